@@ -1,0 +1,1 @@
+//! Regscope's compiler.
