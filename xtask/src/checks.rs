@@ -1,0 +1,74 @@
+//! `cargo xtask test`: every check and test, the quickest to fail first.
+
+use anyhow::Result;
+use clap::ValueEnum;
+use xshell::{Shell, cmd};
+
+use crate::browser::Browser;
+use crate::tools::{self, WASM_TARGET};
+use crate::{site, workspace_shell};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Group {
+    /// rustfmt, clippy and the tests that need no browser
+    Native,
+    /// clippy for wasm, the TypeScript checks and wasm-bindgen-test
+    Wasm,
+    /// Playwright on a fresh dist/
+    E2e,
+}
+
+/// Runs the given groups, or all of them when none is given.
+pub fn run(groups: &[Group]) -> Result<()> {
+    let wanted = |group| groups.is_empty() || groups.contains(&group);
+    if wanted(Group::Native) {
+        native(&workspace_shell()?)?;
+    }
+    if wanted(Group::Wasm) || wanted(Group::E2e) {
+        let browser = Browser::find()?;
+        let sh = tools::page_shell()?;
+        if wanted(Group::Wasm) {
+            wasm(&sh, &browser)?;
+        }
+        if wanted(Group::E2e) {
+            end_to_end(&sh, &browser)?;
+        }
+    }
+    eprintln!("All checks passed.");
+    Ok(())
+}
+
+fn native(sh: &Shell) -> Result<()> {
+    cmd!(sh, "cargo fmt --all --check").run()?;
+    cmd!(sh, "cargo clippy --workspace --all-targets -- -D warnings").run()?;
+    cmd!(sh, "cargo test --workspace").run()?;
+    Ok(())
+}
+
+fn wasm(sh: &Shell, browser: &Browser) -> Result<()> {
+    let page = ["--package", "regscope", "--target", WASM_TARGET];
+    cmd!(sh, "cargo clippy {page...} --all-targets -- -D warnings").run()?;
+    cmd!(sh, "npm run lint").run()?;
+    cmd!(sh, "npm run typecheck").run()?;
+
+    let scratch = sh.create_temp_dir()?;
+    let capabilities = scratch.path().join("webdriver.json");
+    sh.write_file(&capabilities, browser.capabilities().to_string())?;
+    cmd!(sh, "cargo test {page...}")
+        .env(
+            "CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER",
+            "wasm-bindgen-test-runner",
+        )
+        .env("CHROMEDRIVER", Browser::driver()?)
+        .env("WASM_BINDGEN_TEST_WEBDRIVER_JSON", capabilities)
+        .run()?;
+    Ok(())
+}
+
+fn end_to_end(sh: &Shell, browser: &Browser) -> Result<()> {
+    site::dist(sh)?;
+    cmd!(sh, "npm run e2e")
+        .env("CHROMIUM", &browser.path)
+        .run()?;
+    Ok(())
+}

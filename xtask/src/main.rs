@@ -1,0 +1,53 @@
+//! The project's chores. Each one fetches the tools it needs first.
+
+mod browser;
+mod checks;
+mod site;
+mod tools;
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Parser;
+use xshell::Shell;
+
+/// Builds, serves and tests Regscope.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Serve the page, rebuilding it when a file changes
+    Serve {
+        /// Passed on to `trunk serve`, such as `--port 9000` or `--open`
+        #[arg(allow_hyphen_values = true)]
+        trunk_args: Vec<String>,
+    },
+    /// Run every check and test, or only the named groups
+    Test { groups: Vec<checks::Group> },
+    /// Leave the static site in dist/
+    Dist,
+}
+
+fn main() -> std::process::ExitCode {
+    match run(Task::parse()) {
+        Ok(()) => std::process::ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            std::process::ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(task: Task) -> Result<()> {
+    match task {
+        Task::Serve { trunk_args } => site::serve(&tools::page_shell()?, &trunk_args),
+        Task::Test { groups } => checks::run(&groups),
+        Task::Dist => site::dist(&tools::page_shell()?),
+    }
+}
+
+/// A shell in the workspace's root, with the user's own tools.
+fn workspace_shell() -> Result<Shell> {
+    let sh = Shell::new()?;
+    sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    Ok(sh)
+}
