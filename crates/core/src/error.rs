@@ -1,0 +1,94 @@
+//! Source positions, and the one error type: a refusal with its cause and place.
+
+use serde::{Deserialize, Serialize};
+
+/// A range of bytes in the source text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(bytes: std::ops::Range<usize>) -> Self {
+        Span { start: bytes.start as u32, end: bytes.end as u32 }
+    }
+
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end.max(self.start) }
+    }
+
+    pub fn bytes(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Turns byte offsets into line numbers.
+#[derive(Clone, Debug)]
+pub struct Lines {
+    starts: Vec<u32>,
+}
+
+impl Lines {
+    pub fn new(text: &str) -> Self {
+        let ends_line = |&(at, mark): &(usize, &str)| mark == "\n" || !text[at..].starts_with("\r\n");
+        let breaks = text.match_indices(['\n', '\r']).filter(ends_line).map(|(at, _)| at as u32 + 1);
+        Lines { starts: std::iter::once(0).chain(breaks).collect() }
+    }
+
+    /// The line on which `span` starts, counted from 1.
+    pub fn line(&self, span: Span) -> u32 {
+        self.starts.partition_point(|&start| start <= span.start) as u32
+    }
+}
+
+/// Why Regscope refuses its input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Error {
+    pub message: String,
+    pub span: Option<Span>,
+    /// The setting that would let the program through, such as the least budget.
+    pub remedy: Option<(String, String)>,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    pub fn new(message: impl Into<String>) -> Self {
+        Error { message: message.into(), span: None, remedy: None }
+    }
+
+    pub fn at(span: Span, message: impl Into<String>) -> Self {
+        Error { span: Some(span), ..Error::new(message) }
+    }
+
+    pub fn remedied_by(self, key: &str, value: impl ToString) -> Self {
+        Error { remedy: Some((key.to_owned(), value.to_string())), ..self }
+    }
+
+    pub fn line(&self, source: &str) -> Option<u32> {
+        self.span.map(|span| Lines::new(source).line(span))
+    }
+}
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Ends a message about an unknown word with the nearest known one, or with all of them if few.
+pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let lower = word.to_lowercase();
+    let nearest = known.iter().map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name)).min();
+    match nearest {
+        Some((distance, name)) if distance <= (word.len() / 3).min(2) => {
+            format!("; did you mean `{name}`?")
+        }
+        Some(_) if known.len() <= 12 => format!("; choose from {}", known.join(", ")),
+        _ => String::new(),
+    }
+}

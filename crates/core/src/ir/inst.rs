@@ -1,0 +1,324 @@
+//! Instructions and their operands.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{Array, Label, Opcode, Symbol, Var};
+use crate::error::Span;
+use crate::target::Queue;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Var(Var),
+    /// A word of the function's own spill memory, written `[3]`.
+    Slot(u32),
+    /// A literal's bits. `Int` and `Float` differ only in how they are printed.
+    Int(u32),
+    Float(u32),
+}
+
+impl Operand {
+    pub fn var(self) -> Option<Var> {
+        if let Operand::Var(var) = self { Some(var) } else { None }
+    }
+
+    pub fn slot(self) -> Option<u32> {
+        if let Operand::Slot(slot) = self { Some(slot) } else { None }
+    }
+
+    pub fn literal(self) -> Option<u32> {
+        if let Operand::Int(bits) | Operand::Float(bits) = self { Some(bits) } else { None }
+    }
+}
+
+impl From<Var> for Operand {
+    fn from(var: Var) -> Self {
+        Operand::Var(var)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cond {
+    /// The one argument is not zero.
+    Nonzero,
+    /// A comparing opcode gives 1 for the two arguments.
+    Compare(Opcode),
+    /// `if ?`: the next draw from the sequence with this number.
+    Chance(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Test {
+    pub cond: Cond,
+    pub negated: bool,
+}
+
+impl Test {
+    pub fn new(cond: Cond) -> Self {
+        Test { cond, negated: false }
+    }
+
+    /// The test that passes exactly when this one fails.
+    pub fn inverted(self) -> Self {
+        match self.cond {
+            Cond::Compare(opcode) if let Some(opposite) = opcode.opposite() => {
+                Test { cond: Cond::Compare(opposite), ..self }
+            }
+            _ => Test { negated: !self.negated, ..self },
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Space {
+    /// `mem[…]`
+    Global,
+    /// `shared[…]`, the workgroup's local memory.
+    Shared,
+    Array(Array),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// Defines the function's inputs. It is not counted as an instruction, and nor is a label.
+    Params,
+    Label(Label),
+    Jump(Label),
+    Branch(Test, Label),
+    /// Leaves the function, as running off its end does. The arguments are its results.
+    Ret,
+    Call(Symbol),
+    /// A copy. From a literal it is a constant, to a slot a spill, and from a slot a reload.
+    Mov,
+    /// Defines `a, b` from the arguments `b, a`.
+    Swap,
+    Nop,
+    /// Does nothing but hold its marks: `s_waitcnt`.
+    Wait,
+    /// An opcode from the table.
+    Plain(Opcode),
+    /// An opcode from the table that names a texture or a uniform.
+    Resource(Opcode, Symbol),
+    /// Arguments: address, literal offset. Several results take consecutive words.
+    Load(Space),
+    /// Arguments: address, literal offset, then the values.
+    Store(Space),
+    /// Arguments: address, literal offset, addend. The result is the old word.
+    AtomicAdd(Space),
+}
+
+impl Op {
+    pub fn opcode(self) -> Option<Opcode> {
+        if let Op::Plain(opcode) | Op::Resource(opcode, _) = self { Some(opcode) } else { None }
+    }
+
+    pub fn jump_target(self) -> Option<Label> {
+        if let Op::Jump(label) | Op::Branch(_, label) = self { Some(label) } else { None }
+    }
+
+    pub fn falls_through(self) -> bool {
+        !matches!(self, Op::Jump(_) | Op::Ret)
+    }
+
+    pub fn ends_block(self) -> bool {
+        matches!(self, Op::Jump(_) | Op::Branch(..) | Op::Ret)
+    }
+
+    pub fn is_instruction(self) -> bool {
+        !matches!(self, Op::Params | Op::Label(_))
+    }
+}
+
+/// What machine code writes in parentheses before an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    /// Stall until at most `count` operations of the queue are outstanding: `(ss)`, `vmcnt(2)`.
+    Wait {
+        queue: Queue,
+        count: u8,
+    },
+    /// Hold a token until the result has landed, `(wr sb0)`, or the sources are read, `(rd sb0)`.
+    Signal {
+        queue: Queue,
+        sources: bool,
+    },
+    /// `(nop2)`: idle cycles after the instruction.
+    Idle(u8),
+    /// `(rpt2)`: a nop that issues this many more times.
+    Repeat(u8),
+    Note(Note),
+}
+
+/// Marks that the hardware wants and that do not change the meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Note {
+    /// A jump lands here.
+    Jp,
+    /// The last varying fetch.
+    Ei,
+    /// The last relative access with this index.
+    Ul,
+}
+
+impl Note {
+    pub const ALL: [(Note, &str); 3] = [(Note::Jp, "jp"), (Note::Ei, "ei"), (Note::Ul, "ul")];
+}
+
+/// Why an instruction is there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reason {
+    /// It is the program's own.
+    #[default]
+    Source,
+    /// A local that may be read before it is written starts at 0.
+    Zero,
+    Phi,
+    /// It takes a value to or from memory.
+    Spill,
+    /// It makes a constant again instead of reloading it.
+    Remat,
+    /// It brings a value to or from its place in a tuple.
+    Tuple,
+    /// It meets a tied operand, or keeps a result apart from its sources.
+    Tie,
+    /// It brings a value into the class that an instruction needs.
+    Class,
+    /// It passes an argument or a result by the calling convention.
+    Convention,
+    /// It saves or restores a callee-saved register.
+    CalleeSave,
+    /// It moves a value whose interval was split, or makes room for another.
+    Split,
+    /// It makes the two ends of a control-flow edge agree.
+    Edge,
+    /// It holds a wait or fills a delay.
+    Hazard,
+}
+
+/// Where an instruction of the final code comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    /// The instruction that it is, or serves, in the function that went into the allocator.
+    pub inst: u32,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub op: Op,
+    /// Several results are a tuple, except those of `Params`, `Call` and `Swap`.
+    pub defs: SmallVec<[Operand; 2]>,
+    pub args: SmallVec<[Operand; 3]>,
+    /// Bit `i` is set if `args[i]` continues a tuple.
+    pub joined: u64,
+    pub marks: Vec<Mark>,
+    /// In allocated code, the variable that each operand holds, results first.
+    pub values: SmallVec<[Option<Var>; 2]>,
+    pub span: Span,
+    pub origin: Origin,
+}
+
+impl Inst {
+    pub fn new(
+        op: Op,
+        defs: impl IntoIterator<Item = Operand>,
+        args: impl IntoIterator<Item = Operand>,
+        span: Span,
+    ) -> Self {
+        Inst {
+            op,
+            defs: defs.into_iter().collect(),
+            args: args.into_iter().collect(),
+            joined: 0,
+            marks: Vec::new(),
+            values: SmallVec::new(),
+            span,
+            origin: Origin::default(),
+        }
+    }
+
+    /// An instruction without operands that is inserted for the sake of `self`.
+    pub fn companion(&self, op: Op, reason: Reason) -> Inst {
+        Inst { origin: Origin { inst: self.origin.inst, reason }, ..Inst::new(op, [], [], self.span) }
+    }
+
+    /// A copy that is inserted for the sake of `self`.
+    pub fn companion_mov(&self, to: impl Into<Operand>, from: impl Into<Operand>, reason: Reason) -> Inst {
+        let mut mov = self.companion(Op::Mov, reason);
+        mov.defs.push(to.into());
+        mov.args.push(from.into());
+        mov
+    }
+
+    /// Appends arguments that need consecutive registers. They must be among the first 64.
+    pub fn push_tuple(&mut self, members: impl IntoIterator<Item = Operand>) {
+        for (position, member) in members.into_iter().enumerate() {
+            if position > 0 {
+                self.joined |= 1 << self.args.len();
+            }
+            self.args.push(member);
+        }
+    }
+
+    /// Results, then arguments. Tables with an entry per operand use this order.
+    pub fn operands(&self) -> impl Iterator<Item = Operand> + '_ {
+        self.defs.iter().chain(&self.args).copied()
+    }
+
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
+        self.defs.iter_mut().chain(&mut self.args)
+    }
+
+    pub fn operand(&self, index: usize) -> Operand {
+        index.checked_sub(self.defs.len()).map_or_else(|| self.defs[index], |arg| self.args[arg])
+    }
+
+    pub fn operand_count(&self) -> usize {
+        self.defs.len() + self.args.len()
+    }
+
+    pub fn def_vars(&self) -> impl Iterator<Item = Var> + '_ {
+        self.defs.iter().filter_map(|def| def.var())
+    }
+
+    pub fn arg_vars(&self) -> impl Iterator<Item = Var> + '_ {
+        self.args.iter().filter_map(|arg| arg.var())
+    }
+
+    /// The destination and source of a copy between variables.
+    pub fn as_copy(&self) -> Option<(Var, Var)> {
+        if self.op == Op::Mov { self.defs[0].var().zip(self.args[0].var()) } else { None }
+    }
+
+    pub fn defines_tuple(&self) -> bool {
+        self.defs.len() > 1 && !matches!(self.op, Op::Params | Op::Call(_) | Op::Swap)
+    }
+
+    /// The arguments as they are written: a range of `args` for each tuple or single operand.
+    pub fn arg_groups(&self) -> impl Iterator<Item = Range<usize>> + '_ {
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let start = next;
+            next += 1 + self.joined.checked_shr(start as u32 + 1).unwrap_or(0).trailing_ones() as usize;
+            (start < self.args.len()).then_some(start..next)
+        })
+    }
+
+    /// Every tuple, as a range of [`Inst::operands`].
+    pub fn tuples(&self) -> impl Iterator<Item = Range<usize>> + '_ {
+        let defs = self.defs.len();
+        let args = self.arg_groups().take_while(|_| self.joined != 0).filter(|group| group.len() > 1);
+        self.defines_tuple()
+            .then_some(0..defs)
+            .into_iter()
+            .chain(args.map(move |group| group.start + defs..group.end + defs))
+    }
+
+    /// The argument that must share the result's register.
+    pub fn tied_arg(&self) -> Option<usize> {
+        self.op.opcode().and_then(Opcode::tied_arg)
+    }
+}

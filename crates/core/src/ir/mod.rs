@@ -1,0 +1,176 @@
+//! The intermediate representation, before and after allocation.
+//!
+//! A function is a flat list of instructions with labels and jumps, so the order in which it is
+//! printed, drawn and simulated is the same. Readers produce a [`tree`] first. Machine code is
+//! the special case in which every variable is a register.
+
+mod inst;
+mod opcode;
+pub mod tree;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use serde::{Deserialize, Serialize};
+
+pub use inst::{Cond, Inst, Mark, Note, Op, Operand, Origin, Reason, Space, Test};
+pub use opcode::{Meaning, Opcode, OpcodeInfo, Type, Unit};
+
+use crate::error::Span;
+use crate::target::{Class, Reg};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $name(u32);
+        entity_impl!($name);
+    )*};
+}
+
+ids! {
+    /// A 32-bit variable of one function.
+    Var,
+    /// A jump target in one function.
+    Label,
+    /// An indexed array of one function.
+    Array,
+    /// The name of a texture, uniform or called function, shared by the whole program.
+    Symbol,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct VarInfo {
+    pub name: String,
+    /// The type of an input, by which its value is read and its default chosen.
+    pub ty: Type,
+    /// The class that every instruction must find it in, as in `p@m0`.
+    pub class: Option<Class>,
+    /// Set if this name is the machine's own register.
+    pub register: Option<Reg>,
+    /// Whether it has one value for the whole wave, and so may live in a per-wave register.
+    pub uniform: bool,
+    /// The vec4 temporary and the component that a TGSI variable comes from.
+    pub vector: Option<(u32, u8)>,
+}
+
+impl VarInfo {
+    pub fn named(name: impl Into<String>) -> Self {
+        VarInfo { name: name.into(), ..VarInfo::default() }
+    }
+}
+
+/// An array's elements start at 0, and indices clamp.
+#[derive(Clone, Debug)]
+pub struct ArrayInfo {
+    pub name: String,
+    pub len: u32,
+    pub ty: Type,
+    /// The first register of its run, or `None` if it is in memory.
+    pub base: Option<Reg>,
+    pub span: Span,
+}
+
+/// With the default body, the first instruction is always [`Op::Params`].
+#[derive(Clone, Debug, Default)]
+pub struct Function<Body = Vec<Inst>> {
+    /// `None` for the entry.
+    pub name: Option<Symbol>,
+    pub vars: PrimaryMap<Var, VarInfo>,
+    /// Names of labels. An empty one is given a name when printed.
+    pub labels: PrimaryMap<Label, String>,
+    pub arrays: PrimaryMap<Array, ArrayInfo>,
+    pub body: Body,
+}
+
+impl<Body> Function<Body> {
+    pub fn is_entry(&self) -> bool {
+        self.name.is_none()
+    }
+
+    pub fn name_of(&self, var: Var) -> &str {
+        &self.vars[var].name
+    }
+
+    pub fn with_body<New>(&self, body: New) -> Function<New> {
+        let Function { name, vars, labels, arrays, .. } = self;
+        Function { name: *name, vars: vars.clone(), labels: labels.clone(), arrays: arrays.clone(), body }
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.labels.push(String::new())
+    }
+}
+
+impl Function {
+    pub fn params(&self) -> &[Operand] {
+        &self.body[0].defs
+    }
+
+    /// The index of each label's instruction.
+    pub fn label_positions(&self) -> cranelift_entity::SecondaryMap<Label, u32> {
+        let mut positions = cranelift_entity::SecondaryMap::with_capacity(self.labels.len());
+        for (index, inst) in self.body.iter().enumerate() {
+            if let Op::Label(label) = inst.op {
+                positions[label] = index as u32;
+            }
+        }
+        positions
+    }
+
+    /// One more than the highest slot that the code names.
+    pub fn slot_count(&self) -> u32 {
+        let operands = self.body.iter().flat_map(Inst::operands);
+        operands.filter_map(Operand::slot).max().map_or(0, |slot| slot + 1)
+    }
+}
+
+/// The entry is the first function.
+#[derive(Clone, Debug, Default)]
+pub struct Program<Body = Vec<Inst>> {
+    pub functions: Vec<Function<Body>>,
+    pub symbols: PrimaryMap<Symbol, String>,
+    /// The registers of a `registers` line, with the names that it gives them.
+    pub registers: Vec<(Reg, String)>,
+    /// Names for the operands of the entry's `ret`, where a shader gives them (`out0.x`).
+    pub result_names: Vec<String>,
+    /// Inputs and uniforms that a shader declares and never reads. Setting one is no error.
+    pub unread_inputs: Vec<String>,
+}
+
+impl<Body> Program<Body> {
+    pub fn entry(&self) -> &Function<Body> {
+        &self.functions[0]
+    }
+
+    pub fn with_functions<New>(&self, functions: Vec<Function<New>>) -> Program<New> {
+        Program {
+            functions,
+            symbols: self.symbols.clone(),
+            registers: self.registers.clone(),
+            result_names: self.result_names.clone(),
+            unread_inputs: self.unread_inputs.clone(),
+        }
+    }
+
+    /// For each symbol, the index of the function that it names, if the program defines one.
+    pub fn callees(&self) -> cranelift_entity::SecondaryMap<Symbol, Option<usize>> {
+        let mut callees = cranelift_entity::SecondaryMap::new();
+        for (index, function) in self.functions.iter().enumerate() {
+            if let Some(name) = function.name {
+                callees[name] = Some(index);
+            }
+        }
+        callees
+    }
+
+    /// Whether the program is written wholly in the machine's registers.
+    pub fn is_machine_code(&self) -> bool {
+        let mut vars = self.functions.iter().flat_map(|function| function.vars.values());
+        !self.registers.is_empty() && vars.all(|var| var.register.is_some())
+    }
+}
+
+impl Program {
+    pub fn instructions(&self) -> impl Iterator<Item = &Inst> {
+        self.functions.iter().flat_map(|function| &function.body)
+    }
+}

@@ -1,0 +1,24 @@
+//! The stated limits. Input past one is refused at once.
+
+/// Bytes of source text, also after inflating a link.
+pub const SOURCE_BYTES: usize = 4 << 20;
+/// Depth of nested blocks and expressions.
+pub const NESTING: usize = 256;
+/// Instructions in a whole program.
+pub const INSTRUCTIONS: usize = 500_000;
+/// Values in one tuple.
+pub const TUPLE_WIDTH: usize = 16;
+/// Elements in all the arrays of one function.
+pub const ARRAY_ELEMENTS: u32 = 65_536;
+/// Registers in all the files of a target.
+pub const REGISTERS: usize = 8192;
+/// The highest spill slot that code may name.
+pub const SLOT: u32 = 1_000_000;
+/// Values live at block boundaries, summed over a function's blocks.
+pub const LIVE_FACTS: usize = 30_000_000;
+/// Conflicts between values that an interference graph is built from.
+pub const CONFLICTS: usize = 20_000_000;
+/// Simulator steps on each compile.
+pub const COMPILE_STEPS: u64 = 50_000;
+/// Simulator steps under `run`.
+pub const RUN_STEPS: u64 = 10_000_000;

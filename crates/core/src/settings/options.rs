@@ -1,0 +1,227 @@
+//! The table of options and presets. Parsing, help and the page's controls all come from it.
+
+use serde::Serialize;
+
+use super::{OTHER_KEYS, Settings};
+use crate::error::{Error, Result, suggest};
+
+/// A value that is one of a few words.
+pub trait Choice: Copy + PartialEq + 'static {
+    const VALUES: &[Self];
+    const WORDS: &[&str];
+
+    fn word(self) -> &'static str {
+        Self::WORDS[Self::VALUES.iter().position(|&value| value == self).unwrap_or(0)]
+    }
+
+    fn read(word: &str) -> Option<Self> {
+        Self::WORDS.iter().position(|known| known.eq_ignore_ascii_case(word)).map(|index| Self::VALUES[index])
+    }
+}
+
+impl Choice for bool {
+    const VALUES: &[bool] = &[false, true];
+    const WORDS: &[&str] = &["off", "on"];
+
+    fn read(word: &str) -> Option<bool> {
+        match word.to_lowercase().as_str() {
+            "on" | "true" | "yes" | "1" => Some(true),
+            "off" | "false" | "no" | "0" => Some(false),
+            _ => None,
+        }
+    }
+}
+
+macro_rules! choices {
+    ($($name:ident { $($value:ident $word:literal),* })*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name { $($value),* }
+
+        impl Choice for $name {
+            const VALUES: &[Self] = &[$($name::$value),*];
+            const WORDS: &[&str] = &[$($word),*];
+        }
+    )*};
+}
+
+choices! {
+    Language { Ir "ir", Tgsi "tgsi" }
+    Allocator { Color "color", Linear "linear", Split "split", Greedy "greedy", Merge "merge", Trivial "trivial" }
+    Naming { Names "names", Webs "webs", Vectors "vectors" }
+    Conflicts { Definition "definition", Together "together", Overlap "overlap" }
+    Ends { HalfOpen "half-open", Closed "closed" }
+    Extent { Liveness "liveness", Loops "loops" }
+    Expiry { Eager "eager", Lazy "lazy" }
+    Pick { Lowest "lowest", RoundRobin "round-robin", Stack "stack" }
+    Coalescing { None "none", Aggressive "aggressive", Briggs "briggs", George "george", Iterated "iterated" }
+    Simplify { Worklist "worklist", Sweep "sweep" }
+    SpillChoice { Cost "cost", Degree "degree", Furthest "furthest" }
+    Order { Saturation "dsatur", Cardinality "mcs" }
+    Arrays { Fit "fit", Registers "registers", Memory "memory" }
+    M0 { Virtual "virtual", Physical "physical" }
+    Simd { Narrow "8", Wide "16" }
+    Scope { Dataflow "dataflow", Block "block", Eager "eager", Written "written" }
+}
+
+impl Language {
+    /// TGSI opens with its stage, perhaps after a tool's own lines, and then declares something.
+    pub fn detect(source: &str) -> Language {
+        const STAGES: [&str; 6] = ["VERT", "FRAG", "GEOM", "TESS_CTRL", "TESS_EVAL", "COMP"];
+        let mut lines = source.split(['\n', '\r']).map(|line| line.trim_start_matches('\u{feff}').trim());
+        let declares =
+            |line: &str| line.starts_with("DCL ") && line.contains('[') || line.starts_with("IMM[");
+        if lines.any(|line| STAGES.contains(&line) || declares(line)) { Language::Tgsi } else { Language::Ir }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct OptionInfo {
+    pub key: &'static str,
+    pub help: &'static str,
+    pub choices: &'static [&'static str],
+    /// The allocators that it affects. Empty means all.
+    pub allocators: &'static [&'static str],
+}
+
+macro_rules! options {
+    ($($field:ident $key:literal: $ty:ty = $default:expr, [$($allocator:literal),*], $help:literal;)*) => {
+        #[derive(Clone, Debug)]
+        pub struct Options { $(#[doc = $help] pub $field: $ty),* }
+
+        pub const OPTIONS: &[OptionInfo] =
+            &[$(OptionInfo { key: $key, help: $help, choices: <$ty>::WORDS, allocators: &[$($allocator),*] }),*];
+
+        impl Default for Options {
+            fn default() -> Self {
+                Options { $($field: $default),* }
+            }
+        }
+
+        impl Options {
+            pub fn set(&mut self, key: &str, word: &str) -> Result<()> {
+                match key {
+                    $($key => self.$field = read_choice(key, word)?,)*
+                    _ => {
+                        let keys = OPTIONS.iter().map(|option| option.key).chain(OTHER_KEYS);
+                        return Err(Error::new(format!("there is no setting `{key}`{}", suggest(key, keys))));
+                    }
+                }
+                Ok(())
+            }
+
+            pub fn spelled_out(&self) -> Settings {
+                Settings::default()$(.with($key, self.$field.word()))*
+            }
+        }
+    };
+}
+
+options! {
+    language "language": Language = Language::Ir, [], "What the source is written in. By default its content decides.";
+    allocator "allocator": Allocator = Allocator::Color, [], "The register allocator.";
+    naming "naming": Naming = Naming::Names, [],
+        "What gets a register: each name, each web of connected definitions and uses, or each whole TGSI vec4.";
+    memory_operands "memory-operands": bool = false, [],
+        "Let instructions use a spilled value in place, instead of reloading it into a register.";
+    remat "remat": bool = false, [], "Make a spilled constant again where it is used, instead of storing it.";
+    arrays "arrays": Arrays = Arrays::Fit, [],
+        "With relative addressing, put an array in registers if nothing then spills, whenever it can be done, or never.";
+    m0 "m0": M0 = M0::Virtual, [], "Whether M0 is a virtual register, so that identical copies into it merge, or a physical one.";
+    simd "simd": Simd = Simd::Narrow, [], "At 16, each value takes two hardware registers of the main file.";
+    scope "scope": Scope = Scope::Dataflow, [],
+        "Where waits go: where dataflow needs them, also at each block's start, after every slow instruction, or only where they are written.";
+    hints "hints": bool = true, ["linear", "split", "color", "greedy"], "Prefer the register of a value that this one is copied from or to.";
+    conflicts "interference": Conflicts = Conflicts::Definition, ["color", "greedy"],
+        "Edges join a definition to what is live after it, all that is live together, or overlapping intervals.";
+    move_exception "move-exception": bool = true, ["color", "greedy"], "A copy does not make its destination interfere with its source.";
+    ends "intervals": Ends = Ends::HalfOpen, ["linear", "merge", "color", "greedy"],
+        "With half-open intervals a result may take the register of a source that dies; with closed ones it may not.";
+    extent "extent": Extent = Extent::Liveness, ["linear", "color", "greedy"],
+        "An interval spans where its value is live, or widens to the outermost loop that mentions it.";
+    expiry "expiry": Expiry = Expiry::Eager, ["linear"], "Free the registers of ended intervals before each request, or only after one fails.";
+    pick "pick": Pick = Pick::Lowest, ["linear", "color", "greedy"],
+        "Take the lowest free register, the next one round the file, or (in a scan) the one freed last.";
+    optimistic "optimistic": bool = true, ["color"], "Push a spill candidate and hope for a colour (Briggs), instead of spilling it at once (Chaitin).";
+    coalescing "coalesce": Coalescing = Coalescing::Iterated, ["color"],
+        "Merge the ends of a copy: never, always, by Briggs's or George's test, or by both between simplify and freeze.";
+    simplify "simplify": Simplify = Simplify::Worklist, ["color"],
+        "Simplify from a worklist, or in Mesa's sweeps from the highest node down, stacking what is left in rising order.";
+    spill_choice "spill": SpillChoice = SpillChoice::Cost, ["color"], "Spill the lowest cost over degree, the highest degree, or the furthest end.";
+    doubling "doubling": bool = false, ["color"], "Try 4, 8, 16… registers before the whole budget.";
+    order "order": Order = Order::Saturation, ["greedy"], "Colour in order of saturation (DSATUR) or of maximum cardinality search.";
+}
+
+fn read_choice<T: Choice>(key: &str, word: &str) -> Result<T> {
+    T::read(word).ok_or_else(|| {
+        Error::new(format!("`{key}` cannot be `{word}`{}", suggest(word, T::WORDS.iter().copied())))
+    })
+}
+
+impl Options {
+    pub(super) fn apply(&mut self, pairs: &str) -> Result<()> {
+        Settings::parse(pairs)?.0.iter().try_for_each(|(key, word)| self.set(key, word))
+    }
+}
+
+pub(super) const SHADER_DEFAULTS: &str = "naming=webs remat=on";
+
+#[derive(Debug, Serialize)]
+pub struct Preset {
+    pub name: &'static str,
+    pub help: &'static str,
+    pub settings: &'static str,
+}
+
+pub const PRESETS: &[Preset] = &[
+    Preset {
+        name: "mesa",
+        help: "The graph colouring of Mesa's glsl_to_tgsi (2012).",
+        settings: "allocator=color interference=overlap extent=loops naming=vectors arrays=registers \
+                   coalesce=none hints=off simplify=sweep doubling=on remat=off",
+    },
+    Preset {
+        name: "ilo",
+        help: "The linear scan of Mesa's ilo driver (2013).",
+        settings: "allocator=linear intervals=closed extent=loops expiry=lazy pick=stack hints=off remat=off",
+    },
+];
+
+impl Preset {
+    pub fn named(name: &str) -> Result<&'static Preset> {
+        let found = PRESETS.iter().find(|preset| preset.name.eq_ignore_ascii_case(name));
+        found.ok_or_else(|| {
+            Error::new(format!(
+                "there is no preset `{name}`{}",
+                suggest(name, PRESETS.iter().map(|preset| preset.name))
+            ))
+        })
+    }
+}
+
+impl Allocator {
+    /// Its name for people, and a line on how it works.
+    pub fn description(self) -> (&'static str, &'static str) {
+        match self {
+            Allocator::Color => (
+                "Graph colouring",
+                "Simplify, coalesce and select on the interference graph (Chaitin, Briggs).",
+            ),
+            Allocator::Linear => (
+                "Linear scan",
+                "One pass over intervals without holes; spills the furthest end (Poletto and Sarkar).",
+            ),
+            Allocator::Split => (
+                "Splitting scan",
+                "Linear scan that uses holes and splits intervals (Wimmer and Mössenböck).",
+            ),
+            Allocator::Greedy => {
+                ("Greedy colouring", "Colours each node once, in saturation or maximum-cardinality order.")
+            }
+            Allocator::Merge => (
+                "Interval merging",
+                "Each value in turn absorbs those that start after it ends (Mesa before 2012).",
+            ),
+            Allocator::Trivial => ("Trivial", "A register for each value; refuses when they run out."),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! How a target describes its hazards, the ways to wait, and the compiler's rules.
+
+use serde::{Deserialize, Serialize};
+
+use super::Target;
+use crate::ir::Unit;
+
+/// An index into [`Target::waits`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Queue(pub u8);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WaitStyle {
+    /// Waits for everything of its kind.
+    Flag,
+    /// Waits until at most n operations are outstanding.
+    Counter,
+    /// Waits for the instructions that signal it.
+    Token,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wait {
+    pub name: String,
+    pub style: WaitStyle,
+    /// A counter's highest value, which waits for nothing.
+    #[serde(default)]
+    pub max: u8,
+    /// Units whose operations on this counter finish in the order in which they were issued.
+    #[serde(default)]
+    pub in_order: Vec<Unit>,
+    /// Units that cannot hold this flag, so that a nop before them carries it.
+    #[serde(default)]
+    pub needs_carrier: Vec<Unit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Dependency {
+    /// The consumer reads a result that has not landed.
+    Raw,
+    /// The consumer overwrites a result that has not landed.
+    Waw,
+    /// The consumer overwrites a source that has not been read.
+    War,
+    /// The consumer comes next, whatever its registers.
+    Order,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Remedy {
+    /// Wait on the flag or counter of this name.
+    Wait(String),
+    /// The producer signals a token, and the consumer waits on it.
+    Token,
+    /// This many cycles must lie between the two.
+    Delay(u8),
+    /// The hardware stalls by itself.
+    Interlock,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hazard {
+    pub name: String,
+    pub producers: Vec<Unit>,
+    /// Empty means every unit.
+    #[serde(default)]
+    pub consumers: Vec<Unit>,
+    pub dependencies: Vec<Dependency>,
+    pub remedy: Remedy,
+    /// Confines the hazard to the registers of one class.
+    #[serde(default)]
+    pub class: Option<String>,
+    /// Confines a read to these sources of the consumer, counted from 0.
+    #[serde(default)]
+    pub sources: Vec<usize>,
+}
+
+impl Hazard {
+    pub fn has(&self, dependency: Dependency) -> bool {
+        self.dependencies.contains(&dependency)
+    }
+
+    /// Whether it guards the producer's results, rather than its sources or mere order.
+    pub fn guards_results(&self) -> bool {
+        self.has(Dependency::Raw) || self.has(Dependency::Waw)
+    }
+
+    pub fn is_consumer(&self, unit: Unit) -> bool {
+        self.consumers.is_empty() || self.consumers.contains(&unit)
+    }
+
+    pub fn covers_source(&self, position: usize) -> bool {
+        self.sources.is_empty() || self.sources.contains(&position)
+    }
+}
+
+/// A switch in the compiler. Off, it changes what is inserted and never what the machine does.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    pub name: String,
+    pub title: String,
+    /// A sentence that says what goes wrong without it.
+    pub prevents: String,
+    /// The hazards for which it inserts the remedy.
+    pub hazards: Vec<String>,
+}
+
+/// How delays are filled.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Nops {
+    /// The highest N of `(rptN) nop`.
+    pub repeat: u8,
+    /// The highest N of `(nopN)`.
+    pub fold: u8,
+    /// Units that can hold `(nopN)`.
+    pub fold_into: Vec<Unit>,
+    /// Whether a jump or branch counts towards a delay.
+    pub jumps_count: bool,
+}
+
+impl Target {
+    pub fn queue_named(&self, name: &str) -> Option<Queue> {
+        self.waits.iter().position(|wait| wait.name == name).map(|index| Queue(index as u8))
+    }
+
+    pub fn wait(&self, queue: Queue) -> &Wait {
+        &self.waits[usize::from(queue.0)]
+    }
+
+    pub fn queues(&self) -> impl Iterator<Item = Queue> + use<> {
+        (0..self.waits.len() as u8).map(Queue)
+    }
+
+    /// The rule that covers a hazard.
+    pub fn rule_for(&self, hazard: &Hazard) -> Option<&Rule> {
+        self.rules.iter().find(|rule| rule.hazards.contains(&hazard.name))
+    }
+}
