@@ -3,6 +3,7 @@
 pub mod error;
 pub mod ir;
 pub mod limits;
+pub mod link;
 pub mod settings;
 pub mod target;
 

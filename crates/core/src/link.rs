@@ -1,0 +1,147 @@
+//! Permalinks: a whole case in a URL's fragment, so that no server sees it.
+//!
+//! A fragment is `#v1.` and then base64url of raw-deflated JSON. `docs/links.md` is the format's
+//! manual, and `tests/links/v1.json` holds links that must open for ever.
+
+use std::fmt;
+
+use base64::Engine;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::limits::SOURCE_BYTES;
+use crate::{Error, Settings};
+
+const VERSION: u32 = 1;
+/// Room for a source and its allocated code at their limits, with JSON's escapes.
+const JSON_BYTES: usize = 4 * SOURCE_BYTES;
+const COMPRESSION_LEVEL: u8 = 6;
+/// A link may be cut in the middle of a byte, which is for the inflater to notice.
+const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::URL_SAFE, NO_PAD.with_decode_allow_trailing_bits(true));
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Link {
+    pub source: String,
+    /// Allocated code that the user edited or pasted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allocated: Option<String>,
+    /// Spelled out in full, so that a later change of a default does not change the link.
+    #[serde(default)]
+    pub settings: Settings,
+    /// What the page showed. Only the page looks inside.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub view: Value,
+    /// The [`fingerprint`] of the output when the link was made, if there was any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
+}
+
+/// Why a link does not open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LinkError {
+    NotALink,
+    CutOff,
+    Newer { version: String },
+    TooLarge,
+    Damaged { cause: String },
+}
+
+impl Link {
+    /// The fragment, with its `#`.
+    pub fn encode(&self) -> String {
+        let json = serde_json::to_vec(self).expect("a link's keys are all strings");
+        let deflated = miniz_oxide::deflate::compress_to_vec(&json, COMPRESSION_LEVEL);
+        format!("#v{VERSION}.{}", BASE64.encode(deflated))
+    }
+
+    /// Reads a URL, or its fragment with or without the `#`.
+    pub fn decode(url: &str) -> Result<Link, LinkError> {
+        let (version, payload) = split_version(url).ok_or(LinkError::NotALink)?;
+        if version.parse() != Ok(VERSION) {
+            let version = version.to_owned();
+            return Err(LinkError::Newer { version });
+        }
+        let json = inflate(payload)?;
+        let link: Link = serde_json::from_slice(&json).map_err(damaged)?;
+        let mut texts = link.allocated.iter().chain([&link.source]);
+        if texts.any(|text| text.len() > SOURCE_BYTES) {
+            return Err(LinkError::TooLarge);
+        }
+        Ok(link)
+    }
+
+    /// Whether `output` is not what the link's author saw.
+    pub fn output_differs(&self, output: &str) -> bool {
+        (self.fingerprint.as_ref()).is_some_and(|seen| *seen != fingerprint(output))
+    }
+}
+
+/// The CRC-32 of the final code, in hexadecimal.
+pub fn fingerprint(output: &str) -> String {
+    format!("{:08x}", crc32fast::hash(output.as_bytes()))
+}
+
+/// Whether the text has the form of a link, of any version and whole or not.
+pub fn is_link(text: &str) -> bool {
+    split_version(text).is_some()
+}
+
+fn split_version(url: &str) -> Option<(&str, &str)> {
+    let fragment = url.split_once('#').map_or(url, |(_, fragment)| fragment);
+    let rest = fragment.trim().strip_prefix('v')?;
+    let (version, payload) = rest.split_once('.').unwrap_or((rest, ""));
+    let is_number = version.starts_with(|first| matches!(first, '1'..='9'))
+        && version.bytes().all(|byte| byte.is_ascii_digit());
+    is_number.then_some((version, payload))
+}
+
+fn inflate(payload: &str) -> Result<Vec<u8>, LinkError> {
+    // Mail wraps long lines, and prose leaves a full stop or a bracket at the end.
+    let mut digits: String = (payload.chars())
+        .filter(|c| !c.is_whitespace())
+        .take_while(|&c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
+        .collect();
+    if digits.len() % 4 == 1 {
+        digits.pop();
+    }
+    let deflated = BASE64.decode(digits).map_err(damaged)?;
+    decompress_to_vec_with_limit(&deflated, JSON_BYTES).map_err(|error| match error.status {
+        TINFLStatus::FailedCannotMakeProgress | TINFLStatus::NeedsMoreInput => LinkError::CutOff,
+        TINFLStatus::HasMoreOutput => LinkError::TooLarge,
+        _ => damaged("it does not inflate"),
+    })
+}
+
+fn damaged(cause: impl ToString) -> LinkError {
+    let cause = cause.to_string();
+    LinkError::Damaged { cause }
+}
+
+impl fmt::Display for LinkError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotALink => write!(f, "this is not a Regscope link: it has no `#v{VERSION}.`"),
+            Self::CutOff => write!(f, "this link is cut off; copy the whole of it again"),
+            Self::Newer { version } => write!(
+                f,
+                "this link is from a newer version of Regscope \
+                 (format {version}; this one reads format {VERSION})"
+            ),
+            Self::TooLarge => {
+                write!(f, "this link holds more than the limit of {} MiB of source", SOURCE_BYTES >> 20)
+            }
+            Self::Damaged { cause } => write!(f, "this link is damaged: {cause}"),
+        }
+    }
+}
+
+impl std::error::Error for LinkError {}
+
+impl From<LinkError> for Error {
+    fn from(error: LinkError) -> Self {
+        Error::new(error.to_string())
+    }
+}

@@ -1,0 +1,90 @@
+//! Links open as they were made, or say what is wrong with them.
+
+use regscope_core::Settings;
+use regscope_core::limits::SOURCE_BYTES;
+use regscope_core::link::{Link, LinkError, fingerprint};
+use serde::Deserialize;
+use serde_json::json;
+
+fn sample() -> Link {
+    Link {
+        source: "größe ← a + 1\r\nret größe # \"quoted\"\n".into(),
+        allocated: Some("registers r1\nin r1\nr1 = r1 + 1\nret r1\n".into()),
+        settings: Settings::default().with("regs", 3),
+        view: json!({ "selected": "a", "panes": [1, 2] }),
+        fingerprint: Some(fingerprint("ret r1\n")),
+    }
+}
+
+fn with_source(source: String) -> Link {
+    Link { source, ..Link::default() }
+}
+
+#[test]
+fn a_link_opens_however_it_is_pasted() {
+    let fragment = sample().encode();
+    let (head, tail) = fragment.split_at(40);
+    for pasted in [
+        fragment.clone(),
+        fragment[1..].to_owned(),
+        format!("https://example.org/regscope/?from=v2.{fragment}"),
+        format!("{head}\r\n  {tail}\n"),
+        format!("({fragment})."),
+        format!("{fragment}=="),
+    ] {
+        assert_eq!(Link::decode(&pasted), Ok(sample()), "{pasted}");
+    }
+}
+
+#[test]
+fn every_prefix_is_said_to_be_cut_off() {
+    let fragment = sample().encode();
+    for length in "#v1".len()..fragment.len() {
+        let prefix = &fragment[..length];
+        assert_eq!(Link::decode(prefix), Err(LinkError::CutOff), "{prefix}");
+    }
+}
+
+#[test]
+fn other_faults_each_have_their_own_message() {
+    let message = |url: &str| Link::decode(url).unwrap_err().to_string();
+    assert!(message("#v2.anything").contains("newer version of Regscope (format 2"));
+    assert!(message("https://example.org/#verdict").contains("not a Regscope link"));
+    assert!(message("#v1.________").contains("damaged"));
+    // The deflated text `{}`.
+    assert!(message("#v1.q64FAA").contains("missing field `source`"));
+}
+
+#[test]
+fn the_source_limit_holds_after_inflating() {
+    let largest = with_source("\n".repeat(SOURCE_BYTES));
+    assert!(Link::decode(&largest.encode()) == Ok(largest));
+    for length in [SOURCE_BYTES + 1, 5 * SOURCE_BYTES] {
+        let fragment = with_source("x".repeat(length)).encode();
+        assert_eq!(Link::decode(&fragment).err(), Some(LinkError::TooLarge));
+    }
+}
+
+#[test]
+fn the_fingerprint_notices_another_output() {
+    assert_eq!(fingerprint("123456789"), "cbf43926", "CRC-32's check value");
+    assert!(!sample().output_differs("ret r1\n"));
+    assert!(sample().output_differs("ret r2\n"));
+    assert!(!Link::default().output_differs("ret r2\n"));
+}
+
+#[derive(Deserialize)]
+struct Kept {
+    about: String,
+    url: String,
+    holds: Link,
+}
+
+#[test]
+fn version_1_links_open_for_ever() {
+    let kept: Vec<Kept> = serde_json::from_str(include_str!("links/v1.json")).unwrap();
+    assert!(!kept.is_empty());
+    for Kept { about, url, holds } in kept {
+        assert_eq!(Link::decode(&url), Ok(holds), "{about}");
+    }
+}
