@@ -66,8 +66,8 @@ impl Link {
         }
         let json = inflate(payload)?;
         let link: Link = serde_json::from_slice(&json).map_err(damaged)?;
-        let mut texts = link.allocated.iter().chain([&link.source]);
-        if texts.any(|text| text.len() > SOURCE_BYTES) {
+        let allocated_bytes = link.allocated.as_ref().map_or(0, String::len);
+        if link.source.len().max(allocated_bytes) > SOURCE_BYTES {
             return Err(LinkError::TooLarge);
         }
         Ok(link)
