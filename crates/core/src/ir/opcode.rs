@@ -88,6 +88,10 @@ fn float(value: f32) -> u32 {
     if value.is_nan() { 0x7fc0_0000 } else { value.to_bits() }
 }
 
+fn mask(holds: bool) -> u32 {
+    if holds { !0 } else { 0 }
+}
+
 /// `f32::min` may return either zero, which would differ between platforms.
 fn pick(a: u32, b: u32, prefer_a: bool) -> u32 {
     float(if prefer_a || f(b).is_nan() { f(a) } else { f(b) })
@@ -134,6 +138,8 @@ opcodes! {
     Udiv "udiv" (I32, I32) -> I32, Alu, Pure(|a, b, _| a.checked_div(b).unwrap_or(!0)), "unsigned quotient; all ones if b is 0";
     Urem "urem" (I32, I32) -> I32, Alu, Pure(|a, b, _| a.checked_rem(b).unwrap_or(!0)), "unsigned remainder; all ones if b is 0";
     Imad "imad" (I32, I32, I32) -> I32, Mad, Pure(|a, b, c| a.wrapping_mul(b).wrapping_add(c)), "a * b + c, wrapping";
+    Imulhi "imulhi" (I32, I32) -> I32, Alu, Pure(|a, b, _| ((i64::from(s(a)) * i64::from(s(b))) >> 32) as u32), "the high word of the signed product";
+    Umulhi "umulhi" (I32, I32) -> I32, Alu, Pure(|a, b, _| ((u64::from(a) * u64::from(b)) >> 32) as u32), "the high word of the unsigned product";
     Ineg "ineg" (I32) -> I32, Alu, Pure(|a, _, _| a.wrapping_neg()), "-a";
     Iabs "iabs" (I32) -> I32, Alu, Pure(|a, _, _| s(a).unsigned_abs()), "absolute value";
     Isign "isign" (I32) -> I32, Alu, Pure(|a, _, _| s(a).signum() as u32), "-1, 0 or 1";
@@ -149,6 +155,8 @@ opcodes! {
     Shl "shl" (I32, I32) -> I32, Alu, Pure(|a, b, _| a.wrapping_shl(b)), "a << b, with b modulo 32";
     Shr "shr" (I32, I32) -> I32, Alu, Pure(|a, b, _| s(a).wrapping_shr(b) as u32), "a >> b, keeping the sign";
     Ushr "ushr" (I32, I32) -> I32, Alu, Pure(|a, b, _| a.wrapping_shr(b)), "a >> b, filling with zeros";
+    Popcount "popcount" (I32) -> I32, Alu, Pure(|a, _, _| a.count_ones()), "the number of bits that are set";
+    Brev "brev" (I32) -> I32, Alu, Pure(|a, _, _| a.reverse_bits()), "the bits in reverse order";
     Eq "eq" (I32, I32) -> I32, Alu, Pure(|a, b, _| u32::from(a == b)), "a == b, as 1 or 0";
     Ne "ne" (I32, I32) -> I32, Alu, Pure(|a, b, _| u32::from(a != b)), "a != b";
     Lt "lt" (I32, I32) -> I32, Alu, Pure(|a, b, _| u32::from(s(a) < s(b))), "a < b";
@@ -165,6 +173,8 @@ opcodes! {
     Fdiv "fdiv" (F32, F32) -> F32, Sfu, Pure(|a, b, _| float(f(a) / f(b))), "a / b";
     Frem "frem" (F32, F32) -> F32, Sfu, Pure(|a, b, _| float(libm::fmodf(f(a), f(b)))), "a % b, with a's sign";
     Fmad "fmad" (F32, F32, F32) -> F32, Mad, Pure(|a, b, c| float(f(a) * f(b) + f(c))), "a * b + c, rounded twice";
+    Fmsub "fmsub" (F32, F32, F32) -> F32, Mad, Pure(|a, b, c| float(f(a) * f(b) - f(c))), "a * b - c, rounded twice";
+    Fnmad "fnmad" (F32, F32, F32) -> F32, Mad, Pure(|a, b, c| float(f(c) - f(a) * f(b))), "c - a * b, rounded twice";
     Fneg "fneg" (F32) -> F32, Alu, Pure(|a, _, _| float(-f(a))), "-a";
     Fabs "fabs" (F32) -> F32, Alu, Pure(|a, _, _| float(f(a).abs())), "absolute value";
     Fsign "fsign" (F32) -> F32, Alu, Pure(|a, _, _| float(f32::from(i8::from(f(a) > 0.0) - i8::from(f(a) < 0.0)))), "-1.0, 0.0 or 1.0";
@@ -187,6 +197,24 @@ opcodes! {
     I2f "i2f" (I32) -> F32, Alu, Pure(|a, _, _| float(s(a) as f32)), "signed to float";
     U2f "u2f" (I32) -> F32, Alu, Pure(|a, _, _| float(a as f32)), "unsigned to float";
 
+    Fslt "fslt" (F32, F32) -> I32, Alu, Pure(|a, b, _| mask(f(a) < f(b))), "a < b, as all ones or 0";
+    Fsge "fsge" (F32, F32) -> I32, Alu, Pure(|a, b, _| mask(f(a) >= f(b))), "a >= b, as all ones or 0";
+    Fseq "fseq" (F32, F32) -> I32, Alu, Pure(|a, b, _| mask(f(a) == f(b))), "a == b, as all ones or 0";
+    Fsne "fsne" (F32, F32) -> I32, Alu, Pure(|a, b, _| mask(f(a) != f(b))), "a != b, as all ones or 0";
+    Islt "islt" (I32, I32) -> I32, Alu, Pure(|a, b, _| mask(s(a) < s(b))), "signed a < b, as all ones or 0";
+    Isge "isge" (I32, I32) -> I32, Alu, Pure(|a, b, _| mask(s(a) >= s(b))), "signed a >= b, as all ones or 0";
+    Uslt "uslt" (I32, I32) -> I32, Alu, Pure(|a, b, _| mask(a < b)), "unsigned a < b, as all ones or 0";
+    Usge "usge" (I32, I32) -> I32, Alu, Pure(|a, b, _| mask(a >= b)), "unsigned a >= b, as all ones or 0";
+    Useq "useq" (I32, I32) -> I32, Alu, Pure(|a, b, _| mask(a == b)), "a == b, as all ones or 0";
+    Usne "usne" (I32, I32) -> I32, Alu, Pure(|a, b, _| mask(a != b)), "a != b, as all ones or 0";
+    SetLt "set_lt" (F32, F32) -> F32, Alu, Pure(|a, b, _| float(f32::from(f(a) < f(b)))), "a < b, as 1.0 or 0.0";
+    SetLe "set_le" (F32, F32) -> F32, Alu, Pure(|a, b, _| float(f32::from(f(a) <= f(b)))), "a <= b, as 1.0 or 0.0";
+    SetGt "set_gt" (F32, F32) -> F32, Alu, Pure(|a, b, _| float(f32::from(f(a) > f(b)))), "a > b, as 1.0 or 0.0";
+    SetGe "set_ge" (F32, F32) -> F32, Alu, Pure(|a, b, _| float(f32::from(f(a) >= f(b)))), "a >= b, as 1.0 or 0.0";
+    SetEq "set_eq" (F32, F32) -> F32, Alu, Pure(|a, b, _| float(f32::from(f(a) == f(b)))), "a == b, as 1.0 or 0.0";
+    SetNe "set_ne" (F32, F32) -> F32, Alu, Pure(|a, b, _| float(f32::from(f(a) != f(b)))), "a != b, as 1.0 or 0.0";
+    SelectNeg "select_neg" (F32, F32, F32) -> F32, Mad, Pure(|a, b, c| if f(a) < 0.0 { b } else { c }), "b if a is negative, otherwise c";
+
     Rcp "rcp" (F32) -> F32, Sfu, Pure(|a, _, _| float(1.0 / f(a))), "1 / a";
     Rsq "rsq" (F32) -> F32, Sfu, Pure(|a, _, _| float(1.0 / f(a).sqrt())), "1 / sqrt(a)";
     Sqrt "sqrt" (F32) -> F32, Sfu, Pure(|a, _, _| float(f(a).sqrt())), "square root";
@@ -203,6 +231,7 @@ opcodes! {
     Txl "txl" (F32) -> F32, Texture, Sample, "sample at a level";
     Txd "txd" (F32) -> F32, Texture, Sample, "sample with gradients";
     Txf "txf" (I32) -> F32, Texture, Sample, "fetch a texel";
+    Tg4 "tg4" (F32) -> F32, Texture, Sample, "gather one channel of four texels";
     Txq "txq" (I32) -> I32, Query, Size, "a texture's size at a level";
     Send "send" (Any) -> I32, Texture, Message, "a message to a shared unit, with any operands and results";
     Ldc "ldc" (I32) -> I32, Uniform, Uniform, "load an integer uniform";
