@@ -6,6 +6,7 @@ pub mod limits;
 pub mod link;
 pub mod settings;
 pub mod target;
+pub mod tgsi;
 
 pub use error::{Error, Lines, Result, Span};
 pub use settings::{Config, Settings};

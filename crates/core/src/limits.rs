@@ -12,6 +12,8 @@ pub const TUPLE_WIDTH: usize = 16;
 pub const ARRAY_ELEMENTS: u32 = 65_536;
 /// Registers in all the files of a target.
 pub const REGISTERS: usize = 8192;
+/// Registers that a TGSI shader declares, in all its files.
+pub const TGSI_REGISTERS: usize = 100_000;
 /// The highest spill slot that code may name.
 pub const SLOT: u32 = 1_000_000;
 /// Values live at block boundaries, summed over a function's blocks.

@@ -64,13 +64,8 @@ choices! {
 }
 
 impl Language {
-    /// TGSI opens with its stage, perhaps after a tool's own lines, and then declares something.
     pub fn detect(source: &str) -> Language {
-        const STAGES: [&str; 6] = ["VERT", "FRAG", "GEOM", "TESS_CTRL", "TESS_EVAL", "COMP"];
-        let mut lines = source.split(['\n', '\r']).map(|line| line.trim_start_matches('\u{feff}').trim());
-        let declares =
-            |line: &str| line.starts_with("DCL ") && line.contains('[') || line.starts_with("IMM[");
-        if lines.any(|line| STAGES.contains(&line) || declares(line)) { Language::Tgsi } else { Language::Ir }
+        if crate::tgsi::is_tgsi(source) { Language::Tgsi } else { Language::Ir }
     }
 }
 

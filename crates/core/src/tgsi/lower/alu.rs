@@ -1,0 +1,209 @@
+//! Arithmetic instructions, a channel at a time.
+//!
+//! TGSI reads all sources before it writes any channel. The channels are therefore ordered so that
+//! none overwrites what another still needs, and only a true cycle, as in `MOV a.xy, a.yx`, takes
+//! a temporary. Hardware negates a source for free, so a `-` is folded into the opcode or a
+//! literal wherever that gives the same bits.
+
+use super::builder::Expr;
+use super::storage::Place;
+use super::{Lowering, negation};
+use crate::ir::{Opcode, Operand, Type};
+use crate::tgsi::opcodes::Formula;
+use crate::tgsi::syntax::{self, Channel, Instruction};
+
+/// Channels of the destination that get the same value.
+struct Group {
+    channels: Vec<Channel>,
+    /// For each source, the components of its register that the value is computed from.
+    reads: Vec<Vec<Channel>>,
+}
+
+/// A value whose negation has not been applied.
+#[derive(Clone, Copy)]
+struct Signed {
+    value: Operand,
+    negated: bool,
+}
+
+impl Signed {
+    fn plus(value: Operand) -> Self {
+        let negated = false;
+        Signed { value, negated }
+    }
+
+    fn times_minus_one(self, flip: bool) -> Self {
+        let negated = self.negated != flip;
+        Signed { negated, ..self }
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn alu(&mut self, formula: Formula, to: &syntax::Operand, instruction: &Instruction) {
+        let sources = &instruction.sources;
+        let mut pending = groups(formula, to, sources);
+        let mut set_aside = Vec::new();
+        while !pending.is_empty() {
+            let is_harmless = |&at: &usize| {
+                let mut others = pending.iter().enumerate().filter(|(other, _)| *other != at);
+                others.all(|(_, reader)| !overwrites(&pending[at], to, reader, sources))
+            };
+            let harmless = (0..pending.len()).find(is_harmless);
+            let group = pending.remove(harmless.unwrap_or(0));
+            let mut expr = self.formula(formula, sources, group.channels[0]);
+            if instruction.saturate {
+                expr = self.code.modified(expr, Opcode::Sat);
+            }
+            if harmless.is_some() {
+                self.write(to, &group.channels, expr);
+            } else {
+                let held = self.code.temporary();
+                self.code.emit([held], expr);
+                set_aside.push((group.channels, held));
+            }
+        }
+        for (channels, held) in set_aside {
+            self.write(to, &channels, Expr::copy(held));
+        }
+    }
+
+    /// Computes `expr` once, and copies it to the other channels.
+    pub(super) fn write(&mut self, to: &syntax::Operand, channels: &[Channel], mut expr: Expr) {
+        for &channel in channels {
+            let place = self.place(to, channel);
+            place.assign(&mut self.code, expr.clone());
+            if let (Place::Var(var), None) = (place, expr.ready()) {
+                expr = Expr::copy(var);
+            }
+        }
+    }
+
+    fn formula(&mut self, formula: Formula, sources: &[syntax::Operand], channel: Channel) -> Expr {
+        match formula {
+            Formula::Copy(ty) => self.fetch(&sources[0], channel, ty),
+            Formula::Each(opcode) => self.apply(opcode, sources, channel),
+            Formula::FromX(opcode) => self.apply(opcode, sources, 0),
+            Formula::Dot(length) => {
+                let [a, b] = self.signed(sources, 0, Type::F32);
+                let first = self.multiply(a, b);
+                (1..length).fold(first, |sum, channel| {
+                    let sum = Signed::plus(self.code.value(sum));
+                    let [a, b] = self.signed(sources, channel, Type::F32);
+                    self.multiply_add(a, b, sum)
+                })
+            }
+            Formula::Lerp => {
+                let [a, b, c] = self.signed(sources, channel, Type::F32);
+                let difference = self.add(b, c.times_minus_one(true), Type::F32);
+                let difference = Signed::plus(self.code.value(difference));
+                self.multiply_add(a, difference, c)
+            }
+            Formula::ToAddress(rounding) => {
+                let rounded = self.apply(rounding, sources, channel);
+                Expr::plain(Opcode::F2i, [self.code.value(rounded)])
+            }
+        }
+    }
+
+    fn apply(&mut self, opcode: Opcode, sources: &[syntax::Operand], channel: Channel) -> Expr {
+        match opcode {
+            Opcode::Fadd | Opcode::Add => {
+                let [a, b] = self.signed(sources, channel, opcode.arg_type(0));
+                self.add(a, b, opcode.arg_type(0))
+            }
+            Opcode::Fmul => {
+                let [a, b] = self.signed(sources, channel, Type::F32);
+                self.multiply(a, b)
+            }
+            Opcode::Fmad => {
+                let [a, b, c] = self.signed(sources, channel, Type::F32);
+                self.multiply_add(a, b, c)
+            }
+            _ => {
+                let read = |(at, source)| self.read(source, channel, opcode.arg_type(at));
+                Expr::plain(opcode, sources.iter().enumerate().map(read))
+            }
+        }
+    }
+
+    fn signed<const N: usize>(
+        &mut self,
+        sources: &[syntax::Operand],
+        channel: Channel,
+        ty: Type,
+    ) -> [Signed; N] {
+        std::array::from_fn(|at| {
+            let magnitude = self.fetch_without_sign(&sources[at], channel, ty);
+            Signed::plus(self.code.value(magnitude)).times_minus_one(sources[at].negated)
+        })
+    }
+
+    fn with_sign(&mut self, signed: Signed, ty: Type) -> Operand {
+        if !signed.negated {
+            return signed.value;
+        }
+        let negated = self.code.modified(Expr::copy(signed.value), negation(ty));
+        self.code.value(negated)
+    }
+
+    fn add(&mut self, a: Signed, b: Signed, ty: Type) -> Expr {
+        let (add, subtract) = match ty {
+            Type::I32 => (Opcode::Add, Opcode::Sub),
+            _ => (Opcode::Fadd, Opcode::Fsub),
+        };
+        let b_is_easier = !b.negated || b.value.literal().is_some();
+        let (a, b) = if a.negated && b_is_easier { (b, a) } else { (a, b) };
+        let opcode = if b.negated { subtract } else { add };
+        Expr::plain(opcode, [self.with_sign(a, ty), b.value])
+    }
+
+    /// The factors of a product, with its sign on a literal if there is one.
+    fn factors(&mut self, a: Signed, b: Signed) -> [Operand; 2] {
+        let (a, b) = match b.value.literal() {
+            Some(_) => (Signed::plus(a.value), b.times_minus_one(a.negated)),
+            None => (a.times_minus_one(b.negated), Signed::plus(b.value)),
+        };
+        [a, b].map(|factor| self.with_sign(factor, Type::F32))
+    }
+
+    fn multiply(&mut self, a: Signed, b: Signed) -> Expr {
+        Expr::plain(Opcode::Fmul, self.factors(a, b))
+    }
+
+    fn multiply_add(&mut self, a: Signed, b: Signed, c: Signed) -> Expr {
+        if a.negated != b.negated && !c.negated {
+            return Expr::plain(Opcode::Fnmad, [a.value, b.value, c.value]);
+        }
+        let [a, b] = self.factors(a, b);
+        let opcode = if c.negated { Opcode::Fmsub } else { Opcode::Fmad };
+        Expr::plain(opcode, [a, b, c.value])
+    }
+}
+
+fn groups(formula: Formula, to: &syntax::Operand, sources: &[syntax::Operand]) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
+    for channel in to.letters.mask().channels() {
+        let components = |source: &syntax::Operand| {
+            let channels = formula.reads(channel);
+            channels.map(|read| source.letters.select(read)).collect()
+        };
+        let reads = sources.iter().map(components).collect();
+        match groups.iter_mut().find(|group| group.reads == reads) {
+            Some(group) => group.channels.push(channel),
+            None => groups.push(Group { channels: vec![channel], reads }),
+        }
+    }
+    groups
+}
+
+/// Whether writing one group's channels may change what another reads, as a value or as an index.
+fn overwrites(writer: &Group, to: &syntax::Operand, reader: &Group, sources: &[syntax::Operand]) -> bool {
+    let writes = |register, indirect: bool, channel: &Channel| {
+        to.may_name(register, indirect) && writer.channels.contains(channel)
+    };
+    let changes_value = sources.iter().zip(&reader.reads).any(|(source, reads)| {
+        (reads.iter()).any(|channel| writes(source.register, source.indirect.is_some(), channel))
+    });
+    let mut indices = sources.iter().filter_map(|source| source.indirect);
+    changes_value || indices.any(|index| writes(index.address, false, &index.channel))
+}

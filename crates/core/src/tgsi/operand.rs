@@ -1,0 +1,101 @@
+//! Parses an operand: `-|CONST[0][ADDR[0].x+2].xyyy|`.
+
+use super::cursor::Cursor;
+use super::syntax::{CHANNEL_NAMES, Channel, File, Indirect, Letters, Operand, Register};
+use crate::error::suggest;
+use crate::{Error, Result};
+
+pub fn operand(line: &mut Cursor) -> Result<Operand> {
+    let start = line.position();
+    let negated = line.eat_minus();
+    let absolute = line.eat("|");
+    let (register, mut indirect) = register(line)?;
+    if line.eat("(") {
+        let array = line.number()?;
+        line.expect(")")?;
+        if let Some(indirect) = &mut indirect {
+            indirect.array = Some(array).filter(|&id| id != 0);
+        }
+    }
+    let letters = letters(line)?;
+    if absolute {
+        line.expect("|")?;
+    }
+    Ok(Operand { register, indirect, letters, absolute, negated, span: line.span_from(start) })
+}
+
+pub fn file_named(word: &str) -> Option<File> {
+    let entry = File::NAMES.iter().find(|(name, _)| *name == word);
+    entry.map(|&(_, file)| file)
+}
+
+pub fn file(line: &mut Cursor) -> Result<File> {
+    let start = line.position();
+    if line.sees_digit() || line.peek_word().is_empty() {
+        return Err(line.expected("a register, such as TEMP[0] or IMM[0].xxxx"));
+    }
+    let word = line.word();
+    file_named(&word).ok_or_else(|| {
+        let hint = suggest(&word, File::NAMES.map(|(name, _)| name));
+        let message = format!("there is no register file `{word}`{hint}");
+        Error::at(line.span_from(start), message)
+    })
+}
+
+pub fn letters(line: &mut Cursor) -> Result<Letters> {
+    if !line.eat(".") {
+        return Ok(Letters::default());
+    }
+    let before = *line;
+    let channel = |letter| CHANNEL_NAMES.iter().position(|&name| name == letter);
+    let channels: Option<_> = (line.word().to_lowercase().chars())
+        .map(|letter| channel(letter).map(|channel| channel as Channel))
+        .collect();
+    channels
+        .map(Letters)
+        .filter(|letters| (1..=4).contains(&letters.0.len()))
+        .ok_or_else(|| before.expected("one to four of the letters x, y, z and w"))
+}
+
+fn register(line: &mut Cursor) -> Result<(Register, Option<Indirect>)> {
+    let start = line.position();
+    let file = file(line)?;
+    let (mut index, mut indirect) = subscript(line)?;
+    let mut outer = None;
+    if line.sees("[") {
+        if indirect.is_some() || !matches!(file, File::Constant | File::Input) {
+            let message = "two indices are supported on CONST and IN, and the first must be a number";
+            return Err(Error::at(line.span_from(start), message));
+        }
+        outer = Some(index).filter(|&buffer| buffer != 0 || file != File::Constant);
+        (index, indirect) = subscript(line)?;
+    }
+    Ok((Register { file, outer, index }, indirect))
+}
+
+fn subscript(line: &mut Cursor) -> Result<(u32, Option<Indirect>)> {
+    line.expect("[")?;
+    let subscript = if file_named(&line.peek_word()).is_some() {
+        (0, Some(indirect(line)?))
+    } else {
+        (line.number()?, None)
+    };
+    line.expect("]")?;
+    Ok(subscript)
+}
+
+fn indirect(line: &mut Cursor) -> Result<Indirect> {
+    let file = file(line)?;
+    line.expect("[")?;
+    let index = line.number()?;
+    line.expect("]")?;
+    let channel = letters(line)?.select(0);
+    let offset = if line.eat("+") {
+        line.number()?.cast_signed()
+    } else if line.eat_minus() {
+        -line.number()?.cast_signed()
+    } else {
+        0
+    };
+    Ok(Indirect { address: Register::new(file, index), channel, offset, array: None })
+}
