@@ -1,12 +1,36 @@
 //! Regscope's compiler. It has no I/O and no clock, and gives the same bytes on every platform.
+//!
+//! ```
+//! use regscope_core::{Settings, Verdict, compile};
+//!
+//! let compilation = compile("c = a * b\nret c, a", &Settings::default().with("regs", 2))?;
+//! assert_eq!(compilation.verdict(), Verdict::Ok);
+//! assert_eq!(compilation.stats.registers, 2);
+//! # Ok::<(), regscope_core::Error>(())
+//! ```
 
+pub mod alloc;
+pub mod analysis;
+pub mod check;
+mod compilation;
 pub mod error;
+pub mod generate;
+pub mod hazard;
 pub mod ir;
 pub mod limits;
 pub mod link;
+mod parallel_copy;
+pub mod passes;
+mod pipeline;
 pub mod settings;
+pub mod sim;
+pub mod stats;
 pub mod target;
+pub mod text;
 pub mod tgsi;
+mod union_find;
 
+pub use compilation::{Compilation, Verdict, spell_bits};
 pub use error::{Error, Lines, Result, Span};
+pub use pipeline::{Request, compile, compile_with};
 pub use settings::{Config, Settings};

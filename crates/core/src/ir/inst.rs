@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Array, Label, Opcode, Symbol, Var};
+use super::{Array, Label, Meaning, Opcode, Symbol, Type, Var};
 use crate::error::Span;
 use crate::target::Queue;
 
@@ -87,7 +87,7 @@ pub enum Op {
     Label(Label),
     Jump(Label),
     Branch(Test, Label),
-    /// Leaves the function, as running off its end does. The arguments are its results.
+    /// Leaves the function, as running off the entry's end does. The arguments are its results.
     Ret,
     Call(Symbol),
     /// A copy. From a literal it is a constant, to a slot a spill, and from a slot a reload.
@@ -315,6 +315,20 @@ impl Inst {
             .then_some(0..defs)
             .into_iter()
             .chain(args.map(move |group| group.start + defs..group.end + defs))
+    }
+
+    /// Whether the calling convention places its operands.
+    pub fn follows_convention(&self, function: &super::Function) -> bool {
+        matches!(self.op, Op::Call(_)) || matches!(self.op, Op::Params | Op::Ret) && !function.is_entry()
+    }
+
+    /// Whether a scalar unit, which writes per-wave registers, can run it.
+    pub fn is_scalar(&self) -> bool {
+        matches!(self.op, Op::Mov | Op::Swap)
+            || self.op.opcode().map(Opcode::info).is_some_and(|info| match info.meaning {
+                Meaning::Pure(_) => !info.args.contains(&Type::F32) && info.result != Some(Type::F32),
+                meaning => matches!(meaning, Meaning::Uniform),
+            })
     }
 
     /// The argument that must share the result's register.

@@ -15,7 +15,7 @@ pub use inst::{Cond, Inst, Mark, Note, Op, Operand, Origin, Reason, Space, Test}
 pub use opcode::{Meaning, Opcode, OpcodeInfo, Type, Unit};
 
 use crate::error::Span;
-use crate::target::{Class, Reg};
+use crate::target::{Class, Reg, Target};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
@@ -160,6 +160,15 @@ impl<Body> Program<Body> {
             }
         }
         callees
+    }
+
+    /// The name that the `registers` line gives a register, or else the target's.
+    pub fn register_name(&self, reg: Reg, target: &Target) -> String {
+        let listed = || self.registers.get(reg.index()).into_iter().chain(&self.registers);
+        listed().find(|entry| entry.0 == reg).map(|entry| entry.1.clone()).unwrap_or_else(|| {
+            let own = target.register_name(reg);
+            if listed().any(|entry| entry.1 == own) { own + "'" } else { own }
+        })
     }
 
     /// Whether the program is written wholly in the machine's registers.

@@ -153,6 +153,14 @@ fn read_choice<T: Choice>(key: &str, word: &str) -> Result<T> {
 }
 
 impl Options {
+    /// Whether an option affects the allocator in use.
+    pub fn applies(&self, key: &str) -> bool {
+        let affects = |option: &OptionInfo| {
+            option.allocators.is_empty() || option.allocators.contains(&self.allocator.word())
+        };
+        OPTIONS.iter().any(|option| option.key == key && affects(option))
+    }
+
     pub(super) fn apply(&mut self, pairs: &str) -> Result<()> {
         Settings::parse(pairs)?.0.iter().try_for_each(|(key, word)| self.set(key, word))
     }

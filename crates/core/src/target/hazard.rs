@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Target;
-use crate::ir::Unit;
+use crate::ir::{Mark, Unit};
 
 /// An index into [`Target::waits`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -136,6 +136,32 @@ impl Target {
 
     pub fn queues(&self) -> impl Iterator<Item = Queue> + use<> {
         (0..self.waits.len() as u8).map(Queue)
+    }
+
+    /// For each hazard, the registers that it is confined to, if it is.
+    pub fn hazard_registers(&self) -> Vec<Option<Vec<super::Reg>>> {
+        let members = |hazard: &Hazard| Some(self.class_members(self.class_named(hazard.class.as_deref()?)?));
+        self.hazards.iter().map(members).collect()
+    }
+
+    /// The flag or counter, or the token in `marks`, on which a hazard's operation can be awaited.
+    pub fn queue_for(&self, hazard: &Hazard, marks: &[Mark]) -> Option<Queue> {
+        match &hazard.remedy {
+            Remedy::Wait(name) => self.queue_named(name),
+            Remedy::Token => marks.iter().find_map(|mark| match *mark {
+                Mark::Signal { queue, sources } if sources != hazard.guards_results() => Some(queue),
+                _ => None,
+            }),
+            Remedy::Delay(_) | Remedy::Interlock => None,
+        }
+    }
+
+    /// The queue of an operation's results. Once it is empty, the sources have been read too.
+    pub fn result_queue(&self, unit: Unit, marks: &[Mark]) -> Option<Queue> {
+        let guards = |hazard: &&Hazard| {
+            hazard.guards_results() && hazard.class.is_none() && hazard.producers.contains(&unit)
+        };
+        self.hazards.iter().filter(guards).find_map(|hazard| self.queue_for(hazard, marks))
     }
 
     /// The rule that covers a hazard.

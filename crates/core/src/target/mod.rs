@@ -1,5 +1,6 @@
 //! Targets: machines described as data, read from JSON. No pass asks for a target's name.
 
+mod access;
 mod hazard;
 mod machine;
 mod validate;
@@ -8,11 +9,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use access::{Access, unit_of};
 pub use hazard::{Dependency, Hazard, Nops, Queue, Remedy, Rule, Wait, WaitStyle};
 pub use machine::{Convention, Machine};
 
 use crate::error::{Error, Result, suggest};
-use crate::ir::{ArrayInfo, Function, Inst, Note, Op, Space, Unit};
+use crate::ir::{Note, Unit};
 
 /// The built-in targets' names and files.
 pub const BUILT_IN: &[(&str, &str)] = &[
@@ -260,28 +262,5 @@ impl Target {
     /// The key of the setting that holds a file's budget.
     pub fn budget_key(&self, file: usize) -> String {
         if file == 0 { "regs".to_owned() } else { format!("regs.{}", self.files[file].name) }
-    }
-}
-
-/// The unit that runs an instruction of machine code.
-pub fn unit_of(inst: &Inst, function: &Function) -> Unit {
-    let by_space = |space, global, shared| match space {
-        Space::Shared => shared,
-        Space::Array(array) if matches!(function.arrays[array], ArrayInfo { base: Some(_), .. }) => {
-            Unit::Move
-        }
-        _ => global,
-    };
-    match inst.op {
-        Op::Mov if inst.defs[0].slot().is_some() => Unit::Store,
-        Op::Mov if inst.args[0].slot().is_some() => Unit::Load,
-        Op::Mov | Op::Swap => Unit::Move,
-        Op::Ret if function.is_entry() => Unit::End,
-        Op::Jump(_) | Op::Branch(..) | Op::Ret | Op::Call(_) => Unit::Flow,
-        Op::Params | Op::Label(_) | Op::Nop | Op::Wait => Unit::Nop,
-        Op::Plain(opcode) | Op::Resource(opcode, _) => opcode.info().unit,
-        Op::Load(space) => by_space(space, Unit::Load, Unit::LocalLoad),
-        Op::Store(space) => by_space(space, Unit::Store, Unit::LocalStore),
-        Op::AtomicAdd(space) => by_space(space, Unit::Atomic, Unit::LocalAtomic),
     }
 }

@@ -1,0 +1,51 @@
+//! Sets runs of registers aside for arrays, where the target can index registers.
+
+use cranelift_entity::PrimaryMap;
+
+use super::least_budget;
+use crate::analysis::Flow;
+use crate::ir::{Array, ArrayInfo, Function, Op};
+use crate::settings::{Arrays, Options};
+use crate::target::{Class, Machine, Reg};
+
+/// The function's arrays with their places, and the machine that is left for its variables.
+pub fn place(
+    function: &Function,
+    flow: &Flow,
+    machine: &Machine,
+    options: &Options,
+) -> (PrimaryMap<Array, ArrayInfo>, Machine) {
+    let (mut arrays, mut rest) = (function.arrays.clone(), machine.clone());
+    // A run at the start of the file would collide with the calling convention.
+    let has_calls =
+        || !function.is_entry() || function.body.iter().any(|inst| matches!(inst.op, Op::Call(_)));
+    if arrays.is_empty()
+        || !machine.target.relative_addressing
+        || options.arrays == Arrays::Memory
+        || has_calls()
+    {
+        return (arrays, rest);
+    }
+    let in_main_file = |var| machine.file_of(machine.class_of(&function.vars[var])) == 0;
+    let peak = flow.liveness.pressure(function, &flow.cfg, in_main_file).into_iter().max().unwrap_or(0);
+    let wanted = if options.arrays == Arrays::Fit { peak.max(1) } else { 1 };
+    let named = function
+        .vars
+        .values()
+        .filter(|var| machine.file_of(machine.class_of(var)) == 0)
+        .filter_map(|var| var.register);
+    let mut next = named.max().map_or(0, |reg| u32::from(reg.0) + 1);
+    for array in arrays.values_mut() {
+        let left = rest.registers(Class::MAIN).len() as u32;
+        if next + array.len > machine.budgets[0] || left < array.len + wanted {
+            continue;
+        }
+        let mut without = rest.clone();
+        without.set_aside(next as u16..(next + array.len) as u16);
+        if least_budget(function, flow, &without, options).is_empty() {
+            (rest, array.base) = (without, Some(Reg(next as u16)));
+            next += array.len;
+        }
+    }
+    (arrays, rest)
+}

@@ -1,0 +1,312 @@
+//! Coalescing: merges the two ends of a copy, if the chosen test allows it.
+
+use std::cmp::Reverse;
+
+use fixedbitset::FixedBitSet;
+
+use super::simplify::{Coloring, State};
+use crate::alloc::graph::{Clash, Edge, strike};
+use crate::alloc::round::{NodeId, Seat};
+use crate::alloc::{CoalesceTest, Event};
+use crate::settings::Coalescing;
+use crate::target::Reg;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MoveState {
+    /// On the worklist.
+    Ready,
+    /// It failed the test when the degrees of its ends summed to this.
+    Waiting(u32),
+    /// Coalesced, constrained or frozen.
+    Closed,
+}
+
+/// A node that would lie `offset` registers into a node at least as wide.
+#[derive(Clone, Copy)]
+struct Merger {
+    node: NodeId,
+    into: NodeId,
+    offset: u8,
+}
+
+impl Coloring<'_> {
+    /// The seat that a seat has become through coalescing.
+    pub fn resolve(&mut self, mut seat: Seat) -> Seat {
+        let further = |seat: Seat, by: u8| match seat {
+            Seat::Fixed(reg) => Seat::Fixed(reg.plus(by.into())),
+            Seat::Node(node, offset) => Seat::Node(node, offset + by),
+        };
+        while let Seat::Node(node, offset) = seat
+            && let State::Merged(parent) = self.states[node as usize]
+        {
+            if let Seat::Node(above, distance) = parent
+                && let State::Merged(grandparent) = self.states[above as usize]
+            {
+                self.states[node as usize] = State::Merged(further(grandparent, distance));
+            }
+            seat = further(parent, offset);
+        }
+        seat
+    }
+
+    pub fn ends_of(&mut self, index: u32) -> [Seat; 2] {
+        self.graph.moves[index as usize].ends.map(|end| self.resolve(end))
+    }
+
+    fn degree_sum(&mut self, index: u32) -> u32 {
+        self.ends_of(index)
+            .iter()
+            .map(|end| if let Seat::Node(node, _) = end { self.degrees[*node as usize] } else { 0 })
+            .sum()
+    }
+
+    pub fn close_move(&mut self, index: u32) {
+        if std::mem::replace(&mut self.move_states[index as usize], MoveState::Closed) == MoveState::Closed {
+            return;
+        }
+        for end in self.ends_of(index) {
+            if let Seat::Node(node, _) = end {
+                self.open_moves[node as usize] -= 1;
+                if self.open_moves[node as usize] == 0 && !self.is_significant(node) {
+                    self.file(node);
+                }
+            }
+        }
+    }
+
+    pub fn freeze_moves(&mut self, node: NodeId) {
+        for position in 0..self.moves_of[node as usize].len() {
+            self.close_move(self.moves_of[node as usize][position]);
+        }
+    }
+
+    fn enable_moves(&mut self, node: NodeId) {
+        /// A test costs as much as its nodes' degrees. Above this sum, it waits for a real drop.
+        const CHEAP_TEST: u32 = 128;
+        for position in 0..self.moves_of[node as usize].len() {
+            let index = self.moves_of[node as usize][position];
+            if let MoveState::Waiting(then) = self.move_states[index as usize]
+                && (then <= CHEAP_TEST || self.degree_sum(index) <= then - then / 8)
+            {
+                self.move_states[index as usize] = MoveState::Ready;
+                self.move_worklist.push(Reverse(index));
+            }
+        }
+    }
+
+    /// A node has become insignificant, so its own and its neighbours' moves may pass now.
+    pub fn enable_moves_around(&mut self, node: NodeId) {
+        let related = self
+            .adjacent(node)
+            .map(|(other, _)| other)
+            .chain([node])
+            .filter(|&other| self.open_moves[other as usize] > 0);
+        related.collect::<Vec<_>>().into_iter().for_each(|other| self.enable_moves(other));
+    }
+
+    /// Decides the heaviest move that is ready. Returns false if there is none.
+    pub fn coalesce(&mut self) -> bool {
+        let Some(Reverse(index)) = self.move_worklist.pop() else { return false };
+        if self.move_states[index as usize] != MoveState::Ready {
+            return true;
+        }
+        let is_decided = match self.ends_of(index) {
+            [Seat::Node(a, i), Seat::Node(b, j)] if a != b => self.try_merge((a, i), (b, j)),
+            [Seat::Node(node, offset), Seat::Fixed(reg)] | [Seat::Fixed(reg), Seat::Node(node, offset)] => {
+                reg.0.checked_sub(offset.into()).is_none_or(|base| self.try_fix(node, Reg(base)))
+            }
+            _ => true,
+        };
+        if is_decided {
+            self.close_move(index)
+        } else {
+            self.move_states[index as usize] = MoveState::Waiting(self.degree_sum(index))
+        }
+        true
+    }
+
+    /// Coalesces a node with a machine register, by George's test. False means "not yet".
+    fn try_fix(&mut self, node: NodeId, base: Reg) -> bool {
+        if !self.graph.nodes[node as usize].colors.contains(base.index()) {
+            return true;
+        }
+        let is_aggressive = self.options.coalescing == Coalescing::Aggressive;
+        let loses_nothing = |other: NodeId, clash: Clash| {
+            !clash
+                .reversed()
+                .blocked_by(base)
+                .any(|color| self.graph.nodes[other as usize].colors.contains(color))
+        };
+        if !is_aggressive
+            && !self
+                .adjacent(node)
+                .all(|(other, clash)| !self.is_significant(other) || loses_nothing(other, clash))
+        {
+            return false;
+        }
+        self.trace.emit(|| Event::Fix {
+            node,
+            base,
+            test: if is_aggressive { CoalesceTest::Aggressive } else { CoalesceTest::George },
+        });
+        for (other, clash) in self.adjacent(node).collect::<Vec<_>>() {
+            let vertex = &mut self.graph.nodes[other as usize];
+            let lost =
+                clash.reversed().blocked_by(base).filter(|&color| strike(&mut vertex.colors, color)).count()
+                    as u32;
+            vertex.struck += lost;
+            self.color_counts[other as usize] -= lost;
+        }
+        self.bases[node as usize] = Some(base);
+        self.enable_moves(node);
+        self.remove(node, State::Merged(Seat::Fixed(base)));
+        true
+    }
+
+    /// Coalesces two nodes at the given offsets. False means "not yet".
+    fn try_merge(&mut self, a: (NodeId, u8), b: (NodeId, u8)) -> bool {
+        let size = |node: NodeId| {
+            (self.graph.nodes[node as usize].width, self.graph.nodes[node as usize].edges.len())
+        };
+        let ((node, inner), (into, outer)) = if size(a.0) <= size(b.0) { (a, b) } else { (b, a) };
+        let fits = |offset: &u8| offset + size(node).0 <= size(into).0;
+        let Some(offset) = outer.checked_sub(inner).filter(fits) else { return true };
+        let merger = Merger { node, into, offset };
+        let mut colors = self.graph.nodes[into as usize].colors.clone();
+        let own = &self.graph.nodes[node as usize].colors;
+        if offset == 0 {
+            colors.intersect_with(own);
+        } else {
+            self.graph.nodes[into as usize]
+                .colors
+                .ones()
+                .filter(|color| !own.contains(color + usize::from(offset)))
+                .for_each(|color| colors.remove(color));
+        }
+
+        self.note_edges(into, true);
+        let is_constrained =
+            colors.is_clear() || self.clash_with(merger, node).covers(Clash::at(offset.into()));
+        let test = if is_constrained { None } else { self.passed_test(merger, colors.count_ones(..) as u32) };
+        if let Some(test) = test {
+            self.trace.emit(|| Event::Coalesce { node, into, test });
+            self.combine(merger, colors);
+        }
+        self.note_edges(into, false);
+        self.edge_to[node as usize] = None;
+        is_constrained || test.is_some()
+    }
+
+    /// Fills or clears `edge_to` for a node's neighbours.
+    fn note_edges(&mut self, node: NodeId, fill: bool) {
+        for &edge in &self.graph.nodes[node as usize].edges {
+            if let Some((other, _)) = self.graph.across(edge, node) {
+                self.edge_to[other as usize] = fill.then_some(edge);
+            }
+        }
+    }
+
+    /// How the node being merged into clashes with `other` so far.
+    fn clash_with(&self, merger: Merger, other: NodeId) -> Clash {
+        self.edge_to[other as usize]
+            .and_then(|edge| self.graph.across(edge, merger.into))
+            .map_or(Clash::default(), |across| across.1)
+    }
+
+    fn passed_test(&self, merger: Merger, colors: u32) -> Option<CoalesceTest> {
+        let briggs = || self.briggs(merger, colors).then_some(CoalesceTest::Briggs);
+        let george = || self.george(merger, colors).then_some(CoalesceTest::George);
+        match self.options.coalescing {
+            Coalescing::None => None,
+            Coalescing::Aggressive => Some(CoalesceTest::Aggressive),
+            Coalescing::Briggs => briggs(),
+            Coalescing::George => george(),
+            Coalescing::Iterated => briggs().or_else(george),
+        }
+    }
+
+    /// The merged node's significant neighbours cannot take all its colours.
+    fn briggs(&self, merger: Merger, colors: u32) -> bool {
+        let Merger { node, into, offset } = merger;
+        let counts =
+            |&(other, _): &(NodeId, Clash)| other != node && other != into && self.is_significant(other);
+        let weight = |other: NodeId, clash: Clash| self.graph.weight(into, other, clash);
+        let old = self.adjacent(into).filter(counts).map(|(other, clash)| weight(other, clash));
+        let added = self.adjacent(node).filter(counts).map(|(other, clash)| {
+            let before = self.clash_with(merger, other);
+            weight(other, before.or(clash.shifted(offset))) - weight(other, before)
+        });
+        old.chain(added).try_fold(0, |sum, taken| Some(sum + taken).filter(|&sum| sum < colors)).is_some()
+    }
+
+    /// Every neighbour of one end is insignificant or already in the other end's way.
+    fn george(&self, merger: Merger, colors: u32) -> bool {
+        let Merger { node, into, offset } = merger;
+        let matters =
+            |&(other, _): &(NodeId, Clash)| other != node && other != into && self.is_significant(other);
+        let is_shared =
+            |&(other, clash): &(NodeId, Clash)| self.clash_with(merger, other).covers(clash.shifted(offset));
+        let is_single = |node: NodeId| self.graph.nodes[node as usize].width == 1;
+        let one_way = colors == self.color_counts[into as usize]
+            && self.adjacent(node).filter(matters).all(|neighbor| is_shared(&neighbor));
+        let other_way = || {
+            let shared = self.adjacent(node).filter(matters).filter(|&(other, clash)| {
+                clash.covers(self.clash_with(merger, other)) && is_shared(&(other, clash))
+            });
+            is_single(into)
+                && colors == self.color_counts[node as usize]
+                && shared.count() == self.adjacent(into).filter(matters).count()
+        };
+        one_way || other_way()
+    }
+
+    fn combine(&mut self, merger: Merger, colors: FixedBitSet) {
+        let Merger { node, into, offset } = merger;
+        self.enable_moves(node);
+        self.states[node as usize] = State::Merged(Seat::Node(into, offset));
+        let mut relieved = Vec::new();
+        for edge in std::mem::take(&mut self.graph.nodes[node as usize].edges) {
+            let Some((other, clash)) = self.graph.across(edge, node) else { continue };
+            self.graph.edges[edge as usize].clash = Clash::default();
+            if other == into {
+                self.degrees[into as usize] -= self.graph.weight(into, node, clash.reversed());
+                continue;
+            }
+            let before = self.clash_with(merger, other);
+            let after = before.or(clash.shifted(offset));
+            if self.edge_to[other as usize].is_none() {
+                self.graph.nodes[into as usize].edges.push(edge);
+            }
+            self.graph.edges[self.edge_to[other as usize].unwrap_or(edge) as usize] =
+                Edge { ends: [into, other], clash: after };
+            if self.in_graph(other) {
+                let growth =
+                    |a, b, before, after| self.graph.weight(a, b, after) - self.graph.weight(a, b, before);
+                self.degrees[into as usize] += growth(into, other, before, after);
+                let (gained, lost) = (
+                    growth(other, into, before.reversed(), after.reversed()),
+                    self.graph.weight(other, node, clash.reversed()),
+                );
+                self.degrees[other as usize] += gained.saturating_sub(lost);
+                relieved.push((other, lost.saturating_sub(gained)));
+            }
+        }
+        let (cost, end) = (self.graph.nodes[node as usize].cost, self.graph.nodes[node as usize].end);
+        let merged = &mut self.graph.nodes[into as usize];
+        let count = colors.count_ones(..) as u32;
+        merged.struck += std::mem::replace(&mut self.color_counts[into as usize], count) - count;
+        // A temporary that merges with a variable can be spilled with it.
+        merged.cost = if cost.is_finite() == merged.cost.is_finite() {
+            merged.cost + cost
+        } else {
+            merged.cost.min(cost)
+        };
+        (merged.colors, merged.end) = (colors, merged.end.max(end));
+        let moves = std::mem::take(&mut self.moves_of[node as usize]);
+        self.moves_of[into as usize]
+            .extend(moves.into_iter().filter(|&index| self.move_states[index as usize] != MoveState::Closed));
+        self.open_moves[into as usize] += self.open_moves[node as usize];
+        relieved.into_iter().for_each(|(other, by)| self.decrement_degree(other, by));
+        self.file(into);
+    }
+}

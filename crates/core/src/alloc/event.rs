@@ -1,0 +1,132 @@
+//! What allocators report as they work. Sentences and pictures are made from this elsewhere.
+
+use serde::{Deserialize, Serialize};
+
+use super::round::NodeId;
+use crate::ir::Var;
+use crate::target::Reg;
+
+/// Why a value lost its register. Instructions are those that went into the allocator.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Cause {
+    /// No register was free at this instruction, and it ended last of those that could give one.
+    EndsLast { inst: u32 },
+    /// It was in the way of what this instruction must have in registers.
+    Evicted { inst: u32 },
+    /// No register or run of registers stayed free for as long as it lived.
+    NoRoom { inst: u32 },
+    /// No register was free at this instruction, and its next use was furthest away.
+    NextUse { inst: u32 },
+    /// Its neighbours had taken all the colours.
+    NoColor { degree: u32, cost: f32 },
+    /// No node could be simplified, and it was chosen to go.
+    Chosen { degree: u32, cost: f32 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CoalesceTest {
+    Aggressive,
+    Briggs,
+    George,
+}
+
+/// One register's worth of a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Member {
+    /// `None` for a literal, or the unused part of a vector.
+    pub var: Option<Var>,
+    /// For a temporary, the instruction that it serves.
+    pub inst: Option<u32>,
+}
+
+/// Nodes are indices into the last `Round`'s list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Event {
+    /// The events that follow belong to the function with this index.
+    Function(usize),
+    Round {
+        number: u32,
+        nodes: Vec<Vec<Member>>,
+    },
+    /// Colouring starts again with this many registers.
+    Try {
+        registers: u32,
+    },
+    Assign {
+        node: NodeId,
+        base: Reg,
+    },
+    /// Its interval has ended, and its register is free.
+    Expire {
+        node: NodeId,
+        reg: Reg,
+    },
+    /// It takes over the register of an interval that ended before it.
+    Absorb {
+        node: NodeId,
+        into: NodeId,
+    },
+    /// Its interval is cut before this instruction.
+    Split {
+        node: NodeId,
+        inst: u32,
+    },
+    Simplify {
+        node: NodeId,
+        degree: u32,
+        colors: u32,
+    },
+    /// It is stacked although it may get no colour.
+    Candidate {
+        node: NodeId,
+        degree: u32,
+        colors: u32,
+        cost: f32,
+    },
+    Coalesce {
+        node: NodeId,
+        into: NodeId,
+        test: CoalesceTest,
+    },
+    /// It is coalesced with a machine register.
+    Fix {
+        node: NodeId,
+        base: Reg,
+        test: CoalesceTest,
+    },
+    /// Its copies are given up, so that it can be simplified.
+    Freeze {
+        node: NodeId,
+    },
+    GiveUp {
+        node: NodeId,
+        cause: Cause,
+    },
+    /// A tuple's members get registers of their own, with copies to and from the tuple.
+    Detach {
+        node: NodeId,
+    },
+    /// An instruction's temporaries get fixed registers.
+    Pin {
+        inst: u32,
+    },
+}
+
+/// Collects events, or ignores them without even making them.
+#[derive(Debug, Default)]
+pub struct Trace {
+    pub events: Option<Vec<Event>>,
+}
+
+impl Trace {
+    pub fn recording() -> Trace {
+        Trace { events: Some(Vec::new()) }
+    }
+
+    #[inline]
+    pub fn emit(&mut self, event: impl FnOnce() -> Event) {
+        if let Some(events) = &mut self.events {
+            events.push(event());
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Builds the graph of a round's nodes from the conflicts between their variables.
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+use super::{Clash, Graph, Vertex, strike};
+use crate::alloc::round::{NodeId, Round, Seat};
+use crate::analysis::Range;
+use crate::error::Result;
+use crate::settings::Conflicts;
+use crate::target::Reg;
+
+impl Graph {
+    pub fn of(round: &Round) -> Result<Graph> {
+        let (function, machine) = (round.function(), round.machine);
+        let hulls = round.hulls();
+        let by_overlap = round.interference.conflicts == Conflicts::Overlap;
+        let conflicts = match by_overlap {
+            true => round
+                .interference
+                .overlaps(function, &round.intervals, &hulls, |var| function.vars[var].register.is_none())?,
+            false => round.interference.conflicts(function, &round.flow)?,
+        };
+
+        let mut palettes: FxHashMap<_, FixedBitSet> = FxHashMap::default();
+        let mut graph = Graph { moves: round.moves.clone(), ..Graph::default() };
+        for node in &round.nodes {
+            let palette = palettes
+                .entry((node.class, node.width(), node.alignment))
+                .or_insert_with(|| round.bases(node).map(Reg::index).collect());
+            let end =
+                node.members.iter().filter_map(|&var| hulls[var]).map(|hull| hull.end).max().unwrap_or(0);
+            let (width, alignment) = (node.width() as u8, node.alignment as u8);
+            let mut vertex = Vertex {
+                colors: palette.clone(),
+                struck: 0,
+                width,
+                alignment,
+                cost: node.cost,
+                end,
+                edges: Vec::new(),
+            };
+            for (offset, &var) in node.members.iter().enumerate() {
+                let life = if by_overlap { hulls[var].as_slice() } else { round.intervals.ranges(var) };
+                if Range::first_overlap(life, &round.calls).is_some() {
+                    let clobbered = palette
+                        .ones()
+                        .filter(|&base| machine.is_clobbered_by_calls(Reg(base as u16).plus(offset)));
+                    vertex.struck +=
+                        clobbered.filter(|&base| strike(&mut vertex.colors, base)).count() as u32;
+                }
+            }
+            graph.nodes.push(vertex);
+        }
+
+        // Bucket the conflicts by their higher node, so that repeats meet without hashing.
+        let mut buckets: Vec<Vec<(NodeId, Clash)>> = vec![Vec::new(); graph.nodes.len()];
+        for conflict in conflicts {
+            match (round.seats[conflict.a], round.seats[conflict.b]) {
+                (Some(Seat::Node(a, i)), Some(Seat::Node(b, j))) if a != b => {
+                    let clash = Clash::at(i32::from(i) - i32::from(j));
+                    if a > b {
+                        buckets[a as usize].push((b, clash))
+                    } else {
+                        buckets[b as usize].push((a, clash.reversed()))
+                    }
+                }
+                (Some(Seat::Node(node, offset)), Some(Seat::Fixed(reg)))
+                | (Some(Seat::Fixed(reg)), Some(Seat::Node(node, offset))) => {
+                    let vertex = &mut graph.nodes[node as usize];
+                    let color = reg.index().checked_sub(offset.into());
+                    vertex.struck += u32::from(color.is_some_and(|color| strike(&mut vertex.colors, color)));
+                }
+                _ => {}
+            }
+        }
+        let classes_meet = |a: NodeId, b: NodeId| {
+            let [a, b] = [a, b].map(|node| round.nodes[node as usize].class);
+            a == b || machine.registers(a).iter().any(|&reg| machine.allows(b, reg))
+        };
+        let mut last_edge = vec![usize::MAX; graph.nodes.len()];
+        for (node, bucket) in (0..).zip(buckets) {
+            graph.nodes[node as usize].edges.reserve(bucket.len() * 2);
+            for (other, clash) in bucket.into_iter().filter(|&(other, _)| classes_meet(node, other)) {
+                match graph.edges.get_mut(last_edge[other as usize]).filter(|edge| edge.ends[0] == node) {
+                    Some(edge) => edge.clash = edge.clash.or(clash),
+                    None => {
+                        last_edge[other as usize] = graph.edges.len();
+                        graph.add_edge(node, other, clash);
+                    }
+                }
+            }
+        }
+        Ok(graph)
+    }
+}

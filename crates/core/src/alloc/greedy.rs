@@ -1,0 +1,65 @@
+//! Greedy colouring: each node once, in an order chosen as it goes, with the lowest free colour or
+//! that of a copy's other end.
+//!
+//! The order is Brélaz's saturation (DSATUR), or maximum cardinality search, which is optimal on
+//! the chordal graphs of SSA programs (Pereira and Palsberg, 2005). Temporaries come first, since
+//! they cannot be spilled.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::graph::{Graph, choose_color, strike};
+use super::round::{NodeId, Round, hinted};
+use super::{Cause, Event, Outcome, Trace};
+use crate::error::Result;
+use crate::settings::{Order, Pick};
+
+pub fn allocate(round: &Round, trace: &mut Trace) -> Result<Outcome> {
+    let graph = Graph::of(round)?;
+    let partners = round.partners();
+    let count = graph.nodes.len();
+    let mut free: Vec<_> = graph.nodes.iter().map(|node| node.colors.clone()).collect();
+    // Colours lost, or for maximum cardinality, neighbours visited. Named registers count in both.
+    let mut scores: Vec<u32> = graph.nodes.iter().map(|node| node.struck).collect();
+    let rank = |node: NodeId, score: u32| {
+        let vertex = &graph.nodes[node as usize];
+        let tie_break = if round.options.order == Order::Saturation { vertex.edges.len() } else { 0 };
+        (vertex.cost.is_infinite(), vertex.width, score, tie_break, Reverse(node))
+    };
+    let mut queue: BinaryHeap<_> =
+        (0..count as NodeId).map(|node| rank(node, scores[node as usize])).collect();
+    let (mut bases, mut is_done, mut given_up) = (vec![None; count], vec![false; count], Vec::new());
+    let mut last = None;
+    while let Some((.., Reverse(node))) = queue.pop() {
+        if std::mem::replace(&mut is_done[node as usize], true) {
+            continue;
+        }
+        let wishes = hinted(&partners[node as usize], &bases);
+        let Some(base) = choose_color(
+            &free[node as usize],
+            wishes,
+            last.filter(|_| round.options.pick == Pick::RoundRobin),
+        ) else {
+            let vertex = &graph.nodes[node as usize];
+            let cause = Cause::NoColor { degree: graph.degree(node) + vertex.struck, cost: vertex.cost };
+            trace.emit(|| Event::GiveUp { node, cause });
+            given_up.push((node, cause));
+            continue;
+        };
+        trace.emit(|| Event::Assign { node, base });
+        (bases[node as usize], last) = (Some(base), Some(base));
+        for (other, clash) in graph.neighbors(node).filter(|&(other, _)| !is_done[other as usize]) {
+            let lost = clash
+                .reversed()
+                .blocked_by(base)
+                .filter(|&color| strike(&mut free[other as usize], color))
+                .count() as u32;
+            let gain = if round.options.order == Order::Saturation { lost } else { 1 };
+            if gain > 0 {
+                scores[other as usize] += gain;
+                queue.push(rank(other, scores[other as usize]));
+            }
+        }
+    }
+    Ok(round.outcome(&bases, given_up))
+}

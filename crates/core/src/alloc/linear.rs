@@ -1,0 +1,168 @@
+//! Linear scan, after Poletto and Sarkar, "Linear Scan Register Allocation" (1999).
+//!
+//! Intervals have no holes, and a value is in one register or in memory for its whole life.
+//! Beyond the paper, a tuple takes registers in a row when its first member starts, named registers
+//! and calls block registers ahead of time, and a spilled value is reloaded within the budget.
+//! With lazy expiry and a stack of free registers, the decisions are those of Mesa's ilo driver.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use smallvec::SmallVec;
+
+use super::bookings::Bookings;
+use super::round::{NodeId, Round, Seat, hinted};
+use super::{Cause, Event, Outcome, Trace};
+use crate::settings::{Expiry, Pick};
+use crate::target::Reg;
+
+pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
+    let registers = round.machine.target.register_count();
+    let stacked = if round.options.pick == Pick::Stack { registers } else { 0 };
+    let mut scan = Scan {
+        round,
+        trace,
+        bookings: Bookings::new(round),
+        partners: round.partners(),
+        active: BinaryHeap::new(),
+        started: 0,
+        holders: vec![0; registers],
+        free: (0..stacked as u16).rev().map(Reg).filter(|&reg| round.machine.in_budget(reg)).collect(),
+        last_picked: None,
+    };
+    let mut unhandled: Vec<NodeId> =
+        if stacked > 0 { round.by_number() } else { (0..round.nodes.len() as NodeId).collect() };
+    unhandled.sort_by_cached_key(|&node| scan.bookings.interval(node).start);
+    for node in unhandled {
+        let lazily = (round.options.expiry == Expiry::Lazy).then(|| scan.free_register(node, true)).flatten();
+        let found = lazily.or_else(|| {
+            scan.expire_old_intervals(node);
+            scan.free_register(node, false)
+        });
+        match found {
+            Some(base) => scan.assign(node, base),
+            None => scan.spill_at_interval(node),
+        }
+    }
+    scan.bookings.finish()
+}
+
+/// One register of an active interval. They order by end, and the newest first among equals.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Active {
+    end: u32,
+    age: Reverse<u32>,
+    node: NodeId,
+    reg: Reg,
+}
+
+struct Scan<'a> {
+    round: &'a Round<'a>,
+    trace: &'a mut Trace,
+    bookings: Bookings<'a>,
+    partners: Vec<SmallVec<[(u8, Seat); 2]>>,
+    active: BinaryHeap<Reverse<Active>>,
+    started: u32,
+    /// How many active intervals each register has. A tuple's later members book theirs ahead.
+    holders: Vec<u32>,
+    /// With `pick=stack`, the registers that have none. The top is the end.
+    free: Vec<Reg>,
+    last_picked: Option<Reg>,
+}
+
+impl Scan<'_> {
+    fn expire_old_intervals(&mut self, next: NodeId) {
+        let now = self.bookings.interval(next).start;
+        while let Some(&Reverse(Active { end, node, reg, .. })) = self.active.peek()
+            && end <= now
+        {
+            self.active.pop();
+            if self.bookings.bases[node as usize].is_some() {
+                self.trace.emit(|| Event::Expire { node, reg });
+                self.release(reg);
+            }
+        }
+    }
+
+    fn release(&mut self, reg: Reg) {
+        self.holders[reg.index()] -= 1;
+        if self.holders[reg.index()] == 0 && self.round.options.pick == Pick::Stack {
+            self.free.push(reg);
+        }
+    }
+
+    /// Before expiry, a register that an ended interval still holds is not free.
+    fn free_register(&mut self, id: NodeId, before_expiry: bool) -> Option<Reg> {
+        let (round, node) = (self.round, self.bookings.node(id));
+        let is_released =
+            |base: Reg| (0..node.width()).all(|offset| self.holders[base.index() + offset] == 0);
+        let is_free = |&base: &Reg| (!before_expiry || is_released(base)) && self.bookings.is_free(id, base);
+        let is_usable = |base: &Reg| round.admits(node, *base) && is_free(base);
+        if let Some(base) = hinted(&self.partners[id as usize], &self.bookings.bases).find(is_usable) {
+            return Some(base);
+        }
+        if round.options.pick == Pick::Stack && self.free.len() >= node.width() {
+            let run_from_top = |free: &[Reg]| {
+                let runs = free
+                    .windows(node.width())
+                    .rev()
+                    .filter(|run| run.windows(2).all(|pair| pair[1].plus(1) == pair[0]));
+                runs.map(|run| run[run.len() - 1]).find(is_usable)
+            };
+            if let Some(base) = run_from_top(&self.free) {
+                return Some(base);
+            }
+            self.free.sort_unstable_by_key(|&reg| Reverse(reg));
+        }
+        let after = self.last_picked.filter(|_| round.options.pick == Pick::RoundRobin);
+        let next_round_the_file =
+            after.and_then(|last| round.bases(node).filter(|&base| base > last).find(is_free));
+        next_round_the_file.or_else(|| round.bases(node).find(is_free))
+    }
+
+    fn assign(&mut self, node: NodeId, base: Reg) {
+        self.bookings.book(node, base, self.trace);
+        for (reg, range) in self.bookings.needs(node, base) {
+            self.started += 1;
+            self.active.push(Reverse(Active { end: range.end, age: Reverse(self.started), node, reg }));
+            self.holders[reg.index()] += 1;
+            if let Some(at) = self.free.iter().rposition(|&free| free == reg) {
+                self.free.remove(at);
+            }
+            self.last_picked = Some(reg);
+        }
+    }
+
+    /// Spills whichever ends last: the newcomer, or the active intervals in its way.
+    fn spill_at_interval(&mut self, id: NodeId) {
+        let (node, interval) = (self.bookings.node(id), self.bookings.interval(id));
+        let inst = self.round.inst_at(interval.start);
+        let Some((base, victims)) = self.bookings.best_eviction(id) else {
+            return self.bookings.give_up(id, Cause::NoRoom { inst }, self.trace);
+        };
+        let outlasts = |&victim: &NodeId| self.bookings.interval(victim).last_inst() > interval.last_inst();
+        let is_ilo = self.round.options.pick == Pick::Stack;
+        let ties =
+            |&victim: &NodeId| is_ilo && self.bookings.interval(victim).last_inst() == interval.last_inst();
+        if node.can_spill() && node.width() > 1 {
+            return self.bookings.give_up(id, Cause::NoRoom { inst }, self.trace);
+        }
+        if node.can_spill() && !victims.iter().all(|victim| outlasts(victim) || ties(victim)) {
+            return self.bookings.give_up(id, Cause::EndsLast { inst }, self.trace);
+        }
+        for victim in victims {
+            let held = self.bookings.bases[victim as usize]
+                .into_iter()
+                .flat_map(|base| self.bookings.needs(victim, base));
+            let unexpired: SmallVec<[Reg; 4]> =
+                held.filter(|(_, range)| range.end > interval.start).map(|need| need.0).collect();
+            unexpired.into_iter().for_each(|reg| self.release(reg));
+            self.bookings.give_up(
+                victim,
+                if node.can_spill() { Cause::EndsLast { inst } } else { Cause::Evicted { inst } },
+                self.trace,
+            );
+        }
+        self.assign(id, base);
+    }
+}

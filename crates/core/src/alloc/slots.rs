@@ -1,0 +1,100 @@
+//! Homes for spilled variables: a literal for a constant, and otherwise a slot.
+//!
+//! The two ends of a copy share a slot if they can, which removes the copy. A slot is used again
+//! once its variables have ended.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+
+use super::constraints::Demands;
+use crate::analysis::{Intervals, Range};
+use crate::ir::{Function, Op, Operand, Var};
+use crate::union_find::UnionFind;
+
+#[derive(Default)]
+pub struct Memory {
+    pub homes: SecondaryMap<Var, Option<Operand>>,
+    pub slots: u32,
+}
+
+impl Memory {
+    pub fn plan(demands: &Demands, spilled: &SecondaryMap<Var, bool>) -> Memory {
+        let function = demands.function;
+        let vars: Vec<Var> = spilled.iter().filter(|entry| *entry.1).map(|entry| entry.0).collect();
+        if vars.is_empty() {
+            return Memory::default();
+        }
+        let constants = if demands.options.remat { constants(function) } else { SecondaryMap::new() };
+        Memory::for_vars(function, &Intervals::of(function, demands.flow, |_| false), &vars, &constants, true)
+    }
+
+    /// With `share`, copies' ends are joined. That is right only for variables that never leave memory.
+    pub fn for_vars(
+        function: &Function,
+        intervals: &Intervals,
+        vars: &[Var],
+        constants: &SecondaryMap<Var, Option<Operand>>,
+        share: bool,
+    ) -> Memory {
+        let mut memory = Memory::default();
+        let mut lives: Vec<Vec<Range>> = vec![Vec::new(); function.vars.len()];
+        for &var in vars {
+            match constants[var] {
+                Some(literal) => memory.homes[var] = Some(literal),
+                None => lives[var.index()] = intervals.ranges(var).to_vec(),
+            }
+        }
+        let mut sharing = UnionFind::new(lives.len());
+        for (to, from) in function.body.iter().filter(|_| share).filter_map(|inst| inst.as_copy()) {
+            let (a, b) = (sharing.find(to.index()), sharing.find(from.index()));
+            if !lives[a].is_empty()
+                && !lives[b].is_empty()
+                && Range::first_overlap(&lives[a], &lives[b]).is_none()
+            {
+                let (kept, joined) = if lives[a].len() > lives[b].len() { (a, b) } else { (b, a) };
+                for range in std::mem::take(&mut lives[joined]) {
+                    let at = lives[kept].partition_point(|other| other.start < range.start);
+                    lives[kept].insert(at, range);
+                }
+                sharing.join(joined, kept);
+            }
+        }
+
+        let hull = |root: usize| Some((lives[root].first()?.start, lives[root].last()?.end, root));
+        let mut hulls: Vec<(u32, u32, usize)> = vars.iter().filter_map(|var| hull(var.index())).collect();
+        hulls.sort_unstable();
+        let (mut busy, mut free) = (BinaryHeap::new(), BinaryHeap::new());
+        for (start, end, root) in hulls {
+            while let Some(&Reverse((ends, slot))) = busy.peek()
+                && ends <= start
+            {
+                free.push(Reverse(slot));
+                busy.pop();
+            }
+            let slot = free.pop().map_or(memory.slots, |Reverse(slot)| slot);
+            memory.slots = memory.slots.max(slot + 1);
+            busy.push(Reverse((end, slot)));
+            memory.homes[Var::new(root)] = Some(Operand::Slot(slot));
+        }
+        for &var in vars {
+            memory.homes[var] = memory.homes[Var::new(sharing.find(var.index()))];
+        }
+        memory
+    }
+}
+
+/// For each variable that is only ever given one literal, that literal.
+pub fn constants(function: &Function) -> SecondaryMap<Var, Option<Operand>> {
+    let mut constants = SecondaryMap::with_capacity(function.vars.len());
+    let mut is_defined = vec![false; function.vars.len()];
+    for inst in &function.body {
+        let literal = inst.args.first().copied().filter(|arg| inst.op == Op::Mov && arg.literal().is_some());
+        for var in inst.def_vars() {
+            let is_first = !std::mem::replace(&mut is_defined[var.index()], true);
+            constants[var] = literal.filter(|_| is_first || constants[var] == literal);
+        }
+    }
+    constants
+}

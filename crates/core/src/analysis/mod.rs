@@ -1,0 +1,33 @@
+//! Facts about one function. Each is computed afresh from the code and never updated.
+
+mod cfg;
+mod divergence;
+mod interference;
+mod intervals;
+mod liveness;
+mod loops;
+
+pub use cfg::{Block, Cfg};
+pub use divergence::Regions;
+pub use interference::{Edge, Interference};
+pub use intervals::{Intervals, Position, Range};
+pub use liveness::{LiveSet, Liveness};
+pub use loops::{Loop, Loops};
+
+use crate::error::Result;
+use crate::ir::Function;
+
+/// The analyses that nearly every pass needs.
+#[derive(Clone, Debug)]
+pub struct Flow {
+    pub cfg: Cfg,
+    pub liveness: Liveness,
+    pub loops: Loops,
+}
+
+impl Flow {
+    pub fn of(function: &Function) -> Result<Flow> {
+        let cfg = Cfg::of(function);
+        Ok(Flow { liveness: Liveness::of(function, &cfg)?, loops: Loops::of(&cfg), cfg })
+    }
+}

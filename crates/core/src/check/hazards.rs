@@ -1,0 +1,238 @@
+//! Finds the hazards that the code's own waits and nops leave open, whatever rules were on.
+//!
+//! The waits are given, so unlike the inserter's this dataflow is monotone: it follows every path
+//! and keeps, at each label, the youngest operation of each kind on each register.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+use super::{Fault, FaultKind, MOST_FAULTS, Pair};
+use crate::ir::{Inst, Label, Mark, Op};
+use crate::target::{Access, Dependency, Queue, Reg, Remedy, Target};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Kind {
+    hazard: usize,
+    register: Option<Reg>,
+    /// The queue that it is on, and for a source, that of its instruction's results.
+    queues: [Option<Queue>; 2],
+    in_order: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Open {
+    kind: Kind,
+    /// Later operations in its order, or cycles of its delay.
+    since: u32,
+    producer: usize,
+}
+
+pub fn check(pair: &Pair) -> Vec<Fault> {
+    let target = &pair.machine.target;
+    if target.hazards.iter().all(|hazard| hazard.remedy == Remedy::Interlock) {
+        return Vec::new();
+    }
+    let judge =
+        Judge { pair, target, labels: pair.code.label_positions(), confined_to: target.hazard_registers() };
+    let mut met: BTreeMap<(usize, usize), (Open, Option<Dependency>)> = BTreeMap::new();
+    let mut at_label: FxHashMap<usize, Vec<Open>> = FxHashMap::from_iter([(0, Vec::new())]);
+    let mut stale = BTreeSet::from([0]);
+    while let Some(start) = stale.pop_first() {
+        let mut open = at_label[&start].clone();
+        let mut reach = |label: usize, open: &[Open]| {
+            let mut changed = !at_label.contains_key(&label);
+            let known = at_label.entry(label).or_default();
+            open.iter().for_each(|&operation| changed |= keep_youngest(known, operation));
+            stale.extend(changed.then_some(label));
+        };
+        for (at, inst) in pair.code.body.iter().enumerate().skip(start + 1) {
+            if let Op::Label(_) = inst.op {
+                reach(at, &open);
+                break;
+            }
+            let access = Access::of(inst, pair.code, target);
+            open.retain(|operation| !judge.is_awaited(operation, inst));
+            for operation in &open {
+                if let Some(dependency) = judge.meets(operation, &access) {
+                    met.entry((at, operation.kind.hazard)).or_insert((*operation, dependency));
+                }
+            }
+            open.retain_mut(|operation| judge.ages(operation, &access, access.issue_cycles));
+            judge.issue(at, &access, &mut open);
+            if let Some(label) = inst.op.jump_target() {
+                reach(judge.labels[label] as usize, &open);
+            }
+            if !inst.op.falls_through() {
+                break;
+            }
+        }
+    }
+    // Each missing wait is listed once, at the first instruction that it was needed for.
+    let mut listed = BTreeSet::new();
+    let faults = met.into_iter().filter(|(_, (open, _))| listed.insert((open.producer, open.kind.hazard)));
+    let fault = |((at, hazard), (open, dependency)): ((usize, usize), (Open, Option<Dependency>))| {
+        let inst = &pair.code.body[at];
+        let among = if dependency == Some(Dependency::Raw) {
+            inst.defs.len()..inst.operand_count()
+        } else {
+            0..inst.defs.len()
+        };
+        let operand = among.into_iter().find(|&index| {
+            open.kind.register.is_some() && pair.register(inst.operand(index)) == open.kind.register
+        });
+        let path = judge.path(open, at);
+        pair.fault(
+            at,
+            operand,
+            FaultKind::OpenHazard {
+                hazard,
+                dependency,
+                register: open.kind.register,
+                producer: open.producer,
+                path,
+            },
+        )
+    };
+    faults.take(MOST_FAULTS).map(fault).collect()
+}
+
+fn keep_youngest(open: &mut Vec<Open>, operation: Open) -> bool {
+    match open.iter_mut().find(|known| known.kind == operation.kind) {
+        Some(known) if known.since <= operation.since => return false,
+        Some(known) => *known = operation,
+        None => open.push(operation),
+    }
+    true
+}
+
+struct Judge<'a> {
+    pair: &'a Pair<'a>,
+    target: &'a Target,
+    labels: SecondaryMap<Label, u32>,
+    confined_to: Vec<Option<Vec<Reg>>>,
+}
+
+impl Judge<'_> {
+    fn is_awaited(&self, operation: &Open, inst: &Inst) -> bool {
+        inst.marks.iter().any(|mark| match *mark {
+            Mark::Wait { queue, count: 0 } => operation.kind.queues.contains(&Some(queue)),
+            Mark::Wait { queue, count } => {
+                operation.kind.queues[0] == Some(queue)
+                    && count < self.target.wait(queue).max
+                    && operation.since >= count.into()
+            }
+            _ => false,
+        })
+    }
+
+    /// Whether an instruction runs into an operation. The inner `None` means that it leaves the function.
+    fn meets(&self, operation: &Open, access: &Access) -> Option<Option<Dependency>> {
+        let hazard = &self.target.hazards[operation.kind.hazard];
+        let register = operation.kind.register;
+        let is_read = access
+            .reads
+            .iter()
+            .any(|&(reg, source)| Some(reg) == register && hazard.covers_source(source.into()));
+        let is_written = register.is_some_and(|reg| access.writes.contains(&reg));
+        let touches = [
+            (Dependency::Raw, is_read),
+            (Dependency::Waw, is_written),
+            (Dependency::War, is_written),
+            (Dependency::Order, true),
+        ];
+        let dependency = touches
+            .into_iter()
+            .find(|&(kind, holds)| holds && hazard.has(kind) && hazard.is_consumer(access.unit));
+        (dependency.is_some() || access.leaves).then_some(dependency.map(|found| found.0))
+    }
+
+    /// Lets an instruction pass, and says whether the operation is still open.
+    fn ages(&self, operation: &mut Open, access: &Access, issue_cycles: u32) -> bool {
+        if let Remedy::Delay(cycles) = self.target.hazards[operation.kind.hazard].remedy {
+            operation.since += issue_cycles + access.idle_cycles;
+            return operation.since < cycles.into();
+        }
+        if let Some(wait) =
+            operation.kind.queues[0].filter(|_| operation.kind.in_order).map(|queue| self.target.wait(queue))
+        {
+            operation.since =
+                (operation.since + u32::from(wait.in_order.contains(&access.unit))).min(wait.max.into());
+        }
+        true
+    }
+
+    fn issue(&self, at: usize, access: &Access, open: &mut Vec<Open>) {
+        let marks = &self.pair.code.body[at].marks;
+        let hazards = self.target.hazards.iter().enumerate();
+        for (index, hazard) in hazards.filter(|(_, hazard)| {
+            hazard.producers.contains(&access.unit) && hazard.remedy != Remedy::Interlock
+        }) {
+            let guards_sources = hazard.has(Dependency::War);
+            let queue = self.target.queue_for(hazard, marks);
+            let result_queue = (guards_sources && !access.writes.is_empty())
+                .then(|| self.target.result_queue(access.unit, marks))
+                .flatten();
+            let in_order = queue.is_some_and(|queue| self.target.wait(queue).in_order.contains(&access.unit));
+            let results = access.writes.iter().copied().filter(|_| hazard.guards_results());
+            let sources = access.reads.iter().map(|read| read.0).filter(|_| guards_sources);
+            let registers = results
+                .chain(sources)
+                .filter(|reg| self.confined_to[index].as_ref().is_none_or(|class| class.contains(reg)));
+            for register in registers.map(Some).chain(hazard.has(Dependency::Order).then_some(None)) {
+                let mut operation = Open {
+                    kind: Kind { hazard: index, register, queues: [queue, result_queue], in_order },
+                    since: 0,
+                    producer: at,
+                };
+                if !matches!(hazard.remedy, Remedy::Delay(_)) || self.ages(&mut operation, access, 0) {
+                    open.retain(|known| known.kind != operation.kind);
+                    open.push(operation);
+                }
+            }
+        }
+    }
+
+    /// The jumps on a shortest path from an operation's producer on which it reaches `consumer` open.
+    fn path(&self, operation: Open, consumer: usize) -> Vec<usize> {
+        let (code, target) = (self.pair.code, self.target);
+        let is_delay = matches!(target.hazards[operation.kind.hazard].remedy, Remedy::Delay(_));
+        let idle = Access::of(&code.body[operation.producer], code, target).idle_cycles;
+        let start = (operation.producer + 1, if is_delay { idle } else { 0 });
+        let mut came_from = FxHashMap::from_iter([(start, None)]);
+        let mut frontier = VecDeque::from([start]);
+        while let Some(state @ (at, since)) = frontier.pop_front() {
+            let mut operation = Open { since, ..operation };
+            let Some(inst) = code.body.get(at).filter(|inst| !self.is_awaited(&operation, inst)) else {
+                continue;
+            };
+            if at == consumer {
+                let steps: Vec<usize> = std::iter::successors(Some(state), |state| came_from[state])
+                    .map(|state| state.0)
+                    .collect();
+                return steps
+                    .windows(2)
+                    .rev()
+                    .filter(|pair| pair[0] != pair[1] + 1)
+                    .map(|pair| pair[1])
+                    .collect();
+            }
+            let access = Access::of(inst, code, target);
+            let is_open = self.ages(&mut operation, &access, access.issue_cycles);
+            let successors = inst
+                .op
+                .falls_through()
+                .then_some(at + 1)
+                .into_iter()
+                .chain(inst.op.jump_target().map(|label| self.labels[label] as usize));
+            for next in successors.filter(|_| is_open).map(|next| (next, operation.since)) {
+                came_from.entry(next).or_insert_with(|| {
+                    frontier.push_back(next);
+                    Some(state)
+                });
+            }
+        }
+        Vec::new()
+    }
+}

@@ -1,0 +1,110 @@
+//! Tells a fault in the user's terms.
+
+use super::{Fault, FaultKind, counterpart};
+use crate::ir::{Function, Operand, Program};
+use crate::target::{Dependency, Remedy, Target};
+use crate::text::Printer;
+
+pub struct Explainer<'a> {
+    pub source: &'a Program,
+    pub code: &'a Program,
+    pub target: &'a Target,
+    /// For each function of the code, the line on which each instruction is shown.
+    pub lines: &'a [Vec<u32>],
+}
+
+impl Explainer<'_> {
+    pub fn sentence(&self, fault: &Fault) -> String {
+        let code = &self.code.functions[fault.function];
+        let source = &self.source.functions[counterpart(self.source, self.code, fault.function).unwrap_or(0)];
+        let line_of = |inst: usize| self.lines[fault.function][inst];
+        let line = line_of(fault.inst);
+        let text = |inst: usize| Printer::instruction_text(self.code, self.target, code, &code.body[inst]);
+        match &fault.kind {
+            FaultKind::Constraint(sentence) => format!("Line {line}: {sentence}."),
+            FaultKind::MissingFunction(name) => {
+                format!("Only one of the source and the allocated code defines the function `{name}`.")
+            }
+            FaultKind::Mismatch { expected: Some(0) } => {
+                format!(
+                    "The code has {} inputs where its source has {}; they match by position.",
+                    code.params().len(),
+                    source.params().len()
+                )
+            }
+            FaultKind::Mismatch { expected } => {
+                let wanted = expected.map(|inst| {
+                    Printer::instruction_text(self.source, self.target, source, &source.body[inst])
+                });
+                let next = wanted.map_or("the source has nothing left to do".to_owned(), |wanted| {
+                    format!("the source goes on with `{wanted}`")
+                });
+                format!(
+                    "The code cannot be matched with its source at line {line}, `{}`: {next}.",
+                    text(fault.inst)
+                )
+            }
+            FaultKind::WrongValue { inst, operand, holds, writer } => {
+                let found = spell(code, code.body[fault.inst].operand(*operand));
+                let wanted = spell(source, source.body[*inst].operand(*operand));
+                let instead = match (holds.map(|var| source.name_of(var)), writer.map(line_of)) {
+                    (Some(other), Some(writer)) => format!("line {writer} put `{other}` there"),
+                    (Some(other), None) => format!("it holds `{other}`"),
+                    (None, Some(writer)) => format!("line {writer} put something else there"),
+                    (None, None) => "on some path that value is not there".to_owned(),
+                };
+                format!("Line {line} reads {found} expecting `{wanted}`, but {instead}.")
+            }
+            FaultKind::NotRestored(reg) => {
+                format!(
+                    "Line {line} returns without the caller's value in {}, which is callee-saved.",
+                    self.code.register_name(*reg, self.target)
+                )
+            }
+            FaultKind::OpenHazard { hazard, dependency, register, producer, path } => {
+                let hazard = &self.target.hazards[*hazard];
+                let register =
+                    register.map(|reg| self.code.register_name(reg, self.target)).unwrap_or_default();
+                let producer = format!("line {}, `{}`,", line_of(*producer), text(*producer));
+                let what = match dependency {
+                    Some(Dependency::Raw) => format!("reads {register} before {producer} has written it"),
+                    Some(Dependency::Waw) => {
+                        format!("writes {register}, and {producer} may then overwrite it")
+                    }
+                    Some(Dependency::War) => format!("overwrites {register} before {producer} has read it"),
+                    Some(Dependency::Order) => format!("runs before {producer} has finished"),
+                    None => format!("leaves the function before {producer} has finished"),
+                };
+                let jumps: Vec<String> = path.iter().map(|&jump| line_of(jump).to_string()).collect();
+                let by_way_of = match jumps.len() {
+                    0 => String::new(),
+                    1 => format!(", by way of the jump on line {}", jumps[0]),
+                    _ => format!(", by way of the jumps on lines {}", jumps.join(", ")),
+                };
+                let remedy = match &hazard.remedy {
+                    Remedy::Wait(name) => format!("a wait on {name}"),
+                    Remedy::Delay(cycles) => {
+                        format!("{} between the two", crate::error::counted(cycles, "cycle"))
+                    }
+                    _ => "a token to wait on".to_owned(),
+                };
+                let rule = self
+                    .target
+                    .rule_for(hazard)
+                    .map_or(format!("no rule covers `{}`", hazard.name), |rule| {
+                        format!("rule `{}`", rule.name)
+                    });
+                format!("Line {line} {what}{by_way_of}. It needs {remedy} ({rule}).")
+            }
+        }
+    }
+}
+
+fn spell(function: &Function, operand: Operand) -> String {
+    match operand {
+        Operand::Var(var) => function.name_of(var).to_owned(),
+        Operand::Slot(slot) => format!("[{slot}]"),
+        Operand::Int(bits) => (bits as i32).to_string(),
+        Operand::Float(bits) => format!("{:?}", f32::from_bits(bits)),
+    }
+}

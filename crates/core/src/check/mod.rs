@@ -1,0 +1,126 @@
+//! The checker: proves over all paths that machine code does what its source does.
+//!
+//! It sees only the function that went into the allocator and the code that came out. It shares no
+//! analysis with the allocators or the wait inserter and reads none of their annotations, so it can
+//! judge code that a user wrote. There are three parts:
+//!
+//! - `constraints`: each instruction by itself is one that the machine can run;
+//! - `values`: each operand holds the value that the source's operand has;
+//! - `hazards`: no instruction depends on an operation that may be outstanding.
+
+mod constraints;
+mod facts;
+mod hazards;
+mod lifetimes;
+mod message;
+mod values;
+mod waves;
+
+use serde::{Deserialize, Serialize};
+
+use crate::ir::{Function, Program, Var};
+use crate::target::{Dependency, Machine, Reg};
+
+/// Each part stops listing faults of one function at this many.
+const MOST_FAULTS: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fault {
+    /// Indices into the machine code's functions and that function's instructions.
+    pub function: usize,
+    pub inst: usize,
+    /// The operand at fault, as an index of `Inst::operands`.
+    pub operand: Option<usize>,
+    pub kind: FaultKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FaultKind {
+    /// The instruction breaks one of the machine's constraints, as the sentence says.
+    Constraint(String),
+    /// It does not correspond to the source's instruction at this index, or to the source's end.
+    Mismatch { expected: Option<usize> },
+    /// The two programs do not define the same functions.
+    MissingFunction(String),
+    /// An operand does not hold what operand `operand` of the source's instruction `inst` has.
+    WrongValue { inst: usize, operand: usize, holds: Option<Var>, writer: Option<usize> },
+    /// A function returns without its caller's value in a callee-saved register.
+    NotRestored(Reg),
+    /// `path` lists the instructions from the producer to the consumer at which control jumps.
+    OpenHazard {
+        hazard: usize,
+        dependency: Option<Dependency>,
+        register: Option<Reg>,
+        producer: usize,
+        path: Vec<usize>,
+    },
+}
+
+/// One function's two forms.
+struct Pair<'a> {
+    source_program: &'a Program,
+    code_program: &'a Program,
+    source: &'a Function,
+    code: &'a Function,
+    /// The index of `code`.
+    function: usize,
+    machine: &'a Machine,
+}
+
+impl Pair<'_> {
+    fn fault(&self, inst: usize, operand: Option<usize>, kind: FaultKind) -> Fault {
+        Fault { function: self.function, inst, operand, kind }
+    }
+
+    fn register(&self, operand: crate::ir::Operand) -> Option<Reg> {
+        self.code.vars[operand.var()?].register
+    }
+}
+
+/// The index of the source's function that has the same name as one of the code's.
+pub fn counterpart(source: &Program, code: &Program, function: usize) -> Option<usize> {
+    let name = |program: &'_ Program, index: usize| {
+        program.functions[index].name.map(|name| program.symbols[name].clone())
+    };
+    let wanted = name(code, function);
+    std::iter::once(function)
+        .chain(0..source.functions.len())
+        .find(|&index| index < source.functions.len() && name(source, index) == wanted)
+}
+
+/// Every variable of `code` must be a register. No faults means that the code is right.
+pub fn check(source: &Program, code: &Program, machine: &Machine, memory_operands: bool) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    let missing = |program: &Program, index: usize, function: usize| {
+        let name =
+            program.functions[index].name.map(|name| program.symbols[name].clone()).unwrap_or_default();
+        Fault { function, inst: 0, operand: None, kind: FaultKind::MissingFunction(name) }
+    };
+    for function in 0..code.functions.len() {
+        let Some(index) = counterpart(source, code, function) else {
+            faults.push(missing(code, function, function));
+            continue;
+        };
+        let pair = Pair {
+            source_program: source,
+            code_program: code,
+            source: &source.functions[index],
+            code: &code.functions[function],
+            function,
+            machine,
+        };
+        let broken = constraints::check(&pair, memory_operands);
+        let mut found: Vec<Fault> =
+            broken.into_iter().chain(values::check(&pair)).chain(hazards::check(&pair)).collect();
+        found.sort_by_key(|fault| fault.inst);
+        faults.extend(found);
+    }
+    faults.extend(
+        (0..source.functions.len())
+            .filter(|&index| counterpart(code, source, index).is_none())
+            .map(|index| missing(source, index, 0)),
+    );
+    faults
+}
+
+pub use message::Explainer;

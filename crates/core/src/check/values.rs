@@ -1,0 +1,349 @@
+//! Walks the source and the machine code in step, and checks that operands hold the same values.
+//!
+//! Copies, constants, spills, reloads, swaps, jumps and nops only move facts, on whichever side they
+//! are. All other instructions must match one for one, and a branch may be inverted. The facts are
+//! kept for each pair of instructions that follows a label of the source, until none changes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+
+use super::facts::{Facts, Place, Snapshot, Value};
+use super::waves::Waves;
+use super::{Fault, FaultKind, MOST_FAULTS, Pair};
+use crate::ir::{Cond, Function, Inst, Label, Op, Operand, Space, Var};
+use crate::target::Reg;
+
+/// An instruction of the source and one of the code.
+type Point = (usize, usize);
+
+/// Where a side is that loops for ever without doing anything.
+const SPINNING: usize = usize::MAX;
+
+pub fn check(pair: &Pair) -> Vec<Fault> {
+    let (source, machine) = (pair.source, pair.machine);
+    let first_saved = source.vars.len() as Place + source.slot_count();
+    let saved = if source.is_entry() { 0..0 } else { machine.convention().callee_saved };
+    let first_register = first_saved + saved.len() as Place;
+    let first_slot = first_register + machine.target.register_count() as Place;
+    let mut walk = Walk {
+        pair,
+        facts: Facts::new(first_register, (first_slot + pair.code.slot_count()) as usize),
+        first_register,
+        first_slot,
+        saved: saved.map(Reg).zip(first_saved..).collect(),
+        clobbered: pair
+            .code
+            .vars
+            .values()
+            .filter_map(|var| var.register)
+            .filter(|&reg| machine.is_clobbered_by_calls(reg))
+            .collect(),
+        labels: [source, pair.code].map(Function::label_positions),
+        needed: super::lifetimes::needed_at_labels(source, first_saved as usize, |operand| {
+            source_place(source, operand)
+        }),
+        waves: Waves::of(pair),
+        meetings: BTreeMap::new(),
+        stale: BTreeSet::new(),
+        faults: BTreeMap::new(),
+    };
+    for (reg, place) in walk.saved.clone() {
+        let value = walk.facts.fresh();
+        walk.facts.set(place, value, None);
+        walk.facts.set(first_register + Place::from(reg.0), value, None);
+    }
+    walk.follow((0, 0));
+    while let Some(point) = walk.stale.pop_first().filter(|_| walk.faults.len() < MOST_FAULTS) {
+        walk.facts.restore(&walk.meetings[&point]);
+        for place in walk.meetings[&point]
+            .places()
+            .filter(|&place| walk.is_uniform_variable(place))
+            .collect::<Vec<_>>()
+        {
+            walk.facts.mark_uniform(walk.facts.get(place));
+        }
+        walk.follow(point);
+    }
+    walk.faults.into_values().take(MOST_FAULTS).collect()
+}
+
+fn source_place(source: &Function, operand: Operand) -> Option<Place> {
+    operand
+        .var()
+        .map(|var| var.index() as Place)
+        .or(operand.slot().map(|slot| source.vars.len() as Place + slot))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Source,
+    Code,
+}
+
+struct Walk<'a> {
+    pair: &'a Pair<'a>,
+    facts: Facts,
+    first_register: Place,
+    first_slot: Place,
+    /// Each callee-saved register, and the place that stands for the caller's value in it.
+    saved: Vec<(Reg, Place)>,
+    clobbered: Vec<Reg>,
+    labels: [SecondaryMap<Label, u32>; 2],
+    needed: SecondaryMap<Label, Vec<Place>>,
+    waves: Waves,
+    meetings: BTreeMap<Point, Snapshot>,
+    stale: BTreeSet<Point>,
+    /// The first for each instruction of the code. Facts only shrink, so a fault stays one.
+    faults: BTreeMap<usize, Fault>,
+}
+
+impl Walk<'_> {
+    fn place(&self, side: Side, operand: Operand) -> Option<Place> {
+        match side {
+            Side::Source => source_place(self.pair.source, operand),
+            Side::Code => self
+                .pair
+                .register(operand)
+                .map(|reg| self.first_register + Place::from(reg.0))
+                .or(operand.slot().map(|slot| self.first_slot + slot)),
+        }
+    }
+
+    fn read(&self, side: Side, operand: Operand) -> Value {
+        self.place(side, operand)
+            .map_or(Value::Constant(operand.literal().unwrap_or(0)), |place| self.facts.get(place))
+    }
+
+    fn is_uniform_variable(&self, place: Place) -> bool {
+        let machine = self.pair.machine;
+        self.pair
+            .source
+            .vars
+            .get(Var::new(place as usize))
+            .is_some_and(|var| var.uniform || machine.is_per_wave(machine.class_of(var)))
+    }
+
+    fn write(&mut self, side: Side, at: usize, operand: Operand, mut value: Value) {
+        let Some(place) = self.place(side, operand) else { return };
+        match side {
+            Side::Source if self.is_uniform_variable(place) => self.facts.mark_uniform(value),
+            Side::Code
+                if !self.facts.is_uniform(value)
+                    && self
+                        .pair
+                        .register(operand)
+                        .is_some_and(|reg| self.pair.machine.target.file_of(reg).per_wave) =>
+            {
+                value = Value::Unknown;
+            }
+            _ => {}
+        }
+        self.facts.set(place, value, Some(at as u32));
+    }
+
+    fn forget(&mut self, registers: &[Reg], writer: Option<u32>) {
+        registers
+            .iter()
+            .for_each(|reg| self.facts.set(self.first_register + Place::from(reg.0), Value::Unknown, writer));
+    }
+
+    fn pass_boundary(&mut self, at: usize, is_label: bool) {
+        let lost = self.waves.lost_at(at, is_label).to_vec();
+        self.forget(&lost, None);
+    }
+
+    fn report(&mut self, at: usize, operand: Option<usize>, kind: FaultKind) {
+        let at = at.min(self.pair.code.body.len() - 1);
+        self.faults.entry(at).or_insert_with(|| self.pair.fault(at, operand, kind));
+    }
+
+    /// Runs one side up to its next instruction that must match. `kept` becomes the places that
+    /// matter there, if the source passed a label.
+    fn skip_copies(&mut self, side: Side, mut at: usize, kept: &mut Option<Vec<Place>>) -> usize {
+        let body = &if side == Side::Source { self.pair.source } else { self.pair.code }.body;
+        for _ in 0..=body.len() {
+            let Some(inst) = body.get(at) else { return at };
+            match inst.op {
+                Op::Label(label) if side == Side::Source => *kept = Some(self.needed[label].clone()),
+                Op::Label(_) => self.pass_boundary(at, true),
+                Op::Jump(label) => at = self.labels[side as usize][label] as usize - 1,
+                Op::Mov | Op::Swap => {
+                    let values =
+                        [inst.args[0], inst.args[inst.args.len() - 1]].map(|arg| self.read(side, arg));
+                    inst.defs.iter().zip(values).for_each(|(&def, value)| self.write(side, at, def, value));
+                    if let Some(kept) = kept.as_mut().filter(|_| side == Side::Source) {
+                        kept.extend(inst.defs.iter().filter_map(|&def| self.place(side, def)));
+                    }
+                }
+                Op::Nop | Op::Wait => {}
+                _ => return at,
+            }
+            at += 1;
+        }
+        SPINNING
+    }
+
+    /// Moves both sides on. Returns the next point, unless paths meet there and it is queued instead.
+    fn advance(&mut self, from: Point) -> Option<Point> {
+        let mut kept = None;
+        let point = (
+            self.skip_copies(Side::Source, from.0, &mut kept),
+            self.skip_copies(Side::Code, from.1, &mut kept),
+        );
+        let Some(mut kept) = kept else { return Some(point) };
+        kept.extend(self.saved.iter().map(|saved| saved.1));
+        let snapshot = self.facts.snapshot(&kept);
+        let changed = match self.meetings.get_mut(&point) {
+            Some(known) => known.meet(&snapshot),
+            None => self.meetings.insert(point, snapshot).is_none(),
+        };
+        self.stale.extend(changed.then_some(point));
+        None
+    }
+
+    fn follow(&mut self, mut point: Point) {
+        let pair = self.pair;
+        let implicit_return = Inst::new(Op::Ret, [], [], Default::default());
+        loop {
+            if point.0 == SPINNING || point.1 == SPINNING {
+                let expected = Some(point.0).filter(|&at| at < pair.source.body.len());
+                return if point.0 != point.1 {
+                    self.report(point.1, None, FaultKind::Mismatch { expected })
+                };
+            }
+            let wanted = pair.source.body.get(point.0).unwrap_or(&implicit_return);
+            let found = pair.code.body.get(point.1).unwrap_or(&implicit_return);
+            let Some(is_inverted) = self.correspondence(wanted, found) else {
+                return self.report(
+                    point.1,
+                    None,
+                    FaultKind::Mismatch { expected: Some(point.0).filter(|&at| at < pair.source.body.len()) },
+                );
+            };
+            self.execute(point, wanted, found);
+            let mut next = (point.0 + 1, point.1 + 1);
+            match (wanted.op, found.op) {
+                (Op::Ret, _) => return self.check_callee_saved(point.1),
+                (Op::Branch(_, source_label), Op::Branch(_, code_label)) => {
+                    self.pass_boundary(point.1, false);
+                    let mut taken =
+                        (self.labels[0][source_label] as usize, self.labels[1][code_label] as usize);
+                    if is_inverted {
+                        std::mem::swap(&mut taken.1, &mut next.1);
+                    }
+                    self.facts.checkpoint();
+                    self.advance(taken);
+                    self.facts.roll_back();
+                }
+                _ => {}
+            }
+            let Some(reached) = self.advance(next) else { return };
+            point = reached;
+        }
+    }
+
+    /// Whether two instructions do the same, and if so whether one branch is the other inverted.
+    fn correspondence(&self, wanted: &Inst, found: &Inst) -> Option<bool> {
+        let pair = self.pair;
+        let same_name = |a, b| pair.source_program.symbols[a] == pair.code_program.symbols[b];
+        let same_space = |a: Space, b: Space| match (a, b) {
+            (Space::Array(a), Space::Array(b)) => {
+                let (a, b) = (&pair.source.arrays[a], &pair.code.arrays[b]);
+                (&a.name, a.len) == (&b.name, b.len)
+            }
+            _ => a == b,
+        };
+        let mut is_inverted = false;
+        let same_op = match (wanted.op, found.op) {
+            // A register that the entry reads unwritten shows up as an input too many, and as a fault later.
+            (Op::Params, Op::Params) if pair.code.is_entry() => {
+                return (found.defs.len() >= wanted.defs.len()).then_some(false);
+            }
+            (Op::Branch(a, _), Op::Branch(b, _)) => {
+                let is_opposite = matches!((a.cond, b.cond), (Cond::Compare(a), Cond::Compare(b)) if a.opposite() == Some(b));
+                is_inverted = (a.negated != b.negated) != is_opposite;
+                a.cond == b.cond || is_opposite
+            }
+            (Op::Call(a), Op::Call(b)) => same_name(a, b),
+            (Op::Resource(x, a), Op::Resource(y, b)) => x == y && same_name(a, b),
+            (Op::Load(a), Op::Load(b))
+            | (Op::Store(a), Op::Store(b))
+            | (Op::AtomicAdd(a), Op::AtomicAdd(b)) => same_space(a, b),
+            (a, b) => a == b,
+        };
+        let shape = |inst: &Inst| (inst.defs.len(), inst.args.len(), inst.joined);
+        (same_op && shape(wanted) == shape(found)).then_some(is_inverted)
+    }
+
+    fn execute(&mut self, point: Point, wanted: &Inst, found: &Inst) {
+        for (arg, (&expected, &actual)) in wanted.args.iter().zip(&found.args).enumerate() {
+            let (right, held) = (self.read(Side::Source, expected), self.read(Side::Code, actual));
+            // Only machine code that is its own source can read what it never wrote.
+            let is_own_garbage = right == Value::Unknown && std::ptr::eq(self.pair.source, self.pair.code);
+            if (right != held || right == Value::Unknown)
+                && !is_own_garbage
+                && !self.faults.contains_key(&point.1)
+            {
+                let holds = self
+                    .facts
+                    .holders(held)
+                    .map(|place| Var::new(place as usize))
+                    .filter(|&var| self.pair.source.vars.is_valid(var))
+                    .last();
+                let writer = self.place(Side::Code, actual).and_then(|place| self.facts.writer(place));
+                let operand = wanted.defs.len() + arg;
+                self.report(
+                    point.1,
+                    Some(operand),
+                    FaultKind::WrongValue { inst: point.0, operand, holds, writer },
+                );
+            }
+        }
+        for (index, expected) in wanted.operands().enumerate() {
+            self.check_class(point.1, index, expected, found);
+        }
+        if let Op::Call(_) = found.op {
+            self.forget(&self.clobbered.clone(), Some(point.1 as u32));
+        }
+        for (&expected, &actual) in wanted.defs.iter().zip(&found.defs) {
+            let value = self.facts.fresh();
+            self.write(Side::Source, point.0, expected, value);
+            self.write(Side::Code, point.1, actual, value);
+        }
+    }
+
+    fn check_class(&mut self, at: usize, index: usize, expected: Operand, found: &Inst) {
+        let Some(var) = expected
+            .var()
+            .map(|var| &self.pair.source.vars[var])
+            .filter(|var| var.register.is_some() || var.class.is_some())
+        else {
+            return;
+        };
+        let (machine, actual) = (self.pair.machine, found.operand(index));
+        let register = self.pair.register(actual);
+        let may_be_elsewhere = matches!(found.op, Op::Params | Op::Ret) && register.is_none();
+        let sentence = match var.class {
+            None if register != var.register => format!("the source names the register {} here", var.name),
+            Some(class) if !may_be_elsewhere && !register.is_some_and(|reg| machine.allows(class, reg)) => {
+                format!(
+                    "`{}` must be in a register of class `{}`",
+                    var.name,
+                    machine.target.class_name(class)
+                )
+            }
+            _ => return,
+        };
+        self.report(at, Some(index), FaultKind::Constraint(sentence));
+    }
+
+    fn check_callee_saved(&mut self, at: usize) {
+        let is_lost = |&&(reg, place): &&(Reg, Place)| {
+            self.facts.get(self.first_register + Place::from(reg.0)) != self.facts.get(place)
+        };
+        if let Some(&(reg, _)) = self.saved.iter().find(is_lost) {
+            self.report(at, None, FaultKind::NotRestored(reg));
+        }
+    }
+}

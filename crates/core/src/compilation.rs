@@ -1,0 +1,168 @@
+//! Everything that one compile found out. The page and the command line only present it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::alloc::{Allocation, Event, Location};
+use crate::analysis::{Edge, Flow, Interference};
+use crate::check::{Explainer, Fault};
+use crate::error::{Error, Result};
+use crate::hazard::Inserted;
+use crate::ir::{Program, Var};
+use crate::settings::{Config, Settings};
+use crate::sim::{Difference, Run};
+use crate::stats::Stats;
+use crate::target::Machine;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Ok,
+    Wrong,
+}
+
+/// Lists with an entry per function follow the order of `input` or `code`, as their comments say.
+#[derive(Clone, Debug)]
+pub struct Compilation {
+    pub config: Config,
+    /// The target with the budgets that were used.
+    pub machine: Machine,
+    pub warnings: Vec<Error>,
+    /// The program as it was read, which gives the meaning that the code must keep.
+    pub read: Program,
+    /// Names of `read`'s entry that are inputs because they are read before they are written.
+    pub undeclared_inputs: Vec<Var>,
+    /// The program as it went into the allocator, and for each of its functions the analyses and
+    /// the allocation. An allocation is empty where no allocator ran.
+    pub input: Program,
+    pub flows: Vec<Flow>,
+    pub allocations: Vec<Allocation>,
+    /// Empty unless a trace was requested.
+    pub events: Vec<Event>,
+    /// The final code.
+    pub code: Program,
+    /// Whether the source was machine code already, so that faults refer to `code` on both sides.
+    pub is_own_source: bool,
+    /// The final code as text; if it was judged as written, the very text.
+    pub output: String,
+    /// For each function of `code`: each instruction's line in `output`, and what the rules added.
+    pub code_lines: Vec<Vec<u32>>,
+    pub waits: Vec<Vec<Inserted>>,
+    pub faults: Vec<Fault>,
+    /// The runs of `read` and of `code`.
+    pub expected: Run,
+    pub actual: Run,
+    pub stats: Stats,
+}
+
+impl Compilation {
+    pub fn verdict(&self) -> Verdict {
+        if self.faults.is_empty() && self.difference().is_none() { Verdict::Ok } else { Verdict::Wrong }
+    }
+
+    pub fn difference(&self) -> Option<Difference> {
+        self.expected.difference(&self.actual)
+    }
+
+    /// Whether both runs ended within the step limit.
+    pub fn finished(&self) -> bool {
+        self.expected.finished && self.actual.finished
+    }
+
+    /// Every setting spelled out, as a link holds them.
+    pub fn settings(&self) -> Settings {
+        self.config.spelled_out(&self.machine.budgets)
+    }
+
+    /// The names that spent time in memory, in the order of their first mention.
+    pub fn spilled(&self) -> Vec<&str> {
+        let functions = self.input.functions.iter().zip(&self.allocations);
+        let names = functions.flat_map(|(function, allocation)| {
+            let in_memory = |&var: &Var| {
+                allocation.homes[var].iter().any(|piece| matches!(piece.location, Location::Slot(_)))
+            };
+            function.vars.keys().filter(in_memory).map(|var| function.name_of(var))
+        });
+        names.collect()
+    }
+
+    /// The names that are live before and after each instruction of `input`.
+    pub fn live_sets(&self) -> Vec<(Vec<&str>, Vec<&str>)> {
+        let sets = self.input.functions.iter().zip(&self.flows).flat_map(|(function, flow)| {
+            let names = move |vars: Vec<Var>| {
+                let mut names: Vec<&str> = vars.into_iter().map(|var| function.name_of(var)).collect();
+                names.sort_unstable();
+                names
+            };
+            let sets = flow.liveness.per_instruction(function, &flow.cfg).into_iter().zip(&function.body);
+            sets.filter(|(_, inst)| inst.op.is_instruction())
+                .map(move |((before, after), _)| (names(before), names(after)))
+        });
+        sets.collect()
+    }
+
+    /// The convention by which the allocator in use sees conflicts.
+    pub fn interference(&self) -> Interference<'_> {
+        Interference::of(&self.config.options, &self.machine)
+    }
+
+    /// The interference graph of a function of `input`, before any spilling or coalescing.
+    pub fn edges(&self, function: usize) -> Result<Vec<Edge>> {
+        self.interference().edges(&self.input.functions[function], &self.flows[function])
+    }
+
+    /// The first lane's results of the final code, by the names that the source gives them.
+    pub fn outputs(&self) -> Vec<(String, u32)> {
+        let name = |index: usize| {
+            self.expected.outputs[0]
+                .get(index)
+                .map_or_else(|| format!("result {index}"), |output| output.name(&self.read))
+        };
+        self.actual.outputs[0].iter().enumerate().map(|(index, output)| (name(index), output.bits)).collect()
+    }
+
+    /// A fault as a sentence. Its line numbers are those of `output`.
+    pub fn explain(&self, fault: &Fault) -> String {
+        let source = if self.is_own_source { &self.code } else { &self.input };
+        Explainer { source, code: &self.code, target: &self.machine.target, lines: &self.code_lines }
+            .sentence(fault)
+    }
+
+    /// What the simulator saw go wrong, as sentences: the first stale value, and the first result
+    /// that differs.
+    pub fn simulator_findings(&self) -> Vec<String> {
+        let stale = self.actual.stale.first().map(|stale| {
+            let register = stale
+                .register
+                .map(|reg| self.code.register_name(reg, &self.machine.target))
+                .unwrap_or_default();
+            let line = self.code_lines[stale.function][stale.inst];
+            format!(
+                "In the run, line {line} did not wait, so {register} was {} instead of {}.",
+                spell_bits(stale.seen),
+                spell_bits(stale.right)
+            )
+        });
+        let in_lane = |lane: usize| if lane == 0 { String::new() } else { format!(" in lane {lane}") };
+        let difference = self.difference().map(|difference| match difference {
+            Difference::Output { lane, index, expected, actual } => {
+                let name = self.expected.outputs[lane]
+                    .get(index)
+                    .map(|output| format!(", `{}`,", output.name(&self.read)))
+                    .unwrap_or_default();
+                let [expected, actual] =
+                    [expected, actual].map(|bits| bits.map_or("missing".to_owned(), spell_bits));
+                format!("Result {}{name} is {actual}{}, and should be {expected}.", index + 1, in_lane(lane))
+            }
+            Difference::Effects { lane } => {
+                format!("The code's stores, calls or discards differ from the source's{}.", in_lane(lane))
+            }
+        });
+        stale.into_iter().chain(difference).collect()
+    }
+}
+
+/// Untyped bits as the number that they most likely are.
+pub fn spell_bits(bits: u32) -> String {
+    let float = f32::from_bits(bits);
+    if (1e-12..1e12).contains(&float.abs()) { format!("{float:?}") } else { (bits as i32).to_string() }
+}

@@ -1,0 +1,243 @@
+//! Finds where waits or delays are needed, across blocks and loops, without changing the code.
+
+use std::collections::BTreeSet;
+
+use super::pending::{Entry, Key, Pending, dependency, opened};
+use super::{Awaited, Cure};
+use crate::analysis::{Block, Cfg};
+use crate::ir::{Function, Mark};
+use crate::settings::Scope;
+use crate::target::{Access, Dependency, Queue, Reg, Remedy, Target, WaitStyle};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    Waits,
+    Delays,
+}
+
+pub struct Need {
+    pub inst: usize,
+    pub cure: Cure,
+    pub awaited: Vec<Awaited>,
+}
+
+pub struct Dataflow<'a> {
+    code: &'a Function,
+    target: &'a Target,
+    cfg: Cfg,
+    /// The hazards that this run looks after.
+    hazards: Vec<usize>,
+    confined_to: Vec<Option<Vec<Reg>>>,
+    phase: Phase,
+    scope: Scope,
+}
+
+/// Sees each instruction once the waits before it have been done.
+type Visitor<'v> = &'v mut dyn FnMut(usize, &Pending);
+
+impl<'a> Dataflow<'a> {
+    pub fn new(code: &'a Function, target: &'a Target, guarded: &[bool], phase: Phase, scope: Scope) -> Self {
+        let belongs = |&hazard: &usize| match target.hazards[hazard].remedy {
+            Remedy::Wait(_) | Remedy::Token => phase == Phase::Waits,
+            Remedy::Delay(_) => phase == Phase::Delays,
+            Remedy::Interlock => false,
+        };
+        let hazards = (0..guarded.len()).filter(|&hazard| guarded[hazard]).filter(belongs).collect();
+        Dataflow {
+            code,
+            target,
+            cfg: Cfg::of(code),
+            hazards,
+            confined_to: target.hazard_registers(),
+            phase,
+            scope,
+        }
+    }
+
+    pub fn needs(&self) -> Vec<Need> {
+        self.solve(&mut |_, _| {})
+    }
+
+    pub fn visit_pending(&self, mut visit: impl FnMut(usize, &mut dyn Iterator<Item = (Reg, u8)>)) {
+        self.solve(&mut |at, pending| {
+            visit(at, &mut pending.0.iter().filter_map(|entry| Some((entry.key.register?, entry.key.hazard))))
+        });
+    }
+
+    fn solve(&self, visit: Visitor) -> Vec<Need> {
+        let mut needs = Vec::new();
+        if self.hazards.is_empty() {
+            return needs;
+        }
+        let blocks = &self.cfg.blocks;
+        let mut inputs = vec![Pending::default(); blocks.len()];
+        let mut stale: BTreeSet<usize> =
+            (0..blocks.len()).filter(|&block| !blocks[block].succs.is_empty()).collect();
+        while let Some(block) = stale.pop_first() {
+            let output = self.transfer(&blocks[block], inputs[block].clone(), None, &mut |_, _| {});
+            stale.extend(
+                blocks[block]
+                    .succs
+                    .iter()
+                    .map(|&succ| succ as usize)
+                    .filter(|&succ| inputs[succ].join(&output)),
+            );
+        }
+        for (block, input) in blocks.iter().zip(inputs) {
+            self.transfer(block, input, Some(&mut needs), visit);
+        }
+        needs
+    }
+
+    fn transfer(
+        &self,
+        block: &Block,
+        mut pending: Pending,
+        mut needs: Option<&mut Vec<Need>>,
+        visit: Visitor,
+    ) -> Pending {
+        let mut opens_block = self.scope == Scope::Block;
+        for (at, inst) in
+            block.insts().zip(&self.code.body[block.insts()]).filter(|(_, inst)| inst.op.is_instruction())
+        {
+            let access = Access::of(inst, self.code, self.target);
+            let mut record = |cure: Cure, entries: &mut dyn Iterator<Item = &Entry>| {
+                if let Some(needs) = &mut needs {
+                    needs.push(Need {
+                        inst: at,
+                        cure,
+                        awaited: entries.flat_map(|entry| self.awaited(entry, &access)).collect(),
+                    });
+                }
+            };
+            match self.phase {
+                Phase::Waits => {
+                    for mark in &inst.marks {
+                        if let Mark::Wait { queue, count } = *mark {
+                            pending.wait(self.target, queue, count);
+                        }
+                    }
+                    for queue in self.target.queues().filter(|&queue| opens_block && self.is_used(queue)) {
+                        if !inst.marks.contains(&Mark::Wait { queue, count: 0 }) {
+                            record(
+                                Cure::Wait { queue, count: 0 },
+                                &mut pending.0.iter().filter(|entry| entry.key.queue == Some(queue)),
+                            );
+                            pending.wait(self.target, queue, 0);
+                        }
+                    }
+                    opens_block = false;
+                    while let Some((queue, count)) = self.next_wait(&pending, &access) {
+                        let is_cause =
+                            |entry: &&Entry| entry.key.queue == Some(queue) && self.must_wait(entry, &access);
+                        record(Cure::Wait { queue, count }, &mut pending.0.iter().filter(is_cause));
+                        pending.wait(self.target, queue, count);
+                    }
+                    visit(at, &pending);
+                    self.count_operation(&mut pending, &access);
+                    self.issue(&mut pending, at, &access);
+                }
+                Phase::Delays => {
+                    let owed = |entry: &Entry| {
+                        if self.must_wait(entry, &access) { self.delay(entry) - entry.age } else { 0 }
+                    };
+                    let cycles = pending.0.iter().map(owed).max().unwrap_or(0);
+                    if cycles > 0 {
+                        record(
+                            Cure::Delay(cycles),
+                            &mut pending.0.iter().filter(|entry| owed(entry) == cycles),
+                        );
+                    }
+                    self.pass_cycles(&mut pending, cycles + access.issue_cycles);
+                    self.issue(&mut pending, at, &access);
+                    self.pass_cycles(&mut pending, access.idle_cycles);
+                }
+            }
+        }
+        pending
+    }
+
+    /// Whether any hazard that is looked after can put an operation on the queue.
+    fn is_used(&self, queue: Queue) -> bool {
+        self.hazards.iter().any(|&hazard| match &self.target.hazards[hazard].remedy {
+            Remedy::Wait(name) => *name == self.target.wait(queue).name,
+            _ => self.target.wait(queue).style == WaitStyle::Token,
+        })
+    }
+
+    fn dependency(&self, entry: &Entry, access: &Access) -> Option<Dependency> {
+        dependency(&self.target.hazards[usize::from(entry.key.hazard)], entry.key.register, access)
+    }
+
+    fn must_wait(&self, entry: &Entry, access: &Access) -> bool {
+        let is_blunt = self.scope == Scope::Eager && self.phase == Phase::Waits;
+        self.scope != Scope::Written
+            && (is_blunt || access.leaves || self.dependency(entry, access).is_some())
+    }
+
+    fn awaited<'e>(&self, entry: &'e Entry, access: &Access) -> impl Iterator<Item = Awaited> + use<'e> {
+        let (Key { hazard, register, .. }, dependency) = (entry.key, self.dependency(entry, access));
+        entry.producers.iter().map(move |&producer| Awaited { producer, hazard, register, dependency })
+    }
+
+    /// The weakest wait on the first queue that needs one. Results come before sources, since
+    /// waiting for a result covers its operation's sources.
+    fn next_wait(&self, pending: &Pending, access: &Access) -> Option<(Queue, u8)> {
+        let blocking =
+            || pending.0.iter().filter(|entry| entry.key.queue.is_some() && self.must_wait(entry, access));
+        let queue =
+            blocking().min_by_key(|entry| (entry.key.result_queue.is_some(), entry.key.queue))?.key.queue?;
+        let count = blocking().filter(|entry| entry.key.queue == Some(queue)).map(|entry| entry.age).min()?;
+        Some((queue, count as u8))
+    }
+
+    /// A counter's highest value waits for nothing, so ages stop just below it.
+    fn count_operation(&self, pending: &mut Pending, access: &Access) {
+        for entry in pending.0.iter_mut().filter(|entry| entry.key.in_order) {
+            if let Some(wait) = entry
+                .key
+                .queue
+                .map(|queue| self.target.wait(queue))
+                .filter(|wait| wait.in_order.contains(&access.unit))
+            {
+                entry.age = (entry.age + 1).min(u32::from(wait.max) - 1);
+            }
+        }
+    }
+
+    fn delay(&self, entry: &Entry) -> u32 {
+        if let Remedy::Delay(cycles) = self.target.hazards[usize::from(entry.key.hazard)].remedy {
+            cycles.into()
+        } else {
+            0
+        }
+    }
+
+    fn pass_cycles(&self, pending: &mut Pending, cycles: u32) {
+        if cycles > 0 {
+            pending.0.iter_mut().for_each(|entry| entry.age += cycles);
+            pending.0.retain(|entry| entry.age < self.delay(entry));
+        }
+    }
+
+    fn issue(&self, pending: &mut Pending, at: usize, access: &Access) {
+        let marks = &self.code.body[at].marks;
+        for &index in &self.hazards {
+            let hazard = &self.target.hazards[index];
+            let registers = opened(hazard, self.confined_to[index].as_deref(), access);
+            if registers.is_empty() {
+                continue;
+            }
+            let queue = self.target.queue_for(hazard, marks);
+            let has_results = hazard.has(Dependency::War) && !access.writes.is_empty();
+            let result_queue = has_results
+                .then(|| self.target.result_queue(access.unit, marks))
+                .flatten()
+                .filter(|&own| Some(own) != queue);
+            let in_order = queue.is_some_and(|queue| self.target.wait(queue).in_order.contains(&access.unit));
+            for register in registers {
+                pending.issue(Key { hazard: index as u8, register, queue, result_queue, in_order }, at);
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! The marks that ir3 hardware wants beside its waits: (jp), (ei) and (ul).
+
+use cranelift_entity::SecondaryMap;
+
+use crate::ir::{Function, Inst, Mark, Note, Op, Operand, Space, Unit};
+use crate::target::{Target, unit_of};
+
+pub fn add_notes(code: &mut Function, target: &Target) {
+    for &note in &target.notes {
+        let marked = match note {
+            Note::Jp => jump_targets(code),
+            Note::Ei => {
+                code.body.iter().rposition(|inst| unit_of(inst, code) == Unit::Interp).into_iter().collect()
+            }
+            Note::Ul => last_relative_accesses(code),
+        };
+        marked.into_iter().for_each(|at| code.body[at].marks.push(Mark::Note(note)));
+    }
+}
+
+fn jump_targets(code: &Function) -> Vec<usize> {
+    let mut is_target = SecondaryMap::new();
+    code.body.iter().filter_map(|inst| inst.op.jump_target()).for_each(|label| is_target[label] = true);
+    let mut has_landed = false;
+    let mut is_landing = |inst: &Inst| match inst.op {
+        Op::Label(label) => {
+            has_landed |= is_target[label];
+            false
+        }
+        _ => std::mem::take(&mut has_landed),
+    };
+    (0..code.body.len()).filter(|&at| is_landing(&code.body[at])).collect()
+}
+
+/// The model has no address register, so a relative access's index register stands for it.
+fn last_relative_accesses(code: &Function) -> Vec<usize> {
+    let index_of = |inst: &Inst| match inst.op {
+        Op::Load(Space::Array(array)) | Op::Store(Space::Array(array))
+            if code.arrays[array].base.is_some() =>
+        {
+            inst.args[0].var()
+        }
+        _ if unit_of(inst, code) == Unit::Uniform => inst.args.first()?.var(),
+        _ => None,
+    };
+    let mut last = Vec::new();
+    let mut used_later = None;
+    for (at, inst) in code.body.iter().enumerate().rev() {
+        let is_rewritten = used_later.is_some_and(|index| inst.defs.contains(&Operand::Var(index)));
+        if is_rewritten || inst.op.ends_block() || !inst.op.is_instruction() {
+            used_later = None;
+        }
+        if let Some(index) = index_of(inst)
+            && used_later.replace(index) != Some(index)
+        {
+            last.push(at);
+        }
+    }
+    last
+}

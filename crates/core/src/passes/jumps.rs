@@ -1,0 +1,60 @@
+//! Removes jumps that the layout makes needless.
+
+use cranelift_entity::SecondaryMap;
+
+use crate::ir::{Function, Inst, Label, Op};
+
+/// Removes jumps to the next instruction, and turns a branch over a jump into one inverted branch,
+/// until neither is left. It runs before waits are inserted, so it cannot shorten a delay.
+pub fn resolve(function: &mut Function) {
+    let mut uses = label_uses(function);
+    // Built backwards, so that each jump sees the finished code after it.
+    let mut kept: Vec<Inst> = Vec::with_capacity(function.body.len());
+    for mut inst in std::mem::take(&mut function.body).into_iter().rev() {
+        let opens_with = |code: &[Inst], label: Label| {
+            code.iter()
+                .rev()
+                .take_while(|next| !next.op.is_instruction())
+                .any(|next| next.op == Op::Label(label))
+        };
+        match inst.op {
+            Op::Jump(label) if opens_with(&kept, label) => {
+                uses[label] -= 1;
+                continue;
+            }
+            Op::Branch(..) => {
+                let is_unused_label = |next: &Inst| matches!(next.op, Op::Label(label) if uses[label] == 0);
+                let mut next = kept.iter().rposition(|next| !is_unused_label(next));
+                while let Some(at) = next
+                    && let (Op::Branch(test, over), Op::Jump(target)) = (inst.op, kept[at].op)
+                    && opens_with(&kept[..at], over)
+                {
+                    inst.op = Op::Branch(test.inverted(), target);
+                    uses[over] -= 1;
+                    kept.remove(at);
+                    next = kept
+                        .iter()
+                        .rposition(|next| !matches!(next.op, Op::Label(label) if uses[label] == 0));
+                }
+            }
+            _ => {}
+        }
+        kept.push(inst);
+    }
+    kept.reverse();
+    function.body = kept;
+    drop_unused_labels(function);
+}
+
+fn label_uses(function: &Function) -> SecondaryMap<Label, u32> {
+    let mut uses = SecondaryMap::with_capacity(function.labels.len());
+    function.body.iter().filter_map(|inst| inst.op.jump_target()).for_each(|label| uses[label] += 1);
+    uses
+}
+
+/// Labels that the user named stay.
+pub fn drop_unused_labels(function: &mut Function) {
+    let uses = label_uses(function);
+    let Function { body, labels, .. } = function;
+    body.retain(|inst| !matches!(inst.op, Op::Label(label) if uses[label] == 0 && labels[label].is_empty()));
+}

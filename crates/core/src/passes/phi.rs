@@ -1,0 +1,86 @@
+//! Turns phis into parallel copies on the edges that lead to them.
+//!
+//! A phi's label names the code from that label up to the next named one. A label that is defined
+//! nowhere, such as `entry`, names the code before the first.
+
+use cranelift_entity::SecondaryMap;
+
+use super::{Namer, push_with_edge};
+use crate::error::{Error, Result};
+use crate::ir::tree::Phi;
+use crate::ir::{Function, Inst, Label, Op, Operand, Reason, VarInfo};
+use crate::parallel_copy::{Step, sequence};
+
+/// Each phi comes with the index of the instruction that it follows.
+pub fn lower(function: &mut Function, phis: &[(usize, &Phi)]) -> Result<()> {
+    if phis.is_empty() {
+        return Ok(());
+    }
+    let body = std::mem::take(&mut function.body);
+    let label_at = |at: usize| if let Op::Label(label) = body.get(at)?.op { Some(label) } else { None };
+    let mut phis_at: SecondaryMap<Label, Vec<&Phi>> = SecondaryMap::new();
+    for &(after, phi) in phis {
+        let label =
+            label_at(after).ok_or_else(|| Error::at(phi.span, "a phi must stand right after a label"))?;
+        if phis_at[label].iter().any(|earlier| earlier.dest == phi.dest) {
+            return Err(Error::at(phi.span, "another phi here defines the same variable"));
+        }
+        phis_at[label].push(phi);
+    }
+    let mut is_defined = SecondaryMap::new();
+    (0..body.len()).filter_map(label_at).for_each(|label| is_defined[label] = true);
+
+    let mut edges = Edges { namer: Namer::new(function), function, phis_at, is_defined, from: None };
+    for (at, inst) in body.iter().enumerate() {
+        if let Some(label) = label_at(at).filter(|&label| !edges.function.labels[label].is_empty()) {
+            edges.from = Some(label);
+        }
+        let taken = edges.copies(inst.op.jump_target())?;
+        push_with_edge(edges.function, inst.clone(), taken);
+        let fallen = edges.copies(label_at(at + 1).filter(|_| inst.op.falls_through()))?;
+        edges.function.body.extend(fallen);
+    }
+    Ok(())
+}
+
+struct Edges<'a> {
+    function: &'a mut Function,
+    namer: Namer,
+    phis_at: SecondaryMap<Label, Vec<&'a Phi>>,
+    is_defined: SecondaryMap<Label, bool>,
+    /// The last named label.
+    from: Option<Label>,
+}
+
+impl Edges<'_> {
+    fn copies(&mut self, to: Option<Label>) -> Result<Vec<Inst>> {
+        let phis = to.map_or(&[][..], |label| &self.phis_at[label]);
+        let matches = |label: Label| self.from.map_or(!self.is_defined[label], |from| from == label);
+        let copy = |phi: &&Phi| match phi.sources.iter().find(|source| matches(source.0)) {
+            Some(&(_, source)) => Ok((Operand::Var(phi.dest), source)),
+            None => {
+                let from = self.from.map_or("entry", |label| &self.function.labels[label]);
+                Err(Error::at(
+                    phi.span,
+                    format!("control also comes here from `{from}`; add `{from}: value` to this phi"),
+                ))
+            }
+        };
+        let copies = phis.iter().map(copy).collect::<Result<Vec<_>>>()?;
+        let mut code = Vec::new();
+        for step in sequence(&copies) {
+            let (Step::Copy(index) | Step::Swap(index)) = step;
+            let ((to, from), phi) = (copies[index], phis[index]);
+            let anchor = Inst::new(Op::Nop, [], [], phi.span);
+            let mut mov = |to: Operand, from: Operand| code.push(anchor.companion_mov(to, from, Reason::Phi));
+            if step == Step::Copy(index) {
+                mov(to, from);
+            } else {
+                let name = self.namer.after(self.function.name_of(phi.dest));
+                let held = self.function.vars.push(VarInfo::named(name)).into();
+                [(held, to), (to, from), (from, held)].into_iter().for_each(|(to, from)| mov(to, from));
+            }
+        }
+        Ok(code)
+    }
+}

@@ -1,0 +1,475 @@
+//! Runs a quad: control flow under a mask, calls, and the effect of each instruction.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::timing::{Issue, Meeting, Timing};
+use super::world::{World, digest, mix, small_float, small_int, texel, uniform_address};
+use super::{LANES, Lanes, Output, Run};
+use crate::ir::{
+    Array, Cond, Function, Inst, Label, Meaning, Op, Opcode, Operand, Program, Space, Symbol, Test,
+};
+use crate::target::{Access, Dependency, Machine, Reg, Target};
+
+const ALL: u8 = (1 << LANES) - 1;
+/// The call stack's size in cells. A run that needs more ends unfinished.
+const STACK_CELLS: usize = 1 << 22;
+/// The program counter of a lane that has left the function.
+const DONE: usize = usize::MAX;
+
+type Values = SmallVec<[Lanes; 4]>;
+
+fn lanes(mask: u8) -> impl Iterator<Item = usize> {
+    (0..LANES).filter(move |lane| mask >> lane & 1 == 1)
+}
+
+/// Where a function's things are in its frame. Its variables come first.
+struct Layout {
+    labels: SecondaryMap<Label, u32>,
+    slots: usize,
+    arrays: SecondaryMap<Array, usize>,
+    size: usize,
+    accesses: Vec<Access>,
+}
+
+struct Frame {
+    function: usize,
+    base: usize,
+    pcs: [usize; LANES],
+    /// The lanes that called it, and what each has returned.
+    mask: u8,
+    results: Values,
+}
+
+pub struct Quad<'a> {
+    program: &'a Program,
+    world: &'a World,
+    callees: SecondaryMap<Symbol, Option<usize>>,
+    layouts: Vec<Layout>,
+    /// The machine's registers, then the frames.
+    cells: Vec<Lanes>,
+    is_machine_code: bool,
+    is_per_wave: Vec<bool>,
+    clobbered: Vec<usize>,
+    frames: Vec<Frame>,
+    /// By whether it is shared memory, lane and address: the word, and the word before it.
+    memory: FxHashMap<(bool, usize, u32), (u32, u32)>,
+    draws: FxHashMap<(usize, u32), u64>,
+    /// Each symbol's digest, and its address as a uniform.
+    symbols: Vec<(u64, (u64, u32))>,
+    timing: Option<Timing<'a>>,
+    /// Set while a load runs ahead of a barrier, and so sees the words before the last stores.
+    reads_old_memory: bool,
+    run: Run,
+}
+
+impl<'a> Quad<'a> {
+    pub fn new(program: &'a Program, machine: &'a Machine, world: &'a World, timed: bool) -> Self {
+        let (target, is_machine_code): (&Target, _) = (&machine.target, program.is_machine_code());
+        let timed = timed && !target.hazards.is_empty();
+        let layout = |function: &Function| {
+            let slots = if is_machine_code { 0 } else { function.vars.len() };
+            let (mut arrays, mut size) = (SecondaryMap::new(), slots + function.slot_count() as usize);
+            for (array, info) in function.arrays.iter() {
+                arrays[array] = size;
+                size += info.len as usize;
+            }
+            let accesses = function
+                .body
+                .iter()
+                .filter(|_| timed)
+                .map(|inst| Access::of(inst, function, target))
+                .collect();
+            Layout { labels: function.label_positions(), slots, arrays, size: size.max(16), accesses }
+        };
+        let registers = || (0..if is_machine_code { target.register_count() as u16 } else { 0 }).map(Reg);
+        let per_instruction = || program.functions.iter().map(|function| function.body.len());
+        Quad {
+            program,
+            world,
+            callees: program.callees(),
+            layouts: program.functions.iter().map(layout).collect(),
+            cells: registers().map(|reg| garbage(reg.0.into())).collect(),
+            is_machine_code,
+            is_per_wave: registers().map(|reg| target.file_of(reg).per_wave).collect(),
+            clobbered: registers()
+                .filter(|&reg| machine.in_budget(reg) && machine.is_clobbered_by_calls(reg))
+                .map(Reg::index)
+                .collect(),
+            frames: Vec::new(),
+            memory: FxHashMap::default(),
+            draws: FxHashMap::default(),
+            symbols: program.symbols.values().map(|name| (digest(name), uniform_address(name))).collect(),
+            timing: timed.then(|| Timing::new(target)),
+            reads_old_memory: false,
+            run: Run {
+                stalls: per_instruction().map(|len| vec![0; len]).collect(),
+                counts: per_instruction().map(|len| vec![0; len]).collect(),
+                ..Run::default()
+            },
+        }
+    }
+
+    pub fn run(mut self, step_limit: u64) -> Run {
+        self.enter(0, ALL, &self.world.inputs);
+        let mut steps = 0;
+        while let Some(frame) =
+            self.frames.last_mut().filter(|_| steps < step_limit && self.cells.len() < STACK_CELLS)
+        {
+            let (function, pc) = (frame.function, frame.pcs.into_iter().min().unwrap_or(DONE));
+            let Some(inst) = self.program.functions[function].body.get(pc) else {
+                self.leave();
+                continue;
+            };
+            let mask =
+                lanes(ALL).filter(|&lane| frame.pcs[lane] == pc).fold(0, |mask, lane| mask | 1 << lane);
+            lanes(mask).for_each(|lane| frame.pcs[lane] += 1);
+            if inst.op.is_instruction() {
+                steps += 1;
+                self.run.counts[function][pc] += 1;
+                let outputs = std::array::from_fn(|lane| self.run.outputs[lane].len() as u32);
+                self.step(inst, Issue { function, inst: pc, depth: self.frames.len(), mask, outputs });
+            }
+        }
+        Run {
+            finished: self.frames.is_empty(),
+            cycles: self.timing.map_or(steps, |timing| timing.clock),
+            ..self.run
+        }
+    }
+
+    fn frame(&self) -> &Frame {
+        &self.frames[self.frames.len() - 1]
+    }
+
+    fn enter(&mut self, index: usize, mask: u8, args: &[Lanes]) {
+        let (base, function) = (self.cells.len(), &self.program.functions[index]);
+        self.cells.resize(base + self.layouts[index].size, [0; LANES]);
+        let pcs = std::array::from_fn(|lane| if mask >> lane & 1 == 1 { 0 } else { DONE });
+        self.frames.push(Frame { function: index, base, pcs, mask, results: Values::new() });
+        for array in function.arrays.values() {
+            if let Some(base) = array.base.filter(|_| self.is_machine_code) {
+                self.cells[base.index()..][..array.len as usize].fill([0; LANES]);
+            }
+        }
+        function.params().iter().zip(args).for_each(|(&param, &value)| self.write(param, value, mask));
+    }
+
+    fn leave(&mut self) {
+        let Some(Frame { base, mask, results, .. }) = self.frames.pop() else { return };
+        self.cells.truncate(base);
+        if let Some(caller) = self.frames.last() {
+            let call = caller.pcs[mask.trailing_zeros() as usize] - 1;
+            self.finish_call(&self.program.functions[caller.function].body[call], &results, mask);
+        }
+    }
+
+    fn finish_call(&mut self, call: &Inst, results: &[Lanes], mask: u8) {
+        for index in 0..self.clobbered.len() {
+            self.store(self.clobbered[index], garbage(mix(self.run.effects[0], index as u64)), mask);
+        }
+        for (position, &def) in call.defs.iter().enumerate() {
+            self.write(def, results.get(position).copied().unwrap_or_default(), mask);
+        }
+    }
+
+    fn cell(&self, operand: Operand) -> Option<usize> {
+        let frame = self.frame();
+        match operand {
+            Operand::Var(var) if self.is_machine_code => {
+                self.program.functions[frame.function].vars[var].register.map(Reg::index)
+            }
+            Operand::Var(var) => Some(frame.base + var.index()),
+            Operand::Slot(slot) => Some(frame.base + self.layouts[frame.function].slots + slot as usize),
+            Operand::Int(_) | Operand::Float(_) => None,
+        }
+    }
+
+    fn read(&self, operand: Operand) -> Lanes {
+        self.cell(operand).map_or([operand.literal().unwrap_or(0); LANES], |cell| self.cells[cell])
+    }
+
+    /// A per-wave register ignores the mask, and takes the first active lane's value.
+    fn store(&mut self, cell: usize, value: Lanes, mask: u8) {
+        if self.is_per_wave.get(cell) == Some(&true) {
+            self.cells[cell] = [value[mask.trailing_zeros() as usize % LANES]; LANES];
+        } else if mask == ALL {
+            self.cells[cell] = value;
+        } else {
+            lanes(mask).for_each(|lane| self.cells[cell][lane] = value[lane]);
+        }
+    }
+
+    fn write(&mut self, operand: Operand, value: Lanes, mask: u8) {
+        if let Some(cell) = self.cell(operand) {
+            self.store(cell, value, mask);
+        }
+    }
+
+    fn args(&self, inst: &Inst) -> Values {
+        inst.args.iter().map(|&arg| self.read(arg)).collect()
+    }
+
+    fn step(&mut self, inst: &Inst, issue: Issue) {
+        let mut args = self.args(inst);
+        let Some(timing) = &mut self.timing else { return self.execute(inst, &args, issue) };
+        let access = &self.layouts[issue.function].accesses[issue.inst];
+        let arrival = timing.clock;
+        let meetings = timing.arrive(inst, access, issue.mask).0;
+        self.run.stalls[issue.function][issue.inst] += timing.clock - arrival;
+        timing.issue(inst, access, issue, |reg| self.cells[reg.index()]);
+        if meetings.is_empty() {
+            return self.execute(inst, &args, issue);
+        }
+
+        let shared = |meeting: &Meeting| {
+            Some(meeting.issue.mask & issue.mask).filter(|&mask| mask != 0).unwrap_or(issue.mask)
+        };
+        let cell = |meeting: &Meeting| meeting.register.map_or(0, Reg::index);
+        let earlier: Values = meetings.iter().map(|meeting| self.cells[cell(meeting)]).collect();
+        for meeting in meetings.iter().filter(|meeting| meeting.dependency == Dependency::Raw) {
+            for (value, _) in
+                args.iter_mut().zip(&inst.args).filter(|(_, arg)| self.cell(**arg) == Some(cell(meeting)))
+            {
+                lanes(shared(meeting)).for_each(|lane| value[lane] = meeting.before[lane]);
+            }
+        }
+        self.reads_old_memory = meetings.iter().any(|meeting| meeting.dependency == Dependency::Order);
+        self.execute(inst, &args, issue);
+        self.reads_old_memory = false;
+        for (meeting, earlier) in meetings.iter().zip(earlier) {
+            let (seen, right) = match meeting.dependency {
+                Dependency::Raw => (meeting.before, earlier),
+                Dependency::Waw => (earlier, self.cells[cell(meeting)]),
+                Dependency::War => (self.cells[cell(meeting)], meeting.before),
+                Dependency::Order => continue,
+            };
+            let is_first = !self
+                .run
+                .stale
+                .iter()
+                .any(|stale| (stale.function, stale.inst) == (issue.function, issue.inst));
+            if let Some(lane) = lanes(shared(meeting))
+                .find(|&lane| seen[lane] != right[lane])
+                .filter(|_| is_first && self.run.stale.len() < 100)
+            {
+                self.run.stale.push(meeting.stale(issue, seen[lane], right[lane]));
+            }
+            match meeting.dependency {
+                Dependency::Waw => self.store(cell(meeting), earlier, shared(meeting)),
+                // The earlier instruction reads its sources only now.
+                Dependency::War
+                    if (meeting.issue.function, meeting.issue.depth)
+                        == (self.frame().function, self.frames.len()) =>
+                {
+                    let late = &self.program.functions[meeting.issue.function].body[meeting.issue.inst];
+                    self.execute(
+                        late,
+                        &self.args(late),
+                        Issue { mask: meeting.issue.mask & shared(meeting), ..meeting.issue },
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Writes each result of an instruction, given its position and a lane.
+    fn define(&mut self, inst: &Inst, mask: u8, mut result: impl FnMut(&mut Self, usize, usize) -> u32) {
+        for (position, &def) in inst.defs.iter().enumerate() {
+            let mut value = [0; LANES];
+            lanes(mask).for_each(|lane| value[lane] = result(self, position, lane));
+            self.write(def, value, mask);
+        }
+    }
+
+    fn observe(&mut self, mask: u8, tag: u64, args: &[Lanes]) {
+        lanes(mask).for_each(|lane| {
+            self.run.effects[lane] = digest_of(mix(self.run.effects[lane], tag), args, lane)
+        });
+    }
+
+    fn output(&mut self, args: &[Lanes], issue: Issue) {
+        for lane in lanes(issue.mask) {
+            for (arg, value) in args.iter().enumerate() {
+                let output = Output {
+                    bits: value[lane],
+                    function: issue.function as u32,
+                    inst: issue.inst as u32,
+                    arg: arg as u32,
+                };
+                match self.run.outputs[lane].get_mut(issue.outputs[lane] as usize + arg) {
+                    Some(earlier) => *earlier = output,
+                    None => self.run.outputs[lane].push(output),
+                }
+            }
+        }
+    }
+
+    fn passes(&mut self, test: Test, args: &[Lanes], lane: usize) -> bool {
+        let holds = match test.cond {
+            Cond::Nonzero => args[0][lane] != 0,
+            Cond::Compare(opcode) => opcode.evaluate(&[args[0][lane], args[1][lane]]) != Some(0),
+            Cond::Chance(sequence) => {
+                let state =
+                    self.draws.entry((lane, sequence)).or_insert(mix(lane as u64, u64::from(sequence) << 8));
+                *state = mix(*state, 0);
+                *state >> 63 == 1
+            }
+        };
+        holds != test.negated
+    }
+
+    fn execute(&mut self, inst: &Inst, args: &[Lanes], issue: Issue) {
+        let (mask, top) = (issue.mask, self.frames.len() - 1);
+        match inst.op {
+            Op::Params | Op::Label(_) | Op::Nop | Op::Wait => {}
+            Op::Jump(label) | Op::Branch(_, label) => {
+                for lane in lanes(mask) {
+                    if !matches!(inst.op, Op::Branch(test, _) if !self.passes(test, args, lane)) {
+                        self.frames[top].pcs[lane] = self.layouts[issue.function].labels[label] as usize;
+                    }
+                }
+            }
+            Op::Ret => {
+                if top == 0 {
+                    self.output(args, issue);
+                }
+                let Frame { pcs, results, .. } = &mut self.frames[top];
+                results.resize(results.len().max(args.len()), [0; LANES]);
+                for lane in lanes(mask) {
+                    pcs[lane] = DONE;
+                    results.iter_mut().zip(args).for_each(|(result, arg)| result[lane] = arg[lane]);
+                }
+            }
+            Op::Call(symbol) => match self.callees[symbol] {
+                Some(callee) => self.enter(callee, mask, args),
+                None => {
+                    let name = self.symbols[symbol.index()].0;
+                    self.observe(mask, name, args);
+                    let result = |position: usize| {
+                        std::array::from_fn(|lane| {
+                            small_int(digest_of(mix(name, position as u64), args, lane))
+                        })
+                    };
+                    self.finish_call(inst, &(0..inst.defs.len()).map(result).collect::<Values>(), mask);
+                }
+            },
+            Op::Mov | Op::Swap => {
+                inst.defs.iter().zip(args).for_each(|(&def, &value)| self.write(def, value, mask))
+            }
+            Op::Plain(opcode) => self.operate(inst, opcode, None, args, issue),
+            Op::Resource(opcode, symbol) => self.operate(inst, opcode, Some(symbol), args, issue),
+            Op::Load(space) => {
+                self.define(inst, mask, |quad, word, lane| quad.word(space, args, word, lane, None))
+            }
+            Op::Store(space) => {
+                if !matches!(space, Space::Array(_)) {
+                    self.observe(mask, u64::from(space == Space::Shared), args);
+                }
+                for (word, value) in args[2..].iter().enumerate() {
+                    lanes(mask).for_each(|lane| _ = self.word(space, args, word, lane, Some(value[lane])));
+                }
+            }
+            Op::AtomicAdd(space) => {
+                self.observe(mask, 2 + u64::from(space == Space::Shared), args);
+                let mut old = [0; LANES];
+                for lane in lanes(mask) {
+                    old[lane] = self.word(space, args, 0, lane, None);
+                    self.word(space, args, 0, lane, Some(old[lane].wrapping_add(args[2][lane])));
+                }
+                self.define(inst, mask, |_, _, lane| old[lane]);
+            }
+        }
+    }
+
+    /// Reads the word at an access's address plus `word`, after writing `new` there.
+    fn word(&mut self, space: Space, args: &[Lanes], word: usize, lane: usize, new: Option<u32>) -> u32 {
+        let address = args[0][lane].wrapping_add(args[1][lane]).wrapping_add(word as u32);
+        if let Space::Array(array) = space {
+            let frame = self.frame();
+            let info = &self.program.functions[frame.function].arrays[array];
+            let first = info
+                .base
+                .filter(|_| self.is_machine_code)
+                .map_or(frame.base + self.layouts[frame.function].arrays[array], Reg::index);
+            let element =
+                &mut self.cells[first + (address as i32).clamp(0, info.len as i32 - 1) as usize][lane];
+            *element = new.unwrap_or(*element);
+            return *element;
+        }
+        let key = (space == Space::Shared, lane, address);
+        let unwritten = small_int(mix(mix(u64::from(key.0), lane as u64), address.into()));
+        let (current, previous) = self.memory.get(&key).copied().unwrap_or((unwritten, unwritten));
+        if let Some(new) = new {
+            self.memory.insert(key, (new, current));
+        }
+        new.unwrap_or(if self.reads_old_memory { previous } else { current })
+    }
+
+    fn operate(&mut self, inst: &Inst, opcode: Opcode, symbol: Option<Symbol>, args: &[Lanes], issue: Issue) {
+        let mask = issue.mask;
+        let (name, address) = symbol.map_or_else(Default::default, |symbol| self.symbols[symbol.index()]);
+        let arg = |index: usize, lane: usize| args.get(index).map_or(0, |value| value[lane]);
+        let apply = |opcode: Opcode, args: &[u32]| opcode.evaluate(args).unwrap_or(0);
+        match opcode.info().meaning {
+            Meaning::Pure(meaning) => {
+                self.define(inst, mask, |_, _, lane| meaning(arg(0, lane), arg(1, lane), arg(2, lane)))
+            }
+            Meaning::Derivative(distance) => {
+                let difference =
+                    |lane: usize| apply(Opcode::Fsub, &[args[0][lane | distance], args[0][lane & !distance]]);
+                self.define(inst, mask, |_, _, lane| if mask == ALL { difference(lane) } else { 0 });
+            }
+            Meaning::Sample => {
+                let operands =
+                    |lane: usize| args.iter().map(|value| value[lane]).collect::<SmallVec<[u32; 8]>>();
+                self.define(inst, mask, |_, channel, lane| texel(name, opcode, &operands(lane), channel));
+            }
+            Meaning::Size => self.define(inst, mask, |_, axis, lane| {
+                (16u32 << (mix(name, axis as u64) % 4)).wrapping_shr(arg(0, lane)).max(1)
+            }),
+            Meaning::Message => {
+                self.observe(mask, 4, args);
+                self.define(inst, mask, |_, position, lane| {
+                    small_int(digest_of(position as u64, args, lane))
+                });
+            }
+            Meaning::Uniform => {
+                let ty = opcode.info().result.unwrap_or_default();
+                self.define(inst, mask, |quad, _, lane| {
+                    quad.world.uniform((address.0, address.1.wrapping_add(arg(0, lane))), ty)
+                });
+            }
+            Meaning::Interpolate => self.define(inst, mask, |_, _, lane| {
+                let [origin, along_i, along_j] = [0, 1, 2]
+                    .map(|corner| small_float(mix(mix(name, corner), arg(0, lane).into())).to_bits());
+                let first_half = apply(Opcode::Fmad, &[arg(1, lane), along_i, origin]);
+                match opcode {
+                    Opcode::Interp => apply(Opcode::Fmad, &[arg(2, lane), along_j, first_half]),
+                    Opcode::InterpP1 => first_half,
+                    Opcode::InterpP2 => apply(Opcode::Fmad, &[arg(1, lane), along_j, arg(2, lane)]),
+                    _ => origin,
+                }
+            }),
+            Meaning::Output => self.output(args, issue),
+            Meaning::Discard => {
+                for lane in lanes(mask).filter(|&lane| args[0][lane] != 0) {
+                    self.run.discarded[lane] = true;
+                    self.observe(1 << lane, 5, &[]);
+                }
+            }
+            Meaning::Barrier => {}
+        }
+    }
+}
+
+fn digest_of(state: u64, args: &[Lanes], lane: usize) -> u64 {
+    args.iter().fold(state, |state, arg| mix(state, arg[lane].into()))
+}
+
+/// What a register holds that nothing has written, or that a call has clobbered.
+fn garbage(seed: u64) -> Lanes {
+    std::array::from_fn(|lane| small_float(mix(seed, lane as u64)).to_bits() | 1)
+}

@@ -1,0 +1,150 @@
+//! Everything that a program can read from outside: inputs, uniforms, textures and memory.
+//!
+//! What the user has not set has fixed pseudo-random contents. Integers are small, so that loops
+//! which count up to one end soon.
+
+use rustc_hash::FxHashMap;
+
+use super::{LANES, Lanes};
+use crate::error::{Error, Result, suggest};
+use crate::ir::{Meaning, Op, Opcode, Operand, Program, Type};
+
+/// SplitMix64's finaliser over a running state.
+pub fn mix(state: u64, word: u64) -> u64 {
+    let mut x = (state ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ x >> 31
+}
+
+pub fn digest(name: &str) -> u64 {
+    name.bytes().fold(0, |state, byte| mix(state, byte.into()))
+}
+
+/// From 0 to 15.
+pub fn small_int(seed: u64) -> u32 {
+    (seed >> 60) as u32
+}
+
+/// From 1/8 to 7/8.
+pub fn small_float(seed: u64) -> f32 {
+    0.125 + (seed >> 54) as f32 * (0.75 / 1024.0)
+}
+
+/// A uniform's name, as the digest of all but its last number, and that number.
+pub fn uniform_address(name: &str) -> (u64, u32) {
+    let end = name.rfind(|c: char| c.is_ascii_digit()).map_or(0, |last| last + 1);
+    let start = name[..end].trim_end_matches(|c: char| c.is_ascii_digit()).len();
+    match name[start..end].parse() {
+        Ok(number) => (mix(digest(&name[..start]), digest(&name[end..])), number),
+        Err(_) => (digest(name), 0),
+    }
+}
+
+/// One channel of a texture: smooth in its coordinates, and changed by every one of them.
+pub fn texel(texture: u64, opcode: Opcode, operands: &[u32], channel: usize) -> u32 {
+    let coordinate = |bits: u32| {
+        if opcode.arg_type(0) == Type::I32 { bits as i32 as f32 / 64.0 } else { f32::from_bits(bits) }
+    };
+    let seed = mix(texture, channel as u64);
+    let frequency = |index: usize| small_float(mix(seed, index as u64)) * if index < 2 { 12.0 } else { 1.0 };
+    let phase = operands
+        .iter()
+        .enumerate()
+        .fold(small_float(seed) * 8.0, |sum, (index, &bits)| sum + coordinate(bits) * frequency(index));
+    if phase.is_finite() { 0.5 + 0.5 * libm::sinf(phase) } else { 0.0 }.to_bits()
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct World {
+    /// The entry's inputs, by position.
+    pub inputs: Vec<Lanes>,
+    uniforms: FxHashMap<(u64, u32), u32>,
+}
+
+impl World {
+    /// The world of a program as it was read. `is_uniform` says which inputs are the same in all
+    /// lanes even when they are not set, and `assignments` holds names and values as typed.
+    pub fn new(
+        program: &Program,
+        is_uniform: impl Fn(usize) -> bool,
+        assignments: &[(String, String)],
+        untyped: bool,
+    ) -> Result<World> {
+        let entry = program.entry();
+        let describe = |&param: &Operand| match param {
+            Operand::Var(var) => (entry.name_of(var).to_owned(), entry.vars[var].ty),
+            _ => (format!("[{}]", param.slot().unwrap_or(0)), Type::I32),
+        };
+        let inputs: Vec<(String, Type)> = entry.params().iter().map(describe).collect();
+        let default = |(position, (name, ty)): (usize, &(String, Type))| {
+            let seed = digest(name);
+            std::array::from_fn(|lane| {
+                let lane = if is_uniform(position) { 0 } else { lane as u64 };
+                let nearby =
+                    small_float(seed) + if lane == 0 { 0.0 } else { small_float(mix(seed, lane)) / 16.0 };
+                if *ty == Type::F32 { nearby.to_bits() } else { 1 + small_int(mix(seed, lane)) / 2 }
+            })
+        };
+        let mut world = World {
+            inputs: inputs.iter().enumerate().map(default).collect(),
+            uniforms: FxHashMap::default(),
+        };
+
+        let uniforms = || {
+            program.instructions().filter_map(|inst| match inst.op {
+                Op::Resource(opcode, symbol) if matches!(opcode.info().meaning, Meaning::Uniform) => {
+                    Some((program.symbols[symbol].as_str(), opcode.info().result?, !inst.args.is_empty()))
+                }
+                _ => None,
+            })
+        };
+        for (name, text) in assignments {
+            let value = |ty: Type| read_value(name, text, if untyped { Type::Any } else { ty });
+            let address = uniform_address(name);
+            let is_meant = |&(known, _, is_indexed): &(&str, Type, bool)| {
+                known == name || is_indexed && uniform_address(known).0 == address.0
+            };
+            if let Some(position) = inputs.iter().position(|input| input.0 == *name) {
+                world.inputs[position] = [value(inputs[position].1)?; LANES];
+            } else if let Some((_, ty, _)) = uniforms().find(is_meant) {
+                world.uniforms.insert(address, value(ty)?);
+            } else if program.unread_inputs.contains(name) {
+                value(Type::Any)?;
+            } else {
+                let known: std::collections::BTreeSet<&str> = inputs
+                    .iter()
+                    .map(|input| input.0.as_str())
+                    .chain(uniforms().map(|uniform| uniform.0))
+                    .collect();
+                return Err(Error::new(format!(
+                    "the program has no input or uniform `{name}`{}",
+                    suggest(name, known)
+                )));
+            }
+        }
+        Ok(world)
+    }
+
+    pub fn uniform(&self, address: (u64, u32), ty: Type) -> u32 {
+        let seed = mix(address.0, address.1.into());
+        let default = || if ty == Type::F32 { small_float(seed).to_bits() } else { 1 + small_int(seed) / 2 };
+        self.uniforms.get(&address).copied().unwrap_or_else(default)
+    }
+}
+
+/// Where the type is `Any`, a number is an integer if it can be.
+fn read_value(name: &str, text: &str, ty: Type) -> Result<u32> {
+    let text = text.trim().replace('−', "-");
+    let hex = text.strip_prefix("0x").and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    let int = text.parse::<u32>().ok().or(text.parse::<i32>().ok().map(|number| number as u32));
+    let is_float_text =
+        ty == Type::F32 || !text.trim_start_matches(['-', '+']).chars().all(|c| c.is_ascii_digit());
+    let float = text.parse::<f32>().ok().filter(|_| is_float_text).map(f32::to_bits);
+    let (bits, wanted) = match ty {
+        Type::I32 => (int, "a 32-bit integer"),
+        Type::F32 => (float, "a number"),
+        Type::Any => (int.or(float), "a 32-bit integer, or a float with a decimal point"),
+    };
+    hex.or(bits).ok_or_else(|| Error::new(format!("`{name}` takes {wanted}, not `{text}`")))
+}

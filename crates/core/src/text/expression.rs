@@ -1,0 +1,514 @@
+//! Expressions. The outermost operation is held back, so that a statement can give it its
+//! destination or fold it into a branch or an address; the inner ones get temporaries.
+
+use super::lexer::Token;
+use super::parser::Parser;
+use crate::error::{Error, Result, Span, suggest};
+use crate::ir::{Cond, Inst, Meaning, Op, Opcode, Operand, Space, Test, Type};
+use crate::limits;
+
+pub(super) struct Value {
+    form: Form,
+    /// `Any` for what takes the type of its surroundings: loads, calls and integer literals.
+    pub ty: Type,
+    pub span: Span,
+}
+
+enum Form {
+    Operand(Operand),
+    /// A decimal integer, which is a float among floats.
+    Number(i64),
+    /// An instruction that lacks only its results.
+    Operation(Box<Inst>),
+    Not(Box<Value>),
+}
+
+impl Value {
+    fn operation(inst: Inst, ty: Type) -> Value {
+        Value { ty, span: inst.span, form: Form::Operation(Box::new(inst)) }
+    }
+}
+
+impl<'a> Parser<'a> {
+    /// The instruction that computes a value, without its results.
+    pub fn instruction(&mut self, value: Value, wanted: Type) -> Result<Inst> {
+        let span = value.span;
+        Ok(match value.form {
+            Form::Operation(inst) => *inst,
+            Form::Not(inner) => {
+                Inst::new(Op::Plain(Opcode::IsZero), [], [self.operand(*inner, Type::I32)?], span)
+            }
+            _ => Inst::new(Op::Mov, [], [self.operand(value, wanted)?], span),
+        })
+    }
+
+    pub fn operand(&mut self, value: Value, wanted: Type) -> Result<Operand> {
+        match value.form {
+            Form::Operand(operand) => Ok(operand),
+            Form::Number(number) if wanted == Type::F32 => Ok(Operand::Float((number as f32).to_bits())),
+            Form::Number(number) if (i64::from(i32::MIN)..=i64::from(u32::MAX)).contains(&number) => {
+                Ok(Operand::Int(number as u32))
+            }
+            Form::Number(_) => Err(Error::at(value.span, "this number does not fit in 32 bits")),
+            Form::Operation(_) | Form::Not(_) => {
+                let mut inst = self.instruction(value, wanted)?;
+                self.require_results(&inst, 1)?;
+                let temporary = self.temporary().into();
+                inst.defs.push(temporary);
+                self.emit(inst)?;
+                Ok(temporary)
+            }
+        }
+    }
+
+    /// Computes a value now, so that operands are evaluated from left to right.
+    fn settle(&mut self, value: Value) -> Result<Value> {
+        let Value { ty, span, .. } = value;
+        match value.form {
+            Form::Number(_) => Ok(value),
+            _ => Ok(Value { form: Form::Operand(self.operand(value, ty)?), ty, span }),
+        }
+    }
+
+    pub fn plain_operand(&mut self, wanted: Type) -> Result<Operand> {
+        let value = self.expression()?;
+        self.operand(value, wanted)
+    }
+
+    pub fn require_results(&self, inst: &Inst, count: usize) -> Result<()> {
+        let allowed = match (inst.op, inst.op.opcode()) {
+            (Op::Call(_), _) => 0..=usize::MAX,
+            (Op::Load(Space::Global | Space::Shared), _) => 1..=limits::TUPLE_WIDTH,
+            (Op::AtomicAdd(_), _) => 0..=1,
+            (_, Some(Opcode::Send)) => 0..=limits::TUPLE_WIDTH,
+            (_, Some(opcode)) if opcode.info().result.is_none() => 0..=0,
+            (_, Some(opcode)) if opcode.takes_tuples() => 1..=4,
+            _ => 1..=1,
+        };
+        let problem = match (count, *allowed.end()) {
+            _ if allowed.contains(&count) => return Ok(()),
+            (0, _) => "nothing takes the result of this; assign it, as in `x = …`".to_owned(),
+            (_, 0) => "this gives no result".to_owned(),
+            (_, 1) => "this gives only one result".to_owned(),
+            (_, most) => format!("this gives at most {most} results"),
+        };
+        Err(Error::at(inst.span, problem))
+    }
+
+    pub fn expression(&mut self) -> Result<Value> {
+        self.binary(0)
+    }
+
+    fn binary(&mut self, least_rank: u8) -> Result<Value> {
+        let mut left = self.unary()?;
+        while let Token::Sign(symbol) = self.peek() {
+            if let "&&" | "||" = symbol {
+                return Err(Error::at(
+                    self.span(),
+                    format!(
+                        "there is no `{symbol}`; join comparisons with `{}`, or nest two ifs",
+                        &symbol[..1]
+                    ),
+                ));
+            }
+            match Opcode::for_operator(symbol) {
+                Some((_, _, rank)) if rank > least_rank => left = self.operator(left, symbol)?,
+                _ => break,
+            }
+        }
+        Ok(left)
+    }
+
+    /// Reads the operator that comes next, as `symbol`, and its right operand.
+    fn operator(&mut self, left: Value, symbol: &str) -> Result<Value> {
+        let Some((int, float, rank)) = Opcode::for_operator(symbol) else { return Ok(left) };
+        self.advance();
+        let left = self.settle(left)?;
+        let right = self.binary(rank)?;
+        let span = left.span.to(right.span);
+        let values = vec![left, right];
+        let opcode = match self.common_type(&values, symbol)? {
+            Type::F32 => float
+                .ok_or_else(|| Error::at(span, format!("`{symbol}` needs integers; convert with `f2i`")))?,
+            _ => int,
+        };
+        self.apply(opcode, values, span)
+    }
+
+    fn common_type(&self, values: &[Value], operation: &str) -> Result<Type> {
+        let first = |ty: Type| values.iter().find(|value| value.ty == ty);
+        match (first(Type::F32), first(Type::I32)) {
+            (Some(float), Some(int)) => {
+                let [float_text, int_text] = [float, int].map(|value| &self.source[value.span.bytes()]);
+                let is_register = self.registers.contains_key(int_text);
+                let way_out = match is_register {
+                    true => "on registers, name the opcode, as in `fadd r1, 0.5`".to_owned(),
+                    false => format!("convert with `i2f` or `f2i`, or declare `{int_text}: f32`"),
+                };
+                let span = values[0].span.to(values[values.len() - 1].span);
+                Err(Error::at(
+                    span,
+                    format!(
+                        "`{operation}` mixes the f32 `{float_text}` with the i32 `{int_text}`; {way_out}"
+                    ),
+                ))
+            }
+            (Some(_), None) => Ok(Type::F32),
+            _ => Ok(Type::I32),
+        }
+    }
+
+    fn apply(&mut self, opcode: Opcode, values: Vec<Value>, span: Span) -> Result<Value> {
+        let is_float = values
+            .iter()
+            .enumerate()
+            .any(|(index, value)| opcode.arg_type(index) == Type::Any && value.ty == Type::F32);
+        let resolve = |ty: Type| if ty == Type::Any && is_float { Type::F32 } else { ty };
+        let mut inst = Inst::new(Op::Plain(opcode), [], [], span);
+        for (index, value) in values.into_iter().enumerate() {
+            inst.args.push(self.operand(value, resolve(opcode.arg_type(index)))?);
+        }
+        Ok(Value::operation(inst, resolve(opcode.info().result.unwrap_or_default())))
+    }
+
+    fn unary(&mut self) -> Result<Value> {
+        let start = self.span();
+        let Token::Sign(symbol @ ("-" | "~" | "!")) = self.peek() else { return self.primary() };
+        self.advance();
+        let inner = self.nested(Self::unary)?;
+        let (span, ty) = (self.since(start), inner.ty);
+        match (symbol, &inner.form) {
+            ("-", Form::Number(number)) => Ok(Value { form: Form::Number(-number), ty, span }),
+            ("-", Form::Operand(Operand::Float(bits))) => {
+                Ok(Value { form: Form::Operand(Operand::Float(bits ^ 1 << 31)), ty, span })
+            }
+            ("-", _) => {
+                self.apply(if ty == Type::F32 { Opcode::Fneg } else { Opcode::Ineg }, vec![inner], span)
+            }
+            _ if ty == Type::F32 => Err(Error::at(
+                span,
+                format!("`{symbol}` needs an integer; convert with `f2i`, or compare with 0.0"),
+            )),
+            ("~", _) => self.apply(Opcode::Not, vec![inner], span),
+            _ => Ok(Value { form: Form::Not(Box::new(inner)), ty: Type::I32, span }),
+        }
+    }
+
+    fn primary(&mut self) -> Result<Value> {
+        let start = self.span();
+        let too_large = || Error::at(start, "this number does not fit in 32 bits");
+        let (form, ty) = match self.peek() {
+            Token::Int => (Form::Number(self.advance().parse().map_err(|_| too_large())?), Type::Any),
+            Token::Hex => (
+                Form::Operand(Operand::Int(
+                    u32::from_str_radix(&self.advance()[2..], 16).map_err(|_| too_large())?,
+                )),
+                Type::Any,
+            ),
+            Token::Float => {
+                let number = self
+                    .advance()
+                    .trim_end_matches('f')
+                    .parse::<f32>()
+                    .ok()
+                    .filter(|number| number.is_finite());
+                (Form::Operand(Operand::Float(number.ok_or_else(too_large)?.to_bits())), Type::F32)
+            }
+            Token::Sign("[") => (Form::Operand(self.slot()?), Type::I32),
+            Token::Sign("(") => {
+                self.advance();
+                let inner = self.nested(Self::expression)?;
+                self.expect(")")?;
+                (inner.form, inner.ty)
+            }
+            Token::Word => return self.named(),
+            _ => return self.expected("a value"),
+        };
+        Ok(Value { form, ty, span: self.since(start) })
+    }
+
+    /// Whatever starts with a word: a load, a call, an opcode, a uniform or a variable.
+    fn named(&mut self) -> Result<Value> {
+        let (start, name) = (self.span(), self.text_at(0));
+        let takes_operand = match self.peek_at(1) {
+            Token::Word => !["goto", "then", "else", "break", "continue", "ret", "return"]
+                .iter()
+                .any(|word| self.is_keyword(1, word)),
+            Token::Int | Token::Hex | Token::Float | Token::Sign("(" | "[" | "~") => true,
+            Token::Sign("-") => self.is(3, ",") && !self.scope.vars.contains_key(name),
+            _ => false,
+        };
+        if self.is(1, "[") && self.space(name).is_some() {
+            let (space, address) = self.address()?;
+            let is_float =
+                matches!(space, Space::Array(array) if self.scope.function.arrays[array].ty == Type::F32);
+            let load = Inst::new(Op::Load(space), [], address, self.since(start));
+            return Ok(Value::operation(load, if is_float { Type::F32 } else { Type::Any }));
+        }
+        let is_call = self.is(1, "(") && self.function_names.contains(name);
+        if takes_operand
+            && !is_call
+            && let Some(value) = self.nested(Self::keyword_operation)?
+        {
+            return Ok(value);
+        }
+        if self.is(1, "(") {
+            return self.nested(Self::call);
+        }
+        if self.is(1, "[") {
+            return Err(Error::at(
+                start,
+                format!(
+                    "there is no array `{name}`; declare it first, as in `array {name}[8]`, or use `mem[…]`"
+                ),
+            ));
+        }
+        self.reject_array(name, start)?;
+        self.advance();
+        if let Some(&ty) = self.uniforms.get(name) {
+            let opcode = if ty == Type::F32 { Opcode::Fldc } else { Opcode::Ldc };
+            return Ok(Value::operation(
+                Inst::new(Op::Resource(opcode, self.symbol(name)), [], [], start),
+                ty,
+            ));
+        }
+        let var = self.var(name);
+        let ty = if self.scope.is_float[var] { Type::F32 } else { Type::I32 };
+        Ok(Value { form: Form::Operand(var.into()), ty, span: start })
+    }
+
+    /// The operation that the next word names, if it names one.
+    pub fn keyword_operation(&mut self) -> Result<Option<Value>> {
+        let start = self.span();
+        let name = self.text_at(0).to_lowercase();
+        let overloads = Opcode::overloaded(&name);
+        if let Some(opcode) = Opcode::named(&name).or(overloads.map(|pair| pair.0)) {
+            self.advance();
+            let is_overloaded = overloads.filter(|_| Opcode::named(&name).is_none());
+            return self.opcode(opcode, is_overloaded.map(|pair| pair.1), start).map(Some);
+        }
+        let value = match name.as_str() {
+            "call" if self.peek_at(1) == Token::Word => {
+                self.advance();
+                self.call()?
+            }
+            "reload" => {
+                self.advance();
+                Value { form: Form::Operand(self.slot()?), ty: Type::Any, span: self.since(start) }
+            }
+            "atomic_add" => {
+                self.advance();
+                let (space, address) = self.address()?;
+                if let Space::Array(_) = space {
+                    return Err(Error::at(
+                        self.since(start),
+                        "atomics work on `mem` and `shared`, not on arrays",
+                    ));
+                }
+                self.expect(",")?;
+                let args = address.into_iter().chain([self.plain_operand(Type::I32)?]);
+                Value::operation(Inst::new(Op::AtomicAdd(space), [], args, self.since(start)), Type::I32)
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(value))
+    }
+
+    fn call(&mut self) -> Result<Value> {
+        let start = self.span();
+        let name = self.word("a function's name")?;
+        let op = Op::Call(self.symbol(name));
+        let args = if self.is(0, "(") {
+            self.parenthesised(|parser| parser.plain_operand(Type::Any))?
+        } else {
+            Vec::new()
+        };
+        Ok(Value::operation(Inst::new(op, [], args, self.since(start)), Type::Any))
+    }
+
+    /// The operands of a named opcode, written `op a, b` or `op(a, b)`.
+    fn opcode(&mut self, opcode: Opcode, float_twin: Option<Opcode>, start: Span) -> Result<Value> {
+        let may_open_tuple = opcode.takes_tuples() && !opcode.names_resource();
+        let wanted = opcode.info().args.len();
+        let opens_first_operand =
+            may_open_tuple || wanted > 1 && self.is(self.past_brackets(0), ",") && !self.has_inner_comma();
+        let parenthesised = self.is(0, "(") && !opens_first_operand && self.eat("(");
+        let resource = if opcode.names_resource() {
+            Some(self.word("the name of a texture, uniform or attribute")?)
+        } else {
+            None
+        };
+        let has_operands =
+            if resource.is_some() { self.eat(",") } else { !self.at_statement_end() && !self.is(0, ")") };
+
+        let mut value = if opcode.takes_tuples() {
+            let mut inst = Inst::new(Op::Plain(opcode), [], [], start);
+            if has_operands {
+                self.list(|parser| parser.tuple(&mut inst, opcode.arg_type(0)))?;
+            }
+            Value::operation(inst, opcode.info().result.unwrap_or_default())
+        } else {
+            let mut values = Vec::new();
+            while has_operands
+                && (values.is_empty() || (parenthesised || values.len() < wanted) && self.eat(","))
+            {
+                let value = self.expression()?;
+                values.push(self.settle(value)?);
+            }
+            let is_optional = values.is_empty() && matches!(opcode.info().meaning, Meaning::Uniform);
+            if values.len() != wanted && !is_optional {
+                let message = format!(
+                    "`{}` takes {}, not {}",
+                    &self.source[start.bytes()],
+                    crate::error::counted(wanted, "operand"),
+                    values.len()
+                );
+                return Err(Error::at(self.since(start), message));
+            }
+            let opcode = match float_twin {
+                Some(twin) if self.common_type(&values, &self.source[start.bytes()])? == Type::F32 => twin,
+                _ => opcode,
+            };
+            self.apply(opcode, values, start)?
+        };
+        if parenthesised {
+            self.expect(")")?;
+        }
+        value.span = self.since(start);
+        if let Form::Operation(inst) = &mut value.form {
+            inst.span = value.span;
+            inst.op = resource.map_or(inst.op, |name| Op::Resource(opcode, self.symbol(name)));
+        }
+        Ok(value)
+    }
+
+    /// Whether the parenthesis that comes next holds a list.
+    pub fn has_inner_comma(&self) -> bool {
+        let (mut ahead, end) = (1, self.past_brackets(0));
+        while ahead < end && !self.is(ahead, ",") {
+            ahead = self.past_brackets(ahead).max(ahead + 1);
+        }
+        ahead < end
+    }
+
+    /// Appends a tuple or a single operand to an instruction.
+    pub fn tuple(&mut self, inst: &mut Inst, wanted: Type) -> Result<()> {
+        let start = self.span();
+        if !(self.is(0, "(") && self.has_inner_comma()) {
+            inst.args.push(self.plain_operand(wanted)?);
+            return Ok(());
+        }
+        let members = self.parenthesised(|parser| parser.plain_operand(wanted))?;
+        if members.len() > limits::TUPLE_WIDTH || inst.args.len() + members.len() > 64 {
+            let message = format!(
+                "a tuple may hold {} values, and must lie within the first 64 operands",
+                limits::TUPLE_WIDTH
+            );
+            return Err(Error::at(self.since(start), message));
+        }
+        inst.push_tuple(members);
+        Ok(())
+    }
+
+    pub fn space(&self, name: &str) -> Option<Space> {
+        let is = |keyword: &str| name.eq_ignore_ascii_case(keyword);
+        let built_in =
+            if is("mem") || is("m") { Some(Space::Global) } else { is("shared").then_some(Space::Shared) };
+        self.scope.arrays.get(name).map(|&array| Space::Array(array)).or(built_in)
+    }
+
+    /// `mem[x + 4]`, as its space, address and literal offset.
+    pub fn address(&mut self) -> Result<(Space, [Operand; 2])> {
+        let Some(space) = self.space(self.text_at(0)) else {
+            return self.expected("`mem`, `shared` or a declared array");
+        };
+        self.advance();
+        self.expect("[")?;
+        let value = self.nested(Self::expression)?;
+        self.expect("]")?;
+        if value.ty == Type::F32 {
+            return Err(Error::at(value.span, "an index must be an integer; convert with `f2i`"));
+        }
+        let folded = match &value.form {
+            Form::Operation(inst) => match (inst.op, &inst.args[..]) {
+                (Op::Plain(Opcode::Add), &[base, Operand::Int(offset)] | &[Operand::Int(offset), base]) => {
+                    Some([base, Operand::Int(offset)])
+                }
+                (Op::Plain(Opcode::Sub), &[base, Operand::Int(offset)]) => {
+                    Some([base, Operand::Int(offset.wrapping_neg())])
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        Ok((
+            space,
+            folded.map_or_else(|| self.operand(value, Type::I32).map(|base| [base, Operand::Int(0)]), Ok)?,
+        ))
+    }
+
+    /// What follows `if` or `while`.
+    pub fn condition(&mut self) -> Result<(Test, Vec<Operand>)> {
+        let negated = self.is(0, "!") && self.is(1, "?") && self.eat("!");
+        let parenthesised = self.is(0, "(") && self.is(1, "?") && self.eat("(");
+        if self.eat("?") {
+            let sequence = if self.peek() == Token::Int {
+                self.count("a sequence's number", u32::MAX)?
+            } else {
+                self.chances
+            };
+            self.chances += 1;
+            if parenthesised {
+                self.expect(")")?;
+            }
+            return Ok((Test { cond: Cond::Chance(sequence), negated }, Vec::new()));
+        }
+        let mut value = self.expression()?;
+        if self.is(0, "=") {
+            value = self.operator(value, "==")?;
+        }
+        let mut inverted = false;
+        while let Form::Not(inner) = value.form {
+            (value, inverted) = (*inner, !inverted);
+        }
+        let (cond, args) = match &value.form {
+            Form::Operation(inst)
+                if let Op::Plain(opcode) = inst.op
+                    && opcode.is_comparison() =>
+            {
+                (Cond::Compare(opcode), inst.args.to_vec())
+            }
+            _ if value.ty == Type::F32 => {
+                (Cond::Compare(Opcode::Fne), vec![self.operand(value, Type::F32)?, Operand::Float(0)])
+            }
+            _ => (Cond::Nonzero, vec![self.operand(value, Type::I32)?]),
+        };
+        Ok((if inverted { Test::new(cond).inverted() } else { Test::new(cond) }, args))
+    }
+
+    /// Explains text that is left after a statement, which is often an opcode's operands.
+    pub fn leftover<T>(&self) -> Result<T> {
+        let (token, span) = self.tokens[self.at.saturating_sub(1)];
+        let opens_value = self.at < 2
+            || matches!(self.tokens[self.at - 2].0, Token::Sign("=" | ";" | ":" | "{") | Token::Newline);
+        if token == Token::Word
+            && opens_value
+            && matches!(self.peek(), Token::Word | Token::Int | Token::Float)
+        {
+            let name = &self.source[span.bytes()];
+            let words = Opcode::ALL.iter().map(|opcode| opcode.name()).chain([
+                "goto",
+                "ret",
+                "return",
+                "array",
+                "registers",
+                "while",
+            ]);
+            return Err(Error::at(
+                span,
+                format!("there is no opcode or statement `{name}`{}", suggest(name, words)),
+            ));
+        }
+        self.expected("the end of the statement")
+    }
+}

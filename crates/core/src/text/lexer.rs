@@ -1,0 +1,100 @@
+//! Tokens. The forms in which people paste code become the plain ones here.
+
+use logos::Logos;
+use rustc_hash::FxHashSet;
+
+use crate::error::{Error, Result, Span};
+
+/// An alias, because the derive would shorten a lifetime that it can see.
+type Sign = &'static str;
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(skip r"([\t\x0b\x0c\p{Zs}\u{feff}\u{200b}]+|(#|//)[^\r\n]*)")]
+pub enum Token {
+    #[regex(r"(\.?[\p{XID_Start}_]|\$)(\.?[\p{XID_Continue}'’′₀-₉$])*")]
+    Word,
+    #[regex("[0-9]+")]
+    Int,
+    #[regex("0[xX][0-9a-fA-F]+")]
+    Hex,
+    #[regex(r"([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?f?|[0-9]+[eE][-+]?[0-9]+f?")]
+    Float,
+    #[regex(r"[-−–]", |_| "-")]
+    #[regex(r"[*×∗·]", |_| "*")]
+    #[regex(r"[/÷]", |_| "/")]
+    #[regex("<=|≤", |_| "<=")]
+    #[regex(">=|≥", |_| ">=")]
+    #[regex("!=|≠", |_| "!=")]
+    #[regex(":=|=|←", |_| "=")]
+    #[regex(r"==|<<|>>|&&|\|\||\.\.|[+%&|^<>!~?@,:;(){}\[\]]", punctuation)]
+    Sign(Sign),
+    #[regex(r"[\r\n\u{2028}\u{2029}]+")]
+    Newline,
+    /// A line number that some `goto` names. The others are dropped.
+    LineNumber,
+    End,
+}
+
+fn punctuation(lexer: &mut logos::Lexer<Token>) -> Option<&'static str> {
+    const SIGNS: &str = "== << >> && || .. + % & | ^ < > ! ~ ? @ , : ; ( ) { } [ ]";
+    SIGNS.split(' ').find(|sign| *sign == lexer.slice())
+}
+
+pub type Lexeme = (Token, Span);
+
+pub fn lex(source: &str) -> Result<Vec<Lexeme>> {
+    let mut tokens = Vec::with_capacity(source.len() / 3);
+    for (token, bytes) in Token::lexer(source).spanned() {
+        let Ok(token) = token else {
+            let found = source[bytes.start..].chars().next().unwrap_or_default();
+            let span = Span::new(bytes.start..bytes.start + found.len_utf8());
+            let shown = if found.is_control() { String::new() } else { format!("`{found}` ") };
+            return Err(Error::at(
+                span,
+                format!("the character {shown}(U+{:04X}) has no meaning here", u32::from(found)),
+            ));
+        };
+        tokens.push((token, Span::new(bytes)));
+    }
+    let end = tokens.iter().rfind(|(token, _)| *token != Token::Newline).map_or(0, |(_, span)| span.end);
+    tokens.push((Token::End, Span { start: end, end }));
+    Ok(fold_line_numbers(source, &tokens))
+}
+
+/// The number that `tokens` open with in one of the forms `1`, `1:`, `1.`, `1)` and `(1)`, and how
+/// many tokens that takes.
+pub fn line_number(source: &str, tokens: &[Lexeme]) -> Option<(Span, usize)> {
+    match *tokens {
+        [(Token::Sign("("), _), (Token::Int, span), (Token::Sign(")"), _), ..] => Some((span, 3)),
+        [(Token::Int, span), (Token::Sign(":" | ")"), _), ..] => Some((span, 2)),
+        [(Token::Int, span), ..] => Some((span, 1)),
+        [(Token::Float, span), ..] if source[span.bytes()].ends_with('.') => {
+            Some((Span { end: span.end - 1, ..span }, 1))
+        }
+        _ => None,
+    }
+}
+
+fn fold_line_numbers(source: &str, tokens: &[Lexeme]) -> Vec<Lexeme> {
+    let number = |span: Span| source[span.bytes()].trim_start_matches('0');
+    let is_goto =
+        |&(token, span): &Lexeme| token == Token::Word && source[span.bytes()].eq_ignore_ascii_case("goto");
+    let after_gotos = (0..tokens.len()).filter(|&at| is_goto(&tokens[at])).map(|at| &tokens[at + 1..]);
+    let targets: FxHashSet<&str> =
+        after_gotos.filter_map(|rest| line_number(source, rest)).map(|(span, _)| number(span)).collect();
+
+    let mut folded = Vec::with_capacity(tokens.len());
+    let mut at = 0;
+    while at < tokens.len() {
+        let opens_line = at == 0 || matches!(tokens[at - 1].0, Token::Newline | Token::Sign(";"));
+        if opens_line && let Some((span, length)) = line_number(source, &tokens[at..]) {
+            if targets.contains(number(span)) {
+                folded.push((Token::LineNumber, span));
+            }
+            at += length;
+        }
+        folded.push(tokens[at]);
+        at += 1;
+    }
+    folded
+}

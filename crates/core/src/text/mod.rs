@@ -1,0 +1,13 @@
+//! The `.ir` language: reading it into a tree, and printing flat code so that it reads back.
+
+mod declaration;
+mod expression;
+mod lexer;
+mod marks;
+mod parser;
+mod print;
+mod statement;
+
+pub use marks::mark_text;
+pub use parser::parse;
+pub use print::{Line, Piece, PieceKind, Printer, print, print_with_lines};
