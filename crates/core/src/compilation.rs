@@ -142,8 +142,13 @@ impl Compilation {
                 spell_bits(stale.right)
             )
         });
+        stale.into_iter().chain(self.difference_sentence()).collect()
+    }
+
+    /// The first result that differs, as a sentence.
+    pub fn difference_sentence(&self) -> Option<String> {
         let in_lane = |lane: usize| if lane == 0 { String::new() } else { format!(" in lane {lane}") };
-        let difference = self.difference().map(|difference| match difference {
+        self.difference().map(|difference| match difference {
             Difference::Output { lane, index, expected, actual } => {
                 let name = self.expected.outputs[lane]
                     .get(index)
@@ -156,8 +161,7 @@ impl Compilation {
             Difference::Effects { lane } => {
                 format!("The code's stores, calls or discards differ from the source's{}.", in_lane(lane))
             }
-        });
-        stale.into_iter().chain(difference).collect()
+        })
     }
 }
 

@@ -8,6 +8,7 @@ mod parser;
 mod print;
 mod statement;
 
+pub use lexer::Token;
 pub use marks::mark_text;
 pub use parser::parse;
 pub use print::{Line, Piece, PieceKind, Printer, print, print_with_lines};
