@@ -22,6 +22,7 @@ pub mod link;
 mod parallel_copy;
 pub mod passes;
 mod pipeline;
+pub mod report;
 pub mod settings;
 pub mod sim;
 pub mod stats;

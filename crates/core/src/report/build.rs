@@ -1,0 +1,113 @@
+//! Turns a [`Compilation`] into a [`Report`]. The steps are in `values`, `code` and `faults`.
+
+use std::collections::BTreeSet;
+
+use super::rows::Layout;
+use super::values::Part;
+use super::{File, Problem, Register, Report, figures};
+use crate::compilation::Compilation;
+use crate::pipeline::compile;
+use crate::settings::{Conflicts, Language};
+use crate::target::Reg;
+use crate::{Settings, link};
+
+pub struct Builder<'a> {
+    pub compilation: &'a Compilation,
+    pub report: Report,
+    /// The register behind each of the report's, in rising order.
+    registers: Vec<Reg>,
+}
+
+impl Report {
+    /// Compiles, and describes the result or the refusal.
+    pub fn of(source: &str, settings: &Settings) -> Result<Report, Problem> {
+        let compilation = compile(source, settings).map_err(|error| Problem::new(error, source))?;
+        Ok(Report::new(&compilation, source))
+    }
+
+    pub fn new(compilation: &Compilation, source: &str) -> Report {
+        let Compilation { input, machine, .. } = compilation;
+        let is_shader = compilation.config.options.language != Language::Ir;
+        let typed = if is_shader { None } else { Layout::as_typed(input, source) };
+        let Layout { as_typed, rows, slots } =
+            typed.unwrap_or_else(|| Layout::listed(input, &machine.target, source));
+        let mut builder = Builder::new(
+            compilation,
+            Report {
+                finished: compilation.finished(),
+                warnings: compilation
+                    .warnings
+                    .iter()
+                    .map(|warning| Problem::new(warning.clone(), source))
+                    .collect(),
+                figures: figures::figures(compilation),
+                gain: figures::gain(&compilation.stats),
+                fingerprint: link::fingerprint(&compilation.output),
+                is_shader,
+                as_typed,
+                rows,
+                edges: Some(Vec::new()),
+                edges_are_overlaps: compilation.interference().conflicts == Conflicts::Overlap,
+                ..Report::default()
+            },
+        );
+        let part = |index: usize| Part {
+            index,
+            input: &input.functions[index],
+            output: &compilation.code.functions[index],
+            flow: &compilation.flows[index],
+            allocation: &compilation.allocations[index],
+            slots: &slots[index],
+        };
+        let ids: Vec<_> = (0..input.functions.len()).map(|index| builder.add_function(part(index))).collect();
+        let lines = builder.add_code(&ids, &slots);
+        builder.add_faults(&lines);
+        builder.finish()
+    }
+}
+
+impl<'a> Builder<'a> {
+    fn new(compilation: &'a Compilation, mut report: Report) -> Self {
+        let Compilation { code, machine, stats, .. } = compilation;
+        let mentioned = code.functions.iter().flat_map(|function| {
+            let operands = function.body.iter().flat_map(|inst| inst.operands());
+            operands.filter_map(|operand| function.vars[operand.var()?].register)
+        });
+        let registers = Vec::from_iter(mentioned.collect::<BTreeSet<_>>());
+        report.registers.extend(registers.iter().map(|&reg| {
+            let (file, number) = machine.target.locate(reg);
+            Register { name: code.register_name(reg, &machine.target), file, number: number as usize }
+        }));
+        report.files.extend(stats.files.iter().map(|file| File {
+            name: file.name.clone(),
+            budget: file.budget as usize,
+            used: file.registers as usize,
+            peak: file.max_live as usize,
+            peak_row: 0,
+        }));
+        Builder { compilation, report, registers }
+    }
+
+    pub fn register_id(&self, reg: Reg) -> Option<usize> {
+        self.registers.binary_search(&reg).ok()
+    }
+
+    fn finish(self) -> Report {
+        let Builder { compilation, mut report, .. } = self;
+        for (index, file) in report.files.iter_mut().enumerate() {
+            file.peak_row = report.rows.iter().position(|row| row.pressure(index) == file.peak).unwrap_or(0);
+        }
+        // By name, since passes renumber the variables. Inputs are the entry's first values.
+        let entry = compilation.read.entry();
+        let undeclared: BTreeSet<_> =
+            compilation.undeclared_inputs.iter().map(|&var| entry.name_of(var)).collect();
+        let inputs = report.values.iter().take(compilation.input.entry().params().len()).enumerate();
+        report.undeclared_inputs = inputs
+            .filter(|(_, value)| undeclared.contains(value.name.as_str()))
+            .map(|(index, _)| index)
+            .collect();
+        report.moves.sort_by_key(|edge| edge.values);
+        report.moves.dedup_by_key(|edge| edge.values);
+        report
+    }
+}

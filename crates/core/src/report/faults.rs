@@ -1,0 +1,77 @@
+//! Describes what the checker and the simulator found wrong.
+
+use super::Fault;
+use super::build::Builder;
+use super::code::LineIds;
+use crate::check::{self, FaultKind};
+use crate::compilation::spell_bits;
+use crate::ir::Function;
+use crate::target::Dependency;
+
+impl Builder<'_> {
+    pub(super) fn add_faults(&mut self, lines: &LineIds) {
+        let compilation = self.compilation;
+        for fault in &compilation.faults {
+            let described = self.fault(fault, &lines[fault.function]);
+            let operands = &mut self.report.code[lines[fault.function][fault.inst]].operands;
+            if let Some(operand) = fault.operand.and_then(|index| operands.get_mut(index)) {
+                operand.faulty = true;
+            }
+            self.report.faults.push(described);
+        }
+        self.report.difference = compilation.difference_sentence();
+        if self.report.faults.is_empty() && self.report.difference.is_some() {
+            self.report.faults.push(Fault { label: "results differ".to_owned(), ..Fault::default() });
+        }
+    }
+
+    fn fault(&self, fault: &check::Fault, lines: &[usize]) -> Fault {
+        let compilation = self.compilation;
+        let stale = compilation
+            .actual
+            .stale
+            .iter()
+            .find(|stale| (stale.function, stale.inst) == (fault.function, fault.inst));
+        let mut described = Fault {
+            label: label(&fault.kind).to_owned(),
+            message: compilation.explain(fault),
+            line: Some(lines[fault.inst]),
+            stale: stale.map(|stale| [stale.seen, stale.right].map(spell_bits)),
+            ..Fault::default()
+        };
+        if let FaultKind::OpenHazard { producer, path, .. } = &fault.kind {
+            let runs = runs(&compilation.code.functions[fault.function], *producer, path, fault.inst);
+            described.producer = Some(lines[*producer]);
+            described.path = runs.map(|[first, last]| lines[first]..lines[last] + 1).collect();
+        }
+        described
+    }
+}
+
+/// The first and last instruction of each straight run from `producer` through `jumps`.
+fn runs<'a>(
+    code: &'a Function,
+    producer: usize,
+    jumps: &'a [usize],
+    consumer: usize,
+) -> impl Iterator<Item = [usize; 2]> + 'a {
+    let labels = code.label_positions();
+    let landings =
+        jumps.iter().filter_map(move |&jump| Some(labels[code.body[jump].op.jump_target()?] as usize));
+    std::iter::once(producer)
+        .chain(landings)
+        .zip(jumps.iter().copied().chain([consumer]))
+        .map(<[usize; 2]>::from)
+}
+
+fn label(kind: &FaultKind) -> &'static str {
+    match kind {
+        FaultKind::OpenHazard { dependency: Some(Dependency::Raw), .. } => "stale read",
+        FaultKind::OpenHazard { dependency: Some(Dependency::Waw | Dependency::War), .. } => "early write",
+        FaultKind::OpenHazard { .. } => "open hazard",
+        FaultKind::WrongValue { .. } => "wrong value",
+        FaultKind::Constraint(_) => "broken constraint",
+        FaultKind::NotRestored(_) => "lost register",
+        FaultKind::Mismatch { .. } | FaultKind::MissingFunction(_) => "mismatch",
+    }
+}

@@ -1,0 +1,109 @@
+//! The figures of one compile, and the questions that take several compiles to answer.
+
+use serde::{Deserialize, Serialize};
+
+use super::Problem;
+use crate::Settings;
+use crate::compilation::{Compilation, Verdict};
+use crate::pipeline::compile;
+use crate::settings::{Allocator, Choice};
+use crate::stats::Stats;
+use crate::target::Remedy;
+
+/// The search for a budget without spills gives up after this many compiles.
+const MOST_TRIES: usize = 16;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Figure {
+    /// In the singular.
+    pub noun: String,
+    pub number: usize,
+    more_is_better: bool,
+}
+
+impl Figure {
+    /// Whether it is beaten by none of `others` and beats one.
+    pub fn is_best<'a>(&self, others: impl Iterator<Item = &'a Figure>) -> bool {
+        let mut different = others.filter(|other| other.number != self.number).peekable();
+        different.peek().is_some()
+            && different.all(|other| (self.number > other.number) == self.more_is_better)
+    }
+}
+
+/// The budget at which more waves would fit.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Gain {
+    pub file: usize,
+    pub budget: usize,
+}
+
+/// The same figures for every program on one target, so that they line up in a table.
+pub(super) fn figures(compilation: &Compilation) -> Vec<Figure> {
+    let (stats, target) = (&compilation.stats, &compilation.machine.target);
+    let figure = |noun: &str, number: u64| Figure {
+        noun: noun.to_owned(),
+        number: number as usize,
+        more_is_better: false,
+    };
+    let files =
+        stats.files.iter().enumerate().filter(|&(index, _)| index == 0 || target.files[index].capacity() > 1);
+    let mut figures: Vec<_> =
+        files.map(|(index, file)| figure(&register_noun(index, &file.name), file.registers.into())).collect();
+    let counts = [
+        ("spill", stats.spills, true),
+        ("reload", stats.reloads, true),
+        ("move", stats.moves, true),
+        ("wait", stats.waits, !target.waits.is_empty()),
+        ("nop", stats.nops, target.hazards.iter().any(|hazard| matches!(hazard.remedy, Remedy::Delay(_)))),
+    ];
+    figures.extend(
+        counts.into_iter().filter(|count| count.2).map(|(noun, number, _)| figure(noun, number.into())),
+    );
+    figures.push(figure("cycle", stats.cycles));
+    figures.extend(stats.waves.map(|waves| Figure { more_is_better: true, ..figure("wave", waves.into()) }));
+    figures
+}
+
+/// Only a file other than the main one is named.
+pub(super) fn register_noun(file: usize, name: &str) -> String {
+    if file == 0 { "register".to_owned() } else { format!("{name} register") }
+}
+
+pub(super) fn gain(stats: &Stats) -> Option<Gain> {
+    stats.files.iter().enumerate().find_map(|(file, stats)| {
+        Some(Gain { file, budget: (stats.registers - stats.to_gain_a_wave?) as usize })
+    })
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    pub right: bool,
+    pub figures: Vec<Figure>,
+}
+
+pub type Comparison = Result<Outcome, Problem>;
+
+/// The outcome for each of [`Allocator::VALUES`].
+pub fn compare_allocators(source: &str, settings: &Settings) -> Vec<Comparison> {
+    let outcome = |allocator: &Allocator| match compile(
+        source,
+        &settings.clone().with("allocator", allocator.word()),
+    ) {
+        Ok(compilation) => {
+            Ok(Outcome { right: compilation.verdict() == Verdict::Ok, figures: figures(&compilation) })
+        }
+        Err(error) => Err(Problem::new(error, source)),
+    };
+    Allocator::VALUES.iter().map(outcome).collect()
+}
+
+/// The next budget of `file` at which nothing spills, if there is one near the peak pressure.
+pub fn budget_without_spills(source: &str, settings: &Settings, file: usize) -> Option<u32> {
+    let now = compile(source, settings).ok()?;
+    let (stats, target) = (now.stats.files.get(file)?, &now.machine.target);
+    let budgets = stats.max_live.max(stats.budget + 1)..=target.files[file].capacity();
+    budgets.take(MOST_TRIES).find(|budget| {
+        let tried = compile(source, &settings.clone().with(&target.budget_key(file), budget));
+        tried.is_ok_and(|tried| tried.spilled().is_empty())
+    })
+}

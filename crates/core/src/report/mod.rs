@@ -1,0 +1,352 @@
+//! What the page shows of a compilation, as plain data that can cross from a worker.
+//!
+//! Everything refers to everything else by index, and lines count from 0. A *row* is a line of the
+//! code that went into the allocator: a source line if that is what was typed, else a printed
+//! instruction. A *height* is a place among the rows: 4.5 is the middle of row 4.
+
+mod build;
+mod code;
+mod faults;
+mod figures;
+mod problem;
+mod rows;
+mod subject;
+mod tokens;
+mod values;
+mod why;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+pub use figures::{Comparison, Figure, Gain, budget_without_spills, compare_allocators};
+pub use problem::Problem;
+pub use subject::{Related, Subject};
+pub use tokens::{Token, TokenKind, utf16_column};
+pub use why::{Explanation, Phrase};
+
+use crate::error::counted;
+use crate::ir::{Note, Reason};
+use crate::target::Dependency;
+use subject::positions;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Report {
+    /// Empty if both judges found the code right.
+    pub faults: Vec<Fault>,
+    /// How the simulator's two runs differed, if they did.
+    pub difference: Option<String>,
+    /// Whether the simulator reached the end within its step limit.
+    pub finished: bool,
+    pub warnings: Vec<Problem>,
+    pub figures: Vec<Figure>,
+    pub gain: Option<Gain>,
+    /// Of the final code, for links.
+    pub fingerprint: String,
+    pub files: Vec<File>,
+    /// The registers that the final code mentions.
+    pub registers: Vec<Register>,
+    pub values: Vec<Value>,
+    pub undeclared_inputs: Vec<usize>,
+    pub is_shader: bool,
+    /// Whether the rows are the source's own lines.
+    pub as_typed: bool,
+    pub rows: Vec<Row>,
+    /// The first and last row of each loop.
+    pub loops: Vec<[usize; 2]>,
+    /// `None` if the graph is too large to send.
+    pub edges: Option<Vec<Edge>>,
+    pub edges_are_overlaps: bool,
+    pub moves: Vec<Edge>,
+    pub code: Vec<CodeLine>,
+    /// In the order of their lines.
+    pub waits: Vec<Wait>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct File {
+    pub name: String,
+    pub budget: usize,
+    pub used: usize,
+    pub peak: usize,
+    pub peak_row: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Register {
+    pub name: String,
+    pub file: usize,
+    /// Its index in its file.
+    pub number: usize,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Value {
+    pub name: String,
+    pub function: usize,
+    pub file: usize,
+    /// The heights between which it is live, in order.
+    pub live: Vec<[f32; 2]>,
+    /// Its interval without holes, widened to whole loops if the allocator does that.
+    pub hull: [f32; 2],
+    /// Where it is kept. A reloaded value is in two places; a remade constant is mostly in none.
+    pub stretches: Vec<Stretch>,
+    pub marks: Vec<Mark>,
+    pub spill: Option<Spill>,
+}
+
+/// The allocator's reason for taking a value's register away, and the row where it did.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Spill {
+    pub cause: crate::alloc::Cause,
+    pub row: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Place {
+    Register(usize),
+    Memory,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stretch {
+    pub place: Place,
+    pub from: f32,
+    pub to: f32,
+}
+
+/// A write or a read of a value.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Mark {
+    pub at: f32,
+    pub written: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Operand {
+    pub value: Option<usize>,
+    pub register: Option<usize>,
+    pub written: bool,
+    /// Whether a judge objects to it.
+    pub faulty: bool,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Row {
+    pub text: String,
+    pub source_line: Option<usize>,
+    pub operands: Vec<Operand>,
+    /// For each file. Empty on a row without an instruction.
+    pub pressures: Vec<Pressure>,
+}
+
+/// The most values of one file that are live in a row, and the heights at which that
+/// instruction reads and writes.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Pressure {
+    pub live: usize,
+    pub heights: [f32; 2],
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Edge {
+    /// The lower first.
+    pub values: [usize; 2],
+    /// The row that causes it.
+    pub row: usize,
+}
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CodeLine {
+    /// Without its waits.
+    pub text: String,
+    /// The number by which messages name it.
+    pub number: Option<usize>,
+    /// Whether its waits are the operands of its text, as with `s_waitcnt`.
+    pub waits_follow: bool,
+    /// The row that it is, or serves.
+    pub row: Option<usize>,
+    pub operands: Vec<Operand>,
+    pub inserted: Option<Reason>,
+    /// Cycles that the simulator's run spent stalled here.
+    pub stall: usize,
+    /// What may still be under way as it issues, once its waits are done.
+    pub pending: Vec<Pending>,
+}
+
+/// A register that a slow instruction has yet to write, or to read.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pending {
+    pub register: usize,
+    pub is_result: bool,
+}
+
+/// A wait, or another of the marks that stand before an instruction.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Wait {
+    pub line: usize,
+    /// Empty for the delay of a plain `nop`.
+    pub label: String,
+    pub kind: WaitKind,
+    /// What it waits for. Unknown unless the compiler inserted it.
+    pub causes: Vec<Cause>,
+    pub inserted: bool,
+    /// Whether it had to be added to code that was written in machine registers.
+    pub missing: bool,
+    /// Whether it is there only because the allocator gave two values one register.
+    pub for_reuse: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum WaitKind {
+    Wait,
+    Delay,
+    Signal { sources: bool },
+    Note(Note),
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cause {
+    pub producer: usize,
+    pub consumer: usize,
+    pub register: Option<usize>,
+    /// `None` if the consumer does not depend on it, but a blunt scope or a call waits.
+    pub dependency: Option<Dependency>,
+    /// The title of the rule that covers it.
+    pub rule: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Fault {
+    /// Two or three words for the margin.
+    pub label: String,
+    pub message: String,
+    pub line: Option<usize>,
+    /// For a hazard, the line that it comes from, and the runs of lines on a way from there.
+    pub producer: Option<usize>,
+    pub path: Vec<Range<usize>>,
+    /// What the simulator found in the register there, and what should have been in it.
+    pub stale: Option<[String; 2]>,
+}
+
+impl Place {
+    pub fn register(self) -> Option<usize> {
+        if let Place::Register(register) = self { Some(register) } else { None }
+    }
+}
+
+impl Value {
+    pub fn extent(&self) -> [f32; 2] {
+        [self.live.first().map_or(0.0, |first| first[0]), self.live.last().map_or(0.0, |last| last[1])]
+    }
+
+    pub fn spilled(&self) -> bool {
+        self.stretches.iter().any(|stretch| stretch.place == Place::Memory)
+    }
+
+    /// The register that it starts in, unless it spends time in memory.
+    pub fn home(&self) -> Option<usize> {
+        self.stretches.first()?.place.register().filter(|_| !self.spilled())
+    }
+
+    /// The register that holds it at a height.
+    pub fn register_at(&self, height: f32) -> Option<usize> {
+        let holding = self.stretches.iter().filter(|stretch| (stretch.from..=stretch.to).contains(&height));
+        holding.filter_map(|stretch| stretch.place.register()).next_back()
+    }
+}
+
+impl Row {
+    pub fn pressure(&self, file: usize) -> usize {
+        self.pressures.get(file).map_or(0, |pressure| pressure.live)
+    }
+}
+
+impl Wait {
+    pub fn producers(&self) -> Vec<usize> {
+        subject::sorted(self.causes.iter().map(|cause| cause.producer))
+    }
+}
+
+impl Report {
+    pub fn row_at(&self, height: f32) -> usize {
+        (height as usize).min(self.rows.len() - 1)
+    }
+
+    /// "line 5": the source line of a row.
+    pub fn row_name(&self, row: usize) -> String {
+        let line = self.rows.get(row).and_then(|row| row.source_line);
+        line.map_or("the start".to_owned(), |line| format!("line {}", line + 1))
+    }
+
+    /// "3 registers", with the file's name if it is not the main one.
+    pub fn count_registers(&self, file: usize, number: usize) -> String {
+        counted(number, &figures::register_noun(file, &self.files[file].name))
+    }
+
+    /// "stale read on allocated line 12"
+    pub fn fault_title(&self, fault: usize) -> String {
+        let Fault { label, line, .. } = &self.faults[fault];
+        line.and_then(|line| self.code[line].number)
+            .map_or(label.clone(), |number| format!("{label} on allocated line {number}"))
+    }
+
+    /// A value's register, or "mem"; with a plus if it has other registers later.
+    pub fn place_name(&self, value: usize) -> String {
+        let value = &self.values[value];
+        let Some(home) = value.home() else {
+            return if value.spilled() { "mem" } else { "none" }.to_owned();
+        };
+        let moves = value.stretches.iter().any(|stretch| stretch.place != Place::Register(home));
+        format!("{}{}", self.registers[home].name, if moves { "+" } else { "" })
+    }
+
+    /// The values that a line of the final code writes; or else those that it reads.
+    pub fn names_on(&self, line: usize) -> String {
+        let operands = &self.code[line].operands;
+        let writes = operands.iter().any(|operand| operand.written);
+        let named = operands.iter().filter(|operand| operand.written == writes);
+        named
+            .filter_map(|operand| Some(self.values[operand.value?].name.as_str()))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    pub fn waits_on(&self, line: usize) -> Range<usize> {
+        self.waits.partition_point(|wait| wait.line < line)
+            ..self.waits.partition_point(|wait| wait.line <= line)
+    }
+
+    pub fn in_loop(&self, row: usize) -> bool {
+        self.loops.iter().any(|&[first, last]| (first..=last).contains(&row))
+    }
+
+    /// The first of `rows` with the highest pressure.
+    pub fn fullest(&self, rows: &[usize]) -> Option<usize> {
+        rows.iter().rev().copied().max_by_key(|&row| self.rows[row].pressure(0))
+    }
+
+    /// The values that are live at the fullest point of a row.
+    pub fn live_at(&self, row: usize) -> Vec<usize> {
+        let of_file = |(file, pressure): (usize, &Pressure)| {
+            let [before, after] = pressure.heights.map(|height| {
+                let is_live =
+                    |value: &Value| value.live.iter().any(|&[from, to]| (from..=to).contains(&height));
+                positions(&self.values, |value| value.file == file && is_live(value))
+            });
+            if before.len() == pressure.live && after.len() != pressure.live { before } else { after }
+        };
+        subject::sorted(self.rows[row].pressures.iter().enumerate().flat_map(of_file))
+    }
+
+    pub fn neighbours(&self, value: usize) -> Vec<usize> {
+        let other = |edge: &Edge| Some(edge.values[1 - edge.values.iter().position(|&end| end == value)?]);
+        self.edges.iter().flatten().filter_map(other).collect()
+    }
+
+    /// The conflict between two values, and the copy that joins them.
+    pub fn edges_between(&self, a: usize, b: usize) -> [Option<&Edge>; 2] {
+        let lists = [self.edges.as_deref().unwrap_or_default(), &self.moves];
+        lists.map(|edges| edges.iter().find(|edge| edge.values == [a.min(b), a.max(b)]))
+    }
+}
