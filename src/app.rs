@@ -1,0 +1,40 @@
+//! The root component: holds the state, keeps it, and has it compiled.
+
+use yew::prelude::*;
+
+use crate::chrome::{Controls, Header, Status};
+use crate::focus::FocusProvider;
+use crate::keep::{self, use_keeper};
+use crate::panes::{AllocatorTable, Panes, Why};
+use crate::state::{Action, State, Store};
+use crate::worker::{Task, use_worker};
+
+#[component]
+pub fn App() -> Html {
+    let store = Store(use_reducer(|| State::new(keep::find_work())));
+    let open = use_keeper(&store);
+    let dispatcher = store.dispatcher();
+    use_worker(store.work.job(Task::Compile), move |job, answer| {
+        dispatcher.dispatch(Action::Compiled(job, answer));
+    });
+    let dispatcher = store.dispatcher();
+    let onselect = use_callback((), move |selection, ()| {
+        dispatcher.dispatch(Action::View(Box::new(move |view| view.selection = selection)));
+    });
+    html! {
+        <FocusProvider report={store.report.clone()} selection={store.work.view.selection} {onselect}>
+            <Header store={store.clone()} {open} />
+            <main>
+                <Controls store={store.clone()} />
+                <Status store={store.clone()} />
+                <Panes store={store.clone()} />
+                <div class="below">
+                    if store.work.view.allocator_table {
+                        <AllocatorTable store={store.clone()} />
+                    }
+                    <Why store={store.clone()} />
+                </div>
+            </main>
+        </FocusProvider>
+    }
+}

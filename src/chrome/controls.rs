@@ -1,0 +1,136 @@
+//! The row of controls. Each is made from the core's tables or the target's description.
+
+use regscope_core::Settings;
+use regscope_core::settings::{Allocator, Choice};
+use regscope_core::target::{BUILT_IN, Rule};
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use super::StoreProps;
+use super::options::options;
+use super::target_editor::TargetEditor;
+use super::widgets::{Popover, Select, menu_button};
+use crate::icon::Icon;
+use crate::state::Store;
+
+/// The value that stands for a target given as JSON.
+const EDITED: &str = "";
+
+#[component]
+pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
+    let config = &store.config;
+    let allocators = Allocator::VALUES.iter().map(|one| (one.word(), one.description().0.to_owned()));
+    let allocator = config.options.allocator;
+    html! {
+        <div class="controls">
+            <div class="control">
+                <label for="target">{"Target"}</label>
+                {target_choice(store)}
+                <button class="quiet" popovertarget="target-editor" aria-label="Edit the target">{"Edit…"}</button>
+                <Popover id="target-editor" label="Edit the target" class="sheet wide"><TargetEditor store={store.clone()} /></Popover>
+            </div>
+            <div class="control">
+                <label for="allocator">{"Allocator"}</label>
+                <Select
+                    id="allocator" choices={allocators.collect::<Vec<_>>()} value={allocator.word()}
+                    title={allocator.description().1} onchange={store.setter("allocator")}
+                />
+            </div>
+            {for (0..config.target.files.len()).map(|file| budget(store, file))}
+            if !config.rules.is_empty() {
+                <div class="control rules" role="group" aria-label="Hazard rules">
+                    <span>{"Hazard rules"}</span>
+                    {for (0..config.rules.len()).map(|rule| rule_switch(store, rule))}
+                </div>
+            }
+            <div class="control more">
+                {menu_button("options", "Options")}
+                <Popover id="options" label="Options" class="sheet">{options(store)}</Popover>
+            </div>
+        </div>
+    }
+}
+
+/// Sets the target, and lets go of the settings that named the old one's parts.
+pub fn set_target(settings: &mut Settings, target: String) {
+    settings.0.retain(|key, _| !key.starts_with("regs.") && key != "simd");
+    settings.set("hazards", "all");
+    settings.set("target", target);
+}
+
+fn target_choice(store: &Store) -> Html {
+    let config = &store.config;
+    let mut choices: Vec<_> = BUILT_IN.iter().map(|(name, _)| (*name, name.to_string())).collect();
+    let built_in =
+        choices.iter().map(|choice| choice.0).find(|name| name.eq_ignore_ascii_case(&config.target_setting));
+    if built_in.is_none() {
+        choices.push((EDITED, format!("{} (edited)", config.target.name)));
+    }
+    let onchange = store.configurer(set_target);
+    html! { <Select id="target" {choices} value={built_in.unwrap_or(EDITED)} title={config.target.description.clone()} {onchange} /> }
+}
+
+fn budget(store: &Store, file: usize) -> Html {
+    let target = &store.config.target;
+    let (described, key) = (&target.files[file], target.budget_key(file));
+    let (value, capacity) = (store.budget(file), described.capacity());
+    if capacity == 1 && value == 1 {
+        return html! {};
+    }
+    // The slider spends its length where budgets matter; the field takes any number.
+    let peak = store.report.files.get(file).map_or(0, |file| file.peak as u32);
+    let reach = (2 * peak).max(16).max(value).min(capacity);
+    let set = store.setter(&key);
+    let oninput = move |event: InputEvent| {
+        if let Ok(budget) = event.target_unchecked_into::<HtmlInputElement>().value().parse::<u32>() {
+            set.emit(budget.to_string());
+        }
+    };
+    html! {
+        <div class="control budget" key={key.clone()}>
+            <label for={key.clone()}>{&described.title}</label>
+            <input
+                type="range" min="1" max={reach.to_string()} value={value.to_string()}
+                aria-label={format!("{} slider", described.title)} oninput={oninput.clone()}
+            />
+            <input id={key} type="number" min="0" max={capacity.to_string()} value={value.to_string()} {oninput} />
+        </div>
+    }
+}
+
+/// The value of the `hazards` setting with one rule switched over.
+fn toggled(rules: &[Rule], on: &[bool], switched: usize) -> String {
+    let off = (0..rules.len()).filter(|&rule| on[rule] == (rule == switched));
+    off.fold("all".to_owned(), |list, rule| format!("{list},-{}", rules[rule].name))
+}
+
+fn rule_switch(store: &Store, index: usize) -> Html {
+    let (rules, on) = (&store.config.target.rules, &store.config.rules);
+    html! {
+        <button
+            class="rule" aria-pressed={on[index].to_string()} title={rules[index].prevents.clone()}
+            onclick={store.on_click_set("hazards", toggled(rules, on, index))}
+        >
+            {if on[index] { Icon::Check } else { Icon::Cross }.html()}{&rules[index].title}
+        </button>
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use regscope_core::Config;
+
+    use super::*;
+
+    #[test]
+    fn a_switch_changes_its_own_rule_only() {
+        let with = |hazards: &str| {
+            Config::resolve("#! target=adreno", &Settings::default().with("hazards", hazards)).unwrap()
+        };
+        for before in [with("all"), with("none")] {
+            let after = with(&toggled(&before.target.rules, &before.rules, 1));
+            let changed = (0..before.rules.len()).filter(|&rule| before.rules[rule] != after.rules[rule]);
+            assert_eq!(changed.collect::<Vec<_>>(), [1]);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The top bar.
+
+use yew::prelude::*;
+
+use super::help::help;
+use super::library::{Drafts, examples};
+use super::open_file::OpenFile;
+use super::share::Share;
+use super::theme::ThemeButton;
+use super::widgets::{Popover, menu_button};
+use crate::state::{Action, Store, Work};
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub store: Store,
+    pub open: Callback<Work>,
+}
+
+#[component]
+pub fn Header(Props { store, open }: &Props) -> Html {
+    html! {
+        <header class="top">
+            <h1>{"Regscope"}</h1>
+            {menu_button("examples", "Examples")}
+            <Popover id="examples" label="Examples" class="menu">{examples(open)}</Popover>
+            {menu_button("drafts", "Drafts")}
+            <Popover id="drafts" label="Drafts" class="menu"><Drafts {open} /></Popover>
+            <OpenFile {open} refuse={store.callback(|message| Action::Notice(Some(message)))} />
+            <span class="spacer" />
+            <ThemeButton />
+            <button popovertarget="help">{"Help"}</button>
+            <Popover id="help" label="Help" class="sheet">{help()}</Popover>
+            <button popovertarget="share" class="primary">{"Share link"}</button>
+            <Popover id="share" label="Share link" class="sheet"><Share store={store.clone()} /></Popover>
+        </header>
+    }
+}

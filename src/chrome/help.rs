@@ -1,0 +1,45 @@
+//! The Help panel: how to read the panes, the keys, and the language in brief.
+
+use yew::prelude::*;
+
+const READING: [(&str, &str); 4] = [
+    (
+        "Input",
+        "Type or paste Regscope's IR or a TGSI dump, or drop a file. A name is underlined in the colour of its register.",
+    ),
+    (
+        "Live intervals",
+        "A filled dot is a write and a hollow one a read. Hatching is time in memory, a dotted thread a hole, an arrow a loop.",
+    ),
+    (
+        "Interference",
+        "A solid edge joins values that cannot share a register, a dashed one the ends of a copy. Drag to pan or to move a node; scroll to zoom.",
+    ),
+    (
+        "Allocated",
+        "Lines that the compiler inserted are shaded and marked +. An arrow leads from each wait to what it waits for.",
+    ),
+];
+
+const KEYS: [(&str, &str); 3] = [
+    ("Tab", "Goes from control to control and pane to pane."),
+    ("Arrows", "Move the selection in a pane, or the border between two."),
+    ("Escape", "Clears the selection."),
+];
+
+pub fn help() -> Html {
+    let list = |entries: &[(&'static str, &'static str)]| {
+        html! { <dl>for (term, meaning) in entries { <dt>{*term}</dt><dd>{*meaning}</dd> }</dl> }
+    };
+    html! {
+        <>
+            <h2>{"Reading the page"}</h2>
+            <p>{"Point at a value, line, register or wait anywhere. It lights up everywhere, and Why explains it."}</p>
+            {list(&READING)}
+            <h2>{"Keys"}</h2>
+            {list(&KEYS)}
+            <h2>{"The language"}</h2>
+            <pre tabindex="0">{include_str!("../../examples/tour.ir")}</pre>
+        </>
+    }
+}

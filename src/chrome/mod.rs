@@ -1,0 +1,26 @@
+//! What stands above the panes: the header, the controls and the verdict.
+
+mod controls;
+mod header;
+mod help;
+mod library;
+mod open_file;
+mod options;
+mod share;
+mod status;
+mod target_editor;
+mod theme;
+mod widgets;
+
+use yew::prelude::*;
+
+pub use controls::Controls;
+pub use header::Header;
+pub use status::Status;
+
+use crate::state::Store;
+
+#[derive(PartialEq, Properties)]
+pub struct StoreProps {
+    pub store: Store,
+}

@@ -1,0 +1,59 @@
+//! Opens a file that the user picks, or drops anywhere on the page.
+
+use gloo::file::File;
+use gloo::file::callbacks::read_as_bytes;
+use gloo::utils::window;
+use regscope_core::limits::SOURCE_BYTES;
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use crate::hooks::use_listener;
+use crate::state::Work;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub open: Callback<Work>,
+    pub refuse: Callback<String>,
+}
+
+#[component]
+pub fn OpenFile(props: &Props) -> Html {
+    let reading = use_mut_ref(|| None);
+    let (open, refuse) = (props.open.clone(), props.refuse.clone());
+    let read = Callback::from(move |file: web_sys::File| {
+        let (file, open) = (File::from(file), open.clone());
+        let name = file.name();
+        let refuse = refuse.reform(move |cause: String| format!("{name} did not open: {cause}."));
+        if file.size() > SOURCE_BYTES as u64 {
+            return refuse.emit(format!("it is over the limit of {} MiB", SOURCE_BYTES >> 20));
+        }
+        let name = file.name();
+        *reading.borrow_mut() = Some(read_as_bytes(&file, move |bytes| match bytes.map(String::from_utf8) {
+            Ok(Ok(text)) => open.emit(Work { own: true, ..Work::new(&name, &text) }),
+            Ok(Err(_)) => refuse.emit("it is not UTF-8 text".to_owned()),
+            Err(error) => refuse.emit(error.to_string()),
+        }));
+    });
+
+    use_listener(window().into(), "dragover", |event: DragEvent| {
+        if event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0)) {
+            event.prevent_default();
+        }
+    });
+    let dropped = read.clone();
+    use_listener(window().into(), "drop", move |event: DragEvent| {
+        if let Some(file) = event.data_transfer().and_then(|data| data.files()?.get(0)) {
+            event.prevent_default();
+            dropped.emit(file);
+        }
+    });
+    let onchange = move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        if let Some(file) = input.files().and_then(|files| files.get(0)) {
+            read.emit(file);
+        }
+        // So that choosing the same file again is a change too.
+        input.set_value("");
+    };
+    html! { <label class="file">{"Open file"}<input type="file" {onchange} /></label> }
+}

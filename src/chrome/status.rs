@@ -1,0 +1,96 @@
+//! The verdict and the figures, or why the program was refused; and any notice.
+
+use regscope_core::error::counted;
+use regscope_core::report::{Figure, Gain, Problem, Report, Subject};
+use yew::prelude::*;
+
+use super::StoreProps;
+use crate::focus::tag;
+use crate::icon::Icon;
+use crate::state::{Action, Store};
+
+#[component]
+pub fn Status(StoreProps { store }: &StoreProps) -> Html {
+    let table = store.work.view.allocator_table;
+    html! {
+        <>
+            if let Some(notice) = &store.notice {
+                <div class="notice" role="alert">
+                    {Icon::Warning.html()}<span>{notice}</span>
+                    {Icon::Cross.button("Dismiss", store.callback(|_| Action::Notice(None)))}
+                </div>
+            }
+            <div class="status" aria-busy={(!store.settled).to_string()}>
+                <span role="status">{verdict(store)}</span>
+                if let Some(error) = &store.error {
+                    {way_out(store, error)}
+                } else {
+                    {figures(store)}
+                }
+                <span class="working">{"Compiling…"}</span>
+                <button
+                    class="action" aria-pressed={table.to_string()}
+                    onclick={store.view_setter(move |view, _| view.allocator_table = !table)}
+                >
+                    {"All allocators"}
+                </button>
+            </div>
+        </>
+    }
+}
+
+fn verdict(store: &Store) -> Html {
+    let report = &store.report;
+    match (&store.error, report.faults.first()) {
+        (Some(error), _) => {
+            html! { <span class="verdict refused">{Icon::Warning.html()}{format!("Refused: {error}")}</span> }
+        }
+        (None, Some(_)) => html! {
+            <button class="verdict wrong" data-subject={tag(Subject::Fault(0))}>{Icon::Cross.html()}{report.verdict()}</button>
+        },
+        (None, None) if report.files.is_empty() => html! {},
+        (None, None) => html! { <span class="verdict right">{Icon::Check.html()}{report.verdict()}</span> },
+    }
+}
+
+fn way_out(store: &Store, error: &Problem) -> Html {
+    let (label, onclick) = match &error.remedy {
+        Some((key, value)) => (format!("Set {key} to {value}"), store.on_click_set(key, value)),
+        // No line is to blame, so a setting may be; perhaps one from a link that has no control.
+        None if error.place.is_none() && !store.work.settings.0.is_empty() => {
+            ("Reset all settings".to_owned(), store.configurer(|settings, _| settings.0.clear()))
+        }
+        None => return html! {},
+    };
+    html! { <button class="action remedy" {onclick}>{label}{Icon::Right.html()}</button> }
+}
+
+fn figures(store: &Store) -> Html {
+    let report: &Report = &store.report;
+    let figure = |figure: &Figure| {
+        let text = counted(figure.number, &figure.noun);
+        let (number, noun) = text.split_once(' ').unwrap_or_default();
+        html! { <span class="figure"><strong>{number}</strong>{" "}{noun}</span> }
+    };
+    let Some(main) = report.files.first() else { return html! {} };
+    let gain = |gain: &Gain| {
+        let key = store.config.target.budget_key(gain.file.min(store.config.target.files.len() - 1));
+        let fewer = report.files[gain.file].used - gain.budget;
+        html! {
+            <button class="action" onclick={store.on_click_set(&key, gain.budget)}>
+                {format!("{} fewer would fit more waves", report.count_registers(gain.file, fewer))}
+            </button>
+        }
+    };
+    html! {
+        <>
+            if main.peak > 0 {
+                <button class="figure" data-subject={tag(Subject::Row(main.peak_row))}>
+                    {"peak pressure "}<strong>{main.peak}</strong>{format!(" at {}", report.row_name(main.peak_row))}
+                </button>
+            }
+            {for report.figures.iter().map(figure)}
+            {for report.gain.iter().map(gain)}
+        </>
+    }
+}

@@ -1,0 +1,36 @@
+//! Edits the target's JSON. The text itself becomes the `target` setting, so links carry it.
+
+use regscope_core::target::{BUILT_IN, Target};
+use web_sys::HtmlTextAreaElement;
+use yew::prelude::*;
+
+use super::StoreProps;
+use crate::icon::Icon;
+
+#[component]
+pub fn TargetEditor(StoreProps { store }: &StoreProps) -> Html {
+    // The setting keeps a text that does not read yet, so closing the panel loses nothing.
+    let setting = store.work.settings.get("target").unwrap_or(&store.config.target_setting);
+    let built_in = BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(setting));
+    let text = built_in.map_or(setting, |(_, json)| json).to_owned();
+    let error = use_memo(text.clone(), |text| Target::from_json(text).err());
+    let oninput = store
+        .setter("target")
+        .reform(|event: InputEvent| event.target_unchecked_into::<HtmlTextAreaElement>().value());
+    html! {
+        <>
+            <h2>{"Edit the target"}</h2>
+            <p>
+                {"Register files, classes, latencies, the machine's hazards and the compiler's rules. "}
+                {"Changes apply as you type and travel in the link."}
+            </p>
+            <textarea aria-label="Target as JSON" spellcheck="false" wrap="off" value={text} {oninput} />
+            <p role="status" class={classes!("problem", error.is_some().then_some("error"))}>
+                {match &*error {
+                    Some(error) => html! { <>{Icon::Warning.html()}{&error.message}</> },
+                    None => html! { <>{Icon::Check.html()}{"The target is valid."}</> },
+                }}
+            </p>
+        </>
+    }
+}

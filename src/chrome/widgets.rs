@@ -1,0 +1,68 @@
+//! Small controls that several parts of the page use.
+
+use web_sys::{HtmlElement, HtmlSelectElement};
+use yew::prelude::*;
+
+use crate::icon::Icon;
+
+#[derive(PartialEq, Properties)]
+pub struct PopoverProps {
+    /// The id by which buttons open and close it.
+    pub id: &'static str,
+    pub label: &'static str,
+    #[prop_or_default]
+    pub class: &'static str,
+    pub children: Html,
+}
+
+/// A panel over the page. The browser handles Escape, focus order and clicks outside it.
+/// Its content exists only while it is open, so it is fresh each time.
+#[component]
+pub fn Popover(props: &PopoverProps) -> Html {
+    let open = use_state_eq(|| false);
+    let setter = open.setter();
+    let ontoggle = move |event: Event| {
+        setter.set(event.target_unchecked_into::<HtmlElement>().matches(":popover-open") == Ok(true));
+    };
+    html! {
+        <div id={props.id} popover="auto" class={props.class} role="dialog" aria-label={props.label} {ontoggle}>
+            if *open {
+                {props.children.clone()}
+            }
+        </div>
+    }
+}
+
+pub fn menu_button(id: &'static str, label: &'static str) -> Html {
+    html! { <button popovertarget={id}>{label}{Icon::Down.html()}</button> }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct SelectProps {
+    pub id: AttrValue,
+    /// Each choice's value and label.
+    pub choices: Vec<(&'static str, String)>,
+    pub value: AttrValue,
+    pub onchange: Callback<String>,
+    #[prop_or_default]
+    pub title: Option<AttrValue>,
+}
+
+#[component]
+pub fn Select(props: &SelectProps) -> Html {
+    let node = use_node_ref();
+    // Once the user has chosen, the browser no longer heeds an option's `selected` attribute.
+    use_effect({
+        let (node, value) = (node.clone(), props.value.clone());
+        move || node.cast::<HtmlSelectElement>().expect("the node is mounted").set_value(&value)
+    });
+    let onchange =
+        props.onchange.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
+    html! {
+        <select id={&props.id} ref={node} title={&props.title} {onchange}>
+            for (value, label) in &props.choices {
+                <option value={*value}>{label}</option>
+            }
+        </select>
+    }
+}

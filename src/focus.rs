@@ -1,0 +1,185 @@
+//! The one selection, and what the pointer is over.
+//!
+//! An element takes part by carrying `data-subject={tag(subject)}`. Hover is kept here and not
+//! in the reducer, so that moving the pointer redraws only the panes.
+
+use regscope_core::report::{Operand, Related, Report, Subject};
+use wasm_bindgen::JsCast;
+use web_sys::Element;
+use yew::prelude::*;
+
+use crate::hooks::use_listener;
+use crate::shared::Shared;
+
+/// A subject and everywhere it shows.
+pub struct Lit {
+    pub subject: Subject,
+    pub related: Related,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Focus {
+    pub report: Shared<Report>,
+    pub selected: Option<Shared<Lit>>,
+    pub hovered: Option<Shared<Lit>>,
+    pub select: Callback<Option<Subject>>,
+    pub hover: Callback<Option<Subject>>,
+}
+
+impl Focus {
+    pub fn lit(&self) -> impl Iterator<Item = &Lit> {
+        self.hovered.iter().chain(&self.selected).map(|lit| &**lit)
+    }
+
+    pub fn selection(&self) -> Option<Subject> {
+        self.selected.as_ref().map(|lit| lit.subject)
+    }
+
+    pub fn is_on(&self, subject: Subject) -> bool {
+        self.lit().any(|lit| lit.subject == subject)
+    }
+
+    pub fn lights_value(&self, value: usize) -> bool {
+        self.lit().any(|lit| lit.related.values.contains(&value))
+    }
+
+    pub fn lights_register(&self, register: usize) -> bool {
+        self.is_on(Subject::Register(register))
+    }
+
+    pub fn lights_operand(&self, operand: Operand) -> bool {
+        operand.value.is_some_and(|value| self.lights_value(value))
+            || operand.register.is_some_and(|register| self.lights_register(register))
+    }
+
+    /// Whether `line` is lit as a whole; `lines` says which kind of line it is.
+    pub fn lights_line(&self, lines: Lines, line: usize) -> bool {
+        self.lit().any(|lit| lit.related.whole_lines && lines(&lit.related).binary_search(&line).is_ok())
+    }
+
+    /// The class that gives a register its colour.
+    pub fn colour(&self, register: Option<usize>) -> &'static str {
+        const COLOURS: [&str; 10] = ["c0", "c1", "c2", "c3", "c4", "c5", "c6", "c7", "c8", "c9"];
+        register.map_or("memory", |register| {
+            let register = &self.report.registers[register];
+            COLOURS[(register.number + 5 * register.file) % COLOURS.len()]
+        })
+    }
+}
+
+/// Picks the source lines, the rows or the code lines.
+pub type Lines = fn(&Related) -> &[usize];
+
+pub fn tag(subject: Subject) -> String {
+    serde_json::to_string(&subject).expect("a subject is plain data")
+}
+
+fn closest(event: &Event, selector: &str) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+}
+
+fn tagged(element: Element) -> Option<Subject> {
+    serde_json::from_str(&element.get_attribute("data-subject")?).ok()
+}
+
+/// The next of `count` things after an arrow key, starting from the first.
+pub fn step(current: Option<usize>, forward: bool, count: usize) -> Option<usize> {
+    let next = current.map_or(0, |at| if forward { at + 1 } else { at.saturating_sub(1) });
+    Some(next.min(count.checked_sub(1)?))
+}
+
+#[derive(Clone, Copy)]
+pub enum Arrow {
+    /// Up is `false`, down is `true`.
+    Vertical(bool),
+    /// Left is `false`, right is `true`.
+    Horizontal(bool),
+}
+
+/// A key handler that moves the selection to where `next` says.
+pub fn arrow_keys(
+    focus: &Focus,
+    next: impl Fn(&Focus, Arrow) -> Option<Subject> + 'static,
+) -> Callback<KeyboardEvent> {
+    let focus = focus.clone();
+    Callback::from(move |event: KeyboardEvent| {
+        let arrow = match event.key().as_str() {
+            _ if event.alt_key() || event.meta_key() || event.shift_key() => return,
+            "ArrowUp" => Arrow::Vertical(false),
+            "ArrowDown" => Arrow::Vertical(true),
+            "ArrowLeft" => Arrow::Horizontal(false),
+            "ArrowRight" => Arrow::Horizontal(true),
+            _ => return,
+        };
+        if let Some(subject) = next(&focus, arrow) {
+            event.prevent_default();
+            focus.select.emit(Some(subject));
+        }
+    })
+}
+
+#[hook]
+pub fn use_focus() -> Focus {
+    use_context().expect("panes are inside a FocusProvider")
+}
+
+#[hook]
+fn use_lit(report: &Shared<Report>, subject: Option<Subject>) -> Option<Shared<Lit>> {
+    let lit = use_memo((report.clone(), subject), |(report, subject)| {
+        let subject = subject.filter(|subject| report.has(*subject))?;
+        Some(Shared::new(Lit { subject, related: report.related(subject) }))
+    });
+    (*lit).clone()
+}
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub report: Shared<Report>,
+    pub selection: Option<Subject>,
+    pub onselect: Callback<Option<Subject>>,
+    pub children: Html,
+}
+
+#[component]
+pub fn FocusProvider(props: &Props) -> Html {
+    // A hover belongs to the report that it was made in.
+    let pointed = use_state_eq(|| None::<(Shared<Report>, Subject)>);
+    let hover =
+        use_callback((pointed.setter(), props.report.clone()), |subject: Option<_>, (set, report)| {
+            set.set(subject.map(|subject| (report.clone(), subject)));
+        });
+    let select = use_callback((props.onselect.clone(), hover.clone()), |subject, (select, hover)| {
+        hover.emit(None);
+        select.emit(subject);
+    });
+    let hovered = pointed.as_ref().filter(|(report, _)| *report == props.report).map(|hover| hover.1);
+    let focus = Focus {
+        selected: use_lit(&props.report, props.selection),
+        hovered: use_lit(&props.report, hovered),
+        report: props.report.clone(),
+        select: select.clone(),
+        hover: hover.clone(),
+    };
+
+    let document = gloo::utils::document;
+    // Not `pointerover`, which also fires when content scrolls under a resting pointer.
+    use_listener(document().into(), "pointermove", move |event: PointerEvent| {
+        if event.pointer_type() != "touch" && closest(&event, ".finds-subjects").is_none() {
+            // Hovering a button in Why would replace the sentence that holds it.
+            hover.emit(closest(&event, "[data-subject]:not(.chip)").and_then(tagged));
+        }
+    });
+    let on_click = select.clone();
+    use_listener(document().into(), "click", move |event: Event| {
+        if let Some(subject) = closest(&event, "[data-subject]").and_then(tagged) {
+            on_click.emit(Some(subject));
+        }
+    });
+    use_listener(document().into(), "keydown", move |event: KeyboardEvent| {
+        if event.key() == "Escape" {
+            select.emit(None);
+        }
+    });
+
+    html! { <ContextProvider<Focus> context={focus}>{props.children.clone()}</ContextProvider<Focus>> }
+}

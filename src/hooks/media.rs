@@ -1,0 +1,17 @@
+//! Follows a CSS media query.
+
+use yew::prelude::*;
+
+use super::use_listener;
+
+/// Where the panes become tabs; the same query as in www/styles/narrow.css.
+pub const NARROW_SCREEN: &str = "(max-width: 820px)";
+
+#[hook]
+pub fn use_media_query(query: &'static str) -> bool {
+    let list =
+        use_memo((), |()| gloo::utils::window().match_media(query).ok().flatten().expect("a valid query"));
+    let redraw = use_force_update();
+    use_listener((*list).clone().into(), "change", move |_: Event| redraw.force_update());
+    list.matches()
+}

@@ -1,0 +1,9 @@
+//! Glue between components and the browser.
+
+mod listener;
+mod media;
+mod viewport;
+
+pub use listener::use_listener;
+pub use media::{NARROW_SCREEN, use_media_query};
+pub use viewport::{Viewport, use_size, use_viewport};

@@ -1,0 +1,119 @@
+//! Keeps the user's work.
+//!
+//! A tab's work is in its history entry, which survives a reload, needs no storage, and makes
+//! Back return to what was open before. The user's own texts are also [`drafts`].
+
+pub mod drafts;
+
+use gloo::timers::callback::Timeout;
+use gloo::utils::{document, history, window};
+use regscope_core::link::{Link, is_link};
+use yew::prelude::*;
+
+use crate::examples::EXAMPLES;
+use crate::hooks::use_listener;
+use crate::state::{Action, Found, Store, Work};
+use drafts::Writer;
+
+/// Browsers limit how often a page may write its history entry.
+const SAVE_DELAY_MS: u32 = 250;
+const NOT_SAVED: &str = "Storage is blocked or full, so your text lasts only as long as this tab. \
+                         Share link keeps a copy.";
+
+/// What this tab was showing; or else the link; or else the latest draft; or else an example.
+pub fn find_work() -> Found {
+    let entry = history().state().ok().and_then(|state| state.as_string());
+    if let Some(work) = entry.and_then(|json| serde_json::from_str(&json).ok()) {
+        return (work, None);
+    }
+    let fragment = window().location().hash().unwrap_or_default();
+    let notice = match is_link(&fragment).then(|| Link::decode(&fragment)) {
+        Some(Ok(link)) => return (Work::from_link(link, &fragment), None),
+        Some(Err(error)) => Some(format!("The link did not open: {error}.")),
+        None => None,
+    };
+    let mut own = drafts::list().into_iter().map(|draft| draft.work).filter(|work| !work.from_link);
+    (own.next().unwrap_or_else(|| EXAMPLES[0].work()), notice)
+}
+
+/// The page's address with this fragment.
+pub fn address(fragment: &str) -> String {
+    let href = window().location().href().unwrap_or_default();
+    format!("{}{fragment}", href.split('#').next().unwrap_or_default())
+}
+
+struct Keeper {
+    writer: Writer,
+    unsaved: Option<Work>,
+    warned: bool,
+    warn: Callback<()>,
+}
+
+impl Keeper {
+    fn save_draft(&mut self) -> Option<Work> {
+        let work = self.unsaved.take()?;
+        if work.own && self.writer.save(&work).is_err() && !std::mem::replace(&mut self.warned, true) {
+            let warn = self.warn.clone();
+            // Later, since rendering comes back to the keeper.
+            Timeout::new(0, move || warn.emit(())).forget();
+        }
+        Some(Work { draft: self.writer.key.clone(), ..work })
+    }
+
+    fn save(&mut self) {
+        if let Some(work) = self.save_draft() {
+            let json = serde_json::to_string(&work).expect("work is plain data");
+            let url = address(work.fragment.as_deref().unwrap_or_default());
+            // A browser that refuses the entry leaves the draft.
+            let _ = history().replace_state_with_url(&json.into(), "", Some(&url));
+        }
+    }
+}
+
+/// Keeps the store's work, and returns the way to open another in a new history entry.
+#[hook]
+pub fn use_keeper(store: &Store) -> Callback<Work> {
+    let keeper = use_mut_ref(|| Keeper {
+        writer: Writer::new(&store.work),
+        unsaved: None,
+        warned: false,
+        warn: store.callback(|()| Action::Notice(Some(NOT_SAVED.to_owned()))),
+    });
+    let save = Callback::from({
+        let keeper = keeper.clone();
+        move |()| keeper.borrow_mut().save()
+    });
+    use_effect_with(store.work.clone(), {
+        let (keeper, save) = (keeper.clone(), save.clone());
+        move |work| {
+            keeper.borrow_mut().unsaved = Some(work.clone());
+            let timer = Timeout::new(SAVE_DELAY_MS, move || save.emit(()));
+            move || drop(timer)
+        }
+    });
+    let save_on = |save: Callback<()>| move |_: Event| save.emit(());
+    use_listener(window().into(), "beforeunload", save_on(save.clone()));
+    use_listener(document().into(), "visibilitychange", save_on(save.clone()));
+
+    let show = store.callback({
+        let keeper = keeper.clone();
+        move |found: Found| {
+            keeper.borrow_mut().writer = Writer::new(&found.0);
+            Action::Open(found)
+        }
+    });
+    use_listener(window().into(), "popstate", {
+        let show = show.clone();
+        move |_: Event| {
+            // The entry has changed already, so the work that is left can only go to its draft.
+            keeper.borrow_mut().save_draft();
+            show.emit(find_work());
+        }
+    });
+    show.reform(move |work| {
+        save.emit(());
+        // Without a new entry the work still opens; only Back is lost.
+        let _ = history().push_state_with_url(&wasm_bindgen::JsValue::NULL, "", Some(&address("")));
+        (work, None)
+    })
+}

@@ -1,0 +1,15 @@
+//! Regscope's page. It presents the core's `Report` and computes no result of its own.
+
+mod app;
+mod chrome;
+mod examples;
+mod focus;
+mod hooks;
+mod icon;
+pub mod keep;
+mod panes;
+mod shared;
+pub mod state;
+pub mod worker;
+
+pub use app::App;

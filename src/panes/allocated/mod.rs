@@ -1,0 +1,123 @@
+//! The Allocated pane: the final code, with its waits, what was inserted, and what is wrong.
+
+mod arrows;
+
+use regscope_core::error::counted;
+use regscope_core::report::{Subject, WaitKind};
+use yew::prelude::*;
+
+use super::ROW;
+use super::code_text::code_text;
+use super::scrolling::use_reveal;
+use crate::focus::{Arrow, Focus, arrow_keys, step, tag, use_focus};
+use crate::hooks::use_viewport;
+use crate::icon::Icon;
+use arrows::Arrows;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    /// Whether the margin gives stall cycles in place of the values' names.
+    pub stalls: bool,
+}
+
+#[component]
+pub fn Allocated(props: &Props) -> Html {
+    let focus = use_focus();
+    let report = &focus.report;
+    let node = use_node_ref();
+    let lines = use_viewport(&node).rows(ROW, report.code.len());
+    use_reveal(&node, &focus, |related| &related.code_lines, 0.0);
+    let arrows = use_memo(report.clone(), |report| Arrows::new(report));
+
+    let style = format!(
+        "--rows: {}; --digits: {}; --lanes: {}px; --labels: {}px",
+        report.code.len(),
+        report.code.iter().rev().find_map(|line| line.number).unwrap_or(0).to_string().len(),
+        arrows.lanes_width,
+        arrows.labels_width,
+    );
+    html! {
+        <div
+            class="scroller" ref={node} tabindex="0" role="group" onkeydown={arrow_keys(&focus, next)}
+            aria-label="Allocated code. Up and down select a line, left and right a wait."
+        >
+            <div class="code" ~style={style}>
+                <div class="lines" ~style={format!("padding-top: {}px", lines.start as f32 * ROW)}>
+                    {for lines.clone().map(|index| line(&focus, index, props.stalls))}
+                </div>
+                <svg class="layer" ~style={format!("top: {}px", lines.start as f32 * ROW)} width="1" height="1" aria-hidden="true">
+                    {arrows.draw(&focus, &lines)}
+                </svg>
+            </div>
+        </div>
+    }
+}
+
+fn line(focus: &Focus, index: usize, stalls: bool) -> Html {
+    let report = &focus.report;
+    let line = &report.code[index];
+    let fault = report.faults.iter().position(|fault| fault.line == Some(index));
+    let on_path = focus.lit().any(|lit| match lit.subject {
+        Subject::Fault(fault) => report.faults[fault].path.iter().any(|run| run.contains(&index)),
+        _ => false,
+    });
+    let class = classes!(
+        "line",
+        line.inserted.is_some().then_some("inserted"),
+        fault.map(|_| "wrong"),
+        on_path.then_some("on-path"),
+        focus.lights_line(|related| &related.code_lines, index).then_some("lit-line"),
+    );
+    let wait = |index: usize| {
+        let (wait, subject) = (&report.waits[index], Subject::Wait(index));
+        let class = classes!(
+            "wait",
+            (wait.kind != WaitKind::Wait).then_some("minor"),
+            wait.missing.then_some("missing"),
+            focus.is_on(subject).then_some("lit")
+        );
+        html! { <span {class} data-subject={tag(subject)}>{&wait.label}</span> }
+    };
+    let waits = || report.waits_on(index).map(wait).collect::<Html>();
+    let missing = report.waits_on(index).find(|&wait| report.waits[wait].missing);
+    let note = match (fault, missing) {
+        (Some(fault), _) => html! {
+            <span class="note flag" data-subject={tag(Subject::Fault(fault))}>
+                {Icon::Warning.html()}{&report.faults[fault].label}
+            </span>
+        },
+        (None, Some(wait)) => html! {
+            <span class="note flag" data-subject={tag(Subject::Wait(wait))}>{Icon::Warning.html()}{"was missing"}</span>
+        },
+        _ if stalls => {
+            html! { <span class="note">{(line.stall > 0).then(|| counted(line.stall, "cycle"))}</span> }
+        }
+        _ => html! { <span class="note">{report.names_on(index)}</span> },
+    };
+    html! {
+        <div key={index} {class} data-subject={tag(Subject::CodeLine(index))}>
+            <span class="number">{line.number}</span>
+            <span class="waits margin">{(!line.waits_follow).then(waits)}</span>
+            {code_text(focus, &line.text, &report.code_tokens(index))}
+            <span class="waits after">{line.waits_follow.then(waits)}</span>
+            {note}
+        </div>
+    }
+}
+
+fn next(focus: &Focus, arrow: Arrow) -> Option<Subject> {
+    let report = &focus.report;
+    let line = match focus.selection() {
+        Some(Subject::Wait(wait)) => Some(report.waits[wait].line),
+        _ => focus.selected.as_ref().and_then(|lit| lit.related.code_lines.first().copied()),
+    };
+    match (arrow, focus.selection()) {
+        (Arrow::Vertical(down), _) => step(line, down, report.code.len()).map(Subject::CodeLine),
+        (Arrow::Horizontal(right), Some(Subject::Wait(wait))) => {
+            step(Some(wait), right, report.waits.len()).map(Subject::Wait)
+        }
+        (Arrow::Horizontal(_), _) => {
+            Some(Subject::Wait(report.waits_on(line.unwrap_or(0)).start)).filter(|wait| report.has(*wait))
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The table of every allocator on the current program.
+
+use regscope_core::report::Comparison;
+use regscope_core::settings::{Allocator, Choice};
+use yew::prelude::*;
+
+use crate::icon::Icon;
+use crate::state::Store;
+use crate::worker::{Answer, Job, Task, use_worker};
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub store: Store,
+}
+
+#[component]
+pub fn AllocatorTable(Props { store }: &Props) -> Html {
+    let mut job = store.work.job(Task::Compare);
+    // Choosing a row changes nothing in the table.
+    job.settings.0.remove("allocator");
+    let answered = use_state(|| None::<(Job, Answer)>);
+    let setter = answered.setter();
+    use_worker(job.clone(), move |job, answer| setter.set(Some((job, answer))));
+
+    let busy = answered.as_ref().is_none_or(|(answered, _)| *answered != job);
+    let body = match answered.as_ref().map(|(_, answer)| answer) {
+        Some(Answer::Allocators(rows)) => table(store, rows),
+        Some(Answer::Refused(problem)) => html! { <p class="caption">{problem.to_string()}</p> },
+        _ => html! { <p class="caption">{"Running every allocator…"}</p> },
+    };
+    html! {
+        <section class="pane allocators" aria-label="All allocators" aria-busy={busy.to_string()}>
+            <div class="scroller" tabindex="0">{body}</div>
+            {Icon::Cross.button("Close the table", store.view_setter(|view, _| view.allocator_table = false))}
+        </section>
+    }
+}
+
+fn table(store: &Store, rows: &[Comparison]) -> Html {
+    let results = || rows.iter().filter_map(|row| row.as_ref().ok());
+    let columns = results().next().map_or(&[][..], |result| &result.figures);
+    let row = |(row, &allocator): (&Comparison, &Allocator)| {
+        let (title, help) = allocator.description();
+        let current = allocator == store.config.options.allocator;
+        let cells = match row {
+            Err(problem) => {
+                html! { <td class="refusal" colspan={(columns.len() + 1).to_string()}>{problem.to_string()}</td> }
+            }
+            Ok(result) => html! {
+                <>
+                    for (column, figure) in result.figures.iter().enumerate() {
+                        <td class={figure.is_best(results().map(|other| &other.figures[column])).then_some("best")}>
+                            {figure.number}
+                        </td>
+                    }
+                    <td>{if result.right { "checked" } else { "wrong" }}</td>
+                </>
+            },
+        };
+        html! {
+            <tr class={current.then_some("lit-line")}>
+                <th scope="row">
+                    <button class="action" title={help} aria-pressed={current.to_string()} onclick={store.on_click_set("allocator", allocator.word())}>
+                        {title}
+                    </button>
+                </th>
+                {cells}
+            </tr>
+        }
+    };
+    html! {
+        <table>
+            <thead>
+                <tr>
+                    <th scope="col"><h2>{"All allocators"}</h2></th>
+                    for figure in columns {
+                        <th scope="col">{format!("{}s", figure.noun)}</th>
+                    }
+                    <th scope="col">{"verdict"}</th>
+                </tr>
+            </thead>
+            <tbody>{for rows.iter().zip(Allocator::VALUES).map(row)}</tbody>
+        </table>
+    }
+}

@@ -1,0 +1,69 @@
+//! What every pane has round it: a title, its views, and buttons to enlarge or hide it.
+
+use yew::prelude::*;
+
+use crate::icon::Icon;
+use crate::state::{Pane, Store};
+
+#[derive(PartialEq, Properties)]
+pub struct FrameProps {
+    pub store: Store,
+    pub pane: Pane,
+    pub width: f32,
+    pub tools: Html,
+    pub children: Html,
+}
+
+/// A hidden pane stays mounted, so the editor keeps its undo history.
+#[component]
+pub fn Frame(props: &FrameProps) -> Html {
+    let FrameProps { store, pane, .. } = props;
+    let (pane, title, view) = (*pane, pane.title(), &store.work.view);
+    let shown = view.shown();
+    let class = classes!(
+        "pane",
+        (pane != Pane::Input).then_some("result"),
+        (!shown.contains(&pane)).then_some("away"),
+        (view.tab == pane).then_some("current-tab"),
+    );
+    let enlarge = |enlarged| store.view_setter(move |view, _| view.enlarged = enlarged);
+    let hide = store.view_setter(move |view, _| view.hidden.push(pane));
+    // Scaled so that the widths add up to at least one, or flex would leave room unused.
+    let style = format!("flex-grow: {}", 10.0 * props.width);
+    html! {
+        <section {class} aria-label={title} ~style={style}>
+            <header>
+                <h2>{title}</h2>
+                {props.tools.clone()}
+                <span class="pane-buttons">
+                    if shown.len() > 1 {
+                        {Icon::Minus.button(format!("Hide {title}"), hide)}
+                    }
+                    {match view.enlarged {
+                        Some(_) => Icon::Restore.button("Show the other panes", enlarge(None)),
+                        None => Icon::Enlarge.button(format!("Enlarge {title}"), enlarge(Some(pane))),
+                    }}
+                </span>
+            </header>
+            {props.children.clone()}
+        </section>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct SwitchProps {
+    pub labels: [&'static str; 2],
+    pub second: bool,
+    pub onchange: Callback<bool>,
+}
+
+/// Chooses between two views of a pane.
+#[component]
+pub fn Switch(props: &SwitchProps) -> Html {
+    let button = |second: bool| {
+        let pressed = (props.second == second).to_string();
+        let onclick = props.onchange.reform(move |_| second);
+        html! { <button aria-pressed={pressed} {onclick}>{props.labels[usize::from(second)]}</button> }
+    };
+    html! { <span class="switch">{button(false)}{button(true)}</span> }
+}

@@ -1,0 +1,112 @@
+//! The Input pane: the editor, under a strip that tells of errors, warnings and inputs.
+
+mod shim;
+
+use regscope_core::report::{Problem, Subject};
+use web_sys::HtmlElement;
+use yew::prelude::*;
+
+use super::scrolling::{ScrollLink, revealing};
+use super::why::chip;
+use crate::focus::{Focus, use_focus};
+use crate::hooks::use_size;
+use crate::icon::Icon;
+use crate::shared::Shared;
+use shim::{Editor, Host, diagnostic};
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub source: AttrValue,
+    /// Changes when `source` came from elsewhere than the editor.
+    pub opened: u32,
+    pub error: Option<Problem>,
+    pub onedit: Callback<String>,
+    pub link: Shared<ScrollLink>,
+}
+
+#[component]
+pub fn Input(props: &Props) -> Html {
+    let focus = use_focus();
+    let node = use_node_ref();
+    let [_, height] = use_size(&node);
+    let latest_focus = use_mut_ref(|| focus.clone());
+    *latest_focus.borrow_mut() = focus.clone();
+
+    let editor = use_mut_ref(|| None::<Editor>);
+    let host = Host { focus: latest_focus, link: props.link.clone(), onedit: props.onedit.clone() };
+    use_effect_with((), {
+        let (node, slot, link) = (node.clone(), editor.clone(), props.link.clone());
+        move |()| {
+            let editor = Editor::new(&node.cast::<HtmlElement>().expect("the node is mounted"), host);
+            let scrolled = editor.clone();
+            *link.editor.borrow_mut() = Callback::from(move |top| scrolled.scroll_to(top));
+            *slot.borrow_mut() = Some(editor.clone());
+            move || editor.destroy()
+        }
+    });
+    let editor = move || editor.borrow().clone().expect("the first effect made the editor");
+
+    use_effect_with(props.opened, {
+        let (editor, source) = (editor.clone(), props.source.clone());
+        move |_| editor().set_text(&source)
+    });
+    use_effect_with((props.error.clone(), focus.report.clone()), {
+        let editor = editor.clone();
+        move |(error, report)| {
+            editor().set_problems(match error {
+                Some(error) => diagnostic(error, "error").into_iter().collect(),
+                None => report.warnings.iter().filter_map(|warning| diagnostic(warning, "warning")).collect(),
+            });
+        }
+    });
+    use_effect_with(focus.clone(), {
+        let editor = editor.clone();
+        move |_| editor().repaint()
+    });
+    use_effect_with((focus.selection(), height > 0.0), {
+        let (editor, selected) = (editor.clone(), focus.selected.clone());
+        move |_| {
+            let lines = selected.as_ref().map_or(&[][..], |lit| &lit.related.source_lines);
+            if let Some(top) = revealing(lines, editor().scroll_top(), height) {
+                editor().scroll_to(top);
+            }
+        }
+    });
+
+    let problem = |problem: &Problem, class: &'static str| {
+        let (editor, place) = (editor.clone(), problem.place.clone());
+        let onclick = move |_| {
+            if let Some(place) = &place {
+                editor().go_to(place.line, place.columns.start);
+            }
+        };
+        html! {
+            <button class={classes!("problem", class)} title={problem.to_string()} {onclick}>
+                {Icon::Warning.html()}<span>{problem.to_string()}</span>
+            </button>
+        }
+    };
+    let strip = match (&props.error, focus.report.warnings.first()) {
+        (Some(error), _) => problem(error, "error"),
+        (None, Some(warning)) => problem(warning, "warning"),
+        (None, None) => undeclared_inputs(&focus),
+    };
+    html! {
+        <>
+            <div class="strip">{strip}</div>
+            <div class="editor finds-subjects" ref={node} />
+        </>
+    }
+}
+
+fn undeclared_inputs(focus: &Focus) -> Html {
+    let report = &focus.report;
+    let input = |&value: &usize| chip(&report.values[value].name, Subject::Value(value));
+    html! {
+        if !report.undeclared_inputs.is_empty() {
+            <span class="inputs">
+                {"Read before any write, so inputs: "}{for report.undeclared_inputs.iter().map(input)}
+            </span>
+        }
+    }
+}

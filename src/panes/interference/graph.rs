@@ -1,0 +1,200 @@
+//! Draws the graph, and lets the user pan, zoom and drag nodes.
+
+use std::fmt::Write;
+
+use regscope_core::report::Subject;
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::KEYS;
+use super::camera::Camera;
+use super::layout::{Layout, NODE_RADIUS, Point, distance, edge_near};
+use super::subgraph::Subgraph;
+use crate::focus::{Focus, use_focus};
+use crate::hooks::use_size;
+use crate::icon::Icon;
+use crate::shared::Shared;
+
+/// In pixels: how near an edge counts as on it, and how far a press moves before it is a drag.
+const REACH: f32 = 5.0;
+const ZOOM_STEP: f32 = 1.4;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub shown: Shared<Subgraph>,
+    pub onkeydown: Callback<KeyboardEvent>,
+}
+
+#[derive(Clone, Copy)]
+struct Press {
+    pixel: Point,
+    point: Point,
+    node: Option<usize>,
+    dragging: bool,
+}
+
+/// The graph as it is on screen, for finding what the pointer is over.
+#[derive(Clone)]
+struct Scene {
+    element: NodeRef,
+    shown: Shared<Subgraph>,
+    points: std::rc::Rc<Vec<Point>>,
+    camera: Camera,
+}
+
+impl Scene {
+    /// The pointer's offset from the centre of the pane.
+    fn pixel(&self, event: &MouseEvent) -> Point {
+        let bounds = self.element.cast::<Element>().expect("it sent the event").get_bounding_client_rect();
+        let x = f64::from(event.client_x()) - bounds.left() - bounds.width() / 2.0;
+        let y = f64::from(event.client_y()) - bounds.top() - bounds.height() / 2.0;
+        [x as f32, y as f32]
+    }
+
+    fn node_at(&self, point: Point) -> Option<usize> {
+        self.points.iter().rposition(|node| distance(*node, point) <= NODE_RADIUS)
+    }
+
+    fn subject_at(&self, point: Point) -> Option<Subject> {
+        let edge = |edges: &[[usize; 2]]| {
+            let near = edge_near(&self.points, edges, point, REACH / self.camera.scale)?;
+            Some(self.shown.subject(edges[near]))
+        };
+        let node = self.node_at(point).map(|node| Subject::Value(self.shown.values[node]));
+        node.or_else(|| edge(&self.shown.moves)).or_else(|| edge(&self.shown.edges))
+    }
+}
+
+#[component]
+pub fn Graph(props: &Props) -> Html {
+    let focus = use_focus();
+    let shown = &props.shown;
+    let element = use_node_ref();
+    let size = use_size(&element);
+    let layout = use_mut_ref(Layout::default);
+    let drags = use_state(|| 0_u32);
+    // Functions may each have a value of one name.
+    let key = |focus: &Focus, value: usize| {
+        let value = &focus.report.values[value];
+        format!("{} {}", value.function, value.name)
+    };
+    let points = use_memo((shown.clone(), *drags), |(shown, _)| {
+        let keys: Vec<_> = shown.values.iter().map(|&value| key(&focus, value)).collect();
+        layout.borrow_mut().arrange(&keys.iter().map(String::as_str).collect::<Vec<_>>(), &shown.edges)
+    });
+    let paths = use_memo((shown.clone(), *drags), |_| {
+        [path(&points, &shown.edges), path(&points, &shown.moves)].map(AttrValue::from)
+    });
+    let steered = use_state_eq(|| None::<Camera>);
+    let camera = steered.unwrap_or_else(|| Camera::fit(&points, size));
+    let scene = Scene { element: element.clone(), shown: shown.clone(), points: points.clone(), camera };
+    let press = use_mut_ref(|| None::<Press>);
+
+    let onpointerdown = {
+        let (scene, press) = (scene.clone(), press.clone());
+        move |event: PointerEvent| {
+            let pixel = scene.pixel(&event);
+            let point = camera.point_at(pixel);
+            *press.borrow_mut() = Some(Press { pixel, point, node: scene.node_at(point), dragging: false });
+            // This fails only when the pointer is gone, and then there is no drag to follow.
+            let _ = scene
+                .element
+                .cast::<Element>()
+                .map(|element| element.set_pointer_capture(event.pointer_id()));
+        }
+    };
+    let onpointermove = {
+        let (scene, press, focus, steered) = (scene.clone(), press.clone(), focus.clone(), steered.clone());
+        move |event: PointerEvent| {
+            let pixel = scene.pixel(&event);
+            let Some(mut held) = press.take().filter(|_| event.buttons() != 0) else {
+                return focus.hover.emit(scene.subject_at(camera.point_at(pixel)));
+            };
+            held.dragging |= distance(held.pixel, pixel) > REACH;
+            *press.borrow_mut() = Some(held);
+            match (held.dragging, held.node.and_then(|node| scene.shown.values.get(node))) {
+                (false, _) => {}
+                (true, None) => steered.set(Some(camera.holding(held.point, pixel))),
+                (true, Some(&value)) => {
+                    layout.borrow_mut().pin(&key(&focus, value), camera.point_at(pixel));
+                    steered.set(Some(camera));
+                    drags.set(drags.wrapping_add(1));
+                }
+            }
+        }
+    };
+    let onpointerup = {
+        let (scene, select) = (scene.clone(), focus.select.clone());
+        move |_| {
+            if let Some(held) = press.take().filter(|held| !held.dragging) {
+                select.emit(scene.subject_at(held.point));
+            }
+        }
+    };
+    let onwheel = {
+        let steered = steered.clone();
+        move |event: WheelEvent| {
+            let factor = ZOOM_STEP.powf((-event.delta_y() as f32 / 200.0).clamp(-1.0, 1.0));
+            steered.set(Some(camera.zoomed(factor, scene.pixel(&event))));
+        }
+    };
+    let steer = |camera: Option<Camera>| {
+        let steered = steered.clone();
+        Callback::from(move |_| steered.set(camera))
+    };
+
+    let lit = |edges: &[[usize; 2]]| {
+        let lit = edges.iter().filter(|edge| focus.lit().any(|lit| shown.touches(**edge, lit.subject)));
+        path(&points, &lit.copied().collect::<Vec<_>>())
+    };
+    html! {
+        <div class="graph">
+            <div
+                class="canvas finds-subjects" ref={element} tabindex="0" role="group" aria-label={KEYS}
+                onkeydown={&props.onkeydown} {onpointerdown} {onpointermove} {onpointerup} {onwheel}
+            >
+                <svg viewBox={camera.view_box(size)} aria-hidden="true" class={classes!((shown.edges.len() > 300).then_some("dense"))}>
+                    <path class="edge" d={&paths[0]} />
+                    <path class="edge move" d={&paths[1]} />
+                    <path class="edge lit" d={lit(&shown.edges)} />
+                    <path class="edge move lit" d={lit(&shown.moves)} />
+                    {for shown.values.iter().zip(points.iter()).map(|(&value, &point)| node(&focus, value, point))}
+                </svg>
+            </div>
+            <div class="zoom">
+                {Icon::Plus.button("Zoom in", steer(Some(camera.zoomed(ZOOM_STEP, [0.0; 2]))))}
+                {Icon::Minus.button("Zoom out", steer(Some(camera.zoomed(1.0 / ZOOM_STEP, [0.0; 2]))))}
+                {Icon::Fit.button("Fit the graph", steer(None))}
+            </div>
+        </div>
+    }
+}
+
+/// All the edges as one path: thousands of elements would be slow to draw.
+fn path(points: &[Point], edges: &[[usize; 2]]) -> String {
+    let mut path = String::new();
+    for [[x1, y1], [x2, y2]] in edges.iter().map(|edge| edge.map(|node| points[node].map(|at| at as i32))) {
+        write!(path, "M{x1} {y1}L{x2} {y2}").expect("writing to a string");
+    }
+    path
+}
+
+fn node(focus: &Focus, value: usize, [x, y]: Point) -> Html {
+    let described = &focus.report.values[value];
+    let company = focus.lit().next().map(|lit| &lit.related.company).filter(|company| !company.is_empty());
+    let class = classes!(
+        "node",
+        focus.colour(described.home()),
+        focus.lights_value(value).then_some("lit"),
+        company.is_some_and(|company| company.binary_search(&value).is_err()).then_some("absent"),
+    );
+    // A long name is squeezed to fit its circle.
+    let squeeze = (described.name.chars().count() > 5).then(|| (1.8 * NODE_RADIUS).to_string());
+    html! {
+        <g {class} transform={format!("translate({x} {y})")}>
+            <circle r={NODE_RADIUS.to_string()} />
+            <text y="-1" textLength={squeeze} lengthAdjust="spacingAndGlyphs">{&described.name}</text>
+            <text y="12" class="place">{focus.report.place_name(value)}</text>
+        </g>
+    }
+}

@@ -1,0 +1,48 @@
+//! The Interference pane: the graph of the allocator in use, drawn or as a matrix.
+
+mod camera;
+mod graph;
+mod layout;
+mod matrix;
+mod subgraph;
+
+use regscope_core::report::Subject;
+use yew::prelude::*;
+
+use crate::focus::{Arrow, arrow_keys, step, use_focus};
+use crate::shared::Shared;
+use subgraph::{Centre, Subgraph};
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub matrix: bool,
+}
+
+#[component]
+pub fn Interference(props: &Props) -> Html {
+    let focus = use_focus();
+    let centre = Centre::of(&focus.report, focus.selected.as_ref().map(|lit| &lit.related));
+    let shown = use_memo((focus.report.clone(), centre), |(report, centre)| {
+        Shared::new(Subgraph::around(report, *centre))
+    });
+    let shown = (*shown).clone();
+    let onkeydown = arrow_keys(&focus, {
+        let shown = shown.clone();
+        move |focus, (Arrow::Vertical(forward) | Arrow::Horizontal(forward))| {
+            let at = shown.values.iter().position(|&value| focus.selection() == Some(Subject::Value(value)));
+            step(at, forward, shown.values.len()).map(|node| Subject::Value(shown.values[node]))
+        }
+    });
+    html! {
+        <>
+            if props.matrix {
+                <matrix::Matrix shown={shown.clone()} {onkeydown} />
+            } else {
+                <graph::Graph shown={shown.clone()} {onkeydown} />
+            }
+            <p class="caption">{&shown.caption}</p>
+        </>
+    }
+}
+
+const KEYS: &str = "Interference. The arrow keys select a value.";

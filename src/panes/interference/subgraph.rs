@@ -1,0 +1,87 @@
+//! The part of the interference graph that is shown: all of a small one, or a neighbourhood.
+
+use regscope_core::error::counted;
+use regscope_core::report::{Edge, Related, Report, Subject};
+
+const MOST_NODES: usize = 150;
+/// A neighbourhood is nearly a clique, so it stops being readable sooner.
+const MOST_NEIGHBOURS: usize = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Centre {
+    Everything,
+    Value(usize),
+    Row(usize),
+}
+
+impl Centre {
+    pub fn of(report: &Report, selection: Option<&Related>) -> Self {
+        if report.values.len() <= MOST_NODES {
+            return Self::Everything;
+        }
+        let value = selection.and_then(|related| related.values.first().copied());
+        let row = selection.and_then(|related| report.fullest(&related.rows));
+        value.map_or(Self::Row(row.unwrap_or(report.files[0].peak_row)), Self::Value)
+    }
+}
+
+pub struct Subgraph {
+    /// The value of each node, in order.
+    pub values: Vec<usize>,
+    /// Pairs of nodes that interfere.
+    pub edges: Vec<[usize; 2]>,
+    /// Pairs of nodes that a copy joins.
+    pub moves: Vec<[usize; 2]>,
+    pub caption: String,
+}
+
+impl Subgraph {
+    pub fn around(report: &Report, centre: Centre) -> Self {
+        let (mut values, mut caption) = match centre {
+            Centre::Everything => ((0..report.values.len()).collect(), String::new()),
+            Centre::Value(value) => {
+                let mut values = report.neighbours(value);
+                values.sort_by_key(|neighbour| neighbour.abs_diff(value));
+                values.insert(0, value);
+                (values, format!("{} and its neighbours: ", report.values[value].name))
+            }
+            Centre::Row(row) => {
+                let peak = if row == report.files[0].peak_row { "the peak, " } else { "" };
+                (report.live_at(row), format!("Live at {peak}{}: ", report.row_name(row)))
+            }
+        };
+        if centre != Centre::Everything && values.len() > MOST_NEIGHBOURS {
+            values.truncate(MOST_NEIGHBOURS);
+            caption.insert_str(0, "Part of: ");
+        }
+        values.sort_unstable();
+        let among = |edges: &[Edge]| -> Vec<_> {
+            let node = |value| values.binary_search(&value).ok();
+            edges.iter().filter_map(|edge| Some([node(edge.values[0])?, node(edge.values[1])?])).collect()
+        };
+        let (edges, moves) = (among(report.edges.as_deref().unwrap_or_default()), among(&report.moves));
+        if centre != Centre::Everything {
+            caption += &format!("{} of ", values.len());
+        }
+        caption += &counted(report.values.len(), "value");
+        let noun = if report.edges_are_overlaps { "overlap" } else { "edge" };
+        caption += &match report.edges {
+            Some(_) => format!(" · {}", counted(edges.len(), noun)),
+            None => " · the program has too many edges to draw any".to_owned(),
+        };
+        if !moves.is_empty() {
+            caption += &format!(" · {} (dashed)", counted(moves.len(), "move"));
+        }
+        Self { values, edges, moves, caption }
+    }
+
+    pub fn subject(&self, [a, b]: [usize; 2]) -> Subject {
+        Subject::Edge(self.values[a], self.values[b])
+    }
+
+    /// Whether `subject` is this edge or one of its ends.
+    pub fn touches(&self, edge: [usize; 2], subject: Subject) -> bool {
+        let [a, b] = edge.map(|node| self.values[node]);
+        [Subject::Value(a), Subject::Value(b), Subject::Edge(a, b), Subject::Edge(b, a)].contains(&subject)
+    }
+}

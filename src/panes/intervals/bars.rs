@@ -1,0 +1,158 @@
+//! Draws the bars in view, with their definitions and uses, and the headings above them.
+
+use std::ops::Range;
+
+use regscope_core::report::{Place, Subject};
+use yew::prelude::*;
+
+use super::HEADING;
+use super::columns::{Bar, Columns};
+use crate::focus::{Focus, tag};
+use crate::panes::ROW;
+
+/// The width of a character of the small monospace labels.
+const CHARACTER: f32 = 6.2;
+/// A bar reaches this far past its first and last point, to hold the dots.
+const CAP: f32 = 4.0;
+
+pub struct Drawing<'a> {
+    pub focus: &'a Focus,
+    pub columns: &'a Columns,
+    pub by_register: bool,
+    pub pitch: f32,
+    pub rows: Range<usize>,
+    pub columns_in_view: Range<usize>,
+}
+
+impl Drawing<'_> {
+    fn centre(&self, column: usize) -> f32 {
+        (column as f32 + 0.5) * self.pitch
+    }
+
+    fn bar_width(&self) -> f32 {
+        (self.pitch - 2.0).min(14.0)
+    }
+
+    fn in_view(&self) -> impl Iterator<Item = &Bar> {
+        self.columns.bars.iter().filter(|bar| {
+            bar.to >= self.rows.start as f32
+                && bar.from <= self.rows.end as f32
+                && self.columns_in_view.contains(&bar.column)
+        })
+    }
+
+    /// In pixels from the first row that is drawn, and cut off just outside the drawn rows.
+    fn y(&self, height: f32) -> f32 {
+        (height - self.rows.start as f32).clamp(-1.0, self.rows.len() as f32 + 1.0) * ROW
+    }
+
+    pub fn bars(&self) -> Html {
+        let bars: Vec<_> = self.in_view().collect();
+        bars.chunk_by(|a, b| a.value == b.value).map(|bars| self.value(bars)).collect()
+    }
+
+    fn value(&self, bars: &[&Bar]) -> Html {
+        let value = bars[0].value;
+        let is_memory = |bar: &&&Bar| bar.place == Place::Memory;
+        // Registers go over memory: a reloaded value is in both.
+        let layered = bars.iter().filter(is_memory).chain(bars.iter().filter(|bar| !is_memory(bar)));
+        let lit = self.focus.lights_value(value).then_some("lit");
+        html! {
+            <g key={value} class={classes!("interval", lit)} data-subject={tag(Subject::Value(value))}>
+                if !self.by_register {
+                    {self.whole(bars[0])}
+                }
+                {for layered.map(|bar| self.bar(bar))}
+                {self.marks(bars)}
+            </g>
+        }
+    }
+
+    /// The value from first to last: a thread through its holes, and its outline when lit.
+    fn whole(&self, bar: &Bar) -> Html {
+        let [top, bottom] = self.focus.report.values[bar.value].hull.map(|height| self.y(height));
+        let x = self.centre(bar.column);
+        html! {
+            <>
+                <path class="hole" d={format!("M{x} {top}V{bottom}")} />
+                {rectangle(classes!("outline"), x, self.bar_width() + 7.0, top - 3.5, bottom + 3.5)}
+            </>
+        }
+    }
+
+    fn bar(&self, bar: &Bar) -> Html {
+        let (x, top, bottom) = (self.centre(bar.column), self.y(bar.from), self.y(bar.to));
+        let register = bar.place.register();
+        let lit = register.is_some_and(|register| self.focus.lights_register(register))
+            || (self.by_register && self.focus.lights_value(bar.value));
+        let class = classes!("bar", self.focus.colour(register), lit.then_some("lit"));
+        let name = &self.focus.report.values[bar.value].name;
+        let named_above = matches!(self.columns.heads[bar.column], Some(Subject::Value(_)));
+        let fits = self.bar_width() >= 10.0 && bottom - top >= width_of(name) + 12.0;
+        html! {
+            <>
+                {rectangle(class, x, self.bar_width(), top, bottom)}
+                if fits && !named_above && register.is_some() {
+                    <text class="on-bar" transform={format!("translate({x} {}) rotate(90)", top + 6.0)}>{name}</text>
+                }
+            </>
+        }
+    }
+
+    fn marks(&self, bars: &[&Bar]) -> Html {
+        let marks = &self.focus.report.values[bars[0].value].marks;
+        let drawn = self.rows.start as f32..self.rows.end as f32;
+        let radius = (self.bar_width() / 2.0 - 1.5).clamp(2.0, 3.5).to_string();
+        let dots = marks.iter().filter(|mark| drawn.contains(&mark.at)).filter_map(|mark| {
+            let holding = bars.iter().filter(|bar| (bar.from..=bar.to).contains(&mark.at));
+            let bar = holding.min_by_key(|bar| bar.place == Place::Memory)?;
+            let (cx, cy) = (self.centre(bar.column).to_string(), self.y(mark.at).to_string());
+            Some(html! { <circle class={if mark.written { "def" } else { "use" }} {cx} {cy} r={radius.clone()} /> })
+        });
+        dots.collect()
+    }
+
+    /// The headings. A shared column is headed by the value that enters it from above `top`.
+    pub fn headings(&self, top: f32) -> Html {
+        let report = &self.focus.report;
+        let mut heads = self.columns.heads.clone();
+        for bar in self.in_view().filter(|bar| (bar.from..bar.to).contains(&(top / ROW))) {
+            heads[bar.column].get_or_insert(Subject::Value(bar.value));
+        }
+        let label = |head: Option<Subject>| match head {
+            Some(Subject::Value(value)) => report.values[value].name.as_str(),
+            Some(Subject::Register(register)) => &report.registers[register].name,
+            _ if self.by_register => "mem",
+            _ => "",
+        };
+        let upright = heads.iter().all(|head| width_of(label(*head)).max(width_of("r10")) < self.pitch);
+        let heading = |column: usize| {
+            let (head, x) = (heads[column], self.centre(column));
+            let lit = head.is_some_and(|head| self.focus.is_on(head)).then_some("lit");
+            let transform = match upright {
+                true => format!("translate({x} 18)"),
+                false => format!("translate({x} {}) rotate(-90)", HEADING - 3.0),
+            };
+            let class = classes!("heading", upright.then_some("upright"), lit);
+            html! {
+                <g {class} {transform} data-subject={head.map(tag)}>
+                    <text>{label(head)}</text>
+                    if let (true, Some(Subject::Value(value))) = (upright, head) {
+                        <text class="place" y="16">{report.place_name(value)}</text>
+                    }
+                </g>
+            }
+        };
+        self.columns_in_view.clone().map(heading).collect()
+    }
+}
+
+fn width_of(label: &str) -> f32 {
+    label.chars().count() as f32 * CHARACTER
+}
+
+fn rectangle(class: Classes, centre: f32, width: f32, top: f32, bottom: f32) -> Html {
+    let [x, y, width, height] =
+        [centre - width / 2.0, top - CAP, width, bottom - top + 2.0 * CAP].map(|number| number.to_string());
+    html! { <rect {class} {x} {y} {width} {height} rx="4" /> }
+}

@@ -1,0 +1,52 @@
+//! Register pressure on each row, against the budget.
+
+use std::ops::Range;
+
+use regscope_core::report::{File, Report, Subject};
+use yew::prelude::*;
+
+use crate::focus::tag;
+use crate::panes::ROW;
+
+pub const WIDTH: f32 = 64.0;
+const FULL: f32 = WIDTH - 8.0;
+
+/// Pixels per live value. A budget far above the peak is off the chart, or it would flatten it.
+fn scale(file: &File) -> f32 {
+    let most = if file.budget <= 2 * file.peak { file.peak.max(file.budget) } else { file.peak };
+    FULL / most.max(1) as f32
+}
+
+pub fn heading(report: &Report, file: usize) -> Html {
+    let File { name, budget, peak_row, .. } = &report.files[file];
+    let title = if report.files.len() > 1 { format!("live {name}") } else { "pressure".to_owned() };
+    html! {
+        <button class="pressure-heading" title="Go to the peak" data-subject={tag(Subject::Row(*peak_row))}>
+            {title}<br />{format!("budget {budget}")}
+        </button>
+    }
+}
+
+pub fn chart(report: &Report, file: usize, rows: Range<usize>) -> Html {
+    let (budget, scale) = (report.files[file].budget, scale(&report.files[file]));
+    let bar = |row: usize| {
+        let live = report.rows[row].pressure(file);
+        let top = (row - rows.start) as f32 * ROW;
+        let block = |from: usize, to: usize| {
+            format!("M{} {}H{}v{}H{0}z", from as f32 * scale, top + 3.0, to as f32 * scale, ROW - 6.0)
+        };
+        html! {
+            <g key={row}>
+                if live > 0 {
+                    <path class="within" d={block(0, live.min(budget))} />
+                    if live > budget {
+                        <path class="over" d={block(budget, live)} />
+                    }
+                    <text x="4" y={(top + ROW / 2.0).to_string()}>{live}</text>
+                }
+            </g>
+        }
+    };
+    let line = format!("M{} 0v{}", budget as f32 * scale, rows.len() as f32 * ROW);
+    html! { <><g>{for rows.clone().map(bar)}</g><path class="budget" d={line} /></> }
+}

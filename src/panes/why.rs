@@ -1,0 +1,76 @@
+//! The Why pane: explains what is under the pointer, or else the selection, or else the result.
+
+use regscope_core::report::{Phrase, Subject};
+use yew::prelude::*;
+
+use crate::focus::{tag, use_focus};
+use crate::icon::Icon;
+use crate::state::Store;
+use crate::worker::{Answer, Job, Task, use_worker};
+
+/// A button that selects `subject`.
+pub fn chip(label: &str, subject: Subject) -> Html {
+    html! { <button class="chip" data-subject={tag(subject)}>{label}</button> }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub store: Store,
+}
+
+#[component]
+pub fn Why(Props { store }: &Props) -> Html {
+    let focus = use_focus();
+    let subject = focus.lit().next().map(|lit| lit.subject);
+    let explanation = use_memo((focus.report.clone(), subject), |(report, subject)| report.why(*subject));
+    let phrase = |phrase: &Phrase| match phrase {
+        Phrase::Text(text) => html! { {text} },
+        Phrase::Strong(text) => html! { <strong>{text}</strong> },
+        Phrase::Mention(label, subject) => chip(label, *subject),
+    };
+    // Only for a selection: the search compiles several times, and a hover passes quickly.
+    let spilled_file =
+        explanation.spilled_file.filter(|_| subject == focus.selection() && store.error.is_none());
+    html! {
+        <section class={classes!("pane", "why", store.error.is_some().then_some("outdated"))} aria-label="Why">
+            <h2>{"Why"}</h2>
+            <div class="sentences" tabindex="0" aria-live={if focus.hovered.is_some() { "off" } else { "polite" }}>
+                for paragraph in &explanation.paragraphs {
+                    <p>{for paragraph.iter().map(phrase)}</p>
+                }
+                if let Some(file) = spilled_file {
+                    <AvoidSpills store={store.clone()} {file} />
+                }
+            </div>
+            if focus.selected.is_some() {
+                {Icon::Cross.button("Clear the selection", focus.select.reform(|_| None))}
+            }
+        </section>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct AvoidSpillsProps {
+    store: Store,
+    file: usize,
+}
+
+/// Offers a budget that was tried and did not spill.
+#[component]
+fn AvoidSpills(AvoidSpillsProps { store, file }: &AvoidSpillsProps) -> Html {
+    let job = store.work.job(Task::AvoidSpills { file: *file });
+    let found = use_state(|| None::<(Job, u32)>);
+    let setter = found.setter();
+    use_worker(job.clone(), move |job, answer| {
+        setter.set(if let Answer::Budget(Some(budget)) = answer { Some((job, budget)) } else { None });
+    });
+    let Some((_, budget)) = found.as_ref().filter(|(answered, _)| *answered == job) else {
+        return html! {};
+    };
+    let target = &store.config.target;
+    html! {
+        <button class="action" onclick={store.on_click_set(&target.budget_key(*file), budget)}>
+            {format!("With {} nothing spills", store.report.count_registers(*file, *budget as usize))}{Icon::Right.html()}
+        </button>
+    }
+}

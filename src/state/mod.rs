@@ -1,0 +1,219 @@
+//! The page's one reducer.
+
+mod view;
+mod work;
+
+use std::ops::Deref;
+use std::rc::Rc;
+
+use regscope_core::link::Link;
+use regscope_core::report::{Problem, Report};
+use regscope_core::{Config, Settings};
+use yew::prelude::*;
+
+pub use view::{Pane, View, share, with_share};
+pub use work::Work;
+
+use crate::shared::Shared;
+use crate::worker::{Answer, Job, Task};
+
+#[derive(Clone)]
+pub struct State {
+    pub work: Work,
+    /// Counts the works opened, so that the editor knows when to take a new text.
+    pub opened: u32,
+    /// What the settings mean, or last meant while they cannot be read.
+    pub config: Shared<Config>,
+    /// The last good result.
+    pub report: Shared<Report>,
+    /// Whether `report` is of an earlier work, so that the selection does not refer to it.
+    report_is_foreign: bool,
+    pub error: Option<Problem>,
+    /// Whether `report` or `error` is about the work as it now is.
+    pub settled: bool,
+    pub notice: Option<String>,
+}
+
+/// A work to show, and anything to tell the user about how it was found.
+pub type Found = (Work, Option<String>);
+
+pub enum Action {
+    Open(Found),
+    Edit(String),
+    Configure(Box<dyn FnOnce(&mut Settings)>),
+    View(Box<dyn FnOnce(&mut View)>),
+    Compiled(Job, Answer),
+    Shared(String),
+    Notice(Option<String>),
+}
+
+const OUTPUT_DIFFERS: &str = "This version of Regscope gives other output than the link's author saw.";
+
+impl State {
+    pub fn new((work, notice): Found) -> Self {
+        let config = Config::resolve(&work.source, &work.settings)
+            .or_else(|_| Config::resolve("", &Settings::default()))
+            .expect("the defaults are valid");
+        Self {
+            work,
+            opened: 0,
+            config: Shared::new(config),
+            report: Shared::default(),
+            report_is_foreign: true,
+            error: None,
+            settled: false,
+            notice,
+        }
+    }
+
+    /// The budget of a register file, as set or else as the last compile found it.
+    pub fn budget(&self, file: usize) -> u32 {
+        let described = &self.config.target.files[file];
+        let compiled = self.report.files.get(file).filter(|found| found.name == described.name);
+        let compiled = compiled.filter(|_| !self.report_is_foreign).map(|found| found.budget as u32);
+        self.config.budgets[file].or(compiled).unwrap_or(described.budget)
+    }
+
+    pub fn link(&self) -> Link {
+        let Work { source, settings, view, .. } = &self.work;
+        let compiled = self.settled && self.error.is_none();
+        let budgets = self.report.files.iter().map(|file| file.budget as u32).filter(|_| compiled);
+        let mut spelled = Config::resolve(source, settings)
+            .map(|config| config.spelled_out(&budgets.collect::<Vec<_>>()))
+            .unwrap_or_default();
+        spelled.0.extend(settings.0.clone());
+        Link {
+            source: source.to_string(),
+            allocated: None,
+            settings: spelled,
+            view: serde_json::to_value(view).expect("a view is plain data"),
+            fingerprint: compiled.then(|| self.report.fingerprint.clone()),
+        }
+    }
+
+    fn changed(&mut self, before: &Work) {
+        self.settled &= before.job(Task::Compile) == self.work.job(Task::Compile);
+        if let Ok(config) = Config::resolve(&self.work.source, &self.work.settings) {
+            self.config = Shared::new(config);
+        }
+    }
+
+    fn compiled(&mut self, job: &Job, answer: Answer) {
+        self.settled = *job == self.work.job(Task::Compile);
+        if self.report_is_foreign && !self.settled {
+            return;
+        }
+        match answer {
+            Answer::Report(report) => {
+                let selection = &mut self.work.view.selection;
+                *selection = match self.report_is_foreign {
+                    true => selection.filter(|subject| report.has(*subject)),
+                    false => selection.and_then(|subject| subject.carried(&self.report, &report)),
+                };
+                self.report = Shared::new(*report);
+                self.error = None;
+            }
+            Answer::Refused(problem) => {
+                if self.report_is_foreign {
+                    self.report = Shared::default();
+                }
+                self.error = Some(problem);
+            }
+            Answer::Allocators(_) | Answer::Budget(_) => unreachable!("the task was to compile"),
+        }
+        self.report_is_foreign = false;
+        self.compare_with_link();
+    }
+
+    fn compare_with_link(&mut self) {
+        let differs = |seen: &String| self.error.is_some() || *seen != self.report.fingerprint;
+        if self.settled && self.work.fingerprint.as_ref().is_some_and(differs) {
+            self.notice = Some(OUTPUT_DIFFERS.to_owned());
+        }
+    }
+}
+
+impl Reducible for State {
+    type Action = Action;
+
+    fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
+        let mut state = (*self).clone();
+        match action {
+            Action::Open((work, notice)) => {
+                (state.work, state.notice) = (work, notice);
+                state.opened += 1;
+                state.changed(&self.work);
+                state.report_is_foreign = !state.settled;
+                state.compare_with_link();
+            }
+            Action::Edit(source) => {
+                state.work.edit(&source);
+                state.changed(&self.work);
+            }
+            Action::Configure(change) => {
+                let mut settings = state.work.settings.clone();
+                change(&mut settings);
+                state.work.configure(settings);
+                state.changed(&self.work);
+            }
+            Action::View(change) => change(&mut state.work.view),
+            Action::Compiled(job, answer) => state.compiled(&job, answer),
+            Action::Shared(fragment) => state.work.fragment = Some(fragment),
+            Action::Notice(notice) => state.notice = notice,
+        }
+        Rc::new(state)
+    }
+}
+
+/// The state, and the way to change it.
+#[derive(Clone)]
+pub struct Store(pub UseReducerHandle<State>);
+
+impl Deref for Store {
+    type Target = UseReducerHandle<State>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl PartialEq for Store {
+    /// Every change makes a new state, and whatever holds the store draws from it.
+    fn eq(&self, _: &Self) -> bool {
+        false
+    }
+}
+
+impl Store {
+    /// A callback that dispatches the action made from its input.
+    pub fn callback<T>(&self, action: impl Fn(T) -> Action + 'static) -> Callback<T> {
+        let dispatcher = self.dispatcher();
+        Callback::from(move |input| dispatcher.dispatch(action(input)))
+    }
+
+    pub fn view_setter<T: 'static>(&self, set: impl Fn(&mut View, T) + Clone + 'static) -> Callback<T> {
+        self.callback(move |input| {
+            let set = set.clone();
+            Action::View(Box::new(move |view| set(view, input)))
+        })
+    }
+
+    pub fn configurer<T: 'static>(&self, set: impl Fn(&mut Settings, T) + Clone + 'static) -> Callback<T> {
+        self.callback(move |input| {
+            let set = set.clone();
+            Action::Configure(Box::new(move |settings| set(settings, input)))
+        })
+    }
+
+    /// A callback that sets `key` to its input.
+    pub fn setter(&self, key: &str) -> Callback<String> {
+        let key = key.to_owned();
+        self.configurer(move |settings, value| settings.set(&key, value))
+    }
+
+    /// A click handler that sets `key` to `value`.
+    pub fn on_click_set(&self, key: &str, value: impl ToString) -> Callback<MouseEvent> {
+        let value = value.to_string();
+        self.setter(key).reform(move |_| value.clone())
+    }
+}

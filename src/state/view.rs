@@ -1,0 +1,91 @@
+//! How the panes are arranged and what is selected. It travels in links.
+
+use regscope_core::report::Subject;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pane {
+    #[default]
+    Input,
+    Intervals,
+    Interference,
+    Allocated,
+}
+
+impl Pane {
+    pub const ALL: [Self; 4] = [Self::Input, Self::Intervals, Self::Interference, Self::Allocated];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Input => "Input",
+            Self::Intervals => "Live intervals",
+            Self::Interference => "Interference",
+            Self::Allocated => "Allocated",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct View {
+    /// The panes' relative widths, once the user has set them.
+    pub widths: Option<[f32; 4]>,
+    pub hidden: Vec<Pane>,
+    pub enlarged: Option<Pane>,
+    /// The pane that a narrow screen shows.
+    pub tab: Pane,
+    pub by_register: bool,
+    pub matrix: bool,
+    pub stalls: bool,
+    pub allocator_table: bool,
+    pub selection: Option<Subject>,
+}
+
+const LEAST_WIDTH: f32 = 0.4;
+const MOST_WIDTH: f32 = 4.0;
+
+impl View {
+    pub fn shown(&self) -> Vec<Pane> {
+        let shown = Pane::ALL.into_iter().filter(|pane| !self.hidden.contains(pane));
+        self.enlarged.map_or_else(|| shown.collect(), |pane| vec![pane])
+    }
+
+    /// The relative widths. By default the intervals take more when they hold a listing.
+    pub fn widths(&self, with_listing: bool) -> [f32; 4] {
+        let default = if with_listing { [0.9, 1.5, 0.7, 1.1] } else { [1.0, 1.0, 0.9, 1.15] };
+        // A link can hold any number.
+        self.widths.unwrap_or(default).map(|width| width.clamp(LEAST_WIDTH, MOST_WIDTH))
+    }
+}
+
+/// The share of two neighbours' joint width that the left one has.
+pub fn share(widths: [f32; 4], [left, right]: [Pane; 2]) -> f32 {
+    widths[left as usize] / (widths[left as usize] + widths[right as usize])
+}
+
+/// Moves the border between two neighbours, leaving the other panes as they are.
+pub fn with_share(mut widths: [f32; 4], [left, right]: [Pane; 2], share: f32) -> [f32; 4] {
+    let joint = widths[left as usize] + widths[right as usize];
+    widths[left as usize] = (joint * share).min(joint - LEAST_WIDTH).max(LEAST_WIDTH);
+    widths[right as usize] = joint - widths[left as usize];
+    widths
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_border_moves_only_its_neighbours_and_stops_short_of_nothing() {
+        let pair = [Pane::Input, Pane::Interference];
+        assert_eq!(with_share([1.0; 4], pair, 0.75), [1.5, 1.0, 0.5, 1.0]);
+        assert_eq!(with_share([1.0; 4], pair, -3.0)[0], LEAST_WIDTH);
+    }
+
+    #[test]
+    fn widths_from_a_link_are_kept_in_bounds() {
+        let view: View = serde_json::from_str(r#"{"widths": [-1, 0, 1, 1e30]}"#).unwrap();
+        assert_eq!(view.widths(false), [LEAST_WIDTH, LEAST_WIDTH, 1.0, MOST_WIDTH]);
+    }
+}

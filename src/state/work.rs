@@ -1,0 +1,113 @@
+//! What the user is working on: a text, their settings and their view.
+
+use std::rc::Rc;
+
+use regscope_core::link::Link;
+use regscope_core::{Config, Settings};
+use serde::{Deserialize, Serialize};
+
+use super::View;
+use crate::worker::{Job, Task};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Work {
+    /// The example, file or link that it began as.
+    pub name: String,
+    pub source: Rc<str>,
+    /// What the controls set. They win over the source's `#!` line.
+    pub settings: Settings,
+    pub view: View,
+    /// Whether the text is the user's own, and so is kept as a draft.
+    pub own: bool,
+    /// The key of the draft that it was read from.
+    pub draft: Option<String>,
+    pub from_link: bool,
+    /// The link that it is, until the text or a setting changes.
+    pub fragment: Option<String>,
+    /// The fingerprint of the output that this link's author saw.
+    pub fingerprint: Option<String>,
+}
+
+impl Work {
+    pub fn new(name: &str, source: &str) -> Self {
+        Self { name: name.to_owned(), source: source.into(), ..Self::default() }
+    }
+
+    pub fn from_link(link: Link, fragment: &str) -> Self {
+        Self {
+            settings: without_defaults(&link.source, link.settings),
+            // A view that cannot be read is no reason to withhold the program.
+            view: serde_json::from_value(link.view).unwrap_or_default(),
+            from_link: true,
+            fragment: Some(fragment.to_owned()),
+            fingerprint: link.fingerprint,
+            ..Self::new("Shared link", &link.source)
+        }
+    }
+
+    pub fn job(&self, task: Task) -> Job {
+        Job { task, source: self.source.clone(), settings: self.settings.clone() }
+    }
+
+    /// Takes an edit. A setting that the edit changes on the `#!` line is the source's again.
+    pub fn edit(&mut self, source: &str) {
+        if let Ok((new, _)) = Settings::of_source(source) {
+            let (old, _) = Settings::of_source(&self.source).unwrap_or_default();
+            self.settings.0.retain(|key, _| new.get(key).is_none() || new.get(key) == old.get(key));
+        }
+        self.source = source.into();
+        self.own = true;
+        self.leave_link();
+    }
+
+    pub fn configure(&mut self, settings: Settings) {
+        self.settings = settings;
+        self.leave_link();
+    }
+
+    fn leave_link(&mut self) {
+        self.fragment = None;
+        self.fingerprint = None;
+    }
+}
+
+/// Drops what the source would get anyway. A link spells out even the language, which would
+/// otherwise stick when the user pastes a program in another one.
+fn without_defaults(source: &str, mut settings: Settings) -> Settings {
+    if settings.get("preset").is_none()
+        && let Ok(config) = Config::resolve(source, &Settings::default())
+    {
+        let defaults = config.spelled_out(&[]);
+        // Every other default follows from the language.
+        if settings.get("language") == defaults.get("language") {
+            settings.0.retain(|key, value| defaults.get(key) != Some(value));
+        }
+    }
+    settings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn editing_the_settings_line_takes_a_setting_back_from_the_controls() {
+        let mut work = Work::new("", "#! regs=4 allocator=color\nret 1");
+        work.configure(Settings::parse("regs=9 allocator=linear").unwrap());
+        work.edit("#! regs=5 allocator=color\nret 1");
+        assert_eq!(work.settings, Settings::parse("allocator=linear").unwrap());
+    }
+
+    #[test]
+    fn a_link_keeps_only_the_settings_that_differ() {
+        let source = "#! target=adreno\nret 1";
+        let chosen = Settings::parse("allocator=linear").unwrap();
+        let settings = Config::resolve(source, &chosen).unwrap().spelled_out(&[7]);
+        let view = serde_json::json!({ "tab": "no such pane" });
+        let link = Link { source: source.into(), settings, view, ..Link::default() };
+        let work = Work::from_link(link, "#v1.x");
+        assert_eq!(work.settings, chosen.with("regs", 7));
+        assert_eq!(work.view, View::default());
+    }
+}

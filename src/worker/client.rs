@@ -1,0 +1,155 @@
+//! The page's end of a worker: one job at a time, the newest next, and a new worker when one
+//! overruns, crashes, or is slow on a job that nobody wants any more.
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
+use js_sys::Array;
+use regscope_core::report::Problem;
+use wasm_bindgen::prelude::*;
+use web_sys::{ErrorEvent, Worker, WorkerOptions, WorkerType};
+use yew::prelude::*;
+
+use super::{Answer, Job, decode, encode};
+
+/// How long a job may hold up a newer one.
+const PATIENCE_MS: u32 = 400;
+const TIME_LIMIT_SECONDS: u32 = 30;
+
+#[wasm_bindgen]
+extern "C" {
+    /// The address of the bindings that this module was started with.
+    #[wasm_bindgen(thread_local_v2, js_namespace = ["import", "meta"], js_name = url)]
+    static GLUE_URL: JsValue;
+}
+
+struct Thread {
+    worker: Worker,
+    ready: bool,
+    _listeners: [EventListener; 2],
+}
+
+impl Drop for Thread {
+    fn drop(&mut self) {
+        self.worker.terminate();
+    }
+}
+
+struct Running {
+    job: Job,
+    slow: bool,
+    _timers: [Timeout; 2],
+}
+
+enum Happening {
+    Wanted(Job),
+    Ready,
+    Answered(Answer),
+    Slow,
+    Failed(String),
+}
+
+#[derive(Default)]
+struct Client {
+    thread: Option<Thread>,
+    running: Option<Running>,
+    next: Option<Job>,
+    deliver: Callback<(Job, Answer)>,
+}
+
+type Handle = Weak<RefCell<Client>>;
+
+fn notify(handle: &Handle, happening: Happening) {
+    let Some(client) = handle.upgrade() else { return };
+    let finished = client.borrow_mut().handle(happening);
+    let started = client.borrow_mut().advance(handle);
+    // The client is not borrowed here, since delivering renders and may bring a new job.
+    if let Some(finished) = finished {
+        let deliver = client.borrow().deliver.clone();
+        deliver.emit(finished);
+    }
+    if let Err(error) = started {
+        notify(handle, Happening::Failed(format!("the compiler could not start: {error:?}")));
+    }
+}
+
+impl Client {
+    fn handle(&mut self, happening: Happening) -> Option<(Job, Answer)> {
+        match happening {
+            Happening::Wanted(job) => self.next = Some(job),
+            Happening::Ready => self.thread.as_mut()?.ready = true,
+            Happening::Slow => self.running.as_mut()?.slow = true,
+            Happening::Answered(answer) => return Some((self.running.take()?.job, answer)),
+            Happening::Failed(message) => {
+                self.thread = None;
+                let job = self.running.take().map(|running| running.job).or_else(|| self.next.take())?;
+                return Some((job, Answer::Refused(Problem { message, ..Problem::default() })));
+            }
+        }
+        None
+    }
+
+    /// Starts the next job if it can.
+    fn advance(&mut self, handle: &Handle) -> Result<(), JsValue> {
+        if self.next.is_some() && self.running.take_if(|running| running.slow).is_some() {
+            self.thread = None;
+        }
+        if self.next.is_some() && self.thread.is_none() {
+            self.thread = Some(spawn(handle)?);
+        }
+        if let Some(thread) = self.thread.as_ref().filter(|thread| thread.ready && self.running.is_none())
+            && let Some(job) = self.next.take()
+        {
+            let after = |delay, happening| {
+                let handle = handle.clone();
+                Timeout::new(delay, move || notify(&handle, happening))
+            };
+            let overrun = format!("compiling was stopped after {TIME_LIMIT_SECONDS} seconds");
+            let timers = [
+                after(PATIENCE_MS, Happening::Slow),
+                after(1000 * TIME_LIMIT_SECONDS, Happening::Failed(overrun)),
+            ];
+            let message = encode(&job);
+            self.running = Some(Running { job, slow: false, _timers: timers });
+            thread.worker.post_message(&message)?;
+        }
+        Ok(())
+    }
+}
+
+fn spawn(handle: &Handle) -> Result<Thread, JsValue> {
+    let options = WorkerOptions::new();
+    options.set_type(WorkerType::Module);
+    let worker = Worker::new_with_options("worker.js", &options)?;
+    worker.post_message(&GLUE_URL.with(|url| Array::of2(url, &wasm_bindgen::module())))?;
+    let listen = |name, happening: fn(&Event) -> Happening| {
+        let handle = handle.clone();
+        EventListener::new(&worker, name, move |event| notify(&handle, happening(event)))
+    };
+    let listeners = [
+        listen("message", |event| decode(event).map_or(Happening::Ready, Happening::Answered)),
+        listen("error", |event| {
+            Happening::Failed(match event.dyn_ref::<ErrorEvent>() {
+                Some(error) => {
+                    format!("the compiler crashed, which is a bug in Regscope: {}", error.message())
+                }
+                None => "the compiler could not be loaded".to_owned(),
+            })
+        }),
+    ];
+    Ok(Thread { worker, ready: false, _listeners: listeners })
+}
+
+/// Runs `job` whenever it changes, in a worker that lives as long as the component.
+/// Answers come in order, and the last one is to the latest job.
+#[hook]
+pub fn use_worker<F>(job: Job, deliver: F)
+where
+    F: Fn(Job, Answer) + 'static,
+{
+    let client = use_mut_ref(Client::default);
+    client.borrow_mut().deliver = Callback::from(move |(job, answer)| deliver(job, answer));
+    use_effect_with(job, move |job| notify(&Rc::downgrade(&client), Happening::Wanted(job.clone())));
+}

@@ -1,0 +1,121 @@
+// Serves dist/ on loopback, at the root and under a sub-path, and drives the page as a user does.
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import path from "node:path";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import sirv from "sirv";
+
+const ROOT = path.join(import.meta.dirname, "../..");
+export const SUB_PATH = "/courses/compilers";
+
+export function example(name: string): string {
+  return readFileSync(path.join(ROOT, "examples", name), "utf8");
+}
+
+export class Playground {
+  readonly editor: Locator;
+  readonly verdict: Locator;
+  readonly why: Locator;
+  readonly budget: Locator;
+
+  constructor(readonly page: Page) {
+    this.editor = page.getByRole("textbox", { name: "Program" });
+    this.verdict = page.locator(".verdict");
+    this.why = this.pane("Why");
+    this.budget = page.getByRole("spinbutton").first();
+  }
+
+  pane(name: string): Locator {
+    return this.page.getByRole("region", { name, exact: true });
+  }
+
+  button(name: string | RegExp): Locator {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  async open(url: string): Promise<this> {
+    await this.page.goto(url);
+    await this.settled();
+    return this;
+  }
+
+  async settled(): Promise<void> {
+    await expect(this.page.locator(".status")).toHaveAttribute("aria-busy", "false");
+  }
+
+  /** Replaces the program, as a paste does. */
+  async paste(text: string): Promise<void> {
+    await this.editor.press("ControlOrMeta+a");
+    await this.editor.evaluate((editor, text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    }, text);
+    await this.settled();
+  }
+
+  async setBudget(registers: number): Promise<void> {
+    await this.budget.fill(String(registers));
+    await this.settled();
+  }
+
+  async choose(label: string, value: string): Promise<void> {
+    await this.page.getByLabel(label, { exact: true }).selectOption(value);
+    await this.settled();
+  }
+
+  async openExample(title: string): Promise<void> {
+    await this.button("Examples").click();
+    await this.button(new RegExp(`^${title}`)).click();
+    await this.settled();
+  }
+
+  /** The figure before `noun` in the status line. */
+  async figure(noun: string): Promise<number> {
+    const figure = this.page.locator("span.figure").filter({ hasText: new RegExp(`^\\d+ ${noun}s?$`) });
+    return parseInt(await figure.innerText());
+  }
+
+  async share(): Promise<string> {
+    await this.button("Share link").click();
+    const link = await this.page.getByRole("textbox", { name: "Link" }).inputValue();
+    await this.button("Share link").click();
+    return link;
+  }
+}
+
+export const test = base.extend<{ app: Playground; visitor: Playground }, { site: string }>({
+  site: [
+    // Playwright reads a fixture's needs from this pattern, so it cannot be left out.
+    // eslint-disable-next-line no-empty-pattern
+    async ({}, use) => {
+      const files = sirv(path.join(ROOT, "dist"), { dev: true });
+      const server = createServer((request, response) => {
+        request.url = request.url?.replace(SUB_PATH, "");
+        files(request, response);
+      });
+      await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
+      await use(`http://127.0.0.1:${String((server.address() as AddressInfo).port)}`);
+      server.close();
+    },
+    { scope: "worker" },
+  ],
+  // Every test also holds that nothing is thrown, refused by the policy, or sent elsewhere.
+  app: async ({ page, site }, use) => {
+    const trouble: string[] = [];
+    page.on("pageerror", (error) => trouble.push(error.message));
+    page.on("console", (message) => message.type() === "error" && trouble.push(message.text()));
+    page.on("request", (request) => request.url().startsWith(site) || trouble.push(request.url()));
+    await use(await new Playground(page).open(site));
+    expect(trouble).toEqual([]);
+  },
+  // Someone else, with a fresh profile.
+  visitor: async ({ browser }, use) => {
+    const context = await browser.newContext();
+    await use(new Playground(await context.newPage()));
+    await context.close();
+  },
+});
+
+export { expect };

@@ -1,0 +1,152 @@
+// The four panes and the one selection, on the first example unless a test says otherwise.
+import AxeBuilder from "@axe-core/playwright";
+import type { Locator } from "@playwright/test";
+import { expect, test } from "./fixtures";
+
+async function box(locator: Locator) {
+  const found = await locator.boundingBox();
+  if (found === null) throw new Error("it is not on the screen");
+  return { ...found, middleX: found.x + found.width / 2, middleY: found.y + found.height / 2 };
+}
+
+function longProgram(lines: number): string {
+  const body = Array.from({ length: lines }, (_, line) => `v${String(line + 1)} = v${String(line)} + k`);
+  return ["in v0, k", ...body, `ret v${String(lines)}`].join("\n");
+}
+
+test("a value under the pointer lights up in every pane and is explained", async ({ app }) => {
+  await app.editor.locator(".name", { hasText: /^w$/ }).first().hover();
+  await expect(app.editor.locator(".name.lit")).toHaveText(["w", "w"]);
+  await expect(app.page.locator(".interval.lit")).toHaveCount(1);
+  await expect(app.page.locator(".node.lit text").first()).toHaveText("w");
+  await expect(app.pane("Allocated").locator(".line", { has: app.page.locator(".name.lit") })).toContainText(["rsq", "fmul"]);
+  await expect(app.why).toContainText("w is live from line 6 to line 7");
+});
+
+test("a selection follows its value through an edit", async ({ app }) => {
+  await app.page.locator(".node", { hasText: "sum" }).click();
+  await app.page.mouse.move(0, 0);
+  await app.paste("in a\nb = a + 1\nsum = b * a\nret sum");
+  await expect(app.why).toContainText("sum is live from line 3 to line 4");
+});
+
+test("an edge names the line that causes it", async ({ app }) => {
+  await app.paste("in a\nb = a + 1\nret a, b");
+  const [a, b] = [await box(app.page.locator(".node").first()), await box(app.page.locator(".node").last())];
+  await app.page.mouse.move((a.middleX + b.middleX) / 2, (a.middleY + b.middleY) / 2);
+  await expect(app.why).toContainText("line 2 writes b while a is live");
+  await app.button("Matrix").click();
+  await expect(app.page.locator(".matrix .cell")).toHaveCount(2);
+});
+
+test("the graph can be dragged, panned and zoomed", async ({ app }) => {
+  const [node, other] = [app.page.locator(".node").first(), app.page.locator(".node").last()];
+  const drag = async (x: number, y: number) => {
+    await app.page.mouse.move(x, y);
+    await app.page.mouse.down();
+    await app.page.mouse.move(x, y - 40, { steps: 4 });
+    await app.page.mouse.up();
+  };
+  const [before, otherBefore, canvas] = [await box(node), await box(other), await box(app.page.locator(".canvas"))];
+  await drag(before.middleX, before.middleY);
+  expect((await box(node)).y).toBeCloseTo(before.y - 40, -1);
+  expect((await box(other)).y).toBeCloseTo(otherBefore.y, 0);
+  await drag(canvas.x + 10, canvas.y + 80);
+  expect((await box(other)).y).toBeCloseTo(otherBefore.y - 40, -1);
+  await app.button("Zoom in").click();
+  expect((await box(node)).width).toBeGreaterThan(before.width);
+});
+
+test("during an error the last result stays, dimmed, and the error is in place", async ({ app }) => {
+  await app.paste("𝑥 = 1\n𝑦 = 𝑥 ` 2");
+  await expect(app.verdict).toContainText("Refused: line 2");
+  await expect(app.editor.locator(".cm-lintRange-error")).toHaveText("`");
+  await expect(app.pane("Allocated")).toContainText("rsq");
+  await expect(app.pane("Allocated").locator(".scroller")).not.toHaveCSS("opacity", "1");
+});
+
+test("a budget below the least offers the least, and a spill offers a budget without one", async ({ app }) => {
+  await app.setBudget(1);
+  await expect(app.verdict).toContainText("Refused");
+  await app.button(/^Set regs to/).click();
+  await expect(app.verdict).toHaveText(/^Checked/);
+  expect(await app.figure("spill")).toBeGreaterThan(0);
+  await app.button(/nothing spills$/).click();
+  await app.settled();
+  expect(await app.figure("spill")).toBe(0);
+});
+
+test("of a long program only what is in view is drawn, level with the editor", async ({ app }) => {
+  await app.paste(longProgram(5000));
+  await expect(app.verdict).toHaveText(/^Checked/);
+  await app.pane("Live intervals").locator(".scroller").evaluate((timeline) => (timeline.scrollTop = 26 * 3000));
+  await app.editor.locator(".name", { hasText: /^v3005$/ }).first().click();
+  await expect(app.pane("Allocated").locator(".name.lit").first()).toBeInViewport();
+  await expect(app.pane("Interference")).toContainText("v3005 and its neighbours");
+  const [name, dot] = [await box(app.editor.locator(".name.lit").first()), await box(app.page.locator(".interval.lit .def"))];
+  expect(Math.abs(name.middleY - dot.middleY)).toBeLessThan(9);
+  expect(await app.page.locator("main *").count()).toBeLessThan(3000);
+});
+
+test("a slow compile is abandoned for a newer text", async ({ app }) => {
+  const replaced = app.page.workers().map((worker) => new Promise((closed) => worker.once("close", closed)));
+  await app.page.getByLabel("Open file").setInputFiles({ name: "long.ir", mimeType: "text/plain", buffer: Buffer.from(longProgram(190_000)) });
+  await expect(app.editor).toContainText("in v0, k");
+  await app.openExample("Greatest");
+  await Promise.all(replaced);
+  await expect(app.pane("Allocated")).toContainText("%");
+});
+
+test("panes resize, enlarge, hide and come back", async ({ app }) => {
+  const input = app.pane("Input");
+  const { width } = await box(input);
+  await app.page.getByRole("separator", { name: "Width of Input" }).press("ArrowRight");
+  expect((await box(input)).width).toBeGreaterThan(width);
+  await app.button("Hide Input").click();
+  await expect(input).toBeHidden();
+  await expect(app.pane("Live intervals")).toContainText("w = rsq a");
+  await app.button("Show Input").click();
+  await app.button("Enlarge Allocated").click();
+  await expect(input).toBeHidden();
+  await app.button("Show the other panes").click();
+  await expect(app.editor).toContainText("w = rsq a");
+});
+
+test("the keyboard reaches values, lines and waits", async ({ app }) => {
+  const timeline = app.pane("Live intervals").getByRole("group");
+  await timeline.press("ArrowRight");
+  await expect(app.why).toContainText("u is live");
+  await timeline.press("ArrowDown");
+  await expect(app.why).toContainText("At line 3");
+  await app.pane("Allocated").getByRole("group").press("ArrowRight");
+  await expect(app.why).toContainText("waits for");
+  await expect(app.page.locator(".arrow.lit")).toHaveCount(1);
+  await app.page.keyboard.press("Escape");
+  await expect(app.why).toContainText("Pressure peaks");
+});
+
+for (const colorScheme of ["light", "dark"] as const) {
+  test(`axe finds no violation in the ${colorScheme} theme`, async ({ app }) => {
+    await app.page.emulateMedia({ colorScheme });
+    await expect(app.page.locator("html")).toHaveClass(colorScheme);
+    await app.button("All allocators").click();
+    await expect(app.page.getByRole("table")).toBeVisible();
+    expect((await new AxeBuilder({ page: app.page }).analyze()).violations).toEqual([]);
+  });
+}
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true });
+
+  test("the panes are tabs, a tap explains, and Why stays in view", async ({ app }) => {
+    await expect(app.pane("Live intervals")).toBeHidden();
+    await app.button("Live intervals").tap();
+    await app.pane("Live intervals").locator(".name", { hasText: /^w$/ }).first().tap();
+    await expect(app.why).toContainText("w is live");
+    await expect(app.why).toBeInViewport({ ratio: 1 });
+    await app.button("Interference").tap();
+    await app.page.locator(".node", { hasText: "sum" }).tap();
+    await expect(app.why).toContainText("sum is live");
+    expect(await app.page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  });
+});

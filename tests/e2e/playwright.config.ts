@@ -1,0 +1,18 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { defineConfig } from "@playwright/test";
+
+const onPath = (process.env["PATH"] ?? "").split(path.delimiter).map((folder) => path.join(folder, "chromium"));
+
+export default defineConfig({
+  outputDir: "../../test-results",
+  workers: 1,
+  reporter: "list",
+  forbidOnly: true,
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
+  use: {
+    viewport: { width: 1440, height: 900 },
+    launchOptions: { executablePath: process.env["CHROMIUM"] ?? onPath.find(existsSync) },
+  },
+});

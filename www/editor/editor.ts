@@ -1,0 +1,117 @@
+// The thin shim round CodeMirror that src/panes/input/shim.rs binds.
+import { defaultKeymap, history, historyKeymap, insertNewlineKeepIndent, isolateHistory } from "@codemirror/commands";
+import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import { Annotation, type Extension, type Line, Transaction } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import type { Host } from "./host";
+import { painter, repaint } from "./paint";
+
+/** A message about a run of one line. */
+type Problem = [line: number, from: number, to: number, severity: "error" | "warning", message: string];
+
+/** Marks a change that came from the host, which need not hear of it again. */
+const fromHost = Annotation.define<boolean>();
+
+function place(view: EditorView, position: number): [line: number, text: string, column: number] {
+  const line = view.state.doc.lineAt(position);
+  return [line.number - 1, line.text, position - line.from];
+}
+
+function listeners(host: Host): Extension {
+  return [
+    EditorView.updateListener.of((update): void => {
+      if (update.transactions.some((transaction) => transaction.annotation(fromHost))) return;
+      if (update.docChanged) host.edited(update.state.doc.toString());
+      else if (update.transactions.some((transaction) => transaction.isUserEvent("select"))) {
+        host.picked(...place(update.view, update.state.selection.main.head));
+      }
+    }),
+    EditorView.domEventHandlers({
+      pointermove(event: PointerEvent, view: EditorView): void {
+        if (event.pointerType === "touch") return;
+        const [line, text, column] = place(view, view.posAtCoords(event, false));
+        const overName = event.target instanceof Element && event.target.closest(".name") !== null;
+        // Past the line's end, the nearest column would name the last word.
+        host.hovered(line, text, overName ? column : text.length + 1);
+      },
+      // The page opens a dropped file; CodeMirror would insert it.
+      drop: (event: DragEvent): boolean => (event.dataTransfer?.files.length ?? 0) > 0,
+    }),
+  ];
+}
+
+export class Editor {
+  private readonly view: EditorView;
+
+  constructor(parent: HTMLElement, host: Host) {
+    // In a shadow root CodeMirror adopts its style sheet; in the document it would write an
+    // inline one, which the Content-Security-Policy forbids.
+    const root = parent.attachShadow({ mode: "open" });
+    for (const sheet of document.querySelectorAll("link[rel=stylesheet]")) root.append(sheet.cloneNode());
+    this.view = new EditorView({
+      root,
+      parent: root,
+      extensions: [
+        lineNumbers(),
+        history(),
+        keymap.of([{ key: "Enter", run: insertNewlineKeepIndent }, ...defaultKeymap, ...historyKeymap]),
+        EditorView.contentAttributes.of({ "aria-label": "Program", tabindex: "0" }),
+        painter(host),
+        listeners(host),
+      ],
+    });
+    const scroller = this.view.scrollDOM;
+    scroller.addEventListener("scroll", (): void => {
+      host.scrolled(scroller.scrollTop);
+    });
+  }
+
+  /** Replaces the text as one step that the user can undo. */
+  setText(text: string): void {
+    const { doc } = this.view.state;
+    this.view.dispatch({
+      changes: { from: 0, to: doc.length, insert: text },
+      selection: { anchor: 0 },
+      annotations: [fromHost.of(true), isolateHistory.of("full"), Transaction.addToHistory.of(doc.length > 0)],
+      scrollIntoView: true,
+    });
+  }
+
+  setProblems(problems: Problem[]): void {
+    const diagnostics = problems.map(([number, from, to, severity, message]): Diagnostic => {
+      const line = this.line(number);
+      const position = (column: number): number => Math.min(line.from + column, line.to);
+      return { from: position(from), to: position(to), severity, message };
+    });
+    this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+  }
+
+  repaint(): void {
+    this.view.dispatch({ effects: repaint.of(null) });
+  }
+
+  scrollTop(): number {
+    return this.view.scrollDOM.scrollTop;
+  }
+
+  scrollTo(top: number): void {
+    this.view.scrollDOM.scrollTop = top;
+  }
+
+  /** Puts the caret at a place and the keyboard in the editor. */
+  goTo(number: number, column: number): void {
+    const line = this.line(number);
+    this.view.dispatch({ selection: { anchor: Math.min(line.from + column, line.to) }, scrollIntoView: true });
+    this.view.focus();
+  }
+
+  destroy(): void {
+    this.view.destroy();
+  }
+
+  /** The nearest line that exists, since the text may have changed after it was compiled. */
+  private line(number: number): Line {
+    const { doc } = this.view.state;
+    return doc.line(Math.min(number + 1, doc.lines));
+  }
+}
