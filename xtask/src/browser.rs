@@ -11,18 +11,14 @@ pub struct Browser {
 
 impl Browser {
     pub fn find() -> Result<Self> {
-        let path = locate(
-            "CHROMIUM",
-            &["chromium", "chromium-browser", "google-chrome"],
-        )
-        .context("the page's tests need Chromium (on Debian: apt-get install chromium)")?;
+        let path = locate("CHROMIUM", &["chromium", "chromium-browser", "google-chrome"])
+            .context("the page's tests need Chromium (on Debian: apt-get install chromium)")?;
         Ok(Self { path })
     }
 
     pub fn driver() -> Result<PathBuf> {
-        locate("CHROMEDRIVER", &["chromedriver"]).context(
-            "wasm-bindgen-test needs ChromeDriver (on Debian: apt-get install chromium-driver)",
-        )
+        locate("CHROMEDRIVER", &["chromedriver"])
+            .context("wasm-bindgen-test needs ChromeDriver (on Debian: apt-get install chromium-driver)")
     }
 
     /// The WebDriver capabilities that start this browser.

@@ -55,10 +55,7 @@ fn wasm(sh: &Shell, browser: &Browser) -> Result<()> {
     let capabilities = scratch.path().join("webdriver.json");
     sh.write_file(&capabilities, browser.capabilities().to_string())?;
     cmd!(sh, "cargo test {page...}")
-        .env(
-            "CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER",
-            "wasm-bindgen-test-runner",
-        )
+        .env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER", "wasm-bindgen-test-runner")
         .env("CHROMEDRIVER", Browser::driver()?)
         .env("WASM_BINDGEN_TEST_WEBDRIVER_JSON", capabilities)
         .run()?;
@@ -67,8 +64,6 @@ fn wasm(sh: &Shell, browser: &Browser) -> Result<()> {
 
 fn end_to_end(sh: &Shell, browser: &Browser) -> Result<()> {
     site::dist(sh)?;
-    cmd!(sh, "npm run e2e")
-        .env("CHROMIUM", &browser.path)
-        .run()?;
+    cmd!(sh, "npm run e2e").env("CHROMIUM", &browser.path).run()?;
     Ok(())
 }

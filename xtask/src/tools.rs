@@ -46,11 +46,7 @@ impl Tools {
             return Ok(());
         }
         if !self.targets_wasm(&self.conda_bin().join("rustc")) {
-            if self.has("rustup")
-                && cmd!(self.sh, "rustup target add {WASM_TARGET}")
-                    .run()
-                    .is_ok()
-            {
+            if self.has("rustup") && cmd!(self.sh, "rustup target add {WASM_TARGET}").run().is_ok() {
                 return Ok(());
             }
             // Trunk would download wasm-opt, but where rustup cannot download, nor can it.
@@ -79,9 +75,7 @@ impl Tools {
     /// The command must have exactly the version of the library that the page links.
     fn wasm_bindgen(&self) -> Result<()> {
         let package = cmd!(self.sh, "cargo pkgid wasm-bindgen").read()?;
-        let (_, version) = package
-            .rsplit_once('@')
-            .with_context(|| format!("no version in `{package}`"))?;
+        let (_, version) = package.rsplit_once('@').with_context(|| format!("no version in `{package}`"))?;
         let installed = cmd!(self.sh, "wasm-bindgen --version").read();
         if installed.is_ok_and(|line| line.split_whitespace().nth(1) == Some(version)) {
             return Ok(());
@@ -91,8 +85,7 @@ impl Tools {
 
     fn npm_packages(&self) -> Result<()> {
         if !self.has("npm") {
-            self.conda_install(&["nodejs"])
-                .context("Node.js and npm are missing")?;
+            self.conda_install(&["nodejs"]).context("Node.js and npm are missing")?;
         }
         // `npm ci` starts from nothing, so run it only when the lock file has changed.
         let lock = self.sh.read_file("package-lock.json")?;
@@ -106,16 +99,10 @@ impl Tools {
 
     fn cargo_install(&self, package: &str, version: &str) -> Result<()> {
         let root = &self.cargo_root;
-        eprintln!(
-            "Installing {package} {version} in {}. This takes a few minutes, once.",
-            root.display()
-        );
-        cmd!(
-            self.sh,
-            "cargo install {package} --version {version} --locked --force --root {root}"
-        )
-        .run()
-        .with_context(|| format!("could not install {package} {version}"))
+        eprintln!("Installing {package} {version} in {}. This takes a few minutes, once.", root.display());
+        cmd!(self.sh, "cargo install {package} --version {version} --locked --force --root {root}")
+            .run()
+            .with_context(|| format!("could not install {package} {version}"))
     }
 
     fn conda_install(&self, packages: &[&str]) -> Result<()> {
@@ -125,33 +112,20 @@ impl Tools {
             .find(|name| self.has(name))
             .with_context(|| format!("install {list}, or micromamba to fetch them for you"))?;
         let prefix = &self.conda_prefix;
-        eprintln!(
-            "Installing {list} from conda-forge in {}.",
-            prefix.display()
-        );
+        eprintln!("Installing {list} from conda-forge in {}.", prefix.display());
         let exists = prefix.join("conda-meta").exists();
         let verb = if exists { "install" } else { "create" };
-        cmd!(
-            self.sh,
-            "{conda} {verb} --yes --quiet --prefix {prefix} --channel conda-forge {packages...}"
-        )
-        .run()?;
-        ensure!(
-            self.conda_bin().exists(),
-            "{conda} left no programs in {}",
-            self.conda_bin().display()
-        );
+        cmd!(self.sh, "{conda} {verb} --yes --quiet --prefix {prefix} --channel conda-forge {packages...}")
+            .run()?;
+        ensure!(self.conda_bin().exists(), "{conda} left no programs in {}", self.conda_bin().display());
         Ok(())
     }
 
     fn targets_wasm(&self, rustc: &Path) -> bool {
-        cmd!(
-            self.sh,
-            "{rustc} --print target-libdir --target {WASM_TARGET}"
-        )
-        .ignore_stderr()
-        .read()
-        .is_ok_and(|libraries| Path::new(&libraries).exists())
+        cmd!(self.sh, "{rustc} --print target-libdir --target {WASM_TARGET}")
+            .ignore_stderr()
+            .read()
+            .is_ok_and(|libraries| Path::new(&libraries).exists())
     }
 
     fn has(&self, program: &str) -> bool {
@@ -164,9 +138,7 @@ impl Tools {
 
     fn extend_path(&self, before: &[PathBuf], after: &[PathBuf]) -> Result<()> {
         let path = self.sh.var_os("PATH").unwrap_or_default();
-        let folders = (before.iter().cloned())
-            .chain(env::split_paths(&path))
-            .chain(after.iter().cloned());
+        let folders = (before.iter().cloned()).chain(env::split_paths(&path)).chain(after.iter().cloned());
         self.sh.set_var("PATH", env::join_paths(folders)?);
         Ok(())
     }

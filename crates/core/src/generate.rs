@@ -294,7 +294,8 @@ impl Generator<'_> {
                 let args = self.operands(params);
                 self.assign(results, format!("f{index}({args})"));
             }
-            5 => {
+            // A live named register could leave a small class without any member.
+            5 if self.registers.is_empty() => {
                 let (name, class) = (self.fresh("c"), self.pick(&classes));
                 self.line(format!("{name}@{class} = {a} + 2"));
                 self.simple();

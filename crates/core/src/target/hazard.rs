@@ -67,7 +67,7 @@ pub enum Remedy {
 pub struct Hazard {
     pub name: String,
     pub producers: Vec<Unit>,
-    /// Empty means every unit.
+    /// Empty means every unit. A nop never is one, so that it can carry a wait.
     #[serde(default)]
     pub consumers: Vec<Unit>,
     pub dependencies: Vec<Dependency>,
@@ -91,7 +91,7 @@ impl Hazard {
     }
 
     pub fn is_consumer(&self, unit: Unit) -> bool {
-        self.consumers.is_empty() || self.consumers.contains(&unit)
+        unit != Unit::Nop && (self.consumers.is_empty() || self.consumers.contains(&unit))
     }
 
     pub fn covers_source(&self, position: usize) -> bool {

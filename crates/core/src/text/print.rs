@@ -86,6 +86,10 @@ pub struct Printer<'a> {
     labels: SecondaryMap<Label, String>,
     /// Variables that the parser may take for floats by now, so that an operator would mislead it.
     may_be_float: SecondaryMap<Var, bool>,
+    /// Variables that are used as addresses, which the parser must take for integers.
+    is_address: SecondaryMap<Var, bool>,
+    /// Those that the instruction at hand adds to `may_be_float`, once its sources are printed.
+    new_floats: Vec<Var>,
     /// How many `if ?` have been printed, which is the sequence that a bare one reads back as.
     chances: u32,
     line: Line,
@@ -121,8 +125,13 @@ impl<'a> Printer<'a> {
     fn new(program: &'a Program, target: &'a Target, function: &'a Function) -> Self {
         let taken: FxHashSet<&String> = function.labels.values().collect();
         let mut fresh = (1..).map(|number| format!("L{number}")).filter(|name| !taken.contains(name));
-        let mut labels = SecondaryMap::new();
+        let (mut labels, mut is_address) = (SecondaryMap::new(), SecondaryMap::new());
         for inst in &function.body {
+            if let (Op::Load(_) | Op::Store(_) | Op::AtomicAdd(_), Some(&Operand::Var(var))) =
+                (inst.op, inst.args.first())
+            {
+                is_address[var] = true;
+            }
             if let Op::Label(label) = inst.op {
                 let name = &function.labels[label];
                 labels[label] = if name.is_empty() { fresh.next().unwrap_or_default() } else { name.clone() };
@@ -134,6 +143,8 @@ impl<'a> Printer<'a> {
             function,
             labels,
             may_be_float: SecondaryMap::new(),
+            is_address,
+            new_floats: Vec::new(),
             chances: 0,
             line: Line::default(),
         }
@@ -225,11 +236,26 @@ impl<'a> Printer<'a> {
             if let Some(class) = info.class {
                 self.line.put("@").put(self.target.class_name(class));
             }
-            if inst.op == Op::Params && info.ty == Type::F32 {
-                self.line.put(": f32");
-                self.may_be_float[var] = true;
+            let is_float = if inst.op == Op::Params { info.ty == Type::F32 } else { self.gives_float(inst) };
+            match (is_float && info.register.is_none(), self.is_address[var], inst.op == Op::Params) {
+                (true, true, false) => _ = self.line.put(": i32"),
+                (true, false, is_input) => {
+                    self.line.put(if is_input { ": f32" } else { "" });
+                    self.new_floats.push(var);
+                }
+                _ => {}
             }
         }
+    }
+
+    fn gives_float(&self, inst: &Inst) -> bool {
+        let result = if inst.op == Op::Mov {
+            Some(Type::Any)
+        } else {
+            inst.op.opcode().and_then(|opcode| opcode.info().result)
+        };
+        result == Some(Type::F32)
+            || result == Some(Type::Any) && inst.args.iter().any(|&arg| self.is_floatish(arg))
     }
 
     /// Prints the arguments from `first` on, with their tuples.
@@ -431,17 +457,6 @@ impl<'a> Printer<'a> {
                 self.args(inst, 2, |_| Type::I32);
             }
         }
-        let result = if inst.op == Op::Mov {
-            Some(Type::Any)
-        } else {
-            inst.op.opcode().and_then(|opcode| opcode.info().result)
-        };
-        if result == Some(Type::F32)
-            || result == Some(Type::Any) && inst.args.iter().any(|&arg| self.is_floatish(arg))
-        {
-            for var in inst.def_vars().filter(|&var| self.function.vars[var].register.is_none()) {
-                self.may_be_float[var] = true;
-            }
-        }
+        self.new_floats.drain(..).for_each(|var| self.may_be_float[var] = true);
     }
 }
