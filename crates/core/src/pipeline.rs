@@ -9,9 +9,9 @@ use crate::passes::{calls, inputs, interpolation, jumps, lower::lower, shelter::
 use crate::settings::{Config, Language, Naming, Scope, Settings};
 use crate::sim::{self, World};
 use crate::stats::Stats;
-use crate::target::{Class, Machine};
+use crate::target::{Class, Machine, Target};
 use crate::text::{self, Printer};
-use crate::{check, hazard, limits};
+use crate::{check, hazard, limits, tgsi};
 
 /// What to do beyond the defaults of [`compile`].
 #[derive(Clone, Debug, Default)]
@@ -34,7 +34,11 @@ pub fn compile(source: &str, settings: &Settings) -> Result<Compilation> {
 pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Result<Compilation> {
     check_size(source)?;
     let config = Config::resolve(source, settings)?;
-    let (read, undeclared_inputs) = read(source, &config, config.options.language)?;
+    let tree = match config.options.language {
+        Language::Ir => text::parse(source, &config.target)?,
+        Language::Tgsi => tgsi::read(source)?,
+    };
+    let (read, undeclared_inputs) = flatten(tree, &config.target, config.entry.as_deref())?;
     let warnings = inputs::near_misses(read.entry(), &undeclared_inputs);
     let mut machine = config.machine(&read);
     let is_machine_code = read.is_machine_code();
@@ -138,11 +142,7 @@ fn check_size(text: &str) -> Result<()> {
 }
 
 /// The program as flat code with a total meaning, and the entry's undeclared inputs.
-fn read(source: &str, config: &Config, language: Language) -> Result<(Program, Vec<Var>)> {
-    let tree: tree::Program = match language {
-        Language::Ir => text::parse(source, &config.target)?,
-        Language::Tgsi => crate::tgsi::read(source)?,
-    };
+fn flatten(tree: tree::Program, target: &Target, entry: Option<&str>) -> Result<(Program, Vec<Var>)> {
     let mut program = tree.with_functions(tree.functions.iter().map(lower).collect::<Result<_>>()?);
     let mut takes_inputs = tree.entry().body.implicit_inputs;
     drop(tree);
@@ -154,10 +154,10 @@ fn read(source: &str, config: &Config, language: Language) -> Result<(Program, V
             format!("a program may have at most {} instructions", limits::INSTRUCTIONS),
         ));
     }
-    if let Some(name) = &config.entry {
+    if let Some(name) = entry {
         takes_inputs &= !calls::start_from(&mut program, name)?;
     }
-    calls::check(&program, &config.target)?;
+    calls::check(&program, target)?;
     let (is_machine_code, mut undeclared) = (program.is_machine_code(), Vec::new());
     for function in &mut program.functions {
         if function.is_entry() && takes_inputs {
@@ -284,16 +284,7 @@ fn allocate(
 
 fn read_machine_code(text: &str, config: &Config) -> Result<Program> {
     check_size(text)?;
-    let (mut code, _) = read(text, &Config { entry: None, ..config.clone() }, Language::Ir)?;
-    // Without a `registers` line, the target's own names are plain enough.
-    if code.registers.is_empty() {
-        for var in code.functions.iter_mut().flat_map(|function| function.vars.values_mut()) {
-            var.register = config.target.register_named(&var.name);
-            code.registers.extend(var.register.map(|reg| (reg, var.name.clone())));
-        }
-        code.registers.sort();
-        code.registers.dedup();
-    }
+    let (code, _) = flatten(text::parse_allocated(text, &config.target)?, &config.target, None)?;
     for function in &code.functions {
         for inst in &function.body {
             if let Some(var) = inst

@@ -6,6 +6,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::ir::Var;
+
 pub type Place = u32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -16,11 +18,20 @@ pub enum Value {
     Numbered(u32),
 }
 
+/// A machine instruction that wrote a place, and the source's variable that it put there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Write {
+    pub inst: u32,
+    pub var: Option<Var>,
+}
+
+/// The last writes on two of the paths that lead here. They serve only to explain faults.
+pub type Writes = [Option<Write>; 2];
+
 #[derive(Clone, Copy, Default)]
 struct Cell {
     value: Value,
-    /// The machine instruction that wrote it, for messages.
-    writer: Option<u32>,
+    writes: Writes,
     is_listed: bool,
 }
 
@@ -38,7 +49,7 @@ pub struct Facts {
 
 /// The facts at a meeting point, by place, with values numbered in order of appearance.
 #[derive(Clone, Debug, Default)]
-pub struct Snapshot(Vec<(Place, Value, Option<u32>)>);
+pub struct Snapshot(Vec<(Place, Value, Writes)>);
 
 impl Facts {
     pub fn new(first_machine_place: Place, places: usize) -> Self {
@@ -55,12 +66,12 @@ impl Facts {
         self.cells[place as usize].value
     }
 
-    pub fn writer(&self, place: Place) -> Option<usize> {
-        self.cells[place as usize].writer.map(|inst| inst as usize)
+    pub fn writes(&self, place: Place) -> Writes {
+        self.cells[place as usize].writes
     }
 
-    pub fn set(&mut self, place: Place, value: Value, writer: Option<u32>) {
-        let old = std::mem::replace(&mut self.cells[place as usize], Cell { value, writer, is_listed: true });
+    pub fn set(&mut self, place: Place, value: Value, writes: Writes) {
+        let old = std::mem::replace(&mut self.cells[place as usize], Cell { value, writes, is_listed: true });
         if !old.is_listed {
             self.listed[usize::from(place >= self.first_machine_place)].push(place);
         }
@@ -84,14 +95,6 @@ impl Facts {
         if let Value::Numbered(number) = value { self.is_uniform[number as usize] } else { true }
     }
 
-    /// The source's places that hold a value.
-    pub fn holders(&self, value: Value) -> impl Iterator<Item = Place> + '_ {
-        self.listed[0]
-            .iter()
-            .copied()
-            .filter(move |&place| value != Value::Unknown && self.get(place) == value)
-    }
-
     pub fn checkpoint(&mut self) {
         self.undo = Some(Vec::new());
     }
@@ -102,20 +105,23 @@ impl Facts {
         }
     }
 
-    /// What is known of the source's places in `kept`, and of the machine's copies of them.
-    pub fn snapshot(&self, kept: &[Place]) -> Snapshot {
+    /// What is known of the source's places in `kept` and the machine's copies of them. Other places
+    /// below `first_slot` keep only who wrote them.
+    pub fn snapshot(&self, kept: &[Place], first_slot: Place) -> Snapshot {
         let wanted: FxHashSet<Value> = kept.iter().map(|&place| self.get(place)).collect();
-        let is_wanted = |&place: &Place| {
-            matches!(self.get(place), Value::Constant(_)) || wanted.contains(&self.get(place))
+        let value = |place: Place| {
+            Some(self.get(place))
+                .filter(|value| matches!(value, Value::Constant(_)) || wanted.contains(value))
+                .unwrap_or_default()
         };
-        let mut places: Vec<Place> =
-            kept.iter().copied().chain(self.listed[1].iter().copied().filter(is_wanted)).collect();
+        let machine = self.listed[1]
+            .iter()
+            .copied()
+            .filter(|&place| place < first_slot || value(place) != Value::Unknown);
+        let mut places: Vec<Place> = kept.iter().copied().chain(machine).collect();
         places.sort_unstable();
         places.dedup();
-        let known = places.into_iter().filter(|&place| self.get(place) != Value::Unknown);
-        Snapshot::numbered(
-            known.map(|place| (place, [self.get(place); 2], self.cells[place as usize].writer)),
-        )
+        Snapshot::numbered(places.into_iter().map(|place| (place, [value(place); 2], self.writes(place))))
     }
 
     pub fn restore(&mut self, snapshot: &Snapshot) {
@@ -124,24 +130,23 @@ impl Facts {
         }
         self.is_uniform.clear();
         self.is_uniform.resize(snapshot.0.len(), false);
-        snapshot.0.iter().for_each(|&(place, value, writer)| self.set(place, value, writer));
+        snapshot.0.iter().for_each(|&(place, value, writes)| self.set(place, value, writes));
     }
 }
 
 impl Snapshot {
-    /// Gives each distinct pair of values a number, unless both are the same constant.
-    fn numbered(entries: impl Iterator<Item = (Place, [Value; 2], Option<u32>)>) -> Snapshot {
+    /// Gives each distinct pair of values a number, unless one is unknown or both are one constant.
+    fn numbered(entries: impl Iterator<Item = (Place, [Value; 2], Writes)>) -> Snapshot {
         let mut numbers: FxHashMap<[Value; 2], u32> = FxHashMap::default();
-        let number = |(place, pair, writer): (Place, [Value; 2], Option<u32>)| {
-            let next = numbers.len() as u32;
-            let is_constant = matches!(pair[0], Value::Constant(_)) && pair[0] == pair[1];
-            (
-                place,
-                if is_constant { pair[0] } else { Value::Numbered(*numbers.entry(pair).or_insert(next)) },
-                writer,
-            )
+        let mut number = |pair: [Value; 2]| match pair {
+            [Value::Unknown, _] | [_, Value::Unknown] => Value::Unknown,
+            [Value::Constant(a), Value::Constant(b)] if a == b => pair[0],
+            _ => {
+                let next = numbers.len() as u32;
+                Value::Numbered(*numbers.entry(pair).or_insert(next))
+            }
         };
-        Snapshot(entries.map(number).collect())
+        Snapshot(entries.map(|(place, pair, writes)| (place, number(pair), writes)).collect())
     }
 
     pub fn places(&self) -> impl Iterator<Item = Place> + '_ {
@@ -151,11 +156,11 @@ impl Snapshot {
     /// Keeps only what also holds on another path, and says whether anything was lost.
     pub fn meet(&mut self, other: &Snapshot) -> bool {
         let mut others = other.0.iter().peekable();
-        let common = self.0.iter().filter_map(|&(place, value, writer)| {
+        let common = self.0.iter().map(|&(place, value, own)| {
             while others.next_if(|other| other.0 < place).is_some() {}
-            others
-                .next_if(|other| other.0 == place)
-                .map(|other| (place, [value, other.1], if value == other.1 { writer } else { other.2 }))
+            let (_, other, theirs) = others.next_if(|other| other.0 == place).copied().unwrap_or_default();
+            let another = theirs.into_iter().find(|&write| write.is_some() && write != own[0]).flatten();
+            (place, [value, other], [own[0], another.or(own[1])])
         });
         let met = Snapshot::numbered(common);
         let is_same =

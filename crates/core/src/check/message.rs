@@ -48,10 +48,12 @@ impl Explainer<'_> {
                 let found = spell(code, code.body[fault.inst].operand(*operand));
                 let wanted = spell(source, source.body[*inst].operand(*operand));
                 let instead = match (holds.map(|var| source.name_of(var)), writer.map(line_of)) {
+                    (Some(same), Some(writer)) if same == wanted => {
+                        format!("on some path the one from line {writer} is out of date")
+                    }
                     (Some(other), Some(writer)) => format!("line {writer} put `{other}` there"),
-                    (Some(other), None) => format!("it holds `{other}`"),
                     (None, Some(writer)) => format!("line {writer} put something else there"),
-                    (None, None) => "on some path that value is not there".to_owned(),
+                    (_, None) => "on some path that value is not there".to_owned(),
                 };
                 format!("Line {line} reads {found} expecting `{wanted}`, but {instead}.")
             }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-use super::facts::{Facts, Place, Snapshot, Value};
+use super::facts::{Facts, Place, Snapshot, Value, Write, Writes};
 use super::waves::Waves;
 use super::{Fault, FaultKind, MOST_FAULTS, Pair};
 use crate::ir::{Cond, Function, Inst, Label, Op, Operand, Space, Var};
@@ -50,8 +50,8 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
     };
     for (reg, place) in walk.saved.clone() {
         let value = walk.facts.fresh();
-        walk.facts.set(place, value, None);
-        walk.facts.set(first_register + Place::from(reg.0), value, None);
+        walk.facts.set(place, value, [None; 2]);
+        walk.facts.set(first_register + Place::from(reg.0), value, [None; 2]);
     }
     walk.follow((0, 0));
     while let Some(point) = walk.stale.pop_first().filter(|_| walk.faults.len() < MOST_FAULTS) {
@@ -124,7 +124,7 @@ impl Walk<'_> {
             .is_some_and(|var| var.uniform || machine.is_per_wave(machine.class_of(var)))
     }
 
-    fn write(&mut self, side: Side, at: usize, operand: Operand, mut value: Value) {
+    fn write(&mut self, side: Side, at: usize, operand: Operand, mut value: Value, var: Option<Var>) {
         let Some(place) = self.place(side, operand) else { return };
         match side {
             Side::Source if self.is_uniform_variable(place) => self.facts.mark_uniform(value),
@@ -139,13 +139,17 @@ impl Walk<'_> {
             }
             _ => {}
         }
-        self.facts.set(place, value, Some(at as u32));
+        self.facts.set(place, value, [Some(Write { inst: at as u32, var }), None]);
     }
 
-    fn forget(&mut self, registers: &[Reg], writer: Option<u32>) {
-        registers
-            .iter()
-            .for_each(|reg| self.facts.set(self.first_register + Place::from(reg.0), Value::Unknown, writer));
+    fn writes(&self, side: Side, operand: Operand) -> Writes {
+        self.place(side, operand).map_or([None; 2], |place| self.facts.writes(place))
+    }
+
+    fn forget(&mut self, registers: &[Reg], write: Option<Write>) {
+        registers.iter().for_each(|reg| {
+            self.facts.set(self.first_register + Place::from(reg.0), Value::Unknown, [write, None])
+        });
     }
 
     fn pass_boundary(&mut self, at: usize, is_label: bool) {
@@ -169,9 +173,14 @@ impl Walk<'_> {
                 Op::Label(_) => self.pass_boundary(at, true),
                 Op::Jump(label) => at = self.labels[side as usize][label] as usize - 1,
                 Op::Mov | Op::Swap => {
-                    let values =
-                        [inst.args[0], inst.args[inst.args.len() - 1]].map(|arg| self.read(side, arg));
-                    inst.defs.iter().zip(values).for_each(|(&def, value)| self.write(side, at, def, value));
+                    let contents = |arg: Operand| {
+                        (self.read(side, arg), self.writes(side, arg)[0].and_then(|write| write.var))
+                    };
+                    let moved = [inst.args[0], inst.args[inst.args.len() - 1]].map(contents);
+                    inst.defs
+                        .iter()
+                        .zip(moved)
+                        .for_each(|(&def, (value, var))| self.write(side, at, def, value, var));
                     if let Some(kept) = kept.as_mut().filter(|_| side == Side::Source) {
                         kept.extend(inst.defs.iter().filter_map(|&def| self.place(side, def)));
                     }
@@ -193,7 +202,7 @@ impl Walk<'_> {
         );
         let Some(mut kept) = kept else { return Some(point) };
         kept.extend(self.saved.iter().map(|saved| saved.1));
-        let snapshot = self.facts.snapshot(&kept);
+        let snapshot = self.facts.snapshot(&kept, self.first_slot);
         let changed = match self.meetings.get_mut(&point) {
             Some(known) => known.meet(&snapshot),
             None => self.meetings.insert(point, snapshot).is_none(),
@@ -285,13 +294,17 @@ impl Walk<'_> {
                 && !is_own_garbage
                 && !self.faults.contains_key(&point.1)
             {
-                let holds = self
-                    .facts
-                    .holders(held)
-                    .map(|place| Var::new(place as usize))
-                    .filter(|&var| self.pair.source.vars.is_valid(var))
-                    .last();
-                let writer = self.place(Side::Code, actual).and_then(|place| self.facts.writer(place));
+                // Where paths met, blame only a write of something else than what was wanted.
+                let origin = self.writes(Side::Source, expected)[0].and_then(|write| write.var);
+                let culprit = match self.writes(Side::Code, actual) {
+                    [only, None] => only,
+                    several => several
+                        .into_iter()
+                        .flatten()
+                        .find(|write| write.var != expected.var() && write.var != origin),
+                };
+                let (holds, writer) =
+                    (culprit.and_then(|write| write.var), culprit.map(|write| write.inst as usize));
                 let operand = wanted.defs.len() + arg;
                 self.report(
                     point.1,
@@ -304,12 +317,12 @@ impl Walk<'_> {
             self.check_class(point.1, index, expected, found);
         }
         if let Op::Call(_) = found.op {
-            self.forget(&self.clobbered.clone(), Some(point.1 as u32));
+            self.forget(&self.clobbered.clone(), Some(Write { inst: point.1 as u32, var: None }));
         }
         for (&expected, &actual) in wanted.defs.iter().zip(&found.defs) {
             let value = self.facts.fresh();
-            self.write(Side::Source, point.0, expected, value);
-            self.write(Side::Code, point.1, actual, value);
+            self.write(Side::Source, point.0, expected, value, expected.var());
+            self.write(Side::Code, point.1, actual, value, expected.var());
         }
     }
 

@@ -53,7 +53,7 @@ choices! {
     Extent { Liveness "liveness", Loops "loops" }
     Expiry { Eager "eager", Lazy "lazy" }
     Pick { Lowest "lowest", RoundRobin "round-robin", Stack "stack" }
-    Coalescing { None "none", Aggressive "aggressive", Briggs "briggs", George "george", Iterated "iterated" }
+    Coalescing { None "none", Aggressive "aggressive", Briggs "briggs", George "george", Iterated "iterated", Thorough "thorough" }
     Simplify { Worklist "worklist", Sweep "sweep" }
     SpillChoice { Cost "cost", Degree "degree", Furthest "furthest" }
     Order { Saturation "dsatur", Cardinality "mcs" }
@@ -138,7 +138,7 @@ options! {
         "Take the lowest free register, the next one round the file, or (in a scan) the one freed last.";
     optimistic "optimistic": bool = true, ["color"], "Push a spill candidate and hope for a colour (Briggs), instead of spilling it at once (Chaitin).";
     coalescing "coalesce": Coalescing = Coalescing::Iterated, ["color"],
-        "Merge the ends of a copy: never, always, by Briggs's or George's test, or by both between simplify and freeze.";
+        "Merge the ends of a copy: never, always, by Briggs's or George's test, iterated with simplify and freeze as Appel does, or iterated with both tests on every copy.";
     simplify "simplify": Simplify = Simplify::Worklist, ["color"],
         "Simplify from a worklist, or in Mesa's sweeps from the highest node down, stacking what is left in rising order.";
     spill_choice "spill": SpillChoice = SpillChoice::Cost, ["color"], "Spill the lowest cost over degree, the highest degree, or the furthest end.";
@@ -166,7 +166,7 @@ impl Options {
     }
 }
 
-pub(super) const SHADER_DEFAULTS: &str = "naming=webs remat=on";
+pub(super) const SHADER_DEFAULTS: &str = "naming=webs remat=on coalesce=thorough";
 
 #[derive(Debug, Serialize)]
 pub struct Preset {

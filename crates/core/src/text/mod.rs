@@ -10,5 +10,5 @@ mod statement;
 
 pub use lexer::Token;
 pub use marks::mark_text;
-pub use parser::parse;
+pub use parser::{parse, parse_allocated};
 pub use print::{Line, Piece, PieceKind, Printer, print, print_with_lines};

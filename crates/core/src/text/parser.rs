@@ -46,6 +46,15 @@ pub(super) struct Scope<'a> {
 
 /// Reads a program. Its registers, classes and marks are those of `target`.
 pub fn parse(source: &str, target: &Target) -> Result<tree::Program> {
+    parse_text(source, target, false)
+}
+
+/// Reads allocated code, in which the target's names are registers even without a `registers` line.
+pub fn parse_allocated(source: &str, target: &Target) -> Result<tree::Program> {
+    parse_text(source, target, true)
+}
+
+fn parse_text(source: &str, target: &Target, is_allocated: bool) -> Result<tree::Program> {
     let tokens = lex(source)?;
     let text = |span: Span| &source[span.bytes()];
     let heads = tokens
@@ -67,6 +76,13 @@ pub fn parse(source: &str, target: &Target) -> Result<tree::Program> {
         instructions: 0,
     };
     parser.scope.function.body.implicit_inputs = true;
+    let words = || parser.tokens.iter().filter(|token| token.0 == Token::Word).map(|token| text(token.1));
+    if is_allocated && !words().any(|word| word.eq_ignore_ascii_case("registers")) {
+        let named: std::collections::BTreeSet<Reg> =
+            words().filter_map(|word| target.register_named(word)).chain([Reg(0)]).collect();
+        parser.program.registers = named.into_iter().map(|reg| (reg, target.register_name(reg))).collect();
+        parser.registers = parser.program.registers.iter().map(|(reg, name)| (name.clone(), *reg)).collect();
+    }
     parser.statements()?;
     if parser.peek() != Token::End {
         return Err(Error::at(parser.span(), "this `}` closes nothing"));

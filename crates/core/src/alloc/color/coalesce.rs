@@ -219,9 +219,9 @@ impl Coloring<'_> {
         match self.options.coalescing {
             Coalescing::None => None,
             Coalescing::Aggressive => Some(CoalesceTest::Aggressive),
-            Coalescing::Briggs => briggs(),
+            Coalescing::Briggs | Coalescing::Iterated => briggs(),
             Coalescing::George => george(),
-            Coalescing::Iterated => briggs().or_else(george),
+            Coalescing::Thorough => briggs().or_else(george),
         }
     }
 

@@ -97,14 +97,14 @@ impl<'a> Coloring<'a> {
         }
     }
 
-    /// Every kind of coalescing but the iterated one is done before anything is simplified.
+    /// Every kind of coalescing but the iterated ones is done before anything is simplified.
     fn coalesce_all(&mut self) {
         while self.options.coalescing != Coalescing::None && self.coalesce() {}
         (0..self.graph.moves.len() as u32).for_each(|index| self.close_move(index));
     }
 
     pub fn simplify_by_worklists(&mut self) {
-        if self.options.coalescing != Coalescing::Iterated {
+        if !matches!(self.options.coalescing, Coalescing::Iterated | Coalescing::Thorough) {
             self.coalesce_all();
         }
         self.simplify_worklist.clear();

@@ -1,0 +1,160 @@
+//! Published worked examples must give their published answers.
+//!
+//! The examples are other people's, so they are read from `shared/textbook` beside the repository.
+
+mod common;
+
+use std::collections::BTreeSet;
+
+use common::{code, right};
+use regscope_core::alloc::{Event, Location};
+use regscope_core::analysis::Position;
+use regscope_core::{Compilation, Request, Settings, compile_with};
+
+macro_rules! example {
+    ($name:literal) => {
+        match std::fs::read_to_string(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/../../../shared/textbook/",
+            $name,
+            ".ir"
+        )) {
+            Ok(source) => source,
+            Err(_) => return eprintln!("skipped: the example {} is not there", $name),
+        }
+    };
+}
+
+fn edges(compilation: &Compilation) -> String {
+    let function = compilation.input.entry();
+    let name = |edge: &regscope_core::analysis::Edge| {
+        BTreeSet::from([function.name_of(edge.a), function.name_of(edge.b)])
+            .into_iter()
+            .collect::<Vec<_>>()
+            .join("-")
+    };
+    compilation
+        .edges(0)
+        .unwrap()
+        .iter()
+        .map(name)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+fn var(compilation: &Compilation, name: &str) -> regscope_core::ir::Var {
+    compilation.input.entry().vars.iter().find(|(_, var)| var.name == name).unwrap().0
+}
+
+fn home(compilation: &Compilation, name: &str) -> String {
+    match compilation.allocations[0].homes[var(compilation, name)][0].location {
+        Location::Register(reg) => compilation.machine.target.register_name(reg),
+        _ => "memory".into(),
+    }
+}
+
+#[test]
+fn appel_liveness() {
+    let compilation = right(&example!("appel_liveness"), "regs=2");
+    let live_in: Vec<String> = compilation.live_sets().iter().map(|sets| sets.0.join(",")).collect();
+    assert_eq!(live_in, ["c", "a,c", "b,c", "b,c", "a,c", "c"]);
+    assert_eq!(edges(&compilation), "a-c b-c");
+    assert_eq!((compilation.stats.registers, compilation.stats.spills), (2, 0));
+}
+
+#[test]
+fn appel_coloring() {
+    let source = example!("appel_coloring");
+    let compilation = right(&source, "regs=4");
+    assert_eq!(
+        edges(&compilation),
+        "b-c b-d b-e b-k b-m c-m d-j d-k d-m e-f e-j e-m f-j f-m g-h g-j g-k h-j j-k"
+    );
+    assert_eq!((compilation.stats.moves, compilation.spilled().len()), (0, 0));
+    assert!(!right(&source, "regs=3").spilled().is_empty());
+    assert!(right(&source, "regs=3 naming=webs").spilled().is_empty());
+    for (coalescing, moves) in [("none", 2), ("aggressive", 0)] {
+        let plain = right(&source, &format!("regs=4 hints=off coalesce={coalescing}"));
+        assert!(plain.stats.moves <= moves && plain.spilled().is_empty(), "{coalescing}");
+    }
+}
+
+#[test]
+fn appel_precolored() {
+    let source = example!("appel_precolored");
+    let compilation = right(&source, "regs=3");
+    assert_eq!(compilation.spilled(), ["c"]);
+    assert_eq!(["a", "e", "b", "d"].map(|name| home(&compilation, name)), ["r1", "r1", "r2", "r3"]);
+    assert_eq!(
+        code(&compilation),
+        "in r3, r1, r2; spill [0], r3; r3 = 0; L1:; r3 = r3 + r2; r1 = r1 - 1; if r1 > 0 goto L1; r1 = r3; r3 = reload [0]; ret r1, r3"
+    );
+    let listed = edges(&compilation);
+    let degree = |name: &str| listed.split([' ', '-']).filter(|end| *end == name).count();
+    assert_eq!(["a", "b", "c", "d", "e"].map(degree), [4, 4, 6, 4, 3]);
+
+    let traced =
+        compile_with(&source, &Settings::default(), &Request { trace: true, ..Request::default() }).unwrap();
+    let priority = traced.events.iter().find_map(|event| match *event {
+        Event::Candidate { degree, cost, .. } => Some((cost, degree)),
+        _ => None,
+    });
+    assert_eq!(priority, Some((2.0, 6)));
+}
+
+#[test]
+fn poletto() {
+    let source = example!("poletto");
+    let compilation = right(&source, "allocator=linear regs=2 memory-operands=on");
+    let intervals = compilation.interference().intervals(compilation.input.entry(), &compilation.flows[0]);
+    let interval = |name: &str| {
+        intervals.hull(var(&compilation, name)).map(|hull| (hull.first_inst(), hull.last_inst())).unwrap()
+    };
+    assert_eq!(["A", "B", "C", "D", "E"].map(interval), [(1, 4), (2, 6), (3, 11), (5, 10), (6, 9)]);
+    assert_eq!(compilation.spilled(), ["C"]);
+    assert_eq!(
+        ["D", "E"].map(|name| home(&compilation, name)),
+        ["A", "B"].map(|name| home(&compilation, name))
+    );
+    assert_eq!(
+        right(&source, "allocator=linear regs=2 memory-operands=on intervals=closed").spilled(),
+        ["C", "D"]
+    );
+}
+
+#[test]
+fn briggs_diamond() {
+    let source = example!("diamond");
+    let optimistic = right(&source, "regs=2");
+    assert_eq!(edges(&optimistic), "w-x w-z x-y y-z");
+    assert!(optimistic.spilled().is_empty());
+    assert!(!right(&source, "regs=2 optimistic=off").spilled().is_empty());
+}
+
+#[test]
+fn wimmer() {
+    let compilation = right(&example!("wimmer"), "allocator=split regs=3");
+    let function = compilation.input.entry();
+    let intervals = compilation.interference().intervals(function, &compilation.flows[0]);
+    let at = |def: &str, arg: &str| {
+        let matches = |inst: &regscope_core::ir::Inst| {
+            inst.defs.contains(&var(&compilation, def).into())
+                && inst.args.contains(&var(&compilation, arg).into())
+        };
+        function.body.iter().position(matches).unwrap()
+    };
+    let hole = |name: &str| {
+        intervals
+            .ranges(var(&compilation, name))
+            .windows(2)
+            .map(|pair| (pair[0].last_inst(), Position::inst(pair[1].start)))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(hole("R12"), [(at("R14", "R12"), at("R12", "R14"))]);
+    assert_eq!(hole("R13"), [(at("R15", "R13"), at("R13", "R15"))]);
+    // Using the holes, three registers do and every copy goes. Without them they do not.
+    assert_eq!((compilation.stats.spills, compilation.stats.moves), (0, 0));
+    assert!(!right(&example!("wimmer"), "allocator=linear regs=3").spilled().is_empty());
+}
