@@ -120,6 +120,11 @@ impl Compilation {
         self.actual.outputs[0].iter().enumerate().map(|(index, output)| (name(index), output.bits)).collect()
     }
 
+    /// The line of `output` that a fault is on.
+    pub fn line_of(&self, fault: &Fault) -> Option<u32> {
+        self.code_lines.get(fault.function)?.get(fault.inst).copied()
+    }
+
     /// A fault as a sentence. Its line numbers are those of `output`.
     pub fn explain(&self, fault: &Fault) -> String {
         let source = if self.is_own_source { &self.code } else { &self.input };

@@ -40,6 +40,12 @@ impl Lines {
     pub fn line(&self, span: Span) -> u32 {
         self.starts.partition_point(|&start| start <= span.start) as u32
     }
+
+    /// A line of the text that these were made from, without its line break.
+    pub fn span(&self, line: u32, text: &str) -> Span {
+        let start = self.starts[line.saturating_sub(1) as usize] as usize;
+        Span::new(start..text[start..].find(['\n', '\r']).map_or(text.len(), |length| start + length))
+    }
 }
 
 /// Why Regscope refuses its input.
