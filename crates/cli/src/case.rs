@@ -1,0 +1,115 @@
+//! Gathers a case from files, standard input or a permalink, and the flags.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use regscope_core::limits::SOURCE_BYTES;
+use regscope_core::link::{Link, is_link};
+use regscope_core::settings::Preset;
+use regscope_core::target::{BUILT_IN, Target};
+use regscope_core::{Error, Result, Settings};
+
+use crate::args::SettingFlags;
+
+/// A source at its limit, in UTF-16 with a byte-order mark.
+const FILE_BYTES: usize = 2 * SOURCE_BYTES + 2;
+
+pub struct Case {
+    /// What messages call the source and the final code.
+    pub source_name: String,
+    pub code_name: String,
+    /// A file's case is what its link would hold.
+    pub contents: Link,
+    pub is_from_link: bool,
+}
+
+impl Case {
+    pub fn load(file: &str, allocated: Option<&str>, flags: &SettingFlags) -> Result<Case> {
+        if file == "-" && allocated == Some("-") {
+            return Err(Error::new("only one of FILE and ALLOCATED can be standard input"));
+        }
+        let is_url = is_link(file) && (file.contains('#') || Link::decode(file).is_ok());
+        let text = if is_url && !Path::new(file).exists() { file.to_owned() } else { read(file)? };
+        // A long link does not fit on a command line, so a file may hold one.
+        let is_from_link = text == file && is_url || holds_only_a_link(&text);
+        let mut case = Case {
+            source_name: if is_from_link { "<link>".into() } else { display_name(file) },
+            code_name: allocated.map_or("<final code>".into(), display_name),
+            contents: if is_from_link {
+                Link::decode(&text)?
+            } else {
+                Link { source: text, ..Link::default() }
+            },
+            is_from_link,
+        };
+        let (link, overrides) = (&mut case.contents, settings(flags)?);
+        if allocated.is_some() || !overrides.0.is_empty() {
+            // The output is meant to differ from what the link's author saw.
+            link.fingerprint = None;
+        }
+        link.allocated = allocated.map(read).transpose()?.or(link.allocated.take());
+        override_settings(&mut link.settings, overrides)?;
+        Ok(case)
+    }
+}
+
+fn holds_only_a_link(text: &str) -> bool {
+    text.contains('#') && is_link(text) && text.split_whitespace().nth(1).is_none()
+}
+
+fn settings(flags: &SettingFlags) -> Result<Settings> {
+    let mut settings = Settings::default();
+    for (key, value) in flags.pairs() {
+        match key.to_lowercase().as_str() {
+            "target" if is_target_path(value) => settings.set("target", read_target(value)?),
+            key => settings.set(key, value),
+        }
+    }
+    Ok(settings)
+}
+
+/// A link spells out every setting, so those that a new target or preset decides must give way.
+fn override_settings(settings: &mut Settings, overrides: Settings) -> Result<()> {
+    if overrides.get("target").is_some_and(|target| Some(target) != settings.get("target")) {
+        settings.0.retain(|key, _| !key.starts_with("regs") && key != "hazards");
+    }
+    if let Some(name) = overrides.get("preset") {
+        let preset = Settings::parse(Preset::named(name)?.settings)?;
+        settings.0.retain(|key, _| preset.get(key).is_none());
+    }
+    settings.0.extend(overrides.0);
+    Ok(())
+}
+
+fn is_target_path(value: &str) -> bool {
+    let is_built_in = BUILT_IN.iter().any(|(name, _)| name.eq_ignore_ascii_case(value));
+    let looks_like_path = value.contains(['/', '.']) && !value.contains('{');
+    !is_built_in && (looks_like_path || Path::new(value).exists())
+}
+
+fn read_target(path: &str) -> Result<String> {
+    let json = read(path)?;
+    Target::from_json(&json).map_err(|error| Error::new(format!("{path}: {error}")))?;
+    Ok(json)
+}
+
+fn read(path: &str) -> Result<String> {
+    let refusal = |cause: String| Error::new(format!("cannot read {}: {cause}", display_name(path)));
+    let bytes = read_bytes(path).map_err(|error| refusal(error.to_string()))?;
+    if bytes.len() > FILE_BYTES {
+        return Err(refusal(format!("it is over the limit of {} MiB", SOURCE_BYTES >> 20)));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn read_bytes(path: &str) -> io::Result<Vec<u8>> {
+    let reader: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut bytes = Vec::new();
+    reader.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn display_name(path: &str) -> String {
+    if path == "-" { "<stdin>" } else { path }.to_owned()
+}

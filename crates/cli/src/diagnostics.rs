@@ -1,0 +1,78 @@
+//! Refusals, warnings and faults on standard error, each with the line that it is about.
+
+use std::io::Write;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use regscope_core::{Compilation, Error, Lines, Span};
+
+use crate::case::Case;
+
+/// One mistake can leave thousands of faults behind it. `--json` lists them all.
+const FAULTS_SHOWN: usize = 20;
+
+/// A text and what to call it.
+#[derive(Clone, Copy)]
+pub struct Origin<'a> {
+    name: &'a str,
+    text: &'a str,
+}
+
+impl<'a> Origin<'a> {
+    pub fn source_of(case: &'a Case) -> Self {
+        Origin { name: &case.source_name, text: &case.contents.source }
+    }
+
+    /// The line on which `span` starts, with the span marked.
+    fn snippet(self, span: Span) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+        let lines = Lines::new(self.text);
+        let number = lines.line(span);
+        let line = lines.span(number, self.text).bytes();
+        let within = |offset: u32| (offset as usize).clamp(line.start, line.end) - line.start;
+        let marked = AnnotationKind::Primary.span(within(span.start)..within(span.end));
+        Snippet::source(&self.text[line]).line_start(number as usize).path(self.name).annotation(marked)
+    }
+}
+
+pub fn refusal(error: &Error, origin: Option<Origin>) {
+    show(Level::ERROR, error, origin);
+}
+
+pub fn warning(message: &str) {
+    show(Level::WARNING, &Error::new(message), None);
+}
+
+/// The compiler's warnings, and whatever the two judges found.
+pub fn findings(case: &Case, compilation: &Compilation) {
+    for warning in &compilation.warnings {
+        show(Level::WARNING, warning, Some(Origin::source_of(case)));
+    }
+    if case.contents.output_differs(&compilation.output) {
+        warning("this version of Regscope gives other code than the one that made the link");
+    }
+    let code = Origin { name: &case.code_name, text: &compilation.output };
+    let (lines, level) = (Lines::new(code.text), Level::ERROR.with_name("wrong"));
+    for fault in compilation.faults.iter().take(FAULTS_SHOWN) {
+        let span = compilation.line_of(fault).map(|line| lines.span(line, code.text));
+        show(level.clone(), &Error { span, ..Error::new(compilation.explain(fault)) }, Some(code));
+    }
+    if compilation.faults.len() > FAULTS_SHOWN {
+        let message = format!("{} faults in all; --json lists them", compilation.faults.len());
+        show(Level::NOTE, &Error::new(message), None);
+    }
+    for finding in compilation.simulator_findings() {
+        show(level.clone(), &Error::new(finding), None);
+    }
+}
+
+fn show(level: Level, error: &Error, origin: Option<Origin>) {
+    let snippet = origin.zip(error.span).map(|(origin, span)| origin.snippet(span));
+    let remedy = error.remedy.as_ref().map(|(key, value)| match key.as_str() {
+        "regs" | "allocator" => format!("try --{key} {value}"),
+        _ => format!("try --set {key}={value}"),
+    });
+    let group = Group::with_title(level.primary_title(&error.message))
+        .elements(snippet)
+        .elements(remedy.map(|remedy| Level::HELP.message(remedy)));
+    // With standard error closed there is nobody to tell.
+    let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+}

@@ -1,0 +1,108 @@
+//! `regscope`, the command line. It only gathers a case and presents what the core makes of it.
+
+mod args;
+mod case;
+mod diagnostics;
+mod summary;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use regscope_core::limits::RUN_STEPS;
+use regscope_core::link::{Link, fingerprint};
+use regscope_core::{Compilation, Error, Request, Result, Verdict, compile_with};
+
+use args::{Command, Common};
+use case::Case;
+use diagnostics::Origin;
+use summary::Summary;
+
+const WRONG: u8 = 1;
+const REFUSED: u8 = 2;
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let (common, allocated) = match &command {
+        Command::Alloc { common } | Command::Run { common, .. } => (common, None),
+        Command::Check { common, allocated } | Command::Link { common, allocated, .. } => {
+            (common, allocated.as_deref())
+        }
+    };
+    let refuse = |error, origin| {
+        diagnostics::refusal(&error, origin);
+        ExitCode::from(REFUSED)
+    };
+    let mut case = match Case::load(&common.file, allocated, &common.flags) {
+        Ok(case) => case,
+        Err(error) => return refuse(error, None),
+    };
+    execute(&command, common, &mut case).unwrap_or_else(|error| refuse(error, Some(Origin::source_of(&case))))
+}
+
+fn execute(command: &Command, common: &Common, case: &mut Case) -> Result<ExitCode> {
+    let compilation = match command {
+        Command::Run { inputs, .. } => {
+            compile(case, Request { inputs, steps: Some(RUN_STEPS), ..Request::default() })?
+        }
+        Command::Check { .. } if case.contents.allocated.is_none() => check_alone(case)?,
+        _ => compile(case, Request::default())?,
+    };
+    let mut summary = Summary::new(&compilation, &common.show)?;
+    match command {
+        Command::Run { .. } => summary.add_outputs(),
+        Command::Link { base, .. } => summary.link = Some(permalink(base, case, &compilation)),
+        _ => {}
+    }
+    let mut text = String::new();
+    if common.json {
+        text = summary.into_json();
+    } else {
+        let with_code = matches!(command, Command::Alloc { .. });
+        summary.write_text(&mut text, with_code).expect("a string takes any text");
+    }
+    print(&text)?;
+    diagnostics::findings(case, &compilation);
+    // Sharing wrong code is what links are for, so making one is a success.
+    let failed = compilation.verdict() == Verdict::Wrong && !matches!(command, Command::Link { .. });
+    Ok(if failed { ExitCode::from(WRONG) } else { ExitCode::SUCCESS })
+}
+
+fn compile(case: &Case, request: Request) -> Result<Compilation> {
+    let Link { source, settings, allocated, .. } = &case.contents;
+    compile_with(source, settings, &Request { allocated: allocated.as_deref(), ..request })
+}
+
+/// Machine code is its own source. A link to any other program is judged as the page shows it.
+fn check_alone(case: &mut Case) -> Result<Compilation> {
+    if case.is_from_link {
+        let compilation = compile(case, Request::default())?;
+        if !compilation.is_own_source {
+            return Ok(compilation);
+        }
+    }
+    case.code_name = case.source_name.clone();
+    case.contents.allocated = Some(case.contents.source.clone());
+    case.contents.fingerprint = None;
+    compile(case, Request::default())
+}
+
+fn permalink(base: &str, case: &Case, compilation: &Compilation) -> String {
+    let link = Link {
+        settings: compilation.settings(),
+        fingerprint: Some(fingerprint(&compilation.output)),
+        ..case.contents.clone()
+    };
+    let page = base.split_once('#').map_or(base, |(page, _)| page);
+    format!("{page}{}", link.encode())
+}
+
+fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        // A reader such as `head` has seen all that it wants.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write the output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,162 @@
+//! What a command found. It is printed as JSON, or as text in which all but the code or the
+//! results is a comment, so that allocated code reads back.
+
+use std::fmt::{self, Write};
+
+use regscope_core::stats::Stats;
+use regscope_core::text::Printer;
+use regscope_core::{Compilation, Result, Verdict, spell_bits};
+use serde::Serialize;
+
+use crate::args::Show;
+
+type Names<'a> = Vec<&'a str>;
+
+#[derive(Serialize)]
+pub struct Summary<'a> {
+    #[serde(skip)]
+    compilation: &'a Compilation,
+    verdict: Verdict,
+    finished: bool,
+    output: &'a str,
+    stats: &'a Stats,
+    spilled: Names<'a>,
+    faults: Vec<Fault>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    live_in: Option<Vec<Names<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    live_out: Option<Vec<Names<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    edges: Option<Vec<[&'a str; 2]>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outputs: Option<Vec<Output>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Fault {
+    /// A line of `output`, where the checker names one.
+    line: Option<u32>,
+    message: String,
+}
+
+#[derive(Serialize)]
+struct Output {
+    name: String,
+    bits: u32,
+}
+
+impl<'a> Summary<'a> {
+    pub fn new(compilation: &'a Compilation, show: &[Show]) -> Result<Self> {
+        let live = show.contains(&Show::Live).then(|| compilation.live_sets().into_iter().unzip());
+        let (live_in, live_out) = live.unzip();
+        Ok(Summary {
+            compilation,
+            verdict: compilation.verdict(),
+            finished: compilation.finished(),
+            output: &compilation.output,
+            stats: &compilation.stats,
+            spilled: compilation.spilled(),
+            faults: Vec::new(),
+            live_in,
+            live_out,
+            edges: show.contains(&Show::Graph).then(|| edges(compilation)).transpose()?,
+            outputs: None,
+            link: None,
+        })
+    }
+
+    pub fn add_outputs(&mut self) {
+        let outputs = self.compilation.outputs().into_iter();
+        self.outputs = Some(outputs.map(|(name, bits)| Output { name, bits }).collect());
+    }
+
+    pub fn into_json(mut self) -> String {
+        let compilation = self.compilation;
+        let proved = (compilation.faults.iter())
+            .map(|fault| Fault { line: compilation.line_of(fault), message: compilation.explain(fault) });
+        let seen = compilation.simulator_findings().into_iter().map(|message| Fault { line: None, message });
+        self.faults = proved.chain(seen).collect();
+        serde_json::to_string(&self).expect("a summary's keys are all strings") + "\n"
+    }
+
+    pub fn write_text(&self, text: &mut String, with_code: bool) -> fmt::Result {
+        if let Some(link) = &self.link {
+            return writeln!(text, "{link}");
+        }
+        if with_code {
+            writeln!(text, "{}\n", self.output.trim_end())?;
+        }
+        for Output { name, bits } in self.outputs.iter().flatten() {
+            writeln!(text, "{name} = {}  # {bits:#010x}", spell_bits(*bits))?;
+        }
+        self.write_live_sets(text)?;
+        if let Some(edges) = &self.edges {
+            writeln!(text, "# interference:")?;
+            edges.iter().try_for_each(|[a, b]| writeln!(text, "#   {a} -- {b}"))?;
+        }
+        self.write_figures(text)?;
+        let verdict = match self.verdict {
+            Verdict::Wrong => "wrong",
+            Verdict::Ok if self.finished => "ok",
+            Verdict::Ok => "ok, but the run stopped at the step limit",
+        };
+        writeln!(text, "# verdict: {verdict}")
+    }
+
+    fn write_live_sets(&self, text: &mut String) -> fmt::Result {
+        let Some((live_in, live_out)) = self.live_in.as_ref().zip(self.live_out.as_ref()) else {
+            return Ok(());
+        };
+        let Compilation { input, machine, .. } = self.compilation;
+        let mut lines = Printer::lines(input, &machine.target);
+        lines.retain(|line| {
+            line.inst.is_some_and(|inst| input.functions[line.function].body[inst].op.is_instruction())
+        });
+        let width = lines.iter().map(|line| line.text.chars().count()).max().unwrap_or(0).min(48);
+        writeln!(text, "# live before and after each instruction:")?;
+        for (line, (before, after)) in lines.iter().zip(live_in.iter().zip(live_out)) {
+            writeln!(
+                text,
+                "#   {:width$}  {{{}}} -> {{{}}}",
+                line.text,
+                before.join(", "),
+                after.join(", ")
+            )?;
+        }
+        Ok(())
+    }
+
+    fn write_figures(&self, text: &mut String) -> fmt::Result {
+        let Stats { instructions, spills, reloads, moves, waits, nops, cycles, stalls, .. } = self.stats;
+        writeln!(
+            text,
+            "# instructions {instructions}, spills {spills}, reloads {reloads}, moves {moves}, \
+             waits {waits}, nops {nops}, cycles {cycles} ({stalls} stalled)"
+        )?;
+        for file in &self.stats.files {
+            write!(
+                text,
+                "# {}: {} of {} registers, peak pressure {}",
+                file.name, file.registers, file.budget, file.max_live
+            )?;
+            file.waves.iter().try_for_each(|waves| write!(text, ", waves {waves}"))?;
+            file.to_gain_a_wave.iter().try_for_each(|fewer| write!(text, " (more with {fewer} fewer)"))?;
+            writeln!(text)?;
+        }
+        if !self.spilled.is_empty() {
+            writeln!(text, "# spilled: {}", self.spilled.join(", "))?;
+        }
+        Ok(())
+    }
+}
+
+fn edges(compilation: &Compilation) -> Result<Vec<[&str; 2]>> {
+    let mut pairs = Vec::new();
+    for (index, function) in compilation.input.functions.iter().enumerate() {
+        let edges = compilation.edges(index)?;
+        pairs.extend(edges.iter().map(|edge| [edge.a, edge.b].map(|var| function.name_of(var))));
+    }
+    Ok(pairs)
+}

@@ -1,0 +1,192 @@
+//! The `regscope` binary, run as a user runs it.
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use regscope_core::link::Link;
+use regscope_core::target::BUILT_IN;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const SUM: &str = "in a, b, c\nd = a + b\ne = d * c\nf = e - a\nret f\n";
+const TEXTURE: &str = "#! target=adreno\nin u: f32\nc = tex t0, u\nd = c * c\nret d\n";
+
+struct Folder(TempDir);
+
+struct Outcome {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Folder(TempDir::new().unwrap());
+        folder.write("sum.ir", SUM);
+        folder.write("texture.ir", TEXTURE);
+        folder
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), contents).unwrap();
+    }
+
+    /// Standard input is `sum.ir`.
+    fn run(&self, args: &str) -> Outcome {
+        let output = Command::new(env!("CARGO_BIN_EXE_regscope"))
+            .args(args.split_whitespace())
+            .current_dir(&self.0)
+            .env("NO_COLOR", "1")
+            .stdin(File::open(self.0.path().join("sum.ir")).unwrap())
+            .output()
+            .unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { status: output.status.code().unwrap(), stdout, stderr }
+    }
+
+    #[track_caller]
+    fn expect(&self, status: i32, args: &str) -> Outcome {
+        let outcome = self.run(args);
+        assert_eq!(outcome.status, status, "{args}\n{}", outcome.stderr);
+        outcome
+    }
+
+    #[track_caller]
+    fn json(&self, status: i32, args: &str) -> Value {
+        serde_json::from_str(&self.expect(status, &format!("{args} --json")).stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn refuses(&self, args: &str, parts: &[&str]) {
+        let Outcome { stdout, stderr, .. } = self.expect(2, args);
+        assert!(stdout.is_empty() && parts.iter().all(|part| stderr.contains(part)), "{stderr}");
+    }
+}
+
+#[test]
+fn alloc_gives_the_documented_keys() {
+    let found = Folder::new().json(0, "alloc - --regs 2 --allocator linear --show live --show graph");
+    assert_eq!(found["verdict"], "ok");
+    assert!(found["output"].as_str().unwrap().contains("reload"));
+    assert!(!found["spilled"].as_array().unwrap().is_empty());
+    for key in "instructions max_live registers spills reloads moves waits nops cycles waves".split(' ') {
+        assert!(found["stats"].get(key).is_some(), "{key}");
+    }
+    assert_eq!(found["stats"]["registers"], 2);
+    assert_eq!(found["live_in"], json!([["a", "b", "c"], ["a", "c", "d"], ["a", "e"], ["f"]]));
+    assert_eq!(found["live_out"][0], json!(["a", "c", "d"]));
+    let edges = json!([["a", "b"], ["a", "c"], ["a", "d"], ["a", "e"], ["b", "c"], ["c", "d"]]);
+    assert_eq!(Folder::new().json(0, "alloc sum.ir --show graph")["edges"], edges);
+}
+
+#[test]
+fn run_gives_results_by_name() {
+    let (folder, run) = (Folder::new(), "run sum.ir --in a=2 --in b=3 --in c=-4");
+    assert_eq!(folder.json(0, run)["outputs"], json!([{ "name": "f", "bits": -22i32 as u32 }]));
+    assert!(folder.expect(0, run).stdout.starts_with("f = -22 "));
+
+    folder.write("shader", "FRAG\nDCL IN[0]\nDCL OUT[0].xy\nMOV OUT[0].xy, IN[0].yxxx\nEND\n");
+    let outputs = json!([{ "name": "out0.x", "bits": 1f32.to_bits() }, { "name": "out0.y", "bits": 1 }]);
+    assert_eq!(folder.json(0, "run shader --in in0.x=1 --in in0.y=1.0 --in in0.w=0")["outputs"], outputs);
+}
+
+#[test]
+fn what_alloc_prints_checks_and_a_mistake_in_it_does_not() {
+    let folder = Folder::new();
+    let printed = folder.expect(0, "alloc sum.ir --regs 2 --show live,graph").stdout;
+    assert!(printed.contains("d = a + b  {a, b, c} -> {a, c, d}") && printed.contains("c -- d"), "{printed}");
+    folder.write("right.ir", printed);
+    folder.expect(0, "check sum.ir right.ir");
+
+    folder.write(
+        "wrong.ir",
+        "registers r1..r3\nin r1, r2, r3\nr1 = r1 + r2\nr2 = r1 * r3\nr1 = r2 - r1\nret r1",
+    );
+    assert!(folder.expect(1, "check sum.ir wrong.ir").stderr.contains("wrong.ir:5:1"));
+    assert_eq!(folder.json(1, "check sum.ir wrong.ir")["faults"][0]["line"], 5);
+}
+
+#[test]
+fn machine_code_alone_is_judged_as_written() {
+    let folder = Folder::new();
+    folder.write("waits.ir", folder.expect(0, "alloc texture.ir").stdout);
+    folder.write("hasty.ir", folder.expect(1, "alloc texture.ir --hazards none").stdout);
+    folder.expect(0, "check waits.ir --target adreno");
+    assert_eq!(folder.json(1, "check hasty.ir --target adreno")["verdict"], "wrong");
+    folder.refuses("check sum.ir", &["is not a register"]);
+}
+
+#[test]
+fn a_link_stands_for_its_file_and_settings() {
+    let folder = Folder::new();
+    let url = folder.expect(0, "link texture.ir --hazards none --base https://example.org/play/#old").stdout;
+    assert!(url.starts_with("https://example.org/play/#v1."));
+    folder.write("case.txt", &url);
+    let direct = folder.json(1, "alloc texture.ir --hazards none");
+    for args in [format!("alloc {url}"), format!("check {url}"), "alloc case.txt".to_owned()] {
+        assert_eq!(folder.json(1, &args), direct);
+    }
+    assert_eq!(folder.expect(0, &format!("alloc {url} --hazards all")).stderr, "");
+    folder.refuses(&format!("alloc {}", &url[..60]), &["cut off"]);
+
+    let aged = Link { fingerprint: Some("00000000".into()), ..Link::decode(&url).unwrap() };
+    assert!(folder.run(&format!("alloc {}", aged.encode())).stderr.contains("gives other code"));
+}
+
+#[test]
+fn a_new_target_or_preset_overrides_what_a_link_spells_out() {
+    let folder = Folder::new();
+    let url = folder.expect(0, "link sum.ir --target gfx9").stdout;
+    let flags = "--target textbook --preset ilo";
+    assert_eq!(
+        folder.json(0, &format!("alloc {url} {flags}")),
+        folder.json(0, &format!("alloc sum.ir {flags}"))
+    );
+}
+
+#[test]
+fn a_link_keeps_allocated_code_and_a_target_file() {
+    let folder = Folder::new();
+    let (_, textbook) = BUILT_IN.iter().find(|target| target.0 == "textbook").unwrap();
+    let mut target: Value = serde_json::from_str(textbook).unwrap();
+    target["files"][0]["budget"] = 5.into();
+    folder.write("mine.json", target.to_string());
+    let code = folder.expect(0, "alloc sum.ir --target mine.json").stdout;
+    assert!(code.starts_with("registers r1..r5"));
+    folder.write("code.ir", &code);
+    let url = folder.expect(0, "link sum.ir code.ir --target mine.json").stdout;
+    assert_eq!(Folder::new().json(0, &format!("check {url}"))["output"], code);
+
+    target["files"][0]["size"] = "many".into();
+    folder.write("mine.json", target.to_string());
+    folder.refuses("alloc sum.ir --target mine.json", &["mine.json", "files[0].size"]);
+}
+
+#[test]
+fn a_refusal_names_its_cause_and_line() {
+    let folder = Folder::new();
+    folder.write("typo.ir", "a = 1\r\nb = a +* 2\r\n");
+    folder.refuses("alloc typo.ir --json", &["typo.ir:2:", "b = a +* 2"]);
+    folder.refuses("alloc sum.ir --regs 1", &["sum.ir:2:", "at least 2", "--regs 2"]);
+    folder.refuses("alloc sum.ir --target adrenno", &["did you mean `adreno`"]);
+    folder.refuses("alloc sum.ir --set colour=red", &["no setting `colour`"]);
+    folder.refuses("run sum.ir --in z=1", &["no input or uniform `z`"]);
+    folder.refuses("alloc absent.ir", &["cannot read absent.ir"]);
+    folder.refuses("check - -", &["only one"]);
+    folder.write("huge.ir", vec![b'\n'; 9 << 20]);
+    folder.refuses("alloc huge.ir", &["4 MiB"]);
+}
+
+#[test]
+fn a_file_saved_as_utf_16_reads_the_same() {
+    let folder = Folder::new();
+    let units = "\u{feff}".encode_utf16().chain(SUM.encode_utf16());
+    folder.write("wide.ir", units.flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_eq!(folder.json(0, "alloc wide.ir"), folder.json(0, "alloc sum.ir"));
+}
+
+#[test]
+fn help_lists_every_setting() {
+    let help = Folder::new().expect(0, "alloc --help").stdout;
+    assert!(regscope_core::settings::OPTIONS.iter().all(|option| help.contains(option.key)), "{help}");
+}
