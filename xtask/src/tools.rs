@@ -28,7 +28,7 @@ pub fn page_shell() -> Result<Shell> {
     };
     tools.extend_path(&[tools.cargo_root.join("bin")], &[tools.conda_bin()])?;
     tools.rust_for_wasm()?;
-    tools.trunk()?;
+    tools.trunk_and_wasm_opt()?;
     tools.wasm_bindgen()?;
     tools.npm_packages()?;
     Ok(tools.sh)
@@ -49,12 +49,9 @@ impl Tools {
             if self.has("rustup") && cmd!(self.sh, "rustup target add {WASM_TARGET}").run().is_ok() {
                 return Ok(());
             }
-            // Trunk would download wasm-opt, but where rustup cannot download, nor can it.
             self.conda_install(&[
                 &format!("rust={CONDA_RUST_VERSION}"),
                 &format!("rust-std-{WASM_TARGET}={CONDA_RUST_VERSION}"),
-                &format!("trunk={TRUNK_VERSION}"),
-                CONDA_BINARYEN,
             ])
             .context("Rust's wasm32 target is missing and rustup could not add it")?;
         }
@@ -63,13 +60,22 @@ impl Tools {
         self.extend_path(&[self.conda_bin()], &[])
     }
 
-    fn trunk(&self) -> Result<()> {
+    /// Here conda-forge comes first, if the user has it: Trunk takes ten minutes to compile, and
+    /// downloads wasm-opt from a host that a closed network does not reach.
+    fn trunk_and_wasm_opt(&self) -> Result<()> {
         self.sh.set_var("TRUNK_SKIP_VERSION_CHECK", "true");
-        if self.has("trunk") || self.cargo_install("trunk", TRUNK_VERSION).is_ok() {
-            return Ok(());
+        let trunk = format!("trunk={TRUNK_VERSION}");
+        let missing: Vec<&str> = [("trunk", trunk.as_str()), ("wasm-opt", CONDA_BINARYEN)]
+            .into_iter()
+            .filter_map(|(program, package)| (!self.has(program)).then_some(package))
+            .collect();
+        if !missing.is_empty()
+            && self.conda().is_some()
+            && let Err(error) = self.conda_install(&missing)
+        {
+            eprintln!("Going on without conda-forge: {error:#}");
         }
-        self.conda_install(&[&format!("trunk={TRUNK_VERSION}"), CONDA_BINARYEN])
-            .context("Trunk is missing and cargo could not install it")
+        if self.has("trunk") { Ok(()) } else { self.cargo_install("trunk", TRUNK_VERSION) }
     }
 
     /// The command must have exactly the version of the library that the page links.
@@ -107,10 +113,8 @@ impl Tools {
 
     fn conda_install(&self, packages: &[&str]) -> Result<()> {
         let list = packages.join(", ");
-        let conda = ["micromamba", "mamba", "conda"]
-            .into_iter()
-            .find(|name| self.has(name))
-            .with_context(|| format!("install {list}, or micromamba to fetch them for you"))?;
+        let conda =
+            self.conda().with_context(|| format!("install {list}, or micromamba to fetch them for you"))?;
         let prefix = &self.conda_prefix;
         eprintln!("Installing {list} from conda-forge in {}.", prefix.display());
         let exists = prefix.join("conda-meta").exists();
@@ -130,6 +134,10 @@ impl Tools {
 
     fn has(&self, program: &str) -> bool {
         which::which_in(program, self.sh.var_os("PATH"), self.sh.current_dir()).is_ok()
+    }
+
+    fn conda(&self) -> Option<&'static str> {
+        ["micromamba", "mamba", "conda"].into_iter().find(|name| self.has(name))
     }
 
     fn conda_bin(&self) -> PathBuf {
