@@ -11,7 +11,7 @@ type Sign = &'static str;
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"([\t\x0b\x0c\p{Zs}\u{feff}\u{200b}]+|(#|//)[^\r\n]*)")]
 pub enum Token {
-    #[regex(r"(\.?[\p{XID_Start}_]|\$)(\.?[\p{XID_Continue}'’′₀-₉$])*")]
+    #[regex(r"\.?[a-zA-Z_]|\$|[^\x00-\x7f]", word, priority = 0)]
     Word,
     #[regex("[0-9]+")]
     Int,
@@ -33,6 +33,21 @@ pub enum Token {
     /// A line number that some `goto` names. The others are dropped.
     LineNumber,
     End,
+}
+
+/// Reads the rest of a name. As a pattern, all of Unicode's letters would make a huge automaton.
+fn word(lexer: &mut logos::Lexer<Token>) -> bool {
+    if !lexer.slice().chars().all(|c| c.is_ascii() || unicode_ident::is_xid_start(c)) {
+        return false;
+    }
+    let continues = |c: char| {
+        c != '·' && unicode_ident::is_xid_continue(c) || matches!(c, '\'' | '’' | '′' | '₀'..='₉' | '$')
+    };
+    let rest = lexer.remainder();
+    let ends =
+        |&(at, c): &(usize, char)| !(continues(c) || c == '.' && rest[at + 1..].starts_with(continues));
+    lexer.bump(rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at));
+    true
 }
 
 fn punctuation(lexer: &mut logos::Lexer<Token>) -> Option<&'static str> {
