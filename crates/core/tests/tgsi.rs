@@ -142,7 +142,7 @@ fn the_scalar_code_has_nothing_needless() {
     becomes("MOV TEMP[0].x, -IN[0]", "t0.x = fneg in0.x");
     becomes("MOV TEMP[0].x, CONST[1][0].wwww", "t0.x = fldc buffer1.const0.w");
     becomes("MAD TEMP[0].x, -IN[0], IN[1], TEMP[0]", "t0.x = fnmad in0.x, in1.x, t0.x");
-    becomes("MUL TEMP[0].x, -IN[0], IMM[1]", "t0.x = fmul in0.x, -0.5");
+    becomes("MAX TEMP[0].x, IN[0], -IMM[1]", "t0.x = fmax in0.x, -0.5");
     becomes("RCP TEMP[0].xy, IN[0]", "t0.x = rcp in0.x; t0.y = t0.x");
     becomes("DP2 TEMP[0].x, IN[0], IN[1]", "tmp1 = fmul in0.x, in1.x; t0.x = fmad in0.y, in1.y, tmp1");
     becomes(

@@ -175,6 +175,8 @@ opcodes! {
     Fmad "fmad" (F32, F32, F32) -> F32, Mad, Pure(|a, b, c| float(f(a) * f(b) + f(c))), "a * b + c, rounded twice";
     Fmsub "fmsub" (F32, F32, F32) -> F32, Mad, Pure(|a, b, c| float(f(a) * f(b) - f(c))), "a * b - c, rounded twice";
     Fnmad "fnmad" (F32, F32, F32) -> F32, Mad, Pure(|a, b, c| float(f(c) - f(a) * f(b))), "c - a * b, rounded twice";
+    Fnmul "fnmul" (F32, F32) -> F32, Alu, Pure(|a, b, _| float(-f(a) * f(b))), "-a * b";
+    Fnmsub "fnmsub" (F32, F32, F32) -> F32, Mad, Pure(|a, b, c| float(-f(a) * f(b) - f(c))), "-a * b - c, rounded twice";
     Fneg "fneg" (F32) -> F32, Alu, Pure(|a, _, _| float(-f(a))), "-a";
     Fabs "fabs" (F32) -> F32, Alu, Pure(|a, _, _| float(f(a).abs())), "absolute value";
     Fsign "fsign" (F32) -> F32, Alu, Pure(|a, _, _| float(f32::from(i8::from(f(a) > 0.0) - i8::from(f(a) < 0.0)))), "-1.0, 0.0 or 1.0";

@@ -2,8 +2,8 @@
 //!
 //! TGSI reads all sources before it writes any channel. The channels are therefore ordered so that
 //! none overwrites what another still needs, and only a true cycle, as in `MOV a.xy, a.yx`, takes
-//! a temporary. Hardware negates a source for free, so a `-` is folded into the opcode or a
-//! literal wherever that gives the same bits.
+//! a temporary. Hardware negates a source for free, so a `-` is folded into the opcode
+//! wherever that gives the same bits.
 
 use super::builder::Expr;
 use super::storage::Place;
@@ -85,18 +85,18 @@ impl Lowering<'_> {
             Formula::FromX(opcode) => self.apply(opcode, sources, 0),
             Formula::Dot(length) => {
                 let [a, b] = self.signed(sources, 0, Type::F32);
-                let first = self.multiply(a, b);
+                let first = multiply(a, b);
                 (1..length).fold(first, |sum, channel| {
                     let sum = Signed::plus(self.code.value(sum));
                     let [a, b] = self.signed(sources, channel, Type::F32);
-                    self.multiply_add(a, b, sum)
+                    multiply_add(a, b, sum)
                 })
             }
             Formula::Lerp => {
                 let [a, b, c] = self.signed(sources, channel, Type::F32);
                 let difference = self.add(b, c.times_minus_one(true), Type::F32);
                 let difference = Signed::plus(self.code.value(difference));
-                self.multiply_add(a, difference, c)
+                multiply_add(a, difference, c)
             }
             Formula::ToAddress(rounding) => {
                 let rounded = self.apply(rounding, sources, channel);
@@ -113,11 +113,11 @@ impl Lowering<'_> {
             }
             Opcode::Fmul => {
                 let [a, b] = self.signed(sources, channel, Type::F32);
-                self.multiply(a, b)
+                multiply(a, b)
             }
             Opcode::Fmad => {
                 let [a, b, c] = self.signed(sources, channel, Type::F32);
-                self.multiply_add(a, b, c)
+                multiply_add(a, b, c)
             }
             _ => {
                 let read = |(at, source)| self.read(source, channel, opcode.arg_type(at));
@@ -138,46 +138,36 @@ impl Lowering<'_> {
         })
     }
 
-    fn with_sign(&mut self, signed: Signed, ty: Type) -> Operand {
-        if !signed.negated {
-            return signed.value;
-        }
-        let negated = self.code.modified(Expr::copy(signed.value), negation(ty));
-        self.code.value(negated)
-    }
-
     fn add(&mut self, a: Signed, b: Signed, ty: Type) -> Expr {
         let (add, subtract) = match ty {
             Type::I32 => (Opcode::Add, Opcode::Sub),
             _ => (Opcode::Fadd, Opcode::Fsub),
         };
-        let b_is_easier = !b.negated || b.value.literal().is_some();
-        let (a, b) = if a.negated && b_is_easier { (b, a) } else { (a, b) };
-        let opcode = if b.negated { subtract } else { add };
-        Expr::plain(opcode, [self.with_sign(a, ty), b.value])
-    }
-
-    /// The factors of a product, with its sign on a literal if there is one.
-    fn factors(&mut self, a: Signed, b: Signed) -> [Operand; 2] {
-        let (a, b) = match b.value.literal() {
-            Some(_) => (Signed::plus(a.value), b.times_minus_one(a.negated)),
-            None => (a.times_minus_one(b.negated), Signed::plus(b.value)),
-        };
-        [a, b].map(|factor| self.with_sign(factor, Type::F32))
-    }
-
-    fn multiply(&mut self, a: Signed, b: Signed) -> Expr {
-        Expr::plain(Opcode::Fmul, self.factors(a, b))
-    }
-
-    fn multiply_add(&mut self, a: Signed, b: Signed, c: Signed) -> Expr {
-        if a.negated != b.negated && !c.negated {
-            return Expr::plain(Opcode::Fnmad, [a.value, b.value, c.value]);
+        match (a.negated, b.negated) {
+            (false, false) => Expr::plain(add, [a.value, b.value]),
+            (false, true) => Expr::plain(subtract, [a.value, b.value]),
+            (true, false) => Expr::plain(subtract, [b.value, a.value]),
+            (true, true) => {
+                let minus_a = self.code.modified(Expr::copy(a.value), negation(ty));
+                Expr::plain(subtract, [self.code.value(minus_a), b.value])
+            }
         }
-        let [a, b] = self.factors(a, b);
-        let opcode = if c.negated { Opcode::Fmsub } else { Opcode::Fmad };
-        Expr::plain(opcode, [a, b, c.value])
     }
+}
+
+fn multiply(a: Signed, b: Signed) -> Expr {
+    let opcode = if a.negated == b.negated { Opcode::Fmul } else { Opcode::Fnmul };
+    Expr::plain(opcode, [a.value, b.value])
+}
+
+fn multiply_add(a: Signed, b: Signed, c: Signed) -> Expr {
+    let opcode = match (a.negated != b.negated, c.negated) {
+        (false, false) => Opcode::Fmad,
+        (false, true) => Opcode::Fmsub,
+        (true, false) => Opcode::Fnmad,
+        (true, true) => Opcode::Fnmsub,
+    };
+    Expr::plain(opcode, [a.value, b.value, c.value])
 }
 
 fn groups(formula: Formula, to: &syntax::Operand, sources: &[syntax::Operand]) -> Vec<Group> {
