@@ -28,8 +28,11 @@ impl<'a> Origin<'a> {
         let number = lines.line(span);
         let line = lines.span(number, self.text).bytes();
         let within = |offset: u32| (offset as usize).clamp(line.start, line.end) - line.start;
-        let marked = AnnotationKind::Primary.span(within(span.start)..within(span.end));
-        Snippet::source(&self.text[line]).line_start(number as usize).path(self.name).annotation(marked)
+        let text = &self.text[line.clone()];
+        let indent = text.len() - text.trim_start().len();
+        let marked =
+            AnnotationKind::Primary.span(within(span.start).max(indent)..within(span.end).max(indent));
+        Snippet::source(text).line_start(number as usize).path(self.name).annotation(marked)
     }
 }
 
@@ -43,6 +46,9 @@ pub fn warning(message: &str) {
 
 /// The compiler's warnings, and whatever the two judges found.
 pub fn findings(case: &Case, compilation: &Compilation) {
+    if case.contents.source.trim().is_empty() {
+        warning(&format!("{} is empty", case.source_name));
+    }
     for warning in &compilation.warnings {
         show(Level::WARNING, warning, Some(Origin::source_of(case)));
     }

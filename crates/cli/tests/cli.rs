@@ -186,6 +186,13 @@ fn a_file_saved_as_utf_16_reads_the_same() {
 }
 
 #[test]
+fn an_empty_file_does_not_pass_in_silence() {
+    let folder = Folder::new();
+    folder.write("empty.tgsi", "");
+    assert!(folder.expect(0, "alloc empty.tgsi").stderr.contains("empty.tgsi is empty"));
+}
+
+#[test]
 fn help_lists_every_setting() {
     let help = Folder::new().expect(0, "alloc --help").stdout;
     assert!(regscope_core::settings::OPTIONS.iter().all(|option| help.contains(option.key)), "{help}");
