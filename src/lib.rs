@@ -8,6 +8,7 @@ mod hooks;
 mod icon;
 pub mod keep;
 mod panes;
+mod prose;
 mod shared;
 pub mod state;
 pub mod worker;

@@ -26,7 +26,9 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
             <div class="control">
                 <label for="target">{"Target"}</label>
                 {target_choice(store)}
-                <button class="quiet" popovertarget="target-editor" aria-label="Edit the target">{"Edit…"}</button>
+                <button class="icon-button" popovertarget="target-editor" aria-label="Edit the target" title="Edit the target">
+                    {Icon::Edit.html()}
+                </button>
                 <Popover id="target-editor" label="Edit the target" class="sheet wide"><TargetEditor store={store.clone()} /></Popover>
             </div>
             <div class="control">
@@ -79,7 +81,7 @@ fn budget(store: &Store, file: usize) -> Html {
     }
     // The slider spends its length where budgets matter; the field takes any number.
     let peak = store.report.files.get(file).map_or(0, |file| file.peak as u32);
-    let reach = (2 * peak).max(16).max(value).min(capacity);
+    let reach = (2 * peak).max(16).min(capacity);
     let set = store.setter(&key);
     let oninput = move |event: InputEvent| {
         if let Ok(budget) = event.target_unchecked_into::<HtmlInputElement>().value().parse::<u32>() {

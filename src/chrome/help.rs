@@ -17,7 +17,7 @@ const READING: [(&str, &str); 4] = [
     ),
     (
         "Allocated",
-        "Lines that the compiler inserted are shaded and marked +. An arrow leads from each wait to what it waits for.",
+        "Lines that the compiler inserted are marked +, and spills and copies are shaded too. An arrow leads from each wait to what it waits for.",
     ),
 ];
 

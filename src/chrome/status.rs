@@ -7,6 +7,7 @@ use yew::prelude::*;
 use super::StoreProps;
 use crate::focus::tag;
 use crate::icon::Icon;
+use crate::prose::prose;
 use crate::state::{Action, Store};
 
 #[component]
@@ -43,7 +44,7 @@ fn verdict(store: &Store) -> Html {
     let report = &store.report;
     match (&store.error, report.faults.first()) {
         (Some(error), _) => {
-            html! { <span class="verdict refused">{Icon::Warning.html()}{format!("Refused: {error}")}</span> }
+            html! { <span class="verdict refused">{Icon::Warning.html()}<span>{prose(&format!("Refused: {error}"))}</span></span> }
         }
         (None, Some(_)) => html! {
             <button class="verdict wrong" data-subject={tag(Subject::Fault(0))}>{Icon::Cross.html()}{report.verdict()}</button>

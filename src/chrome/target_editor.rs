@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use super::StoreProps;
 use crate::icon::Icon;
+use crate::prose::prose;
 
 #[component]
 pub fn TargetEditor(StoreProps { store }: &StoreProps) -> Html {
@@ -27,7 +28,7 @@ pub fn TargetEditor(StoreProps { store }: &StoreProps) -> Html {
             <textarea aria-label="Target as JSON" spellcheck="false" wrap="off" value={text} {oninput} />
             <p role="status" class={classes!("problem", error.is_some().then_some("error"))}>
                 {match &*error {
-                    Some(error) => html! { <>{Icon::Warning.html()}{&error.message}</> },
+                    Some(error) => html! { <>{Icon::Warning.html()}<span>{prose(&error.message)}</span></> },
                     None => html! { <>{Icon::Check.html()}{"The target is valid."}</> },
                 }}
             </p>

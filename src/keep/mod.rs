@@ -1,12 +1,10 @@
-//! Keeps the user's work.
-//!
-//! A tab's work is in its history entry, which survives a reload, needs no storage, and makes
-//! Back return to what was open before. The user's own texts are also [`drafts`].
+//! Keeps the user's work: a tab's in its history entry, and the user's own texts as drafts too.
 
 pub mod drafts;
+mod entry;
 
 use gloo::timers::callback::Timeout;
-use gloo::utils::{document, history, window};
+use gloo::utils::{document, window};
 use regscope_core::link::{Link, is_link};
 use yew::prelude::*;
 
@@ -14,6 +12,7 @@ use crate::examples::EXAMPLES;
 use crate::hooks::use_listener;
 use crate::state::{Action, Found, Store, Work};
 use drafts::Writer;
+pub use entry::address;
 
 /// Browsers limit how often a page may write its history entry.
 const SAVE_DELAY_MS: u32 = 250;
@@ -22,8 +21,7 @@ const NOT_SAVED: &str = "Storage is blocked or full, so your text lasts only as 
 
 /// What this tab was showing; or else the link; or else the latest draft; or else an example.
 pub fn find_work() -> Found {
-    let entry = history().state().ok().and_then(|state| state.as_string());
-    if let Some(work) = entry.and_then(|json| serde_json::from_str(&json).ok()) {
+    if let Some(work) = entry::read() {
         return (work, None);
     }
     let fragment = window().location().hash().unwrap_or_default();
@@ -34,12 +32,6 @@ pub fn find_work() -> Found {
     };
     let mut own = drafts::list().into_iter().map(|draft| draft.work).filter(|work| !work.from_link);
     (own.next().unwrap_or_else(|| EXAMPLES[0].work()), notice)
-}
-
-/// The page's address with this fragment.
-pub fn address(fragment: &str) -> String {
-    let href = window().location().href().unwrap_or_default();
-    format!("{}{fragment}", href.split('#').next().unwrap_or_default())
 }
 
 struct Keeper {
@@ -62,10 +54,7 @@ impl Keeper {
 
     fn save(&mut self) {
         if let Some(work) = self.save_draft() {
-            let json = serde_json::to_string(&work).expect("work is plain data");
-            let url = address(work.fragment.as_deref().unwrap_or_default());
-            // A browser that refuses the entry leaves the draft.
-            let _ = history().replace_state_with_url(&json.into(), "", Some(&url));
+            entry::write(&work);
         }
     }
 }
@@ -91,9 +80,18 @@ pub fn use_keeper(store: &Store) -> Callback<Work> {
             move || drop(timer)
         }
     });
-    let save_on = |save: Callback<()>| move |_: Event| save.emit(());
-    use_listener(window().into(), "beforeunload", save_on(save.clone()));
-    use_listener(document().into(), "visibilitychange", save_on(save.clone()));
+    use_listener(document().into(), "visibilitychange", {
+        let save = save.clone();
+        move |_: Event| save.emit(())
+    });
+    use_listener(window().into(), "beforeunload", {
+        let keeper = keeper.clone();
+        move |_: Event| {
+            if let Some(work) = keeper.borrow_mut().save_draft() {
+                entry::write_parting(&work);
+            }
+        }
+    });
 
     let show = store.callback({
         let keeper = keeper.clone();
@@ -112,8 +110,7 @@ pub fn use_keeper(store: &Store) -> Callback<Work> {
     });
     show.reform(move |work| {
         save.emit(());
-        // Without a new entry the work still opens; only Back is lost.
-        let _ = history().push_state_with_url(&wasm_bindgen::JsValue::NULL, "", Some(&address("")));
+        entry::start_new();
         (work, None)
     })
 }

@@ -5,6 +5,7 @@ use regscope_core::settings::{Allocator, Choice};
 use yew::prelude::*;
 
 use crate::icon::Icon;
+use crate::prose::prose;
 use crate::state::Store;
 use crate::worker::{Answer, Job, Task, use_worker};
 
@@ -44,7 +45,7 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
         let current = allocator == store.config.options.allocator;
         let cells = match row {
             Err(problem) => {
-                html! { <td class="refusal" colspan={(columns.len() + 1).to_string()}>{problem.to_string()}</td> }
+                html! { <td class="refusal" colspan={(columns.len() + 1).to_string()} title={problem.to_string()}>{prose(&problem.message)}</td> }
             }
             Ok(result) => html! {
                 <>

@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use crate::focus::{tag, use_focus};
 use crate::icon::Icon;
+use crate::prose::prose;
 use crate::state::Store;
 use crate::worker::{Answer, Job, Task, use_worker};
 
@@ -24,7 +25,7 @@ pub fn Why(Props { store }: &Props) -> Html {
     let subject = focus.lit().next().map(|lit| lit.subject);
     let explanation = use_memo((focus.report.clone(), subject), |(report, subject)| report.why(*subject));
     let phrase = |phrase: &Phrase| match phrase {
-        Phrase::Text(text) => html! { {text} },
+        Phrase::Text(text) => prose(text),
         Phrase::Strong(text) => html! { <strong>{text}</strong> },
         Phrase::Mention(label, subject) => chip(label, *subject),
     };

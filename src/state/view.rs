@@ -53,7 +53,7 @@ impl View {
 
     /// The relative widths. By default the intervals take more when they hold a listing.
     pub fn widths(&self, with_listing: bool) -> [f32; 4] {
-        let default = if with_listing { [0.9, 1.5, 0.7, 1.1] } else { [1.0, 1.0, 0.9, 1.15] };
+        let default = if with_listing { [0.75, 1.55, 0.8, 1.1] } else { [1.0, 1.0, 0.9, 1.15] };
         // A link can hold any number.
         self.widths.unwrap_or(default).map(|width| width.clamp(LEAST_WIDTH, MOST_WIDTH))
     }

@@ -131,7 +131,9 @@ for (const colorScheme of ["light", "dark"] as const) {
     await expect(app.page.locator("html")).toHaveClass(colorScheme);
     await app.button("All allocators").click();
     await expect(app.page.getByRole("table")).toBeVisible();
-    expect((await new AxeBuilder({ page: app.page }).analyze()).violations).toEqual([]);
+        // Preloading would inject a style, which the page's policy refuses.
+    const axe = new AxeBuilder({ page: app.page }).options({ preload: false });
+    expect((await axe.analyze()).violations).toEqual([]);
   });
 }
 

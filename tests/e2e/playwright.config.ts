@@ -9,8 +9,8 @@ export default defineConfig({
   workers: 1,
   reporter: "list",
   forbidOnly: true,
-  timeout: 120_000,
-  expect: { timeout: 20_000 },
+  timeout: 60_000,
+  expect: { timeout: 15_000 },
   use: {
     viewport: { width: 1440, height: 900 },
     launchOptions: { executablePath: process.env["CHROMIUM"] ?? onPath.find(existsSync) },

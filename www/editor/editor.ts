@@ -21,9 +21,10 @@ function listeners(host: Host): Extension {
   return [
     EditorView.updateListener.of((update): void => {
       if (update.transactions.some((transaction) => transaction.annotation(fromHost))) return;
+            const caret = update.state.selection.main;
       if (update.docChanged) host.edited(update.state.doc.toString());
-      else if (update.transactions.some((transaction) => transaction.isUserEvent("select"))) {
-        host.picked(...place(update.view, update.state.selection.main.head));
+      else if (caret.empty && update.transactions.some((transaction) => transaction.isUserEvent("select"))) {
+        host.picked(...place(update.view, caret.head));
       }
     }),
     EditorView.domEventHandlers({

@@ -3,6 +3,7 @@
 mod arrows;
 
 use regscope_core::error::counted;
+use regscope_core::ir::Reason;
 use regscope_core::report::{Subject, WaitKind};
 use yew::prelude::*;
 
@@ -63,7 +64,7 @@ fn line(focus: &Focus, index: usize, stalls: bool) -> Html {
     });
     let class = classes!(
         "line",
-        line.inserted.is_some().then_some("inserted"),
+        line.inserted.map(|reason| if reason == Reason::Hazard { "inserted idle" } else { "inserted" }),
         fault.map(|_| "wrong"),
         on_path.then_some("on-path"),
         focus.lights_line(|related| &related.code_lines, index).then_some("lit-line"),

@@ -11,6 +11,7 @@ use super::why::chip;
 use crate::focus::{Focus, use_focus};
 use crate::hooks::use_size;
 use crate::icon::Icon;
+use crate::prose::prose;
 use crate::shared::Shared;
 use shim::{Editor, Host, diagnostic};
 
@@ -82,7 +83,7 @@ pub fn Input(props: &Props) -> Html {
         };
         html! {
             <button class={classes!("problem", class)} title={problem.to_string()} {onclick}>
-                {Icon::Warning.html()}<span>{problem.to_string()}</span>
+                {Icon::Warning.html()}<span>{prose(&problem.to_string())}</span>
             </button>
         }
     };

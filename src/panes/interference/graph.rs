@@ -1,6 +1,8 @@
 //! Draws the graph, and lets the user pan, zoom and drag nodes.
 
+use std::cell::RefCell;
 use std::fmt::Write;
+use std::rc::Rc;
 
 use regscope_core::report::Subject;
 use web_sys::Element;
@@ -38,7 +40,7 @@ struct Press {
 struct Scene {
     element: NodeRef,
     shown: Shared<Subgraph>,
-    points: std::rc::Rc<Vec<Point>>,
+    points: Rc<Vec<Point>>,
     camera: Camera,
 }
 
@@ -71,21 +73,28 @@ pub fn Graph(props: &Props) -> Html {
     let shown = &props.shown;
     let element = use_node_ref();
     let size = use_size(&element);
-    let layout = use_mut_ref(Layout::default);
+    let setting = (shown.topic.clone(), size[0] > size[1]);
+    let layout = use_memo(setting.clone(), |(_, landscape)| RefCell::new(Layout::new(*landscape)));
+
     let drags = use_state(|| 0_u32);
     // Functions may each have a value of one name.
     let key = |focus: &Focus, value: usize| {
         let value = &focus.report.values[value];
         format!("{} {}", value.function, value.name)
     };
-    let points = use_memo((shown.clone(), *drags), |(shown, _)| {
+    let arrangement = (shown.clone(), setting.clone(), *drags);
+    let points = use_memo(arrangement.clone(), |_| {
         let keys: Vec<_> = shown.values.iter().map(|&value| key(&focus, value)).collect();
         layout.borrow_mut().arrange(&keys.iter().map(String::as_str).collect::<Vec<_>>(), &shown.edges)
     });
-    let paths = use_memo((shown.clone(), *drags), |_| {
+    let paths = use_memo(arrangement, |_| {
         [path(&points, &shown.edges), path(&points, &shown.moves)].map(AttrValue::from)
     });
     let steered = use_state_eq(|| None::<Camera>);
+    use_effect_with(setting, {
+        let steered = steered.setter();
+        move |_| steered.set(None)
+    });
     let camera = steered.unwrap_or_else(|| Camera::fit(&points, size));
     let scene = Scene { element: element.clone(), shown: shown.clone(), points: points.clone(), camera };
     let press = use_mut_ref(|| None::<Press>);

@@ -16,18 +16,24 @@ const TICKS: usize = 100;
 
 #[derive(Default)]
 pub struct Layout {
-    /// The last force layout.
+    /// Whether the pane is wider than tall, so that the graph should be too.
+    landscape: bool,
+    /// Where each node was last time.
     settled: HashMap<String, Point>,
     dragged: HashMap<String, Point>,
 }
 
 impl Layout {
+    pub fn new(landscape: bool) -> Self {
+        Self { landscape, ..Self::default() }
+    }
+
     /// A place for each name. `edges` hold indices into `names`.
     pub fn arrange(&mut self, names: &[&str], edges: &[[usize; 2]]) -> Vec<Point> {
         let known = |name: &&&str| self.settled.contains_key(**name);
         if 2 * names.iter().filter(known).count() < names.len() {
             // This is another graph, not an edit of the last one.
-            *self = Self::default();
+            *self = Self::new(self.landscape);
         }
         let points = if names.len() <= RING_LIMIT { ring(names.len()) } else { self.settle(names, edges) };
         let placed = names.iter().zip(points);
@@ -52,15 +58,15 @@ impl Layout {
             None => Node::default(),
         });
         let links = Link::new(edges.iter().map(|&[a, b]| (a, b))).distance(f64::from(1.5 * SPACING));
+        let [across, down] = if self.landscape { [0.1, 0.35] } else { [0.4, 0.08] };
         let mut simulation = SimulationBuilder::new()
             .with_alpha_decay(0.05)
             .build(nodes)
             .add_force("1 links", links)
             .add_force("2 charge", ManyBody::new().strength(-300.0))
-            // Panes are taller than wide.
-            .add_force("3 across", PositionX::new().strength(0.22))
-            .add_force("4 down", PositionY::new().strength(0.1))
-            .add_force("5 room", Collide::new().radius(|_| f64::from(1.4 * NODE_RADIUS)).iterations(2));
+            .add_force("3 across", PositionX::new().strength(across))
+            .add_force("4 down", PositionY::new().strength(down))
+            .add_force("5 room", Collide::new().radius(|_| f64::from(1.35 * NODE_RADIUS)).iterations(3));
         simulation.tick(TICKS);
         simulation.positions().map(|[x, y]| [x as f32, y as f32]).collect()
     }

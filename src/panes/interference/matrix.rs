@@ -50,13 +50,15 @@ pub fn Matrix(props: &Props) -> Html {
             </span>
         }
     };
+    let names_fit =
+        shown.values.iter().all(|&value| focus.report.values[value].name.len() as f32 * 7.0 <= cell);
     let grid: String =
         (0..=count).map(|line| format!("M0 {0}h{side}M{0} 0v{side}", line as f32 * cell)).collect();
     html! {
         <div class="scroller" ref={element} tabindex="0" role="group" aria-label={KEYS} onkeydown={&props.onkeydown}>
             <div class="matrix" ~style={format!("--margin: {MARGIN}px; --cell: {cell}px; --side: {side}px")}>
                 <div class="corner" />
-                <div class="across">{for columns.clone().map(name)}</div>
+                <div class={classes!("across", (!names_fit).then_some("turned"))}>{for columns.clone().map(name)}</div>
                 <div class="down">{for rows.clone().map(name)}</div>
                 <svg width={side.to_string()} height={side.to_string()} aria-hidden="true">
                     <path class="grid" d={format!("{grid}M0 0L{side} {side}")} />

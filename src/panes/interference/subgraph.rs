@@ -5,7 +5,7 @@ use regscope_core::report::{Edge, Related, Report, Subject};
 
 const MOST_NODES: usize = 150;
 /// A neighbourhood is nearly a clique, so it stops being readable sooner.
-const MOST_NEIGHBOURS: usize = 60;
+const MOST_NEIGHBOURS: usize = 36;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Centre {
@@ -32,27 +32,38 @@ pub struct Subgraph {
     pub edges: Vec<[usize; 2]>,
     /// Pairs of nodes that a copy joins.
     pub moves: Vec<[usize; 2]>,
+    /// What the neighbourhood is of. While this stays the same, so does the layout.
+    pub topic: String,
     pub caption: String,
 }
 
 impl Subgraph {
     pub fn around(report: &Report, centre: Centre) -> Self {
-        let (mut values, mut caption) = match centre {
+        let (mut values, topic) = match centre {
             Centre::Everything => ((0..report.values.len()).collect(), String::new()),
             Centre::Value(value) => {
                 let mut values = report.neighbours(value);
                 values.sort_by_key(|neighbour| neighbour.abs_diff(value));
                 values.insert(0, value);
-                (values, format!("{} and its neighbours: ", report.values[value].name))
+                let nearest = if values.len() > MOST_NEIGHBOURS { "nearest " } else { "" };
+
+                (values, format!("{} and its {nearest}neighbours", report.values[value].name))
             }
             Centre::Row(row) => {
-                let peak = if row == report.files[0].peak_row { "the peak, " } else { "" };
-                (report.live_at(row), format!("Live at {peak}{}: ", report.row_name(row)))
+                let values = report.live_at(row);
+                let which = if values.len() > MOST_NEIGHBOURS { "Some of those live" } else { "Live" };
+                let place = if row == report.files[0].peak_row {
+                    "the peak".to_owned()
+                } else {
+                    report.row_name(row)
+                };
+                (values, format!("{which} at {place}"))
             }
         };
-        if centre != Centre::Everything && values.len() > MOST_NEIGHBOURS {
+        let mut caption = counted(report.values.len(), "value");
+        if centre != Centre::Everything {
             values.truncate(MOST_NEIGHBOURS);
-            caption.insert_str(0, "Part of: ");
+            caption = format!("{topic}: {} of {caption}", values.len());
         }
         values.sort_unstable();
         let among = |edges: &[Edge]| -> Vec<_> {
@@ -60,10 +71,6 @@ impl Subgraph {
             edges.iter().filter_map(|edge| Some([node(edge.values[0])?, node(edge.values[1])?])).collect()
         };
         let (edges, moves) = (among(report.edges.as_deref().unwrap_or_default()), among(&report.moves));
-        if centre != Centre::Everything {
-            caption += &format!("{} of ", values.len());
-        }
-        caption += &counted(report.values.len(), "value");
         let noun = if report.edges_are_overlaps { "overlap" } else { "edge" };
         caption += &match report.edges {
             Some(_) => format!(" · {}", counted(edges.len(), noun)),
@@ -72,7 +79,7 @@ impl Subgraph {
         if !moves.is_empty() {
             caption += &format!(" · {} (dashed)", counted(moves.len(), "move"));
         }
-        Self { values, edges, moves, caption }
+        Self { values, edges, moves, topic, caption }
     }
 
     pub fn subject(&self, [a, b]: [usize; 2]) -> Subject {

@@ -10,8 +10,9 @@ use super::columns::{Bar, Columns};
 use crate::focus::{Focus, tag};
 use crate::panes::ROW;
 
-/// The width of a character of the small monospace labels.
+/// The size of a character of the small monospace labels.
 const CHARACTER: f32 = 6.2;
+const LINE_HEIGHT: f32 = 9.5;
 /// A bar reaches this far past its first and last point, to hold the dots.
 const CAP: f32 = 4.0;
 
@@ -30,7 +31,16 @@ impl Drawing<'_> {
     }
 
     fn bar_width(&self) -> f32 {
-        (self.pitch - 2.0).min(14.0)
+        if self.is_wide() { self.pitch - 4.0 } else { (0.8 * self.pitch).min(14.0) }
+    }
+
+    /// Whether a bar has room for its dots on the left and a name across the rest.
+    fn is_wide(&self) -> bool {
+        self.by_register && self.pitch >= 30.0
+    }
+
+    fn dots_x(&self, column: usize) -> f32 {
+        self.centre(column) + if self.is_wide() { 6.0 - self.bar_width() / 2.0 } else { 0.0 }
     }
 
     fn in_view(&self) -> impl Iterator<Item = &Bar> {
@@ -88,12 +98,21 @@ impl Drawing<'_> {
         let class = classes!("bar", self.focus.colour(register), lit.then_some("lit"));
         let name = &self.focus.report.values[bar.value].name;
         let named_above = matches!(self.columns.heads[bar.column], Some(Subject::Value(_)));
-        let fits = self.bar_width() >= 10.0 && bottom - top >= width_of(name) + 12.0;
+        let transform = if self.is_wide() && width_of(name) <= self.bar_width() - 10.0 {
+            Some(format!(
+                "translate({} {})",
+                self.dots_x(bar.column) + 5.0,
+                (top + 4.0).min((top + bottom) / 2.0)
+            ))
+        } else {
+            let fits = self.bar_width() >= 10.0 && bottom - top >= width_of(name) + 12.0;
+            fits.then(|| format!("translate({x} {}) rotate(90)", top + 6.0))
+        };
         html! {
             <>
                 {rectangle(class, x, self.bar_width(), top, bottom)}
-                if fits && !named_above && register.is_some() {
-                    <text class="on-bar" transform={format!("translate({x} {}) rotate(90)", top + 6.0)}>{name}</text>
+                if transform.is_some() && !named_above {
+                    <text class={classes!("on-bar", register.is_none().then_some("memory"))} {transform}>{name}</text>
                 }
             </>
         }
@@ -106,17 +125,18 @@ impl Drawing<'_> {
         let dots = marks.iter().filter(|mark| drawn.contains(&mark.at)).filter_map(|mark| {
             let holding = bars.iter().filter(|bar| (bar.from..=bar.to).contains(&mark.at));
             let bar = holding.min_by_key(|bar| bar.place == Place::Memory)?;
-            let (cx, cy) = (self.centre(bar.column).to_string(), self.y(mark.at).to_string());
+            let (cx, cy) = (self.dots_x(bar.column).to_string(), self.y(mark.at).to_string());
             Some(html! { <circle class={if mark.written { "def" } else { "use" }} {cx} {cy} r={radius.clone()} /> })
         });
         dots.collect()
     }
 
-    /// The headings. A shared column is headed by the value that enters it from above `top`.
+    /// The headings. A shared column is headed by its lit value, or the one that enters it at `top`.
     pub fn headings(&self, top: f32) -> Html {
         let report = &self.focus.report;
         let mut heads = self.columns.heads.clone();
-        for bar in self.in_view().filter(|bar| (bar.from..bar.to).contains(&(top / ROW))) {
+        let lit = self.in_view().filter(|bar| self.focus.lights_value(bar.value));
+        for bar in lit.chain(self.in_view().filter(|bar| (bar.from..bar.to).contains(&(top / ROW)))) {
             heads[bar.column].get_or_insert(Subject::Value(bar.value));
         }
         let label = |head: Option<Subject>| match head {
@@ -143,7 +163,17 @@ impl Drawing<'_> {
                 </g>
             }
         };
-        self.columns_in_view.clone().map(heading).collect()
+        // Where the names would overlap, only some columns are named: lit ones, and evenly spaced registers.
+        let stride = (LINE_HEIGHT / self.pitch).ceil() as usize;
+        let is_lit = |column: usize| heads[column].is_some_and(|head| self.focus.is_on(head));
+        let is_crowded =
+            |column: usize| (column.saturating_sub(stride - 1)..heads.len().min(column + stride)).any(is_lit);
+        let is_regular = |column: usize| stride == 1 || self.by_register && column.is_multiple_of(stride);
+        let named = self
+            .columns_in_view
+            .clone()
+            .filter(|&column| is_lit(column) || is_regular(column) && !is_crowded(column));
+        named.map(heading).collect()
     }
 }
 

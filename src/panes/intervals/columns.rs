@@ -49,6 +49,13 @@ impl Columns {
         })
     }
 
+    pub fn column_of(&self, subject: Subject) -> Option<usize> {
+        match subject {
+            Subject::Value(value) => self.bars.iter().find(|bar| bar.value == value).map(|bar| bar.column),
+            _ => self.heads.iter().position(|head| *head == Some(subject)),
+        }
+    }
+
     fn new(report: &Report, heads: Vec<Option<Subject>>, column: impl Fn(usize, Place) -> usize) -> Self {
         let mut bars = Vec::new();
         for (value, described) in report.values.iter().enumerate() {

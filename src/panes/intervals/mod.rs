@@ -53,13 +53,26 @@ pub fn Intervals(props: &Props) -> Html {
     });
     let loop_lanes = use_memo(report.clone(), |report| pack(&report.loops));
 
-    let files: Vec<_> = (0..report.files.len()).filter(|&file| report.files[file].peak > 0).collect();
-    let listing_width = if level_with_input { 0.0 } else { (0.42 * viewport.width).min(340.0) };
+    // A second file is charted only if it comes near its budget.
+    let is_charted = |&file: &usize| file == 0 || 2 * report.files[file].peak > report.files[file].budget;
+    let files: Vec<_> = (0..report.files.len()).filter(is_charted).collect();
+    let listing_width = if level_with_input { 0.0 } else { (0.44 * viewport.width).min(360.0) };
     let loops_width = 14.0 + LOOP_PITCH * lane_count(&loop_lanes) as f32;
     let left_width = listing_width + loops_width;
     let room = viewport.width - left_width - pressure::WIDTH * files.len() as f32 - 6.0;
-    let pitch = (room / columns.heads.len().max(1) as f32).clamp(10.0, 44.0);
+    let pitch = (room / columns.heads.len().max(1) as f32).clamp(5.0, if by_register { 80.0 } else { 44.0 });
     let bars_width = pitch * columns.heads.len() as f32;
+
+    use_effect_with((focus.selection(), by_register), {
+        let (node, columns) = (node.clone(), columns.clone());
+        move |(selection, _)| {
+            let x =
+                selection.and_then(|subject| columns.column_of(subject)).map(|column| column as f32 * pitch);
+            if let Some(x) = x.filter(|x| !(viewport.left..viewport.left + room - pitch).contains(x)) {
+                node.cast::<Element>().expect("the node is mounted").set_scroll_left((x - room / 2.0) as _);
+            }
+        }
+    });
 
     let rows = viewport.rows(ROW, report.rows.len());
     let columns_in_view = Viewport { width: room, ..viewport }.columns(pitch, columns.heads.len());

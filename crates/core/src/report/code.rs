@@ -1,6 +1,7 @@
 //! Describes the final code: its lines, and the waits and other marks that stand before them.
 
 use super::build::Builder;
+use super::origin::Traced;
 use super::rows::Slot;
 use super::values::ValueIds;
 use super::{Cause, CodeLine, Operand, Pending, Wait, WaitKind};
@@ -47,12 +48,13 @@ impl Builder<'_> {
         let compilation = self.compilation;
         let function = &compilation.code.functions[line.function];
         let inst = &function.body[at];
+        let traced = Traced {
+            inst,
+            original: &compilation.input.functions[line.function].body[inst.origin.inst as usize],
+        };
+        let reason = if compilation.is_own_source { inst.origin.reason } else { traced.reason() };
         let operand = |(index, operand): (usize, crate::ir::Operand)| {
-            let held = if compilation.is_own_source {
-                operand.var()
-            } else {
-                inst.values.get(index).copied().flatten()
-            };
+            let held = if compilation.is_own_source { operand.var() } else { traced.held(index) };
             let register = operand.var().and_then(|var| self.register_id(function.vars[var].register?));
             Operand {
                 value: held.and_then(|var| ids[var]),
@@ -76,8 +78,7 @@ impl Builder<'_> {
             waits_follow,
             row: Some(slots[inst.origin.inst as usize].row),
             operands: inst.operands().enumerate().map(operand).collect(),
-            inserted: Some(inst.origin.reason)
-                .filter(|reason| *reason != Reason::Source && inst.op.is_instruction()),
+            inserted: Some(reason).filter(|reason| *reason != Reason::Source && inst.op.is_instruction()),
             stall: compilation.actual.stalls[line.function][at] as usize,
             pending: Vec::new(),
         }

@@ -8,6 +8,8 @@ use crate::compilation::spell_bits;
 use crate::ir::Function;
 use crate::target::Dependency;
 
+const STALE_READ: &str = "stale read";
+
 impl Builder<'_> {
     pub(super) fn add_faults(&mut self, lines: &LineIds) {
         let compilation = self.compilation;
@@ -19,10 +21,42 @@ impl Builder<'_> {
             }
             self.report.faults.push(described);
         }
+        self.add_first_stale_read(lines);
+        // A stale read is the easiest to follow, so the verdict names one if it can.
+        self.report.faults.sort_by_key(|fault| fault.label != STALE_READ);
         self.report.difference = compilation.difference_sentence();
         if self.report.faults.is_empty() && self.report.difference.is_some() {
             self.report.faults.push(Fault { label: "results differ".to_owned(), ..Fault::default() });
         }
+    }
+
+    /// The checker lists each missing wait once, not always where the run first went wrong.
+    fn add_first_stale_read(&mut self, lines: &LineIds) {
+        let compilation = self.compilation;
+        let Some(stale) = compilation.actual.stale.iter().find(|stale| stale.dependency == Dependency::Raw)
+        else {
+            return;
+        };
+        let (lines, line) = (&lines[stale.function], lines[stale.function][stale.inst]);
+        // The verdict is the judges': this only adds to one that is wrong already.
+
+        if self.report.faults.is_empty() || self.report.faults.iter().any(|fault| fault.line == Some(line)) {
+            return;
+        }
+        let register = stale.register.and_then(|reg| self.register_id(reg));
+        let operands = self.report.code[line].operands.iter_mut();
+        operands
+            .filter(|operand| !operand.written && operand.register == register)
+            .for_each(|operand| operand.faulty = true);
+        let fault = Fault {
+            label: STALE_READ.to_owned(),
+            message: "It reads a result that has not landed, since nothing waits for it.".to_owned(),
+            line: Some(line),
+            producer: lines.get(stale.producer).copied(),
+            stale: Some([stale.seen, stale.right].map(spell_bits)),
+            path: Vec::new(),
+        };
+        self.report.faults.insert(0, fault);
     }
 
     fn fault(&self, fault: &check::Fault, lines: &[usize]) -> Fault {
@@ -66,7 +100,7 @@ fn runs<'a>(
 
 fn label(kind: &FaultKind) -> &'static str {
     match kind {
-        FaultKind::OpenHazard { dependency: Some(Dependency::Raw), .. } => "stale read",
+        FaultKind::OpenHazard { dependency: Some(Dependency::Raw), .. } => STALE_READ,
         FaultKind::OpenHazard { dependency: Some(Dependency::Waw | Dependency::War), .. } => "early write",
         FaultKind::OpenHazard { .. } => "open hazard",
         FaultKind::WrongValue { .. } => "wrong value",

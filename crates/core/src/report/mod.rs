@@ -8,9 +8,12 @@ mod build;
 mod code;
 mod faults;
 mod figures;
+mod origin;
 mod problem;
 mod rows;
 mod subject;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod values;
 mod why;

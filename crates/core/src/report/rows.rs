@@ -9,6 +9,8 @@ use crate::text::Printer;
 
 /// With more instructions than this on one line, their intervals could not be told apart.
 const MOST_ON_A_LINE: usize = 6;
+/// How much of a row a label or a jump takes, against an instruction with values.
+const SLIVER: f32 = 0.1;
 /// How far down its share of a row an instruction reads. It writes as far from the bottom.
 const READ_AT: f32 = 0.3;
 
@@ -105,9 +107,10 @@ fn share_lines(body: &[Inst], lines: &Lines) -> Option<Vec<Slot>> {
         if sharing > MOST_ON_A_LINE {
             return None;
         }
-        let mut top = if sharing == 0 { 0.5 } else { 0.0 };
+        let weight = |inst: &Inst| if touches_values(inst) { 1.0 } else { SLIVER };
+        let (mut top, total) = (0.0, insts.iter().map(weight).sum::<f32>());
         for inst in insts {
-            let size = if touches_values(inst) { 1.0 / sharing as f32 } else { 0.0 };
+            let size = weight(inst) / total;
             slots.push(Slot { row: run[0], top, size });
             top += size;
         }

@@ -3,6 +3,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::build::Builder;
+use super::origin::Traced;
 use super::rows::{Slot, height};
 use super::{Edge, Mark, Operand, Place, Pressure, Spill, Stretch, Value};
 use crate::alloc::{Allocation, Cause, Location, Piece};
@@ -11,8 +12,8 @@ use crate::ir::{Function, Op, Reason, Var, VarInfo};
 
 /// Roughly the most edges that are worth building and sending for one program.
 const MOST_EDGES: usize = 1_000_000;
-/// The share of a row, on each side of a read or a write, for which a borrowed register shows.
-const VISIT: f32 = 0.25;
+/// A borrowed register shows until this far from the edge of its instruction's share of a row.
+const VISIT: f32 = 0.05;
 
 /// The report's index for each variable that the code mentions.
 pub type ValueIds = SecondaryMap<Var, Option<usize>>;
@@ -69,7 +70,8 @@ impl Builder<'_> {
                 |range: Range| [range.start, range.end - 1].map(|position| height(part.slots, position));
             let fixed = info.register.map(|reg| [Piece { from: 0, location: Location::Register(reg) }]);
             let homes = fixed.as_ref().map_or(&part.allocation.homes[var][..], |fixed| fixed);
-            let stretches = cut(intervals.ranges(var), homes).filter_map(|(range, location)| {
+            let ranges = bridged(intervals.ranges(var));
+            let stretches = cut(&ranges, homes).filter_map(|(range, location)| {
                 let [from, to] = heights(range);
                 Some(Stretch { place: self.place(location)?, from, to })
             });
@@ -77,7 +79,7 @@ impl Builder<'_> {
                 name: info.name.clone(),
                 function: part.index,
                 file: self.file_of(info),
-                live: intervals.ranges(var).iter().copied().map(heights).collect(),
+                live: ranges.iter().copied().map(heights).collect(),
                 hull: hulls[var].map(heights).unwrap_or_default(),
                 stretches: stretches.collect(),
                 ..Value::default()
@@ -106,20 +108,22 @@ impl Builder<'_> {
                     homes[..homes.partition_point(|piece| piece.from <= Position::write(origin))].last();
                 home.is_some_and(|home| home.location != Location::Register(reg))
             };
-            for (index, (operand, var)) in inst.operands().zip(&inst.values).enumerate() {
+            let traced = Traced { inst, original: &part.input.body[origin] };
+            for (index, operand) in inst.operands().enumerate() {
                 let reg = operand.var().and_then(|register| part.output.vars[register].register);
-                let (Some(var), Some(reg)) = (*var, reg) else { continue };
+                let (Some(var), Some(reg)) = (traced.held(index), reg) else { continue };
                 let (Some(value), Some(register)) = (ids[var], self.register_id(reg)) else { continue };
-                if inst.origin.reason == Reason::Source && is_borrowed(var, reg) {
-                    let (slot, written) = (part.slots[origin], index < inst.defs.len());
-                    let lead = (slot.at(VISIT) - slot.at(0.0)) * if written { 1.0 } else { -1.0 };
-                    let [at, end] = [slot.access(written), slot.access(written) + lead];
-                    let place = Place::Register(register);
-                    self.report.values[value].stretches.push(Stretch {
-                        place,
-                        from: at.min(end),
-                        to: at.max(end),
-                    });
+                let is_result = index < inst.defs.len();
+                let written = match traced.reason() {
+                    Reason::Source => is_result,
+                    // A spill may be all that is left of a copy.
+                    Reason::Spill if !is_result && traced.original.defs.contains(&var.into()) => true,
+                    _ => continue,
+                };
+                let stretch = visit(part.slots[origin], written, register);
+                let stretches = &mut self.report.values[value].stretches;
+                if is_borrowed(var, reg) && stretches.last() != Some(&stretch) {
+                    stretches.push(stretch);
                 }
             }
         }
@@ -188,6 +192,18 @@ impl Builder<'_> {
             Some(edges)
         });
     }
+}
+
+fn visit(slot: Slot, written: bool, register: usize) -> Stretch {
+    let at = slot.access(written);
+    let [from, to] = if written { [at, slot.at(1.0 - VISIT)] } else { [slot.at(VISIT), at] };
+    Stretch { place: Place::Register(register), from, to }
+}
+
+/// Closes the gap between the read and the write of `x = x + 1`, which is no hole to a reader.
+fn bridged(ranges: &[Range]) -> Vec<Range> {
+    let runs = ranges.chunk_by(|a, b| a.last_inst() == b.first_inst());
+    runs.map(|run| run[0].hull(run[run.len() - 1])).collect()
 }
 
 /// The parts of `ranges` under each of `pieces`. Both are in rising order.

@@ -7,7 +7,7 @@ use super::subject::positions;
 use super::{CodeLine, Report, Subject};
 
 /// Longer lists end in "and 12 more".
-const MOST_MENTIONS: usize = 16;
+const MOST_MENTIONS: usize = 10;
 
 #[derive(Debug, PartialEq)]
 pub enum Phrase {

@@ -40,7 +40,10 @@ impl Writer<'_> {
         let in_memory = value.stretches.iter().filter(|stretch| stretch.place == Place::Memory);
         let memory = in_memory.map(|&Stretch { from, to, .. }| [from, to]).reduce(|a, b| [a[0], b[1]]);
         if let Some(extent) = memory {
-            self.say(". It lives in memory ").between(extent);
+            self.say(". It lives in memory");
+            if extent != value.extent() {
+                self.say(" ").between(extent);
+            }
         }
         match (registers.len(), memory) {
             (0, _) => self.say("."),

@@ -1,0 +1,51 @@
+//! A tab's work, in its history entry. That survives a reload, needs no storage, and makes Back
+//! return to what was open before.
+
+use gloo::utils::{history, window};
+use wasm_bindgen::JsValue;
+use web_sys::Storage;
+
+use crate::state::Work;
+
+/// The key of the address and the work that a page left as it was closing.
+const PARTING: &str = "regscope.parting";
+
+fn tab_storage() -> Option<Storage> {
+    window().session_storage().ok()?
+}
+
+fn href() -> String {
+    window().location().href().unwrap_or_default()
+}
+
+/// The page's address with this fragment.
+pub fn address(fragment: &str) -> String {
+    format!("{}{fragment}", href().split('#').next().unwrap_or_default())
+}
+
+pub fn read() -> Option<Work> {
+    let parting = || {
+        let (address, work): (String, Work) = serde_json::from_str(&tab_storage()?.get_item(PARTING).ok()??).ok()?;
+        (address == href()).then_some(work)
+    };
+    parting().or_else(|| serde_json::from_str(&history().state().ok()?.as_string()?).ok())
+}
+
+// A browser may refuse any of these writes. The draft remains, and its failure is reported.
+
+pub fn write(work: &Work) {
+    let json = serde_json::to_string(work).expect("work is plain data");
+    let url = address(work.fragment.as_deref().unwrap_or_default());
+    let _ = history().replace_state_with_url(&json.into(), "", Some(&url));
+    let _ = tab_storage().map(|storage| storage.remove_item(PARTING));
+}
+
+/// Once a reload has begun, it no longer sees changes to the entry.
+pub fn write_parting(work: &Work) {
+    let json = serde_json::to_string(&(href(), work)).expect("work is plain data");
+    let _ = tab_storage().map(|storage| storage.set_item(PARTING, &json));
+}
+
+pub fn start_new() {
+    let _ = history().push_state_with_url(&JsValue::NULL, "", Some(&address("")));
+}
