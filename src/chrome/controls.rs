@@ -7,7 +7,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::StoreProps;
-use super::options::options;
+use super::options::Options;
 use super::target_editor::TargetEditor;
 use super::widgets::{Popover, Select, menu_button};
 use crate::icon::Icon;
@@ -47,7 +47,7 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
             }
             <div class="control more">
                 {menu_button("options", "Options")}
-                <Popover id="options" label="Options" class="sheet">{options(store)}</Popover>
+                <Popover id="options" label="Options" class="sheet"><Options store={store.clone()} /></Popover>
             </div>
         </div>
     }

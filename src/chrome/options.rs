@@ -4,10 +4,12 @@ use regscope_core::settings::{Choice, OPTIONS, OptionInfo, PRESETS, Preset};
 use regscope_core::{Config, Settings};
 use yew::prelude::*;
 
+use super::StoreProps;
 use super::widgets::Select;
 use crate::state::Store;
 
-pub fn options(store: &Store) -> Html {
+#[component]
+pub fn Options(StoreProps { store }: &StoreProps) -> Html {
     let allocator = store.config.options.allocator;
     let current = store.config.options.spelled_out();
     let row = |option: &'static OptionInfo| {

@@ -25,7 +25,8 @@ pub fn address(fragment: &str) -> String {
 
 pub fn read() -> Option<Work> {
     let parting = || {
-        let (address, work): (String, Work) = serde_json::from_str(&tab_storage()?.get_item(PARTING).ok()??).ok()?;
+        let (address, work): (String, Work) =
+            serde_json::from_str(&tab_storage()?.get_item(PARTING).ok()??).ok()?;
         (address == href()).then_some(work)
     };
     parting().or_else(|| serde_json::from_str(&history().state().ok()?.as_string()?).ok())
