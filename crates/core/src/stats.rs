@@ -62,11 +62,11 @@ impl Stats {
                 Op::Mov | Op::Swap => stats.moves += u32::from(inst.args[0].var().is_some()),
                 Op::Nop => stats.nops += 1,
                 Op::Resource(opcode, name)
-                    if matches!(opcode.info().meaning, Meaning::Sample | Meaning::Size) =>
+                    if matches!(opcode.info().meaning, Meaning::Sample | Meaning::Size | Meaning::Write) =>
                 {
                     _ = textures.insert(name)
                 }
-                Op::Load(space) | Op::Store(space) | Op::AtomicAdd(space) => {
+                Op::Load(space) | Op::Store(space) | Op::Atomic(_, space) => {
                     stats.buffers |= space == Space::Global
                 }
                 _ => {}

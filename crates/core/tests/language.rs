@@ -205,3 +205,25 @@ fn damaged_programs_never_panic() {
     }
     assert!(accepted > 0);
 }
+
+#[test]
+fn atomics_give_the_old_word_and_read_back() {
+    let source = "mem[0] = 6\na = atomic_and mem[0], 3\nb = atomic_umax mem[0], -1\nc = atomic_imax mem[0], 4\n\
+                  d = atomic_cmpxchg mem[0], 5, 9\ne = atomic_cmpxchg mem[0], 4, 9\nf = atomic_xchg mem[0], 1\n\
+                  ret a, b, c, d, e, f";
+    assert_eq!(common::results(source, &[]), [6, 2, !0, 4, 4, 9]);
+    let output = common::right(source, "").output;
+    assert_eq!(common::checked(source, &output, "").verdict(), regscope_core::Verdict::Ok);
+}
+
+#[test]
+fn bit_fields_end_at_the_top_of_the_word() {
+    let source = "a = ubfe x, 4, 8\nb = ibfe x, 28, 9\nc = ibfe x, 3, 0\nd = bfm 0, 32\ne = bfm 30, 5\nret a, b, c, d, e";
+    assert_eq!(common::results(source, &[("x", "0xe0000ab0")]), [0xab, -2i32 as u32, 0, !0, 0xc000_0000]);
+}
+
+#[test]
+fn each_index_of_a_uniform_has_its_stride() {
+    let inputs = [("i", "2048"), ("bones[2][1].x", "7")];
+    assert_eq!(common::results("a = ldc bones.0.1.x, i\nret a", &inputs), [7]);
+}

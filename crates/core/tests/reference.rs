@@ -21,16 +21,25 @@ fn opcodes() {
     for opcode in Opcode::ALL {
         let info = opcode.info();
         let resource = opcode.names_resource().then(|| "a name".to_owned());
-        let args = resource.into_iter().chain(info.args.iter().map(name)).collect::<Vec<_>>().join(", ") + if opcode.takes_tuples() { "…" } else { "" };
+        let args = resource.into_iter().chain(info.args.iter().map(name)).collect::<Vec<_>>().join(", ")
+            + if opcode.takes_tuples() { "…" } else { "" };
         let unit = serde_json::to_value(info.unit).unwrap();
-        page += &row(&[&quoted(&[info.name]), &args, &info.result.iter().map(name).collect::<String>(), unit.as_str().unwrap(), &info.help.replace('*', "×")]);
+        page += &row(&[
+            &quoted(&[info.name]),
+            &args,
+            &info.result.iter().map(name).collect::<String>(),
+            unit.as_str().unwrap(),
+            &info.help.replace('*', "×"),
+        ]);
     }
     expect_file!["../../../docs/opcodes.md"].assert_eq(&page);
 }
 
 #[test]
 fn settings() {
-    let defaults = |language: &str| Config::resolve("", &Settings::default().with("language", language)).unwrap().options.spelled_out();
+    let defaults = |language: &str| {
+        Config::resolve("", &Settings::default().with("language", language)).unwrap().options.spelled_out()
+    };
     let (ir, shader) = (defaults("ir"), defaults("tgsi"));
     let mut page = include_str!("reference/settings.md").to_owned();
     page += "\n| Key | Values | Default | Allocators | Meaning |\n|---|---|---|---|---|\n";
@@ -40,10 +49,15 @@ fn settings() {
             (ir, shader) if ir == shader => quoted(&[ir]),
             (ir, shader) => format!("`{ir}`; for shaders `{shader}`"),
         };
-        let allocators = if option.allocators.is_empty() { "all".to_owned() } else { quoted(option.allocators) };
+        let allocators =
+            if option.allocators.is_empty() { "all".to_owned() } else { quoted(option.allocators) };
         page += &row(&[&quoted(&[option.key]), &quoted(option.choices), &default, &allocators, option.help]);
     }
     page += "\n## Presets\n\n| Preset | Models | Sets |\n|---|---|---|\n";
-    page.extend(PRESETS.iter().map(|preset| row(&[&quoted(&[preset.name]), preset.help, &quoted(&[preset.settings])])));
+    page.extend(
+        PRESETS
+            .iter()
+            .map(|preset| row(&[&quoted(&[preset.name]), preset.help, &quoted(&[preset.settings])])),
+    );
     expect_file!["../../../docs/settings.md"].assert_eq(&page);
 }

@@ -276,9 +276,7 @@ impl Walk<'_> {
             }
             (Op::Call(a), Op::Call(b)) => same_name(a, b),
             (Op::Resource(x, a), Op::Resource(y, b)) => x == y && same_name(a, b),
-            (Op::Load(a), Op::Load(b))
-            | (Op::Store(a), Op::Store(b))
-            | (Op::AtomicAdd(a), Op::AtomicAdd(b)) => same_space(a, b),
+            (Op::Load(a), Op::Load(b)) | (Op::Store(a), Op::Store(b)) => same_space(a, b),
             (a, b) => a == b,
         };
         let shape = |inst: &Inst| (inst.defs.len(), inst.args.len(), inst.joined);

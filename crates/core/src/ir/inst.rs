@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Array, Label, Meaning, Opcode, Symbol, Type, Var};
+use super::{Array, Atomic, Label, Meaning, Opcode, Symbol, Type, Var};
 use crate::error::Span;
 use crate::target::Queue;
 
@@ -105,8 +105,8 @@ pub enum Op {
     Load(Space),
     /// Arguments: address, literal offset, then the values.
     Store(Space),
-    /// Arguments: address, literal offset, addend. The result is the old word.
-    AtomicAdd(Space),
+    /// Arguments: address, literal offset, then the operands. The result is the old word.
+    Atomic(Atomic, Space),
 }
 
 impl Op {

@@ -4,6 +4,8 @@
 //! printed, drawn and simulated is the same. Readers produce a [`tree`] first. Machine code is
 //! the special case in which every variable is a register.
 
+mod atomic;
+mod bits;
 mod inst;
 mod opcode;
 pub mod tree;
@@ -11,6 +13,7 @@ pub mod tree;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use serde::{Deserialize, Serialize};
 
+pub use atomic::Atomic;
 pub use inst::{Cond, Inst, Mark, Note, Op, Operand, Origin, Reason, Space, Test};
 pub use opcode::{Meaning, Opcode, OpcodeInfo, Type, Unit};
 

@@ -4,6 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::bits;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Type {
@@ -53,6 +55,8 @@ pub enum Meaning {
     Sample,
     /// Names a texture, takes any tuples, and gives its sizes.
     Size,
+    /// Names a texture, takes any tuples, and changes it. Later reads do not see that.
+    Write,
     /// Takes any tuples and gives any number of results that depend on them.
     Message,
     /// Names a uniform. An optional argument is added to the last number in that name.
@@ -99,7 +103,7 @@ fn pick(a: u32, b: u32, prefer_a: bool) -> u32 {
 
 macro_rules! opcodes {
     ($($id:ident $name:literal ($($arg:ident),*) $(-> $result:ident)?, $unit:ident, $meaning:expr, $help:literal;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub enum Opcode { $($id),* }
 
         impl Opcode {
@@ -157,6 +161,12 @@ opcodes! {
     Ushr "ushr" (I32, I32) -> I32, Alu, Pure(|a, b, _| a.wrapping_shr(b)), "a >> b, filling with zeros";
     Popcount "popcount" (I32) -> I32, Alu, Pure(|a, _, _| a.count_ones()), "the number of bits that are set";
     Brev "brev" (I32) -> I32, Alu, Pure(|a, _, _| a.reverse_bits()), "the bits in reverse order";
+    Clz "clz" (I32) -> I32, Alu, Pure(|a, _, _| a.leading_zeros()), "the number of zeros above the highest set bit";
+    Ctz "ctz" (I32) -> I32, Alu, Pure(|a, _, _| a.trailing_zeros()), "the number of zeros below the lowest set bit";
+    Bfm "bfm" (I32, I32) -> I32, Alu, Pure(|a, b, _| bits::field_mask(a, b)), "a mask of b bits from bit a";
+    Bfi "bfi" (I32, I32, I32) -> I32, Mad, Pure(|a, b, c| a & b | !a & c), "b where the mask a is set, otherwise c";
+    Ubfe "ubfe" (I32, I32, I32) -> I32, Mad, Pure(bits::field), "the c bits of a from bit b";
+    Ibfe "ibfe" (I32, I32, I32) -> I32, Mad, Pure(bits::signed_field), "the c bits of a from bit b, with their sign";
     Eq "eq" (I32, I32) -> I32, Alu, Pure(|a, b, _| u32::from(a == b)), "a == b, as 1 or 0";
     Ne "ne" (I32, I32) -> I32, Alu, Pure(|a, b, _| u32::from(a != b)), "a != b";
     Lt "lt" (I32, I32) -> I32, Alu, Pure(|a, b, _| u32::from(s(a) < s(b))), "a < b";
@@ -198,6 +208,11 @@ opcodes! {
     F2u "f2u" (F32) -> I32, Alu, Pure(|a, _, _| f(a) as u32), "float to unsigned, truncating and saturating";
     I2f "i2f" (I32) -> F32, Alu, Pure(|a, _, _| float(s(a) as f32)), "signed to float";
     U2f "u2f" (I32) -> F32, Alu, Pure(|a, _, _| float(a as f32)), "unsigned to float";
+    F2h "f2h" (F32) -> I32, Alu, Pure(|a, _, _| half::f16::from_f32_const(f(float(f(a)))).to_bits().into()), "the bits of the nearest 16-bit float";
+    H2f "h2f" (I32) -> F32, Alu, Pure(|a, _, _| float(half::f16::from_bits(a as u16).to_f32_const())), "the low half, read as a 16-bit float";
+    Ldexp "ldexp" (F32, I32) -> F32, Alu, Pure(|a, b, _| float(libm::ldexpf(f(a), s(b)))), "a times 2 to the power of b";
+    Mantissa "mantissa" (F32) -> F32, Alu, Pure(|a, _, _| float(libm::frexpf(f(a)).0)), "the fraction that C's `frexp` gives";
+    Exponent "exponent" (F32) -> I32, Alu, Pure(|a, _, _| libm::frexpf(f(a)).1 as u32), "the exponent that C's `frexp` gives";
 
     Fslt "fslt" (F32, F32) -> I32, Alu, Pure(|a, b, _| mask(f(a) < f(b))), "a < b, as all ones or 0";
     Fsge "fsge" (F32, F32) -> I32, Alu, Pure(|a, b, _| mask(f(a) >= f(b))), "a >= b, as all ones or 0";
@@ -235,6 +250,8 @@ opcodes! {
     Txf "txf" (I32) -> F32, Texture, Sample, "fetch a texel";
     Tg4 "tg4" (F32) -> F32, Texture, Sample, "gather one channel of four texels";
     Txq "txq" (I32) -> I32, Query, Size, "a texture's size at a level";
+    Txs "txs" (Any), Store, Write, "store a texel";
+    Txa "txa" (I32), Atomic, Write, "change a texel atomically";
     Send "send" (Any) -> I32, Texture, Message, "a message to a shared unit, with any operands and results";
     Ldc "ldc" (I32) -> I32, Uniform, Uniform, "load an integer uniform";
     Fldc "fldc" (I32) -> F32, Uniform, Uniform, "load a float uniform";
@@ -324,13 +341,16 @@ impl Opcode {
     pub fn names_resource(self) -> bool {
         matches!(
             self.info().meaning,
-            Meaning::Sample | Meaning::Size | Meaning::Uniform | Meaning::Interpolate
+            Meaning::Sample | Meaning::Size | Meaning::Write | Meaning::Uniform | Meaning::Interpolate
         )
     }
 
     /// Whether it takes any number of operands and tuples, and may have several results.
     pub fn takes_tuples(self) -> bool {
-        matches!(self.info().meaning, Meaning::Sample | Meaning::Size | Meaning::Message | Meaning::Output)
+        matches!(
+            self.info().meaning,
+            Meaning::Sample | Meaning::Size | Meaning::Write | Meaning::Message | Meaning::Output
+        )
     }
 
     /// The result of a pure opcode.

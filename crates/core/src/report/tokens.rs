@@ -6,10 +6,10 @@ use std::ops::Range;
 use logos::Logos;
 
 use super::{Operand, Report, Subject};
-use crate::ir::Opcode;
+use crate::ir::{Atomic, Opcode};
 use crate::text::Token as Lexeme;
 
-const KEYWORDS: &str = "array atomic_add break call continue else f32 fn goto i32 if in loop mem nop out phi \
+const KEYWORDS: &str = "array break call continue else f32 fn goto i32 if in loop mem nop out phi \
                         registers reload ret return s_waitcnt shared spill swap uniform while";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,6 +95,7 @@ fn tokens<'a>(
 fn is_keyword(word: &str) -> bool {
     KEYWORDS.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(word))
         || Opcode::named(word).is_some()
+        || Atomic::named(word).is_some()
         || Opcode::overloaded(word).is_some()
 }
 

@@ -372,12 +372,13 @@ impl<'a> Quad<'a> {
                     lanes(mask).for_each(|lane| _ = self.word(space, args, word, lane, Some(value[lane])));
                 }
             }
-            Op::AtomicAdd(space) => {
+            Op::Atomic(atomic, space) => {
                 self.observe(mask, 2 + u64::from(space == Space::Shared), args);
                 let mut old = [0; LANES];
                 for lane in lanes(mask) {
                     old[lane] = self.word(space, args, 0, lane, None);
-                    self.word(space, args, 0, lane, Some(old[lane].wrapping_add(args[2][lane])));
+                    let operands: SmallVec<[u32; 2]> = args[2..].iter().map(|arg| arg[lane]).collect();
+                    self.word(space, args, 0, lane, Some(atomic.apply(old[lane], &operands)));
                 }
                 self.define(inst, mask, |_, _, lane| old[lane]);
             }
@@ -430,6 +431,7 @@ impl<'a> Quad<'a> {
             Meaning::Size => self.define(inst, mask, |_, axis, lane| {
                 (16u32 << (mix(name, axis as u64) % 4)).wrapping_shr(arg(0, lane)).max(1)
             }),
+            Meaning::Write => self.observe(mask, name, args),
             Meaning::Message => {
                 self.observe(mask, 4, args);
                 self.define(inst, mask, |_, position, lane| {

@@ -11,7 +11,7 @@ mod world;
 use serde::{Deserialize, Serialize};
 
 use self::execute::Quad;
-pub use self::world::World;
+pub use self::world::{UNIFORM_STRIDE, World};
 use crate::ir::{Operand, Program};
 use crate::target::{Dependency, Machine, Reg};
 

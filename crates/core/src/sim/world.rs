@@ -31,8 +31,19 @@ pub fn small_float(seed: u64) -> f32 {
     0.125 + (seed >> 54) as f32 * (0.75 / 1024.0)
 }
 
-/// A uniform's name, as the digest of all but its last number, and that number.
+/// How far apart the elements of an array of uniform arrays lie, per level.
+pub const UNIFORM_STRIDE: u32 = 1024;
+
+/// A uniform's name, as the digest of all but its position, and that position. The position is
+/// given by the indices in `lights.2.pos.x`, and otherwise by the last number in the name.
 pub fn uniform_address(name: &str) -> (u64, u32) {
+    let indices = || name.split('.').filter_map(|part| part.parse::<u32>().ok());
+    if let Some(position) =
+        indices().reduce(|outer, inner| outer.wrapping_mul(UNIFORM_STRIDE).wrapping_add(inner))
+    {
+        let word = |part: &str| if part.parse::<u32>().is_ok() { 0 } else { digest(part) };
+        return (name.split('.').map(word).fold(0, mix), position);
+    }
     let end = name.rfind(|c: char| c.is_ascii_digit()).map_or(0, |last| last + 1);
     let start = name[..end].trim_end_matches(|c: char| c.is_ascii_digit()).len();
     match name[start..end].parse() {
@@ -99,7 +110,10 @@ impl World {
                 _ => None,
             })
         };
-        for (name, text) in assignments {
+        for (typed, text) in assignments {
+            // `m[1].x` is how a shader writes `m.1.x`.
+            let is_slot = typed.starts_with('[');
+            let name = &if is_slot { typed.clone() } else { typed.replace('[', ".").replace(']', "") };
             let value = |ty: Type| read_value(name, text, if untyped { Type::Any } else { ty });
             let address = uniform_address(name);
             let is_meant = |&(known, _, is_indexed): &(&str, Type, bool)| {

@@ -74,6 +74,6 @@ pub fn unit_of(inst: &Inst, function: &Function) -> Unit {
         Op::Plain(opcode) | Op::Resource(opcode, _) => opcode.info().unit,
         Op::Load(space) => by_space(space, Unit::Load, Unit::LocalLoad),
         Op::Store(space) => by_space(space, Unit::Store, Unit::LocalStore),
-        Op::AtomicAdd(space) => by_space(space, Unit::Atomic, Unit::LocalAtomic),
+        Op::Atomic(_, space) => by_space(space, Unit::Atomic, Unit::LocalAtomic),
     }
 }

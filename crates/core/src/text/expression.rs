@@ -4,7 +4,7 @@
 use super::lexer::Token;
 use super::parser::Parser;
 use crate::error::{Error, Result, Span, suggest};
-use crate::ir::{Cond, Inst, Meaning, Op, Opcode, Operand, Space, Test, Type};
+use crate::ir::{Atomic, Cond, Inst, Meaning, Op, Opcode, Operand, Space, Test, Type};
 use crate::limits;
 
 pub(super) struct Value {
@@ -79,7 +79,7 @@ impl<'a> Parser<'a> {
         let allowed = match (inst.op, inst.op.opcode()) {
             (Op::Call(_), _) => 0..=usize::MAX,
             (Op::Load(Space::Global | Space::Shared), _) => 1..=limits::TUPLE_WIDTH,
-            (Op::AtomicAdd(_), _) => 0..=1,
+            (Op::Atomic(..), _) => 0..=1,
             (_, Some(Opcode::Send)) => 0..=limits::TUPLE_WIDTH,
             (_, Some(opcode)) if opcode.info().result.is_none() => 0..=0,
             (_, Some(opcode)) if opcode.takes_tuples() => 1..=4,
@@ -296,7 +296,7 @@ impl<'a> Parser<'a> {
                 self.advance();
                 Value { form: Form::Operand(self.slot()?), ty: Type::Any, span: self.since(start) }
             }
-            "atomic_add" => {
+            _ if let Some(atomic) = Atomic::named(&name) => {
                 self.advance();
                 let (space, address) = self.address()?;
                 if let Space::Array(_) = space {
@@ -305,9 +305,12 @@ impl<'a> Parser<'a> {
                         "atomics work on `mem` and `shared`, not on arrays",
                     ));
                 }
-                self.expect(",")?;
-                let args = address.into_iter().chain([self.plain_operand(Type::I32)?]);
-                Value::operation(Inst::new(Op::AtomicAdd(space), [], args, self.since(start)), Type::I32)
+                let (mut args, ty) = (address.to_vec(), atomic.operand_type());
+                for _ in 0..atomic.operand_count() {
+                    self.expect(",")?;
+                    args.push(self.plain_operand(ty)?);
+                }
+                Value::operation(Inst::new(Op::Atomic(atomic, space), [], args, self.since(start)), ty)
             }
             _ => return Ok(None),
         };

@@ -127,7 +127,7 @@ impl<'a> Printer<'a> {
         let mut fresh = (1..).map(|number| format!("L{number}")).filter(|name| !taken.contains(name));
         let (mut labels, mut is_address) = (SecondaryMap::new(), SecondaryMap::new());
         for inst in &function.body {
-            if let (Op::Load(_) | Op::Store(_) | Op::AtomicAdd(_), Some(&Operand::Var(var))) =
+            if let (Op::Load(_) | Op::Store(_) | Op::Atomic(..), Some(&Operand::Var(var))) =
                 (inst.op, inst.args.first())
             {
                 is_address[var] = true;
@@ -450,11 +450,11 @@ impl<'a> Printer<'a> {
                 self.line.put(" = ");
                 self.args(inst, 2, |_| Type::Any);
             }
-            Op::AtomicAdd(space) => {
-                self.line.keyword("atomic_add").put(" ");
+            Op::Atomic(atomic, space) => {
+                self.line.keyword(atomic.name()).put(" ");
                 self.address(inst, space);
                 self.line.put(", ");
-                self.args(inst, 2, |_| Type::I32);
+                self.args(inst, 2, |_| atomic.operand_type());
             }
         }
         self.new_floats.drain(..).for_each(|var| self.may_be_float[var] = true);

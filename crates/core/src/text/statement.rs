@@ -334,9 +334,10 @@ impl<'a> Parser<'a> {
 /// Whether `name(…)` is a call even where no function has that name.
 pub(super) fn reads_as_call(name: &str) -> bool {
     const KEYWORDS: &str = "in uniform array registers fn if loop while break continue goto ret return nop s_nop \
-                            s_waitcnt spill swap reload atomic_add phi φ live_in live_out";
+                            s_waitcnt spill swap reload phi φ live_in live_out";
     let name = name.to_lowercase();
     Opcode::named(&name).is_none()
         && Opcode::overloaded(&name).is_none()
+        && crate::ir::Atomic::named(&name).is_none()
         && !KEYWORDS.split(' ').any(|word| word == name)
 }

@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::builder::Expr;
 use super::storage::Place;
-use crate::ir::{Inst, Op, Opcode, Operand, Space, Type};
+use crate::ir::{Atomic, Inst, Op, Opcode, Operand, Space, Type};
 use crate::tgsi::opcodes::Extra;
 use crate::tgsi::syntax::{self, Channel, File, Instruction, Texture};
 
@@ -123,7 +123,7 @@ impl Lowering<'_> {
         let (space, word, base) = self.word_address(&sources[0], &sources[1]);
         let args = [word, Operand::Int(base), self.read(&sources[2], 0, Type::I32)];
         let channels: Vec<Channel> = to.letters.mask().channels().collect();
-        self.write(to, &channels, Expr::new(Op::AtomicAdd(space), args));
+        self.write(to, &channels, Expr::new(Op::Atomic(Atomic::ADD, space), args));
     }
 
     /// TGSI addresses memory by byte, and the IR by word.
