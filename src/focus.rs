@@ -162,6 +162,8 @@ pub fn FocusProvider(props: &Props) -> Html {
     };
 
     let document = gloo::utils::document;
+    let on_leave = hover.clone();
+    use_listener(gloo::utils::document_element().into(), "pointerleave", move |_: Event| on_leave.emit(None));
     // Not `pointerover`, which also fires when content scrolls under a resting pointer.
     use_listener(document().into(), "pointermove", move |event: PointerEvent| {
         if event.pointer_type() != "touch" && closest(&event, ".finds-subjects").is_none() {

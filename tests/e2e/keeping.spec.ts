@@ -24,7 +24,7 @@ test("a link leaves the draft alone, and work on it survives a reload", async ({
   await linked.paste("ret theirs + 2");
   await linked.page.reload();
   await expect(linked.editor).toHaveText("ret theirs + 2");
-  expect(new URL(linked.page.url()).hash).toBe("");
+  await expect(linked.page).toHaveURL(site);
   const fresh = await new Playground(await context.newPage()).open(site);
   await expect(fresh.editor).toHaveText("ret mine");
 });
@@ -96,4 +96,21 @@ test("markup and nonsense in a link stay harmless", async ({ app, site }) => {
   await expect(app.page.locator("img[src=x]")).toHaveCount(0);
   await app.button("Reset all settings").click();
   await expect(app.verdict).toHaveText(/^Checked/);
+});
+
+test("a panic in the compiler keeps the text, and the next edit compiles", async ({ visitor, site }) => {
+  await visitor.open(site);
+  // A job that cannot be read makes the worker panic.
+  await visitor.page.evaluate(() => {
+    const intact = Object.getOwnPropertyDescriptors(Worker.prototype).postMessage;
+    Worker.prototype.postMessage = function () {
+      Object.defineProperty(Worker.prototype, "postMessage", intact);
+      this.postMessage(new Uint8Array([255]));
+    };
+  });
+  await visitor.paste("ret 1");
+  await expect(visitor.verdict).toContainText(/the compiler crashed.*panicked/);
+  await expect(visitor.editor).toHaveText("ret 1");
+  await visitor.paste("ret 2");
+  await expect(visitor.verdict).toHaveText(/^Checked/);
 });

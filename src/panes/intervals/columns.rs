@@ -4,9 +4,6 @@ use regscope_core::report::{Place, Report, Subject};
 
 use crate::panes::lanes::{lane_count, pack};
 
-/// With more values than this, values that never meet share a column.
-const MOST_OWN_COLUMNS: usize = 32;
-
 /// One stretch of one value, placed.
 #[derive(Debug, PartialEq)]
 pub struct Bar {
@@ -25,9 +22,10 @@ pub struct Columns {
 }
 
 impl Columns {
-    pub fn by_value(report: &Report) -> Self {
+    /// With `shared`, values that never meet take the same column.
+    pub fn by_value(report: &Report, shared: bool) -> Self {
         let count = report.values.len();
-        if count <= MOST_OWN_COLUMNS {
+        if !shared {
             let heads = (0..count).map(|value| Some(Subject::Value(value))).collect();
             return Self::new(report, heads, |value, _| value);
         }
@@ -74,4 +72,30 @@ impl Columns {
 /// In quarters of a row, which leaves a gap between two values in one column.
 fn extent([from, to]: [f32; 2]) -> [usize; 2] {
     [from, to].map(|height| (4.0 * height) as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use regscope_core::Settings;
+
+    use super::*;
+
+    fn columns_of_bars(columns: &Columns) -> Vec<usize> {
+        columns.bars.iter().map(|bar| bar.column).collect()
+    }
+
+    #[test]
+    fn only_values_that_never_meet_share_a_column() {
+        let report = Report::of("in a\nb = a + 1\nc = b * 2\nret a, c", &Settings::default()).unwrap();
+        assert_eq!(columns_of_bars(&Columns::by_value(&report, false)), [0, 1, 2]);
+        assert_eq!(columns_of_bars(&Columns::by_value(&report, true)), [0, 1, 1]);
+    }
+
+    #[test]
+    fn memory_comes_after_the_registers() {
+        let source = "#! regs=2 allocator=linear\nin a\nb = a + 1\nc = a + b\nd = b * c\nret d, a";
+        let columns = Columns::by_register(&Report::of(source, &Settings::default()).unwrap());
+        assert_eq!(columns.heads, [Some(Subject::Register(0)), Some(Subject::Register(1)), None]);
+        assert!(columns.bars.iter().all(|bar| (bar.place == Place::Memory) == (bar.column == 2)));
+    }
 }

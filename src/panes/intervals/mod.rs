@@ -22,6 +22,9 @@ use columns::Columns;
 
 /// As high as the strip above the editor, so that rows are level with lines; `--heading`.
 const HEADING: f32 = 46.0;
+/// Each value has its own column if there are this few, or if each can be this wide.
+const FEW_VALUES: usize = 16;
+const READABLE_PITCH: f32 = 10.0;
 const LOOP_PITCH: f32 = 6.0;
 
 #[derive(PartialEq, Properties)]
@@ -47,10 +50,6 @@ pub fn Intervals(props: &Props) -> Html {
         }
     });
     use_reveal(node, &focus, |related| &related.rows, HEADING);
-    let columns = use_memo((report.clone(), by_register), |(report, _)| match by_register {
-        true => Columns::by_register(report),
-        false => Columns::by_value(report),
-    });
     let loop_lanes = use_memo(report.clone(), |report| pack(&report.loops));
 
     // A second file is charted only if it comes near its budget.
@@ -60,6 +59,11 @@ pub fn Intervals(props: &Props) -> Html {
     let loops_width = 14.0 + LOOP_PITCH * lane_count(&loop_lanes) as f32;
     let left_width = listing_width + loops_width;
     let room = viewport.width - left_width - pressure::WIDTH * files.len() as f32 - 6.0;
+    let shared = report.values.len() > FEW_VALUES.max((room / READABLE_PITCH) as usize);
+    let columns = use_memo((report.clone(), by_register, shared), |_| match by_register {
+        true => Columns::by_register(report),
+        false => Columns::by_value(report, shared),
+    });
     let pitch = (room / columns.heads.len().max(1) as f32).clamp(5.0, if by_register { 80.0 } else { 44.0 });
     let bars_width = pitch * columns.heads.len() as f32;
 

@@ -18,8 +18,8 @@ fn scale(file: &File) -> f32 {
 }
 
 pub fn heading(report: &Report, file: usize) -> Html {
-    let File { name, budget, peak_row, .. } = &report.files[file];
-    let title = if report.files.len() > 1 { format!("live {name}") } else { "pressure".to_owned() };
+    let File { noun, budget, peak_row, .. } = &report.files[file];
+    let title = if report.files.len() > 1 { format!("{noun}s") } else { "pressure".to_owned() };
     html! {
         <button class="pressure-heading" title="Go to the peak" data-subject={tag(Subject::Row(*peak_row))}>
             {title}<br />{format!("budget {budget}")}

@@ -78,7 +78,9 @@ impl<'a> Builder<'a> {
             let (file, number) = machine.target.locate(reg);
             Register { name: code.register_name(reg, &machine.target), file, number: number as usize }
         }));
-        report.files.extend(stats.files.iter().map(|file| File {
+        report.files.extend(stats.files.iter().enumerate().map(|(index, file)| File {
+            noun: figures::register_noun(&machine.target, index).to_owned(),
+
             name: file.name.clone(),
             budget: file.budget as usize,
             used: file.registers as usize,

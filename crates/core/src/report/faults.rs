@@ -48,9 +48,10 @@ impl Builder<'_> {
         operands
             .filter(|operand| !operand.written && operand.register == register)
             .for_each(|operand| operand.faulty = true);
+        let name = register.map_or("a register", |register| &self.report.registers[register].name);
         let fault = Fault {
             label: STALE_READ.to_owned(),
-            message: "It reads a result that has not landed, since nothing waits for it.".to_owned(),
+            message: format!("It reads {name} before the result has landed, since nothing waits for it."),
             line: Some(line),
             producer: lines.get(stale.producer).copied(),
             stale: Some([stale.seen, stale.right].map(spell_bits)),

@@ -8,7 +8,7 @@ use crate::compilation::{Compilation, Verdict};
 use crate::pipeline::compile;
 use crate::settings::{Allocator, Choice};
 use crate::stats::Stats;
-use crate::target::Remedy;
+use crate::target::{Remedy, Target};
 
 /// The search for a budget without spills gives up after this many compiles.
 const MOST_TRIES: usize = 16;
@@ -48,7 +48,7 @@ pub(super) fn figures(compilation: &Compilation) -> Vec<Figure> {
     let files =
         stats.files.iter().enumerate().filter(|&(index, _)| index == 0 || target.files[index].capacity() > 1);
     let mut figures: Vec<_> =
-        files.map(|(index, file)| figure(&register_noun(index, &file.name), file.registers.into())).collect();
+        files.map(|(index, file)| figure(register_noun(target, index), file.registers.into())).collect();
     let counts = [
         ("spill", stats.spills, true),
         ("reload", stats.reloads, true),
@@ -64,9 +64,10 @@ pub(super) fn figures(compilation: &Compilation) -> Vec<Figure> {
     figures
 }
 
-/// Only a file other than the main one is named.
-pub(super) fn register_noun(file: usize, name: &str) -> String {
-    if file == 0 { "register".to_owned() } else { format!("{name} register") }
+/// "register", or where there are several files, the file's title in the singular: "VGPR".
+pub(super) fn register_noun(target: &Target, file: usize) -> &str {
+    let title = &target.files[file].title;
+    if target.files.len() == 1 { "register" } else { title.strip_suffix('s').unwrap_or(title) }
 }
 
 pub(super) fn gain(stats: &Stats) -> Option<Gain> {

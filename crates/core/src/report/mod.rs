@@ -69,6 +69,9 @@ pub struct Report {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct File {
     pub name: String,
+    /// What one of its registers is called.
+    pub noun: String,
+
     pub budget: usize,
     pub used: usize,
     pub peak: usize,
@@ -282,9 +285,9 @@ impl Report {
         line.map_or("the start".to_owned(), |line| format!("line {}", line + 1))
     }
 
-    /// "3 registers", with the file's name if it is not the main one.
+    /// "3 registers", "3 SGPRs"
     pub fn count_registers(&self, file: usize, number: usize) -> String {
-        counted(number, &figures::register_noun(file, &self.files[file].name))
+        counted(number, &self.files[file].noun)
     }
 
     /// "stale read on allocated line 12"

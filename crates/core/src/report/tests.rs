@@ -118,13 +118,13 @@ fn assert_consistent(report: &Report, case: &str) {
 
 #[test]
 fn everything_in_generated_programs_can_be_explained() {
-    let shape = Shape { statements: 12, values: 6, control_flow: true, tuples: true, constraints: true };
+    let shape = Shape { statements: 16, values: 12, control_flow: true, tuples: true, constraints: true };
     for seed in 0..2 * BUILT_IN.len() * Allocator::WORDS.len() {
         let (target, allocator) =
             (BUILT_IN[seed % BUILT_IN.len()].0, Allocator::WORDS[seed % Allocator::WORDS.len()]);
         let source = generate::program(seed as u64, shape, &Target::from_setting(target).unwrap());
         let (regs, hazards) =
-            if allocator == "trivial" { (100, "all") } else { (8, ["all", "none"][seed / 7 % 2]) };
+            if allocator == "trivial" { (100, "all") } else { (12, ["all", "none"][seed / 7 % 2]) };
         let pairs = format!("target={target} allocator={allocator} regs={regs} hazards={hazards}");
         let case = format!("#! {pairs}\n{source}");
         assert_consistent(

@@ -165,7 +165,7 @@ impl Writer<'_> {
         {
             self.say(" on the next trip round the loop");
         }
-        self.say(cause.rule.as_ref().map_or(". ".to_owned(), |rule| format!(" (rule: {rule}). ")));
+        self.say(cause.rule.as_ref().map_or(". ".to_owned(), |rule| format!(", by the rule “{rule}”. ")));
     }
 
     pub(super) fn about_fault(&mut self, index: usize) {
