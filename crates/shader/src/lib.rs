@@ -2,9 +2,11 @@
 //!
 //! A module per language turns text into a naga module, and `lower` turns that into scalar code.
 
+mod entry;
 mod glsl;
 mod lower;
 mod parsed;
+mod validate;
 mod wgsl;
 
 pub use naga::ShaderStage;
@@ -28,5 +30,7 @@ pub fn read(
         Language::Wgsl => wgsl::parse(source)?,
         Language::Glsl => glsl::parse(source, stage)?,
     };
-    lower::lower(&parsed, stage, entry)
+    let entry = entry::choose(&parsed, stage, entry)?;
+    validate::validate(&parsed)?;
+    lower::lower(&parsed, entry, language == Language::Wgsl)
 }

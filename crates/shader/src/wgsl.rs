@@ -1,13 +1,121 @@
-//! WGSL, which naga reads as it is.
+//! WGSL, which naga reads once it is safe from unknown extensions and from endless nesting.
 
+use naga::front::wgsl::{EnableExtension, ImplementedEnableExtension};
+use regscope_core::limits::NESTING;
 use regscope_core::{Error, Result, Span};
 
 use crate::parsed::Parsed;
 
 pub fn parse(source: &str) -> Result<Parsed> {
-    let module = naga::front::wgsl::parse_str(source).map_err(|error| Error {
-        span: error.labels().find_map(|(span, _)| span.to_range()).map(Span::new),
-        ..Error::new(error.message())
+    let mut text = without_comments(source);
+    check_nesting(&text)?;
+    let prefix = take_directives(&mut text);
+    let shift = prefix.len() as u32;
+    let origin =
+        move |span: Span| Some(Span { start: span.start.checked_sub(shift)?, end: span.end - shift });
+    let module = naga::front::wgsl::parse_str(&(prefix + &text)).map_err(|error| {
+        let label =
+            error.labels().find_map(|(span, label)| Some((origin(Span::new(span.to_range()?))?, label)));
+        let detail = label.map(|label| label.1).filter(|label| !error.message().contains(label));
+        let parts: Vec<&str> =
+            [error.message()].into_iter().chain(detail).chain(error.notes().take(1)).collect();
+        Error { span: label.map(|label| label.0), ..Error::new(parts.join(": ")) }
     })?;
-    Ok(Parsed { module, origin: Box::new(Some) })
+    Ok(Parsed { module, origin: Box::new(origin) })
+}
+
+/// The text with spaces for its comments, its `#!` lines and its byte-order mark.
+fn without_comments(source: &str) -> String {
+    let (mut text, mut rest, mut depth) = (String::with_capacity(source.len()), source, 0);
+    while let Some(next) = rest.chars().next() {
+        let (len, is_blank) = match (rest.get(..2), depth) {
+            (Some("//" | "#!"), 0) => (rest.find(['\n', '\r']).unwrap_or(rest.len()), true),
+            (Some("/*"), _) => {
+                depth += 1;
+                (2, true)
+            }
+            (Some("*/"), 1..) => {
+                depth -= 1;
+                (2, true)
+            }
+            _ => (next.len_utf8(), depth > 0 || matches!(next, '\u{feff}' | '\u{a0}')),
+        };
+        if is_blank {
+            text.extend(std::iter::repeat_n(' ', len))
+        } else {
+            text.push(next)
+        }
+        rest = &rest[len..];
+    }
+    text
+}
+
+/// Blanks the `enable` and `requires` lines, and returns one for the extensions that naga knows.
+/// Only using an extension is a reason to refuse a shader.
+fn take_directives(text: &mut String) -> String {
+    let (mut enabled, mut start) = (Vec::new(), 0);
+    while let Some(end) = text[start..].find(';').map(|length| start + length + 1) {
+        let is_separator = |c: char| !c.is_alphanumeric() && c != '_';
+        let mut words = text[start..end].split(is_separator).filter(|word| !word.is_empty());
+        match words.next() {
+            Some("enable" | "requires") => {
+                let known = || {
+                    ImplementedEnableExtension::all()
+                        .iter()
+                        .map(|&known| EnableExtension::Implemented(known).to_ident())
+                };
+                enabled.extend(words.filter_map(|word| known().find(|&known| known == word)));
+                text.replace_range(start..end, &" ".repeat(end - start));
+            }
+            Some("diagnostic") => {}
+            _ => break,
+        }
+        start = end;
+    }
+    enabled.iter().map(|name| format!("enable {name};")).collect()
+}
+
+/// How deep the syntax tree gets inside one pair of brackets.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    operators: usize,
+    accesses: usize,
+    elses: usize,
+}
+
+/// naga recurses along chains of operators, of accesses and of `else if`, and only limits brackets.
+fn check_nesting(text: &str) -> Result<()> {
+    let (mut outer, mut level, mut previous) = (Vec::new(), Level::default(), "");
+    let mut base = 0;
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let mut rest = text.trim_start();
+    while let Some(first) = rest.chars().next() {
+        let len =
+            if is_word(first) { rest.find(|c| !is_word(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
+        let token = &rest[..len];
+        match token {
+            "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<" | "=" | "!" | "~" | ">" => {
+                level = Level { operators: level.operators + 1, accesses: 0, ..level };
+            }
+            "." | "[" => level.accesses += 1,
+            "else" => level.elses += 1,
+            "if" if previous != "else" => level.elses = 0,
+            "," | ";" => level = Level::default(),
+            "{" => level = Level { elses: level.elses, ..Level::default() },
+            ")" | "]" | "}" => (base, level) = outer.pop().unwrap_or_default(),
+            _ => {}
+        }
+        let depth = base + level.operators + level.accesses + level.elses;
+        if depth > NESTING {
+            let at = text.len() - rest.len();
+            let message = format!("this is nested deeper than the limit of {NESTING}");
+            return Err(Error::at(Span::new(at..at + len), message));
+        }
+        if matches!(token, "(" | "[" | "{") {
+            outer.push((base, std::mem::take(&mut level)));
+            base = depth + 1;
+        }
+        (previous, rest) = (token, rest[len..].trim_start());
+    }
+    Ok(())
 }

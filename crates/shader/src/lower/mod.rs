@@ -1,12 +1,134 @@
-//! Lowers a naga module to scalar code.
+//! Lowers one entry point of a naga module to scalar code in a single function.
+//!
+//! An expression becomes a word per component, and a pointer becomes a place and an index. The code
+//! is plain: the core's clean-up passes tidy it.
 
-use naga::ShaderStage;
-use regscope_core::Result;
-use regscope_core::ir::tree;
+mod access;
+mod builder;
+mod expression;
+mod flow;
+mod geometry;
+mod interface;
+mod math;
+mod names;
+mod operators;
+mod packing;
+mod pointer;
+mod prune;
+mod shape;
+mod statement;
+mod texture;
+mod transcendental;
+mod value;
+mod walk;
 
+use std::rc::Rc;
+
+use naga::{EntryPoint, Handle, Module};
+use regscope_core::ir::Op;
+use regscope_core::ir::tree::{Program, Stmt};
+use regscope_core::limits::NESTING;
+use regscope_core::{Result, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::builder::{Builder, Word};
+pub use self::interface::first_span;
+use self::pointer::Pointer;
+use self::shape::Shape;
+use self::statement::Frame;
+use self::value::Value;
 use crate::parsed::Parsed;
 
-pub fn lower(parsed: &Parsed, _stage: Option<ShaderStage>, _entry: Option<&str>) -> Result<tree::Program> {
-    let first = parsed.module.types.iter().next().map(|(ty, _)| parsed.module.types.get_span(ty));
-    Err(parsed.error(first.unwrap_or_default(), "shaders cannot be lowered yet"))
+type Expr = Handle<naga::Expression>;
+/// A table of constants: its type, by identity, and its contents.
+type TableKey = (*const Shape, Rc<[Word]>);
+
+struct Lowering<'a> {
+    parsed: &'a Parsed,
+    module: &'a Module,
+    is_wgsl: bool,
+    code: Builder,
+    /// What runs before the entry point's own code.
+    prologue: Vec<Stmt>,
+    frame: Frame<'a>,
+    /// The enclosing loops, switches and calls, innermost last.
+    scopes: Vec<flow::Scope<'a>>,
+    depth: usize,
+    /// The place where the entry point ends, as far as is known.
+    furthest: Span,
+    shapes: FxHashMap<Handle<naga::Type>, Rc<Shape>>,
+    /// Each of the module's constant expressions, or why it has no value.
+    constants: Vec<std::result::Result<Value, String>>,
+    globals: FxHashMap<Handle<naga::GlobalVariable>, Pointer>,
+    /// By the number of a local variable, and the name of one of its scalars.
+    cells: FxHashMap<(usize, String), access::Cell>,
+    tables: FxHashMap<TableKey, Pointer>,
+    local_count: usize,
+    shared_words: u32,
+}
+
+/// The module must be valid.
+pub fn lower(parsed: &Parsed, entry: &EntryPoint, is_wgsl: bool) -> Result<Program> {
+    let module = &parsed.module;
+    let mut lowering = Lowering {
+        parsed,
+        module,
+        is_wgsl,
+        code: Builder::new(),
+        prologue: Vec::new(),
+        frame: Frame::new(None, &module.global_expressions, Vec::new()),
+        scopes: Vec::new(),
+        depth: 0,
+        furthest: Span::default(),
+        shapes: FxHashMap::default(),
+        constants: Vec::new(),
+        globals: FxHashMap::default(),
+        cells: FxHashMap::default(),
+        tables: FxHashMap::default(),
+        local_count: 0,
+        shared_words: 0,
+    };
+    let interface = lowering.entry_point(entry)?;
+    let mut program = lowering.code.finish();
+    let function = &mut program.functions[0];
+    function.body.statements.splice(..0, lowering.prologue);
+    let unread = prune::prune(&mut function.body);
+    program.unread_inputs = unread.iter().map(|&input| function.name_of(input).to_owned()).collect();
+    names::settle(function)?;
+
+    let mut read = FxHashSet::default();
+    walk::visit_mut(&mut function.body.statements, &mut |statement| {
+        if let Stmt::Inst(inst) = statement
+            && let Op::Resource(_, symbol) = inst.op
+        {
+            read.insert(&program.symbols[symbol]);
+        }
+    });
+    program.unread_inputs.extend(interface.uniforms.into_iter().filter(|name| !read.contains(name)));
+    program.result_names = interface.results;
+    Ok(program)
+}
+
+impl Lowering<'_> {
+    /// What is emitted next belongs to this span, unless it is not in the user's text.
+    fn move_to(&mut self, span: naga::Span) {
+        if let Some(span) = self.parsed.locate(span) {
+            self.code.span = span;
+            // The entry point of GLSL and SPIR-V is a wrapper around the user's.
+            let is_outermost = self.scopes.len() <= if self.is_wgsl { 1 } else { 2 };
+            if is_outermost && !self.scopes.is_empty() && span.end >= self.furthest.end {
+                self.furthest = span;
+            }
+        }
+    }
+
+    fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == NESTING {
+            return Err(self.code.too_deep());
+        }
+        self.depth += 1;
+        let result = inner(self);
+        self.depth -= 1;
+        result
+    }
 }

@@ -1,0 +1,158 @@
+//! The entry point: its inputs and results, named by component.
+
+use naga::{AddressSpace, Binding, BuiltIn, EntryPoint, Handle, ShaderStage, Type, TypeInner};
+use regscope_core::Result;
+use regscope_core::ir::tree::Stmt;
+use regscope_core::ir::{Inst, Op};
+
+use super::Lowering;
+use super::builder::{Word, calc};
+use super::expression::Item;
+use super::names::identifier;
+use super::shape::Kind;
+use super::value::Value;
+
+/// The names that no variable holds.
+#[derive(Default)]
+pub struct Interface {
+    pub results: Vec<String>,
+    pub uniforms: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    In,
+    Out,
+}
+
+/// An argument, a result, or a member of one.
+struct Port<'a> {
+    name: &'a Option<String>,
+    ty: Handle<Type>,
+    binding: &'a Option<Binding>,
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn entry_point(&mut self, entry: &'a EntryPoint) -> Result<Interface> {
+        let function = &entry.function;
+        self.move_to(first_span(function));
+        let start = self.code.span;
+        self.evaluate_constants()?;
+        let mut interface = Interface { uniforms: self.declare_globals()?, ..Interface::default() };
+
+        let (mut arguments, mut inputs_span) = (Vec::new(), None);
+        for (argument, index) in function.arguments.iter().zip(0..) {
+            let mut uses = function.expressions.iter();
+            let declaration =
+                uses.find(|(_, expression)| **expression == naga::Expression::FunctionArgument(index));
+            self.code.span = start;
+            self.move_to(
+                declaration.map(|(handle, _)| function.expressions.get_span(handle)).unwrap_or_default(),
+            );
+            inputs_span.get_or_insert(self.code.span);
+            let port = Port { name: &argument.name, ty: argument.ty, binding: &argument.binding };
+            let components = self.port_components(&port, entry.stage, Direction::In)?;
+            let words: Vec<Word> =
+                components.into_iter().map(|(name, kind)| self.input(&name, kind)).collect();
+            arguments.push(Item::Value(Value::new(self.shape(argument.ty)?, words)));
+        }
+        self.code.function.body.params_span = inputs_span.unwrap_or(start);
+
+        let value = self.inline(function, arguments)?;
+        self.code.span = self.furthest;
+        if let Some(result) = &function.result {
+            let port = Port { name: &None, ty: result.ty, binding: &result.binding };
+            let components = self.port_components(&port, entry.stage, Direction::Out)?;
+            interface.results = components.into_iter().map(|component| component.0).collect();
+        }
+        let words = value.map(|value| value.words).unwrap_or_default();
+        words.iter().zip(&interface.results).for_each(|(&word, name)| self.code.name(word, name));
+        let ret = Inst::new(Op::Ret, [], self.code.operands(&words), self.code.span);
+        self.code.push(Stmt::Inst(ret));
+        self.code.spend(0)?;
+        Ok(interface)
+    }
+
+    fn input(&mut self, name: &str, kind: Kind) -> Word {
+        let var = self.code.variable(name);
+        self.code.function.vars[var].ty = kind.ty();
+        self.code.function.body.params.push(var.into());
+        if kind == Kind::Bool { calc!(self.code, Ne(var, 0)) } else { var.into() }
+    }
+
+    /// Sets the private variables and lists the uniforms. One that is refused only matters if it is used.
+    fn declare_globals(&mut self) -> Result<Vec<String>> {
+        let mut uniforms = Vec::new();
+        for (handle, global) in self.module.global_variables.iter() {
+            self.move_to(self.module.global_variables.get_span(handle));
+            let is_uniform = matches!(global.space, AddressSpace::Uniform | AddressSpace::Immediate);
+            if let Some(init) = global.init
+                && let (Ok(pointer), Ok(value)) = (self.global(handle), self.constant(init))
+            {
+                self.store(&pointer, &value.words)?;
+            } else if is_uniform
+                && let Ok(pointer) = self.global(handle)
+                && self.require_fit(&pointer.shape).is_ok()
+            {
+                self.code.spend(pointer.shape.words as usize)?;
+                uniforms
+                    .extend(pointer.shape.components(&pointer.name).into_iter().map(|component| component.0));
+            }
+        }
+        Ok(uniforms)
+    }
+
+    fn port_components(
+        &mut self,
+        port: &Port,
+        stage: ShaderStage,
+        direction: Direction,
+    ) -> Result<Vec<(String, Kind)>> {
+        let shape = self.shape(port.ty)?;
+        self.require_fit(&shape)?;
+        if let (None, TypeInner::Struct { members, .. }) = (port.binding, &self.module.types[port.ty].inner) {
+            let mut components = Vec::new();
+            for member in members {
+                let port = Port { name: &member.name, ty: member.ty, binding: &member.binding };
+                components.extend(self.port_components(&port, stage, direction)?);
+            }
+            return Ok(components);
+        }
+        let is_colour = stage == ShaderStage::Fragment && direction == Direction::Out;
+        let stand_in = match *port.binding {
+            Some(Binding::BuiltIn(built_in)) => self.built_in_name(built_in, stage)?,
+            Some(Binding::Location { location: 0, .. }) if is_colour => "color".to_owned(),
+            Some(Binding::Location { location, .. }) if is_colour => format!("color{location}"),
+            Some(Binding::Location { location, .. }) if direction == Direction::In => format!("in{location}"),
+            Some(Binding::Location { location, .. }) => format!("out{location}"),
+            None => if direction == Direction::In { "input" } else { "output" }.to_owned(),
+        };
+        Ok(shape.components(&identifier(port.name).unwrap_or(stand_in)))
+    }
+
+    /// The name of a built-in that the shader gives none: WGSL's own, or else GLSL's.
+    fn built_in_name(&self, built_in: BuiltIn, stage: ShaderStage) -> Result<String> {
+        use BuiltIn::*;
+        let (wgsl, glsl) = match built_in {
+            Position { .. } if stage == ShaderStage::Fragment => ("position", "FragCoord"),
+            Position { .. } => ("position", "Position"),
+            FragDepth => ("frag_depth", "FragDepth"),
+            SampleMask => ("sample_mask", "SampleMask"),
+            ClipDistances => ("clip_distances", "ClipDistance"),
+            SampleIndex => ("sample_index", "SampleID"),
+            PrimitiveIndex => ("primitive_index", "PrimitiveID"),
+            GlobalInvocationId => ("global_invocation_id", "GlobalInvocationID"),
+            LocalInvocationId => ("local_invocation_id", "LocalInvocationID"),
+            WorkGroupId => ("workgroup_id", "WorkGroupID"),
+            NumSubgroups | SubgroupId | SubgroupSize | SubgroupInvocationId => {
+                return self.code.unsupported(&format!("subgroup inputs such as `{built_in:?}`"));
+            }
+            _ => return Ok(format!("gl_{built_in:?}").chars().take_while(|&c| c != ' ').collect()),
+        };
+        Ok(if self.is_wgsl { wgsl.to_owned() } else { format!("gl_{glsl}") })
+    }
+}
+
+pub fn first_span(function: &naga::Function) -> naga::Span {
+    function.body.span_iter().map(|(_, &span)| span).find(naga::Span::is_defined).unwrap_or_default()
+}

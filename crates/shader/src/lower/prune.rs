@@ -1,0 +1,135 @@
+//! Removes what scalarising leaves over: components that nothing reads, and copies of results.
+//!
+//! So a load or a sample takes only the channels that are used, and an unused input no register.
+
+use cranelift_entity::SecondaryMap;
+use regscope_core::ir::tree::{Body, Stmt};
+use regscope_core::ir::{Array, Inst, Meaning, Op, Operand, Space, Var};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::walk::{inner_blocks, visit_mut};
+
+/// How far back a copy looks for the instruction that made its source.
+const REACH: usize = 64;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Storage {
+    Var(Var),
+    Array(Array),
+}
+
+/// What an instruction writes, unless it has other effects too.
+fn only_writes(inst: &Inst) -> Option<Vec<Storage>> {
+    let is_plain = match (inst.op, inst.op.opcode().map(|opcode| opcode.info().meaning)) {
+        (Op::Store(Space::Array(array)), _) => return Some(vec![Storage::Array(array)]),
+        (Op::Mov | Op::Load(_), _) => true,
+        (_, meaning) => matches!(
+            meaning,
+            Some(
+                Meaning::Pure(_)
+                    | Meaning::Derivative(_)
+                    | Meaning::Sample
+                    | Meaning::Size
+                    | Meaning::Uniform
+            )
+        ),
+    };
+    is_plain.then(|| inst.def_vars().map(Storage::Var).collect())
+}
+
+fn reads(inst: &Inst) -> impl Iterator<Item = Storage> {
+    let array = if let Op::Load(Space::Array(array)) = inst.op { Some(Storage::Array(array)) } else { None };
+    inst.arg_vars().map(Storage::Var).chain(array)
+}
+
+/// Everything on which a result, an effect or a branch depends.
+fn needed(statements: &mut [Stmt]) -> FxHashSet<Storage> {
+    let (mut sources, mut pending) = (FxHashMap::<Storage, Vec<Storage>>::default(), Vec::new());
+    visit_mut(statements, &mut |statement| match statement {
+        Stmt::Inst(inst) => match only_writes(inst) {
+            Some(written) => {
+                written.iter().for_each(|&to| sources.entry(to).or_default().extend(reads(inst)))
+            }
+            None => pending.extend(reads(inst)),
+        },
+        Stmt::If { args, .. } => pending.extend(args.iter().filter_map(|arg| arg.var()).map(Storage::Var)),
+        _ => {}
+    });
+    let mut needed = FxHashSet::default();
+    while let Some(storage) = pending.pop() {
+        if needed.insert(storage) {
+            pending.extend(sources.remove(&storage).unwrap_or_default());
+        }
+    }
+    needed
+}
+
+fn sweep(statements: &mut Vec<Stmt>, needed: &FxHashSet<Storage>) {
+    let is_unread = |def: &Operand| def.var().is_some_and(|var| !needed.contains(&Storage::Var(var)));
+    statements.retain_mut(|statement| {
+        inner_blocks(statement).for_each(|block| sweep(block, needed));
+        let Stmt::Inst(inst) = statement else { return true };
+        if only_writes(inst).is_some_and(|written| !written.iter().any(|storage| needed.contains(storage))) {
+            return false;
+        }
+        while inst.defs.last().is_some_and(is_unread) {
+            inst.defs.pop();
+        }
+        while let Op::Load(_) = inst.op
+            && is_unread(&inst.defs[0])
+        {
+            inst.defs.remove(0);
+            let moved = usize::from(inst.args[0].literal().is_none());
+            inst.args[moved] = Operand::Int(inst.args[moved].literal().unwrap_or(0).wrapping_add(1));
+        }
+        true
+    });
+}
+
+/// Turns `t = a + b; x = t` into `x = a + b`, so that the result has the variable's name.
+fn assign_directly(statements: &mut Vec<Stmt>, mentions: &SecondaryMap<Var, u32>) {
+    let mut kept: Vec<Stmt> = Vec::with_capacity(statements.len());
+    for mut statement in std::mem::take(statements) {
+        inner_blocks(&mut statement).for_each(|block| assign_directly(block, mentions));
+        let copy = if let Stmt::Inst(inst) = &statement { inst.as_copy() } else { None };
+        match copy
+            .filter(|&(_, from)| mentions[from] == 2)
+            .and_then(|(to, from)| Some((to, definition(&mut kept, to, from)?)))
+        {
+            Some((to, def)) => *def = to.into(),
+            None => kept.push(statement),
+        }
+    }
+    *statements = kept;
+}
+
+/// The operand that defines `from`, if `to` could be written there instead.
+fn definition(earlier: &mut [Stmt], to: Var, from: Var) -> Option<&mut Operand> {
+    for statement in earlier.iter_mut().rev().take(REACH) {
+        let Stmt::Inst(inst) = statement else { return None };
+        if inst.defs.contains(&to.into()) {
+            return None;
+        } else if inst.defs.contains(&from.into()) {
+            return inst.defs.iter_mut().find(|def| **def == from.into());
+        } else if inst.args.contains(&to.into()) {
+            return None;
+        }
+    }
+    None
+}
+
+/// Returns the inputs that it drops.
+pub fn prune(body: &mut Body) -> Vec<Var> {
+    let needed = needed(&mut body.statements);
+    sweep(&mut body.statements, &needed);
+    let mut mentions = SecondaryMap::new();
+    let mut count = |operand: &Operand| operand.var().into_iter().for_each(|var| mentions[var] += 1);
+    visit_mut(&mut body.statements, &mut |statement| match statement {
+        Stmt::Inst(inst) => inst.defs.iter().chain(&inst.args).for_each(&mut count),
+        Stmt::If { args, .. } => args.iter().for_each(&mut count),
+        _ => {}
+    });
+    assign_directly(&mut body.statements, &mentions);
+    let is_unread = |param: &mut Operand| param.var().is_some_and(|var| !needed.contains(&Storage::Var(var)));
+    body.params.extract_if(.., is_unread).filter_map(Operand::var).collect()
+}
