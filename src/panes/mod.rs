@@ -41,6 +41,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
     let dispatcher = store.dispatcher();
     let onedit = use_callback((), move |text, ()| dispatcher.dispatch(Action::Edit(text)));
 
+    // Keyed by the work, so that opening another starts from the top.
     let pane = |pane: Pane| {
         let (tools, body) = match pane {
             Pane::Input => {
@@ -55,7 +56,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 let beside_input = shown.contains(&Pane::Input);
                 (
                     html! { <Switch labels={["By value", "By register"]} second={by_register} {onchange} /> },
-                    html! { <intervals::Intervals {by_register} {beside_input} link={link.clone()} /> },
+                    html! { <intervals::Intervals key={store.opened} {by_register} {beside_input} link={link.clone()} /> },
                 )
             }
             Pane::Interference => {
@@ -69,7 +70,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 let onchange = store.view_setter(|view, on| view.stalls = on);
                 (
                     html! { <Switch labels={["Values", "Stalls"]} second={view.stalls} {onchange} /> },
-                    html! { <allocated::Allocated stalls={view.stalls} /> },
+                    html! { <allocated::Allocated key={store.opened}  stalls={view.stalls} /> },
                 )
             }
         };

@@ -99,7 +99,7 @@ test("markup and nonsense in a link stay harmless", async ({ app, site }) => {
 });
 
 test("a panic in the compiler keeps the text, and the next edit compiles", async ({ visitor, site }) => {
-  await visitor.open(site);
+    await visitor.open(site + fragment({ source: "ret 0" }));
   // A job that cannot be read makes the worker panic.
   await visitor.page.evaluate(() => {
     const intact = Object.getOwnPropertyDescriptors(Worker.prototype).postMessage;

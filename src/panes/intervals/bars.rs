@@ -105,7 +105,10 @@ impl Drawing<'_> {
                 (top + 4.0).min((top + bottom) / 2.0)
             ))
         } else {
-            let fits = self.bar_width() >= 10.0 && bottom - top >= width_of(name) + 12.0;
+            let end = top + width_of(name) + 12.0;
+            let mut dots = self.focus.report.values[bar.value].marks.iter().map(|mark| self.y(mark.at));
+            let fits = self.bar_width() >= 10.0 && end <= bottom && !dots.any(|y| y > top + 3.0 && y < end);
+
             fits.then(|| format!("translate({x} {}) rotate(90)", top + 6.0))
         };
         html! {

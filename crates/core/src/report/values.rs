@@ -58,6 +58,8 @@ impl Builder<'_> {
     /// In the order in which they become live, so that the timeline runs from left to right.
     fn add_values(&mut self, part: Part, intervals: &Intervals) -> ValueIds {
         let mut ids = ValueIds::new();
+        // The bars follow the allocator's convention, but liveness does not depend on it.
+        let plain = Intervals::of(part.input, part.flow, |_| false);
         let widened = self.compilation.interference().widened;
         let hulls =
             intervals.hulls(part.input, part.flow, |var| widened && part.input.vars[var].register.is_none());
@@ -79,7 +81,7 @@ impl Builder<'_> {
                 name: info.name.clone(),
                 function: part.index,
                 file: self.file_of(info),
-                live: ranges.iter().copied().map(heights).collect(),
+                live: bridged(plain.ranges(var)).into_iter().map(heights).collect(),
                 hull: hulls[var].map(heights).unwrap_or_default(),
                 stretches: stretches.collect(),
                 ..Value::default()
