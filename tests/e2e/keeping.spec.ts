@@ -19,7 +19,9 @@ test("the draft and its settings survive a reload and a new tab", async ({ app, 
 test("a link leaves the draft alone, and work on it survives a reload", async ({ app, context, site }) => {
   await app.paste("ret mine");
   await app.page.reload();
-  const linked = await new Playground(await context.newPage()).open(site + fragment({ source: "ret theirs" }));
+  const linked = await new Playground(await context.newPage()).open(
+    site + fragment({ source: "ret theirs" }),
+  );
   await expect(linked.editor).toHaveText("ret theirs");
   await linked.paste("ret theirs + 2");
   await linked.page.reload();
@@ -59,7 +61,11 @@ test("with storage blocked the page says so and a reload keeps the text", async 
 
 test("a file opens when picked or dropped, and one that is not text is refused", async ({ app }) => {
   const picker = app.page.getByLabel("Open file");
-  await picker.setInputFiles({ name: "a.tgsi", mimeType: "text/plain", buffer: Buffer.from(example("mesa/phong.tgsi")) });
+  await picker.setInputFiles({
+    name: "a.tgsi",
+    mimeType: "text/plain",
+    buffer: Buffer.from(example("mesa/phong.tgsi")),
+  });
   await expect(app.editor).toContainText("DCL");
 
   const dataTransfer = await app.page.evaluateHandle(() => {
@@ -99,7 +105,7 @@ test("markup and nonsense in a link stay harmless", async ({ app, site }) => {
 });
 
 test("a panic in the compiler keeps the text, and the next edit compiles", async ({ visitor, site }) => {
-    await visitor.open(site + fragment({ source: "ret 0" }));
+  await visitor.open(site + fragment({ source: "ret 0" }));
   // A job that cannot be read makes the worker panic.
   await visitor.page.evaluate(() => {
     const intact = Object.getOwnPropertyDescriptors(Worker.prototype).postMessage;

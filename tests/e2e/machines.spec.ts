@@ -6,7 +6,8 @@ const MACHINE_CODE = "#! target=adreno\nregisters r0..r3\nin r0\nr1 = rsq r0\nr2
 test("the table agrees with each allocator's own figures", async ({ app }) => {
   await app.openExample("A hole");
   await app.button("All allocators").click();
-  const spillsOf = (allocator: string) => app.page.getByRole("row", { name: allocator }).getByRole("cell").nth(1);
+  const spillsOf = (allocator: string) =>
+    app.page.getByRole("row", { name: allocator }).getByRole("cell").nth(1);
   await expect(spillsOf("Graph colouring")).toHaveText("0");
   await expect(spillsOf("Linear scan")).toHaveText(String(await app.figure("spill")));
   await expect(spillsOf("Linear scan")).not.toHaveText("0");
@@ -41,7 +42,7 @@ test("each register file has a budget, and occupancy says what would gain a wave
   await app.openExample("Sphere");
   await app.choose("Target", "gfx9");
   await expect(app.page.getByRole("spinbutton")).toHaveCount(2);
-    await app.setBudget(40);
+  await app.setBudget(40);
   const waves = await app.figure("wave");
   await app.button(/fewer would fit more waves$/).click();
   await app.settled();
@@ -66,7 +67,9 @@ test("an edited target names its errors and travels in the link", async ({ app, 
 
 test("machine code has its missing wait pointed out, or is judged as written", async ({ app }) => {
   await app.paste(MACHINE_CODE);
-  await expect(app.pane("Allocated").locator(".line", { hasText: "was missing" })).toContainText(/\(ss\).*fadd/);
+  await expect(app.pane("Allocated").locator(".line", { hasText: "was missing" })).toContainText(
+    /\(ss\).*fadd/,
+  );
   await app.button("Options").click();
   await app.choose("scope", "written");
   await expect(app.verdict).toHaveText(/^Wrong: stale read on allocated line 5/);
@@ -77,7 +80,9 @@ test("a blunt scope costs more waits, and stalls show beside their lines", async
   await app.paste(example("waits.ir"));
   const waits = await app.figure("wait");
   await app.button("Stalls").click();
-  await expect(app.pane("Allocated").locator(".line", { hasText: "(sy)" }).first()).toContainText(/\d+ cycles/);
+  await expect(app.pane("Allocated").locator(".line", { hasText: "(sy)" }).first()).toContainText(
+    /\d+ cycles/,
+  );
   await app.button("Options").click();
   await app.choose("scope", "block");
   expect(await app.figure("wait")).toBeGreaterThan(waits);

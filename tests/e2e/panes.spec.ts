@@ -19,7 +19,10 @@ test("a value under the pointer lights up in every pane and is explained", async
   await expect(app.editor.locator(".name.lit")).toHaveText(["w", "w"]);
   await expect(app.page.locator(".interval.lit")).toHaveCount(1);
   await expect(app.page.locator(".node.lit text").first()).toHaveText("w");
-  await expect(app.pane("Allocated").locator(".line", { has: app.page.locator(".name.lit") })).toContainText(["rsq", "fmul"]);
+  await expect(app.pane("Allocated").locator(".line", { has: app.page.locator(".name.lit") })).toContainText([
+    "rsq",
+    "fmul",
+  ]);
   await expect(app.why).toContainText("w is live from line 6 to line 7");
 });
 
@@ -47,7 +50,11 @@ test("the graph can be dragged, panned and zoomed", async ({ app }) => {
     await app.page.mouse.move(x, y - 40, { steps: 4 });
     await app.page.mouse.up();
   };
-  const [before, otherBefore, canvas] = [await box(node), await box(other), await box(app.page.locator(".canvas"))];
+  const [before, otherBefore, canvas] = [
+    await box(node),
+    await box(other),
+    await box(app.page.locator(".canvas")),
+  ];
   await drag(before.middleX, before.middleY);
   expect((await box(node)).y).toBeCloseTo(before.y - 40, -1);
   expect((await box(other)).y).toBeCloseTo(otherBefore.y, 0);
@@ -65,7 +72,9 @@ test("during an error the last result stays, dimmed, and the error is in place",
   await expect(app.pane("Allocated").locator(".scroller")).not.toHaveCSS("opacity", "1");
 });
 
-test("a budget below the least offers the least, and a spill offers a budget without one", async ({ app }) => {
+test("a budget below the least offers the least, and a spill offers a budget without one", async ({
+  app,
+}) => {
   await app.setBudget(1);
   await expect(app.verdict).toContainText("Refused");
   await app.button(/^Set regs to/).click();
@@ -79,18 +88,29 @@ test("a budget below the least offers the least, and a spill offers a budget wit
 test("of a long program only what is in view is drawn, level with the editor", async ({ app }) => {
   await app.paste(longProgram(5000));
   await expect(app.verdict).toHaveText(/^Checked/);
-  await app.pane("Live intervals").locator(".scroller").evaluate((timeline) => (timeline.scrollTop = 26 * 3000));
-  await app.editor.locator(".name", { hasText: /^v3005$/ }).first().click();
+  await app
+    .pane("Live intervals")
+    .locator(".scroller")
+    .evaluate((timeline) => (timeline.scrollTop = 26 * 3000));
+  await app.editor
+    .locator(".name", { hasText: /^v3005$/ })
+    .first()
+    .click();
   await expect(app.pane("Allocated").locator(".name.lit").first()).toBeInViewport();
   await expect(app.pane("Interference")).toContainText("v3005 and its neighbours");
-  const [name, dot] = [await box(app.editor.locator(".name.lit").first()), await box(app.page.locator(".interval.lit .def"))];
+  const [name, dot] = [
+    await box(app.editor.locator(".name.lit").first()),
+    await box(app.page.locator(".interval.lit .def")),
+  ];
   expect(Math.abs(name.middleY - dot.middleY)).toBeLessThan(9);
   expect(await app.page.locator("main *").count()).toBeLessThan(3000);
 });
 
 test("a slow compile is abandoned for a newer text", async ({ app }) => {
   const replaced = app.page.workers().map((worker) => new Promise((closed) => worker.once("close", closed)));
-  await app.page.getByLabel("Open file").setInputFiles({ name: "long.ir", mimeType: "text/plain", buffer: Buffer.from(longProgram(190_000)) });
+  await app.page
+    .getByLabel("Open file")
+    .setInputFiles({ name: "long.ir", mimeType: "text/plain", buffer: Buffer.from(longProgram(190_000)) });
   await expect(app.editor).toContainText("in v0, k");
   await app.openExample("Greatest");
   await Promise.all(replaced);
@@ -131,7 +151,7 @@ for (const colorScheme of ["light", "dark"] as const) {
     await expect(app.page.locator("html")).toHaveClass(colorScheme);
     await app.button("All allocators").click();
     await expect(app.page.getByRole("table")).toBeVisible();
-        // Preloading would inject a style, which the page's policy refuses.
+    // Preloading would inject a style, which the page's policy refuses.
     const axe = new AxeBuilder({ page: app.page }).options({ preload: false });
     expect((await axe.analyze()).violations).toEqual([]);
   });

@@ -2,7 +2,9 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { defineConfig } from "@playwright/test";
 
-const onPath = (process.env["PATH"] ?? "").split(path.delimiter).map((folder) => path.join(folder, "chromium"));
+const onPath = (process.env["PATH"] ?? "")
+  .split(path.delimiter)
+  .map((folder) => path.join(folder, "chromium"));
 
 export default defineConfig({
   outputDir: "../../test-results",

@@ -11,7 +11,11 @@ async function whatShows(app: Playground) {
   };
 }
 
-test("a real shader spills, goes wrong without a rule, and travels in a link", async ({ app, visitor, site }) => {
+test("a real shader spills, goes wrong without a rule, and travels in a link", async ({
+  app,
+  visitor,
+  site,
+}) => {
   await app.open(site);
   await app.button("Drafts").click();
   await app.button(/^New program/).click();
@@ -31,7 +35,10 @@ test("a real shader spills, goes wrong without a rule, and travels in a link", a
   await expect(app.pane("Interference").locator(".node.lit.memory")).toBeVisible();
   await expect(app.pane("Allocated").locator(".line", { hasText: "spill [" }).first()).toBeVisible();
 
-  await app.button(/\(sy\)/).first().click();
+  await app
+    .button(/\(sy\)/)
+    .first()
+    .click();
   await expect(app.verdict).toHaveText(/^Wrong: stale read/);
   await app.verdict.click();
   const stale = app.pane("Allocated").locator(".line.wrong.lit-line").first();

@@ -1,5 +1,11 @@
 // The thin shim round CodeMirror that src/panes/input/shim.rs binds.
-import { defaultKeymap, history, historyKeymap, insertNewlineKeepIndent, isolateHistory } from "@codemirror/commands";
+import {
+  defaultKeymap,
+  history,
+  historyKeymap,
+  insertNewlineKeepIndent,
+  isolateHistory,
+} from "@codemirror/commands";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { Annotation, type Extension, type Line, Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
@@ -21,7 +27,7 @@ function listeners(host: Host): Extension {
   return [
     EditorView.updateListener.of((update): void => {
       if (update.transactions.some((transaction) => transaction.annotation(fromHost))) return;
-            const caret = update.state.selection.main;
+      const caret = update.state.selection.main;
       if (update.docChanged) host.edited(update.state.doc.toString());
       else if (caret.empty && update.transactions.some((transaction) => transaction.isUserEvent("select"))) {
         host.picked(...place(update.view, caret.head));
@@ -73,7 +79,11 @@ export class Editor {
     this.view.dispatch({
       changes: { from: 0, to: doc.length, insert: text },
       selection: { anchor: 0 },
-      annotations: [fromHost.of(true), isolateHistory.of("full"), Transaction.addToHistory.of(doc.length > 0)],
+      annotations: [
+        fromHost.of(true),
+        isolateHistory.of("full"),
+        Transaction.addToHistory.of(doc.length > 0),
+      ],
       scrollIntoView: true,
     });
   }
@@ -102,7 +112,10 @@ export class Editor {
   /** Puts the caret at a place and the keyboard in the editor. */
   goTo(number: number, column: number): void {
     const line = this.line(number);
-    this.view.dispatch({ selection: { anchor: Math.min(line.from + column, line.to) }, scrollIntoView: true });
+    this.view.dispatch({
+      selection: { anchor: Math.min(line.from + column, line.to) },
+      scrollIntoView: true,
+    });
     this.view.focus();
   }
 

@@ -1,6 +1,12 @@
 // Draws the lines in view as the host says. The editor knows nothing of the language.
 import { type Extension, type Range, StateEffect } from "@codemirror/state";
-import { Decoration, type DecorationSet, type EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+import {
+  Decoration,
+  type DecorationSet,
+  type EditorView,
+  ViewPlugin,
+  type ViewUpdate,
+} from "@codemirror/view";
 import type { Host } from "./host";
 
 /** Says that the host would now paint differently. */
