@@ -26,10 +26,15 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
             <div class="control">
                 <label for="target">{"Target"}</label>
                 {target_choice(store)}
-                <button class="icon-button" popovertarget="target-editor" aria-label="Edit the target" title="Edit the target">
+                <button
+                    class="icon-button" popovertarget="target-editor" aria-label="Edit the target"
+                    title="Edit the target"
+                >
                     {Icon::Edit.html()}
                 </button>
-                <Popover id="target-editor" label="Edit the target" class="sheet wide"><TargetEditor store={store.clone()} /></Popover>
+                <Popover id="target-editor" label="Edit the target" class="sheet wide">
+                    <TargetEditor store={store.clone()} />
+                </Popover>
             </div>
             <div class="control">
                 <label for="allocator">{"Allocator"}</label>
@@ -69,7 +74,12 @@ fn target_choice(store: &Store) -> Html {
         choices.push((EDITED, format!("{} (edited)", config.target.name)));
     }
     let onchange = store.configurer(set_target);
-    html! { <Select id="target" {choices} value={built_in.unwrap_or(EDITED)} title={config.target.description.clone()} {onchange} /> }
+    html! {
+        <Select
+            id="target" {choices} value={built_in.unwrap_or(EDITED)}
+            title={config.target.description.clone()} {onchange}
+        />
+    }
 }
 
 fn budget(store: &Store, file: usize) -> Html {
@@ -95,7 +105,10 @@ fn budget(store: &Store, file: usize) -> Html {
                 type="range" min="1" max={reach.to_string()} value={value.to_string()}
                 aria-label={format!("{} slider", described.title)} oninput={oninput.clone()}
             />
-            <input id={key} type="number" min="0" max={capacity.to_string()} value={value.to_string()} {oninput} />
+            <input
+                id={key} type="number" min="0" max={capacity.to_string()} value={value.to_string()}
+                {oninput}
+            />
         </div>
     }
 }

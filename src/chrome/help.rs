@@ -5,19 +5,23 @@ use yew::prelude::*;
 const READING: [(&str, &str); 4] = [
     (
         "Input",
-        "Type or paste Regscope's IR or a TGSI dump, or drop a file. A name is underlined in the colour of its register.",
+        "Type or paste Regscope's IR or a TGSI dump, or drop a file. A name is underlined in the colour \
+         of its register.",
     ),
     (
         "Live intervals",
-        "A filled dot is a write and a hollow one a read. Hatching is time in memory, a dotted thread a hole, an arrow a loop.",
+        "A filled dot is a write and a hollow one a read. Hatching is time in memory, a dotted thread a \
+         hole, an arrow a loop.",
     ),
     (
         "Interference",
-        "A solid edge joins values that cannot share a register, a dashed one the ends of a copy. Drag to pan or to move a node; scroll to zoom.",
+        "A solid edge joins values that cannot share a register, a dashed one the ends of a copy. Drag \
+         to pan or to move a node; scroll to zoom.",
     ),
     (
         "Allocated",
-        "Lines that the compiler inserted are marked +, and spills and copies are shaded too. An arrow leads from each wait to what it waits for.",
+        "Lines that the compiler inserted are marked +, and spills and copies are shaded too. An arrow \
+         leads from each wait to what it waits for.",
     ),
 ];
 
@@ -34,7 +38,9 @@ pub fn help() -> Html {
     html! {
         <>
             <h2>{"Reading the page"}</h2>
-            <p>{"Point at a value, line, register or wait anywhere. It lights up everywhere, and Why explains it."}</p>
+            <p>
+                {"Point at a value, line, register or wait anywhere. It lights up everywhere, and Why explains it."}
+            </p>
             {list(&READING)}
             <h2>{"Keys"}</h2>
             {list(&KEYS)}

@@ -8,6 +8,8 @@ use crate::icon::Icon;
 use crate::keep::drafts::{self, Draft};
 use crate::state::Work;
 
+const NEW_PROGRAM: &str = "What you type is kept here, in this browser only.";
+
 fn item(menu: &'static str, title: &str, detail: &str, onclick: Callback<MouseEvent>) -> Html {
     html! {
         <button class="item" popovertarget={menu} popovertargetaction="hide" {onclick}>
@@ -52,7 +54,7 @@ pub fn Drafts(DraftsProps { open }: &DraftsProps) -> Html {
     };
     html! {
         <>
-            {item("drafts", "New program", "What you type is kept here, in this browser only.", open.reform(|_| Work::new("Untitled", "")))}
+            {item("drafts", "New program", NEW_PROGRAM, open.reform(|_| Work::new("Untitled", "")))}
             {for drafts::list().into_iter().map(row)}
         </>
     }

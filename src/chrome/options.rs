@@ -44,7 +44,9 @@ pub fn Options(StoreProps { store }: &StoreProps) -> Html {
                     <p><strong>{&rule.title}</strong>{" "}{&rule.prevents}</p>
                 }
             }
-            <button class="quiet" onclick={store.configurer(|settings, _| settings.0.clear())}>{"Reset all settings"}</button>
+            <button class="quiet" onclick={store.configurer(|settings, _| settings.0.clear())}>
+                {"Reset all settings"}
+            </button>
         </>
     }
 }

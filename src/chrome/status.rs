@@ -44,10 +44,16 @@ fn verdict(store: &Store) -> Html {
     let report = &store.report;
     match (&store.error, report.faults.first()) {
         (Some(error), _) => {
-            html! { <span class="verdict refused">{Icon::Warning.html()}<span>{prose(&format!("Refused: {error}"))}</span></span> }
+            html! {
+                <span class="verdict refused">
+                    {Icon::Warning.html()}<span>{prose(&format!("Refused: {error}"))}</span>
+                </span>
+            }
         }
         (None, Some(_)) => html! {
-            <button class="verdict wrong" data-subject={tag(Subject::Fault(0))}>{Icon::Cross.html()}{report.verdict()}</button>
+            <button class="verdict wrong" data-subject={tag(Subject::Fault(0))}>
+                {Icon::Cross.html()}{report.verdict()}
+            </button>
         },
         (None, None) if report.files.is_empty() => html! {},
         (None, None) => html! { <span class="verdict right">{Icon::Check.html()}{report.verdict()}</span> },

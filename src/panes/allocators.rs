@@ -45,12 +45,18 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
         let current = allocator == store.config.options.allocator;
         let cells = match row {
             Err(problem) => {
-                html! { <td class="refusal" colspan={(columns.len() + 1).to_string()} title={problem.to_string()}>{prose(&problem.message)}</td> }
+                html! {
+                    <td class="refusal" colspan={(columns.len() + 1).to_string()} title={problem.to_string()}>
+                        {prose(&problem.message)}
+                    </td>
+                }
             }
             Ok(result) => html! {
                 <>
                     for (column, figure) in result.figures.iter().enumerate() {
-                        <td class={figure.is_best(results().map(|other| &other.figures[column])).then_some("best")}>
+                        <td
+                            class={figure.is_best(results().map(|other| &other.figures[column])).then_some("best")}
+                        >
                             {figure.number}
                         </td>
                     }
@@ -61,7 +67,10 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
         html! {
             <tr class={current.then_some("lit-line")}>
                 <th scope="row">
-                    <button class="action" title={help} aria-pressed={current.to_string()} onclick={store.on_click_set("allocator", allocator.word())}>
+                    <button
+                        class="action" title={help} aria-pressed={current.to_string()}
+                        onclick={store.on_click_set("allocator", allocator.word())}
+                    >
                         {title}
                     </button>
                 </th>

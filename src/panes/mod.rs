@@ -56,7 +56,11 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 let beside_input = shown.contains(&Pane::Input);
                 (
                     html! { <Switch labels={["By value", "By register"]} second={by_register} {onchange} /> },
-                    html! { <intervals::Intervals key={store.opened} {by_register} {beside_input} link={link.clone()} /> },
+                    html! {
+                        <intervals::Intervals
+                            key={store.opened} {by_register} {beside_input} link={link.clone()}
+                        />
+                    },
                 )
             }
             Pane::Interference => {

@@ -35,7 +35,10 @@ pub fn Why(Props { store }: &Props) -> Html {
     html! {
         <section class={classes!("pane", "why", store.error.is_some().then_some("outdated"))} aria-label="Why">
             <h2>{"Why"}</h2>
-            <div class="sentences" tabindex="0" aria-live={if focus.hovered.is_some() { "off" } else { "polite" }}>
+            <div
+                class="sentences" tabindex="0"
+                aria-live={if focus.hovered.is_some() { "off" } else { "polite" }}
+            >
                 for paragraph in &explanation.paragraphs {
                     <p>{for paragraph.iter().map(phrase)}</p>
                 }
@@ -71,7 +74,8 @@ fn AvoidSpills(AvoidSpillsProps { store, file }: &AvoidSpillsProps) -> Html {
     let target = &store.config.target;
     html! {
         <button class="action" onclick={store.on_click_set(&target.budget_key(*file), budget)}>
-            {format!("With {} nothing spills", store.report.count_registers(*file, *budget as usize))}{Icon::Right.html()}
+            {format!("With {} nothing spills", store.report.count_registers(*file, *budget as usize))}
+            {Icon::Right.html()}
         </button>
     }
 }

@@ -46,7 +46,10 @@ pub fn Allocated(props: &Props) -> Html {
                 <div class="lines" ~style={format!("padding-top: {}px", lines.start as f32 * ROW)}>
                     {for lines.clone().map(|index| line(&focus, index, props.stalls))}
                 </div>
-                <svg class="layer" ~style={format!("top: {}px", lines.start as f32 * ROW)} width="1" height="1" aria-hidden="true">
+                <svg
+                    class="layer" ~style={format!("top: {}px", lines.start as f32 * ROW)} width="1"
+                    height="1" aria-hidden="true"
+                >
                     {arrows.draw(&focus, &lines)}
                 </svg>
             </div>
@@ -88,7 +91,9 @@ fn line(focus: &Focus, index: usize, stalls: bool) -> Html {
             </span>
         },
         (None, Some(wait)) => html! {
-            <span class="note flag" data-subject={tag(Subject::Wait(wait))}>{Icon::Warning.html()}{"was missing"}</span>
+            <span class="note flag" data-subject={tag(Subject::Wait(wait))}>
+                {Icon::Warning.html()}{"was missing"}
+            </span>
         },
         _ if stalls => {
             html! { <span class="note">{(line.stall > 0).then(|| counted(line.stall, "cycle"))}</span> }

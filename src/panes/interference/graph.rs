@@ -162,7 +162,10 @@ pub fn Graph(props: &Props) -> Html {
                 class="canvas finds-subjects" ref={element} tabindex="0" role="group" aria-label={KEYS}
                 onkeydown={&props.onkeydown} {onpointerdown} {onpointermove} {onpointerup} {onwheel}
             >
-                <svg viewBox={camera.view_box(size)} aria-hidden="true" class={classes!((shown.edges.len() > 300).then_some("dense"))}>
+                <svg
+                    viewBox={camera.view_box(size)} aria-hidden="true"
+                    class={classes!((shown.edges.len() > 300).then_some("dense"))}
+                >
                     <path class="edge" d={&paths[0]} />
                     <path class="edge move" d={&paths[1]} />
                     <path class="edge lit" d={lit(&shown.edges)} />

@@ -36,7 +36,12 @@ pub fn Matrix(props: &Props) -> Html {
             let lit = focus.lit().any(|lit| shown.touches(edge, lit.subject)).then_some("lit");
             let [y, x] = edge.map(|node| (node as f32 * cell + 2.0).to_string());
             let size = AttrValue::from((cell - 4.0).to_string());
-            html! { <rect class={classes!(class, lit)} {x} {y} width={&size} height={&size} data-subject={tag(shown.subject(edge))} /> }
+            html! {
+                <rect
+                    class={classes!(class, lit)} {x} {y} width={&size} height={&size}
+                    data-subject={tag(shown.subject(edge))}
+                />
+            }
         };
         in_view.map(draw).collect()
     };
@@ -45,7 +50,10 @@ pub fn Matrix(props: &Props) -> Html {
         let described = &focus.report.values[value];
         let class = classes!(focus.colour(described.home()), focus.lights_value(value).then_some("lit"));
         html! {
-            <span {class} ~style={format!("--at: {}px", node as f32 * cell)} data-subject={tag(Subject::Value(value))}>
+            <span
+                {class} ~style={format!("--at: {}px", node as f32 * cell)}
+                data-subject={tag(Subject::Value(value))}
+            >
                 {&described.name}
             </span>
         }
@@ -55,10 +63,15 @@ pub fn Matrix(props: &Props) -> Html {
     let grid: String =
         (0..=count).map(|line| format!("M0 {0}h{side}M{0} 0v{side}", line as f32 * cell)).collect();
     html! {
-        <div class="scroller" ref={element} tabindex="0" role="group" aria-label={KEYS} onkeydown={&props.onkeydown}>
+        <div
+            class="scroller" ref={element} tabindex="0" role="group" aria-label={KEYS}
+            onkeydown={&props.onkeydown}
+        >
             <div class="matrix" ~style={format!("--margin: {MARGIN}px; --cell: {cell}px; --side: {side}px")}>
                 <div class="corner" />
-                <div class={classes!("across", (!names_fit).then_some("turned"))}>{for columns.clone().map(name)}</div>
+                <div class={classes!("across", (!names_fit).then_some("turned"))}>
+                    {for columns.clone().map(name)}
+                </div>
                 <div class="down">{for rows.clone().map(name)}</div>
                 <svg width={side.to_string()} height={side.to_string()} aria-hidden="true">
                     <path class="grid" d={format!("{grid}M0 0L{side} {side}")} />

@@ -115,7 +115,9 @@ impl Drawing<'_> {
             <>
                 {rectangle(class, x, self.bar_width(), top, bottom)}
                 if transform.is_some() && !named_above {
-                    <text class={classes!("on-bar", register.is_none().then_some("memory"))} {transform}>{name}</text>
+                    <text class={classes!("on-bar", register.is_none().then_some("memory"))} {transform}>
+                        {name}
+                    </text>
                 }
             </>
         }

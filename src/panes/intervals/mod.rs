@@ -87,7 +87,11 @@ pub fn Intervals(props: &Props) -> Html {
         let [width, height] = [width, rows.len() as f32 * ROW].map(|size| size.to_string());
         html! { <svg class="layer" ~style={top.clone()} {width} {height} aria-hidden="true">{content}</svg> }
     };
-    let bands = |with_code| html! { <div class="bands" ~style={top.clone()}>{bands(&focus, rows.clone(), with_code)}</div> };
+    let bands = |with_code| {
+        html! {
+            <div class="bands" ~style={top.clone()}>{bands(&focus, rows.clone(), with_code)}</div>
+        }
+    };
     let onscroll = {
         let link = props.link.clone();
         move |event: Event| {
@@ -113,7 +117,10 @@ pub fn Intervals(props: &Props) -> Html {
                 <div class="track bars" ~style={format!("min-width: {bars_width}px")}>
                     <div class="track-heading">
                         <svg width={bars_width.to_string()} height={HEADING.to_string()} aria-hidden="true">
-                            <pattern id="hatch" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">
+                            <pattern
+                                id="hatch" width="5" height="5" patternUnits="userSpaceOnUse"
+                                patternTransform="rotate(45)"
+                            >
                                 <rect width="5" height="5" /><path d="M1 0v5" />
                             </pattern>
                             {drawing.headings(viewport.top)}

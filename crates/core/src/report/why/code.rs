@@ -136,7 +136,10 @@ impl Writer<'_> {
             self.say(format!("It has {} more.", counted(wait.causes.len() - MOST_CAUSES, "cause")));
         }
         if wait.for_reuse {
-            self.paragraph().say("It exists only because the allocator reused a register: the values have nothing to do with each other. ");
+            self.paragraph().say(
+                "It exists only because the allocator reused a register: the values \
+             have nothing to do with each other. ",
+            );
         }
         self.stall(wait.line);
     }

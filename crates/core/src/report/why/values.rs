@@ -90,14 +90,22 @@ impl Writer<'_> {
         }
         self.say(match spill.cause {
             Cause::EndsLast { .. } => " no register was free, and its interval ended last.".to_owned(),
-            Cause::Evicted { .. } => " it was in the way of what the instruction must have in registers.".to_owned(),
+            Cause::Evicted { .. } => " it was in the way of what the instruction must have in \
+             registers."
+                .to_owned(),
             Cause::NoRoom { .. } => " no register stayed free for as long as it lives.".to_owned(),
             Cause::NextUse { .. } => " no register was free, and its next use was furthest away.".to_owned(),
             Cause::NoColor { degree, cost } => {
-                format!("When its turn came, its neighbours had taken every colour (degree {degree}, spill cost {cost}).")
+                format!(
+                    "When its turn came, its neighbours had taken every colour (degree {degree}, \
+                 spill cost {cost})."
+                )
             }
             Cause::Chosen { degree, cost } => {
-                format!("No node could be simplified, and it was chosen to go (degree {degree}, spill cost {cost}).")
+                format!(
+                    "No node could be simplified, and it was chosen to go (degree {degree}, spill \
+                 cost {cost})."
+                )
             }
         });
     }
