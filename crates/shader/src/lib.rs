@@ -31,6 +31,9 @@ pub fn read(
         Language::Glsl => glsl::parse(source, stage)?,
     };
     let entry = entry::choose(&parsed, stage, entry)?;
-    validate::validate(&parsed)?;
+    // GLSL is checked as it is read, by its own rules, which allow more than naga's.
+    if language != Language::Glsl {
+        validate::validate(&parsed)?;
+    }
     lower::lower(&parsed, entry, language == Language::Wgsl)
 }

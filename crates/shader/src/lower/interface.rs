@@ -86,7 +86,7 @@ impl<'a> Lowering<'a> {
         for (handle, global) in self.module.global_variables.iter() {
             self.move_to(self.module.global_variables.get_span(handle));
             let is_uniform = matches!(global.space, AddressSpace::Uniform | AddressSpace::Immediate);
-            if let Some(init) = global.init
+            if let Some(init) = global.init.filter(|_| !is_uniform)
                 && let (Ok(pointer), Ok(value)) = (self.global(handle), self.constant(init))
             {
                 self.store(&pointer, &value.words)?;

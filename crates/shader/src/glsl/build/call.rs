@@ -1,0 +1,158 @@
+//! Calls: choosing among constructors, overloads and built-in functions, and passing `out` arguments.
+
+use naga::{Expression, Statement};
+use regscope_core::Result;
+use regscope_core::error::suggest;
+
+use super::access::{Operand, Place};
+use super::function::Parameter;
+use super::type_name::unknown;
+use super::types::{Type, listed};
+use super::{Builder, Value, intrinsic, math, texture};
+use crate::glsl::syntax::Expr;
+use crate::glsl::token::Token;
+
+/// An argument is read when its turn comes, before it is known whether the callee writes to it.
+pub struct Argument<'a> {
+    pub written: &'a Expr,
+    pub operand: Operand,
+    pub value: Value,
+}
+
+impl Argument<'_> {
+    pub fn place(&self) -> Result<Place> {
+        self.operand.clone().writable(self.written)
+    }
+}
+
+impl Builder {
+    /// What a call without a result gives.
+    pub(super) fn nothing(&mut self) -> Value {
+        self.emit(Expression::Literal(naga::Literal::Bool(false)), Type::Void)
+    }
+
+    pub(super) fn call(&mut self, name: &Token, sizes: &[Option<Expr>], written: &[Expr]) -> Result<Value> {
+        if let Some(function) = intrinsic::atomic(&name.text).filter(|_| !self.functions.declares(&name.text))
+        {
+            return self.atomic(name, function, written);
+        }
+        let mut arguments = Vec::new();
+        for written in written {
+            let operand = self.operand(written)?;
+            let value = self.at(written.span, |builder| builder.load(operand.clone()))?;
+            arguments.push(Argument { written, operand, value });
+        }
+        self.apply(name, sizes, &arguments)
+    }
+
+    fn apply(&mut self, name: &Token, sizes: &[Option<Expr>], arguments: &[Argument]) -> Result<Value> {
+        let values: Vec<Value> = arguments.iter().map(|argument| argument.value.clone()).collect();
+        // `texture2D` is a type in Vulkan's dialect, but a function in all others.
+        if let Some(ty) =
+            self.type_named(&name.text).filter(|ty| !(ty.is_opaque() && name.text.starts_with("texture")))
+        {
+            let ty = self.arrayed(ty, sizes)?;
+            return self.construct(ty, values);
+        }
+        if !sizes.is_empty() {
+            return Err(unknown(name, "a type", String::new()));
+        }
+        let types: Vec<Type> = values.iter().map(|value| value.ty.clone()).collect();
+        if let Some(callee) = self.functions.exact(&name.text, &types) {
+            return self.call_function(callee, arguments);
+        }
+        if let Some(value) = self.math_function(&name.text, &values)? {
+            return Ok(value);
+        }
+        if let Some(value) = self.texture_function(&name.text, &values) {
+            return Ok(value);
+        }
+        if let Some(value) = self.intrinsic(&name.text, arguments)? {
+            return Ok(value);
+        }
+        let callee = self.nearest_overload(name, &types)?;
+        self.call_function(callee, arguments)
+    }
+
+    /// The overload that needs the fewest conversions.
+    fn nearest_overload(&self, name: &Token, types: &[Type]) -> Result<usize> {
+        let fits = |(parameter, ty): (&Parameter, &Type)| {
+            (!parameter.reads || ty.converts_to(&parameter.ty))
+                && (!parameter.writes || parameter.ty.converts_to(ty))
+        };
+        let mut candidates = Vec::new();
+        for (index, signature) in self.functions.overloads(&name.text) {
+            let pairs = signature.parameters.iter().zip(types);
+            if signature.parameters.len() == types.len() && pairs.clone().all(fits) {
+                candidates.push((pairs.filter(|(parameter, ty)| parameter.ty != **ty).count(), index));
+            }
+        }
+        candidates.sort_unstable();
+        let given = listed(types);
+        match candidates[..] {
+            [(best, _), (next, _), ..] if best == next => {
+                self.refuse(format!("several `{name}` fit ({given}) equally well"))
+            }
+            [(_, index), ..] => Ok(index),
+            [] => {
+                let built_in = math::names().chain(intrinsic::names()).chain(texture::NAMES);
+                let known: Vec<&str> = self.functions.names().chain(built_in).collect();
+                if known.contains(&&*name.text) || texture::is_sampling(&name.text) {
+                    return self.refuse(format!("`{name}` does not take ({given})"));
+                }
+                Err(unknown(name, "a function declared before this", suggest(&name.text, known)))
+            }
+        }
+    }
+
+    fn call_function(&mut self, callee: usize, given: &[Argument]) -> Result<Value> {
+        let parameters = self.functions.signatures[callee].parameters.clone();
+        let places = parameters
+            .iter()
+            .zip(given)
+            .map(|(parameter, argument)| parameter.writes.then(|| argument.place()).transpose());
+        let places = places.collect::<Result<Vec<_>>>()?;
+        let (mut arguments, mut copies) = (Vec::new(), Vec::new());
+        for ((parameter, argument), place) in parameters.iter().zip(given).zip(&places) {
+            arguments.push(match place {
+                None => self.coerce(argument.value.clone(), &parameter.ty)?.handle,
+                Some(place) if place.ty == parameter.ty && self.is_unshared(place, &places) => place.pointer,
+                Some(place) => {
+                    let variable = self.local(parameter.name.as_ref().map(|name| &*name.text), &parameter.ty);
+                    let copy = Place::whole(self.append(variable), parameter.ty.clone());
+                    if parameter.reads {
+                        self.store(&copy, argument.value.clone())?;
+                    }
+                    copies.push((copy.clone(), place));
+                    copy.pointer
+                }
+            });
+        }
+        let result = self.invoke(callee, arguments);
+        for (copy, place) in copies {
+            let value = self.load(Operand::Place(copy))?;
+            self.store(place, value)?;
+        }
+        Ok(result)
+    }
+
+    /// GLSL copies `out` arguments back after the call. A whole local variable that is passed only once can
+    /// go by pointer instead, since the callee has no other way to it.
+    fn is_unshared(&self, place: &Place, all: &[Option<Place>]) -> bool {
+        let expressions = &self.frame.function.expressions;
+        let variable = &expressions[place.pointer];
+        let passes = all.iter().flatten().filter(|other| expressions[other.pointer] == *variable).count();
+        matches!(variable, Expression::LocalVariable(_) | Expression::FunctionArgument(_))
+            && !place.is_swizzle()
+            && passes == 1
+    }
+
+    pub(super) fn invoke(&mut self, callee: usize, arguments: Vec<naga::Handle<Expression>>) -> Value {
+        self.functions.record_call(self.frame.signature, callee, self.span);
+        let signature = &self.functions.signatures[callee];
+        let (function, ty) = (signature.handle, signature.result.clone());
+        let result = (ty != Type::Void).then(|| self.emit(Expression::CallResult(function), ty));
+        self.push(Statement::Call { function, arguments, result: result.as_ref().map(|value| value.handle) });
+        result.unwrap_or_else(|| self.nothing())
+    }
+}

@@ -1,0 +1,167 @@
+//! The entry point. GLSL's inputs and results are globals, and naga's are arguments and a returned
+//! structure, so it copies the inputs, gives the other globals their values, calls `main`, and collects.
+
+use naga::{Binding, Expression, GlobalVariable, Handle, Interpolation, ShaderStage, Statement};
+use regscope_core::{Error, Result, Span};
+
+use super::global::Storage;
+use super::types::Kind;
+use super::{Builder, predefined};
+use crate::glsl::syntax::Qualifiers;
+
+struct Connection {
+    global: Handle<GlobalVariable>,
+    binding: Binding,
+    span: Span,
+}
+
+#[derive(Default)]
+pub struct Interface {
+    inputs: Vec<Connection>,
+    outputs: Vec<Connection>,
+    workgroup_size: [Option<u32>; 3],
+}
+
+impl Builder {
+    pub(super) fn connect(
+        &mut self,
+        global: Handle<GlobalVariable>,
+        is_output: bool,
+        qualifiers: &Qualifiers,
+    ) -> Result<()> {
+        let location =
+            qualifiers.layout_value("location").map(|value| self.constant_integer(value)).transpose()?;
+        let variable = &self.module.global_variables[global];
+        let list = if is_output { &mut self.interface.outputs } else { &mut self.interface.inputs };
+        let binding =
+            variable.name.as_deref().and_then(predefined::meaning).map(Binding::BuiltIn).unwrap_or_else(
+                || {
+                    let earlier =
+                        list.iter().filter(|other| matches!(other.binding, Binding::Location { .. }));
+                    let interpolation = match qualifiers.has("flat") {
+                        true => Interpolation::Flat,
+                        false => Interpolation::Perspective,
+                    };
+                    Binding::Location {
+                        location: location.map_or_else(|| earlier.count() as u32, |location| location as u32),
+                        interpolation: Some(interpolation),
+                        sampling: None,
+                        blend_src: None,
+                        per_primitive: false,
+                    }
+                },
+            );
+        list.push(Connection { global, binding, span: self.span });
+        Ok(())
+    }
+
+    /// `layout(…) in;` and the like. Only the size of a workgroup matters to the code.
+    pub(super) fn stage_layout(&mut self, qualifiers: &Qualifiers) -> Result<()> {
+        let is_for_primitives = |key: &str| {
+            matches!(key, "max_vertices" | "vertices" | "triangles" | "points" | "lines" | "quads")
+        };
+        if let Some((key, _)) = qualifiers.layout.iter().find(|(key, _)| is_for_primitives(&key.text)) {
+            return key.refuse(format!("`{key}`: geometry and tessellation shaders are not supported"));
+        }
+        for (axis, key) in ["local_size_x", "local_size_y", "local_size_z"].into_iter().enumerate() {
+            let Some(size) = qualifiers.layout_value(key) else { continue };
+            self.span = size.span;
+            self.require_stage(ShaderStage::Compute, key)?;
+            match u32::try_from(self.constant_integer(size)?) {
+                Ok(size @ 1..) => self.interface.workgroup_size[axis] = Some(size),
+                _ => return self.refuse("a workgroup's size must be positive"),
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn workgroup_size(&self) -> [u32; 3] {
+        self.interface
+            .workgroup_size
+            .map(|size| size.unwrap_or(u32::from(self.stage == ShaderStage::Compute)))
+    }
+
+    pub(super) fn entry_point(&mut self) -> Result<()> {
+        self.call_main()?;
+        self.functions.check_calls()?;
+        self.return_outputs();
+        let rest = std::mem::take(&mut self.frame.function.body);
+        self.copy_inputs();
+        self.frame.function.body.extend_block(rest);
+        let entry = naga::EntryPoint {
+            name: "main".to_owned(),
+            stage: self.stage,
+            early_depth_test: None,
+            workgroup_size: self.workgroup_size(),
+            workgroup_size_overrides: None,
+            function: std::mem::take(&mut self.frame.function),
+            mesh_info: None,
+            task_payload: None,
+            incoming_ray_payload: None,
+        };
+        self.module.entry_points.push(entry);
+        Ok(())
+    }
+
+    fn call_main(&mut self) -> Result<()> {
+        if let Some(main) = self.functions.exact("main", &[]) {
+            self.span = self.functions.signatures[main].name.span;
+            self.invoke(main, Vec::new());
+            return Ok(());
+        }
+        let (colour, position) = (Kind::Float.vector(4), Kind::Float.vector(2));
+        let main_image = self.functions.exact("mainImage", &[colour.clone(), position]);
+        let is_usual = |&index: &usize| {
+            self.functions.signatures[index].parameters.iter().map(|p| p.writes).eq([true, false])
+        };
+        let Some(main_image) = main_image.filter(is_usual) else {
+            return Err(Error::new(
+                "the shader has neither `void main()` nor `void mainImage(out vec4, in vec2)`",
+            ));
+        };
+        // The result takes the name that the user gave the parameter.
+        let signature = &self.functions.signatures[main_image];
+        let name = signature.parameters[0].name.as_ref().map_or("fragColor".into(), |name| name.text.clone());
+        self.span = signature.name.span;
+        let output = self.stored(Some(&name), &colour, Storage::Output, &Qualifiers::default())?;
+        let pixel = self.built_in_value("gl_FragCoord")?;
+        let pixel = self.scalars(&pixel);
+        let arguments =
+            vec![self.append(Expression::GlobalVariable(output)), self.vector(&pixel[..2]).handle];
+        self.invoke(main_image, arguments);
+        Ok(())
+    }
+
+    fn copy_inputs(&mut self) {
+        for (position, Connection { global, binding, span }) in
+            (0..).zip(std::mem::take(&mut self.interface.inputs))
+        {
+            self.span = span;
+            let GlobalVariable { name, ty, .. } = self.module.global_variables[global].clone();
+            self.frame.function.arguments.push(naga::FunctionArgument { name, ty, binding: Some(binding) });
+            let pointer = self.append(Expression::GlobalVariable(global));
+            let value = self.append(Expression::FunctionArgument(position));
+            self.push(Statement::Store { pointer, value });
+        }
+    }
+
+    fn return_outputs(&mut self) {
+        let (mut members, mut components, mut offset) = (Vec::new(), Vec::new(), 0u32);
+        for Connection { global, binding, span } in std::mem::take(&mut self.interface.outputs) {
+            let GlobalVariable { name, ty, .. } = self.module.global_variables[global].clone();
+            members.push(naga::StructMember { name, ty, binding: Some(binding), offset });
+            offset = offset.saturating_add(self.module.types[ty].inner.size(self.module.to_ctx()));
+            components.push(self.at(span, |builder| {
+                let pointer = builder.append(Expression::GlobalVariable(global));
+                builder.append(Expression::Load { pointer })
+            }));
+        }
+        let value = (!members.is_empty()).then(|| {
+            let inner = naga::TypeInner::Struct { members, span: offset };
+            let ty = self.module.types.insert(naga::Type { name: None, inner }, naga::Span::UNDEFINED);
+            self.frame.function.result = Some(naga::FunctionResult { ty, binding: None });
+            self.append(Expression::Compose { ty, components })
+        });
+        self.push(Statement::Return { value });
+    }
+}

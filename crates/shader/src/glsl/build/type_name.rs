@@ -1,0 +1,139 @@
+//! From types as they are written to types: structures, array sizes and the limits on both.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use naga::{Handle, TypeInner};
+use regscope_core::limits::NESTING;
+use regscope_core::{Error, Result};
+
+use super::types::{Layout, Structure, Type, UINT};
+use super::{Builder, Symbol};
+use crate::glsl::syntax::{Declaration, Declarator, Expr, TypeName};
+use crate::glsl::token::Token;
+
+const TYPE_BYTES_LIMIT: u64 = 1 << 28;
+
+impl Builder {
+    pub(super) fn intern(&mut self, ty: &Type) -> Handle<naga::Type> {
+        ty.intern(&mut self.module.types)
+    }
+
+    pub(super) fn type_named(&self, name: &str) -> Option<Type> {
+        match self.symbol(name) {
+            Some(Symbol::Type(ty)) => Some(ty.clone()),
+            _ => Type::named(name),
+        }
+    }
+
+    /// Also declares the structure that is defined here.
+    pub(super) fn written_type(&mut self, written: &TypeName) -> Result<Type> {
+        let name = &written.name;
+        let base = match &written.members {
+            Some(members) => {
+                let ty = self.structure(name, members)?;
+                if !name.is("struct") {
+                    self.declare(name, Symbol::Type(ty.clone()))?;
+                }
+                ty
+            }
+            None => self.type_named(&name.text).ok_or_else(|| unknown(name, "a type", String::new()))?,
+        };
+        self.at(name.span, |builder| builder.arrayed(base, &written.sizes))
+    }
+
+    pub(super) fn declared_type(&mut self, base: &Type, declarator: &Declarator) -> Result<Type> {
+        if *base == Type::Void {
+            return declarator.name.refuse(format!("`{}` cannot be `void`", declarator.name));
+        }
+        self.at(declarator.name.span, |builder| builder.arrayed(base.clone(), &declarator.sizes))
+    }
+
+    pub(super) fn arrayed(&mut self, mut ty: Type, sizes: &[Option<Expr>]) -> Result<Type> {
+        for size in sizes.iter().rev() {
+            let length = size.as_ref().map(|size| self.array_length(size)).transpose()?;
+            ty = self.array_of(ty, length)?;
+        }
+        Ok(ty)
+    }
+
+    pub(super) fn array_of(&self, element: Type, length: Option<u32>) -> Result<Type> {
+        if element == Type::Void {
+            return self.refuse("an array cannot hold `void`");
+        }
+        let ty = Type::Array(Rc::new(element), length);
+        self.within_limits(ty.layout())?;
+        Ok(ty)
+    }
+
+    fn array_length(&mut self, size: &Expr) -> Result<u32> {
+        let length = u32::try_from(self.constant_integer(size)?).ok().filter(|&length| length > 0);
+        length.ok_or_else(|| Error::at(size.span, "an array needs at least one element"))
+    }
+
+    fn within_limits(&self, layout: Layout) -> Result<()> {
+        if layout.bytes > TYPE_BYTES_LIMIT {
+            return self.refuse(format!("this type takes more than {} MiB", TYPE_BYTES_LIMIT >> 20));
+        }
+        if layout.depth > NESTING {
+            return self.refuse(format!("this type is nested more than {NESTING} deep"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn structure(&mut self, name: &Token, declarations: &[Declaration]) -> Result<Type> {
+        let mut layout = Layout { bytes: 0, alignment: 4, depth: 0, has_textures: false };
+        let (mut members, mut placed, mut names) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for declaration in declarations {
+            let base = self.written_type(&declaration.ty)?;
+            for declarator in &declaration.declarators {
+                let (member, ty) = (&declarator.name, self.declared_type(&base, declarator)?);
+                if !names.insert(&member.text) {
+                    return member.refuse(format!("`{name}` already has a member `{member}`"));
+                }
+                let part = ty.layout();
+                let offset = layout.bytes.next_multiple_of(part.alignment);
+                layout = Layout {
+                    bytes: offset + part.bytes,
+                    alignment: layout.alignment.max(part.alignment),
+                    depth: layout.depth.max(part.depth + 1),
+                    has_textures: layout.has_textures || part.has_textures,
+                };
+                self.at(member.span, |builder| builder.within_limits(layout))?;
+                // A texture is a global of its own. An unread word keeps its place among the members.
+                let stored = self.intern(&if ty.is_opaque() { UINT } else { ty.clone() });
+                let name = Some(member.to_string());
+                placed.push(naga::StructMember { name, ty: stored, binding: None, offset: offset as u32 });
+                members.push((member.text.clone(), ty));
+            }
+        }
+        if members.is_empty() {
+            return name.refuse(format!("`{name}` has no members"));
+        }
+        layout.bytes = layout.bytes.next_multiple_of(layout.alignment);
+        let inner = TypeInner::Struct { members: placed, span: layout.bytes as u32 };
+        let span = self.at(name.span, |builder| builder.naga_span());
+        let handle = self.module.types.insert(naga::Type { name: Some(name.to_string()), inner }, span);
+        Ok(Type::Struct(Rc::new(Structure { name: name.text.clone(), members, layout, handle })))
+    }
+}
+
+/// The error for a name that is not `what`. If it belongs to a feature that is left out, it says which.
+pub fn unknown(name: &Token, what: &str, hint: String) -> Error {
+    const UNSUPPORTED: [(&str, &str); 8] = [
+        ("double dvec dmat int64_t uint64_t i64vec u64vec packDouble unpackDouble", "64-bit types"),
+        ("float16_t f16vec f16mat int16_t uint16_t int8_t uint8_t i16vec u16vec", "8-bit and 16-bit types"),
+        ("subgroup gl_Subgroup gl_NumSubgroups", "subgroups"),
+        ("rayQuery accelerationStructure traceRay rayPayload hitAttribute gl_Launch", "ray tracing shaders"),
+        ("EmitVertex EndPrimitive gl_in gl_out gl_Tess gl_InvocationID", "geometry and tessellation shaders"),
+        ("atomic_uint atomicCounter imageAtomic", "atomic counters and image atomics"),
+        ("subroutine", "subroutines"),
+        ("subpass", "subpass inputs"),
+    ];
+    let starts_name = |prefixes: &str| prefixes.split(' ').any(|prefix| name.text.starts_with(prefix));
+    let message = match UNSUPPORTED.into_iter().find(|(prefixes, _)| starts_name(prefixes)) {
+        Some((_, feature)) => format!("`{name}`: {feature} are not supported"),
+        None => format!("`{name}` is not {what}{hint}"),
+    };
+    Error::at(name.span, message)
+}

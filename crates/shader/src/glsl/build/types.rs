@@ -1,0 +1,333 @@
+//! GLSL's types, their names, and how they lie in a buffer (std430).
+
+use std::fmt::{self, Display, Formatter};
+use std::num::NonZeroU32;
+use std::rc::Rc;
+
+use naga::{Handle, ImageClass, ImageDimension, Scalar, TypeInner, UniqueArena, VectorSize};
+
+/// Apart from `Bool`, each converts implicitly to the later ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Bool,
+    Int,
+    Uint,
+    Float,
+}
+
+impl Kind {
+    const ALL: [Kind; 4] = [Kind::Bool, Kind::Int, Kind::Uint, Kind::Float];
+
+    pub fn scalar(self) -> Scalar {
+        [Scalar::BOOL, Scalar::I32, Scalar::U32, Scalar::F32][self as usize]
+    }
+
+    fn name(self) -> &'static str {
+        ["bool", "int", "uint", "float"][self as usize]
+    }
+
+    fn prefix(self) -> &'static str {
+        ["b", "i", "u", ""][self as usize]
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self, Kind::Int | Kind::Uint)
+    }
+
+    pub fn converts_to(self, other: Kind) -> bool {
+        self == other || (self != Kind::Bool && self < other)
+    }
+
+    pub const fn vector(self, rows: u32) -> Type {
+        Type::Numeric(Shape { kind: self, columns: 1, rows })
+    }
+}
+
+pub const BOOL: Type = Kind::Bool.vector(1);
+pub const INT: Type = Kind::Int.vector(1);
+pub const UINT: Type = Kind::Uint.vector(1);
+pub const FLOAT: Type = Kind::Float.vector(1);
+
+/// A scalar, a vector (one column) or a matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    pub kind: Kind,
+    pub columns: u32,
+    pub rows: u32,
+}
+
+impl Shape {
+    pub fn count(self) -> u32 {
+        self.columns * self.rows
+    }
+
+    pub fn is_matrix(self) -> bool {
+        self.columns > 1
+    }
+
+    pub fn of_kind(self, kind: Kind) -> Type {
+        Type::Numeric(Shape { kind, ..self })
+    }
+}
+
+pub const fn matrix(columns: u32, rows: u32) -> Type {
+    Type::Numeric(Shape { kind: Kind::Float, columns, rows })
+}
+
+pub fn vector_size(rows: u32) -> VectorSize {
+    match rows {
+        2 => VectorSize::Bi,
+        3 => VectorSize::Tri,
+        _ => VectorSize::Quad,
+    }
+}
+
+/// A `sampler2D`, `texture2D` or `image2D`, of any dimension. Samplers hold no state here, so the first
+/// two are the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Texture {
+    pub kind: Kind,
+    /// As it stands in the type's name.
+    pub form: &'static str,
+    pub shadow: bool,
+    pub storage: bool,
+}
+
+pub const TEXTURE_FORMS: [&str; 11] =
+    ["1DArray", "1D", "2DMSArray", "2DMS", "2DArray", "2DRect", "2D", "3D", "CubeArray", "Cube", "Buffer"];
+
+impl Texture {
+    fn named(kind: Kind, name: &str) -> Option<Texture> {
+        let rest =
+            ["sampler", "texture", "image"].into_iter().find_map(|family| name.strip_prefix(family))?;
+        let form = rest.strip_suffix("Shadow").unwrap_or(rest);
+        let known =
+            if form == "ExternalOES" { "2D" } else { TEXTURE_FORMS.into_iter().find(|&f| f == form)? };
+        Some(Texture { kind, form: known, shadow: form != rest, storage: name.starts_with("image") })
+    }
+
+    pub fn dimension(self) -> ImageDimension {
+        match &self.form[..2] {
+            "2D" => ImageDimension::D2,
+            "3D" => ImageDimension::D3,
+            "Cu" => ImageDimension::Cube,
+            _ => ImageDimension::D1,
+        }
+    }
+
+    /// How many coordinates address one layer.
+    pub fn axes(self) -> u32 {
+        match self.dimension() {
+            ImageDimension::D1 => 1,
+            ImageDimension::D2 => 2,
+            ImageDimension::D3 | ImageDimension::Cube => 3,
+        }
+    }
+
+    pub fn is_array(self) -> bool {
+        self.form.ends_with("Array")
+    }
+
+    pub fn is_multisampled(self) -> bool {
+        self.form.contains("MS")
+    }
+
+    pub fn has_levels(self) -> bool {
+        !(self.storage || self.is_multisampled() || matches!(self.form, "2DRect" | "Buffer"))
+    }
+
+    fn class(self) -> ImageClass {
+        use naga::StorageFormat::{Rgba32Float, Rgba32Sint, Rgba32Uint};
+        let multi = self.is_multisampled();
+        if self.storage {
+            let format = [Rgba32Uint, Rgba32Sint, Rgba32Uint, Rgba32Float][self.kind as usize];
+            ImageClass::Storage { format, access: naga::StorageAccess::LOAD | naga::StorageAccess::STORE }
+        } else if self.shadow {
+            ImageClass::Depth { multi }
+        } else {
+            ImageClass::Sampled { kind: self.kind.scalar().kind, multi }
+        }
+    }
+}
+
+/// What is worked out once for each structure, since structures can hold many of each other.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub bytes: u64,
+    pub alignment: u64,
+    pub depth: usize,
+    pub has_textures: bool,
+}
+
+impl Layout {
+    fn stride(self) -> u64 {
+        self.bytes.next_multiple_of(self.alignment)
+    }
+}
+
+#[derive(Debug)]
+pub struct Structure {
+    pub name: Rc<str>,
+    pub members: Vec<(Rc<str>, Type)>,
+    pub layout: Layout,
+    pub handle: Handle<naga::Type>,
+}
+
+impl PartialEq for Structure {
+    fn eq(&self, other: &Self) -> bool {
+        self.handle == other.handle
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type {
+    Void,
+    Numeric(Shape),
+    Array(Rc<Type>, Option<u32>),
+    Struct(Rc<Structure>),
+    Texture(Texture),
+    Sampler,
+}
+
+impl Type {
+    /// The built-in type of this name.
+    pub fn named(name: &str) -> Option<Type> {
+        let size = |digit: &str| matches!(digit, "2" | "3" | "4").then(|| digit.parse().ok()).flatten();
+        match name {
+            "void" => return Some(Type::Void),
+            "sampler" | "samplerShadow" => return Some(Type::Sampler),
+            _ => {}
+        }
+        if let Some(sizes) = name.strip_prefix("mat") {
+            let (columns, rows) = sizes.split_once('x').unwrap_or((sizes, sizes));
+            return Some(matrix(size(columns)?, size(rows)?));
+        }
+        Kind::ALL.into_iter().find_map(|kind| match name.strip_prefix(kind.prefix()) {
+            _ if name == kind.name() => Some(kind.vector(1)),
+            Some(rest) if rest.starts_with("vec") => size(&rest[3..]).map(|rows| kind.vector(rows)),
+            Some(rest) if kind != Kind::Bool => Texture::named(kind, rest).map(Type::Texture),
+            _ => None,
+        })
+    }
+
+    pub fn shape(&self) -> Option<Shape> {
+        if let Type::Numeric(shape) = self { Some(*shape) } else { None }
+    }
+
+    /// A texture, a sampler or an array of them: a name for something, and not data.
+    pub fn is_opaque(&self) -> bool {
+        match self {
+            Type::Array(element, _) => element.is_opaque(),
+            _ => matches!(self, Type::Texture(_) | Type::Sampler),
+        }
+    }
+
+    /// The number of elements, columns, components or members.
+    pub fn length(&self) -> Option<u32> {
+        match self {
+            Type::Numeric(shape) if shape.is_matrix() => Some(shape.columns),
+            Type::Numeric(shape) if shape.rows > 1 => Some(shape.rows),
+            Type::Array(_, length) => *length,
+            Type::Struct(structure) => Some(structure.members.len() as u32),
+            _ => None,
+        }
+    }
+
+    /// The type of one of those.
+    pub fn part(&self, index: u32) -> Type {
+        match self {
+            Type::Numeric(shape) => shape.kind.vector(if shape.is_matrix() { shape.rows } else { 1 }),
+            Type::Array(element, _) => Type::clone(element),
+            Type::Struct(structure) => structure.members[index as usize].1.clone(),
+            _ => Type::Void,
+        }
+    }
+
+    pub fn converts_to(&self, other: &Type) -> bool {
+        match (self.shape(), other.shape()) {
+            (Some(from), Some(to)) => from.kind.converts_to(to.kind) && from.of_kind(to.kind) == *other,
+            _ => self == other,
+        }
+    }
+
+    pub fn layout(&self) -> Layout {
+        match self {
+            Type::Numeric(shape) => {
+                let alignment = 4 * u64::from(shape.rows.next_power_of_two());
+                let column = if shape.is_matrix() { alignment } else { 4 * u64::from(shape.rows) };
+                Layout { bytes: column * u64::from(shape.columns), alignment, depth: 0, has_textures: false }
+            }
+            Type::Array(element, length) => {
+                let inner = element.layout();
+                Layout {
+                    bytes: inner.stride() * u64::from(length.unwrap_or(1)),
+                    depth: inner.depth + 1,
+                    ..inner
+                }
+            }
+            Type::Struct(structure) => structure.layout,
+            _ => Layout { bytes: 4, alignment: 4, depth: 0, has_textures: true },
+        }
+    }
+
+    pub fn intern(&self, types: &mut UniqueArena<naga::Type>) -> Handle<naga::Type> {
+        let inner = match self {
+            Type::Struct(structure) => return structure.handle,
+            Type::Numeric(Shape { kind, rows: 1, .. }) => TypeInner::Scalar(kind.scalar()),
+            Type::Numeric(Shape { kind, columns: 1, rows }) => {
+                TypeInner::Vector { size: vector_size(*rows), scalar: kind.scalar() }
+            }
+            Type::Numeric(Shape { kind, columns, rows }) => TypeInner::Matrix {
+                columns: vector_size(*columns),
+                rows: vector_size(*rows),
+                scalar: kind.scalar(),
+            },
+            Type::Array(element, length) => {
+                let base = element.intern(types);
+                let size = length
+                    .and_then(NonZeroU32::new)
+                    .map_or(naga::ArraySize::Dynamic, naga::ArraySize::Constant);
+                match element.is_opaque() {
+                    true => TypeInner::BindingArray { base, size },
+                    false => TypeInner::Array { base, size, stride: element.layout().stride() as u32 },
+                }
+            }
+            Type::Texture(texture) => TypeInner::Image {
+                dim: texture.dimension(),
+                arrayed: texture.is_array(),
+                class: texture.class(),
+            },
+            // Nothing is ever of type `void`.
+            Type::Sampler | Type::Void => TypeInner::Sampler { comparison: false },
+        };
+        types.insert(naga::Type { name: None, inner }, naga::Span::UNDEFINED)
+    }
+}
+
+impl Display for Type {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Type::Void => f.write_str("void"),
+            Type::Numeric(Shape { kind, rows: 1, .. }) => f.write_str(kind.name()),
+            Type::Numeric(Shape { kind, columns: 1, rows }) => write!(f, "{}vec{rows}", kind.prefix()),
+            Type::Numeric(Shape { columns, rows, .. }) if columns == rows => write!(f, "mat{rows}"),
+            Type::Numeric(Shape { columns, rows, .. }) => write!(f, "mat{columns}x{rows}"),
+            Type::Array(element, length) => {
+                let element = element.to_string();
+                let (base, inner) = element.split_at(element.find('[').unwrap_or(element.len()));
+                write!(f, "{base}[{}]{inner}", length.map(|length| length.to_string()).unwrap_or_default())
+            }
+            Type::Struct(structure) => f.write_str(&structure.name),
+            Type::Texture(Texture { kind, form, shadow, storage }) => {
+                let family = if *storage { "image" } else { "sampler" };
+                write!(f, "{}{family}{form}{}", kind.prefix(), if *shadow { "Shadow" } else { "" })
+            }
+            Type::Sampler => f.write_str("sampler"),
+        }
+    }
+}
+
+/// `float, vec2`, for messages.
+pub fn listed<'a>(types: impl IntoIterator<Item = &'a Type>) -> String {
+    types.into_iter().map(Type::to_string).collect::<Vec<_>>().join(", ")
+}
