@@ -20,7 +20,7 @@ pub struct Place {
     /// The components meant, if they are several of the vector that `pointer` points to.
     swizzle: Option<Vec<u32>>,
     writable: bool,
-    /// How it is written, if it is a uniform with textures in it. They are named after it.
+    /// How it is written, if it has textures in it. They are named after it.
     path: Option<String>,
 }
 
@@ -72,8 +72,7 @@ impl Builder {
             Symbol::Value(expression, ty) => Ok(Operand::Value(self.emit(expression, ty))),
             Symbol::Type(_) => self.refuse(format!("`{name}` is a type, not a value")),
             Symbol::Variable { pointer, member, ty, writable } => {
-                let is_global = matches!(pointer, Expression::GlobalVariable(_));
-                let path = (is_global && ty.layout().has_textures).then(|| name.to_string());
+                let path = ty.layout().has_textures.then(|| name.to_string());
                 let base = self.append(pointer);
                 let pointer =
                     member.map_or(base, |index| self.append(Expression::AccessIndex { base, index }));
@@ -154,14 +153,19 @@ impl Builder {
             let access = Expression::AccessIndex { base: whole.handle(), index: index as u32 };
             return Ok(self.narrow(whole, access, ty, Some(format!(".{name}"))));
         }
-        match whole {
-            Operand::Place(Place { path: Some(path), .. }) => {
-                Ok(Operand::Value(self.implied_texture(&format!("{path}.{name}"), ty)))
-            }
-            _ => name.refuse(format!(
-                "the texture `{name}` must be taken straight from its uniform, by constant indices"
-            )),
-        }
+        self.texture_within(&whole, &format!(".{name}"), ty).map(Operand::Value)
+    }
+
+    /// A texture in a structure is a global of its own, or a hidden parameter that goes with the structure.
+    pub(super) fn texture_within(&mut self, whole: &Operand, steps: &str, ty: Type) -> Result<Value> {
+        let Operand::Place(Place { path: Some(path), .. }) = whole else {
+            return self.refuse("a texture in an array of structures must be reached by constant indices");
+        };
+        let name = format!("{path}{steps}");
+        Ok(match self.symbol(&name) {
+            Some(Symbol::Value(parameter, _)) => self.emit(parameter.clone(), ty),
+            _ => self.implied_texture(&name, ty),
+        })
     }
 
     fn swizzle(&mut self, whole: Operand, shape: Shape, mut picks: Vec<u32>) -> Result<Operand> {

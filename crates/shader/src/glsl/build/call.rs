@@ -128,6 +128,11 @@ impl Builder {
                 }
             });
         }
+        for argument in given {
+            for (steps, ty) in argument.value.ty.inner_textures() {
+                arguments.push(self.texture_within(&argument.operand, &steps, ty)?.handle);
+            }
+        }
         let result = self.invoke(callee, arguments);
         for (copy, place) in copies {
             let value = self.load(Operand::Place(copy))?;

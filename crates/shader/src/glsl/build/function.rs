@@ -98,7 +98,7 @@ impl Builder {
         let name = &function.name;
         self.span = name.span;
         let result = self.written_type(&function.result)?;
-        if result.is_opaque() || matches!(result, Type::Array(_, None)) {
+        if (result != Type::Void && result.layout().has_textures) || matches!(result, Type::Array(_, None)) {
             return self.refuse(format!("a function cannot return `{result}`"));
         }
         let parameters = function.parameters.iter().map(|written| self.parameter(written));
@@ -120,6 +120,7 @@ impl Builder {
         let entry = std::mem::replace(&mut self.frame, frame);
         self.scoped(|builder| {
             (0..).zip(&parameters).try_for_each(|(position, parameter)| builder.bind(position, parameter))?;
+            builder.bind_inner_textures(&parameters)?;
             builder.scoped(|builder| builder.statements(body))
         })?;
         // Running off the end of a function gives zero.
@@ -137,7 +138,7 @@ impl Builder {
         let ty = declarator.map_or(Ok(base.clone()), |declarator| self.declared_type(&base, declarator))?;
         let (only_out, both) = (written.qualifiers.has("out"), written.qualifiers.has("inout"));
         let writes = only_out || both;
-        if matches!(ty, Type::Void | Type::Array(_, None)) || (writes && ty.is_opaque()) {
+        if matches!(ty, Type::Void | Type::Array(_, None)) || (writes && ty.layout().has_textures) {
             return written.ty.name.refuse(format!("this parameter cannot be a `{ty}`"));
         }
         let reads = !only_out || written.qualifiers.has("in");
@@ -169,7 +170,7 @@ impl Builder {
         Ok(index)
     }
 
-    /// A function without a body yet. It takes `out` parameters as pointers.
+    /// A function without a body yet. It takes `out` parameters as pointers, and last the textures in structures.
     fn head(&mut self, name: &Token, parameters: &[Parameter], result: &Type) -> naga::Function {
         let mut arguments = Vec::new();
         for parameter in parameters {
@@ -184,9 +185,24 @@ impl Builder {
                 binding: None,
             });
         }
+        for (_, texture) in parameters.iter().flat_map(|parameter| parameter.ty.inner_textures()) {
+            arguments.push(naga::FunctionArgument { name: None, ty: self.intern(&texture), binding: None });
+        }
         let result =
             (*result != Type::Void).then(|| naga::FunctionResult { ty: self.intern(result), binding: None });
         naga::Function { name: Some(name.to_string()), arguments, result, ..naga::Function::default() }
+    }
+
+    fn bind_inner_textures(&mut self, parameters: &[Parameter]) -> Result<()> {
+        let textures = parameters.iter().flat_map(|parameter| {
+            parameter.ty.inner_textures().into_iter().map(|(steps, ty)| (&parameter.name, steps, ty))
+        });
+        for (position, (name, steps, ty)) in (parameters.len() as u32..).zip(textures) {
+            let Some(name) = name else { continue };
+            let path = Token { text: format!("{name}{steps}").into(), ..name.clone() };
+            self.declare(&path, Symbol::Value(Expression::FunctionArgument(position), ty))?;
+        }
+        Ok(())
     }
 
     fn bind(&mut self, position: u32, parameter: &Parameter) -> Result<()> {

@@ -6,7 +6,7 @@ use regscope_core::Result;
 use super::access::Place;
 use super::types::Type;
 use super::{Builder, Symbol, Value, predefined};
-use crate::glsl::syntax::{Declaration, InterfaceBlock, Qualifiers};
+use crate::glsl::syntax::{Declaration, Declarator, InterfaceBlock, Qualifiers};
 use crate::glsl::token::Token;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,19 +64,18 @@ impl Builder {
     }
 
     pub(super) fn globals(&mut self, declaration: &Declaration) -> Result<()> {
-        self.globals_as(self.storage(&declaration.qualifiers), declaration, predefined::is_built_in)
+        self.globals_as(self.storage(&declaration.qualifiers), declaration, only_qualifies)
     }
 
-    /// Passes over the names that are `skipped`. Declaring a built-in variable again only qualifies it.
+    /// Passes over the names that are `skipped`.
     pub(super) fn globals_as(
         &mut self,
         storage: Storage,
         declaration: &Declaration,
-        skipped: impl Fn(&str) -> bool,
+        skipped: fn(&Declarator) -> bool,
     ) -> Result<()> {
         let base = self.written_type(&declaration.ty)?;
-        for declarator in declaration.declarators.iter().filter(|declarator| !skipped(&declarator.name.text))
-        {
+        for declarator in declaration.declarators.iter().filter(|declarator| !skipped(declarator)) {
             let name = &declarator.name;
             let (ty, value) = self.typed_initializer(&base, declarator, storage == Storage::Constant)?;
             let constant = value
@@ -148,7 +147,7 @@ impl Builder {
             (Storage::Input | Storage::Output, None) => {
                 return members
                     .iter()
-                    .try_for_each(|member| self.globals_as(storage, member, predefined::is_built_in));
+                    .try_for_each(|member| self.globals_as(storage, member, only_qualifies));
             }
             (Storage::Input | Storage::Output | Storage::Uniform | Storage::Buffer, _) => {}
             _ => return self.refuse("a block must be `uniform`, `buffer`, `in` or `out`"),
@@ -177,4 +176,9 @@ fn symbol(global: Handle<GlobalVariable>, member: Option<u32>, ty: Type, storage
     }
     let writable = !matches!(storage, Storage::Input | Storage::Uniform | Storage::Constant);
     Symbol::Variable { pointer, member, ty, writable }
+}
+
+/// Declaring a built-in variable again changes nothing that matters here, unless it sets an array's size.
+fn only_qualifies(declarator: &Declarator) -> bool {
+    predefined::is_built_in(&declarator.name.text) && declarator.sizes.iter().all(Option::is_none)
 }

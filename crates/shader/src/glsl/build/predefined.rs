@@ -99,7 +99,8 @@ const SHADERTOY: Declarations = &[
 ];
 
 /// Implementation limits that size arrays.
-const LIMITS: [(i32, &str); 2] = [
+const LIMITS: [(i32, &str); 3] = [
+    (64, "gl_MaxVaryingFloats gl_MaxVaryingComponents"),
     (
         8,
         "gl_MaxLights gl_MaxClipPlanes gl_MaxClipDistances gl_MaxTextureUnits gl_MaxTextureCoords gl_MaxDrawBuffers",

@@ -69,6 +69,9 @@ impl Builder {
             let is_const = declaration.qualifiers.has("const");
             let (ty, value) = self.typed_initializer(&base, declarator, is_const)?;
             let name = &declarator.name;
+            if ty.layout().has_textures {
+                return name.refuse(format!("a `{ty}` must be a uniform or a parameter"));
+            }
             let symbol =
                 match value.as_ref().filter(|_| is_const).and_then(|value| self.constant(name, value)) {
                     Some(constant) => constant,
@@ -102,10 +105,8 @@ impl Builder {
         value: Option<Value>,
         writable: bool,
     ) -> Result<Symbol> {
-        match ty {
-            _ if ty.is_opaque() => return name.refuse(format!("a `{ty}` must be a uniform or a parameter")),
-            Type::Array(_, None) => return name.refuse(format!("the array `{name}` needs a size")),
-            _ => {}
+        if let Type::Array(_, None) = ty {
+            return name.refuse(format!("the array `{name}` needs a size"));
         }
         let pointer = self.local(Some(&name.text), &ty);
         if let Some(value) = value {

@@ -13,6 +13,8 @@ use crate::glsl::syntax::{Declaration, Declarator, Expr, TypeName};
 use crate::glsl::token::Token;
 
 const TYPE_BYTES_LIMIT: u64 = 1 << 28;
+/// Each texture in a parameter becomes a parameter of its own.
+const TEXTURED_BYTES_LIMIT: u64 = 1 << 16;
 
 impl Builder {
     pub(super) fn intern(&mut self, ty: &Type) -> Handle<naga::Type> {
@@ -74,6 +76,10 @@ impl Builder {
     fn within_limits(&self, layout: Layout) -> Result<()> {
         if layout.bytes > TYPE_BYTES_LIMIT {
             return self.refuse(format!("this type takes more than {} MiB", TYPE_BYTES_LIMIT >> 20));
+        }
+        if layout.has_textures && layout.bytes > TEXTURED_BYTES_LIMIT {
+            return self
+                .refuse(format!("a type with textures may take at most {} KiB", TEXTURED_BYTES_LIMIT >> 10));
         }
         if layout.depth > NESTING {
             return self.refuse(format!("this type is nested more than {NESTING} deep"));

@@ -243,6 +243,21 @@ impl Type {
         }
     }
 
+    /// The textures among its members, each with the way to it, such as `.layers[1].map`.
+    pub fn inner_textures(&self) -> Vec<(String, Type)> {
+        let count = self.length().filter(|_| self.layout().has_textures && !self.is_opaque()).unwrap_or(0);
+        let within = |index: u32| {
+            let step = match self {
+                Type::Struct(structure) => format!(".{}", structure.members[index as usize].0),
+                _ => format!("[{index}]"),
+            };
+            let part = self.part(index);
+            let inner = if part.is_opaque() { vec![(String::new(), part)] } else { part.inner_textures() };
+            inner.into_iter().map(move |(steps, ty)| (format!("{step}{steps}"), ty))
+        };
+        (0..count).flat_map(within).collect()
+    }
+
     pub fn converts_to(&self, other: &Type) -> bool {
         match (self.shape(), other.shape()) {
             (Some(from), Some(to)) => from.kind.converts_to(to.kind) && from.of_kind(to.kind) == *other,
