@@ -6,8 +6,8 @@ use regscope_core::error::suggest;
 
 use super::access::{Operand, Place};
 use super::function::Parameter;
-use super::type_name::unknown;
 use super::types::{Type, listed};
+use super::unknown::unknown;
 use super::{Builder, Value, intrinsic, math, texture};
 use crate::glsl::syntax::Expr;
 use crate::glsl::token::Token;
@@ -55,7 +55,7 @@ impl Builder {
             return self.construct(ty, values);
         }
         if !sizes.is_empty() {
-            return Err(unknown(name, "a type", String::new()));
+            return Err(unknown(name, "a type", ""));
         }
         let types: Vec<Type> = values.iter().map(|value| value.ty.clone()).collect();
         if let Some(callee) = self.functions.exact(&name.text, &types) {
@@ -100,7 +100,7 @@ impl Builder {
                 if known.contains(&&*name.text) || texture::is_sampling(&name.text) {
                     return self.refuse(format!("`{name}` does not take ({given})"));
                 }
-                Err(unknown(name, "a function declared before this", suggest(&name.text, known)))
+                Err(unknown(name, "a function declared before this", &suggest(&name.text, known)))
             }
         }
     }

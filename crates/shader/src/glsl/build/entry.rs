@@ -16,9 +16,15 @@ struct Connection {
 }
 
 #[derive(Default)]
+struct Side {
+    connections: Vec<Connection>,
+    next_location: u32,
+}
+
+#[derive(Default)]
 pub struct Interface {
-    inputs: Vec<Connection>,
-    outputs: Vec<Connection>,
+    inputs: Side,
+    outputs: Side,
     workgroup_size: [Option<u32>; 3],
 }
 
@@ -31,27 +37,22 @@ impl Builder {
     ) -> Result<()> {
         let location =
             qualifiers.layout_value("location").map(|value| self.constant_integer(value)).transpose()?;
-        let variable = &self.module.global_variables[global];
-        let list = if is_output { &mut self.interface.outputs } else { &mut self.interface.inputs };
-        let binding =
-            variable.name.as_deref().and_then(predefined::meaning).map(Binding::BuiltIn).unwrap_or_else(
-                || {
-                    let earlier =
-                        list.iter().filter(|other| matches!(other.binding, Binding::Location { .. }));
-                    let interpolation = match qualifiers.has("flat") {
-                        true => Interpolation::Flat,
-                        false => Interpolation::Perspective,
-                    };
-                    Binding::Location {
-                        location: location.map_or_else(|| earlier.count() as u32, |location| location as u32),
-                        interpolation: Some(interpolation),
-                        sampling: None,
-                        blend_src: None,
-                        per_primitive: false,
-                    }
-                },
-            );
-        list.push(Connection { global, binding, span: self.span });
+        let built_in = self.module.global_variables[global].name.as_deref().and_then(predefined::meaning);
+        let side = if is_output { &mut self.interface.outputs } else { &mut self.interface.inputs };
+        let binding = built_in.map(Binding::BuiltIn).unwrap_or_else(|| {
+            let location = location.map_or(side.next_location, |location| location as u32);
+            side.next_location = location.saturating_add(1);
+            let interpolation =
+                Some(if qualifiers.has("flat") { Interpolation::Flat } else { Interpolation::Perspective });
+            Binding::Location {
+                location,
+                interpolation,
+                sampling: None,
+                blend_src: None,
+                per_primitive: false,
+            }
+        });
+        side.connections.push(Connection { global, binding, span: self.span });
         Ok(())
     }
 
@@ -134,7 +135,7 @@ impl Builder {
 
     fn copy_inputs(&mut self) {
         for (position, Connection { global, binding, span }) in
-            (0..).zip(std::mem::take(&mut self.interface.inputs))
+            (0..).zip(std::mem::take(&mut self.interface.inputs.connections))
         {
             self.span = span;
             let GlobalVariable { name, ty, .. } = self.module.global_variables[global].clone();
@@ -147,7 +148,15 @@ impl Builder {
 
     fn return_outputs(&mut self) {
         let (mut members, mut components, mut offset) = (Vec::new(), Vec::new(), 0u32);
-        for Connection { global, binding, span } in std::mem::take(&mut self.interface.outputs) {
+        let mut outputs = std::mem::take(&mut self.interface.outputs.connections);
+        if self.stage == ShaderStage::Fragment {
+            // The colour comes first, whatever the shader mentions first.
+            outputs.sort_by_key(|output| match output.binding {
+                Binding::Location { location, .. } => location,
+                Binding::BuiltIn(_) => u32::MAX,
+            });
+        }
+        for Connection { global, binding, span } in outputs {
             let GlobalVariable { name, ty, .. } = self.module.global_variables[global].clone();
             members.push(naga::StructMember { name, ty, binding: Some(binding), offset });
             offset = offset.saturating_add(self.module.types[ty].inner.size(self.module.to_ctx()));

@@ -20,6 +20,7 @@ mod statement;
 mod texture;
 mod type_name;
 mod types;
+mod unknown;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -151,7 +152,7 @@ impl Builder {
         self.symbol(&name.text).cloned().ok_or_else(|| {
             let declared = self.scopes.iter().flat_map(|scope| scope.keys().map(|name| &**name));
             let hint = suggest(&name.text, declared.chain(predefined::names()));
-            type_name::unknown(name, "declared", hint)
+            unknown::unknown(name, "declared", &hint)
         })
     }
 

@@ -8,6 +8,7 @@ use regscope_core::limits::NESTING;
 use regscope_core::{Error, Result};
 
 use super::types::{Layout, Structure, Type, UINT};
+use super::unknown::unknown;
 use super::{Builder, Symbol};
 use crate::glsl::syntax::{Declaration, Declarator, Expr, TypeName};
 use crate::glsl::token::Token;
@@ -39,7 +40,7 @@ impl Builder {
                 }
                 ty
             }
-            None => self.type_named(&name.text).ok_or_else(|| unknown(name, "a type", String::new()))?,
+            None => self.type_named(&name.text).ok_or_else(|| unknown(name, "a type", ""))?,
         };
         self.at(name.span, |builder| builder.arrayed(base, &written.sizes))
     }
@@ -122,24 +123,4 @@ impl Builder {
         let handle = self.module.types.insert(naga::Type { name: Some(name.to_string()), inner }, span);
         Ok(Type::Struct(Rc::new(Structure { name: name.text.clone(), members, layout, handle })))
     }
-}
-
-/// The error for a name that is not `what`. If it belongs to a feature that is left out, it says which.
-pub fn unknown(name: &Token, what: &str, hint: String) -> Error {
-    const UNSUPPORTED: [(&str, &str); 8] = [
-        ("double dvec dmat int64_t uint64_t i64vec u64vec packDouble unpackDouble", "64-bit types"),
-        ("float16_t f16vec f16mat int16_t uint16_t int8_t uint8_t i16vec u16vec", "8-bit and 16-bit types"),
-        ("subgroup gl_Subgroup gl_NumSubgroups", "subgroups"),
-        ("rayQuery accelerationStructure traceRay rayPayload hitAttribute gl_Launch", "ray tracing shaders"),
-        ("EmitVertex EndPrimitive gl_in gl_out gl_Tess gl_InvocationID", "geometry and tessellation shaders"),
-        ("atomic_uint atomicCounter imageAtomic", "atomic counters and image atomics"),
-        ("subroutine", "subroutines"),
-        ("subpass", "subpass inputs"),
-    ];
-    let starts_name = |prefixes: &str| prefixes.split(' ').any(|prefix| name.text.starts_with(prefix));
-    let message = match UNSUPPORTED.into_iter().find(|(prefixes, _)| starts_name(prefixes)) {
-        Some((_, feature)) => format!("`{name}`: {feature} are not supported"),
-        None => format!("`{name}` is not {what}{hint}"),
-    };
-    Error::at(name.span, message)
 }
