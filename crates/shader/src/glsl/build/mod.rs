@@ -18,6 +18,7 @@ mod operator;
 mod predefined;
 mod statement;
 mod texture;
+mod texture_type;
 mod type_name;
 mod types;
 mod unknown;

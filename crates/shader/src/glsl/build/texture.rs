@@ -5,7 +5,8 @@ use naga::{
     Statement, SwizzleComponent,
 };
 
-use super::types::{FLOAT, INT, Kind, TEXTURE_FORMS, Texture, Type};
+use super::texture_type::{TEXTURE_FORMS, Texture};
+use super::types::{FLOAT, INT, Kind, Type};
 use super::{Builder, Value};
 
 pub const NAMES: [&str; 13] = [
