@@ -2,7 +2,7 @@
 
 @group(0) @binding(0) var<uniform> resolution: vec2f;
 
-const STEPS = 32;
+const STEPS = 48;
 const SEED = vec2f(-0.78, 0.2);
 
 fn palette(t: f32) -> vec3f {
@@ -18,7 +18,7 @@ fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {
         let size = dot(z, z);
         if size > 64.0 {
             let escape = (f32(step) + 3.0 - log2(log2(size))) / f32(STEPS);
-            return vec4f(palette(escape) * min(0.1 + 5.0 * escape, 1.0), 1.0);
+            return vec4f(palette(escape) * min(0.1 + 7.0 * escape, 1.0), 1.0);
         }
     }
     return vec4f(0.03, 0.02, 0.08, 1.0);

@@ -23,7 +23,7 @@ void mainImage(out vec4 fragColor, in vec2 fragCoord) {
         float depth = -p.y;
         float wave = sin(7.0 / (depth + 0.12) + 2.0 * sin(4.0 * p.x) + 2.0 * iTime);
         p = vec2(p.x + 0.12 * depth * wave, depth * (0.8 + 0.12 * wave));
-        tint = vec3(0.65, 0.7, 0.9);
+        tint = vec3(0.9, 0.78, 0.85) * (1.0 - 0.5 * depth);
     }
     fragColor = vec4(sky(p) * tint, 1.0);
 }

@@ -17,7 +17,8 @@ void main() {
         float twist = angle + 0.12 * float(layer);
         light += sqrt(texture2D(wall, vec2(depth, 0.5 * sin(3.0 * twist))).rgb);
     }
-    float ribs = 0.75 + 0.25 * cos(14.0 * depth);
-    vec3 colour = light * light / 9.0 * vec3(0.5, 0.8, 1.1) * ribs * smoothstep(0.0, 0.8, radius);
+    float ribs = smoothstep(-0.9, -0.3, cos(16.0 * depth)) * smoothstep(-1.0, -0.7, cos(8.0 * angle));
+    vec3 tiles = mix(vec3(0.05, 0.3, 0.6), vec3(0.5, 1.0, 0.9), light.g / 3.0) + 0.1 * light.r * light.b;
+    vec3 colour = tiles * (0.15 + 0.85 * ribs) * smoothstep(0.05, 1.1, radius);
     gl_FragColor = vec4(colour + vec3(1.0, 0.7, 0.4) * exp(-6.0 * radius) * 1.5, 1.0);
 }
