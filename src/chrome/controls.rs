@@ -59,7 +59,7 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
 }
 
 /// Sets the target, and lets go of the settings that named the old one's parts.
-pub fn set_target(settings: &mut Settings, target: String) {
+fn set_target(settings: &mut Settings, target: String) {
     settings.0.retain(|key, _| !key.starts_with("regs.") && key != "simd");
     settings.set("hazards", "all");
     settings.set("target", target);
@@ -70,10 +70,15 @@ fn target_choice(store: &Store) -> Html {
     let mut choices: Vec<_> = BUILT_IN.iter().map(|(name, _)| (*name, name.to_string())).collect();
     let built_in =
         choices.iter().map(|choice| choice.0).find(|name| name.eq_ignore_ascii_case(&config.target_setting));
+    let edited = store.work.edited_target.clone();
     if built_in.is_none() {
         choices.push((EDITED, format!("{} (edited)", config.target.name)));
+    } else if edited.is_some() {
+        choices.push((EDITED, "your edit".to_owned()));
     }
-    let onchange = store.configurer(set_target);
+    let onchange = store.configurer(move |settings, choice: String| {
+        set_target(settings, edited.clone().filter(|_| choice == EDITED).unwrap_or(choice));
+    });
     html! {
         <Select
             id="target" {choices} value={built_in.unwrap_or(EDITED)}

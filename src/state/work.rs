@@ -17,8 +17,11 @@ pub struct Work {
     pub source: Rc<str>,
     /// What the controls set. They win over the source's `#!` line.
     pub settings: Settings,
+    /// The last target given as JSON, which outlasts a change to another target.
+    pub edited_target: Option<String>,
     pub view: View,
-    /// Whether the text is the user's own, and so is kept as a draft.
+
+    /// Whether the text or the target is the user's own, and so is kept as a draft.
     pub own: bool,
     /// The key of the draft that it was read from.
     pub draft: Option<String>,
@@ -62,7 +65,14 @@ impl Work {
     }
 
     pub fn configure(&mut self, settings: Settings) {
+        let json = |settings: &Settings| {
+            settings.get("target").filter(|target| target.contains('{')).map(str::to_owned)
+        };
+        let (before, now) = (json(&self.settings), json(&settings));
+        self.own |= now.is_some() && now != before;
+        self.edited_target = now.or(before).or(self.edited_target.take());
         self.settings = settings;
+
         self.leave_link();
     }
 

@@ -63,6 +63,11 @@ test("an edited target names its errors and travels in the link", async ({ app, 
   await visitor.open(await app.share());
   expect(await visitor.figure("cycle")).toBe(slower);
   await expect(visitor.page.getByLabel("Target", { exact: true })).toContainText("adreno (edited)");
+
+  await app.choose("Target", "gfx9");
+  await app.choose("Target", "your edit");
+  expect(await app.figure("cycle")).toBe(slower);
+
 });
 
 test("machine code has its missing wait pointed out, or is judged as written", async ({ app }) => {
