@@ -4,8 +4,10 @@
 
 mod entry;
 mod glsl;
+mod guard;
 mod lower;
 mod parsed;
+pub mod spirv;
 mod validate;
 mod wgsl;
 
@@ -17,6 +19,7 @@ use regscope_core::ir::tree;
 pub enum Language {
     Wgsl,
     Glsl,
+    Spirv,
 }
 
 /// Reads a shader. Without `entry`, the first entry point of the stage is used.
@@ -29,11 +32,8 @@ pub fn read(
     let parsed = match language {
         Language::Wgsl => wgsl::parse(source)?,
         Language::Glsl => glsl::parse(source, stage)?,
+        Language::Spirv => spirv::parse(source)?,
     };
     let entry = entry::choose(&parsed, stage, entry)?;
-    // GLSL is checked as it is read, by its own rules, which allow more than naga's.
-    if language != Language::Glsl {
-        validate::validate(&parsed)?;
-    }
-    lower::lower(&parsed, entry, language == Language::Wgsl)
+    lower::lower(source, &parsed, entry, language == Language::Wgsl)
 }

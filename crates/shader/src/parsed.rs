@@ -2,7 +2,7 @@
 
 use regscope_core::{Error, Span};
 
-/// A module that is not validated yet.
+/// A module that is well typed.
 ///
 /// Its names are the user's. The members of a uniform or buffer without a name go by their own
 /// names, as do those of a struct of inputs or results, and a texture's sampler is never named.

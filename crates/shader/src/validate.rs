@@ -3,6 +3,7 @@
 use std::error::Error as _;
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::{Scalar, TypeInner, VectorSize};
 use regscope_core::{Error, Result};
 
 use crate::parsed::Parsed;
@@ -19,8 +20,31 @@ pub fn validate(parsed: &Parsed) -> Result<()> {
     let cause = causes.last().map_or_else(|| error.as_inner().to_string(), ToString::to_string);
     Err(Error {
         span: spans.into_iter().rev().find_map(|span| parsed.locate(span)),
-        ..Error::new(format!("the shader is not valid: {}", without_handles(&cause)))
+        ..Error::new(format!("the shader is not valid: {}", with_short_types(without_handles(&cause))))
     })
+}
+
+/// naga's messages show types as Rust prints them for debugging. Here they become WGSL's.
+fn with_short_types(mut message: String) -> String {
+    const SIZES: [VectorSize; 3] = [VectorSize::Bi, VectorSize::Tri, VectorSize::Quad];
+    for (scalar, name) in
+        [(Scalar::F32, "f32"), (Scalar::I32, "i32"), (Scalar::U32, "u32"), (Scalar::BOOL, "bool")]
+    {
+        let mut shorten = |ty: TypeInner, short: String| {
+            message = message.replace(&format!("{ty:?}"), &format!("`{short}`"))
+        };
+        shorten(TypeInner::Scalar(scalar), name.to_owned());
+        for size in SIZES {
+            shorten(TypeInner::Vector { size, scalar }, format!("vec{}<{name}>", size as u8));
+            for rows in SIZES {
+                shorten(
+                    TypeInner::Matrix { columns: size, rows, scalar },
+                    format!("mat{}x{}<{name}>", size as u8, rows as u8),
+                );
+            }
+        }
+    }
+    message.replace("(of type `", "`").replace("`)", "`")
 }
 
 /// naga's messages name expressions and types by numbers such as `[12]`, which mean nothing to a user.

@@ -5,6 +5,10 @@ use regscope_core::limits::NESTING;
 use regscope_core::{Error, Result, Span};
 
 use crate::parsed::Parsed;
+use crate::validate::validate;
+
+/// naga recurses from each declaration to those that it names, and takes quadratic time over them.
+const DECLARATIONS: usize = 4096;
 
 pub fn parse(source: &str) -> Result<Parsed> {
     let mut text = without_comments(source);
@@ -21,7 +25,9 @@ pub fn parse(source: &str) -> Result<Parsed> {
             [error.message()].into_iter().chain(detail).chain(error.notes().take(1)).collect();
         Error { span: label.map(|label| label.0), ..Error::new(parts.join(": ")) }
     })?;
-    Ok(Parsed { module, origin: Box::new(origin) })
+    let parsed = Parsed { module, origin: Box::new(origin) };
+    validate(&parsed)?;
+    Ok(parsed)
 }
 
 /// The text with spaces for its comments, its `#!` lines and its byte-order mark.
@@ -86,7 +92,7 @@ struct Level {
 /// naga recurses along chains of operators, of accesses and of `else if`, and only limits brackets.
 fn check_nesting(text: &str) -> Result<()> {
     let (mut outer, mut level, mut previous) = (Vec::new(), Level::default(), "");
-    let mut base = 0;
+    let (mut base, mut declarations) = (0, 0);
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
@@ -97,8 +103,10 @@ fn check_nesting(text: &str) -> Result<()> {
             "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<" | "=" | "!" | "~" | ">" => {
                 level = Level { operators: level.operators + 1, accesses: 0, ..level };
             }
+            "fn" | "struct" | "const" | "override" | "var" | "alias" if outer.is_empty() => declarations += 1,
             "." | "[" => level.accesses += 1,
-            "else" => level.elses += 1,
+            // It stands for an `else` block and the `if` in it.
+            "else" => level.elses += 2,
             "if" if previous != "else" => level.elses = 0,
             "," | ";" => level = Level::default(),
             "{" => level = Level { elses: level.elses, ..Level::default() },
@@ -106,10 +114,12 @@ fn check_nesting(text: &str) -> Result<()> {
             _ => {}
         }
         let depth = base + level.operators + level.accesses + level.elses;
+        let at = text.len() - rest.len();
+        let refuse = |message: String| Err(Error::at(Span::new(at..at + len), message));
         if depth > NESTING {
-            let at = text.len() - rest.len();
-            let message = format!("this is nested deeper than the limit of {NESTING}");
-            return Err(Error::at(Span::new(at..at + len), message));
+            return refuse(format!("this is nested deeper than the limit of {NESTING}"));
+        } else if declarations > DECLARATIONS {
+            return refuse(format!("a module may have at most {DECLARATIONS} declarations"));
         }
         if matches!(token, "(" | "[" | "{") {
             outer.push((base, std::mem::take(&mut level)));

@@ -80,7 +80,10 @@ impl Lowering<'_> {
                 let opcode = if piece.shape.kind() == Kind::Float { Opcode::Fldc } else { Opcode::Ldc };
                 let op = Op::Resource(opcode, self.code.symbol(&piece.name));
                 let index = Some(piece.index).filter(|index| *index != Word::ZERO);
-                return Ok(self.code.defer(op, index.as_slice(), vec![piece.name.clone()]));
+                // With a computed index, the numbers in the name are not the element's.
+                let parts =
+                    piece.name.split('.').filter(|part| index.is_none() || part.parse::<u32>().is_err());
+                return Ok(self.code.defer(op, index.as_slice(), vec![parts.collect::<Vec<_>>().join(".")]));
             }
             Place::Memory { space, is_read_only: true } => {
                 let names = piece.shape.components(&piece.name).into_iter().map(|component| component.0);

@@ -57,7 +57,8 @@ impl<'a> Lowering<'a> {
             self.code.close_inline();
             return Ok(());
         }
-        let end_span = Span { start: span.end.saturating_sub(1).max(span.start), ..span };
+        let last_character = self.source.floor_char_boundary(span.end.saturating_sub(1) as usize);
+        let end_span = Span { start: span.start.max(last_character as u32), ..span };
         if !repeats && !self.code.has_left() {
             self.code.push(Stmt::Break(end_span));
         }

@@ -1,6 +1,6 @@
 //! The entry point: its inputs and results, named by component.
 
-use naga::{AddressSpace, Binding, BuiltIn, EntryPoint, Handle, ShaderStage, Type, TypeInner};
+use naga::{AddressSpace, Binding, BuiltIn, EntryPoint, Expression, Handle, ShaderStage, Type, TypeInner};
 use regscope_core::Result;
 use regscope_core::ir::tree::Stmt;
 use regscope_core::ir::{Inst, Op};
@@ -40,23 +40,21 @@ impl<'a> Lowering<'a> {
         self.evaluate_constants()?;
         let mut interface = Interface { uniforms: self.declare_globals()?, ..Interface::default() };
 
-        let (mut arguments, mut inputs_span) = (Vec::new(), None);
-        for (argument, index) in function.arguments.iter().zip(0..) {
-            let mut uses = function.expressions.iter();
-            let declaration =
-                uses.find(|(_, expression)| **expression == naga::Expression::FunctionArgument(index));
-            self.code.span = start;
-            self.move_to(
-                declaration.map(|(handle, _)| function.expressions.get_span(handle)).unwrap_or_default(),
-            );
-            inputs_span.get_or_insert(self.code.span);
+        let mut uses = function.expressions.iter();
+        let first_input = uses.find(|(_, expression)| matches!(expression, Expression::FunctionArgument(_)));
+        self.code.span = start;
+        self.move_to(
+            first_input.map(|(handle, _)| function.expressions.get_span(handle)).unwrap_or_default(),
+        );
+        self.code.function.body.params_span = self.code.span;
+        let mut arguments = Vec::new();
+        for argument in &function.arguments {
             let port = Port { name: &argument.name, ty: argument.ty, binding: &argument.binding };
             let components = self.port_components(&port, entry.stage, Direction::In)?;
             let words: Vec<Word> =
                 components.into_iter().map(|(name, kind)| self.input(&name, kind)).collect();
             arguments.push(Item::Value(Value::new(self.shape(argument.ty)?, words)));
         }
-        self.code.function.body.params_span = inputs_span.unwrap_or(start);
 
         let value = self.inline(function, arguments)?;
         self.code.span = self.furthest;
@@ -110,6 +108,7 @@ impl<'a> Lowering<'a> {
     ) -> Result<Vec<(String, Kind)>> {
         let shape = self.shape(port.ty)?;
         self.require_fit(&shape)?;
+        self.code.spend(shape.words as usize)?;
         if let (None, TypeInner::Struct { members, .. }) = (port.binding, &self.module.types[port.ty].inner) {
             let mut components = Vec::new();
             for member in members {

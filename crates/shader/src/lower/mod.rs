@@ -5,6 +5,7 @@
 
 mod access;
 mod builder;
+mod combine;
 mod expression;
 mod flow;
 mod geometry;
@@ -24,7 +25,7 @@ mod walk;
 
 use std::rc::Rc;
 
-use naga::{EntryPoint, Handle, Module};
+use naga::{AddressSpace, EntryPoint, Handle, Module};
 use regscope_core::ir::Op;
 use regscope_core::ir::tree::{Program, Stmt};
 use regscope_core::limits::NESTING;
@@ -44,6 +45,7 @@ type Expr = Handle<naga::Expression>;
 type TableKey = (*const Shape, Rc<[Word]>);
 
 struct Lowering<'a> {
+    source: &'a str,
     parsed: &'a Parsed,
     module: &'a Module,
     is_wgsl: bool,
@@ -60,17 +62,23 @@ struct Lowering<'a> {
     /// Each of the module's constant expressions, or why it has no value.
     constants: Vec<std::result::Result<Value, String>>,
     globals: FxHashMap<Handle<naga::GlobalVariable>, Pointer>,
+    /// The storage buffers, in order of declaration.
+    buffers: Vec<Handle<naga::GlobalVariable>>,
     /// By the number of a local variable, and the name of one of its scalars.
     cells: FxHashMap<(usize, String), access::Cell>,
     tables: FxHashMap<TableKey, Pointer>,
+    uniform_names: FxHashSet<String>,
     local_count: usize,
     shared_words: u32,
 }
 
 /// The module must be valid.
-pub fn lower(parsed: &Parsed, entry: &EntryPoint, is_wgsl: bool) -> Result<Program> {
+pub fn lower(source: &str, parsed: &Parsed, entry: &EntryPoint, is_wgsl: bool) -> Result<Program> {
     let module = &parsed.module;
+    let is_buffer =
+        |(_, global): &(_, &naga::GlobalVariable)| matches!(global.space, AddressSpace::Storage { .. });
     let mut lowering = Lowering {
+        source,
         parsed,
         module,
         is_wgsl,
@@ -83,8 +91,10 @@ pub fn lower(parsed: &Parsed, entry: &EntryPoint, is_wgsl: bool) -> Result<Progr
         shapes: FxHashMap::default(),
         constants: Vec::new(),
         globals: FxHashMap::default(),
+        buffers: module.global_variables.iter().filter(is_buffer).map(|(handle, _)| handle).collect(),
         cells: FxHashMap::default(),
         tables: FxHashMap::default(),
+        uniform_names: FxHashSet::default(),
         local_count: 0,
         shared_words: 0,
     };
@@ -94,6 +104,7 @@ pub fn lower(parsed: &Parsed, entry: &EntryPoint, is_wgsl: bool) -> Result<Progr
     function.body.statements.splice(..0, lowering.prologue);
     let unread = prune::prune(&mut function.body);
     program.unread_inputs = unread.iter().map(|&input| function.name_of(input).to_owned()).collect();
+    combine::combine(&mut function.body.statements);
     names::settle(function)?;
 
     let mut read = FxHashSet::default();

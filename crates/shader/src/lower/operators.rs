@@ -71,7 +71,13 @@ impl Lowering<'_> {
             B::Greater => return self.compare([Fgt, Gt, Gt], a, b),
             B::GreaterEqual => return self.compare([Fge, Ge, Uge], a, b),
         };
-        self.apply(opcodes, [a, b])
+        let opcode = by_kind(a.kind(), opcodes);
+        Value::zip(a.kind(), [a, b], |[x, y]| match (opcode, y.literal().filter(|y| y.is_power_of_two())) {
+            (Mul, Some(power)) => calc!(self.code, Shl(x, { power.ilog2() })),
+            (Udiv, Some(power)) => calc!(self.code, Ushr(x, { power.ilog2() })),
+            (Urem, Some(power)) => calc!(self.code, And(x, { power - 1 })),
+            _ => self.code.op(opcode, &[x, y]),
+        })
     }
 
     fn compare(&mut self, opcodes: [Opcode; 3], a: &Value, b: &Value) -> Value {

@@ -75,7 +75,14 @@ impl Lowering<'_> {
         }
         let global = &self.module.global_variables[handle];
         let shape = self.shape(global.ty)?;
-        let name = identifier(&global.name).unwrap_or_else(|| self.stand_in_name(handle, &shape));
+        let mut name = identifier(&global.name).unwrap_or_else(|| self.stand_in_name(handle, &shape));
+        // Uniforms with one name would be one uniform, and SPIR-V's names need not be unique.
+        if global.space == AddressSpace::Uniform
+            && !name.is_empty()
+            && !self.uniform_names.insert(name.clone())
+        {
+            name = format!("{name}_{}", handle.index());
+        }
         let memory = |space, is_read_only, offset| Pointer {
             offset,
             ..Pointer::new(shape.clone(), name.clone(), Place::Memory { space, is_read_only })
@@ -91,9 +98,7 @@ impl Lowering<'_> {
                 memory(Space::Shared, false, offset)
             }
             AddressSpace::Storage { access } => {
-                let earlier = self.module.global_variables.iter().take(handle.index());
-                let slot =
-                    earlier.filter(|(_, other)| matches!(other.space, AddressSpace::Storage { .. })).count();
+                let slot = self.buffers.partition_point(|&other| other < handle);
                 memory(Space::Global, access == StorageAccess::LOAD, (slot as u32).wrapping_mul(BUFFER_WORDS))
             }
             AddressSpace::TaskPayload => return self.code.unsupported("mesh shaders"),

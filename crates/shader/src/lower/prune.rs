@@ -1,16 +1,12 @@
-//! Removes what scalarising leaves over: components that nothing reads, and copies of results.
+//! Removes what scalarising leaves over: the components that nothing reads.
 //!
 //! So a load or a sample takes only the channels that are used, and an unused input no register.
 
-use cranelift_entity::SecondaryMap;
 use regscope_core::ir::tree::{Body, Stmt};
 use regscope_core::ir::{Array, Inst, Meaning, Op, Operand, Space, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::walk::{inner_blocks, visit_mut};
-
-/// How far back a copy looks for the instruction that made its source.
-const REACH: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Storage {
@@ -86,50 +82,10 @@ fn sweep(statements: &mut Vec<Stmt>, needed: &FxHashSet<Storage>) {
     });
 }
 
-/// Turns `t = a + b; x = t` into `x = a + b`, so that the result has the variable's name.
-fn assign_directly(statements: &mut Vec<Stmt>, mentions: &SecondaryMap<Var, u32>) {
-    let mut kept: Vec<Stmt> = Vec::with_capacity(statements.len());
-    for mut statement in std::mem::take(statements) {
-        inner_blocks(&mut statement).for_each(|block| assign_directly(block, mentions));
-        let copy = if let Stmt::Inst(inst) = &statement { inst.as_copy() } else { None };
-        match copy
-            .filter(|&(_, from)| mentions[from] == 2)
-            .and_then(|(to, from)| Some((to, definition(&mut kept, to, from)?)))
-        {
-            Some((to, def)) => *def = to.into(),
-            None => kept.push(statement),
-        }
-    }
-    *statements = kept;
-}
-
-/// The operand that defines `from`, if `to` could be written there instead.
-fn definition(earlier: &mut [Stmt], to: Var, from: Var) -> Option<&mut Operand> {
-    for statement in earlier.iter_mut().rev().take(REACH) {
-        let Stmt::Inst(inst) = statement else { return None };
-        if inst.defs.contains(&to.into()) {
-            return None;
-        } else if inst.defs.contains(&from.into()) {
-            return inst.defs.iter_mut().find(|def| **def == from.into());
-        } else if inst.args.contains(&to.into()) {
-            return None;
-        }
-    }
-    None
-}
-
 /// Returns the inputs that it drops.
 pub fn prune(body: &mut Body) -> Vec<Var> {
     let needed = needed(&mut body.statements);
     sweep(&mut body.statements, &needed);
-    let mut mentions = SecondaryMap::new();
-    let mut count = |operand: &Operand| operand.var().into_iter().for_each(|var| mentions[var] += 1);
-    visit_mut(&mut body.statements, &mut |statement| match statement {
-        Stmt::Inst(inst) => inst.defs.iter().chain(&inst.args).for_each(&mut count),
-        Stmt::If { args, .. } => args.iter().for_each(&mut count),
-        _ => {}
-    });
-    assign_directly(&mut body.statements, &mentions);
     let is_unread = |param: &mut Operand| param.var().is_some_and(|var| !needed.contains(&Storage::Var(var)));
     body.params.extract_if(.., is_unread).filter_map(Operand::var).collect()
 }

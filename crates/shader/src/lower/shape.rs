@@ -6,6 +6,7 @@ use naga::{ArraySize, Handle, ImageClass, ImageDimension, Scalar, ScalarKind, Ty
 use regscope_core::Result;
 use regscope_core::ir::Type;
 use regscope_core::limits::NESTING;
+use rustc_hash::FxHashSet;
 
 use super::Lowering;
 use super::names::{identifier, joined};
@@ -201,9 +202,14 @@ impl Lowering<'_> {
             TypeInner::Array { base, size, stride } => self.array_shape(base, size, stride.div_ceil(4))?,
             TypeInner::BindingArray { base, size } => self.array_shape(base, size, BINDING_STRIDE)?,
             TypeInner::Struct { ref members, .. } => {
-                let mut parts = Vec::new();
+                let (mut parts, mut taken) = (Vec::new(), FxHashSet::default());
                 for (index, member) in members.iter().enumerate() {
-                    let name = identifier(&member.name).unwrap_or_else(|| format!("m{index}"));
+                    // Names tell the parts of a variable apart, and SPIR-V's need not be unique.
+                    let mut name = identifier(&member.name)
+                        .map_or_else(|| format!("m{index}"), |name| name.replace('.', "_"));
+                    while !taken.insert(name.clone()) {
+                        name = format!("{name}_{index}");
+                    }
                     parts.push((name, self.shape(member.ty)?, member.offset / 4));
                 }
                 Shape::structure(parts)
