@@ -1,0 +1,3 @@
+//! Real shaders from other people's packages, for the conformance suites and the benchmarks.
+
+pub mod corpus;
