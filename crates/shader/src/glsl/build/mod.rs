@@ -147,9 +147,7 @@ impl Builder {
 
     /// Also declares a built-in variable on its first use.
     fn resolve(&mut self, name: &Token) -> Result<Symbol> {
-        if self.symbol(&name.text).is_none() {
-            self.predefine(name)?;
-        }
+        self.predefine(name)?;
         self.symbol(&name.text).cloned().ok_or_else(|| {
             let declared = self.scopes.iter().flat_map(|scope| scope.keys().map(|name| &**name));
             let hint = suggest(&name.text, declared.chain(predefined::names()));

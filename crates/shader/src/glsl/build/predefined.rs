@@ -71,20 +71,28 @@ const ALL_STAGES: Declarations = &[
         "gl_ClipPlane gl_TextureEnvColor gl_EyePlaneS gl_EyePlaneT gl_EyePlaneR gl_EyePlaneQ",
     ),
     ("uniform vec4[8]", "gl_ObjectPlaneS gl_ObjectPlaneT gl_ObjectPlaneR gl_ObjectPlaneQ"),
-    ("uniform struct { float near, far, diff; }", "gl_DepthRange"),
-    ("uniform struct { vec4 color; float density, start, end, scale; }", "gl_Fog"),
+    ("uniform gl_DepthRangeParameters", "gl_DepthRange"),
+    ("uniform gl_FogParameters", "gl_Fog"),
+    ("uniform gl_MaterialParameters", "gl_FrontMaterial gl_BackMaterial"),
+    ("uniform gl_LightModelParameters", "gl_LightModel"),
+    ("uniform gl_LightModelProducts", "gl_FrontLightModelProduct gl_BackLightModelProduct"),
+    ("uniform gl_LightProducts[8]", "gl_FrontLightProduct gl_BackLightProduct"),
+    ("uniform gl_LightSourceParameters[8]", "gl_LightSource"),
+];
+
+/// The members of each structure, and its name.
+const STRUCTURES: Declarations = &[
+    ("float near, far, diff;", "gl_DepthRangeParameters"),
+    ("vec4 color; float density, start, end, scale;", "gl_FogParameters"),
+    ("vec4 emission, ambient, diffuse, specular; float shininess;", "gl_MaterialParameters"),
+    ("vec4 ambient;", "gl_LightModelParameters"),
+    ("vec4 sceneColor;", "gl_LightModelProducts"),
+    ("vec4 ambient, diffuse, specular;", "gl_LightProducts"),
     (
-        "uniform struct { vec4 emission, ambient, diffuse, specular; float shininess; }",
-        "gl_FrontMaterial gl_BackMaterial",
-    ),
-    ("uniform struct { vec4 ambient; }", "gl_LightModel"),
-    ("uniform struct { vec4 sceneColor; }", "gl_FrontLightModelProduct gl_BackLightModelProduct"),
-    ("uniform struct { vec4 ambient, diffuse, specular; }[8]", "gl_FrontLightProduct gl_BackLightProduct"),
-    (
-        "uniform struct { vec4 ambient, diffuse, specular, position, halfVector; vec3 spotDirection; \
+        "vec4 ambient, diffuse, specular, position, halfVector; vec3 spotDirection; \
          float spotExponent, spotCutoff, spotCosCutoff; \
-         float constantAttenuation, linearAttenuation, quadraticAttenuation; }[8]",
-        "gl_LightSource",
+         float constantAttenuation, linearAttenuation, quadraticAttenuation;",
+        "gl_LightSourceParameters",
     ),
 ];
 
@@ -156,8 +164,11 @@ impl Builder {
         self.load(operand)
     }
 
-    /// Declares `name` in the global scope, if it is built in.
+    /// Declares `name` in the global scope, if it is built in and this is its first use.
     pub(super) fn predefine(&mut self, name: &Token) -> Result<()> {
+        if self.symbol(&name.text).is_some() {
+            return Ok(());
+        }
         let inner_scopes = self.scopes.split_off(1);
         let result = self.at(name.span, |builder| builder.declare_built_in(name));
         self.scopes.extend(inner_scopes);
@@ -171,10 +182,13 @@ impl Builder {
         }
         let own = STAGES.into_iter().filter(|(stage, _)| *stage == self.stage).map(|(_, table)| table);
         let mut tables = own.chain([ALL_STAGES]).chain(self.is_shadertoy.then_some(SHADERTOY));
-        let Some(head) = tables.find_map(|table| find(table, &name.text)) else {
+        let variable = tables.find_map(|table| find(table, &name.text)).map(|head| format!("{head} {name};"));
+        let structure =
+            || find(STRUCTURES, &name.text).map(|members| format!("struct {name} {{ {members} }};"));
+        let Some(text) = variable.or_else(structure) else {
             return if is_built_in(&name.text) { self.refuse_in_this_stage(&name.text) } else { Ok(()) };
         };
-        let mut tokens = tokenize(&format!("{head} {name};"))?;
+        let mut tokens = tokenize(&text)?;
         tokens.push(Token::new(Kind::End, "", name.span));
         tokens.iter_mut().for_each(|token| token.span = name.span);
         for item in parse::shader(&tokens)? {

@@ -40,7 +40,12 @@ impl Builder {
                 }
                 ty
             }
-            None => self.type_named(&name.text).ok_or_else(|| unknown(name, "a type", ""))?,
+            None => {
+                if name.text.starts_with("gl_") {
+                    self.predefine(name)?;
+                }
+                self.type_named(&name.text).ok_or_else(|| unknown(name, "a type", ""))?
+            }
         };
         self.at(name.span, |builder| builder.arrayed(base, &written.sizes))
     }
