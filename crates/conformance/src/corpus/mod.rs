@@ -1,5 +1,8 @@
 //! A module per package. Each fetches its package once, into the user's cache folder.
 
+mod debian;
+mod piglit;
+mod transitions;
 mod vello;
 
 use std::path::PathBuf;
@@ -8,6 +11,8 @@ use anyhow::{Context, Result};
 use regscope_core::Settings;
 use xshell::Shell;
 
+pub use self::piglit::{PiglitTest, piglit};
+pub use self::transitions::{transitions, transitions_as_spirv};
 pub use self::vello::vello;
 
 /// A whole shader, ready for `regscope_shader::compile_with`.

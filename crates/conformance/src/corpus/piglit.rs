@@ -1,0 +1,36 @@
+//! The GLSL execution tests of piglit, Mesa's test suite, from Debian's package.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use xshell::Shell;
+
+use super::{cached, debian};
+
+/// A `.shader_test` file: shaders, what to draw with them, and the colours to expect.
+pub struct PiglitTest {
+    /// Such as `generated_tests/spec/glsl-1.10/execution/built-in-functions/fs-abs-float`.
+    pub path: String,
+    pub text: String,
+}
+
+/// The tests of GLSL 1.10 to 1.30, in order of path.
+pub fn piglit() -> Result<Vec<PiglitTest>> {
+    let wanted = ["*tests/spec/glsl-1.[123]0/execution/*.shader_test"];
+    let folder = cached("piglit", |sh| debian::unpack(sh, "piglit", &wanted))?;
+    let sh = Shell::new()?;
+    let read = |file: PathBuf| {
+        let whole = file.with_extension("").to_string_lossy().into_owned();
+        let path = whole.rsplit_once("/piglit/").map_or(&*whole, |(_, path)| path).to_owned();
+        Ok(PiglitTest { path, text: String::from_utf8_lossy(&sh.read_binary_file(file)?).into_owned() })
+    };
+    files_under(&sh, &folder)?.into_iter().map(read).collect()
+}
+
+fn files_under(sh: &Shell, path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let inner = sh.read_dir(path)?.into_iter().map(|entry| files_under(sh, &entry));
+    Ok(inner.collect::<Result<Vec<_>>>()?.concat())
+}
