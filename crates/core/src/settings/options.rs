@@ -119,6 +119,7 @@ options! {
     memory_operands "memory-operands": bool = false, [],
         "Let instructions use a spilled value in place, instead of reloading it into a register.";
     remat "remat": bool = false, [], "Make a spilled constant again where it is used, instead of storing it.";
+    reuse_reloads "reuse-reloads": bool = true, [], "Skip a reload when a register of the same block still has the value.";
     arrays "arrays": Arrays = Arrays::Fit, [],
         "With relative addressing, put an array in registers if nothing then spills, whenever it can be done, or never.";
     m0 "m0": M0 = M0::Virtual, [], "Whether M0 is a virtual register, so that identical copies into it merge, or a physical one.";

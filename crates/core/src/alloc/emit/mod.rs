@@ -1,6 +1,7 @@
 //! Writes the machine code for the places that an allocator chose.
 
 mod callee_saves;
+mod reloads;
 mod transfers;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -54,7 +55,8 @@ pub fn machine_code(mut round: Round, pieces: &Pieces) -> Function {
         }
         writer.code.body.extend(stores.into_iter().chain(fallen));
     }
-    callee_saves::insert(&mut writer.code, round.machine);
+    if round.options.reuse_reloads { reloads::reuse(&mut writer.code); }
+callee_saves::insert(&mut writer.code, round.machine);
     writer.code
 }
 
