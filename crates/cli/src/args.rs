@@ -71,6 +71,10 @@ pub enum Show {
     Live,
     /// The interference graph, before any spilling or coalescing
     Graph,
+    /// The code after each pass that changed it
+    Passes,
+    /// Each decision of the allocator
+    Steps,
 }
 
 /// These override the source's `#!` line and a link's settings.
@@ -129,7 +133,8 @@ fn settings_help() -> String {
                     The budget of another register file.\n"
         .to_owned();
     for option in OPTIONS {
-        let (key, choices) = (option.key, option.choices.join("|"));
+        let (key, choices) =
+            (option.key, if option.choices.is_empty() { "N".to_owned() } else { option.choices.join("|") });
         let _ = write!(help, "  {key}={choices} [{}]", defaults.get(key).unwrap_or_default());
         if !option.allocators.is_empty() {
             let _ = write!(help, " for {}", option.allocators.join(", "));

@@ -13,7 +13,7 @@ use regscope_core::limits::RUN_STEPS;
 use regscope_core::link::{Link, fingerprint};
 use regscope_core::{Compilation, Error, Request, Result, Verdict, compile_with};
 
-use args::{Command, Common};
+use args::{Command, Common, Show};
 use case::Case;
 use diagnostics::Origin;
 use summary::Summary;
@@ -41,12 +41,15 @@ fn main() -> ExitCode {
 }
 
 fn execute(command: &Command, common: &Common, case: &mut Case) -> Result<ExitCode> {
+    let request = Request {
+        passes: common.show.contains(&Show::Passes),
+        trace: common.show.contains(&Show::Steps),
+        ..Request::default()
+    };
     let compilation = match command {
-        Command::Run { inputs, .. } => {
-            compile(case, Request { inputs, steps: Some(RUN_STEPS), ..Request::default() })?
-        }
+        Command::Run { inputs, .. } => compile(case, Request { inputs, steps: Some(RUN_STEPS), ..request })?,
         Command::Check { .. } if case.contents.allocated.is_none() => check_alone(case)?,
-        _ => compile(case, Request::default())?,
+        _ => compile(case, request)?,
     };
     let mut summary = Summary::new(&compilation, &common.show)?;
     match command {

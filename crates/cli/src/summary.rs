@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 
 use regscope_core::stats::Stats;
 use regscope_core::text::Printer;
-use regscope_core::{Compilation, Result, Verdict, spell_bits};
+use regscope_core::{Compilation, Result, Verdict, spell_bits, steps};
 use serde::Serialize;
 
 use crate::args::Show;
@@ -31,6 +31,10 @@ pub struct Summary<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     outputs: Option<Vec<Output>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    passes: Option<Vec<Pass<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    steps: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub link: Option<String>,
 }
 
@@ -39,6 +43,14 @@ struct Fault {
     /// A line of `output`, where the checker names one.
     line: Option<u32>,
     message: String,
+}
+
+#[derive(Serialize)]
+struct Pass<'a> {
+    name: &'a str,
+    instructions: u32,
+    max_live: u32,
+    code: &'a str,
 }
 
 #[derive(Serialize)]
@@ -51,6 +63,12 @@ impl<'a> Summary<'a> {
     pub fn new(compilation: &'a Compilation, show: &[Show]) -> Result<Self> {
         let live = show.contains(&Show::Live).then(|| compilation.live_sets().into_iter().unzip());
         let (live_in, live_out) = live.unzip();
+        let passes = compilation.passes.iter().map(|pass| Pass {
+            name: pass.name,
+            instructions: pass.instructions,
+            max_live: pass.peak_pressure,
+            code: &pass.text,
+        });
         Ok(Summary {
             compilation,
             verdict: compilation.verdict(),
@@ -63,6 +81,8 @@ impl<'a> Summary<'a> {
             live_out,
             edges: show.contains(&Show::Graph).then(|| edges(compilation)).transpose()?,
             outputs: None,
+            passes: show.contains(&Show::Passes).then(|| passes.collect()),
+            steps: show.contains(&Show::Steps).then(|| steps::sentences(compilation)),
             link: None,
         })
     }
@@ -91,6 +111,11 @@ impl<'a> Summary<'a> {
         for Output { name, bits } in self.outputs.iter().flatten() {
             writeln!(text, "{name} = {}  # {bits:#010x}", spell_bits(*bits))?;
         }
+        for Pass { name, instructions, max_live, code } in self.passes.iter().flatten() {
+            writeln!(text, "# {name}: {instructions} instructions, peak pressure {max_live}")?;
+            code.lines().try_for_each(|line| writeln!(text, "#   {line}"))?;
+        }
+        self.steps.iter().flatten().try_for_each(|step| writeln!(text, "# {step}"))?;
         self.write_live_sets(text)?;
         if let Some(edges) = &self.edges {
             writeln!(text, "# interference:")?;

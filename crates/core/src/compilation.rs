@@ -31,6 +31,8 @@ pub struct Compilation {
     pub read: Program,
     /// Names of `read`'s entry that are inputs because they are read before they are written.
     pub undeclared_inputs: Vec<Var>,
+    /// Empty unless they were requested.
+    pub passes: Vec<crate::history::Pass>,
     /// The program as it went into the allocator, and for each of its functions the analyses and
     /// the allocation. An allocation is empty where no allocator ran.
     pub input: Program,

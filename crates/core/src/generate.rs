@@ -12,8 +12,10 @@ pub struct Shape {
     pub statements: u32,
     /// How many values are in play at once, which sets the pressure.
     pub values: u32,
-    /// Branches, loops and gotos. Without them the code is straight.
+    /// Ifs, loops and early exits. Without them the code is straight.
     pub control_flow: bool,
+    /// Gotos too, in loops with two ways in, unless the target could not run them.
+    pub gotos: bool,
     /// Tuples, textures, memory and the other slow units.
     pub tuples: bool,
     /// Calls, arrays, named registers, classes and interpolation.
@@ -225,7 +227,19 @@ impl Generator<'_> {
                 self.block(statements / 4);
                 self.line(format!("{jump} }}"));
             }
-            // A loop with two ways in.
+            6 if self.one_in(3) && (!self.in_entry || self.shape.statements < 100) => {
+                let count = self.rng.u32(..3);
+                let results = self.operands(count);
+                self.line(format!("if {condition} {{ ret {results} }}"));
+            }
+            _ if !self.shape.gotos || self.target.capabilities.no_ifs == Some(true) => {
+                let (counter, bound) = (self.fresh("i"), self.value());
+                self.line(format!("{counter} = {bound} & 3\nloop {{\nif {counter} <= 0 {{ break }}\n{counter} = {counter} - 1"));
+                self.loops += 1;
+                self.block(statements);
+                self.loops -= 1;
+                self.line("}");
+            }
             _ => {
                 let (top, middle) = (self.fresh("A"), self.fresh("B"));
                 self.line(format!("if {condition} goto {middle}\n{top}:"));

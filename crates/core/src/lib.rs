@@ -11,11 +11,13 @@
 
 pub mod alloc;
 pub mod analysis;
+mod budget;
 pub mod check;
 mod compilation;
 pub mod error;
 pub mod generate;
 pub mod hazard;
+pub mod history;
 pub mod ir;
 pub mod limits;
 pub mod link;
@@ -26,6 +28,7 @@ pub mod report;
 pub mod settings;
 pub mod sim;
 pub mod stats;
+pub mod steps;
 pub mod target;
 pub mod text;
 pub mod tgsi;

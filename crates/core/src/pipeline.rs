@@ -1,17 +1,17 @@
-//! The way of a program: the one list of passes, from source text to judged machine code.
+//! The way of a program, from source text to judged machine code.
 
 use crate::alloc::{self, Allocation, Event, Trace};
 use crate::analysis::Flow;
 use crate::compilation::Compilation;
-use crate::error::{Error, Lines, Result, counted};
-use crate::ir::{Function, Inst, Program, Var, tree};
-use crate::passes::{calls, inputs, interpolation, jumps, lower::lower, shelter::shelter, uniform, webs};
-use crate::settings::{Config, Language, Naming, Scope, Settings};
+use crate::error::{Error, Lines, Result};
+use crate::history::History;
+use crate::ir::{Function, Program, tree};
+use crate::passes::{self, inputs, jumps};
+use crate::settings::{Config, Language, Scope, Settings};
 use crate::sim::{self, World};
 use crate::stats::Stats;
-use crate::target::{Class, Machine, Target};
-use crate::text::{self, Printer};
-use crate::{check, hazard, limits, tgsi};
+use crate::target::{Class, Machine};
+use crate::{budget, check, hazard, limits, text, tgsi};
 
 /// What to do beyond the defaults of [`compile`].
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,10 @@ pub struct Request<'a> {
     pub allocated: Option<&'a str>,
     /// Whether to record the allocator's events.
     pub trace: bool,
+    /// Whether to keep the code after each pass.
+    pub passes: bool,
+    /// The source as a front end outside this crate has read it, from the entry point that is set.
+    pub read: Option<&'a tree::Program>,
 }
 
 /// Compiles, checks and simulates. An error is a refusal; wrong code is a [`Compilation`] with faults.
@@ -33,23 +37,29 @@ pub fn compile(source: &str, settings: &Settings) -> Result<Compilation> {
 
 pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Result<Compilation> {
     check_size(source)?;
-    let config = Config::resolve(source, settings)?;
-    let tree = match config.options.language {
-        Language::Ir => text::parse(source, &config.target)?,
-        Language::Tgsi => tgsi::read(source)?,
+    let mut config = Config::resolve(source, settings)?;
+    let mut tree = match (request.read, config.options.language) {
+        (Some(tree), _) => tree.clone(),
+        (None, Language::Ir) => text::parse(source, &config.target)?,
+        (None, Language::Tgsi) => tgsi::read(source)?,
+        (None, _) => {
+            return Err(Error::new(
+                "WGSL, GLSL and SPIR-V are read by the shader front end, which is not loaded",
+            ));
+        }
     };
-    let (read, undeclared_inputs) = flatten(tree, &config.target, config.entry.as_deref())?;
+    if let Some(name) = config.entry.as_deref().filter(|_| request.read.is_none()) {
+        passes::calls::start_from(&mut tree, name)?;
+    }
+    config.adopt_stage(tree.stage);
+    let (read, undeclared_inputs) = passes::as_read(&mut tree, &config.target)?;
     let warnings = inputs::near_misses(read.entry(), &undeclared_inputs);
     let mut machine = config.machine(&read);
     let is_machine_code = read.is_machine_code();
 
-    let mut input = read.clone();
-    for function in &mut input.functions {
-        if !is_machine_code {
-            prepare(function, &config, &machine)?;
-        }
-        function.body.iter_mut().zip(0..).for_each(|(inst, index)| inst.origin.inst = index);
-    }
+    let mut history = History::new(&config.target, request.passes);
+    let input = passes::prepare(tree, &read, &machine, &config.options, &mut history)?;
+    let passes = history.finish();
     let flows = input.functions.iter().map(Flow::of).collect::<Result<Vec<_>>>()?;
 
     let mut trace = if request.trace { Trace::recording() } else { Trace::default() };
@@ -61,10 +71,10 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
         code
     } else {
         let mut code = if is_machine_code {
-            require_named_registers_fit(&input, &machine, &config)?;
+            budget::require_named_registers_fit(&input, &machine, &config)?;
             input.clone()
         } else {
-            machine = meet_least_budget(&input, &flows, machine, &config)?;
+            machine = budget::meet_least(&input, &flows, machine, &config)?;
             allocate(&input, &flows, &machine, &config, &mut allocations, &mut trace)?
         };
         for function in &mut code.functions {
@@ -114,6 +124,7 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
         warnings,
         read,
         undeclared_inputs,
+        passes,
         input,
         flows,
         allocations,
@@ -138,122 +149,6 @@ fn check_size(text: &str) -> Result<()> {
             text.len(),
             limits::SOURCE_BYTES >> 20
         ))),
-    }
-}
-
-/// The program as flat code with a total meaning, and the entry's undeclared inputs.
-fn flatten(tree: tree::Program, target: &Target, entry: Option<&str>) -> Result<(Program, Vec<Var>)> {
-    let mut program = tree.with_functions(tree.functions.iter().map(lower).collect::<Result<_>>()?);
-    let mut takes_inputs = tree.entry().body.implicit_inputs;
-    drop(tree);
-    if let Some(inst) =
-        program.instructions().filter(|inst| inst.op.is_instruction()).nth(limits::INSTRUCTIONS)
-    {
-        return Err(Error::at(
-            inst.span,
-            format!("a program may have at most {} instructions", limits::INSTRUCTIONS),
-        ));
-    }
-    if let Some(name) = entry {
-        takes_inputs &= !calls::start_from(&mut program, name)?;
-    }
-    calls::check(&program, target)?;
-    let (is_machine_code, mut undeclared) = (program.is_machine_code(), Vec::new());
-    for function in &mut program.functions {
-        if function.is_entry() && takes_inputs {
-            undeclared = inputs::add_as_inputs(function)?;
-        } else if !is_machine_code {
-            inputs::set_to_zero(function)?;
-        }
-    }
-    Ok((program, undeclared))
-}
-
-/// The passes between reading a function and allocating it.
-fn prepare(function: &mut Function, config: &Config, machine: &Machine) -> Result<()> {
-    let slot = function
-        .body
-        .iter()
-        .find(|inst| inst.operands().any(|operand| operand.slot().is_some()))
-        .map(|inst| inst.span);
-    if let Some(span) =
-        slot.or(function.arrays.values().find(|array| array.base.is_some()).map(|array| array.span))
-    {
-        return Err(Error::at(
-            span,
-            "this belongs in machine code, where a `registers` line lists every name that is used",
-        ));
-    }
-    if config.options.naming == Naming::Webs {
-        webs::rename(function)?;
-    }
-    interpolation::expand(function, machine, config.options.m0)?;
-    shelter(function, machine)?;
-    uniform::classify(function, machine)
-}
-
-/// Raises a budget that the user did not set to the least that works, and refuses one that they did.
-fn meet_least_budget(input: &Program, flows: &[Flow], machine: Machine, config: &Config) -> Result<Machine> {
-    let mut raised = machine.clone();
-    let mut refusal = None;
-    for (function, flow) in input.functions.iter().zip(flows) {
-        for alloc::Shortage { file, least, inst } in
-            alloc::least_budget(function, flow, &raised, &config.options)
-        {
-            let error = too_few_registers(input, function, &function.body[inst], &machine, file, least);
-            raised = raised.with_budget(file, least.ok_or_else(|| error.clone())?);
-            refusal = config.budgets[file].map(|_| error).or(refusal);
-        }
-    }
-    refusal.map_or(Ok(raised), Err)
-}
-
-fn too_few_registers(
-    program: &Program,
-    function: &Function,
-    inst: &Inst,
-    machine: &Machine,
-    file: usize,
-    least: Option<u32>,
-) -> Error {
-    let target = &machine.target;
-    let text = Printer::instruction_text(program, target, function, inst);
-    let what = if text.len() > 3 && text.len() <= 80 { format!("`{text}`") } else { "this".to_owned() };
-    let noun =
-        if file == 0 { "register".to_owned() } else { format!("`{}` register", target.files[file].name) };
-    match least {
-        Some(least) => {
-            let message = format!(
-                "{what} needs at least {}, and the budget is {}",
-                counted(least, &noun),
-                machine.budgets[file]
-            );
-            Error::at(inst.span, message).remedied_by(&target.budget_key(file), least)
-        }
-        None => Error::at(
-            inst.span,
-            format!("{what} needs more {noun}s of its classes at once than {} has", target.name),
-        ),
-    }
-}
-
-/// Code that is judged as written gets a fault for this instead.
-fn require_named_registers_fit(code: &Program, machine: &Machine, config: &Config) -> Result<()> {
-    let mentions = code.functions.iter().flat_map(|function| {
-        function.body.iter().flat_map(move |inst| {
-            inst.operands()
-                .filter_map(move |operand| Some((function.vars[operand.var()?].register?, function, inst)))
-        })
-    });
-    match mentions
-        .filter(|mention| !machine.in_budget(mention.0))
-        .min_by_key(|mention| std::cmp::Reverse(mention.0))
-    {
-        Some((reg, function, inst)) if config.options.scope != Scope::Written => {
-            let (file, index) = machine.target.locate(reg);
-            Err(too_few_registers(code, function, inst, machine, file, Some(index + 1)))
-        }
-        _ => Ok(()),
     }
 }
 
@@ -284,7 +179,7 @@ fn allocate(
 
 fn read_machine_code(text: &str, config: &Config) -> Result<Program> {
     check_size(text)?;
-    let (code, _) = flatten(text::parse_allocated(text, &config.target)?, &config.target, None)?;
+    let (code, _) = passes::as_read(&mut text::parse_allocated(text, &config.target)?, &config.target)?;
     for function in &code.functions {
         for inst in &function.body {
             if let Some(var) = inst

@@ -70,7 +70,7 @@ fn mesa_keeps_temporaries_whole_above_its_arrays() {
     let source = "FRAG\nDCL OUT[0], COLOR\nDCL TEMP[0..1], ARRAY(1)\nDCL TEMP[2..3]\nDCL ADDR[0]\nIMM[0] UINT32 {1, 2, 3, 4}\n\
                   MOV TEMP[2].y, IMM[0].yyyy\nMOV TEMP[3].w, IMM[0].wwww\nUARL ADDR[0].x, TEMP[2].yyyy\n\
                   MOV TEMP[ADDR[0].x](1).x, TEMP[3].wwww\nUADD OUT[0].x, TEMP[2].yyyy, TEMP[1].xxxx\nEND";
-    let text = code(&right(source, "preset=mesa target=tgsi"));
+    let text = code(&right(source, "preset=mesa target=tgsi fold-constants=off split-arrays=off"));
     assert!(text.contains("@ t0") && text.contains("t5 = 2; t11 = 4"), "{text}");
 }
 

@@ -51,7 +51,9 @@ fn any_mix_of_settings_gives_right_code() {
         if rng.u8(..4) == 0 {
             settings.set("preset", PRESETS[rng.usize(..PRESETS.len())].name);
         }
-        for option in OPTIONS.iter().filter(|option| !["language", "simd"].contains(&option.key)) {
+        // What is left out here can make a refusal the right answer.
+        let is_free = |key: &str| !["language", "simd"].contains(&key) && !key.starts_with("no-");
+        for option in OPTIONS.iter().filter(|option| is_free(option.key) && !option.choices.is_empty()) {
             let choice = option.choices[rng.usize(..option.choices.len())];
             if rng.bool() && choice != "written" {
                 settings.set(option.key, choice);

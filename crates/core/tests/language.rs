@@ -66,13 +66,11 @@ fn pasted_forms_give_the_same_code() {
         "1: a = 0\n2: b = a - mem[c]\n3: a = b * 2\n4: if a <= 9 goto 2\n5: ret c",
         "1. a = 0\n2. b = a - mem[c]\n3. a = b * 2\n4. if a <= 9 goto 2.\n5. ret c",
         "(1) a = 0\r(2) b = a - mem[c]\r(3) a = b * 2\r(4) if a <= 9 goto (2)\r(5) ret c",
-        "live in: γ\nα = 0\nL1: 値 = α - mem[γ]\nα = 値 * 2\nif α <= 9 goto L1\nlive out: γ",
+        "α₁ = 0\nL1: 値 = α₁ - mem[γ′]\nα₁ = 値 * 2\nif α₁ <= 9 goto L1\nlive out: γ′",
     ];
     for form in forms {
-        assert_eq!(right(form, "").output.replace("r1", "x").len(), plain.replace("r1", "x").len(), "{form}");
-        assert_eq!(right(form, "").stats.instructions, 6, "{form}");
+        assert_eq!(right(form, "").output, plain, "{form}");
     }
-    assert_eq!(right(forms[0], "").output, plain);
 }
 
 #[test]

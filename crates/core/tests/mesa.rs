@@ -83,6 +83,8 @@ fn at_each_budget_on_each_target(key: &str, value: &str) {
             for budget in [6, 12, 64.min(capacity)] {
                 let settings =
                     Settings::default().with(key, value).with("target", target).with("regs", budget);
+                // Some dumps loop without a bound, which `flat` rightly refuses.
+                let settings = settings.with("no-loops", "off");
                 judge(&dump, &settings, rendered.next());
             }
         }

@@ -51,7 +51,13 @@ fn settings() {
         };
         let allocators =
             if option.allocators.is_empty() { "all".to_owned() } else { quoted(option.allocators) };
-        page += &row(&[&quoted(&[option.key]), &quoted(option.choices), &default, &allocators, option.help]);
+        page += &row(&[
+            &quoted(&[option.key]),
+            &if option.choices.is_empty() { "a number".to_owned() } else { quoted(option.choices) },
+            &default,
+            &allocators,
+            option.help,
+        ]);
     }
     page += "\n## Presets\n\n| Preset | Models | Sets |\n|---|---|---|\n";
     page.extend(

@@ -102,6 +102,8 @@ fn appel_precolored() {
         _ => None,
     });
     assert_eq!(priority, Some((2.0, 6)));
+    let steps = regscope_core::steps::sentences(&traced);
+    assert!(steps[3].starts_with("Coalesce e with a"), "{steps:#?}");
 }
 
 #[test]

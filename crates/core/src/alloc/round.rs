@@ -145,7 +145,7 @@ impl<'a> Round<'a> {
     fn weigh(&mut self) {
         /// Making a constant again is this much cheaper than going to memory.
         const REMAT_COST: f32 = 0.25;
-const FLEETING_COST: f32 = 1e6;
+        const FLEETING_COST: f32 = 1e6;
         let function = &self.code.function;
         let constants = if self.options.remat { constants(function) } else { SecondaryMap::new() };
         for (index, block) in self.flow.cfg.blocks.iter().enumerate() {
@@ -168,17 +168,20 @@ const FLEETING_COST: f32 = 1e6;
             }
         }
         // Chaitin's refinement: spilling a value that is used at once frees no register.
-for node in self.nodes.iter_mut().filter(|_| !self.options.memory_operands) {
-    let is_fleeting = |range: &Range| {
-        let between = &function.body[(range.first_inst() + 1).min(range.last_inst())..range.last_inst()];
-        let user = function.body[range.last_inst()].origin.inst;
-        range.start == Position::write(range.first_inst()) && range.first_inst() > 0 && between.iter().all(|inst| inst.origin.inst == user)
-    };
-    if node.width() == 1 && self.intervals.ranges(node.members[0]).iter().all(is_fleeting) {
-        node.cost *= FLEETING_COST;
-    }
-}
-self.moves.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        for node in self.nodes.iter_mut().filter(|_| !self.options.memory_operands) {
+            let is_fleeting = |range: &Range| {
+                let between =
+                    &function.body[(range.first_inst() + 1).min(range.last_inst())..range.last_inst()];
+                let user = function.body[range.last_inst()].origin.inst;
+                range.start == Position::write(range.first_inst())
+                    && range.first_inst() > 0
+                    && between.iter().all(|inst| inst.origin.inst == user)
+            };
+            if node.width() == 1 && self.intervals.ranges(node.members[0]).iter().all(is_fleeting) {
+                node.cost *= FLEETING_COST;
+            }
+        }
+        self.moves.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     }
 
     /// Each variable's interval without holes, as the settings draw it.

@@ -2,10 +2,15 @@
 
 mod cfg;
 mod divergence;
+mod dominators;
 mod interference;
 mod intervals;
 mod liveness;
 mod loops;
+mod ssa;
+
+pub use dominators::Dominators;
+pub use ssa::{Phi, Ssa, Value};
 
 pub use cfg::{Block, Cfg};
 pub use divergence::Regions;

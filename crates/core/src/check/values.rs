@@ -279,7 +279,7 @@ impl Walk<'_> {
             (Op::Load(a), Op::Load(b)) | (Op::Store(a), Op::Store(b)) => same_space(a, b),
             (a, b) => a == b,
         };
-        let shape = |inst: &Inst| (inst.defs.len(), inst.args.len(), inst.joined);
+        let shape = |inst: &Inst| (inst.defs.len(), inst.args.len(), inst.joined, inst.predicated);
         (same_op && shape(wanted) == shape(found)).then_some(is_inverted)
     }
 

@@ -9,7 +9,7 @@ use super::{Array, Atomic, Label, Meaning, Opcode, Symbol, Type, Var};
 use crate::error::Span;
 use crate::target::Queue;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Operand {
     Var(Var),
     /// A word of the function's own spill memory, written `[3]`.
@@ -39,7 +39,7 @@ impl From<Var> for Operand {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Cond {
     /// The one argument is not zero.
     Nonzero,
@@ -49,7 +49,7 @@ pub enum Cond {
     Chance(u32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Test {
     pub cond: Cond,
     pub negated: bool,
@@ -71,7 +71,7 @@ impl Test {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Space {
     /// `mem[…]`
     Global,
@@ -80,7 +80,7 @@ pub enum Space {
     Array(Array),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     /// Defines the function's inputs. It is not counted as an instruction, and nor is a label.
     Params,
@@ -132,7 +132,7 @@ impl Op {
 }
 
 /// What machine code writes in parentheses before an instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mark {
     /// Stall until at most `count` operations of the queue are outstanding: `(ss)`, `vmcnt(2)`.
     Wait {
@@ -176,6 +176,12 @@ pub enum Reason {
     /// A local that may be read before it is written starts at 0.
     Zero,
     Phi,
+    /// It passes an argument or a result of an inlined call.
+    Inline,
+    /// It stands for a `break`, `continue` or `ret` that was lowered.
+    Flag,
+    /// It stands for an if that was flattened.
+    Flatten,
     /// It takes a value to or from memory.
     Spill,
     /// It makes a constant again instead of reloading it.
@@ -199,14 +205,14 @@ pub enum Reason {
 }
 
 /// Where an instruction of the final code comes from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
     /// The instruction that it is, or serves, in the function that went into the allocator.
     pub inst: u32,
     pub reason: Reason,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Inst {
     pub op: Op,
     /// Several results are a tuple, except those of `Params`, `Call` and `Swap`.
@@ -214,6 +220,8 @@ pub struct Inst {
     pub args: SmallVec<[Operand; 3]>,
     /// Bit `i` is set if `args[i]` continues a tuple.
     pub joined: u64,
+    /// Whether the last argument is a predicate. Where it is 0, nothing happens and the results are 0.
+    pub predicated: bool,
     pub marks: Vec<Mark>,
     /// In allocated code, the variable that each operand holds, results first.
     pub values: SmallVec<[Option<Var>; 2]>,
@@ -233,6 +241,7 @@ impl Inst {
             defs: defs.into_iter().collect(),
             args: args.into_iter().collect(),
             joined: 0,
+            predicated: false,
             marks: Vec::new(),
             values: SmallVec::new(),
             span,
@@ -320,6 +329,39 @@ impl Inst {
     /// Whether the calling convention places its operands.
     pub fn follows_convention(&self, function: &super::Function) -> bool {
         matches!(self.op, Op::Call(_)) || matches!(self.op, Op::Params | Op::Ret) && !function.is_entry()
+    }
+
+    pub fn predicate(&self) -> Option<Operand> {
+        self.args.last().copied().filter(|_| self.predicated)
+    }
+
+    /// The arguments without the predicate.
+    pub fn plain_args(&self) -> &[Operand] {
+        &self.args[..self.args.len() - usize::from(self.predicated)]
+    }
+
+    /// Whether it matters that it runs, even if nothing reads its results.
+    pub fn has_effect(&self) -> bool {
+        match self.op.opcode().map(|opcode| opcode.info().meaning) {
+            Some(
+                Meaning::Pure(_)
+                | Meaning::Derivative(_)
+                | Meaning::Sample
+                | Meaning::Size
+                | Meaning::Uniform
+                | Meaning::Interpolate,
+            ) => false,
+            Some(_) => true,
+            None => !matches!(self.op, Op::Mov | Op::Load(_)) || !self.marks.is_empty(),
+        }
+    }
+
+    /// Whether it would mean something else if more lanes ran it. Only these can be predicated.
+    pub fn needs_predicate(&self) -> bool {
+        match self.op.opcode() {
+            Some(opcode) => self.has_effect() || matches!(opcode.info().meaning, Meaning::Derivative(_)),
+            None => matches!(self.op, Op::Call(_) | Op::Store(_) | Op::Atomic(..)),
+        }
     }
 
     /// Whether a scalar unit, which writes per-wave registers, can run it.

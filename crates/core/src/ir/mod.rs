@@ -18,6 +18,7 @@ pub use inst::{Cond, Inst, Mark, Note, Op, Operand, Origin, Reason, Space, Test}
 pub use opcode::{Meaning, Opcode, OpcodeInfo, Type, Unit};
 
 use crate::error::Span;
+use crate::settings::Stage;
 use crate::target::{Class, Reg, Target};
 
 macro_rules! ids {
@@ -40,7 +41,7 @@ ids! {
     Symbol,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct VarInfo {
     pub name: String,
     /// The type of an input, by which its value is read and its default chosen.
@@ -62,7 +63,7 @@ impl VarInfo {
 }
 
 /// An array's elements start at 0, and indices clamp.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ArrayInfo {
     pub name: String,
     pub len: u32,
@@ -73,7 +74,7 @@ pub struct ArrayInfo {
 }
 
 /// With the default body, the first instruction is always [`Op::Params`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Function<Body = Vec<Inst>> {
     /// `None` for the entry.
     pub name: Option<Symbol>,
@@ -127,7 +128,7 @@ impl Function {
 }
 
 /// The entry is the first function.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Program<Body = Vec<Inst>> {
     pub functions: Vec<Function<Body>>,
     pub symbols: PrimaryMap<Symbol, String>,
@@ -137,6 +138,9 @@ pub struct Program<Body = Vec<Inst>> {
     pub result_names: Vec<String>,
     /// Inputs and uniforms that a shader declares and never reads. Setting one is no error.
     pub unread_inputs: Vec<String>,
+    /// A shader's stage, and the names of all its entry points.
+    pub stage: Stage,
+    pub entry_points: Vec<String>,
 }
 
 impl<Body> Program<Body> {
@@ -151,6 +155,8 @@ impl<Body> Program<Body> {
             registers: self.registers.clone(),
             result_names: self.result_names.clone(),
             unread_inputs: self.unread_inputs.clone(),
+            stage: self.stage,
+            entry_points: self.entry_points.clone(),
         }
     }
 

@@ -67,6 +67,8 @@ pub enum Meaning {
     Output,
     Discard,
     Barrier,
+    /// The next draw of the `if ?` whose sequence the argument numbers.
+    Draw,
 }
 
 #[derive(Debug)]
@@ -260,6 +262,7 @@ opcodes! {
     InterpP1 "interp_p1" (I32, F32) -> F32, Interp, Interpolate, "the first half of `interp`, with i";
     InterpP2 "interp_p2" (I32, F32, F32) -> F32, Interp, Interpolate, "the second half, with j, added to its tied last operand";
     InterpMov "interp_mov" (I32) -> F32, Interp, Interpolate, "what `interp_flat` expands to";
+    Draw "draw" (I32) -> I32, Alu, Draw, "1 or 0, from the sequence of the `if ?` that a numbers";
     Out "out" (Any), Export, Output, "append to the results";
     Discard "discard" (I32), Flow, Discard, "discard the lane if a is not 0; it runs on, for derivatives";
     Barrier "barrier" (), Barrier, Barrier, "order the workgroup's memory accesses";
@@ -327,6 +330,30 @@ impl Opcode {
     pub fn is_comparison(self) -> bool {
         use Opcode::*;
         self.opposite().is_some() || matches!(self, Flt | Fle | Fgt | Fge)
+    }
+
+    /// Whether its first two operands can change places.
+    pub fn is_commutative(self) -> bool {
+        use Opcode::*;
+        matches!(
+            self,
+            Add | Mul
+                | Imad
+                | Imin
+                | Imax
+                | Umin
+                | Umax
+                | And
+                | Or
+                | Xor
+                | Eq
+                | Ne
+                | Fadd
+                | Fmul
+                | Fmad
+                | Feq
+                | Fne
+        )
     }
 
     pub fn tied_arg(self) -> Option<usize> {

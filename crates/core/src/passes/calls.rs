@@ -1,11 +1,11 @@
 //! Checks calls against the functions that they name.
 
 use crate::error::{Error, Result, counted, suggest};
-use crate::ir::{Op, Program};
+use crate::ir::{Op, Program, tree};
 use crate::target::Target;
 
-/// Replaces the entry with a copy of the named function, and says whether it did.
-pub fn start_from(program: &mut Program, name: &str) -> Result<bool> {
+/// Replaces the entry with a copy of the named function.
+pub fn start_from(program: &mut tree::Program, name: &str) -> Result<()> {
     let named = || {
         program
             .functions
@@ -13,9 +13,9 @@ pub fn start_from(program: &mut Program, name: &str) -> Result<bool> {
             .filter_map(|function| Some((program.symbols[function.name?].as_str(), function)))
     };
     match named().find(|(known, _)| *known == name) {
-        Some((_, function)) => program.functions[0] = crate::ir::Function { name: None, ..function.clone() },
+        Some((_, function)) => program.functions[0] = tree::Function { name: None, ..function.clone() },
         // A shader's own code is what its language calls `main`.
-        None if name == "main" => return Ok(false),
+        None if name == "main" => {}
         None => {
             return Err(Error::new(format!(
                 "there is no function `{name}` to start from{}",
@@ -23,7 +23,7 @@ pub fn start_from(program: &mut Program, name: &str) -> Result<bool> {
             )));
         }
     }
-    Ok(true)
+    Ok(())
 }
 
 pub fn check(program: &Program, target: &Target) -> Result<()> {
@@ -34,12 +34,12 @@ pub fn check(program: &Program, target: &Target) -> Result<()> {
             let Op::Call(symbol) = inst.op else { continue };
             let Some(callee) = callees[symbol] else { continue };
             let wanted = program.functions[callee].params().len();
-            if inst.args.len() != wanted {
+            if inst.plain_args().len() != wanted {
                 let message = format!(
                     "`{}` takes {}, not {}",
                     program.symbols[symbol],
                     counted(wanted, "argument"),
-                    inst.args.len()
+                    inst.plain_args().len()
                 );
                 return Err(Error::at(inst.span, message));
             }

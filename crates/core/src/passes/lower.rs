@@ -5,12 +5,7 @@ use crate::ir::tree::{self, Phi, Stmt};
 use crate::ir::{Function, Inst, Label, Op};
 
 pub fn lower(tree: &tree::Function) -> Result<Function> {
-    let params = Inst::new(Op::Params, tree.body.params.iter().copied(), [], tree.body.params_span);
-    let mut lowering =
-        Lowering { function: tree.with_body(vec![params]), loops: Vec::new(), phis: Vec::new() };
-    lowering.statements(&tree.body.statements)?;
-    let Lowering { mut function, phis, .. } = lowering;
-    super::phi::lower(&mut function, &phis)?;
+    let (mut function, _) = lower_with_joins(tree)?;
     super::jumps::drop_unused_labels(&mut function);
     // A callee has work to do on its way out, which needs an instruction to stand before.
     let last = &function.body[function.body.len() - 1];
@@ -20,9 +15,26 @@ pub fn lower(tree: &tree::Function) -> Result<Function> {
     Ok(function)
 }
 
+/// The flat code with all its labels, and the label at the end of each if that is not a mere jump.
+pub fn lower_with_joins(tree: &tree::Function) -> Result<(Function, Vec<Label>)> {
+    let params = Inst::new(Op::Params, tree.body.params.iter().copied(), [], tree.body.params_span);
+    let mut lowering = Lowering {
+        function: tree.with_body(vec![params]),
+        joins: Vec::new(),
+        loops: Vec::new(),
+        phis: Vec::new(),
+    };
+    lowering.statements(&tree.body.statements)?;
+    let Lowering { mut function, joins, phis, .. } = lowering;
+    super::phi::lower(&mut function, &phis)?;
+    Ok((function, joins))
+}
+
 struct Lowering<'a> {
     function: Function,
-    /// The labels at the head and after the end of each open loop.
+    joins: Vec<Label>,
+    /// The labels at the end of each open loop and after it. `continue` goes to the end, so that
+    /// all lanes start the next trip together.
     loops: Vec<(Label, Label)>,
     /// Each phi, with the index of the instruction that it follows.
     phis: Vec<(usize, &'a Phi)>,
@@ -62,11 +74,15 @@ impl<'a> Lowering<'a> {
                     self.function.body.extend(jump);
                 }
                 Stmt::Loop { body, span, end_span } => {
-                    let (head, exit) = (self.function.new_label(), self.function.new_label());
+                    let [head, end, exit] = [(); 3].map(|()| self.function.new_label());
                     self.push(Op::Label(head), *span);
-                    self.loops.push((head, exit));
+                    self.loops.push((end, exit));
+                    let start = self.function.body.len();
                     self.statements(body)?;
                     self.loops.pop();
+                    if self.function.body[start..].iter().any(|inst| inst.op.jump_target() == Some(end)) {
+                        self.push(Op::Label(end), *end_span);
+                    }
                     self.jump_unless_left(head, *end_span);
                     self.push(Op::Label(exit), *end_span);
                 }
@@ -90,6 +106,7 @@ impl<'a> Lowering<'a> {
                         self.statements(otherwise)?;
                     }
                     self.push(Op::Label(end), self.function.body.last().map_or(*span, |last| last.span));
+                    self.joins.push(end);
                 }
             }
         }

@@ -1,16 +1,214 @@
-//! Passes that rewrite a function outside the allocators. `pipeline` lists their order.
+//! The passes outside the allocators, and the one list of their order.
 
 pub mod calls;
+mod cleanup;
 pub mod inputs;
-pub mod interpolation;
+mod interpolation;
 pub mod jumps;
-pub mod lower;
+mod lower;
+mod naming;
 mod phi;
-pub mod shelter;
+mod shelter;
+mod structure;
 pub mod uniform;
-pub mod webs;
+mod webs;
 
-use crate::ir::{Function, Inst, Op, Reason};
+use self::lower::lower;
+use self::naming::Namer;
+use crate::error::{Error, Result};
+use crate::history::History;
+use crate::ir::{Function, Inst, Op, Program, Reason, Var, tree};
+use crate::limits;
+use crate::settings::{Naming, Options};
+use crate::target::{Machine, Target};
+
+/// The clean-ups feed one another, and repeat this often at most.
+const CLEANUP_ROUNDS: usize = 6;
+
+type TreePass<'a> = (&'static str, bool, &'a dyn Fn(&mut tree::Program) -> Result<()>);
+type FlatPass<'a> = (&'static str, bool, &'a dyn Fn(&mut Function) -> Result<bool>);
+
+/// Takes a program from how it was read to how it goes into the allocator.
+pub fn prepare(
+    tree: tree::Program,
+    read: &Program,
+    machine: &Machine,
+    options: &Options,
+    history: &mut History,
+) -> Result<Program> {
+    history.record("As read", || Ok(read.clone()))?;
+    let mut program = if read.is_machine_code() {
+        // Its loops' exits would count as ifs, so only a machine with neither can refuse it.
+        if options.no_ifs && options.no_loops {
+            structure::check(&tree, options)?;
+        }
+        read.clone()
+    } else {
+        read.functions.iter().try_for_each(require_no_machine_code)?;
+        let mut program = fit_capabilities(tree, options, history)?.unwrap_or_else(|| read.clone());
+        clean_up(&mut program, options, history)?;
+        let for_target: [FlatPass; 3] = [
+            ("Expand interpolation", true, &|function| {
+                interpolation::expand(function, machine, options.m0).map(|()| false)
+            }),
+            ("Copy round constraints", true, &|function| shelter::shelter(function, machine).map(|()| false)),
+            ("Find uniform values", true, &|function| uniform::classify(function, machine).map(|()| false)),
+        ];
+        run(&mut program, &for_target, history)?;
+        program
+    };
+    for function in &mut program.functions {
+        function.body.iter_mut().zip(0..).for_each(|(inst, index)| inst.origin.inst = index);
+    }
+    Ok(program)
+}
+
+/// The passes on the tree, if any is asked for. Unrolling repeats by itself until nothing changes.
+fn fit_capabilities(
+    mut tree: tree::Program,
+    options: &Options,
+    history: &mut History,
+) -> Result<Option<Program>> {
+    let flattens = options.flatten || options.no_ifs;
+    let passes: [TreePass; 4] = [
+        ("Inline calls", options.inline || options.no_functions, &|tree| structure::inline(tree, options)),
+        ("Unroll loops", options.unroll || options.no_loops, &|tree| {
+            tree.functions.iter_mut().try_for_each(|function| structure::unroll(function, options))
+        }),
+        (
+            "Lower jumps",
+            options.lower_jumps || options.no_continue || options.no_main_return || flattens,
+            &|tree| {
+                tree.functions.iter_mut().try_for_each(|function| structure::lower_jumps(function, options))
+            },
+        ),
+        ("Flatten ifs", flattens, &|tree| tree.functions.iter_mut().try_for_each(structure::flatten)),
+    ];
+    if passes.iter().all(|pass| !pass.1) {
+        return Ok(None);
+    }
+    let flat = |tree: &tree::Program| {
+        let mut program = lower_all(tree)?;
+        for function in &mut program.functions {
+            inputs::set_to_zero(function)?;
+            naming::compact(function);
+        }
+        Ok(program)
+    };
+    for (name, _, pass) in passes.into_iter().filter(|pass| pass.1) {
+        pass(&mut tree)?;
+        history.record(name, || flat(&tree))?;
+    }
+    structure::check(&tree, options)?;
+    flat(&tree).map(Some)
+}
+
+fn clean_up(program: &mut Program, options: &Options, history: &mut History) -> Result<()> {
+    let renames = matches!(options.naming, Naming::Webs | Naming::Ssa);
+    let webs: [FlatPass; 1] =
+        [("Rename to webs", renames, &|function| webs::rename(function).map(|()| false))];
+    let cleanups: [FlatPass; 5] = [
+        ("Fold constants", options.fold_constants, &cleanup::fold_constants),
+        ("Split arrays", options.split_arrays, &cleanup::split_arrays),
+        ("Merge common subexpressions", options.merge_subexpressions, &cleanup::merge_subexpressions),
+        ("Propagate copies", options.propagate_copies, &cleanup::propagate_copies),
+        ("Remove dead code", options.remove_dead_code, &cleanup::remove_dead_code),
+    ];
+    // Webs have fewer definitions than names, which lets the clean-ups see further.
+    run(program, &webs, history)?;
+    for _ in 0..CLEANUP_ROUNDS {
+        if !run(program, &cleanups, history)? {
+            break;
+        }
+        program.functions.iter_mut().for_each(naming::compact);
+        run(program, &webs, history)?;
+    }
+    run(
+        program,
+        &[("Rename to SSA", options.naming == Naming::Ssa, &|function| {
+            naming::rename_to_ssa(function).map(|()| false)
+        })],
+        history,
+    )?;
+    Ok(())
+}
+
+/// Runs the passes that are on, and says whether any asks for another round.
+fn run(program: &mut Program, passes: &[FlatPass], history: &mut History) -> Result<bool> {
+    let mut changed = false;
+    for (name, _, pass) in passes.iter().filter(|pass| pass.1) {
+        for function in &mut program.functions {
+            changed |= pass(function)?;
+        }
+        history.record(name, || Ok(program.clone()))?;
+    }
+    Ok(changed)
+}
+
+fn lower_all(tree: &tree::Program) -> Result<Program> {
+    let program = tree.with_functions(tree.functions.iter().map(lower).collect::<Result<_>>()?);
+    let excess = program
+        .instructions()
+        .filter(|inst| inst.op.is_instruction())
+        .nth(limits::INSTRUCTIONS)
+        .map(|inst| inst.span);
+    match excess {
+        Some(span) => {
+            Err(Error::at(span, format!("a program may have at most {} instructions", limits::INSTRUCTIONS)))
+        }
+        None => Ok(program),
+    }
+}
+
+/// The program as flat code with a total meaning, and the entry's undeclared inputs. The tree gets
+/// the same inputs and zeros, and loses its phis.
+pub fn as_read(tree: &mut tree::Program, target: &Target) -> Result<(Program, Vec<Var>)> {
+    let mut program = lower_all(tree)?;
+    calls::check(&program, target)?;
+    let (is_machine_code, mut undeclared) = (program.is_machine_code(), Vec::new());
+    for (function, tree) in program.functions.iter_mut().zip(&mut tree.functions) {
+        let mut zeroed = Vec::new();
+        if function.is_entry() && tree.body.implicit_inputs {
+            undeclared = inputs::add_as_inputs(function)?;
+            tree.body.params = function.params().to_vec();
+        } else if !is_machine_code {
+            zeroed = inputs::set_to_zero(function)?;
+        }
+        if tree::Stmt::find(&tree.body.statements, &mut |statement| {
+            matches!(statement, tree::Stmt::Phi(_)).then_some(())
+        })
+        .is_some()
+        {
+            let statements = function.body[1..].iter().cloned().map(tree::Stmt::Inst).collect();
+            *tree = function.with_body(tree::Body { statements, ..std::mem::take(&mut tree.body) });
+        } else {
+            let zero = |var: Var| {
+                tree::Stmt::Inst(function.body[0].companion_mov(
+                    var,
+                    crate::ir::Operand::Int(0),
+                    Reason::Zero,
+                ))
+            };
+            tree.body.statements.splice(0..0, zeroed.into_iter().map(zero));
+        }
+    }
+    Ok((program, undeclared))
+}
+
+fn require_no_machine_code(function: &Function) -> Result<()> {
+    let slot = function
+        .body
+        .iter()
+        .find(|inst| inst.operands().any(|operand| operand.slot().is_some()))
+        .map(|inst| inst.span);
+    match slot.or(function.arrays.values().find(|array| array.base.is_some()).map(|array| array.span)) {
+        Some(span) => Err(Error::at(
+            span,
+            "this belongs in machine code, where a `registers` line lists every name that is used",
+        )),
+        None => Ok(()),
+    }
+}
 
 /// Appends `inst` to the function with code on the edge that its jump takes.
 ///
@@ -25,30 +223,5 @@ pub fn push_with_edge(function: &mut Function, mut inst: Inst, on_edge: Vec<Inst
             function.body.extend(on_edge.into_iter().chain(tail));
         }
         _ => function.body.extend(on_edge.into_iter().chain([inst])),
-    }
-}
-
-/// Makes names for new variables that are unlike every name that the function had.
-pub struct Namer {
-    taken: rustc_hash::FxHashSet<String>,
-    counts: rustc_hash::FxHashMap<String, u32>,
-}
-
-impl Namer {
-    pub fn new(function: &Function) -> Namer {
-        let primed = function.vars.values().filter(|var| var.name.contains('\''));
-        Namer { taken: primed.map(|var| var.name.clone()).collect(), counts: Default::default() }
-    }
-
-    /// `x'2`, then `x'3`.
-    pub fn after(&mut self, name: &str) -> String {
-        let count = self.counts.entry(name.to_owned()).or_insert(1);
-        loop {
-            *count += 1;
-            let fresh = format!("{name}'{count}");
-            if !self.taken.contains(&fresh) {
-                return fresh;
-            }
-        }
     }
 }

@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::{Namer, push_with_edge};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Span};
 use crate::ir::tree::Phi;
 use crate::ir::{Function, Inst, Label, Op, Operand, Reason, VarInfo};
 use crate::parallel_copy::{Step, sequence};
@@ -30,7 +30,7 @@ pub fn lower(function: &mut Function, phis: &[(usize, &Phi)]) -> Result<()> {
     let mut is_defined = SecondaryMap::new();
     (0..body.len()).filter_map(label_at).for_each(|label| is_defined[label] = true);
 
-    let mut edges = Edges { namer: Namer::new(function), function, phis_at, is_defined, from: None };
+    let mut edges = Edges { namer: Namer::new(&function.vars), function, phis_at, is_defined, from: None };
     for (at, inst) in body.iter().enumerate() {
         if let Some(label) = label_at(at).filter(|&label| !edges.function.labels[label].is_empty()) {
             edges.from = Some(label);
@@ -67,20 +67,29 @@ impl Edges<'_> {
             }
         };
         let copies = phis.iter().map(copy).collect::<Result<Vec<_>>>()?;
-        let mut code = Vec::new();
-        for step in sequence(&copies) {
-            let (Step::Copy(index) | Step::Swap(index)) = step;
-            let ((to, from), phi) = (copies[index], phis[index]);
-            let anchor = Inst::new(Op::Nop, [], [], phi.span);
-            let mut mov = |to: Operand, from: Operand| code.push(anchor.companion_mov(to, from, Reason::Phi));
-            if step == Step::Copy(index) {
-                mov(to, from);
-            } else {
-                let name = self.namer.after(self.function.name_of(phi.dest));
-                let held = self.function.vars.push(VarInfo::named(name)).into();
+        Ok(parallel_copies(self.function, &mut self.namer, &copies, |index| phis[index].span))
+    }
+}
+
+/// The copies, as pairs of destination and source, in an order that acts as if they ran at once.
+pub fn parallel_copies(
+    function: &mut Function,
+    namer: &mut Namer,
+    copies: &[(Operand, Operand)],
+    span: impl Fn(usize) -> Span,
+) -> Vec<Inst> {
+    let mut code = Vec::new();
+    for step in sequence(copies) {
+        let (Step::Copy(index) | Step::Swap(index)) = step;
+        let ((to, from), anchor) = (copies[index], Inst::new(Op::Nop, [], [], span(index)));
+        let mut mov = |to: Operand, from: Operand| code.push(anchor.companion_mov(to, from, Reason::Phi));
+        match (step, to) {
+            (Step::Swap(_), Operand::Var(var)) => {
+                let held = function.vars.push(VarInfo::named(namer.after(function.name_of(var)))).into();
                 [(held, to), (to, from), (from, held)].into_iter().for_each(|(to, from)| mov(to, from));
             }
+            _ => mov(to, from),
         }
-        Ok(code)
     }
+    code
 }

@@ -84,6 +84,8 @@ pub struct Config {
     pub rules: Vec<bool>,
     /// The function to start from, instead of the code outside any function.
     pub entry: Option<String>,
+    /// What the user and the source set, which a target's defaults leave alone.
+    given: Settings,
 }
 
 impl Config {
@@ -124,7 +126,23 @@ impl Config {
         let rules = read_rules(&target, settings.get("hazards").unwrap_or("all"))
             .map_err(|error| blame("hazards", error))?;
         let entry = settings.get("entry").map(str::to_owned);
-        Ok(Config { options, target, target_setting, budgets, rules, entry })
+        let mut config = Config { options, target, target_setting, budgets, rules, entry, given: settings };
+        config.adopt_stage(Stage::Auto);
+        Ok(config)
+    }
+
+    /// Takes the target's capabilities for the stage that is set, or else for the one that was read.
+    pub fn adopt_stage(&mut self, read: Stage) {
+        let stage = if self.options.stage == Stage::Auto { read } else { self.options.stage };
+        let defaults = self
+            .target
+            .capabilities
+            .settings()
+            .chain(self.target.stages.get(&stage).into_iter().flat_map(|own| own.settings()));
+        for (key, value) in defaults.filter(|(key, _)| self.given.get(key).is_none()) {
+            // The target was validated, so each value can be read.
+            let _ = self.options.set(key, &value);
+        }
     }
 
     /// The machine for a program. Where no budget is set, a `registers` line gives it.

@@ -1,6 +1,6 @@
 //! The table of options and presets. Parsing, help and the page's controls all come from it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{OTHER_KEYS, Settings};
 use crate::error::{Error, Result, suggest};
@@ -34,8 +34,8 @@ impl Choice for bool {
 
 macro_rules! choices {
     ($($name:ident { $($value:ident $word:literal),* })*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $name { $($value),* }
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        pub enum $name { #[default] $(#[serde(rename = $word)] $value),* }
 
         impl Choice for $name {
             const VALUES: &[Self] = &[$($name::$value),*];
@@ -45,9 +45,10 @@ macro_rules! choices {
 }
 
 choices! {
-    Language { Ir "ir", Tgsi "tgsi" }
+    Language { Ir "ir", Tgsi "tgsi", Wgsl "wgsl", Glsl "glsl", Spirv "spirv" }
+    Stage { Auto "auto", Vertex "vertex", Fragment "fragment", Compute "compute" }
     Allocator { Color "color", Linear "linear", Split "split", Greedy "greedy", Merge "merge", Trivial "trivial" }
-    Naming { Names "names", Webs "webs", Vectors "vectors" }
+    Naming { Names "names", Webs "webs", Ssa "ssa", Vectors "vectors" }
     Conflicts { Definition "definition", Together "together", Overlap "overlap" }
     Ends { HalfOpen "half-open", Closed "closed" }
     Extent { Liveness "liveness", Loops "loops" }
@@ -73,6 +74,7 @@ impl Language {
 pub struct OptionInfo {
     pub key: &'static str,
     pub help: &'static str,
+    /// Empty for a number.
     pub choices: &'static [&'static str],
     /// The allocators that it affects. Empty means all.
     pub allocators: &'static [&'static str],
@@ -84,7 +86,7 @@ macro_rules! options {
         pub struct Options { $(#[doc = $help] pub $field: $ty),* }
 
         pub const OPTIONS: &[OptionInfo] =
-            &[$(OptionInfo { key: $key, help: $help, choices: <$ty>::WORDS, allocators: &[$($allocator),*] }),*];
+            &[$(OptionInfo { key: $key, help: $help, choices: <$ty as Setting>::CHOICES, allocators: &[$($allocator),*] }),*];
 
         impl Default for Options {
             fn default() -> Self {
@@ -95,7 +97,7 @@ macro_rules! options {
         impl Options {
             pub fn set(&mut self, key: &str, word: &str) -> Result<()> {
                 match key {
-                    $($key => self.$field = read_choice(key, word)?,)*
+                    $($key => self.$field = Setting::parse(key, word)?,)*
                     _ => {
                         let keys = OPTIONS.iter().map(|option| option.key).chain(OTHER_KEYS);
                         return Err(Error::new(format!("there is no setting `{key}`{}", suggest(key, keys))));
@@ -105,7 +107,7 @@ macro_rules! options {
             }
 
             pub fn spelled_out(&self) -> Settings {
-                Settings::default()$(.with($key, self.$field.word()))*
+                Settings::default()$(.with($key, self.$field.text()))*
             }
         }
     };
@@ -114,8 +116,25 @@ macro_rules! options {
 options! {
     language "language": Language = Language::Ir, [], "What the source is written in. By default its content decides.";
     allocator "allocator": Allocator = Allocator::Color, [], "The register allocator.";
+    stage "stage": Stage = Stage::Auto, [], "A shader's stage. By default its content decides.";
+    no_ifs "no-ifs": bool = false, [], "The hardware has no ifs, so they are flattened. A loop may still test for its exit.";
+    no_loops "no-loops": bool = false, [], "The hardware has no loops, so they are unrolled.";
+    no_functions "no-functions": bool = false, [], "The hardware has no functions, so calls are inlined.";
+    no_continue "no-continue": bool = false, [], "The hardware has no `continue`, so it is lowered.";
+    no_main_return "no-main-return": bool = false, [], "The hardware cannot leave the entry early, so such returns are lowered.";
+    unroll_limit "unroll-limit": u32 = 32, [], "The most iterations that a loop may have and be unrolled.";
+    unroll_size "unroll-size": u32 = 4096, [], "The most instructions that one loop may unroll to.";
+    inline "inline": bool = false, [], "Inline every call that is not recursive.";
+    unroll "unroll": bool = false, [], "Unroll the loops that have a constant bound within the limits.";
+    lower_jumps "lower-jumps": bool = false, [], "Turn `continue`, early `ret` and nested `break` into flags and ifs.";
+    flatten "flatten": bool = false, [], "Turn ifs into selects and predicated instructions.";
+    fold_constants "fold-constants": bool = false, [], "Compute what depends only on literals, and drop the branches that this decides.";
+    split_arrays "split-arrays": bool = false, [], "Turn an array whose indices are all literals into variables.";
+    merge_subexpressions "cse": bool = false, [], "Use an earlier result instead of computing it again.";
+    propagate_copies "propagate-copies": bool = false, [], "Read a copy's source instead of its destination.";
+    remove_dead_code "dead-code": bool = false, [], "Remove dead code and dead writes.";
     naming "naming": Naming = Naming::Names, [],
-        "What gets a register: each name, each web of connected definitions and uses, or each whole TGSI vec4.";
+        "What gets a register: each name, each web of connected definitions and uses, each definition, or each whole TGSI vec4.";
     memory_operands "memory-operands": bool = false, [],
         "Let instructions use a spilled value in place, instead of reloading it into a register.";
     remat "remat": bool = false, [], "Make a spilled constant again where it is used, instead of storing it.";
@@ -147,10 +166,42 @@ options! {
     order "order": Order = Order::Saturation, ["greedy"], "Colour in order of saturation (DSATUR) or of maximum cardinality search.";
 }
 
-fn read_choice<T: Choice>(key: &str, word: &str) -> Result<T> {
-    T::read(word).ok_or_else(|| {
-        Error::new(format!("`{key}` cannot be `{word}`{}", suggest(word, T::WORDS.iter().copied())))
-    })
+/// The value of an option: a choice or a number.
+trait Setting: Sized {
+    const CHOICES: &[&str];
+
+    fn parse(key: &str, word: &str) -> Result<Self>;
+    fn text(self) -> String;
+}
+
+impl<T: Choice> Setting for T {
+    const CHOICES: &[&str] = T::WORDS;
+
+    fn parse(key: &str, word: &str) -> Result<T> {
+        T::read(word).ok_or_else(|| {
+            Error::new(format!("`{key}` cannot be `{word}`{}", suggest(word, T::WORDS.iter().copied())))
+        })
+    }
+
+    fn text(self) -> String {
+        self.word().to_owned()
+    }
+}
+
+impl Setting for u32 {
+    const CHOICES: &[&str] = &[];
+
+    fn parse(key: &str, word: &str) -> Result<u32> {
+        let most = crate::limits::INSTRUCTIONS as u32;
+        word.parse()
+            .ok()
+            .filter(|&number| number <= most)
+            .ok_or_else(|| Error::new(format!("`{key}` must be a number from 0 to {most}, not `{word}`")))
+    }
+
+    fn text(self) -> String {
+        self.to_string()
+    }
 }
 
 impl Options {
@@ -167,7 +218,8 @@ impl Options {
     }
 }
 
-pub(super) const SHADER_DEFAULTS: &str = "naming=webs remat=on coalesce=thorough";
+pub(super) const SHADER_DEFAULTS: &str = "inline=on unroll=on fold-constants=on split-arrays=on cse=on propagate-copies=on dead-code=on \
+                                          naming=webs remat=on coalesce=thorough";
 
 #[derive(Debug, Serialize)]
 pub struct Preset {

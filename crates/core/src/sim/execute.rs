@@ -321,7 +321,18 @@ impl<'a> Quad<'a> {
         holds != test.negated
     }
 
-    fn execute(&mut self, inst: &Inst, args: &[Lanes], issue: Issue) {
+    fn execute(&mut self, inst: &Inst, mut args: &[Lanes], mut issue: Issue) {
+        if inst.predicated
+            && let Some((predicate, rest)) = args.split_last()
+        {
+            let off =
+                lanes(issue.mask).filter(|&lane| predicate[lane] == 0).fold(0, |off, lane| off | 1 << lane);
+            inst.defs.iter().for_each(|&def| self.write(def, [0; LANES], off));
+            (args, issue.mask) = (rest, issue.mask & !off);
+            if issue.mask == 0 {
+                return;
+            }
+        }
         let (mask, top) = (issue.mask, self.frames.len() - 1);
         match inst.op {
             Op::Params | Op::Label(_) | Op::Nop | Op::Wait => {}
@@ -463,6 +474,9 @@ impl<'a> Quad<'a> {
                 }
             }
             Meaning::Barrier => {}
+            Meaning::Draw => self.define(inst, mask, |quad, _, lane| {
+                u32::from(quad.passes(Test::new(Cond::Chance(args[0][lane])), args, lane))
+            }),
         }
     }
 }

@@ -15,6 +15,7 @@ pub use machine::{Convention, Machine};
 
 use crate::error::{Error, Result, suggest};
 use crate::ir::{Note, Unit};
+use crate::settings::Stage;
 
 /// The built-in targets' names and files.
 pub const BUILT_IN: &[(&str, &str)] = &[
@@ -25,6 +26,7 @@ pub const BUILT_IN: &[(&str, &str)] = &[
     ("gen6", include_str!("../../targets/gen6.json")),
     ("scoreboard", include_str!("../../targets/scoreboard.json")),
     ("tgsi", include_str!("../../targets/tgsi.json")),
+    ("flat", include_str!("../../targets/flat.json")),
 ];
 
 /// A register, numbered through all the files of a target.
@@ -113,6 +115,32 @@ pub struct ClassDef {
     pub registers: Vec<String>,
 }
 
+/// Defaults for the settings of the same names.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Capabilities {
+    pub no_ifs: Option<bool>,
+    pub no_loops: Option<bool>,
+    pub no_functions: Option<bool>,
+    pub no_continue: Option<bool>,
+    pub no_main_return: Option<bool>,
+    pub unroll_limit: Option<u16>,
+}
+
+impl Capabilities {
+    pub fn settings(&self) -> impl Iterator<Item = (&'static str, String)> + use<> {
+        let switches = [
+            ("no-ifs", self.no_ifs),
+            ("no-loops", self.no_loops),
+            ("no-functions", self.no_functions),
+            ("no-continue", self.no_continue),
+            ("no-main-return", self.no_main_return),
+        ];
+        let switches = switches.into_iter().filter_map(|(key, value)| Some((key, value?.to_string())));
+        switches.chain(self.unroll_limit.map(|limit| ("unroll-limit", limit.to_string())))
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Target {
@@ -138,6 +166,11 @@ pub struct Target {
     pub relative_addressing: bool,
     #[serde(default)]
     pub recursion: bool,
+    #[serde(default)]
+    pub capabilities: Capabilities,
+    /// Where a shader stage differs from `capabilities`.
+    #[serde(default)]
+    pub stages: BTreeMap<Stage, Capabilities>,
     /// Cycles until a unit's result lands, or its late sources are read. The default is 1.
     #[serde(default)]
     pub latencies: BTreeMap<Unit, u32>,

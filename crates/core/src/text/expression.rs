@@ -231,7 +231,7 @@ impl<'a> Parser<'a> {
     fn named(&mut self) -> Result<Value> {
         let (start, name) = (self.span(), self.text_at(0));
         let takes_operand = match self.peek_at(1) {
-            Token::Word => !["goto", "then", "else", "break", "continue", "ret", "return"]
+            Token::Word => !["goto", "when", "then", "else", "break", "continue", "ret", "return"]
                 .iter()
                 .any(|word| self.is_keyword(1, word)),
             Token::Int | Token::Hex | Token::Float | Token::Sign("(" | "[" | "~") => true,
@@ -342,7 +342,7 @@ impl<'a> Parser<'a> {
             None
         };
         let has_operands =
-            if resource.is_some() { self.eat(",") } else { !self.at_statement_end() && !self.is(0, ")") };
+            if resource.is_some() { self.eat(",") } else { !self.at_operation_end() && !self.is(0, ")") };
 
         let mut value = if opcode.takes_tuples() {
             let mut inst = Inst::new(Op::Plain(opcode), [], [], start);

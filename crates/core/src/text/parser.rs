@@ -173,6 +173,13 @@ impl<'a> Parser<'a> {
         matches!(self.peek(), Token::Newline | Token::End | Token::Sign(";" | "}"))
     }
 
+    /// Whether a statement ends here, but for a predicate.
+    pub fn at_operation_end(&self) -> bool {
+        let opens_operand =
+            matches!(self.peek_at(1), Token::Word | Token::Int | Token::Hex | Token::Sign("["));
+        self.at_statement_end() || self.is_keyword(0, "when") && opens_operand
+    }
+
     pub fn expected<T>(&self, what: &str) -> Result<T> {
         let found = match self.peek() {
             Token::Newline => "the end of the line".to_owned(),

@@ -384,6 +384,11 @@ impl<'a> Printer<'a> {
     }
 
     fn instruction(&mut self, inst: &Inst) {
+        if inst.predicated {
+            self.instruction(&Inst { args: inst.plain_args().into(), predicated: false, ..inst.clone() });
+            self.line.put(" ").keyword("when").put(" ");
+            return self.operand(inst, inst.operand_count() - 1, Type::I32);
+        }
         self.marks(inst);
         let is_spill = inst.op == Op::Mov && inst.defs[0].slot().is_some() && inst.args[0].var().is_some();
         if !inst.defs.is_empty() && !is_spill && !matches!(inst.op, Op::Params | Op::Swap) {

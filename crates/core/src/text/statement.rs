@@ -63,12 +63,36 @@ impl<'a> Parser<'a> {
         let (start, first) = (self.span(), self.scope.block.len());
         let marks = self.marks()?;
         self.statement()?;
+        if self.is_keyword(0, "when") && self.scope.block.len() > first {
+            self.predicate()?;
+        }
         match &mut self.scope.block[first..] {
             _ if marks.is_empty() => {}
             [Stmt::Inst(inst)] => inst.marks.extend(marks),
             _ => return Err(Error::at(start, "a mark must stand before a single instruction")),
         }
         Ok(())
+    }
+
+    /// `when p`, after the instruction that it predicates.
+    fn predicate(&mut self) -> Result<()> {
+        let span = self.span();
+        self.advance();
+        match self.scope.block.pop() {
+            Some(Stmt::Inst(mut inst)) if inst.needs_predicate() => {
+                inst.args.push(self.plain_operand(Type::I32)?);
+                self.scope.block.push(Stmt::Inst(Inst {
+                    predicated: true,
+                    span: self.since(inst.span),
+                    ..inst
+                }));
+                Ok(())
+            }
+            _ => Err(Error::at(
+                span,
+                "only what has an effect, or a derivative, takes `when`; use `select` or `if`",
+            )),
+        }
     }
 
     fn at_assignment(&self) -> bool {
@@ -152,7 +176,7 @@ impl<'a> Parser<'a> {
     fn effect(&mut self, is_opcode: bool) -> Result<()> {
         let operation = if is_opcode { self.keyword_operation()? } else { None };
         let value = operation.map_or_else(|| self.expression(), Ok)?;
-        if !self.at_statement_end() {
+        if !self.at_operation_end() {
             return self.leftover();
         }
         let inst = self.instruction(value, Type::Any)?;

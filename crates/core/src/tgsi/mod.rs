@@ -19,5 +19,5 @@ use crate::Result;
 use crate::ir::tree::Program;
 
 pub fn read(source: &str) -> Result<Program> {
-    lower::lower(&parse::parse(source)?)
+    Ok(Program { stage: parse::stage(source), ..lower::lower(&parse::parse(source)?)? })
 }

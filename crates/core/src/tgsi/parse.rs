@@ -13,6 +13,7 @@ use super::operand::file_named;
 use super::syntax::{Arm, If, Operand, Shader, Statement, StatementKind, Switch};
 use crate::error::suggest;
 use crate::limits::NESTING;
+use crate::settings::Stage;
 use crate::{Error, Lines, Result, Span};
 
 const STAGES: [&str; 6] = ["VERT", "FRAG", "GEOM", "TESS_CTRL", "TESS_EVAL", "COMP"];
@@ -43,6 +44,15 @@ pub fn parse(source: &str) -> Result<Shader> {
     let (main, end) = parser.statements(None, &["END"])?;
     parser.after_end()?;
     Ok(Shader { declarations: parser.declarations, subroutines: parser.subroutines, main, end: end.span })
+}
+
+pub fn stage(source: &str) -> Stage {
+    match lines(source).find(|&line| opens_shader(line)).as_mut().map(Cursor::word_as_written) {
+        Some("VERT") => Stage::Vertex,
+        Some("FRAG") => Stage::Fragment,
+        Some("COMP") => Stage::Compute,
+        _ => Stage::Auto,
+    }
 }
 
 fn names_stage(mut line: Cursor) -> bool {

@@ -18,6 +18,7 @@ pub fn random_shape(seed: u64) -> Shape {
         control_flow: rng.u8(..8) > 0,
         tuples: rng.u8(..4) > 0,
         constraints: rng.bool(),
+        gotos: rng.bool(),
     }
 }
 

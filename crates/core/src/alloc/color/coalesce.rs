@@ -225,18 +225,29 @@ impl Coloring<'_> {
         }
     }
 
-    /// The merged node's significant neighbours cannot take all its colours.
+    /// The merged node's significant neighbours cannot take all its colours. A neighbour of both
+    /// ends counts with the lower degree that merging would give it.
     fn briggs(&self, merger: Merger, colors: u32) -> bool {
         let Merger { node, into, offset } = merger;
         let counts =
             |&(other, _): &(NodeId, Clash)| other != node && other != into && self.is_significant(other);
-        let weight = |other: NodeId, clash: Clash| self.graph.weight(into, other, clash);
-        let old = self.adjacent(into).filter(counts).map(|(other, clash)| weight(other, clash));
-        let added = self.adjacent(node).filter(counts).map(|(other, clash)| {
+        let mut taken: u32 = self
+            .adjacent(into)
+            .filter(counts)
+            .map(|(other, clash)| self.graph.weight(into, other, clash))
+            .sum();
+        for (other, clash) in self.adjacent(node).filter(counts) {
             let before = self.clash_with(merger, other);
-            weight(other, before.or(clash.shifted(offset))) - weight(other, before)
-        });
-        old.chain(added).try_fold(0, |sum, taken| Some(sum + taken).filter(|&sum| sum < colors)).is_some()
+            let after = before.or(clash.shifted(offset));
+            let felt = |from: NodeId, clash: Clash| self.graph.weight(other, from, clash.reversed());
+            let degree =
+                self.degrees[other as usize] + felt(into, after) - felt(into, before) - felt(node, clash);
+            taken -= self.graph.weight(into, other, before);
+            if degree >= self.color_counts[other as usize] {
+                taken += self.graph.weight(into, other, after);
+            }
+        }
+        taken < colors
     }
 
     /// Every neighbour of one end is insignificant or already in the other end's way.

@@ -55,8 +55,10 @@ pub fn machine_code(mut round: Round, pieces: &Pieces) -> Function {
         }
         writer.code.body.extend(stores.into_iter().chain(fallen));
     }
-    if round.options.reuse_reloads { reloads::reuse(&mut writer.code); }
-callee_saves::insert(&mut writer.code, round.machine);
+    if round.options.reuse_reloads {
+        reloads::reuse(&mut writer.code);
+    }
+    callee_saves::insert(&mut writer.code, round.machine);
     writer.code
 }
 

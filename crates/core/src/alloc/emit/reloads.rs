@@ -23,7 +23,8 @@ pub fn reuse(code: &mut Function) {
             }
             _ => None,
         };
-        copies.retain(|&(register, slot)| !inst.defs.contains(&register.into()) && !inst.defs.contains(&slot));
+        copies
+            .retain(|&(register, slot)| !inst.defs.contains(&register.into()) && !inst.defs.contains(&slot));
         copies.extend(mirrored);
         true
     });

@@ -1,0 +1,55 @@
+//! Dominance, after Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
+
+use super::Cfg;
+
+pub struct Dominators {
+    /// The reachable blocks in reverse postorder, so each comes after its dominators.
+    pub order: Vec<u32>,
+    /// Each block's range in a walk of the dominator tree. It is empty if the block is unreachable.
+    subtrees: Vec<std::ops::Range<u32>>,
+}
+
+impl Dominators {
+    pub fn of(cfg: &Cfg) -> Dominators {
+        let mut order = cfg.depth_first().1;
+        order.reverse();
+        let mut rank = vec![usize::MAX; cfg.blocks.len()];
+        order.iter().enumerate().for_each(|(position, &block)| rank[block as usize] = position);
+        // Blocks go by their rank here.
+        let mut parents = vec![usize::MAX; order.len()];
+        parents[0] = 0;
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for (own, &block) in order.iter().enumerate().skip(1) {
+                let common_ancestor = |mut a: usize, mut b: usize| {
+                    while a != b {
+                        (a, b) = (parents[a.max(b)], a.min(b));
+                    }
+                    a
+                };
+                let preds = cfg.blocks[block as usize].preds.iter().rev().map(|&pred| rank[pred as usize]);
+                let parent = preds
+                    .filter(|&pred| parents.get(pred).is_some_and(|&known| known != usize::MAX))
+                    .reduce(common_ancestor)
+                    .unwrap_or(0);
+                changed |= std::mem::replace(&mut parents[own], parent) != parent;
+            }
+        }
+        let mut sizes = vec![1; order.len()];
+        (1..order.len()).rev().for_each(|own| sizes[parents[own]] += sizes[own]);
+        let mut next_free = vec![1; order.len()];
+        let mut subtrees = vec![0..0; cfg.blocks.len()];
+        subtrees[0] = 0..sizes[0];
+        for own in 1..order.len() {
+            let start = next_free[parents[own]];
+            next_free[parents[own]] += sizes[own];
+            next_free[own] = start + 1;
+            subtrees[order[own] as usize] = start..start + sizes[own];
+        }
+        Dominators { order, subtrees }
+    }
+
+    pub fn dominates(&self, block: usize, other: usize) -> bool {
+        self.subtrees[block].contains(&self.subtrees[other].start)
+    }
+}
