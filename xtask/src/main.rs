@@ -23,6 +23,12 @@ enum Task {
     },
     /// Run every check and test, or only the named groups
     Test { groups: Vec<checks::Group> },
+    /// Fetch real shaders, and count those that compile and run right
+    Conformance {
+        /// `--quick` for a small share, and the names of the suites to run, if not all
+        #[arg(allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
     /// Leave the static site in dist/
     Dist,
 }
@@ -41,6 +47,7 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::Serve { trunk_args } => site::serve(&tools::page_shell()?, &trunk_args),
         Task::Test { groups } => checks::run(&groups),
+        Task::Conformance { args } => checks::conformance(&workspace_shell()?, &args),
         Task::Dist => site::dist(&tools::page_shell()?),
     }
 }

@@ -10,6 +10,7 @@ const EPILOGUE: &str = "\
 Examples:
   regscope alloc loop.ir --regs 3 --allocator linear
   regscope run shader.tgsi --in in0.x=0.5 --json
+  regscope run blur.wgsl --entry fs_main --in uv.x=0.25
   regscope check loop.ir my-answer.ir
 
 Exit status: 0 checked and right, 1 found wrong, 2 refused.";
@@ -53,7 +54,7 @@ pub enum Command {
 #[derive(Args)]
 #[command(after_long_help = settings_help())]
 pub struct Common {
-    /// IR or TGSI: a path, `-` for standard input, or a permalink
+    /// IR, TGSI, WGSL, GLSL or SPIR-V: a path, `-` for standard input, or a permalink
     pub file: String,
     /// Print one JSON object
     #[arg(long)]
@@ -94,7 +95,7 @@ pub struct SettingFlags {
     /// The hazard rules that insert waits. `all,-RULE` leaves one out
     #[arg(long, value_name = "all|none|RULE,…")]
     pub hazards: Option<String>,
-    /// The function to start from
+    /// The function or entry point to start from
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
     /// Any other setting (repeatable); --help lists them

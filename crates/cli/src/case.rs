@@ -9,6 +9,7 @@ use regscope_core::link::{Link, is_link};
 use regscope_core::settings::Preset;
 use regscope_core::target::{BUILT_IN, Target};
 use regscope_core::{Error, Result, Settings};
+use regscope_shader::spirv;
 
 use crate::args::SettingFlags;
 
@@ -39,7 +40,7 @@ impl Case {
             contents: if is_from_link {
                 Link::decode(&text)?
             } else {
-                Link { source: text, ..Link::default() }
+                Link { settings: Settings::of_file_name(file, &text), source: text, ..Link::default() }
             },
             is_from_link,
         };
@@ -99,6 +100,9 @@ fn read(path: &str) -> Result<String> {
     let bytes = read_bytes(path).map_err(|error| refusal(error.to_string()))?;
     if bytes.len() > FILE_BYTES {
         return Err(refusal(format!("it is over the limit of {} MiB", SOURCE_BYTES >> 20)));
+    }
+    if spirv::is_binary(&bytes) {
+        return spirv::disassemble(&bytes).map_err(|error| refusal(error.message));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

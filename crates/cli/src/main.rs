@@ -11,7 +11,8 @@ use std::process::ExitCode;
 use clap::Parser;
 use regscope_core::limits::RUN_STEPS;
 use regscope_core::link::{Link, fingerprint};
-use regscope_core::{Compilation, Error, Request, Result, Verdict, compile_with};
+use regscope_core::{Compilation, Error, Request, Result, Verdict};
+use regscope_shader::compile_with;
 
 use args::{Command, Common, Show};
 use case::Case;

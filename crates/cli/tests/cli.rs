@@ -188,12 +188,51 @@ fn a_file_saved_as_utf_16_reads_the_same() {
 #[test]
 fn an_empty_file_does_not_pass_in_silence() {
     let folder = Folder::new();
-    folder.write("empty.tgsi", "");
-    assert!(folder.expect(0, "alloc empty.tgsi").stderr.contains("empty.tgsi is empty"));
+    folder.write("empty.ir", "");
+    assert!(folder.expect(0, "alloc empty.ir").stderr.contains("empty.ir is empty"));
 }
 
 #[test]
 fn help_lists_every_setting() {
     let help = Folder::new().expect(0, "alloc --help").stdout;
     assert!(regscope_core::settings::OPTIONS.iter().all(|option| help.contains(option.key)), "{help}");
+}
+
+#[test]
+fn shaders_are_told_by_content_or_extension() {
+    let folder = Folder::new();
+    let wgsl = "@vertex fn a(@location(0) p: f32) -> @builtin(position) vec4f { return vec4(p); }\n\
+                @fragment fn b(@location(0) p: f32) -> @location(0) f32 { return p * 3.0; }\n";
+    folder.write("pasted.txt", wgsl);
+    assert!(folder.expect(0, "run pasted.txt --in p=2").stdout.starts_with("position.x = 2.0"));
+    assert!(folder.expect(0, "run pasted.txt --in p=2 --entry b").stdout.starts_with("color = 6.0"));
+    folder.write("library.wgsl", "fn f() {}\n");
+    assert!(folder.expect(2, "alloc library.wgsl").stderr.contains("no entry point"));
+
+    let glsl = "#version 330\nin float p; out float q;\nvoid main() { q = dFdx(p) + p; }\n";
+    folder.write("slope.frag", glsl);
+    let link = folder.expect(0, "link slope.frag").stdout;
+    assert_eq!(Link::decode(link.lines().next().unwrap()).unwrap().settings.get("stage"), Some("fragment"));
+}
+
+#[test]
+fn a_binary_spirv_module_is_read_as_its_assembly() {
+    let folder = Folder::new();
+    let instructions: [&[u32]; 8] = [
+        &[0x0723_0203, 0x0001_0000, 0, 5, 0],
+        &[0x0005_000f, 5, 3, u32::from_le_bytes(*b"main"), 0], // OpEntryPoint GLCompute %3 "main"
+        &[0x0002_0013, 1],                                     // OpTypeVoid
+        &[0x0003_0021, 2, 1],                                  // OpTypeFunction
+        &[0x0005_0036, 1, 3, 0, 2],                            // OpFunction
+        &[0x0002_00f8, 4],                                     // OpLabel
+        &[0x0001_00fd],                                        // OpReturn
+        &[0x0001_0038],                                        // OpFunctionEnd
+    ];
+    let bytes: Vec<u8> = instructions.concat().into_iter().flat_map(u32::to_le_bytes).collect();
+    folder.write("empty.spv", &bytes);
+    let link = folder.expect(0, "link empty.spv").stdout;
+    let source = Link::decode(link.lines().next().unwrap()).unwrap().source;
+    assert!(source.contains("OpEntryPoint GLCompute %3 \"main\""), "{source}");
+    folder.write("cut.spv", &bytes[..30]);
+    assert!(folder.expect(2, "alloc cut.spv").stderr.contains("cut off"));
 }

@@ -2,10 +2,25 @@
 
 use naga::{EntryPoint, ShaderStage};
 use regscope_core::error::suggest;
+use regscope_core::settings::Stage;
 use regscope_core::{Error, Result};
 
 use crate::lower::first_span;
 use crate::parsed::Parsed;
+
+const STAGES: [(Stage, ShaderStage); 3] = [
+    (Stage::Vertex, ShaderStage::Vertex),
+    (Stage::Fragment, ShaderStage::Fragment),
+    (Stage::Compute, ShaderStage::Compute),
+];
+
+pub fn naga_stage(stage: Stage) -> Option<ShaderStage> {
+    STAGES.iter().find(|pair| pair.0 == stage).map(|pair| pair.1)
+}
+
+pub fn core_stage(stage: ShaderStage) -> Stage {
+    STAGES.iter().find(|pair| pair.1 == stage).map_or(Stage::Auto, |pair| pair.0)
+}
 
 /// The one with this name, or else the first of the stage.
 pub fn choose<'a>(

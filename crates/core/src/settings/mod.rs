@@ -3,12 +3,14 @@
 //! [`Settings`] holds what the user said. [`Config`] is what that means for one source text, with
 //! every default filled in. Later layers win: defaults, the preset, the `#!` line, the user.
 
+mod language;
 mod options;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use language::EXTENSIONS;
 pub use options::*;
 
 use crate::error::{Error, Result, Span, suggest};

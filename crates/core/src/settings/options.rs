@@ -64,12 +64,6 @@ choices! {
     Scope { Dataflow "dataflow", Block "block", Eager "eager", Written "written" }
 }
 
-impl Language {
-    pub fn detect(source: &str) -> Language {
-        if crate::tgsi::is_tgsi(source) { Language::Tgsi } else { Language::Ir }
-    }
-}
-
 #[derive(Debug, Serialize)]
 pub struct OptionInfo {
     pub key: &'static str,

@@ -1,0 +1,47 @@
+//! `cargo xtask conformance`: runs the suites, and prints each count with the causes of its failures.
+
+mod suite;
+mod vello;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+use clap::builder::PossibleValuesParser;
+
+use suite::{Count, Share};
+
+type Suite = fn(Share) -> Result<Vec<Count>>;
+
+const SUITES: &[(&str, Suite)] = &[("vello", vello::run)];
+
+/// Fetches real shaders, and counts those that Regscope gets right.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask conformance")]
+struct Args {
+    /// Run only a small share of each suite
+    #[arg(long)]
+    quick: bool,
+    /// The suites to run, if not all
+    #[arg(value_parser = PossibleValuesParser::new(SUITES.iter().map(|suite| suite.0)))]
+    suites: Vec<String>,
+}
+
+fn main() -> Result<ExitCode> {
+    let args = Args::parse();
+    let mut all_are_enough = true;
+    for (_, suite) in SUITES
+        .iter()
+        .filter(|(name, _)| args.suites.is_empty() || args.suites.iter().any(|wanted| wanted == name))
+    {
+        for count in suite(Share { is_quick: args.quick })? {
+            let remark = if count.is_enough() { "" } else { ", which is too few" };
+            println!("{}: {} of {} pass{remark}", count.title, count.passed(), count.total);
+            for (name, cause) in &count.failures {
+                println!("  {name}: {cause}");
+            }
+            all_are_enough &= count.is_enough();
+        }
+    }
+    Ok(if all_are_enough { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

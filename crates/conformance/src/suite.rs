@@ -1,0 +1,123 @@
+//! What the suites share: running cases on every core, the two judges, and the count.
+
+use std::sync::Mutex;
+
+use regscope_conformance::corpus::Shader;
+use regscope_core::{Compilation, Error, Request, Settings, Verdict, compile_with};
+
+/// Why a case failed, in one line.
+pub type Outcome = Result<(), String>;
+
+const TARGETS: [&str; 2] = ["adreno", "gfx9"];
+
+/// How many of a suite's cases to run.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub is_quick: bool,
+}
+
+impl Share {
+    /// All the cases, or `quick` of them at even distances.
+    pub fn of<T>(self, cases: Vec<T>, quick: usize) -> Vec<T> {
+        let step = if self.is_quick { cases.len().div_ceil(quick).max(1) } else { 1 };
+        cases.into_iter().step_by(step).collect()
+    }
+}
+
+/// One line of the report.
+pub struct Count {
+    pub title: String,
+    pub total: usize,
+    /// The name of each case that failed, and the cause.
+    pub failures: Vec<(String, String)>,
+    /// The share of the cases that must pass, from 0 to 1.
+    pub required: f64,
+}
+
+impl Count {
+    /// Runs `judge` on every case.
+    pub fn of<T: Sync>(
+        title: &str,
+        required: f64,
+        cases: &[T],
+        name: impl Fn(&T) -> String + Sync,
+        judge: impl Fn(&T) -> Outcome + Sync,
+    ) -> Count {
+        /// Room for the deepest nesting in a debug build, as the main thread has.
+        const STACK_BYTES: usize = 64 << 20;
+        let (pending, failures) = (Mutex::new(cases.iter()), Mutex::new(Vec::new()));
+        let next = || pending.lock().expect("no thread panics with the lock").next();
+        let work = || {
+            while let Some(case) = next() {
+                let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| judge(case)));
+                if let Err(cause) = outcome.unwrap_or_else(|_| Err("panicked".to_owned())) {
+                    failures.lock().expect("no thread panics with the lock").push((name(case), cause));
+                }
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+                let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+                thread.spawn_scoped(scope, work).expect("a thread can be started");
+            }
+        });
+        let mut failures = failures.into_inner().expect("no thread panics with the lock");
+        failures.sort();
+        Count { title: title.to_owned(), total: cases.len(), failures, required }
+    }
+
+    /// Counts the shaders that pass both judges on `adreno` and `gfx9`, roomy and spilling.
+    pub fn of_shaders(title: &str, required: f64, shaders: &[Shader]) -> Count {
+        Count::of(title, required, shaders, |shader| shader.name.clone(), judge_everywhere)
+    }
+
+    pub fn passed(&self) -> usize {
+        self.total - self.failures.len()
+    }
+
+    pub fn is_enough(&self) -> bool {
+        self.total > 0 && self.passed() as f64 >= (self.required * self.total as f64 - 1e-9).ceil()
+    }
+}
+
+pub fn describe(error: &Error, source: &str) -> String {
+    error.line(source).map_or_else(|| error.to_string(), |line| format!("line {line}: {error}"))
+}
+
+/// The first thing that either judge found.
+pub fn verdict(compilation: &Compilation) -> Outcome {
+    if compilation.verdict() == Verdict::Ok {
+        return Ok(());
+    }
+    let faults = compilation.faults.iter().map(|fault| compilation.explain(fault));
+    Err(format!("wrong code: {}", faults.chain(compilation.simulator_findings()).next().unwrap_or_default()))
+}
+
+/// The spilling budget is half of what the roomy code took, or the least that the shader allows.
+fn judge_everywhere(shader: &Shader) -> Outcome {
+    let Shader { source, settings, .. } = shader;
+    let tree = regscope_shader::read_with(source, settings).map_err(|error| describe(&error, source))?;
+    let compile = |settings: &Settings| {
+        compile_with(source, settings, &Request { read: tree.as_ref(), ..Request::default() })
+    };
+    let judged = |label: String, outcome: Result<Compilation, Error>| {
+        let compilation = outcome.map_err(|error| describe(&error, source));
+        compilation
+            .and_then(|done| verdict(&done).map(|()| done.stats))
+            .map_err(|cause| format!("{label}: {cause}"))
+    };
+    for target in TARGETS {
+        let settings = settings.clone().with("target", target);
+        let roomy = judged(target.to_owned(), compile(&settings))?;
+        let mut budget = (roomy.registers / 2).to_string();
+        let mut tight = compile(&settings.clone().with("regs", &budget));
+        if let Err(Error { remedy: Some((key, least)), .. }) = &tight
+            && key == "regs"
+        {
+            budget = least.clone();
+            tight = compile(&settings.with("regs", &budget));
+        }
+        judged(format!("{target} with {budget} registers"), tight)?;
+    }
+    Ok(())
+}

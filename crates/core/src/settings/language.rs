@@ -1,0 +1,125 @@
+//! Tells a source's language and stage from its content, or from its file's name.
+
+use super::{Choice, Language, Settings, Stage};
+
+/// The extensions that say something, with the stage that each implies.
+pub const EXTENSIONS: &[(&str, Language, Stage)] = &[
+    ("ir", Language::Ir, Stage::Auto),
+    ("tgsi", Language::Tgsi, Stage::Auto),
+    ("wgsl", Language::Wgsl, Stage::Auto),
+    ("spv", Language::Spirv, Stage::Auto),
+    ("spvasm", Language::Spirv, Stage::Auto),
+    ("glsl", Language::Glsl, Stage::Auto),
+    ("frag", Language::Glsl, Stage::Fragment),
+    ("fs", Language::Glsl, Stage::Fragment),
+    ("vert", Language::Glsl, Stage::Vertex),
+    ("vs", Language::Glsl, Stage::Vertex),
+    ("comp", Language::Glsl, Stage::Compute),
+];
+
+impl Language {
+    /// The first thing that only one language has decides. Without any, the source is IR.
+    pub fn detect(source: &str) -> Language {
+        if crate::tgsi::is_tgsi(source) {
+            return Language::Tgsi;
+        }
+        let (mut previous, mut in_comment) = ("", false);
+        for mut line in source.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim_start) {
+            if line
+                .strip_prefix("#version")
+                .is_some_and(|rest| rest.trim_start().starts_with(|c: char| c.is_ascii_digit()))
+            {
+                return Language::Glsl;
+            }
+            in_comment |= line.starts_with("/*");
+            if in_comment {
+                let Some((_, code)) = line.split_once("*/") else { continue };
+                (line, in_comment) = (code, false);
+            }
+            let code = line.split('#').next().and_then(|code| code.split("//").next()).unwrap_or_default();
+            if let Some(language) = telltale(code, previous) {
+                return language;
+            }
+            previous = code;
+        }
+        Language::Ir
+    }
+
+    /// Whether the shader front end reads it, and not this crate.
+    pub fn needs_front_end(self) -> bool {
+        !matches!(self, Language::Ir | Language::Tgsi)
+    }
+}
+
+fn telltale(line: &str, previous_line: &str) -> Option<Language> {
+    const WGSL: [&str; 7] =
+        ["@vertex", "@fragment", "@compute", "@group(", "@location(", "@builtin(", "var<private>"];
+    const GLSL_TYPES: [&str; 6] = ["void", "vec2", "vec3", "vec4", "sampler2D", "precision"];
+    let mut words = line.split_whitespace();
+    let (first, second) = (words.next()?, words.next().unwrap_or_default());
+    let is_name = |word: &str| word.starts_with(|c: char| c.is_ascii_alphabetic());
+    if ["OpCapability", "OpMemoryModel", "OpEntryPoint"].contains(&first) && is_name(second) {
+        Some(Language::Spirv)
+    } else if line.contains(['@', '<']) && WGSL.iter().any(|mark| line.contains(mark)) {
+        Some(Language::Wgsl)
+    } else if GLSL_TYPES.contains(&first) && is_name(second)
+        || line.contains("void main")
+        || previous_line.trim() == "void" && first.starts_with("main")
+    {
+        Some(Language::Glsl)
+    } else {
+        None
+    }
+}
+
+impl Settings {
+    /// What a file's name adds to its content: the language, if nothing there tells it, and the stage.
+    pub fn of_file_name(name: &str, source: &str) -> Settings {
+        let mut extensions = name
+            .rsplit('.')
+            .take(name.matches('.').count())
+            .map_while(|extension| EXTENSIONS.iter().find(|known| known.0.eq_ignore_ascii_case(extension)))
+            .peekable();
+        let (mut settings, mut language) = (Settings::default(), Language::detect(source));
+        if let Some(&&(_, named, _)) = extensions.peek().filter(|_| language == Language::Ir) {
+            language = named;
+            settings.set("language", language.word());
+        }
+        // As in `blur.frag.glsl`.
+        if let Some((_, _, stage)) =
+            extensions.find(|known| known.2 != Stage::Auto && language == Language::Glsl)
+        {
+            settings.set("stage", stage.word());
+        }
+        let own = Settings::of_source(source).unwrap_or_default().0;
+        settings.0.retain(|key, _| own.get(key).is_none());
+        settings
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_and_names_in_ir_are_no_telltales() {
+        for source in [
+            "# void main() of @fragment\nvoid = vec2 + 1",
+            "precision = 3 // @vertex",
+            "p@m0 = 1\n#version of a",
+        ] {
+            assert_eq!(Language::detect(source), Language::Ir, "{source}");
+        }
+        assert_eq!(Language::detect("/* like\n@vertex */\nvoid\nmain() {}"), Language::Glsl);
+        assert_eq!(Language::detect("// from void main()\n@compute @workgroup_size(1)"), Language::Wgsl);
+    }
+
+    #[test]
+    fn a_file_name_fills_in_what_the_content_leaves_open() {
+        let of = |name, source| Settings::of_file_name(name, source);
+        assert_eq!(of("a.b/blur.VERT.glsl", "void main() {}"), Settings::default().with("stage", "vertex"));
+        assert_eq!(of("x.comp", "#! stage=vertex"), Settings::default().with("language", "glsl"));
+        assert_eq!(of("frag", ""), Settings::default());
+        assert_eq!(of("x.frag", "@fragment fn main() {}"), Settings::default());
+    }
+}

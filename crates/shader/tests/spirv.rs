@@ -1,0 +1,106 @@
+//! SPIR-V: the flavours of its producers, its text form, and damaged modules.
+
+mod common;
+
+use common::{floats, refusal, result_names, right};
+use regscope_core::settings::{Language, Stage};
+use regscope_shader::spirv::disassemble;
+
+const COMBINED: &str = include_str!("spirv/combined.spvasm");
+const HLSL: &str = include_str!("spirv/hlsl.spvasm");
+
+#[test]
+fn combined_samplers_loose_uniforms_and_specialisation_defaults() {
+    let results = floats(COMBINED, "gain=9 weights[2]=0.25");
+    assert_eq!(results[..3], [3.0, 0.25, f32::from_bits(0x300)]);
+    let compilation = right(COMBINED, "", "");
+    assert_eq!(result_names(&compilation), ["color.x", "color.y", "color.z", "color.w"]);
+    assert!(compilation.output.contains("txb image, "), "{}", compilation.output);
+}
+
+#[test]
+fn instructions_point_at_their_line() {
+    let read = right(COMBINED, "", "").read;
+    let texts: Vec<&str> = read.instructions().map(|inst| &COMBINED[inst.span.bytes()]).collect();
+    assert!(texts.contains(&"%14 = OpExtInst %float %glsl Sqrt %13"), "{texts:?}");
+}
+
+#[test]
+fn modules_from_hlsl() {
+    for (mode, expected, is_discarded) in
+        [(0, 100.0, false), (1, 111.0, false), (2, 101.0, false), (3, 1.0, true)]
+    {
+        let inputs = format!("MODE={mode} surface.bias=100 surface.turn[1].x=7");
+        assert_eq!(floats(HLSL, &inputs), [expected, 7.0]);
+        assert_eq!(right(HLSL, "", &inputs).actual.discarded[0], is_discarded);
+    }
+    assert_eq!(result_names(&right(HLSL, "entry=PSMain", "")), ["SV_Target.x", "SV_Target.y"]);
+}
+
+#[test]
+fn arithmetic_that_naga_lacks() {
+    let with = |code: &str| {
+        let declarations = "%ptr_int = OpTypePointer Function %int\n%ptr_float = OpTypePointer Function %float\n%procedure =";
+        let locals = "%10 = OpLabel\n%e = OpVariable %ptr_int Function\n%w = OpVariable %ptr_float Function";
+        let source = COMBINED.replacen("%procedure =", declarations, 1).replace("%10 = OpLabel", locals);
+        source.replace("%14 = OpExtInst %float %glsl Sqrt %13", code)
+    };
+    let modulo =
+        with("%a = OpConvertFToS %int %13\n%b = OpSMod %int %a %count\n%14 = OpConvertSToF %float %b");
+    assert_eq!(["gain=-7", "gain=123"].map(|input| floats(&modulo, input)[0]), [2.0, 0.0]);
+    let modf =
+        with("%a = OpExtInst %float %glsl Modf %13 %w\n%b = OpLoad %float %w\n%14 = OpFMul %float %a %b");
+    assert_eq!(floats(&modf, "gain=-6.25")[0], 1.5);
+    let frexp = with(
+        "%a = OpExtInst %float %glsl Frexp %13 %e\n%b = OpLoad %int %e\n%c = OpConvertSToF %float %b\n%14 = OpFAdd %float %a %c",
+    );
+    assert_eq!(["gain=-6", "gain=0"].map(|input| floats(&frexp, input)[0]), [2.25, 0.0]);
+}
+
+#[test]
+fn mistakes_are_named_with_their_line() {
+    let line_of =
+        |text: &str| COMBINED.lines().position(|line| line.contains(text)).map(|index| index as u32 + 1);
+    for (old, new, cause) in [
+        ("OpLoad %float %gain", "OpLaod %float %gain", "did you mean `OpLoad`?"),
+        ("OpLoad %float %gain", "OpLoad %float %grain", "`%grain` is never defined"),
+        ("OpLoad %float %gain", "OpLoad %float", "needs more operands"),
+        ("OpLoad %float %gain", "OpQuantizeToF16 %float %12", "`OpQuantizeToF16` is not supported"),
+        ("Sqrt %13", "Sqrt %11", "not valid"),
+        ("EntryPoint Fragment", "EntryPoint RayGenerationKHR", "shaders are not supported"),
+    ] {
+        let (line, message) = refusal(&COMBINED.replace(old, new), "");
+        assert!(message.contains(cause) && line.is_some(), "{new}: {message}");
+        assert!(line == line_of(old) || cause == "not valid", "{new}: line {line:?}");
+    }
+}
+
+#[test]
+fn a_binary_is_read_in_either_byte_order_and_refused_when_cut_off() {
+    let words = [0x0723_0203u32, 0x0001_0300, 0, 3, 0, 0x0003_0016, 1, 32, 0x0004_002b, 1, 2, 0xbfc0_0000];
+    let expected =
+        "; SPIR-V\n; Version: 1.3\n%float = OpTypeFloat 32\n%float_n1_5 = OpConstant %float -1.5\n";
+    assert_eq!(disassemble(words.map(u32::to_be_bytes).as_flattened()).unwrap(), expected);
+    let bytes = words.map(u32::to_le_bytes).concat();
+    assert_eq!(disassemble(&bytes).unwrap(), expected);
+    for len in [7, 16, 44, 47] {
+        assert!(disassemble(&bytes[..len]).unwrap_err().message.contains("cut off"));
+    }
+}
+
+#[test]
+fn damaged_modules_are_refused_or_compile_right() {
+    let (mut rng, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+    for source in [COMBINED, HLSL].repeat(500) {
+        let mut words: Vec<&str> = source.split_inclusive([' ', '\n']).collect();
+        let at = rng.usize(..words.len());
+        let is_alike = |word: &&str| word.chars().next() == words[at].chars().next();
+        let alike: Vec<&str> = words.iter().copied().filter(is_alike).collect();
+        words[at] = alike[rng.usize(..alike.len())];
+        if regscope_shader::read(&words.concat(), Language::Spirv, Stage::Auto, None).is_ok() {
+            right(&words.concat(), "language=spirv", "");
+            accepted += 1;
+        }
+    }
+    assert!((100..900).contains(&accepted), "{accepted}");
+}
