@@ -73,7 +73,7 @@ fn allocated_code_reads_back_and_checks_against_its_source() {
         let (name, _) = BUILT_IN[seed as usize % BUILT_IN.len()];
         let source = generate::program(seed, random_shape(seed), &Target::from_setting(name).unwrap());
         let settings =
-            Settings::default().with("target", name).with("allocator", Allocator::WORDS[seed as usize % 5]);
+            Settings::default().with("target", name).with("allocator", Allocator::WORDS[seed as usize % 6]);
         let settings = settings.clone().with("regs", least_budget(&source, &settings) + seed as u32 % 5);
         let first = judged(seed, &source, &settings).unwrap();
 

@@ -1,6 +1,6 @@
 //! Register allocation.
 //!
-//! Allocation runs in rounds. Each round rewrites the function so that what has been spilled lives
+//! `ssa` meets constraints as it goes. The others run in rounds. Each round rewrites the function so that what has been spilled lives
 //! in slots and every constraint is met by short-lived temporaries, and hands it to the allocator.
 //! The allocator places every node, or names some that it gives up on. Those are taken out of
 //! their tuples, or spilled, or (if they are temporaries already) pinned to a placement that is
@@ -16,9 +16,12 @@ mod graph;
 mod greedy;
 mod linear;
 mod merge;
+mod pieces;
+mod plan;
 mod round;
 mod slots;
 mod split;
+pub mod ssa;
 mod trivial;
 
 use cranelift_entity::SecondaryMap;
@@ -27,6 +30,7 @@ use smallvec::SmallVec;
 
 pub use constraints::{Shortage, least_budget};
 pub use event::{Cause, CoalesceTest, Event, Member, Trace};
+pub use plan::Plan;
 
 use self::constraints::{Decisions, Demands};
 use self::round::{NodeId, Round};
@@ -36,15 +40,21 @@ use crate::ir::{Function, Var};
 use crate::settings::{Allocator, Options};
 use crate::target::{Machine, Reg};
 
-/// The list of allocators.
-fn run(round: &Round, trace: &mut Trace) -> Result<Outcome> {
-    match round.options.allocator {
-        Allocator::Color => color::allocate(round, trace),
-        Allocator::Linear => Ok(linear::allocate(round, trace)),
-        Allocator::Split => Ok(split::allocate(round, trace)),
-        Allocator::Greedy => greedy::allocate(round, trace),
-        Allocator::Merge => merge::allocate(round, trace),
-        Allocator::Trivial => trivial::allocate(round, trace),
+type RoundAllocator = fn(&Round, &mut Trace) -> Result<Outcome>;
+
+/// The list of allocators. Each gives a function, which may have been rewritten, and a plan for it.
+fn run(demands: &Demands, trace: &mut Trace) -> Result<(Function, Plan, Allocation)> {
+    match demands.options.allocator {
+        Allocator::Color => in_rounds(color::allocate, demands, trace),
+        Allocator::Linear => in_rounds(|round, trace| Ok(linear::allocate(round, trace)), demands, trace),
+        Allocator::Split => in_rounds(|round, trace| Ok(split::allocate(round, trace)), demands, trace),
+        Allocator::Greedy => in_rounds(greedy::allocate, demands, trace),
+        Allocator::Merge => in_rounds(merge::allocate, demands, trace),
+        Allocator::Trivial => in_rounds(trivial::allocate, demands, trace),
+        Allocator::Ssa => {
+            let (plan, allocation) = ssa::allocate(demands, trace);
+            Ok((demands.function.clone(), plan, allocation))
+        }
     }
 }
 
@@ -98,18 +108,26 @@ pub fn allocate(
     trace: &mut Trace,
 ) -> Result<(Function, Allocation)> {
     let (arrays, machine) = arrays::place(function, flow, machine, options);
-    let demands = Demands::new(function, flow, &machine, options);
+    let (mut rewritten, plan, allocation) = run(&Demands::new(function, flow, &machine, options), trace)?;
+    rewritten.arrays = arrays;
+    Ok((emit::machine_code(rewritten, &plan, &machine, options), allocation))
+}
+
+fn in_rounds(
+    allocator: RoundAllocator,
+    demands: &Demands,
+    trace: &mut Trace,
+) -> Result<(Function, Plan, Allocation)> {
     let mut decisions = Decisions::default();
     let mut spills = Vec::new();
     for number in 1.. {
-        let round = Round::new(&demands, &decisions)?;
+        let round = Round::new(demands, &decisions)?;
         trace.emit(|| Event::Round { number, nodes: round.describe_nodes() });
-        match run(&round, trace)? {
+        match allocator(&round, trace)? {
             Outcome::Placed(pieces) => {
                 let homes = round.homes(&pieces, &mut spills, number);
-                let mut code = emit::machine_code(round, &pieces);
-                code.arrays = arrays;
-                return Ok((code, Allocation { homes, spills, rounds: number }));
+                let plan = pieces::plan(&round, &pieces);
+                return Ok((round.code.function, plan, Allocation { homes, spills, rounds: number }));
             }
             Outcome::GaveUp(nodes) => {
                 for (node, cause) in nodes {

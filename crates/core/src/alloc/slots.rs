@@ -63,25 +63,31 @@ impl Memory {
         }
 
         let hull = |root: usize| Some((lives[root].first()?.start, lives[root].last()?.end, root));
-        let mut hulls: Vec<(u32, u32, usize)> = vars.iter().filter_map(|var| hull(var.index())).collect();
-        hulls.sort_unstable();
-        let (mut busy, mut free) = (BinaryHeap::new(), BinaryHeap::new());
-        for (start, end, root) in hulls {
-            while let Some(&Reverse((ends, slot))) = busy.peek()
-                && ends <= start
-            {
-                free.push(Reverse(slot));
-                busy.pop();
-            }
-            let slot = free.pop().map_or(memory.slots, |Reverse(slot)| slot);
+        pack(vars.iter().filter_map(|var| hull(var.index())).collect(), |root, slot| {
             memory.slots = memory.slots.max(slot + 1);
-            busy.push(Reverse((end, slot)));
             memory.homes[Var::new(root)] = Some(Operand::Slot(slot));
-        }
+        });
         for &var in vars {
             memory.homes[var] = memory.homes[Var::new(sharing.find(var.index()))];
         }
         memory
+    }
+}
+
+/// Gives each life, from a start up to an end, the lowest number that no overlapping one has.
+pub fn pack<T: Ord>(mut lives: Vec<(u32, u32, T)>, mut assign: impl FnMut(T, u32)) {
+    lives.sort_unstable();
+    let (mut busy, mut free) = (BinaryHeap::new(), BinaryHeap::new());
+    for (start, end, owner) in lives {
+        while let Some(&Reverse((ends, number))) = busy.peek()
+            && ends <= start
+        {
+            free.push(Reverse(number));
+            busy.pop();
+        }
+        let number = free.pop().map_or(busy.len() as u32, |Reverse(number)| number);
+        busy.push(Reverse((end, number)));
+        assign(owner, number);
     }
 }
 
@@ -93,7 +99,8 @@ pub fn constants(function: &Function) -> SecondaryMap<Var, Option<Operand>> {
         let literal = inst.args.first().copied().filter(|arg| inst.op == Op::Mov && arg.literal().is_some());
         for var in inst.def_vars() {
             let is_first = !std::mem::replace(&mut is_defined[var.index()], true);
-            constants[var] = literal.filter(|_| is_first || constants[var] == literal);
+            constants[var] = literal
+                .filter(|_| (is_first || constants[var] == literal) && function.vars[var].register.is_none());
         }
     }
     constants

@@ -1,11 +1,8 @@
-//! Which variables are live at each block's ends.
-//!
-//! Each variable is followed backwards from its uses to its definitions, so the time and memory
-//! are those of the answer, however many variables and blocks there are.
+//! Which variables are live at each block's ends, as lists, and at each instruction.
 
 use cranelift_entity::EntityRef;
 
-use super::Cfg;
+use super::{Cfg, LiveBits, Mentions, ones};
 use crate::error::{Error, Result};
 use crate::ir::{Function, Inst, Var};
 use crate::limits;
@@ -19,68 +16,36 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn of(function: &Function, cfg: &Cfg) -> Result<Liveness> {
-        const NONE: u32 = u32::MAX;
-        let (vars, blocks) = (function.vars.len(), cfg.blocks.len());
-        // For each variable, a linked list of the blocks that write it or read it first.
-        let mut heads = vec![NONE; vars];
-        let mut mentions: Vec<(u32, bool, u32)> = Vec::with_capacity(vars);
-        let mut is_exposed = vec![false; vars];
+        let mut mentions = Mentions::new(function.vars.len());
         for (block, range) in cfg.blocks.iter().enumerate() {
             for inst in &function.body[range.insts()] {
-                for (var, is_def) in
-                    inst.arg_vars().map(|var| (var, false)).chain(inst.def_vars().map(|var| (var, true)))
-                {
-                    let head = heads[var.index()];
-                    let is_new = match mentions.get(head as usize) {
-                        Some(&(last, was_def, _)) => last != block as u32 || is_def && !was_def,
-                        None => true,
-                    };
-                    if is_new {
-                        heads[var.index()] = mentions.len() as u32;
-                        mentions.push((block as u32, is_def, head));
-                        is_exposed[var.index()] |= !is_def;
-                    }
-                }
+                inst.arg_vars().for_each(|var| mentions.add(var.index(), block, false));
+                inst.def_vars().for_each(|var| mentions.add(var.index(), block, true));
             }
         }
-
-        let mut liveness = Liveness { live_in: vec![Vec::new(); blocks], live_out: vec![Vec::new(); blocks] };
-        let mut writer = vec![None; blocks];
-        let (mut pending, mut facts) = (Vec::new(), 0);
-        for var in function.vars.keys().filter(|var| is_exposed[var.index()]) {
-            let mut next = heads[var.index()];
-            while let Some(&(block, is_def, earlier)) = mentions.get(next as usize) {
-                if is_def {
-                    writer[block as usize] = Some(var)
-                } else {
-                    pending.push(block as usize)
-                }
-                next = earlier;
-            }
-            while let Some(block) = pending.pop() {
-                if liveness.live_in[block].last() == Some(&var) {
-                    continue;
-                }
-                liveness.live_in[block].push(var);
-                facts += 1;
-                for pred in cfg.blocks[block].preds.iter().map(|&pred| pred as usize) {
-                    if liveness.live_out[pred].last() != Some(&var) {
-                        liveness.live_out[pred].push(var);
-                        if writer[pred] != Some(var) {
-                            pending.push(pred);
-                        }
-                    }
-                }
-            }
-            if facts > limits::LIVE_FACTS {
-                let message = format!(
-                    "too many values live across too many blocks: the limit is {} such pairs",
-                    limits::LIVE_FACTS
-                );
-                return Err(Error::at(function.body[0].span, message));
+        let bits = LiveBits::solve(mentions, cfg);
+        let mut sizes = vec![[0; 2]; cfg.blocks.len()];
+        for (block, words) in bits.batches().flat_map(|batch| batch.1) {
+            (0..2).for_each(|end| sizes[block][end] += words[end].count_ones() as usize);
+        }
+        if sizes.iter().map(|size| size[0]).sum::<usize>() > limits::LIVE_FACTS {
+            let message = format!(
+                "too many values live across too many blocks: the limit is {} such pairs",
+                limits::LIVE_FACTS
+            );
+            return Err(Error::at(function.body[0].span, message));
+        }
+        let mut lists =
+            [0, 1].map(|end| sizes.iter().map(|size| Vec::with_capacity(size[end])).collect::<Vec<_>>());
+        for (vars, blocks) in bits.batches() {
+            for (block, words) in blocks {
+                (0..2).for_each(|end| {
+                    lists[end][block].extend(ones(words[end]).map(|bit| Var::from_u32(vars[bit])))
+                });
             }
         }
-        Ok(liveness)
+        let [live_in, live_out] = lists;
+        Ok(Liveness { live_in, live_out })
     }
 
     /// Visits the instructions from last to first, each with the set that is live after it.

@@ -79,6 +79,11 @@ impl Loops {
         Loops { loops, innermost }
     }
 
+    /// The index of the innermost loop round a block.
+    pub fn index_of(&self, block: usize) -> Option<usize> {
+        self.innermost[block].map(|id| id as usize)
+    }
+
     pub fn innermost(&self, block: usize) -> Option<&Loop> {
         self.innermost[block].map(|id| &self.loops[id as usize])
     }

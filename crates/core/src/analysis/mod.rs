@@ -5,6 +5,7 @@ mod divergence;
 mod dominators;
 mod interference;
 mod intervals;
+mod live_bits;
 mod liveness;
 mod loops;
 mod ssa;
@@ -16,6 +17,7 @@ pub use cfg::{Block, Cfg};
 pub use divergence::Regions;
 pub use interference::{Edge, Interference};
 pub use intervals::{Intervals, Position, Range};
+pub use live_bits::{LiveBits, Mentions, ones};
 pub use liveness::{LiveSet, Liveness};
 pub use loops::{Loop, Loops};
 

@@ -36,7 +36,8 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
     }
     let judge =
         Judge { pair, target, labels: pair.code.label_positions(), confined_to: target.hazard_registers() };
-    let mut met: BTreeMap<(usize, usize), (Open, Option<Dependency>)> = BTreeMap::new();
+    // Each missing wait is listed once: at the first read after its producer, or else the first write.
+    let mut met: BTreeMap<(usize, usize), (usize, Open, Option<Dependency>)> = BTreeMap::new();
     let mut at_label: FxHashMap<usize, Vec<Open>> = FxHashMap::from_iter([(0, Vec::new())]);
     let mut stale = BTreeSet::from([0]);
     while let Some(start) = stale.pop_first() {
@@ -56,7 +57,15 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
             open.retain(|operation| !judge.is_awaited(operation, inst));
             for operation in &open {
                 if let Some(dependency) = judge.meets(operation, &access) {
-                    met.entry((at, operation.kind.hazard)).or_insert((*operation, dependency));
+                    let rank = |at: usize, dependency| {
+                        (dependency != Some(Dependency::Raw), at <= operation.producer, at)
+                    };
+                    let first = met
+                        .entry((operation.producer, operation.kind.hazard))
+                        .or_insert((at, *operation, dependency));
+                    if rank(at, dependency) < rank(first.0, first.2) {
+                        *first = (at, *operation, dependency);
+                    }
                 }
             }
             open.retain_mut(|operation| judge.ages(operation, &access, access.issue_cycles));
@@ -69,10 +78,11 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
             }
         }
     }
-    // Each missing wait is listed once, at the first instruction that it was needed for.
-    let mut listed = BTreeSet::new();
-    let faults = met.into_iter().filter(|(_, (open, _))| listed.insert((open.producer, open.kind.hazard)));
-    let fault = |((at, hazard), (open, dependency)): ((usize, usize), (Open, Option<Dependency>))| {
+    let mut faults: Vec<_> = met.into_values().collect();
+    faults.sort_by_key(|(at, open, _)| (*at, open.kind.hazard));
+    faults.dedup_by_key(|(at, open, _)| (*at, open.kind.hazard));
+    let fault = |(at, open, dependency): (usize, Open, Option<Dependency>)| {
+        let hazard = open.kind.hazard;
         let inst = &pair.code.body[at];
         let among = if dependency == Some(Dependency::Raw) {
             inst.defs.len()..inst.operand_count()
@@ -95,7 +105,7 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
             },
         )
     };
-    faults.take(MOST_FAULTS).map(fault).collect()
+    faults.into_iter().take(MOST_FAULTS).map(fault).collect()
 }
 
 fn keep_youngest(open: &mut Vec<Open>, operation: Open) -> bool {

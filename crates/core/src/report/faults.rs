@@ -21,43 +21,12 @@ impl Builder<'_> {
             }
             self.report.faults.push(described);
         }
-        self.add_first_stale_read(lines);
         // A stale read is the easiest to follow, so the verdict names one if it can.
         self.report.faults.sort_by_key(|fault| fault.label != STALE_READ);
         self.report.difference = compilation.difference_sentence();
         if self.report.faults.is_empty() && self.report.difference.is_some() {
             self.report.faults.push(Fault { label: "results differ".to_owned(), ..Fault::default() });
         }
-    }
-
-    /// The checker lists each missing wait once, not always where the run first went wrong.
-    fn add_first_stale_read(&mut self, lines: &LineIds) {
-        let compilation = self.compilation;
-        let Some(stale) = compilation.actual.stale.iter().find(|stale| stale.dependency == Dependency::Raw)
-        else {
-            return;
-        };
-        let (lines, line) = (&lines[stale.function], lines[stale.function][stale.inst]);
-        // The verdict is the judges': this only adds to one that is wrong already.
-
-        if self.report.faults.is_empty() || self.report.faults.iter().any(|fault| fault.line == Some(line)) {
-            return;
-        }
-        let register = stale.register.and_then(|reg| self.register_id(reg));
-        let operands = self.report.code[line].operands.iter_mut();
-        operands
-            .filter(|operand| !operand.written && operand.register == register)
-            .for_each(|operand| operand.faulty = true);
-        let name = register.map_or("a register", |register| &self.report.registers[register].name);
-        let fault = Fault {
-            label: STALE_READ.to_owned(),
-            message: format!("It reads {name} before the result has landed, since nothing waits for it."),
-            line: Some(line),
-            producer: lines.get(stale.producer).copied(),
-            stale: Some([stale.seen, stale.right].map(spell_bits)),
-            path: Vec::new(),
-        };
-        self.report.faults.insert(0, fault);
     }
 
     fn fault(&self, fault: &check::Fault, lines: &[usize]) -> Fault {

@@ -118,7 +118,14 @@ fn assert_consistent(report: &Report, case: &str) {
 
 #[test]
 fn everything_in_generated_programs_can_be_explained() {
-    let shape = Shape { statements: 16, values: 12, gotos: true, control_flow: true, tuples: true, constraints: true };
+    let shape = Shape {
+        statements: 16,
+        values: 12,
+        gotos: true,
+        control_flow: true,
+        tuples: true,
+        constraints: true,
+    };
     for seed in 0..2 * BUILT_IN.len() * Allocator::WORDS.len() {
         let (target, allocator) =
             (BUILT_IN[seed % BUILT_IN.len()].0, Allocator::WORDS[seed % Allocator::WORDS.len()]);

@@ -47,7 +47,7 @@ macro_rules! choices {
 choices! {
     Language { Ir "ir", Tgsi "tgsi", Wgsl "wgsl", Glsl "glsl", Spirv "spirv" }
     Stage { Auto "auto", Vertex "vertex", Fragment "fragment", Compute "compute" }
-    Allocator { Color "color", Linear "linear", Split "split", Greedy "greedy", Merge "merge", Trivial "trivial" }
+    Allocator { Color "color", Linear "linear", Split "split", Ssa "ssa", Greedy "greedy", Merge "merge", Trivial "trivial" }
     Naming { Names "names", Webs "webs", Ssa "ssa", Vectors "vectors" }
     Conflicts { Definition "definition", Together "together", Overlap "overlap" }
     Ends { HalfOpen "half-open", Closed "closed" }
@@ -129,7 +129,7 @@ options! {
     remove_dead_code "dead-code": bool = false, [], "Remove dead code and dead writes.";
     naming "naming": Naming = Naming::Names, [],
         "What gets a register: each name, each web of connected definitions and uses, each definition, or each whole TGSI vec4.";
-    memory_operands "memory-operands": bool = false, [],
+    memory_operands "memory-operands": bool = false, ["color", "linear", "split", "greedy", "merge"],
         "Let instructions use a spilled value in place, instead of reloading it into a register.";
     remat "remat": bool = false, [], "Make a spilled constant again where it is used, instead of storing it.";
     reuse_reloads "reuse-reloads": bool = true, [], "Skip a reload when a register of the same block still has the value.";
@@ -139,7 +139,7 @@ options! {
     simd "simd": Simd = Simd::Narrow, [], "At 16, each value takes two hardware registers of the main file.";
     scope "scope": Scope = Scope::Dataflow, [],
         "Where waits go: where dataflow needs them, also at each block's start, after every slow instruction, or only where they are written.";
-    hints "hints": bool = true, ["linear", "split", "color", "greedy"], "Prefer the register of a value that this one is copied from or to.";
+    hints "hints": bool = true, ["linear", "split", "ssa", "color", "greedy"], "Prefer the register of a value that this one is copied from or to.";
     conflicts "interference": Conflicts = Conflicts::Definition, ["color", "greedy"],
         "Edges join a definition to what is live after it, all that is live together, or overlapping intervals.";
     move_exception "move-exception": bool = true, ["color", "greedy"], "A copy does not make its destination interfere with its source.";
@@ -213,7 +213,7 @@ impl Options {
 }
 
 pub(super) const SHADER_DEFAULTS: &str = "inline=on unroll=on fold-constants=on split-arrays=on cse=on propagate-copies=on dead-code=on \
-                                          naming=webs remat=on coalesce=thorough";
+                                          allocator=ssa naming=webs remat=on coalesce=thorough";
 
 #[derive(Debug, Serialize)]
 pub struct Preset {
@@ -263,6 +263,10 @@ impl Allocator {
             Allocator::Split => (
                 "Splitting scan",
                 "Linear scan that uses holes and splits intervals (Wimmer and Mössenböck).",
+            ),
+            Allocator::Ssa => (
+                "SSA",
+                "Spills the furthest next use and assigns in dominance order, as today's GPU compilers do (Braun and Hack).",
             ),
             Allocator::Greedy => {
                 ("Greedy colouring", "Colours each node once, in saturation or maximum-cardinality order.")

@@ -85,8 +85,9 @@ impl<'a> Demands<'a> {
         self.options.memory_operands && info.class.is_none() && !info.uniform
     }
 
-    /// The runs that instruction `at` needs when all its variables are spilled.
-    pub fn runs(&self, at: usize) -> Runs {
+    /// The runs that instruction `at` needs when all its variables are spilled. `in_place` allows
+    /// for memory operands, if they are on.
+    pub fn runs(&self, at: usize, in_place: bool) -> Runs {
         let inst = &self.function.body[at];
         let defs = inst.defs.len();
         let is_named = |index: usize| {
@@ -154,7 +155,9 @@ impl<'a> Demands<'a> {
                 .find_map(|run| Some((holding(run)?, run)));
             match shared {
                 Some((offset, run)) => run.operands.push((index, offset)),
-                None if self.works_in_memory(var) && !self.machine.needs_distinct_results(inst) => {}
+                None if in_place
+                    && self.works_in_memory(var)
+                    && !self.machine.needs_distinct_results(inst) => {}
                 None => runs.push(run(index..index + 1, class, Reason::Tie)),
             }
         }

@@ -20,6 +20,7 @@ pub fn least_budget(function: &Function, flow: &Flow, machine: &Machine, options
     let demands = Demands::new(function, flow, machine, options);
     let mut shortages: Vec<Shortage> = Vec::new();
     let mut raised = machine.clone();
+    let in_place = options.applies("memory-operands");
     let has_classes = function.vars.values().any(|var| var.class.is_some() || var.uniform);
     for (at, inst) in function.body.iter().enumerate() {
         let has_room = inst.operand_count() < raised.registers(Class::MAIN).len();
@@ -28,7 +29,7 @@ pub fn least_budget(function: &Function, flow: &Flow, machine: &Machine, options
         if has_room && is_simple || inst.follows_convention(function) && raised.budgets[0] > 0 {
             continue;
         }
-        let runs = demands.runs(at);
+        let runs = demands.runs(at, in_place);
         let mut named =
             inst.operands().filter_map(|operand| function.vars[operand.var()?].register).peekable();
         loop {

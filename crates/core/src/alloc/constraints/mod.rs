@@ -7,7 +7,7 @@ mod rewrite;
 use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
 
-pub use demands::Demands;
+pub use demands::{Demands, Run, Runs};
 pub use least::{Shortage, least_budget};
 pub use rewrite::{Rewritten, Temporary, rewrite};
 

@@ -149,7 +149,7 @@ impl Rewriter<'_> {
                 self.pass_in_slots(original, &mut inst);
             }
             let last = std::mem::take(&mut self.after);
-            let runs = self.demands.runs(at);
+            let runs = self.demands.runs(at, true);
             let bases = is_pinned.then(|| self.demands.place(at, &runs, self.demands.machine).ok()).flatten();
             for (index, run) in runs.iter().enumerate() {
                 let base = run.fixed.or(bases.as_ref().map(|bases| bases[index]));

@@ -1,0 +1,116 @@
+//! After the scan: repairs each edge with a parallel copy, moves stores, and numbers the slots.
+
+use cranelift_entity::SecondaryMap;
+
+use super::code::NONE;
+use super::registers::Resident;
+use super::scan::{Log, Scan};
+use crate::alloc::Location;
+use crate::alloc::plan::{Plan, Point, Transfer};
+use crate::alloc::slots::pack;
+use crate::ir::{Reason, Var};
+
+impl Scan<'_> {
+    pub fn finish(mut self) -> (Plan, Log) {
+        let cfg = self.code.cfg;
+        let (mut transfers, mut index_of) = (Vec::new(), vec![NONE; self.places.len()]);
+        for (pred, block) in cfg.blocks.iter().enumerate() {
+            for (index, succ) in block.succs.iter().map(|&succ| succ as usize).enumerate() {
+                self.repair(pred, succ, &mut index_of, &mut transfers);
+                if !transfers.is_empty() {
+                    self.plan.add_parallel(
+                        Point::of_edge(self.code.function, cfg, pred, index),
+                        &transfers,
+                        Reason::Edge,
+                    );
+                    transfers.clear();
+                }
+            }
+        }
+        let mut memory = SecondaryMap::new();
+        if self.is_crowded || self.demands.is_some() {
+            let loops = &self.distances().loops;
+            self.plan.store_at_definitions(self.code.function, cfg, |block| loops.weight(block));
+            self.number_slots(&mut memory);
+        }
+        self.plan.sort_edits();
+        let is_seated =
+            self.places.iter().filter(|_| self.demands.is_some()).map(|place| place.is_seated).collect();
+        (self.plan, Log { changes: self.changes, boundaries: self.boundaries, is_seated, memory })
+    }
+
+    /// `index_of` is scratch: for each variable, where it last stood in a list of residents.
+    fn repair(&self, pred: usize, succ: usize, index_of: &mut [u32], transfers: &mut Vec<Transfer>) {
+        let boundaries = &self.boundaries;
+        let (leaving, entering) = (boundaries.at_exit(pred), boundaries.at_entry(succ));
+        if std::ptr::eq(leaving, entering) {
+            return;
+        }
+        let mut find_in =
+            |list: &[Resident], others: &[Resident], visit: &mut dyn FnMut(&Resident, Option<&Resident>)| {
+                list.iter().zip(0..).for_each(|(resident, index)| index_of[resident.var as usize] = index);
+                for other in others.iter().filter(|other| boundaries.is_kept(other)) {
+                    let same = list.get(index_of[other.var as usize] as usize);
+                    visit(other, same.filter(|same| same.var == other.var && boundaries.is_kept(same)));
+                }
+            };
+        if self.is_crowded || self.demands.is_some() {
+            find_in(entering, leaving, &mut |before, after| {
+                let to = self.in_memory(before.var);
+                let needs_slot = after.map_or_else(
+                    || self.code.live.is_live_in(before.var as usize, succ),
+                    |after| boundaries.is_saved(after),
+                );
+                if needs_slot
+                    && !boundaries.is_saved(before)
+                    && to != Location::Constant
+                    && !self.places[before.var as usize].is_named
+                {
+                    transfers.push(Scan::transfer(before.var, Location::Register(before.reg), to));
+                }
+            });
+        }
+        let stores = transfers.len();
+        find_in(leaving, entering, &mut |after, before| {
+            if before.is_none_or(|before| before.reg != after.reg)
+                && !self.places[after.var as usize].is_named
+            {
+                let from = before.map_or(self.in_memory(after.var), |before| Location::Register(before.reg));
+                transfers.push(Scan::transfer(after.var, from, Location::Register(after.reg)));
+            }
+        });
+        transfers[stores..].sort_by_key(|transfer| !matches!(transfer.from, Location::Register(_)));
+    }
+
+    /// Replaces variables' numbers with slots that are used again when their variables have ended.
+    fn number_slots(&mut self, memory: &mut SecondaryMap<Var, Option<Location>>) {
+        let (code, distances) = (self.code, self.distances());
+        let Plan { locations, edits } = &mut self.plan;
+        let in_edits = edits.iter_mut().flat_map(|edit| [&mut edit.transfer.from, &mut edit.transfer.to]);
+        let mut slots: Vec<&mut u32> = locations
+            .iter_mut()
+            .chain(in_edits)
+            .filter_map(|location| if let Location::Slot(var) = location { Some(var) } else { None })
+            .collect();
+        let mut lives = Vec::new();
+        for var in slots
+            .iter()
+            .map(|var| **var)
+            .filter(|&var| memory[Var::from_u32(var)].replace(Location::Constant).is_none())
+        {
+            let info = &code.vars[var as usize];
+            let life = match code.live.stretch(var as usize) {
+                Some(blocks) => {
+                    (code.cfg.blocks[blocks.start].start as u32, code.cfg.blocks[blocks.end - 1].end as u32)
+                }
+                None => (info.first_def, 1 + distances.last_read(var).max(info.last_def)),
+            };
+            lives.push((life.0, life.1, var));
+        }
+        let mut numbers = vec![0; code.vars.len()];
+        pack(lives, |var, slot| {
+            (numbers[var as usize], memory[Var::from_u32(var)]) = (slot, Some(Location::Slot(slot)))
+        });
+        slots.iter_mut().for_each(|slot| **slot = numbers[**slot as usize]);
+    }
+}

@@ -1,0 +1,53 @@
+//! Allocation in the manner of today's GPU compilers, after Hack's "Register Allocation for Programs
+//! in SSA Form" (2007) and Braun and Hack's spilling (2009). There is no interference graph.
+//!
+//! Blocks are visited in dominance order. Each definition makes a new value, which takes any free
+//! register; when there is none, the value whose next use is furthest gives up its own. So without
+//! tuples or named registers, the peak pressure is all that is needed.
+//!
+//! It departs from the papers in three ways. SSA is built on the way and never written down: a phi
+//! is the register that its variable has where a block starts, and edges are repaired with parallel
+//! copies. Values are tracked by place, as Go's compiler does, so spilling renames nothing and shares
+//! the pass with assignment. And distances are read from the layout and the loops, not from a dataflow.
+
+mod code;
+mod constrained;
+mod distance;
+mod edges;
+mod entry;
+mod homes;
+mod registers;
+mod scan;
+
+use self::code::Code;
+use self::scan::Scan;
+use super::constraints::Demands;
+use super::plan::Plan;
+use super::{Allocation, Event, Member, Trace};
+use crate::analysis::Cfg;
+use crate::ir::Function;
+use crate::settings::Options;
+use crate::target::Machine;
+
+/// The plan for a function that has no tuples, ties, calls, classes or named registers. It does all
+/// of its own analysis, so this is what benchmarks time.
+pub fn plan_unconstrained(function: &Function, machine: &Machine, options: &Options) -> Plan {
+    let cfg = Cfg::of(function);
+    let code = Code::of(function, &cfg, machine, None);
+    Scan::new(&code, machine, options, None, &mut Trace::default()).run().0
+}
+
+pub(super) fn allocate(demands: &Demands, trace: &mut Trace) -> (Plan, Allocation) {
+    let Demands { function, flow, options, .. } = *demands;
+    trace.emit(|| Event::Round {
+        number: 1,
+        nodes: function.vars.keys().map(|var| vec![Member { var: Some(var), inst: None }]).collect(),
+    });
+    let (machine, seats) = homes::seat_per_wave_values(demands);
+    let code = Code::of(function, &flow.cfg, &machine, Some(demands));
+    let mut scan = Scan::new(&code, &machine, options, Some(demands), trace);
+    seats.into_iter().for_each(|(var, reg)| scan.seat(var, reg));
+    let (plan, log) = scan.run();
+    let allocation = homes::describe(demands, &plan, log);
+    (plan, allocation)
+}

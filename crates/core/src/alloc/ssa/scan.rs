@@ -1,0 +1,396 @@
+//! The walk over instructions: reload the sources, free those that die, place the results.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+
+use super::code::{Code, Kind, Mention, NONE};
+use super::distance::Distances;
+use super::entry::Boundaries;
+use super::registers::{Registers, Resident, Saved, bit};
+use crate::alloc::constraints::Demands;
+use crate::alloc::plan::{Phase, Plan, Point, Transfer};
+use crate::alloc::slots::constants;
+use crate::alloc::{Cause, Event, Location, Trace};
+use crate::ir::{Op, Operand, Reason, Unit, Var};
+use crate::settings::Options;
+use crate::target::{Class, Dependency, Machine, Reg, unit_of};
+
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    /// The register that it is in now.
+    pub current: Option<Reg>,
+    /// The register that it had last, which is the best one to have again.
+    pub home: Option<Reg>,
+    /// A named register is never evicted. A seated value has a register that nothing else gets.
+    pub is_named: bool,
+    pub is_seated: bool,
+    /// Scratch: one more than the header of the last loop that was found to read it, and to write it.
+    pub seen_in_loop: [u32; 2],
+}
+
+/// A variable that changed its place other than by being defined. `None` is memory.
+pub type Change = (u32, Var, Option<Reg>);
+
+pub struct Log {
+    pub changes: Vec<Change>,
+    pub boundaries: Boundaries,
+    pub is_seated: Vec<bool>,
+    pub memory: SecondaryMap<Var, Option<Location>>,
+}
+
+pub struct Scan<'a> {
+    pub code: &'a Code<'a>,
+    pub machine: &'a Machine,
+    pub options: &'a Options,
+    pub demands: Option<&'a Demands<'a>>,
+    pub trace: &'a mut Trace,
+    pub registers: Registers,
+    pub places: Vec<Place>,
+    pub constants: SecondaryMap<Var, Option<Operand>>,
+    pub boundaries: Boundaries,
+    /// While the scan runs, each variable's slot has the variable's own number.
+    pub plan: Plan,
+    pub changes: Vec<Change>,
+    pub block: usize,
+    /// Whether the pressure passes the budget anywhere.
+    pub is_crowded: bool,
+
+    /// The units that read their sources late.
+    late_readers: Vec<Unit>,
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(
+        code: &'a Code<'a>,
+        machine: &'a Machine,
+        options: &'a Options,
+        demands: Option<&'a Demands<'a>>,
+        trace: &'a mut Trace,
+    ) -> Self {
+        let target = &machine.target;
+        let late_readers: Vec<Unit> = target
+            .hazards
+            .iter()
+            .filter(|hazard| hazard.has(Dependency::War))
+            .flat_map(|hazard| hazard.producers.iter().copied())
+            .collect();
+        let (peak, usable) =
+            (code.peaks.iter().copied().max().unwrap_or(0), machine.registers(Class::MAIN).len() as u32);
+        // Registers are free up to the next step of occupancy, and spreading out avoids waits.
+        let set_aside = machine.budgets[0] - usable;
+        let step = target.files[0].occupancy.iter().map(|step| step.0).find(|&most| most >= peak + set_aside);
+        let cheap = step.filter(|_| !late_readers.is_empty()).map_or(peak, |most| most - set_aside);
+        let place = |info: &crate::ir::VarInfo| Place {
+            is_named: info.register.is_some(),
+            home: info.register,
+            ..Place::default()
+        };
+        Scan {
+            registers: Registers::new(machine, cheap as usize),
+            places: code.function.vars.values().map(place).collect(),
+            constants: if options.remat { constants(code.function) } else { SecondaryMap::new() },
+            boundaries: Boundaries::new(code.cfg.blocks.len()),
+            plan: Plan { locations: vec![Location::Constant; code.operands.len()], edits: Vec::new() },
+            changes: Vec::new(),
+            block: 0,
+            is_crowded: peak > usable,
+
+            late_readers,
+            code,
+            machine,
+            options,
+            demands,
+            trace,
+        }
+    }
+
+    pub fn seat(&mut self, var: Var, reg: Reg) {
+        self.places[var.index()] =
+            Place { current: Some(reg), home: Some(reg), is_seated: true, ..Place::default() };
+    }
+
+    pub fn distances(&self) -> &'a Distances {
+        self.code.distances.get_or_init(|| Distances::of(self.code))
+    }
+
+    pub fn run(mut self) -> (Plan, Log) {
+        let code = self.code;
+        let reachable = code.cfg.depth_first().1;
+        for block in reachable.into_iter().rev().map(|block| block as usize).chain(0..code.cfg.blocks.len()) {
+            if self.boundaries.is_done(block) {
+                continue;
+            }
+            self.enter_block(block);
+            for at in code.cfg.blocks[block].insts() {
+                match code.rows[at].kind {
+                    Kind::Plain => self.plain(at),
+                    Kind::Copy => self.copy(at),
+                    Kind::Boundary => self.boundary(at),
+                    Kind::Constrained => self.constrained(at),
+                }
+                if !self.late_readers.is_empty() {
+                    self.note_late_reads(at);
+                }
+            }
+            self.leave_block();
+        }
+        self.finish()
+    }
+
+    pub fn in_memory(&self, var: u32) -> Location {
+        if self.constants[Var::from_u32(var)].is_some() { Location::Constant } else { Location::Slot(var) }
+    }
+
+    pub fn location(&self, var: u32) -> Location {
+        let place = self.places[var as usize];
+        place
+            .current
+            .or(place.home.filter(|_| place.is_named))
+            .map_or_else(|| self.in_memory(var), Location::Register)
+    }
+
+    pub fn transfer(var: u32, from: Location, to: Location) -> Transfer {
+        Transfer { value: Var::from_u32(var).into(), from, to }
+    }
+
+    #[inline]
+    pub fn admit(&mut self, resident: Resident) {
+        self.registers.put(resident);
+        self.places[resident.var as usize].current = Some(resident.reg);
+    }
+
+    #[inline]
+    pub fn release(&mut self, var: u32) {
+        let place = &mut self.places[var as usize];
+        if let Some(reg) = place.current.take_if(|_| !place.is_seated) {
+            self.registers.clear(reg);
+        }
+    }
+
+    /// Notes that a resident value is read.
+    #[inline]
+    pub fn touch(&mut self, reg: Reg) {
+        self.registers.next_uses[reg.index()] = 0;
+        let ticket = std::mem::replace(&mut self.registers.residents[reg.index()].on_trial, NONE);
+        if ticket != NONE {
+            self.boundaries.confirm(ticket);
+        }
+    }
+
+    /// The store, if any, that makes a resident's slot up to date.
+    pub fn save(&mut self, resident: Resident) -> Option<Transfer> {
+        let to = self.in_memory(resident.var);
+        match resident.saved {
+            Saved::No if to != Location::Constant => {
+                self.boundaries.confirm(resident.on_trial);
+                return Some(Scan::transfer(resident.var, Location::Register(resident.reg), to));
+            }
+            Saved::Promised(ticket) => self.boundaries.call_in(ticket),
+            _ => {}
+        }
+        None
+    }
+
+    /// Takes a value out of its register, and returns the store that must come first, if any.
+    pub fn evict(&mut self, reg: Reg, at: usize) -> Option<Transfer> {
+        let resident = self.registers.residents[reg.index()];
+        self.trace.emit(|| Event::GiveUp { node: resident.var, cause: Cause::NextUse { inst: at as u32 } });
+        self.note_change(at, resident.var, None);
+        self.release(resident.var);
+        self.save(resident)
+    }
+
+    pub fn note_change(&mut self, at: usize, var: u32, reg: Option<Reg>) {
+        if let Some(base) = reg {
+            self.trace.emit(|| Event::Assign { node: var, base });
+        }
+        if self.demands.is_some() {
+            self.changes.push((at as u32, Var::from_u32(var), reg));
+        }
+    }
+
+    /// How good a resident is to evict: how far off its next use from `from` on is. A value that
+    /// needs no store counts as somewhat further, and a constant as much further.
+    #[inline]
+    pub fn remoteness(&mut self, reg: Reg, from: usize) -> u64 {
+        let Resident { var, saved, .. } = self.registers.residents[reg.index()];
+        if self.registers.next_uses[reg.index()] < from as u32 {
+            self.registers.next_uses[reg.index()] =
+                self.distances().next_use(self.code, var, self.block, from);
+        }
+        let distance = u64::from(self.registers.next_uses[reg.index()].saturating_sub(from as u32));
+        distance
+            * if self.in_memory(var) == Location::Constant {
+                64
+            } else if saved == Saved::No {
+                4
+            } else {
+                5
+            }
+    }
+
+    /// The resident of a class that is best evicted, among those that `may_go` accepts.
+    pub fn victim(&mut self, class: Class, from: usize, may_go: impl Fn(Reg) -> bool) -> Option<(u64, Reg)> {
+        let mut best = None;
+        for &reg in self.machine.registers(class) {
+            if self.registers.holder(reg).is_some_and(|var| !self.places[var as usize].is_named)
+                && may_go(reg)
+            {
+                best = best.max(Some((self.remoteness(reg, from), reg)));
+            }
+        }
+        best
+    }
+
+    /// The register that would save a move: the variable's last, or that of one it is copied to.
+    #[inline]
+    pub fn wish(&self, var: u32) -> Option<Reg> {
+        let chain = std::iter::successors(Some(var as usize), |&var| {
+            self.code.vars.get(var).map(|info| info.copied_to as usize)
+        });
+        chain.take(4).find_map(|var| self.places.get(var)?.home).filter(|_| self.options.hints)
+    }
+
+    /// A register of the main file for a value. Whatever is evicted is not needed from `from` on for longest.
+    #[inline]
+    fn register_for(&mut self, wish: Option<Reg>, at: usize, from: usize) -> Reg {
+        if let Some(reg) = wish
+            .filter(|&reg| self.registers.is_free_in(Class::MAIN, reg))
+            .or_else(|| self.registers.pick(Class::MAIN))
+        {
+            return reg;
+        }
+        let (_, reg) = self.victim(Class::MAIN, from, |_| true).expect("the budget is at least the least");
+        if let Some(store) = self.evict(reg, at) {
+            self.plan.add(Point::new(at, Phase::Before), store, Reason::Spill);
+        }
+        reg
+    }
+
+    /// Gives a result its register.
+    #[inline]
+    pub fn define(&mut self, operand: usize, reg: Reg, at: usize) {
+        let Mention { var, dies } = self.code.operands[operand];
+        self.plan.locations[operand] = Location::Register(reg);
+        self.trace.emit(|| Event::Assign { node: var, base: reg });
+        if self.places[var as usize].is_seated {
+            return;
+        }
+        let info = &self.code.vars[var as usize];
+        if info.first_def != info.last_def {
+            self.registers.reserve(reg, info.last_def, at);
+        }
+        self.places[var as usize].home.get_or_insert(reg);
+        if !dies {
+            self.admit(Resident { var, reg, saved: Saved::No, on_trial: NONE });
+        }
+    }
+
+    #[inline]
+    fn release_dying(&mut self, at: usize) {
+        self.code.operands[self.code.args(at)]
+            .iter()
+            .filter(|arg| arg.dies)
+            .for_each(|arg| self.release(arg.var));
+    }
+
+    fn plain(&mut self, at: usize) {
+        let code = self.code;
+        let args = || code.args(at).zip(&code.operands[code.args(at)]).filter(|(_, arg)| arg.var != NONE);
+        for (operand, &Mention { var, .. }) in args() {
+            let reg = self.places[var as usize].current.unwrap_or_else(|| self.reload(var, at));
+            self.touch(reg);
+            self.plan.locations[operand] = Location::Register(reg);
+        }
+        self.release_dying(at);
+        for operand in code.defs(at) {
+            let var = code.operands[operand].var;
+            let wish = self.wish(var).or_else(|| self.place_in_tuple(var, at));
+            let reg = self.register_for(wish, at, at + 1);
+            self.define(operand, reg, at);
+        }
+    }
+
+    fn reload(&mut self, var: u32, at: usize) -> Reg {
+        let reg = self.register_for(self.wish(var), at, at);
+        self.plan.add(
+            Point::new(at, Phase::Before),
+            Scan::transfer(var, self.in_memory(var), Location::Register(reg)),
+            Reason::Spill,
+        );
+        self.admit(Resident { var, reg, saved: Saved::Yes, on_trial: NONE });
+        self.note_change(at, var, Some(reg));
+        reg
+    }
+
+    /// A copy reads its source wherever that is, and takes over its register if it dies.
+    fn copy(&mut self, at: usize) {
+        let (def, arg) = (self.code.defs(at).start, self.code.args(at).start);
+        let (to, from) = (self.code.operands[def].var, self.code.operands[arg].var);
+        let source = self.places[from as usize].current;
+        self.plan.locations[arg] = self.location(from);
+        source.into_iter().for_each(|reg| self.touch(reg));
+        self.release_dying(at);
+        let wishes = [self.wish(to), source].into_iter().flatten();
+        let wish = { wishes }
+            .find(|&reg| self.registers.is_free_in(Class::MAIN, reg))
+            .or_else(|| self.place_in_tuple(to, at));
+        let reg = self.register_for(wish, at, at + 1);
+        self.define(def, reg, at);
+    }
+
+    /// Results leave from where they are. Inputs take registers in the order of their first uses.
+    fn boundary(&mut self, at: usize) {
+        let code = self.code;
+        for operand in code.args(at).filter(|&operand| code.operands[operand].var != NONE) {
+            self.plan.locations[operand] = self.location(code.operands[operand].var);
+            let place = self.places[code.operands[operand].var as usize];
+            place.current.filter(|_| !place.is_seated).into_iter().for_each(|reg| self.touch(reg));
+        }
+        let mut inputs: smallvec::SmallVec<[usize; 32]> = code.defs(at).collect();
+        if self.is_crowded || self.demands.is_some_and(Demands::names_registers) {
+            let var = |operand: usize| code.operands[operand].var;
+            inputs.sort_by_key(|&operand| {
+                (!self.places[var(operand) as usize].is_named, self.distances().first_read(var(operand), 0))
+            });
+        }
+        for &operand in &inputs {
+            let var = code.operands[operand].var;
+            let place = self.places[var as usize];
+            let class = code.vars[var as usize].class;
+            let wish = self.place_in_tuple(var, at).filter(|&reg| self.registers.is_free_in(class, reg));
+            match place
+                .home
+                .filter(|_| place.is_named || place.is_seated)
+                .or(wish)
+                .or_else(|| self.registers.pick(class))
+            {
+                Some(reg) => {
+                    self.define(operand, reg, at);
+                    // A dead input keeps its register until all have one.
+                    if !place.is_seated {
+                        self.admit(Resident { var, reg, saved: Saved::No, on_trial: NONE });
+                    }
+                }
+                None => self.plan.locations[operand] = Location::Slot(var),
+            }
+        }
+        code.operands[code.defs(at)].iter().filter(|def| def.dies).for_each(|def| self.release(def.var));
+    }
+
+    /// Follows roughly what the wait inserter will do, so as to pick registers that need no wait.
+    fn note_late_reads(&mut self, at: usize) {
+        let inst = &self.code.function.body[at];
+        let register =
+            |location: &Location| if let Location::Register(reg) = location { Some(bit(*reg)) } else { None };
+        let words = &mut self.registers.words;
+        let mut written = self.plan.locations[self.code.defs(at)].iter().filter_map(register);
+        if written.any(|(word, bit)| words.get(word).is_some_and(|word| word.being_read & bit != 0)) {
+            words.iter_mut().for_each(|word| word.being_read = 0);
+        }
+        if inst.op != Op::Mov && self.late_readers.contains(&unit_of(inst, self.code.function)) {
+            for (word, bit) in self.plan.locations[self.code.args(at)].iter().filter_map(register) {
+                words.get_mut(word).into_iter().for_each(|word| word.being_read |= bit);
+            }
+        }
+    }
+}
