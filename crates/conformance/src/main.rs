@@ -1,6 +1,8 @@
 //! `cargo xtask conformance`: runs the suites, and prints each count with the causes of its failures.
 
+mod piglit;
 mod suite;
+mod transitions;
 mod vello;
 
 use std::process::ExitCode;
@@ -13,7 +15,8 @@ use suite::{Count, Share};
 
 type Suite = fn(Share) -> Result<Vec<Count>>;
 
-const SUITES: &[(&str, Suite)] = &[("vello", vello::run)];
+const SUITES: &[(&str, Suite)] =
+    &[("vello", vello::run), ("gl-transitions", transitions::run), ("piglit", piglit::run)];
 
 /// Fetches real shaders, and counts those that Regscope gets right.
 #[derive(Parser)]

@@ -8,7 +8,7 @@ use regscope_core::{Compilation, Error, Request, Settings, Verdict, compile_with
 /// Why a case failed, in one line.
 pub type Outcome = Result<(), String>;
 
-const TARGETS: [&str; 2] = ["adreno", "gfx9"];
+pub const TARGETS: [&str; 2] = ["adreno", "gfx9"];
 
 /// How many of a suite's cases to run.
 #[derive(Clone, Copy)]
@@ -94,7 +94,7 @@ pub fn verdict(compilation: &Compilation) -> Outcome {
 }
 
 /// The spilling budget is half of what the roomy code took, or the least that the shader allows.
-fn judge_everywhere(shader: &Shader) -> Outcome {
+pub fn judge_everywhere(shader: &Shader) -> Outcome {
     let Shader { source, settings, .. } = shader;
     let tree = regscope_shader::read_with(source, settings).map_err(|error| describe(&error, source))?;
     let compile = |settings: &Settings| {
