@@ -29,6 +29,11 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         args: Vec<String>,
     },
+    /// Run a benchmark in a release build, such as `allocators`
+    Bench {
+        #[arg(allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
     /// Leave the static site in dist/
     Dist,
 }
@@ -48,8 +53,16 @@ fn run(task: Task) -> Result<()> {
         Task::Serve { trunk_args } => site::serve(&tools::page_shell()?, &trunk_args),
         Task::Test { groups } => checks::run(&groups),
         Task::Conformance { args } => checks::conformance(&workspace_shell()?, &args),
+        Task::Bench { args } => bench(&args),
         Task::Dist => site::dist(&tools::page_shell()?),
     }
+}
+
+/// It stays in the user's folder, where their files' paths start.
+fn bench(args: &[String]) -> Result<()> {
+    let (sh, manifest) = (Shell::new()?, workspace_shell()?.current_dir().join("Cargo.toml"));
+    Ok(xshell::cmd!(sh, "cargo run --release --manifest-path {manifest} -p regscope-bench -- {args...}")
+        .run()?)
 }
 
 /// A shell in the workspace's root, with the user's own tools.

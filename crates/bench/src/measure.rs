@@ -1,0 +1,232 @@
+//! Times each allocator on one input, checks what it made, and weighs its spill code.
+
+use std::collections::BTreeMap;
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, ensure};
+use regalloc2::checker::Checker;
+use regalloc2::{Algorithm, Ctx, Output, RegallocOptions};
+use regscope_core::alloc::{self, Trace};
+use regscope_core::analysis::Flow;
+use regscope_core::ir::{Function, Op, Program, Reason};
+use regscope_core::settings::{Allocator, Choice, Options};
+use regscope_core::sim::{self, World};
+use regscope_core::target::{Machine, Reg, Target};
+use serde::Serialize;
+
+use crate::adapter::{Adapted, environment};
+use crate::inputs::Input;
+use crate::translate::{to_machine_code, to_output};
+
+/// regalloc2's checker takes far longer than any allocator, so it sees inputs up to this size.
+const MOST_FOR_THEIR_CHECKER: usize = 6_000;
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Counts {
+    pub reloads: f64,
+    pub stores: f64,
+    pub moves: f64,
+}
+
+impl Counts {
+    /// LLVM's weights.
+    pub fn cost(self) -> f64 {
+        4.0 * self.reloads + self.stores + 0.2 * self.moves
+    }
+
+    fn of(code: &Function, weight: impl Fn(usize) -> f64) -> Counts {
+        let mut counts = Counts::default();
+        for (at, inst) in code.body.iter().enumerate() {
+            match inst.op {
+                Op::Swap => counts.moves += 3.0 * weight(at),
+                Op::Mov if inst.defs[0].slot().is_some() => counts.stores += weight(at),
+                Op::Mov if inst.args[0].slot().is_some() => counts.reloads += weight(at),
+                Op::Mov if inst.args[0].var().is_some() || inst.origin.reason == Reason::Remat => {
+                    counts.moves += weight(at)
+                }
+                _ => {}
+            }
+        }
+        counts
+    }
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Measurement {
+    pub seconds: f64,
+    pub peak_bytes: usize,
+    pub listed: Counts,
+    /// Each weighted by 8 to the power of its loop depth.
+    pub weighted: Counts,
+    pub executed: Counts,
+}
+
+#[derive(Serialize)]
+pub struct Case {
+    pub corpus: &'static str,
+    pub name: String,
+    pub instructions: usize,
+    pub peak_pressure: u32,
+    pub budget: u32,
+    pub results: BTreeMap<&'static str, Measurement>,
+}
+
+/// The quickest of several runs, which is the least disturbed, and the heap that a run takes.
+fn time<T>(mut run: impl FnMut() -> T) -> (f64, usize) {
+    let before = crate::HEAP.current_usage();
+    crate::HEAP.reset_peak_usage();
+    let (start, mut best) = (Instant::now(), f64::MAX);
+    for count in 1..=50 {
+        let own = Instant::now();
+        black_box(run());
+        best = best.min(own.elapsed().as_secs_f64());
+        if start.elapsed() > Duration::from_millis(if count < 5 { 500 } else { 10 }) {
+            break;
+        }
+    }
+    (best, crate::HEAP.peak_usage().saturating_sub(before))
+}
+
+/// Checks code with Regscope's checker, and weighs and runs it.
+fn judge(
+    source: &Program,
+    code: Function,
+    machine: &Machine,
+    (seconds, peak_bytes): (f64, usize),
+) -> Result<Measurement> {
+    let program = Program { registers: vec![(Reg(0), String::new())], ..source.with_functions(vec![code]) };
+    let faults = regscope_core::check::check(source, &program, machine, false);
+    ensure!(faults.is_empty(), "wrong code: {:?}", faults[0]);
+    let (code, flow) = (program.entry(), Flow::of(program.entry())?);
+    let run = sim::run(&program, machine, &World::new(source, |_| false, &[], false)?, false, 100_000);
+    Ok(Measurement {
+        seconds,
+        peak_bytes,
+        listed: Counts::of(code, |_| 1.0),
+        weighted: Counts::of(code, |at| 8f64.powi(flow.loops.depth(flow.cfg.block_of(at)) as i32)),
+        executed: Counts::of(code, |at| run.counts[0][at].into()),
+    })
+}
+
+fn their_check(adapted: &Adapted, budget: u32, output: impl FnOnce() -> Output) -> Result<()> {
+    if adapted.insts.len() > MOST_FOR_THEIR_CHECKER {
+        return Ok(());
+    }
+    let environment = environment(budget);
+    let mut checker = Checker::new(adapted, &environment);
+    checker.prepare(&output());
+    checker.run().map_err(|errors| anyhow!("regalloc2's checker: {:.400}", format!("{errors:?}")))
+}
+
+/// One case for each of the budgets: the peak pressure, and 3/4 and 1/2 of it.
+pub fn cases(input: &Input, only: &[String]) -> Result<Vec<Case>> {
+    let program = input.like_for_like();
+    let (function, target) = (program.entry(), Target::from_setting("textbook")?);
+    let flow = Flow::of(function)?;
+    let adapted = Adapted::of(function, &flow);
+    let peak_pressure = flow.liveness.pressure(function, &flow.cfg, |_| true).into_iter().max().unwrap_or(0);
+    let shortage =
+        alloc::least_budget(function, &flow, &Machine::new(target.clone(), vec![4]), &Options::default());
+    let least = shortage.first().and_then(|shortage| shortage.least).unwrap_or(4);
+    let mut budgets =
+        [4, 3, 2].map(|quarters| (peak_pressure * quarters / 4).clamp(least.min(64), 64)).to_vec();
+    budgets.dedup();
+
+    let mut cases = Vec::new();
+    for budget in budgets {
+        let (machine, environment) = (Machine::new(target.clone(), vec![budget]), environment(budget));
+        let mut results = BTreeMap::new();
+        for (name, algorithm) in [("ion", Algorithm::Ion), ("fastalloc", Algorithm::Fastalloc)] {
+            let (options, mut context) =
+                (RegallocOptions { algorithm, ..RegallocOptions::default() }, Ctx::default());
+            let timing =
+                time(|| regalloc2::run_with_ctx(&adapted, &environment, &options, &mut context).is_ok());
+            let output =
+                regalloc2::run(&adapted, &environment, &options).map_err(|error| anyhow!("{name}: {error}"));
+            let measured = output.and_then(|output| {
+                judge(&program, to_machine_code(function, &flow, &adapted, &output, budget), &machine, timing)
+            });
+            match measured {
+                Ok(measurement) => _ = results.insert(name, measurement),
+                Err(error) => eprintln!("\nleft out: {name} on {} at {budget}: {error}", input.name),
+            }
+        }
+        for &allocator in Allocator::VALUES
+            .iter()
+            .filter(|allocator| only.is_empty() || only.iter().any(|name| name == allocator.word()))
+        {
+            // What `ssa` is timed on is its plan, so nothing may improve the code after that.
+            let options =
+                Options { allocator, reuse_reloads: allocator != Allocator::Ssa, ..Options::default() };
+            let allocate = |function: &Function, options: &Options| {
+                alloc::allocate(function, &Flow::of(function)?, &machine, options, &mut Trace::default())
+            };
+            // `trivial` refuses to share registers, and `merge` and the graphs have their limits.
+            let Ok((code, _)) = allocate(function, &options) else { continue };
+            let timing = match allocator {
+                Allocator::Ssa => time(|| alloc::ssa::plan_unconstrained(function, &machine, &options)),
+                _ => time(|| allocate(function, &options).is_ok()),
+            };
+            their_check(&adapted, budget, || to_output(function, &adapted, &code))
+                .map_err(|error| error.context(allocator.word()))?;
+            results.insert(allocator.word(), judge(&program, code, &machine, timing)?);
+            if allocator == Allocator::Ssa {
+                let (function, options) = (input.program.entry(), Options { remat: true, ..options });
+                let timing = time(|| alloc::ssa::plan_unconstrained(function, &machine, &options));
+                results.insert(
+                    "ssa+remat",
+                    judge(&input.program, allocate(function, &options)?.0, &machine, timing)?,
+                );
+            }
+        }
+        let instructions = function.body.iter().filter(|inst| inst.op.is_instruction()).count();
+        cases.push(Case {
+            corpus: input.corpus,
+            name: input.name.clone(),
+            instructions,
+            peak_pressure,
+            budget,
+            results,
+        });
+    }
+    Ok(cases)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_output_passes_both_checkers() {
+        let cases = cases(&crate::inputs::generated(60).unwrap(), &[]).unwrap();
+        let tightest = &cases[cases.len() - 1].results;
+        for name in ["ion", "fastalloc", "ssa", "ssa+remat", "color", "linear", "split"] {
+            assert!(tightest[name].listed.reloads > 0.0, "{name}");
+        }
+    }
+
+    #[test]
+    fn their_checker_rejects_our_code_without_its_reloads() {
+        let program = crate::inputs::generated(60).unwrap().like_for_like();
+        let (function, flow) = (program.entry(), Flow::of(program.entry()).unwrap());
+        let machine = Machine::new(Target::from_setting("textbook").unwrap(), vec![6]);
+        let (mut code, _) =
+            alloc::allocate(function, &flow, &machine, &Options::default(), &mut Trace::default()).unwrap();
+        code.body.retain(|inst| inst.op != Op::Mov || inst.args[0].slot().is_none());
+        let adapted = Adapted::of(function, &flow);
+        assert!(their_check(&adapted, 6, || to_output(function, &adapted, &code)).is_err());
+    }
+
+    #[test]
+    fn the_timed_plan_is_the_one_that_is_checked() {
+        for case in cases(&crate::inputs::generated(300).unwrap(), &["ssa".to_owned()]).unwrap() {
+            let program = crate::inputs::generated(300).unwrap().like_for_like();
+            let machine = Machine::new(Target::from_setting("textbook").unwrap(), vec![case.budget]);
+            let plan = alloc::ssa::plan_unconstrained(program.entry(), &machine, &Options::default());
+            let stores =
+                plan.edits.iter().filter(|edit| matches!(edit.transfer.to, alloc::Location::Slot(_)));
+            assert_eq!(stores.count() as f64, case.results["ssa"].listed.stores);
+        }
+    }
+}
