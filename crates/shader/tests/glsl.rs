@@ -176,6 +176,12 @@ fn inputs_and_uniforms_keep_their_names() {
 }
 
 #[test]
+fn a_uniform_holds_its_initializer_until_it_is_set() {
+    let source = "uniform vec2 k = vec2(1, 2); out vec2 result; void main() { result = k; }";
+    assert_eq!(floats(source, "k.y=5"), [1.0, 5.0]);
+}
+
+#[test]
 fn open_arrays_are_as_long_as_their_uses() {
     let source = "void main() { gl_FragData[1] = gl_TexCoord[2]; }";
     assert_eq!(floats(source, "gl_TexCoord[2].x=1 gl_TexCoord[2].y=2")[..6], [0.0, 0.0, 0.0, 0.0, 1.0, 2.0]);

@@ -49,8 +49,8 @@ pub fn run(share: Share) -> Result<Vec<Count>> {
             is_generated(test, &["1.10"], &[FUNCTIONS, INDEXING])
         }),
         count("piglit 1.10, loops, unrolling and returns", 0.98, &is_of_control_flow),
-        count("piglit 1.20 and 1.30, built-in functions", 0.98, &|test| {
-            is_generated(test, &["1.20", "1.30"], &[FUNCTIONS])
+        count("piglit 1.20 and 1.30, built-in functions and indexing", 0.98, &|test| {
+            is_generated(test, &["1.20", "1.30"], &[FUNCTIONS, INDEXING])
         }),
     ])
 }

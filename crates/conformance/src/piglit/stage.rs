@@ -40,7 +40,9 @@ impl Stage {
     pub fn run(&self, given: &Assignments) -> Result<Option<Results>, String> {
         let Compilation { read, code, machine, .. } = &self.compilation;
         let assign = |name: &String| (name.clone(), given.get(name).map_or("0", String::as_str).to_owned());
-        let assignments: Vec<(String, String)> = self.names.iter().map(assign).collect();
+        let has_default = |name: &String| read.uniform_defaults.iter().any(|default| default.0 == *name);
+        let names = self.names.iter().filter(|name| given.contains_key(*name) || !has_default(name));
+        let assignments: Vec<(String, String)> = names.map(assign).collect();
         let world = World::new(read, |_| true, &assignments, false).map_err(|error| error.message)?;
         let run = sim::run(code, machine, &world, true, RUN_STEPS);
         if !run.finished {

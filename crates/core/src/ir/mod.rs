@@ -138,6 +138,8 @@ pub struct Program<Body = Vec<Inst>> {
     pub result_names: Vec<String>,
     /// Inputs and uniforms that a shader declares and never reads. Setting one is no error.
     pub unread_inputs: Vec<String>,
+    /// The bits that uniforms hold until they are set, where a shader says.
+    pub uniform_defaults: Vec<(String, u32)>,
     /// A shader's stage, and the names of all its entry points.
     pub stage: Stage,
     pub entry_points: Vec<String>,
@@ -155,6 +157,7 @@ impl<Body> Program<Body> {
             registers: self.registers.clone(),
             result_names: self.result_names.clone(),
             unread_inputs: self.unread_inputs.clone(),
+            uniform_defaults: self.uniform_defaults.clone(),
             stage: self.stage,
             entry_points: self.entry_points.clone(),
         }

@@ -99,7 +99,8 @@ impl World {
         };
         let mut world = World {
             inputs: inputs.iter().enumerate().map(default).collect(),
-            uniforms: FxHashMap::default(),
+            uniforms: (program.uniform_defaults.iter().map(|(name, bits)| (uniform_address(name), *bits)))
+                .collect(),
         };
 
         let uniforms = || {

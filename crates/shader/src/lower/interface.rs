@@ -17,6 +17,7 @@ use super::value::Value;
 pub struct Interface {
     pub results: Vec<String>,
     pub uniforms: Vec<String>,
+    pub defaults: Vec<(String, u32)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +39,7 @@ impl<'a> Lowering<'a> {
         self.move_to(first_span(function));
         let start = self.code.span;
         self.evaluate_constants()?;
-        let mut interface = Interface { uniforms: self.declare_globals()?, ..Interface::default() };
+        let mut interface = self.declare_globals()?;
 
         let mut uses = function.expressions.iter();
         let first_input = uses.find(|(_, expression)| matches!(expression, Expression::FunctionArgument(_)));
@@ -79,8 +80,8 @@ impl<'a> Lowering<'a> {
     }
 
     /// Sets the private variables and lists the uniforms. One that is refused only matters if it is used.
-    fn declare_globals(&mut self) -> Result<Vec<String>> {
-        let mut uniforms = Vec::new();
+    fn declare_globals(&mut self) -> Result<Interface> {
+        let mut interface = Interface::default();
         for (handle, global) in self.module.global_variables.iter() {
             self.move_to(self.module.global_variables.get_span(handle));
             let is_uniform = matches!(global.space, AddressSpace::Uniform | AddressSpace::Immediate);
@@ -93,11 +94,16 @@ impl<'a> Lowering<'a> {
                 && self.require_fit(&pointer.shape).is_ok()
             {
                 self.code.spend(pointer.shape.words as usize)?;
-                uniforms
-                    .extend(pointer.shape.components(&pointer.name).into_iter().map(|component| component.0));
+                let names = pointer.shape.components(&pointer.name).into_iter().map(|component| component.0);
+                if let Some(init) = global.init {
+                    let value = self.constant(init)?;
+                    let default = |(name, word): (String, &Word)| Some((name, word.literal()?));
+                    interface.defaults.extend(names.clone().zip(value.words.iter()).filter_map(default));
+                }
+                interface.uniforms.extend(names);
             }
         }
-        Ok(uniforms)
+        Ok(interface)
     }
 
     fn port_components(
