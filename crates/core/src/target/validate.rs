@@ -12,7 +12,8 @@ const FORMAT: u32 = 1;
 const ENTRIES: usize = 64;
 
 pub fn fault(field: impl Display, problem: impl Display) -> Error {
-    match field.to_string().as_str() {
+    // serde cannot name a key that is an enum, and writes `?` for it.
+    match field.to_string().trim_end_matches(".?") {
         "." | "?" => Error::new(format!("in the target: {problem}")),
         field => Error::new(format!("in the target's `{field}`: {problem}")),
     }

@@ -27,6 +27,8 @@ pub struct Row {
     pub defs: u32,
     pub args: u32,
     pub kind: Kind,
+    /// The next instruction in the layout that writes one of its results again, or `NONE`.
+    pub redefined_at: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +44,7 @@ pub struct Variable {
     pub in_main_file: bool,
     pub first_def: u32,
     pub last_def: u32,
+    pub last_read: u32,
     /// A variable that it is copied to.
     pub copied_to: u32,
     /// The operand at which it is a member of a tuple that is read.
@@ -71,12 +74,13 @@ impl<'a> Code<'a> {
                 in_main_file: machine.file_of(class) == 0,
                 first_def: NONE,
                 last_def: 0,
+                last_read: 0,
                 copied_to: NONE,
                 in_tuple: NONE,
             }
         };
         let mut vars: Vec<Variable> = function.vars.values().map(variable).collect();
-        let (mut rows, mut operands) =
+        let (mut rows, mut operands): (Vec<Row>, _) =
             (Vec::with_capacity(function.body.len() + 1), Vec::with_capacity(3 * function.body.len()));
         let mut mentions = Mentions::new(vars.len());
         for (block, range) in cfg.blocks.iter().enumerate() {
@@ -86,12 +90,16 @@ impl<'a> Code<'a> {
                     var: operand.var().map_or(NONE, |var| var.as_u32()),
                     dies: false,
                 }));
-                operands[args..]
-                    .iter()
-                    .filter(|arg| arg.var != NONE)
-                    .for_each(|arg| mentions.add(arg.var as usize, block, false));
+                for var in operands[args..].iter().filter(|arg| arg.var != NONE).map(|arg| arg.var as usize) {
+                    mentions.add(var, block, false);
+                    vars[var].last_read = at;
+                }
                 for var in operands[defs..args].iter().map(|def| def.var as usize) {
                     mentions.add(var, block, true);
+                    if vars[var].first_def != NONE {
+                        let earlier = &mut rows[vars[var].last_def as usize];
+                        earlier.redefined_at = earlier.redefined_at.min(at);
+                    }
                     (vars[var].first_def, vars[var].last_def) = (vars[var].first_def.min(at), at);
                 }
                 if let Some((to, from)) = inst.as_copy() {
@@ -111,10 +119,11 @@ impl<'a> Code<'a> {
                     defs: defs as u32,
                     args: args as u32,
                     kind: kind(inst, function, machine, demands),
+                    redefined_at: NONE,
                 });
             }
         }
-        rows.push(Row { defs: operands.len() as u32, args: 0, kind: Kind::Plain });
+        rows.push(Row { defs: operands.len() as u32, args: 0, kind: Kind::Plain, redefined_at: NONE });
         let (live, blocks) = (LiveBits::solve(mentions, cfg), cfg.blocks.len());
         let mut code = Code {
             function,

@@ -60,10 +60,6 @@ impl Distances {
         reads.get(reads.partition_point(|&read| read < from as u32)).copied().unwrap_or(NONE)
     }
 
-    pub fn last_read(&self, var: u32) -> u32 {
-        self.reads(var).iter().copied().rfind(|&read| read != NONE).unwrap_or(0)
-    }
-
     /// Where the next use would stand if the code from instruction `from` of `block` were straight.
     pub fn next_use(&self, code: &Code, var: u32, block: usize, from: usize) -> u32 {
         let next = self.first_read(var, from);

@@ -84,7 +84,7 @@ impl Scan<'_> {
 
     /// Replaces variables' numbers with slots that are used again when their variables have ended.
     fn number_slots(&mut self, memory: &mut SecondaryMap<Var, Option<Location>>) {
-        let (code, distances) = (self.code, self.distances());
+        let code = self.code;
         let Plan { locations, edits } = &mut self.plan;
         let in_edits = edits.iter_mut().flat_map(|edit| [&mut edit.transfer.from, &mut edit.transfer.to]);
         let mut slots: Vec<&mut u32> = locations
@@ -103,7 +103,7 @@ impl Scan<'_> {
                 Some(blocks) => {
                     (code.cfg.blocks[blocks.start].start as u32, code.cfg.blocks[blocks.end - 1].end as u32)
                 }
-                None => (info.first_def, 1 + distances.last_read(var).max(info.last_def)),
+                None => (info.first_def, 1 + info.last_read.max(info.last_def)),
             };
             lives.push((life.0, life.1, var));
         }

@@ -40,6 +40,8 @@ pub struct Registers {
     pub next_uses: Vec<u32>,
     pub words: Vec<Word>,
     reserved_until: Vec<u32>,
+    /// The last read in the layout of any value that each register has had, perhaps in a later arm.
+    pub read_until: Vec<u32>,
     classes: Vec<Vec<u64>>,
 }
 
@@ -72,6 +74,7 @@ impl Registers {
             next_uses: vec![0; count],
             words,
             reserved_until: vec![0; count],
+            read_until: vec![0; count],
             classes: classes().map(mask).collect(),
         }
     }
@@ -143,12 +146,28 @@ impl Registers {
             .or_else(|| first(|_| !0))
     }
 
+    /// The reserved register that is wanted soonest after `last_read`. A value that ends by then may
+    /// borrow it, which leaves the others for values that live longer.
+    #[inline]
+    pub fn borrow(&self, last_read: u32) -> Option<Reg> {
+        let idle =
+            self.matching(Class::MAIN, |word| word.reserved & word.cheap & !word.taken & !word.being_read);
+        idle.filter(|reg| self.reserved_until[reg.index()] >= last_read)
+            .min_by_key(|reg| self.reserved_until[reg.index()])
+    }
+
+    /// A register that will probably be free again at instruction `at`, whichever arm that is in.
+    pub fn free_again_at(&self, at: u32) -> Option<Reg> {
+        self.matching(Class::MAIN, |word| word.cheap & !word.reserved & !word.taken & !word.being_read)
+            .find(|reg| self.read_until[reg.index()] <= at)
+    }
+
     /// Keeps others off a register, where they have a choice, until the scan has passed `until`.
     pub fn reserve(&mut self, reg: Reg, until: u32, now: usize) {
         let (word, bit) = bit(reg);
         self.reserved_until[reg.index()] = until;
         self.words[word].reserved =
-            self.words[word].reserved & !bit | if until > now as u32 { bit } else { 0 };
+            self.words[word].reserved & !bit | if until > now as u32 && until != NONE { bit } else { 0 };
     }
 
     pub fn expire_reservations(&mut self, now: usize) {

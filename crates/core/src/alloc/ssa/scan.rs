@@ -277,7 +277,10 @@ impl<'a> Scan<'a> {
         }
         let info = &self.code.vars[var as usize];
         if info.first_def != info.last_def {
-            self.registers.reserve(reg, info.last_def, at);
+            self.registers.reserve(reg, self.code.rows[at].redefined_at, at);
+        } else {
+            let until = &mut self.registers.read_until[reg.index()];
+            *until = info.last_read.max(*until);
         }
         self.places[var as usize].home.get_or_insert(reg);
         if !dies {
@@ -304,9 +307,22 @@ impl<'a> Scan<'a> {
         self.release_dying(at);
         for operand in code.defs(at) {
             let var = code.operands[operand].var;
-            let wish = self.wish(var).or_else(|| self.place_in_tuple(var, at));
+            let wish =
+                self.wish(var).or_else(|| self.place_in_tuple(var, at)).or_else(|| self.foresee(var, at));
             let reg = self.register_for(wish, at, at + 1);
             self.define(operand, reg, at);
+        }
+    }
+
+    /// A register that keeps clear of the later definitions of this variable and of others.
+    #[inline]
+    fn foresee(&self, var: u32, at: usize) -> Option<Reg> {
+        let info = &self.code.vars[var as usize];
+        let merged = self.code.vars.get(info.copied_to as usize).unwrap_or(info);
+        match self.code.rows[at].redefined_at {
+            NONE if merged.first_def == merged.last_def => self.registers.borrow(info.last_read),
+            NONE => self.registers.free_again_at(merged.last_def),
+            again => self.registers.free_again_at(again),
         }
     }
 

@@ -55,6 +55,9 @@ pub fn propagate_copies(function: &mut Function) -> Result<bool> {
     let (cfg, ssa) = ssa_of(function)?;
     let order: Vec<u32> = cfg.depth_first().1.into_iter().rev().collect();
     let mut source_of: SecondaryMap<Value, Option<Value>> = SecondaryMap::with_capacity(ssa.values.len());
+    // A copy that a phi merges stays anyway, and reading its source would keep both ends alive.
+    let mut is_merged = SecondaryMap::new();
+    ssa.phis.iter().flatten().flat_map(|phi| &phi.sources).for_each(|&source| is_merged[source] = true);
     let mut changed = false;
     Holders::walk(function, &cfg, &ssa, &order, |function, at, holders| {
         let (values, defs) = (ssa.operands(at), function.body[at].defs.len());
@@ -70,8 +73,9 @@ pub fn propagate_copies(function: &mut Function) -> Result<bool> {
         if let Some((to, from)) = function.body[at].as_copy()
             && let Some(value) = values[0]
         {
-            source_of[value] =
-                last_read.filter(|_| to != from && is_ordinary(function, to) && is_ordinary(function, from));
+            source_of[value] = last_read.filter(|_| {
+                to != from && !is_merged[value] && is_ordinary(function, to) && is_ordinary(function, from)
+            });
         }
     });
     Ok(changed)
