@@ -8,6 +8,8 @@ pub const NESTING: usize = 256;
 pub const INSTRUCTIONS: usize = 500_000;
 /// Values in one tuple.
 pub const TUPLE_WIDTH: usize = 16;
+/// Operands of an operation other than a call, `in` or `ret`.
+pub const OPERANDS: usize = 256;
 /// Elements in all the arrays of one function.
 pub const ARRAY_ELEMENTS: u32 = 65_536;
 /// Registers in all the files of a target.

@@ -116,11 +116,21 @@ pub enum Event {
 #[derive(Debug, Default)]
 pub struct Trace {
     pub events: Option<Vec<Event>>,
+    /// The sizes of the first round's `Try` events, which are kept even when the events are not.
+    pub(super) tries: Vec<u32>,
 }
 
 impl Trace {
     pub fn recording() -> Trace {
-        Trace { events: Some(Vec::new()) }
+        Trace { events: Some(Vec::new()), tries: Vec::new() }
+    }
+
+    pub(super) fn try_with(&mut self, registers: usize) {
+        let registers = registers as u32;
+        self.emit(|| Event::Try { registers });
+        if self.tries.last().is_none_or(|&last| last < registers) {
+            self.tries.push(registers);
+        }
     }
 
     #[inline]

@@ -97,6 +97,8 @@ pub struct Allocation {
     /// The variables that lost their register, in order. A constant among them may need no slot.
     pub spills: Vec<Spill>,
     pub rounds: u32,
+    /// With `doubling`, the numbers of registers that were tried.
+    pub tries: Vec<u32>,
 }
 
 /// Needs a sheltered function whose instructions' origins are their own indices.
@@ -127,7 +129,11 @@ fn in_rounds(
             Outcome::Placed(pieces) => {
                 let homes = round.homes(&pieces, &mut spills, number);
                 let plan = pieces::plan(&round, &pieces);
-                return Ok((round.code.function, plan, Allocation { homes, spills, rounds: number }));
+                return Ok((
+                    round.code.function,
+                    plan,
+                    Allocation { homes, spills, rounds: number, tries: std::mem::take(&mut trace.tries) },
+                ));
             }
             Outcome::GaveUp(nodes) => {
                 for (node, cause) in nodes {

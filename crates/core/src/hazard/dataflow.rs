@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::pending::{Entry, Key, Pending, dependency, opened};
-use super::{Awaited, Cure};
+use super::{Awaited, Cure, Inserted};
 use crate::analysis::{Block, Cfg};
-use crate::ir::{Function, Mark};
+use crate::ir::{Function, Mark, Op};
 use crate::settings::Scope;
 use crate::target::{Access, Dependency, Queue, Reg, Remedy, Target, WaitStyle};
 
@@ -32,8 +32,8 @@ pub struct Dataflow<'a> {
     scope: Scope,
 }
 
-/// Sees each instruction once the waits before it have been done.
-type Visitor<'v> = &'v mut dyn FnMut(usize, &Pending);
+/// Sees an instruction before its own marks, if it has any, and then once all its waits are done.
+type Visitor<'v> = &'v mut dyn FnMut(usize, &Pending, bool);
 
 impl<'a> Dataflow<'a> {
     pub fn new(code: &'a Function, target: &'a Target, guarded: &[bool], phase: Phase, scope: Scope) -> Self {
@@ -55,13 +55,51 @@ impl<'a> Dataflow<'a> {
     }
 
     pub fn needs(&self) -> Vec<Need> {
-        self.solve(&mut |_, _| {})
+        self.solve(&mut |_, _, _| {})
     }
 
     pub fn visit_pending(&self, mut visit: impl FnMut(usize, &mut dyn Iterator<Item = (Reg, u8)>)) {
-        self.solve(&mut |at, pending| {
-            visit(at, &mut pending.0.iter().filter_map(|entry| Some((entry.key.register?, entry.key.hazard))))
+        self.solve(&mut |at, pending, has_waited| {
+            if has_waited {
+                visit(
+                    at,
+                    &mut pending.0.iter().filter_map(|entry| Some((entry.key.register?, entry.key.hazard))),
+                );
+            }
         });
+    }
+
+    /// For each wait that the code has, the operations that the instruction it guards depends on.
+    pub fn written_waits(&self) -> Vec<Inserted> {
+        let mut found = Vec::new();
+        self.solve(&mut |at, pending, has_waited| {
+            let body = &self.code.body;
+            let Some(consumer) = (at..body.len())
+                .find(|&next| !matches!(body[next].op, Op::Nop | Op::Wait))
+                .filter(|_| !has_waited)
+            else {
+                return;
+            };
+            let access = Access::of(&body[consumer], self.code, self.target);
+            for mark in &body[at].marks {
+                let Mark::Wait { queue, count } = *mark else { continue };
+                let retired = pending
+                    .0
+                    .iter()
+                    .filter(|entry| entry.key.queue == Some(queue) && entry.age >= count.into());
+                let awaited = retired
+                    .flat_map(|entry| self.awaited(entry, &access))
+                    .filter(|awaited| awaited.dependency.is_some())
+                    .collect();
+                found.push(Inserted {
+                    cure: Cure::Wait { queue, count },
+                    holder: at as u32,
+                    consumer: consumer as u32,
+                    awaited,
+                });
+            }
+        });
+        found
     }
 
     fn solve(&self, visit: Visitor) -> Vec<Need> {
@@ -74,7 +112,7 @@ impl<'a> Dataflow<'a> {
         let mut stale: BTreeSet<usize> =
             (0..blocks.len()).filter(|&block| !blocks[block].succs.is_empty()).collect();
         while let Some(block) = stale.pop_first() {
-            let output = self.transfer(&blocks[block], inputs[block].clone(), None, &mut |_, _| {});
+            let output = self.transfer(&blocks[block], inputs[block].clone(), None, &mut |_, _, _| {});
             stale.extend(
                 blocks[block]
                     .succs
@@ -112,6 +150,9 @@ impl<'a> Dataflow<'a> {
             };
             match self.phase {
                 Phase::Waits => {
+                    if !inst.marks.is_empty() {
+                        visit(at, &pending, false);
+                    }
                     for mark in &inst.marks {
                         if let Mark::Wait { queue, count } = *mark {
                             pending.wait(self.target, queue, count);
@@ -133,7 +174,7 @@ impl<'a> Dataflow<'a> {
                         record(Cure::Wait { queue, count }, &mut pending.0.iter().filter(is_cause));
                         pending.wait(self.target, queue, count);
                     }
-                    visit(at, &pending);
+                    visit(at, &pending, true);
                     self.count_operation(&mut pending, &access);
                     self.issue(&mut pending, at, &access);
                 }

@@ -92,6 +92,12 @@ pub fn visit_pending(
         .visit_pending(visit);
 }
 
+/// What each wait of finished code is for, in the order of the code, whoever wrote it.
+pub fn explain_waits(code: &Function, target: &Target) -> Vec<Inserted> {
+    Dataflow::new(code, target, &vec![true; target.hazards.len()], Phase::Waits, Scope::Written)
+        .written_waits()
+}
+
 fn apply(code: &mut Function, target: &Target, needs: Vec<Need>, inserted: &mut Vec<Inserted>) {
     if needs.is_empty() {
         return;

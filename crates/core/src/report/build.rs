@@ -42,6 +42,7 @@ impl Report {
                     .collect(),
                 figures: figures::figures(compilation),
                 gain: figures::gain(&compilation.stats),
+                tries: compilation.allocations[0].tries.clone(),
                 fingerprint: link::fingerprint(&compilation.output),
                 is_shader,
                 as_typed,

@@ -86,6 +86,11 @@ impl Builder<'_> {
 
     fn add_marks(&mut self, function: &Function, inserted: &[Inserted], lines: &[usize]) {
         let target = &self.compilation.machine.target;
+        let written = if self.compilation.is_own_source {
+            crate::hazard::explain_waits(function, target)
+        } else {
+            Vec::new()
+        };
         for (at, inst) in function.body.iter().enumerate() {
             // What is inserted for an instruction stands just before it, with only nops between.
             let from_here = &inserted[inserted.partition_point(|entry| (entry.consumer as usize) < at)..];
@@ -114,11 +119,18 @@ impl Builder<'_> {
             for (label, kind, entry) in
                 marks.chain(is_bare_delay.then_some((String::new(), WaitKind::Delay, delay)))
             {
+                let as_written = || {
+                    let here =
+                        written[written.partition_point(|entry| (entry.holder as usize) < at)..].iter();
+                    here.take_while(|entry| entry.holder as usize == at).find(|entry| matches!(entry.cure, Cure::Wait { queue, count } if mark_text(Mark::Wait { queue, count }, target) == label))
+                };
+                let causes =
+                    entry.or_else(as_written).map(|entry| self.causes(entry, lines)).unwrap_or_default();
                 let wait = Wait {
                     line: lines[at],
                     label,
                     kind,
-                    causes: entry.map(|entry| self.causes(entry, lines)).unwrap_or_default(),
+                    causes,
                     inserted: entry.is_some(),
                     missing: entry.is_some_and(|entry| entry.holder as usize == at)
                         && self.compilation.is_own_source,

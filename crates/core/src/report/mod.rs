@@ -64,6 +64,8 @@ pub struct Report {
     pub code: Vec<CodeLine>,
     /// In the order of their lines.
     pub waits: Vec<Wait>,
+    /// With `doubling`, the numbers of registers that colouring tried, in order.
+    pub tries: Vec<u32>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -194,7 +196,7 @@ pub struct Wait {
     /// Empty for the delay of a plain `nop`.
     pub label: String,
     pub kind: WaitKind,
-    /// What it waits for. Unknown unless the compiler inserted it.
+    /// What it waits for.
     pub causes: Vec<Cause>,
     pub inserted: bool,
     /// Whether it had to be added to code that was written in machine registers.

@@ -140,3 +140,16 @@ fn everything_in_generated_programs_can_be_explained() {
         );
     }
 }
+
+#[test]
+fn a_written_wait_names_what_it_waits_for() {
+    let report = report("#! target=adreno\nregisters r0..r2\nin r0\nr1 = rsq r0\n(ss) nop\nr2 = tex t, r1");
+    let wait = &report.waits[0];
+    assert_eq!((wait.inserted, report.code[wait.causes[0].producer].text.as_str()), (false, "r1 = rsq r0"));
+}
+
+#[test]
+fn each_of_mesas_tries_is_told() {
+    let why = report("#! preset=mesa regs=20\nout a, b, c, d, e").why(None).to_string();
+    assert!(why.contains("4 registers did not do. Colouring last tried 8."), "{why}");
+}

@@ -87,8 +87,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub fn require_distinct(&self, bindings: &[Binding], earlier: &[Operand]) -> Result<()> {
-        let mut seen: FxHashSet<Operand> = earlier.iter().copied().collect();
+    pub fn require_distinct(&self, bindings: &[Binding], seen: &mut FxHashSet<Operand>) -> Result<()> {
         match bindings.iter().find(|binding| !seen.insert(binding.operand)) {
             Some(binding) => Err(Error::at(
                 binding.span,
@@ -99,7 +98,9 @@ impl<'a> Parser<'a> {
     }
 
     fn declare_params(&mut self, bindings: Vec<Binding>, span: Span) -> Result<()> {
-        self.require_distinct(&bindings, &self.scope.function.body.params)?;
+        let mut params = std::mem::take(&mut self.scope.params);
+        self.require_distinct(&bindings, &mut params)?;
+        self.scope.params = params;
         if self.scope.function.body.params.is_empty() {
             self.scope.function.body.params_span = span;
         }
@@ -168,8 +169,8 @@ impl<'a> Parser<'a> {
         let span = self.since(start);
         let base = base.map(|name| self.registers.get(name).copied().ok_or(name)).transpose();
         let base = base.map_err(|name| Error::at(span, format!("`{name}` is not on a `registers` line")))?;
-        let total: u32 = self.scope.function.arrays.values().map(|array| array.len).sum();
-        if len == 0 || total + len > limits::ARRAY_ELEMENTS {
+        self.scope.elements += len;
+        if len == 0 || self.scope.elements > limits::ARRAY_ELEMENTS {
             return Err(Error::at(
                 span,
                 format!(
@@ -259,7 +260,7 @@ impl<'a> Parser<'a> {
         }
         let name = self.word("a function's name")?;
         let symbol = Some(self.symbol(name));
-        if self.program.functions.iter().any(|function| function.name == symbol) {
+        if !self.defined_functions.insert(name) {
             return Err(Error::at(self.since(start), format!("the function `{name}` is defined twice")));
         }
         let outer = std::mem::take(&mut self.scope);

@@ -4,6 +4,7 @@ mod declaration;
 mod expression;
 mod lexer;
 mod marks;
+mod operation;
 mod parser;
 mod print;
 mod statement;

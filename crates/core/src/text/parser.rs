@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::lexer::{Lexeme, Token, lex};
 use crate::error::{Error, Result, Span, suggest};
 use crate::ir::tree::{self, Stmt};
-use crate::ir::{Array, Inst, Label, Op, Symbol, Type, Var, VarInfo};
+use crate::ir::{Array, Inst, Label, Op, Operand, Symbol, Type, Var, VarInfo};
 use crate::limits;
 use crate::target::{Reg, Target};
 
@@ -21,6 +21,7 @@ pub(super) struct Parser<'a> {
     pub uniforms: FxHashMap<&'a str, Type>,
     /// The names after `fn`, wherever they stand, since a call may come first.
     pub function_names: FxHashSet<&'a str>,
+    pub defined_functions: FxHashSet<&'a str>,
     pub chances: u32,
     symbols: FxHashMap<&'a str, Symbol>,
     depth: usize,
@@ -37,6 +38,9 @@ pub(super) struct Scope<'a> {
     /// Whether each variable was last declared or defined as `f32`.
     pub is_float: SecondaryMap<Var, bool>,
     pub arrays: FxHashMap<&'a str, Array>,
+    /// The elements of all its arrays.
+    pub elements: u32,
+    pub params: FxHashSet<Operand>,
     pub loops: usize,
     labels: FxHashMap<&'a str, Label>,
     defined: SecondaryMap<Label, bool>,
@@ -70,6 +74,7 @@ fn parse_text(source: &str, target: &Target, is_allocated: bool) -> Result<tree:
         scope: Scope::default(),
         registers: FxHashMap::default(),
         uniforms: FxHashMap::default(),
+        defined_functions: FxHashSet::default(),
         chances: 0,
         symbols: FxHashMap::default(),
         depth: 0,

@@ -259,7 +259,7 @@ impl<'a> Parser<'a> {
     fn swap(&mut self, start: Span) -> Result<()> {
         let pair =
             if self.is(0, "(") { self.parenthesised(Self::binding)? } else { self.list(Self::binding)? };
-        self.require_distinct(&pair, &[])?;
+        self.require_distinct(&pair, &mut Default::default())?;
         let span = self.since(start);
         let [Binding { operand: Operand::Var(a), .. }, Binding { operand: Operand::Var(b), .. }] = pair[..]
         else {
@@ -301,7 +301,7 @@ impl<'a> Parser<'a> {
         let start = self.span();
         let dests =
             if self.is(0, "(") { self.parenthesised(Self::binding)? } else { self.list(Self::binding)? };
-        self.require_distinct(&dests, &[])?;
+        self.require_distinct(&dests, &mut Default::default())?;
         self.assign_sign()?;
         let known_type = |parser: &Self, dest: &Binding| {
             let is_float = dest.operand.var().is_some_and(|var| parser.scope.is_float[var]);

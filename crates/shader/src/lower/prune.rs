@@ -3,7 +3,7 @@
 //! So a load or a sample takes only the channels that are used, and an unused input no register.
 
 use regscope_core::ir::tree::{Body, Stmt};
-use regscope_core::ir::{Array, Inst, Meaning, Op, Operand, Space, Var};
+use regscope_core::ir::{Array, Inst, Op, Operand, Space, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::walk::{inner_blocks, visit_mut};
@@ -16,21 +16,10 @@ enum Storage {
 
 /// What an instruction writes, unless it has other effects too.
 fn only_writes(inst: &Inst) -> Option<Vec<Storage>> {
-    let is_plain = match (inst.op, inst.op.opcode().map(|opcode| opcode.info().meaning)) {
-        (Op::Store(Space::Array(array)), _) => return Some(vec![Storage::Array(array)]),
-        (Op::Mov | Op::Load(_), _) => true,
-        (_, meaning) => matches!(
-            meaning,
-            Some(
-                Meaning::Pure(_)
-                    | Meaning::Derivative(_)
-                    | Meaning::Sample
-                    | Meaning::Size
-                    | Meaning::Uniform
-            )
-        ),
-    };
-    is_plain.then(|| inst.def_vars().map(Storage::Var).collect())
+    match inst.op {
+        Op::Store(Space::Array(array)) => Some(vec![Storage::Array(array)]),
+        _ => (!inst.has_effect()).then(|| inst.def_vars().map(Storage::Var).collect()),
+    }
 }
 
 fn reads(inst: &Inst) -> impl Iterator<Item = Storage> {

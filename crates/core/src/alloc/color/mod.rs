@@ -27,14 +27,14 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Result<Outcome> {
         for registers in std::iter::successors(Some(4 * unit), |count| Some(count * 2))
             .take_while(|&count| count < main_file.len())
         {
-            trace.emit(|| Event::Try { registers: registers as u32 });
+            trace.try_with(registers);
             let (bases, given_up) =
                 color(confined(&graph, &main_file[registers..]), &order, round.options, trace);
             if given_up.is_empty() {
                 return Ok(round.outcome(&bases, given_up));
             }
         }
-        trace.emit(|| Event::Try { registers: main_file.len() as u32 });
+        trace.try_with(main_file.len());
     }
     let (bases, given_up) = color(graph, &order, round.options, trace);
     Ok(round.outcome(&bases, given_up))

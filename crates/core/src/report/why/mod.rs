@@ -131,6 +131,14 @@ impl Writer<'_> {
             self.paragraph().say("Pressure peaks at ").row(main.peak_row).say(", where ");
             self.pressure(main.peak_row, 0);
         }
+        if let [failed @ .., last] = &report.tries[..] {
+            let failures: String =
+                failed.iter().map(|registers| format!("{registers} registers did not do. ")).collect();
+            self.paragraph().say(format!(
+                "{failures}Colouring {} tried {last}.",
+                if failed.is_empty() { "only" } else { "last" }
+            ));
+        }
         let spilled = positions(&report.values, |value| value.spilled());
         if let Some(&first) = spilled.first() {
             self.explanation.spilled_file = Some(report.values[first].file);
