@@ -5,12 +5,13 @@ use crate::state::Work;
 pub struct Example {
     pub title: &'static str,
     pub about: &'static str,
+    file: &'static str,
     source: &'static str,
 }
 
 macro_rules! examples {
     ($($file:literal, $title:literal, $about:literal;)*) => {
-        &[$(Example { title: $title, about: $about, source: include_str!(concat!("../examples/", $file)) }),*]
+        &[$(Example { title: $title, about: $about, file: $file, source: include_str!(concat!("../examples/", $file)) }),*]
     };
 }
 
@@ -21,30 +22,43 @@ pub const EXAMPLES: &[Example] = examples! {
     "holes.ir", "A hole in an interval", "Linear scan spills where colouring need not.";
     "waits.ir", "Waits across a branch", "Slow results, and what happens when nothing waits.";
     "calls.ir", "Calls", "Argument registers, and values that outlive a call.";
+    "unroll.ir", "Unrolling", "Raise unroll-limit, and pressure rises until it spills.";
     "tour.ir", "The language", "Most of the IR in one program.";
     "mesa/phong.tgsi", "Phong shading", "A small shader as Mesa prints it, in TGSI.";
     "mesa/sphere_trace.tgsi", "Sphere tracing", "A ray marcher in TGSI. Lower the budget to make it spill.";
+    "shaders/julia.wgsl", "Julia set", "WGSL. Neighbouring pixels leave its loop at different times.";
+    "shaders/tunnel.frag", "Tunnel", "WebGL 1. Switch a hazard rule off, and the picture breaks.";
+    "shaders/marble.frag", "Marble", "GLSL 3.30. A ray-traced ball, its shadow and a reflection.";
+    "shaders/sunset.frag", "Sunset", "In Shadertoy's style, with a function that is inlined twice.";
+    "shaders/stained_glass.frag", "Stained glass", "In Shadertoy's style, with two nested loops to unroll.";
 };
 
 impl Example {
     pub fn work(&self) -> Work {
-        Work::new(self.title, self.source)
+        let mut work = Work::of_file(self.title, self.file, self.source);
+        work.view.picture = self.file.starts_with("shaders/");
+        work
+    }
+
+    pub fn is_shader(&self) -> bool {
+        !self.file.ends_with(".ir")
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(target_family = "wasm")))]
 mod tests {
-    use regscope_core::Settings;
+    use regscope_core::Request;
     use regscope_core::report::Report;
 
     use super::*;
 
     #[test]
     fn every_example_compiles_without_fault_or_warning() {
-        for Example { title, source, .. } in EXAMPLES {
-            let report =
-                Report::of(source, &Settings::default()).unwrap_or_else(|error| panic!("{title}: {error}"));
-            assert!(report.faults.is_empty() && report.warnings.is_empty(), "{title}");
+        for Work { name, source, settings, view, .. } in EXAMPLES.iter().map(Example::work) {
+            let compilation = regscope_shader::compile_with(&source, &settings, &Request::default());
+            let report = Report::new(&compilation.unwrap_or_else(|error| panic!("{name}: {error}")), &source);
+            assert!(report.faults.is_empty() && report.warnings.is_empty(), "{name}");
+            assert!(report.has_picture || !view.picture, "{name}");
         }
     }
 }

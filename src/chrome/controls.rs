@@ -3,13 +3,12 @@
 use regscope_core::Settings;
 use regscope_core::settings::{Allocator, Choice};
 use regscope_core::target::{BUILT_IN, Rule};
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::StoreProps;
 use super::options::Options;
 use super::target_editor::TargetEditor;
-use super::widgets::{Popover, Select, menu_button};
+use super::widgets::{Popover, Select, menu_button, on_number};
 use crate::icon::Icon;
 use crate::state::Store;
 
@@ -19,7 +18,8 @@ const EDITED: &str = "";
 #[component]
 pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
     let config = &store.config;
-    let allocators = Allocator::VALUES.iter().map(|one| (one.word(), one.description().0.to_owned()));
+    let allocators =
+        Allocator::VALUES.iter().map(|one| (one.word().to_owned(), one.description().0.to_owned()));
     let allocator = config.options.allocator;
     html! {
         <div class="controls">
@@ -67,14 +67,14 @@ fn set_target(settings: &mut Settings, target: String) {
 
 fn target_choice(store: &Store) -> Html {
     let config = &store.config;
-    let mut choices: Vec<_> = BUILT_IN.iter().map(|(name, _)| (*name, name.to_string())).collect();
+    let mut choices: Vec<_> = BUILT_IN.iter().map(|(name, _)| (name.to_string(), name.to_string())).collect();
     let built_in =
-        choices.iter().map(|choice| choice.0).find(|name| name.eq_ignore_ascii_case(&config.target_setting));
+        BUILT_IN.iter().map(|target| target.0).find(|name| name.eq_ignore_ascii_case(&config.target_setting));
     let edited = store.work.edited_target.clone();
     if built_in.is_none() {
-        choices.push((EDITED, format!("{} (edited)", config.target.name)));
+        choices.push((EDITED.to_owned(), format!("{} (edited)", config.target.name)));
     } else if edited.is_some() {
-        choices.push((EDITED, "your edit".to_owned()));
+        choices.push((EDITED.to_owned(), "your edit".to_owned()));
     }
     let onchange = store.configurer(move |settings, choice: String| {
         set_target(settings, edited.clone().filter(|_| choice == EDITED).unwrap_or(choice));
@@ -97,12 +97,7 @@ fn budget(store: &Store, file: usize) -> Html {
     // The slider spends its length where budgets matter; the field takes any number.
     let peak = store.report.files.get(file).map_or(0, |file| file.peak as u32);
     let reach = (2 * peak).max(16).min(capacity);
-    let set = store.setter(&key);
-    let oninput = move |event: InputEvent| {
-        if let Ok(budget) = event.target_unchecked_into::<HtmlInputElement>().value().parse::<u32>() {
-            set.emit(budget.to_string());
-        }
-    };
+    let oninput = on_number(store.setter(&key));
     html! {
         <div class="control budget" key={key.clone()}>
             <label for={key.clone()}>{&described.title}</label>

@@ -5,8 +5,8 @@ use yew::prelude::*;
 const READING: [(&str, &str); 4] = [
     (
         "Input",
-        "Type or paste Regscope's IR or a TGSI dump, or drop a file. A name is underlined in the colour \
-         of its register.",
+        "Type or paste Regscope's IR, WGSL, GLSL, SPIR-V or a TGSI dump, or drop a file. A name is \
+         underlined in the colour of its register. Passes and Flow graph show the way to the allocator.",
     ),
     (
         "Live intervals",
@@ -21,7 +21,7 @@ const READING: [(&str, &str); 4] = [
     (
         "Allocated",
         "Lines that the compiler inserted are marked +, and spills and copies are shaded too. An arrow \
-         leads from each wait to what it waits for.",
+         leads from each wait to what it waits for. A fragment shader also has a Picture.",
     ),
 ];
 

@@ -22,7 +22,12 @@ pub fn examples(open: &Callback<Work>) -> Html {
     let example = |example: &'static Example| {
         item("examples", example.title, example.about, open.reform(|_| example.work()))
     };
-    EXAMPLES.iter().map(example).collect()
+    html! {
+        for (title, shaders) in [("Programs", false), ("Shaders", true)] {
+            <h2>{title}</h2>
+            {for EXAMPLES.iter().filter(|example| example.is_shader() == shaders).map(example)}
+        }
+    }
 }
 
 #[derive(PartialEq, Properties)]

@@ -17,6 +17,7 @@ use yew::prelude::*;
 pub use controls::Controls;
 pub use header::Header;
 pub use status::Status;
+pub use widgets::{Select, Switch};
 
 use crate::state::Store;
 

@@ -9,6 +9,7 @@ use yew::prelude::*;
 
 use crate::hooks::use_listener;
 use crate::state::Work;
+use crate::worker::front_end;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -28,10 +29,13 @@ pub fn OpenFile(props: &Props) -> Html {
             return refuse.emit(format!("it is over the limit of {} MiB", SOURCE_BYTES >> 20));
         }
         let name = file.name();
-        *reading.borrow_mut() = Some(read_as_bytes(&file, move |bytes| match bytes.map(String::from_utf8) {
-            Ok(Ok(text)) => open.emit(Work { own: true, ..Work::new(&name, &text) }),
-            Ok(Err(_)) => refuse.emit("it is not UTF-8 text".to_owned()),
-            Err(error) => refuse.emit(error.to_string()),
+        *reading.borrow_mut() = Some(read_as_bytes(&file, move |bytes| {
+            yew::platform::spawn_local(async move {
+                match async { text_of(bytes.map_err(|error| error.to_string())?).await }.await {
+                    Ok(text) => open.emit(Work { own: true, ..Work::of_file(&name, &name, &text) }),
+                    Err(cause) => refuse.emit(cause),
+                }
+            });
         }));
     });
 
@@ -56,4 +60,12 @@ pub fn OpenFile(props: &Props) -> Html {
         input.set_value("");
     };
     html! { <label class="file">{"Open file"}<input type="file" {onchange} /></label> }
+}
+
+/// A file's text, or its disassembly if it is a SPIR-V module. Every module holds a zero byte.
+async fn text_of(bytes: Vec<u8>) -> Result<String, String> {
+    let module = if bytes.contains(&0) { front_end::disassemble(&bytes).await? } else { None };
+    module
+        .or_else(|| String::from_utf8(bytes).ok())
+        .ok_or_else(|| "it is not UTF-8 text or SPIR-V".to_owned())
 }

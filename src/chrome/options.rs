@@ -1,53 +1,102 @@
-//! The Options panel: presets and every setting that bears on the chosen allocator.
+//! The Options panel: every setting, in groups, and the presets.
 
 use regscope_core::settings::{Choice, OPTIONS, OptionInfo, PRESETS, Preset};
 use regscope_core::{Config, Settings};
 use yew::prelude::*;
 
 use super::StoreProps;
-use super::widgets::Select;
+use super::widgets::{Select, Switch, on_number};
+use crate::prose::prose;
 use crate::state::Store;
+
+/// Each group's title, the key at which it starts in the core's table, and what it is about.
+const GROUPS: [(&str, &str, &str); 4] = [
+    ("Allocator", "memory-operands", ""),
+    (
+        "Passes",
+        "unroll-limit",
+        "What runs before allocation. The Input pane's Passes view shows what each did.",
+    ),
+    ("Capabilities", "no-ifs", "What the hardware lacks. The target gives the defaults."),
+    ("Source", "language", "How the text is read."),
+];
+
+/// The options of a group. The allocator itself has its control in the main row.
+fn group(index: usize) -> impl Iterator<Item = &'static OptionInfo> {
+    let first = GROUPS[index].1;
+    let starts_another = move |key| key != first && GROUPS.iter().any(|group| group.1 == key);
+    let from_first = OPTIONS.iter().skip_while(move |option| option.key != first);
+    from_first
+        .take_while(move |option| !starts_another(option.key))
+        .filter(|option| option.key != "allocator")
+}
 
 #[component]
 pub fn Options(StoreProps { store }: &StoreProps) -> Html {
-    let allocator = store.config.options.allocator;
+    let chosen = use_state(|| 0);
+    let setter = chosen.setter();
     let current = store.config.options.spelled_out();
-    let row = |option: &'static OptionInfo| {
-        let choices: Vec<_> = option.choices.iter().map(|word| (*word, word.to_string())).collect();
-        let id = format!("option-{}", option.key);
-        let value = current.get(option.key).unwrap_or_default().to_owned();
-        html! {
-            <div class="option" key={option.key}>
-                <label for={id.clone()}>{option.key}</label>
-                <Select {id} {choices} {value} onchange={store.setter(option.key)} />
-                <span>{option.help}</span>
-            </div>
-        }
-    };
-    let own = OPTIONS.iter().filter(|option| option.allocators.contains(&allocator.word()));
-    // The allocator has its control in the main row.
-    let shared = OPTIONS.iter().filter(|option| option.allocators.is_empty() && option.key != "allocator");
+    let (title, _, about) = GROUPS[*chosen];
+    html! {
+        <>
+            <Switch
+                labels={GROUPS.map(|group| group.0).to_vec()} chosen={*chosen}
+                onchange={move |group| setter.set(group)}
+            />
+            if *chosen == 0 {
+                {allocator_options(store, &current)}
+            } else {
+                <h2>{title}</h2>
+                <p>{about}</p>
+                <div>{for group(*chosen).map(|option| row(store, option, &current))}</div>
+            }
+            <button class="quiet" onclick={store.configurer(|settings, _| settings.0.clear())}>
+                {"Reset all settings"}
+            </button>
+        </>
+    }
+}
+
+fn allocator_options(store: &Store, current: &Settings) -> Html {
+    let allocator = store.config.options.allocator;
+    let own = group(0).filter(|option| option.allocators.contains(&allocator.word()));
+    let shared = group(0).filter(|option| option.allocators.is_empty());
     let (title, about) = allocator.description();
     let rules = &store.config.target.rules;
     html! {
         <>
             <h2>{title}</h2>
             <p>{about}</p>
-            <div>{for own.map(row)}</div>
+            <div>{for own.map(|option| row(store, option, current))}</div>
             <h2>{"Every allocator"}</h2>
-            <div>{for shared.map(row)}</div>
+            <div>{for shared.map(|option| row(store, option, current))}</div>
             <h2>{"Presets"}</h2>
-            {for PRESETS.iter().map(|preset| preset_row(store, preset, &current))}
+            {for PRESETS.iter().map(|preset| preset_row(store, preset, current))}
             if !rules.is_empty() {
                 <h2>{"What each hazard rule prevents"}</h2>
                 for rule in rules {
                     <p><strong>{&rule.title}</strong>{" "}{&rule.prevents}</p>
                 }
             }
-            <button class="quiet" onclick={store.configurer(|settings, _| settings.0.clear())}>
-                {"Reset all settings"}
-            </button>
         </>
+    }
+}
+
+fn row(store: &Store, option: &'static OptionInfo, current: &Settings) -> Html {
+    let choices: Vec<_> = option.choices.iter().map(|word| (word.to_string(), word.to_string())).collect();
+    let id = format!("option-{}", option.key);
+    let value = current.get(option.key).unwrap_or_default().to_owned();
+    let set = store.setter(option.key);
+    html! {
+        <div class="option" key={option.key}>
+            <label for={id.clone()}>{option.key}</label>
+            if choices.is_empty() {
+                <input {id} type="number" min="0" {value} oninput={on_number(set)} />
+            } else {
+                <Select {id} {choices} {value} onchange={set} />
+            }
+            <span>{prose(option.help)}</span>
+        </div>
     }
 }
 
@@ -64,5 +113,21 @@ fn preset_row(store: &Store, preset: &Preset, current: &Settings) -> Html {
             <button class="quiet" aria-pressed={active.to_string()} {onclick}>{preset.name}</button>
             <span>{preset.help}</span>
         </div>
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_option_is_in_one_group() {
+        let grouped = (0..GROUPS.len()).flat_map(group).map(|option| option.key);
+        let mut grouped: Vec<_> = grouped.chain(["allocator"]).collect();
+        let mut all: Vec<_> = OPTIONS.iter().map(|option| option.key).collect();
+        grouped.sort_unstable();
+        all.sort_unstable();
+        assert_eq!(grouped, all);
+        assert!(group(2).all(|option| option.key.starts_with("no-")));
     }
 }

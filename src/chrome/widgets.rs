@@ -1,6 +1,6 @@
 //! Small controls that several parts of the page use.
 
-use web_sys::{HtmlElement, HtmlSelectElement};
+use web_sys::{HtmlElement, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use crate::icon::Icon;
@@ -37,11 +37,20 @@ pub fn menu_button(id: &'static str, label: &'static str) -> Html {
     html! { <button popovertarget={id}>{label}{Icon::Down.html()}</button> }
 }
 
+/// Passes on what a field holds whenever that is a whole number.
+pub fn on_number(set: Callback<String>) -> Callback<InputEvent> {
+    Callback::from(move |event: InputEvent| {
+        if let Ok(number) = event.target_unchecked_into::<HtmlInputElement>().value().parse::<u32>() {
+            set.emit(number.to_string());
+        }
+    })
+}
+
 #[derive(PartialEq, Properties)]
 pub struct SelectProps {
     pub id: AttrValue,
     /// Each choice's value and label.
-    pub choices: Vec<(&'static str, String)>,
+    pub choices: Vec<(String, String)>,
     pub value: AttrValue,
     pub onchange: Callback<String>,
     #[prop_or_default]
@@ -61,8 +70,25 @@ pub fn Select(props: &SelectProps) -> Html {
     html! {
         <select id={&props.id} ref={node} title={&props.title} {onchange}>
             for (value, label) in &props.choices {
-                <option value={*value}>{label}</option>
+                <option value={value.clone()}>{label}</option>
             }
         </select>
     }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct SwitchProps {
+    pub labels: Vec<&'static str>,
+    pub chosen: usize,
+    pub onchange: Callback<usize>,
+}
+
+/// Chooses one of a few views.
+#[component]
+pub fn Switch(props: &SwitchProps) -> Html {
+    let button = |(index, label): (usize, &&'static str)| {
+        let onclick = props.onchange.reform(move |_| index);
+        html! { <button aria-pressed={(props.chosen == index).to_string()} {onclick}>{*label}</button> }
+    };
+    html! { <span class="switch">{for props.labels.iter().enumerate().map(button)}</span> }
 }

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::Store;
-use crate::worker::{Answer, Job, Task, use_worker};
+use crate::worker::{Answer, Task, use_answer};
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -19,12 +19,8 @@ pub fn AllocatorTable(Props { store }: &Props) -> Html {
     let mut job = store.work.job(Task::Compare);
     // Choosing a row changes nothing in the table.
     job.settings.0.remove("allocator");
-    let answered = use_state(|| None::<(Job, Answer)>);
-    let setter = answered.setter();
-    use_worker(job.clone(), move |job, answer| setter.set(Some((job, answer))));
-
-    let busy = answered.as_ref().is_none_or(|(answered, _)| *answered != job);
-    let body = match answered.as_ref().map(|(_, answer)| answer) {
+    let (answer, busy) = use_answer(job);
+    let body = match answer.as_deref() {
         Some(Answer::Allocators(rows)) => table(store, rows),
         Some(Answer::Refused(problem)) => html! { <p class="caption">{problem.to_string()}</p> },
         _ => html! { <p class="caption">{"Running every allocator…"}</p> },

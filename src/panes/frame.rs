@@ -49,21 +49,3 @@ pub fn Frame(props: &FrameProps) -> Html {
         </section>
     }
 }
-
-#[derive(PartialEq, Properties)]
-pub struct SwitchProps {
-    pub labels: [&'static str; 2],
-    pub second: bool,
-    pub onchange: Callback<bool>,
-}
-
-/// Chooses between two views of a pane.
-#[component]
-pub fn Switch(props: &SwitchProps) -> Html {
-    let button = |second: bool| {
-        let pressed = (props.second == second).to_string();
-        let onclick = props.onchange.reform(move |_| second);
-        html! { <button aria-pressed={pressed} {onclick}>{props.labels[usize::from(second)]}</button> }
-    };
-    html! { <span class="switch">{button(false)}{button(true)}</span> }
-}

@@ -3,11 +3,14 @@
 mod allocated;
 mod allocators;
 mod code_text;
+mod flow;
 mod frame;
 mod input;
 mod interference;
 mod intervals;
 mod lanes;
+mod passes;
+mod picture;
 mod scrolling;
 mod splitter;
 mod why;
@@ -18,9 +21,12 @@ use yew::prelude::*;
 pub use allocators::AllocatorTable;
 pub use why::Why;
 
+use crate::chrome::Switch;
+use crate::prose::prose;
 use crate::shared::Shared;
-use crate::state::{Action, Pane, Store};
-use frame::{Frame, Switch};
+use crate::state::{Action, InputTab, Pane, Store};
+use crate::worker::Answer;
+use frame::Frame;
 use scrolling::ScrollLink;
 use splitter::Splitter;
 
@@ -48,14 +54,33 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 let error: Option<Problem> = store.error.clone();
                 let (source, opened) = (store.work.source.clone(), store.opened);
                 let onedit = onedit.clone();
-                (html! {}, html! { <input::Input {source} {opened} {error} {onedit} link={link.clone()} /> })
+                const TABS: [InputTab; 3] = [InputTab::Source, InputTab::Passes, InputTab::FlowGraph];
+                let onchange = store.view_setter(|view, tab: usize| view.input_tab = TABS[tab]);
+                let (labels, chosen) = (vec!["Source", "Passes", "Flow graph"], view.input_tab as usize);
+                let about = input::shader_strip(store);
+                (
+                    html! { <Switch {labels} {chosen} {onchange} /> },
+                    html! {
+                        <>
+                            // It stays mounted, so that it keeps its undo history.
+                            <div class="source" hidden={view.input_tab != InputTab::Source}>
+                                <input::Input {source} {opened} {error} {onedit} {about} link={link.clone()} />
+                            </div>
+                            {match view.input_tab {
+                                InputTab::Source => html! {},
+                                InputTab::Passes => html! { <passes::Passes key={opened} store={store.clone()} /> },
+                                InputTab::FlowGraph => html! { <flow::FlowGraph key={opened} store={store.clone()} /> },
+                            }}
+                        </>
+                    },
+                )
             }
             Pane::Intervals => {
                 let by_register = view.by_register;
-                let onchange = store.view_setter(|view, on| view.by_register = on);
-                let beside_input = shown.contains(&Pane::Input);
+                let onchange = store.view_setter(|view, chosen| view.by_register = chosen == 1);
+                let beside_input = shown.contains(&Pane::Input) && view.input_tab == InputTab::Source;
                 (
-                    html! { <Switch labels={["By value", "By register"]} second={by_register} {onchange} /> },
+                    html! { <Switch labels={vec!["By value", "By register"]} chosen={usize::from(by_register)} {onchange} /> },
                     html! {
                         <intervals::Intervals
                             key={store.opened} {by_register} {beside_input} link={link.clone()}
@@ -64,18 +89,25 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 )
             }
             Pane::Interference => {
-                let onchange = store.view_setter(|view, on| view.matrix = on);
+                let onchange = store.view_setter(|view, chosen| view.matrix = chosen == 1);
                 (
-                    html! { <Switch labels={["Graph", "Matrix"]} second={view.matrix} {onchange} /> },
+                    html! { <Switch labels={vec!["Graph", "Matrix"]} chosen={usize::from(view.matrix)} {onchange} /> },
                     html! { <interference::Interference key={store.opened} matrix={view.matrix} /> },
                 )
             }
             Pane::Allocated => {
-                let onchange = store.view_setter(|view, on| view.stalls = on);
-                (
-                    html! { <Switch labels={["Values", "Stalls"]} second={view.stalls} {onchange} /> },
-                    html! { <allocated::Allocated key={store.opened}  stalls={view.stalls} /> },
-                )
+                let onchange = store
+                    .view_setter(|view, chosen| (view.stalls, view.picture) = (chosen == 1, chosen == 2));
+                let mut labels = vec!["Values", "Stalls"];
+                labels.extend(store.report.has_picture.then_some("Picture"));
+                let (chosen, body) = match view.picture && store.report.has_picture {
+                    true => (2, html! { <picture::Picture store={store.clone()} /> }),
+                    false => (
+                        usize::from(view.stalls),
+                        html! { <allocated::Allocated key={store.opened} stalls={view.stalls} /> },
+                    ),
+                };
+                (html! { <Switch {labels} {chosen} {onchange} /> }, body)
             }
         };
         let next = shown.iter().skip_while(|shown| **shown != pane).nth(1);
@@ -108,4 +140,11 @@ pub fn Panes(Props { store }: &Props) -> Html {
             </div>
         </>
     }
+}
+
+/// What a view shows in place of the answer that it asked a worker for.
+fn unanswered(answer: Option<&Answer>) -> Html {
+    let text =
+        if let Some(Answer::Refused(problem)) = answer { problem.to_string() } else { "Compiling…".into() };
+    html! { <p class="caption">{prose(&text)}</p> }
 }

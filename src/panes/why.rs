@@ -7,7 +7,7 @@ use crate::focus::{tag, use_focus};
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::Store;
-use crate::worker::{Answer, Job, Task, use_worker};
+use crate::worker::{Answer, Task, use_answer};
 
 /// A button that selects `subject`.
 pub fn chip(label: &str, subject: Subject) -> Html {
@@ -62,15 +62,8 @@ struct AvoidSpillsProps {
 /// Offers a budget that was tried and did not spill.
 #[component]
 fn AvoidSpills(AvoidSpillsProps { store, file }: &AvoidSpillsProps) -> Html {
-    let job = store.work.job(Task::AvoidSpills { file: *file });
-    let found = use_state(|| None::<(Job, u32)>);
-    let setter = found.setter();
-    use_worker(job.clone(), move |job, answer| {
-        setter.set(if let Answer::Budget(Some(budget)) = answer { Some((job, budget)) } else { None });
-    });
-    let Some((_, budget)) = found.as_ref().filter(|(answered, _)| *answered == job) else {
-        return html! {};
-    };
+    let (answer, busy) = use_answer(store.work.job(Task::AvoidSpills { file: *file }));
+    let (Some(Answer::Budget(Some(budget))), false) = (answer.as_deref(), busy) else { return html! {} };
     let target = &store.config.target;
     html! {
         <button class="action" onclick={store.on_click_set(&target.budget_key(*file), budget)}>

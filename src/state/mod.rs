@@ -11,7 +11,7 @@ use regscope_core::report::{Problem, Report};
 use regscope_core::{Config, Settings};
 use yew::prelude::*;
 
-pub use view::{Pane, View, share, with_share};
+pub use view::{InputTab, Pane, View, share, with_share};
 pub use work::Work;
 
 use crate::shared::Shared;
@@ -26,6 +26,8 @@ pub struct State {
     pub config: Shared<Config>,
     /// The last good result.
     pub report: Shared<Report>,
+    /// The job that gave it.
+    reported: Job,
     /// Whether `report` is of an earlier work, so that the selection does not refer to it.
     report_is_foreign: bool,
     pub error: Option<Problem>,
@@ -59,6 +61,7 @@ impl State {
             opened: 0,
             config: Shared::new(config),
             report: Shared::default(),
+            reported: Work::default().job(Task::Compile),
             report_is_foreign: true,
             error: None,
             settled: false,
@@ -74,13 +77,17 @@ impl State {
         self.config.budgets[file].or(compiled).unwrap_or(described.budget)
     }
 
+    /// A job on the program that `report` is about, so that what it finds goes with the other panes.
+    pub fn job_on_report(&self, task: Task) -> Job {
+        Job { task, ..self.reported.clone() }
+    }
+
     pub fn link(&self) -> Link {
         let Work { source, settings, view, .. } = &self.work;
         let compiled = self.settled && self.error.is_none();
         let budgets = self.report.files.iter().map(|file| file.budget as u32).filter(|_| compiled);
-        let mut spelled = Config::resolve(source, settings)
-            .map(|config| config.spelled_out(&budgets.collect::<Vec<_>>()))
-            .unwrap_or_default();
+        let mut spelled =
+            self.resolve().map(|config| config.spelled_out(&budgets.collect::<Vec<_>>())).unwrap_or_default();
         spelled.0.extend(settings.0.clone());
         Link {
             source: source.to_string(),
@@ -93,7 +100,18 @@ impl State {
 
     fn changed(&mut self, before: &Work) {
         self.settled &= before.job(Task::Compile) == self.work.job(Task::Compile);
-        if let Ok(config) = Config::resolve(&self.work.source, &self.work.settings) {
+        self.refresh_config();
+    }
+
+    /// A target's capabilities can depend on the stage, which only compiling finds out.
+    fn resolve(&self) -> regscope_core::Result<Config> {
+        let mut config = Config::resolve(&self.work.source, &self.work.settings)?;
+        config.adopt_stage(self.report.stage);
+        Ok(config)
+    }
+
+    fn refresh_config(&mut self) {
+        if let Ok(config) = self.resolve() {
             self.config = Shared::new(config);
         }
     }
@@ -110,16 +128,17 @@ impl State {
                     true => selection.filter(|subject| report.has(*subject)),
                     false => selection.and_then(|subject| subject.carried(&self.report, &report)),
                 };
-                self.report = Shared::new(*report);
+                (self.report, self.reported) = (Shared::new(*report), job.clone());
                 self.error = None;
+                self.refresh_config();
             }
             Answer::Refused(problem) => {
                 if self.report_is_foreign {
-                    self.report = Shared::default();
+                    (self.report, self.reported) = (Shared::default(), job.clone());
                 }
                 self.error = Some(problem);
             }
-            Answer::Allocators(_) | Answer::Budget(_) => unreachable!("the task was to compile"),
+            _ => unreachable!("the task was to compile"),
         }
         self.report_is_foreign = false;
         self.compare_with_link();

@@ -1,5 +1,6 @@
 //! How the panes are arranged and what is selected. It travels in links.
 
+use regscope_core::picture::Setup;
 use regscope_core::report::Subject;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +27,15 @@ impl Pane {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum InputTab {
+    #[default]
+    Source,
+    Passes,
+    FlowGraph,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct View {
@@ -35,9 +45,18 @@ pub struct View {
     pub enlarged: Option<Pane>,
     /// The pane that a narrow screen shows.
     pub tab: Pane,
+    pub input_tab: InputTab,
+    /// The pass that shows, and whether all its code does and not only its changes.
+    pub pass: Option<usize>,
+    pub whole_pass: bool,
+    pub whole_blocks: bool,
     pub by_register: bool,
     pub matrix: bool,
     pub stalls: bool,
+    pub picture: bool,
+    pub setup: Setup,
+    /// The column and row of the pixel whose run shows.
+    pub pixel: Option<[u32; 2]>,
     pub allocator_table: bool,
     pub selection: Option<Subject>,
 }
@@ -53,7 +72,7 @@ impl View {
 
     /// The relative widths. By default the intervals take more when they hold a listing.
     pub fn widths(&self, with_listing: bool) -> [f32; 4] {
-        let default = if with_listing { [0.75, 1.55, 0.8, 1.1] } else { [1.0, 1.0, 0.9, 1.15] };
+        let default = if with_listing { [1.0, 1.4, 0.8, 1.1] } else { [1.0, 1.0, 0.9, 1.15] };
         // A link can hold any number.
         self.widths.unwrap_or(default).map(|width| width.clamp(LEAST_WIDTH, MOST_WIDTH))
     }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use regscope_core::link::Link;
+use regscope_core::settings::{Choice, Language};
 use regscope_core::{Config, Settings};
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +38,14 @@ impl Work {
         Self { name: name.to_owned(), source: source.into(), ..Self::default() }
     }
 
+    /// With the language and stage that the file's extension gives.
+    pub fn of_file(name: &str, file: &str, source: &str) -> Self {
+        let mut settings = Settings::of_file_name(file, source);
+        // IR is the default, and as a setting it would outlast the pasting of a shader.
+        settings.0.retain(|_, value| value != Language::Ir.word());
+        Self { settings, ..Self::new(name, source) }
+    }
+
     pub fn from_link(link: Link, fragment: &str) -> Self {
         Self {
             settings: without_defaults(&link.source, link.settings),
@@ -59,9 +68,24 @@ impl Work {
             let (old, _) = Settings::of_source(&self.source).unwrap_or_default();
             self.settings.0.retain(|key, _| new.get(key).is_none() || new.get(key) == old.get(key));
         }
+        self.follow_language(source);
         self.source = source.into();
         self.own = true;
         self.leave_link();
+    }
+
+    /// A program pasted in another language lets go of what was chosen for the last one.
+    fn follow_language(&mut self, source: &str) {
+        const OF_ONE_PROGRAM: [&str; 3] = ["language", "stage", "entry"];
+        if OF_ONE_PROGRAM.iter().all(|key| self.settings.get(key).is_none()) {
+            return;
+        }
+        let (old, new) = (Language::detect(&self.source), Language::detect(source));
+        if new != old && self.settings.get("language") != Some(new.word()) {
+            // A shader that is half typed can look like IR, to which only `entry` matters.
+            let stale = if new == Language::Ir { &["entry"][..] } else { &OF_ONE_PROGRAM };
+            self.settings.0.retain(|key, _| !stale.contains(&key.as_str()));
+        }
     }
 
     pub fn configure(&mut self, settings: Settings) {
@@ -107,6 +131,16 @@ mod tests {
         work.configure(Settings::parse("regs=9 allocator=linear").unwrap());
         work.edit("#! regs=5 allocator=color\nret 1");
         assert_eq!(work.settings, Settings::parse("allocator=linear").unwrap());
+    }
+
+    #[test]
+    fn a_shader_in_another_language_does_not_inherit_the_stage_or_entry() {
+        let mut work = Work::new("", "void main() {}");
+        work.configure(Settings::parse("stage=vertex entry=main regs=9").unwrap());
+        work.edit("void main() { }");
+        assert_eq!(work.settings.0.len(), 3);
+        work.edit("@fragment fn paint() {}");
+        assert_eq!(work.settings, Settings::parse("regs=9").unwrap());
     }
 
     #[test]

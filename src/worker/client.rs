@@ -12,7 +12,8 @@ use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Worker, WorkerOptions, WorkerType};
 use yew::prelude::*;
 
-use super::{Answer, Job, decode, encode};
+use super::{Answer, Job, decode, encode, front_end};
+use crate::shared::Shared;
 
 /// How long a job may hold up a newer one.
 const PATIENCE_MS: u32 = 400;
@@ -28,6 +29,7 @@ extern "C" {
 struct Thread {
     worker: Worker,
     ready: bool,
+    has_front_end: bool,
     _listeners: [EventListener; 2],
 }
 
@@ -96,8 +98,14 @@ impl Client {
         if self.next.is_some() && self.running.take_if(|running| running.slow).is_some() {
             self.thread = None;
         }
-        if self.next.is_some() && self.thread.is_none() {
-            self.thread = Some(spawn(handle)?);
+        if let Some(next) = self.next.as_ref().filter(|_| self.running.is_none()) {
+            // A job that needs no front end does not wait for one to download.
+            let needed = next.needs_front_end();
+            let suits =
+                |thread: &Thread| thread.has_front_end == needed || thread.has_front_end && thread.ready;
+            if !self.thread.as_ref().is_some_and(suits) {
+                self.thread = Some(spawn(handle, needed)?);
+            }
         }
         if let Some(thread) = self.thread.as_ref().filter(|thread| thread.ready && self.running.is_none())
             && let Some(job) = self.next.take()
@@ -119,11 +127,12 @@ impl Client {
     }
 }
 
-fn spawn(handle: &Handle) -> Result<Thread, JsValue> {
+fn spawn(handle: &Handle, has_front_end: bool) -> Result<Thread, JsValue> {
     let options = WorkerOptions::new();
     options.set_type(WorkerType::Module);
     let worker = Worker::new_with_options("worker.js", &options)?;
-    worker.post_message(&GLUE_URL.with(|url| Array::of2(url, &wasm_bindgen::module())))?;
+    let compiler = GLUE_URL.with(|url| Array::of2(url, &wasm_bindgen::module()));
+    front_end::start_worker(&worker, &compiler, has_front_end);
     let listen = |name, happening: fn(&Event) -> Happening| {
         let handle = handle.clone();
         EventListener::new(&worker, name, move |event| notify(&handle, happening(event)))
@@ -139,7 +148,7 @@ fn spawn(handle: &Handle) -> Result<Thread, JsValue> {
             })
         }),
     ];
-    Ok(Thread { worker, ready: false, _listeners: listeners })
+    Ok(Thread { worker, ready: false, has_front_end, _listeners: listeners })
 }
 
 /// Runs `job` whenever it changes, in a worker that lives as long as the component.
@@ -152,4 +161,14 @@ where
     let client = use_mut_ref(Client::default);
     client.borrow_mut().deliver = Callback::from(move |(job, answer)| deliver(job, answer));
     use_effect_with(job, move |job| notify(&Rc::downgrade(&client), Happening::Wanted(job.clone())));
+}
+
+/// The last answer from a worker that runs `job`, and whether one to `job` is still to come.
+#[hook]
+pub fn use_answer(job: Job) -> (Option<Shared<Answer>>, bool) {
+    let answered = use_state(|| None::<(Job, Shared<Answer>)>);
+    let setter = answered.setter();
+    use_worker(job.clone(), move |job, answer| setter.set(Some((job, Shared::new(answer)))));
+    let busy = answered.as_ref().is_none_or(|(answered, _)| *answered != job);
+    (answered.as_ref().map(|(_, answer)| answer.clone()), busy)
 }

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
+import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import sirv from "sirv";
 
@@ -69,6 +70,17 @@ export class Playground {
     await this.button("Examples").click();
     await this.button(new RegExp(`^${title}`)).click();
     await this.settled();
+  }
+
+  async openOptions(group: string): Promise<void> {
+    await this.button("Options").click();
+    await this.page.getByRole("dialog", { name: "Options" }).getByRole("button", { name: group }).click();
+  }
+
+  async expectAccessible(): Promise<void> {
+    // Preloading would inject a style, which the page's policy refuses.
+    const axe = new AxeBuilder({ page: this.page }).options({ preload: false });
+    expect((await axe.analyze()).violations).toEqual([]);
   }
 
   /** The figure before `noun` in the status line. */

@@ -1,5 +1,4 @@
 // The four panes and the one selection, on the first example unless a test says otherwise.
-import AxeBuilder from "@axe-core/playwright";
 import type { Locator } from "@playwright/test";
 import { expect, test } from "./fixtures";
 
@@ -151,9 +150,7 @@ for (const colorScheme of ["light", "dark"] as const) {
     await expect(app.page.locator("html")).toHaveClass(colorScheme);
     await app.button("All allocators").click();
     await expect(app.page.getByRole("table")).toBeVisible();
-    // Preloading would inject a style, which the page's policy refuses.
-    const axe = new AxeBuilder({ page: app.page }).options({ preload: false });
-    expect((await axe.analyze()).violations).toEqual([]);
+    await app.expectAccessible();
   });
 }
 

@@ -31,7 +31,13 @@ test("a real shader spills, goes wrong without a rule, and travels in a link", a
   await app.why.locator("p", { hasText: "Spilled to memory" }).getByRole("button").first().click();
   await expect(app.why).toContainText("It lives in memory");
   await expect(app.pane("Input").locator(".lit-line").first()).toBeInViewport();
-  await expect(app.pane("Live intervals").locator(".interval.lit .bar.memory").first()).toBeVisible();
+  // A value can keep its register for a while before it goes to memory.
+  const timeline = app.pane("Live intervals").getByRole("group");
+  const inMemory = timeline.locator(".interval.lit .bar.memory").first();
+  await expect(async () => {
+    if (!(await inMemory.isVisible())) await timeline.press("PageDown");
+    await expect(inMemory).toBeVisible({ timeout: 500 });
+  }).toPass({ intervals: [0] });
   await expect(app.pane("Interference").locator(".node.lit.memory")).toBeVisible();
   await expect(app.pane("Allocated").locator(".line", { hasText: "spill [" }).first()).toBeVisible();
 

@@ -8,8 +8,8 @@ use crate::check::{Explainer, Fault};
 use crate::error::{Error, Result};
 use crate::hazard::Inserted;
 use crate::ir::{Program, Var};
-use crate::settings::{Config, Settings};
-use crate::sim::{Difference, Run};
+use crate::settings::{Config, Settings, Stage};
+use crate::sim::{Difference, Run, Stale};
 use crate::stats::Stats;
 use crate::target::Machine;
 
@@ -68,6 +68,11 @@ impl Compilation {
     /// Whether both runs ended within the step limit.
     pub fn finished(&self) -> bool {
         self.expected.finished && self.actual.finished
+    }
+
+    /// Whether it is a fragment shader with a result, which [`crate::picture`] can draw.
+    pub fn has_picture(&self) -> bool {
+        self.read.stage == Stage::Fragment && !self.read.result_names.is_empty()
     }
 
     /// Every setting spelled out, as a link holds them.
@@ -137,19 +142,19 @@ impl Compilation {
     /// What the simulator saw go wrong, as sentences: the first stale value, and the first result
     /// that differs.
     pub fn simulator_findings(&self) -> Vec<String> {
-        let stale = self.actual.stale.first().map(|stale| {
-            let register = stale
-                .register
-                .map(|reg| self.code.register_name(reg, &self.machine.target))
-                .unwrap_or_default();
-            let line = self.code_lines[stale.function][stale.inst];
-            format!(
-                "In the run, line {line} did not wait, so {register} was {} instead of {}.",
-                spell_bits(stale.seen),
-                spell_bits(stale.right)
-            )
-        });
+        let stale = self.actual.stale.first().map(|stale| self.stale_sentence(stale));
         stale.into_iter().chain(self.difference_sentence()).collect()
+    }
+
+    pub fn stale_sentence(&self, stale: &Stale) -> String {
+        let register =
+            stale.register.map(|reg| self.code.register_name(reg, &self.machine.target)).unwrap_or_default();
+        let line = self.code_lines[stale.function][stale.inst];
+        format!(
+            "In the run, line {line} did not wait, so {register} was {} instead of {}.",
+            spell_bits(stale.seen),
+            spell_bits(stale.right)
+        )
     }
 
     /// The first result that differs, as a sentence.

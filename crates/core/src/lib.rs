@@ -23,6 +23,7 @@ pub mod limits;
 pub mod link;
 mod parallel_copy;
 pub mod passes;
+pub mod picture;
 mod pipeline;
 pub mod report;
 pub mod settings;

@@ -46,6 +46,7 @@ pub fn read(source: &str, language: Language, stage: Stage, entry: Option<&str>)
     let entry = entry::choose(&parsed, stage, entry)?;
     let mut program = lower::lower(source, &parsed, entry, language == Language::Wgsl)?;
     program.stage = entry::core_stage(entry.stage);
+    program.entry_point.clone_from(&entry.name);
     program.entry_points = parsed.module.entry_points.iter().map(|entry| entry.name.clone()).collect();
     Ok(program)
 }

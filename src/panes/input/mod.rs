@@ -1,5 +1,6 @@
 //! The Input pane: the editor, under a strip that tells of errors, warnings and inputs.
 
+mod shader;
 mod shim;
 
 use regscope_core::report::{Problem, Subject};
@@ -13,6 +14,7 @@ use crate::hooks::use_size;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::shared::Shared;
+pub use shader::shader_strip;
 use shim::{Editor, Host, diagnostic};
 
 #[derive(PartialEq, Properties)]
@@ -21,6 +23,8 @@ pub struct Props {
     /// Changes when `source` came from elsewhere than the editor.
     pub opened: u32,
     pub error: Option<Problem>,
+    /// What the strip says of a shader that has no problem.
+    pub about: Html,
     pub onedit: Callback<String>,
     pub link: Shared<ScrollLink>,
 }
@@ -90,7 +94,7 @@ pub fn Input(props: &Props) -> Html {
     let strip = match (&props.error, focus.report.warnings.first()) {
         (Some(error), _) => problem(error, "error"),
         (None, Some(warning)) => problem(warning, "warning"),
-        (None, None) => undeclared_inputs(&focus),
+        (None, None) => html! { <>{props.about.clone()}{undeclared_inputs(&focus)}</> },
     };
     html! {
         <>

@@ -140,9 +140,12 @@ pub struct Program<Body = Vec<Inst>> {
     pub unread_inputs: Vec<String>,
     /// The bits that uniforms hold until they are set, where a shader says.
     pub uniform_defaults: Vec<(String, u32)>,
-    /// A shader's stage, and the names of all its entry points.
+    /// A shader's stage, the entry point that was read, and the names of all its entry points.
     pub stage: Stage,
+    pub entry_point: String,
     pub entry_points: Vec<String>,
+    /// The input that holds a fragment's position in pixels, without its components.
+    pub pixel_position: Option<String>,
 }
 
 impl<Body> Program<Body> {
@@ -159,7 +162,9 @@ impl<Body> Program<Body> {
             unread_inputs: self.unread_inputs.clone(),
             uniform_defaults: self.uniform_defaults.clone(),
             stage: self.stage,
+            entry_point: self.entry_point.clone(),
             entry_points: self.entry_points.clone(),
+            pixel_position: self.pixel_position.clone(),
         }
     }
 

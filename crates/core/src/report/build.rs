@@ -7,9 +7,12 @@ use super::values::Part;
 use super::{File, Problem, Register, Report, figures};
 use crate::compilation::Compilation;
 use crate::pipeline::compile;
-use crate::settings::{Conflicts, Language};
+use crate::settings::Conflicts;
 use crate::target::Reg;
 use crate::{Settings, link};
+
+/// Unrolling can put any number of operands on a line, and each word of it is looked up among them.
+const MOST_ON_A_SOURCE_LINE: usize = 512;
 
 pub struct Builder<'a> {
     pub compilation: &'a Compilation,
@@ -26,11 +29,8 @@ impl Report {
     }
 
     pub fn new(compilation: &Compilation, source: &str) -> Report {
-        let Compilation { input, machine, .. } = compilation;
-        let is_shader = compilation.config.options.language != Language::Ir;
-        let typed = if is_shader { None } else { Layout::as_typed(input, source) };
-        let Layout { as_typed, rows, slots } =
-            typed.unwrap_or_else(|| Layout::listed(input, &machine.target, source));
+        let Compilation { input, read, .. } = compilation;
+        let Layout { as_typed, rows, slots } = Layout::of(compilation, source);
         let mut builder = Builder::new(
             compilation,
             Report {
@@ -44,7 +44,11 @@ impl Report {
                 gain: figures::gain(&compilation.stats),
                 tries: compilation.allocations[0].tries.clone(),
                 fingerprint: link::fingerprint(&compilation.output),
-                is_shader,
+                language: compilation.config.options.language,
+                stage: read.stage,
+                entry_point: read.entry_point.clone(),
+                entry_points: read.entry_points.clone(),
+                has_picture: compilation.has_picture(),
                 as_typed,
                 rows,
                 edges: Some(Vec::new()),
@@ -109,6 +113,13 @@ impl<'a> Builder<'a> {
             .filter(|(_, value)| undeclared.contains(value.name.as_str()))
             .map(|(index, _)| index)
             .collect();
+        for row in report.rows.iter().filter(|_| !report.as_typed) {
+            let Some(line) = row.source_line else { continue };
+            let lines = &mut report.source_operands;
+            lines.resize_with(lines.len().max(line + 1), Vec::new);
+            let room = MOST_ON_A_SOURCE_LINE - lines[line].len();
+            lines[line].extend(row.operands.iter().take(room));
+        }
         report.moves.sort_by_key(|edge| edge.values);
         report.moves.dedup_by_key(|edge| edge.values);
         report

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Problem;
 use crate::Settings;
 use crate::compilation::{Compilation, Verdict};
-use crate::pipeline::compile;
+use crate::pipeline::{Request, compile_with};
 use crate::settings::{Allocator, Choice};
 use crate::stats::Stats;
 use crate::target::{Remedy, Target};
@@ -85,10 +85,11 @@ pub struct Outcome {
 pub type Comparison = Result<Outcome, Problem>;
 
 /// The outcome for each of [`Allocator::VALUES`].
-pub fn compare_allocators(source: &str, settings: &Settings) -> Vec<Comparison> {
-    let outcome = |allocator: &Allocator| match compile(
+pub fn compare_allocators(source: &str, settings: &Settings, request: &Request) -> Vec<Comparison> {
+    let outcome = |allocator: &Allocator| match compile_with(
         source,
         &settings.clone().with("allocator", allocator.word()),
+        request,
     ) {
         Ok(compilation) => {
             Ok(Outcome { right: compilation.verdict() == Verdict::Ok, figures: figures(&compilation) })
@@ -99,12 +100,17 @@ pub fn compare_allocators(source: &str, settings: &Settings) -> Vec<Comparison> 
 }
 
 /// The next budget of `file` at which nothing spills, if there is one near the peak pressure.
-pub fn budget_without_spills(source: &str, settings: &Settings, file: usize) -> Option<u32> {
-    let now = compile(source, settings).ok()?;
+pub fn budget_without_spills(
+    source: &str,
+    settings: &Settings,
+    request: &Request,
+    file: usize,
+) -> Option<u32> {
+    let now = compile_with(source, settings, request).ok()?;
     let (stats, target) = (now.stats.files.get(file)?, &now.machine.target);
     let budgets = stats.max_live.max(stats.budget + 1)..=target.files[file].capacity();
     budgets.take(MOST_TRIES).find(|budget| {
-        let tried = compile(source, &settings.clone().with(&target.budget_key(file), budget));
+        let tried = compile_with(source, &settings.clone().with(&target.budget_key(file), budget), request);
         tried.is_ok_and(|tried| tried.spilled().is_empty())
     })
 }

@@ -4,11 +4,13 @@
 //! code that went into the allocator: a source line if that is what was typed, else a printed
 //! instruction. A *height* is a place among the rows: 4.5 is the middle of row 4.
 
+mod blocks;
 mod build;
 mod code;
 mod faults;
 mod figures;
 mod origin;
+mod passes;
 mod problem;
 mod rows;
 mod subject;
@@ -22,7 +24,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+pub use blocks::Block;
 pub use figures::{Comparison, Figure, Gain, budget_without_spills, compare_allocators};
+pub use passes::{Change, PassLine, PassReport};
 pub use problem::Problem;
 pub use subject::{Related, Subject};
 pub use tokens::{Token, TokenKind, utf16_column};
@@ -30,6 +34,7 @@ pub use why::{Explanation, Phrase};
 
 use crate::error::counted;
 use crate::ir::{Note, Reason};
+use crate::settings::{Language, Stage};
 use crate::target::Dependency;
 use subject::positions;
 
@@ -51,7 +56,13 @@ pub struct Report {
     pub registers: Vec<Register>,
     pub values: Vec<Value>,
     pub undeclared_inputs: Vec<usize>,
-    pub is_shader: bool,
+    pub language: Language,
+    pub stage: Stage,
+    pub entry_point: String,
+    pub entry_points: Vec<String>,
+    pub has_picture: bool,
+    /// For each source line, the values that its instructions mention. Empty if `as_typed`.
+    pub source_operands: Vec<Vec<Operand>>,
     /// Whether the rows are the source's own lines.
     pub as_typed: bool,
     pub rows: Vec<Row>,

@@ -3,7 +3,9 @@
 use super::Row;
 use crate::Lines;
 use crate::analysis::Position;
+use crate::compilation::Compilation;
 use crate::ir::{Inst, Op, Program};
+use crate::settings::Language;
 use crate::target::Target;
 use crate::text::Printer;
 
@@ -47,8 +49,14 @@ pub struct Layout {
 }
 
 impl Layout {
+    pub fn of(compilation: &Compilation, source: &str) -> Layout {
+        let Compilation { input, machine, config, .. } = compilation;
+        let typed = (config.options.language == Language::Ir).then(|| Layout::as_typed(input, source));
+        typed.flatten().unwrap_or_else(|| Layout::listed(input, &machine.target, source))
+    }
+
     /// The source's own lines, if the instructions follow them.
-    pub fn as_typed(program: &Program, source: &str) -> Option<Layout> {
+    fn as_typed(program: &Program, source: &str) -> Option<Layout> {
         let lines = Lines::new(source);
         let slots = program.functions.iter().map(|function| share_lines(&function.body, &lines));
         let slots = slots.collect::<Option<_>>()?;
@@ -62,7 +70,7 @@ impl Layout {
     }
 
     /// A row for each printed line.
-    pub fn listed(program: &Program, target: &Target, source: &str) -> Layout {
+    fn listed(program: &Program, target: &Target, source: &str) -> Layout {
         let lines = Lines::new(source);
         let whole = |row| Slot { row, top: 0.0, size: 1.0 };
         // Only an entry without inputs has an instruction that is not printed: its first.

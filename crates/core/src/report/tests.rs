@@ -34,7 +34,7 @@ fn a_spill_is_explained_by_the_pressure_and_by_the_allocator() {
         "{text}"
     );
     assert!(text.contains("its interval ended last"), "{text}");
-    assert_eq!(budget_without_spills(source, &Settings::default(), 0), Some(3));
+    assert_eq!(budget_without_spills(source, &Settings::default(), &Default::default(), 0), Some(3));
 }
 
 #[test]

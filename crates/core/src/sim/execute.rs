@@ -4,13 +4,14 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::timing::{Issue, Meeting, Timing};
+use super::scalar::Scalar;
+use super::timing::{Issue, Meeting, Plan, Timing};
 use super::world::{World, digest, mix, small_float, small_int, texel, uniform_address};
 use super::{LANES, Lanes, Output, Run};
 use crate::ir::{
     Array, Cond, Function, Inst, Label, Meaning, Op, Opcode, Operand, Program, Space, Symbol, Test,
 };
-use crate::target::{Access, Dependency, Machine, Reg, Target};
+use crate::target::{Dependency, Machine, Reg, Target};
 
 const ALL: u8 = (1 << LANES) - 1;
 /// The call stack's size in cells. A run that needs more ends unfinished.
@@ -30,7 +31,9 @@ struct Layout {
     slots: usize,
     arrays: SecondaryMap<Array, usize>,
     size: usize,
-    accesses: Vec<Access>,
+    /// For each instruction. There are no plans unless the run is timed.
+    scalars: Vec<Option<Scalar>>,
+    plans: Vec<Plan>,
 }
 
 struct Frame {
@@ -42,13 +45,15 @@ struct Frame {
     results: Values,
 }
 
-pub struct Quad<'a> {
+/// Set up once for a program, it runs any number of quads.
+pub struct Simulator<'a> {
     program: &'a Program,
-    world: &'a World,
+    world: World,
     callees: SecondaryMap<Symbol, Option<usize>>,
     layouts: Vec<Layout>,
     /// The machine's registers, then the frames.
     cells: Vec<Lanes>,
+    unwritten_registers: Vec<Lanes>,
     is_machine_code: bool,
     is_per_wave: Vec<bool>,
     clobbered: Vec<usize>,
@@ -64,10 +69,10 @@ pub struct Quad<'a> {
     run: Run,
 }
 
-impl<'a> Quad<'a> {
-    pub fn new(program: &'a Program, machine: &'a Machine, world: &'a World, timed: bool) -> Self {
+impl<'a> Simulator<'a> {
+    pub fn new(program: &'a Program, machine: &'a Machine, world: World, timed: bool) -> Self {
         let (target, is_machine_code): (&Target, _) = (&machine.target, program.is_machine_code());
-        let timed = timed && !target.hazards.is_empty();
+        let timing = (timed && !target.hazards.is_empty()).then(|| Timing::new(target));
         let layout = |function: &Function| {
             let slots = if is_machine_code { 0 } else { function.vars.len() };
             let (mut arrays, mut size) = (SecondaryMap::new(), slots + function.slot_count() as usize);
@@ -75,22 +80,19 @@ impl<'a> Quad<'a> {
                 arrays[array] = size;
                 size += info.len as usize;
             }
-            let accesses = function
-                .body
-                .iter()
-                .filter(|_| timed)
-                .map(|inst| Access::of(inst, function, target))
-                .collect();
-            Layout { labels: function.label_positions(), slots, arrays, size: size.max(16), accesses }
+            let insts = || function.body.iter();
+            let scalars = insts().map(|inst| Scalar::of(inst, function, is_machine_code)).collect();
+            let plans = insts().map_while(|inst| Some(timing.as_ref()?.plan(inst, function))).collect();
+            Layout { labels: function.label_positions(), slots, arrays, size: size.max(16), scalars, plans }
         };
         let registers = || (0..if is_machine_code { target.register_count() as u16 } else { 0 }).map(Reg);
-        let per_instruction = || program.functions.iter().map(|function| function.body.len());
-        Quad {
+        Simulator {
             program,
             world,
             callees: program.callees(),
             layouts: program.functions.iter().map(layout).collect(),
-            cells: registers().map(|reg| garbage(reg.0.into())).collect(),
+            cells: Vec::new(),
+            unwritten_registers: registers().map(|reg| garbage(reg.0.into())).collect(),
             is_machine_code,
             is_per_wave: registers().map(|reg| target.file_of(reg).per_wave).collect(),
             clobbered: registers()
@@ -101,41 +103,54 @@ impl<'a> Quad<'a> {
             memory: FxHashMap::default(),
             draws: FxHashMap::default(),
             symbols: program.symbols.values().map(|name| (digest(name), uniform_address(name))).collect(),
-            timing: timed.then(|| Timing::new(target)),
+            timing,
             reads_old_memory: false,
-            run: Run {
-                stalls: per_instruction().map(|len| vec![0; len]).collect(),
-                counts: per_instruction().map(|len| vec![0; len]).collect(),
-                ..Run::default()
-            },
+            run: Run::default(),
         }
     }
 
-    pub fn run(mut self, step_limit: u64) -> Run {
-        self.enter(0, ALL, &self.world.inputs);
+    fn reset(&mut self) {
+        self.cells.clone_from(&self.unwritten_registers);
+        self.frames.clear();
+        self.memory.clear();
+        self.draws.clear();
+        self.timing.iter_mut().for_each(Timing::reset);
+        let per_instruction = || self.program.functions.iter().map(|function| function.body.len());
+        self.run.stalls = per_instruction().map(|len| vec![0; len]).collect();
+        self.run.counts = per_instruction().map(|len| vec![0; len]).collect();
+    }
+
+    /// Runs one quad from the start, with these inputs in place of the world's.
+    pub fn run(&mut self, inputs: &[Lanes], step_limit: u64) -> Run {
+        self.reset();
+        self.enter(0, ALL, inputs);
         let mut steps = 0;
         while let Some(frame) =
             self.frames.last_mut().filter(|_| steps < step_limit && self.cells.len() < STACK_CELLS)
         {
-            let (function, pc) = (frame.function, frame.pcs.into_iter().min().unwrap_or(DONE));
+            let [a, b, c, d] = frame.pcs;
+            let (function, pc) = (frame.function, a.min(b).min(c.min(d)));
             let Some(inst) = self.program.functions[function].body.get(pc) else {
                 self.leave();
                 continue;
             };
-            let mask =
-                lanes(ALL).filter(|&lane| frame.pcs[lane] == pc).fold(0, |mask, lane| mask | 1 << lane);
-            lanes(mask).for_each(|lane| frame.pcs[lane] += 1);
+            let (mut mask, mut outputs) = (0, [0; LANES]);
+            for (lane, given) in outputs.iter_mut().enumerate() {
+                let is_here = frame.pcs[lane] == pc;
+                mask |= u8::from(is_here) << lane;
+                frame.pcs[lane] += usize::from(is_here);
+                *given = self.run.outputs[lane].len() as u32;
+            }
             if inst.op.is_instruction() {
                 steps += 1;
                 self.run.counts[function][pc] += 1;
-                let outputs = std::array::from_fn(|lane| self.run.outputs[lane].len() as u32);
                 self.step(inst, Issue { function, inst: pc, depth: self.frames.len(), mask, outputs });
             }
         }
         Run {
             finished: self.frames.is_empty(),
-            cycles: self.timing.map_or(steps, |timing| timing.clock),
-            ..self.run
+            cycles: self.timing.as_ref().map_or(steps, |timing| timing.clock),
+            ..std::mem::take(&mut self.run)
         }
     }
 
@@ -212,17 +227,27 @@ impl<'a> Quad<'a> {
     }
 
     fn step(&mut self, inst: &Inst, issue: Issue) {
-        let mut args = self.args(inst);
-        let Some(timing) = &mut self.timing else { return self.execute(inst, &args, issue) };
-        let access = &self.layouts[issue.function].accesses[issue.inst];
-        let arrival = timing.clock;
-        let meetings = timing.arrive(inst, access, issue.mask).0;
-        self.run.stalls[issue.function][issue.inst] += timing.clock - arrival;
-        timing.issue(inst, access, issue, |reg| self.cells[reg.index()]);
-        if meetings.is_empty() {
-            return self.execute(inst, &args, issue);
+        let layout = &self.layouts[issue.function];
+        if let Some(timing) = &mut self.timing {
+            let (plan, arrival) = (&layout.plans[issue.inst], timing.clock);
+            let meetings = timing.arrive(inst, plan, issue.mask);
+            self.run.stalls[issue.function][issue.inst] += timing.clock - arrival;
+            timing.issue(plan, issue, |reg| self.cells[reg.index()]);
+            if !meetings.is_empty() {
+                return self.execute_too_early(inst, issue, &meetings);
+            }
         }
+        if let Some(scalar) = &layout.scalars[issue.inst] {
+            let base = if self.is_machine_code { 0 } else { self.frame().base };
+            self.store(base + scalar.destination, scalar.evaluate(&self.cells[base..]), issue.mask);
+        } else if inst.op != Op::Nop {
+            self.execute(inst, &self.args(inst), issue);
+        }
+    }
 
+    /// Runs an instruction that did not wait, with what its hazards then do.
+    fn execute_too_early(&mut self, inst: &Inst, issue: Issue, meetings: &[Meeting]) {
+        let mut args = self.args(inst);
         let shared = |meeting: &Meeting| {
             Some(meeting.issue.mask & issue.mask).filter(|&mask| mask != 0).unwrap_or(issue.mask)
         };

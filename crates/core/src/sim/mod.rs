@@ -5,13 +5,14 @@
 //! slow is done until something waits for it.
 
 mod execute;
+mod scalar;
 mod timing;
 mod world;
 
 use serde::{Deserialize, Serialize};
 
-use self::execute::Quad;
-pub use self::world::{UNIFORM_STRIDE, World};
+pub use self::execute::Simulator;
+pub use self::world::{UNIFORM_STRIDE, World, uniform_address, uniforms};
 use crate::ir::{Operand, Program};
 use crate::target::{Dependency, Machine, Reg};
 
@@ -76,7 +77,7 @@ pub enum Difference {
 /// Runs a program. Its registers are shared by all its functions if it is machine code, and are
 /// subject to the target's hazards if `timed`.
 pub fn run(program: &Program, machine: &Machine, world: &World, timed: bool, step_limit: u64) -> Run {
-    Quad::new(program, machine, world, timed).run(step_limit)
+    Simulator::new(program, machine, world.clone(), timed).run(&world.inputs, step_limit)
 }
 
 impl Run {

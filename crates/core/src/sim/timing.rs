@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{LANES, Lanes, Stale};
-use crate::ir::{Inst, Mark, Unit};
+use crate::ir::{Function, Inst, Mark, Unit};
 use crate::target::{Access, Dependency, Queue, Reg, Remedy, Target};
 
 /// An instruction as it was issued.
@@ -18,20 +18,47 @@ pub struct Issue {
     pub outputs: [u32; LANES],
 }
 
-/// A result that has not landed, a source that has not been read, or a barrier.
-#[derive(Clone, Debug)]
-struct InFlight {
+/// A result that has to land, a source that has to be read, or a barrier.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Operation {
     hazard: usize,
     register: Option<Reg>,
+    queue: Option<Queue>,
+    result_queue: Option<Queue>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Launch {
+    operation: Operation,
+    is_in_order: bool,
+    is_delay: bool,
+    duration: u32,
+}
+
+/// What an instruction does to the timing, which is the same each time that it runs.
+pub struct Plan {
+    access: Access,
+    launches: Vec<Launch>,
+    /// The queues on which it takes a turn.
+    turns: Vec<usize>,
+    /// A bit for each register that it touches, modulo 64. All are set if it waits.
+    concerns: u64,
+}
+
+#[derive(Clone, Debug)]
+struct InFlight {
+    operation: Operation,
     /// What the register held before the instruction.
     before: Lanes,
     issue: Issue,
-    queue: Option<Queue>,
-    result_queue: Option<Queue>,
     /// Its number among the operations that finish in order on its queue.
     turn: Option<u64>,
     /// On the clock for a wait or interlock; in issue slots for a delay.
     done_at: u64,
+}
+
+fn bit(reg: Reg) -> u64 {
+    1 << (reg.0 % 64)
 }
 
 pub struct Timing<'a> {
@@ -44,10 +71,7 @@ pub struct Timing<'a> {
     slots: u64,
 }
 
-/// What goes wrong for one instruction because it did not wait.
-#[derive(Default)]
-pub struct Faults(pub SmallVec<[Meeting; 1]>);
-
+/// What goes wrong for an instruction because it did not wait.
 pub struct Meeting {
     pub hazard: usize,
     pub dependency: Dependency,
@@ -84,12 +108,65 @@ impl<'a> Timing<'a> {
         }
     }
 
+    pub fn reset(&mut self) {
+        self.in_flight.clear();
+        self.turns.fill(0);
+        (self.clock, self.slots) = (0, 0);
+    }
+
+    pub fn plan(&self, inst: &Inst, function: &Function) -> Plan {
+        let target = self.target;
+        let access = Access::of(inst, function, target);
+        let (unit, reads) = (access.unit, || access.reads.iter().map(|read| read.0));
+        let mut launches = Vec::new();
+        for (index, hazard) in
+            target.hazards.iter().enumerate().filter(|(_, one)| one.producers.contains(&unit))
+        {
+            let registers: SmallVec<[Option<Reg>; 4]> = match hazard.dependencies[0] {
+                Dependency::Raw | Dependency::Waw => access.writes.iter().copied().map(Some).collect(),
+                Dependency::War => reads().map(Some).collect(),
+                Dependency::Order => SmallVec::from_elem(None, 1),
+            };
+            let queue = target.queue_for(hazard, &inst.marks);
+            let has_results = hazard.has(Dependency::War) && !access.writes.is_empty();
+            let result_queue = has_results.then(|| target.result_queue(unit, &inst.marks)).flatten();
+            let duration = match hazard.remedy {
+                Remedy::Delay(cycles) => u32::from(cycles),
+                // Sources are read well before a result comes back.
+                _ if has_results => target.latency(Unit::Store).min(target.latency(unit)),
+                _ => target.latency(unit),
+            };
+            let is_covered = |register: &Option<Reg>| {
+                register.zip(self.confined_to[index].as_ref()).is_none_or(|(reg, class)| class.contains(&reg))
+            };
+            launches.extend(registers.into_iter().filter(is_covered).map(|register| Launch {
+                operation: Operation { hazard: index, register, queue, result_queue },
+                is_in_order: queue.is_some_and(|queue| target.wait(queue).in_order.contains(&unit)),
+                is_delay: matches!(hazard.remedy, Remedy::Delay(_)),
+                duration,
+            }));
+        }
+        let touched = reads().chain(access.writes.iter().copied()).fold(0, |bits, reg| bits | bit(reg));
+        let waits = inst.marks.iter().any(|mark| matches!(mark, Mark::Wait { .. }));
+        let turns = (0..target.waits.len()).filter(|&queue| target.waits[queue].in_order.contains(&unit));
+        Plan { launches, turns: turns.collect(), concerns: if waits { u64::MAX } else { touched }, access }
+    }
+
     /// Does an instruction's waits and interlocks, and returns the hazards that it still runs into.
-    pub fn arrive(&mut self, inst: &Inst, access: &Access, mask: u8) -> Faults {
+    pub fn arrive(&mut self, inst: &Inst, plan: &Plan, mask: u8) -> Vec<Meeting> {
         let Timing { target, in_flight, turns, clock, slots, .. } = self;
-        let mut faults = Faults::default();
-        in_flight.retain(|operation| {
+        let (access, mut meetings) = (&plan.access, Vec::new());
+        in_flight.retain(|flying| {
+            let operation = &flying.operation;
             let hazard = &target.hazards[operation.hazard];
+            let has_ended = match hazard.remedy {
+                Remedy::Delay(_) => flying.done_at <= *slots,
+                Remedy::Interlock => flying.done_at <= *clock,
+                _ => false,
+            };
+            if has_ended || operation.register.is_some_and(|reg| plan.concerns & bit(reg) == 0) {
+                return !has_ended;
+            }
             let is_awaited = |mark: &Mark| match *mark {
                 Mark::Wait { queue, count: 0 } => {
                     [operation.queue, operation.result_queue].contains(&Some(queue))
@@ -97,20 +174,12 @@ impl<'a> Timing<'a> {
                 Mark::Wait { queue, count }
                     if operation.queue == Some(queue) && count < target.wait(queue).max =>
                 {
-                    operation.turn.is_some_and(|turn| turns[usize::from(queue.0)] - turn >= count.into())
+                    flying.turn.is_some_and(|turn| turns[usize::from(queue.0)] - turn >= count.into())
                 }
                 _ => false,
             };
-            let has_ended = match hazard.remedy {
-                Remedy::Delay(_) => operation.done_at <= *slots,
-                Remedy::Interlock => operation.done_at <= *clock,
-                _ => false,
-            };
-            if has_ended {
-                return false;
-            }
-            let is_shared = operation.register.is_none_or(|reg| target.file_of(reg).per_wave);
-            let can_meet = (is_shared || operation.issue.mask & mask != 0) && hazard.is_consumer(access.unit);
+            let is_shared = || operation.register.is_none_or(|reg| target.file_of(reg).per_wave);
+            let can_meet = (flying.issue.mask & mask != 0 || is_shared()) && hazard.is_consumer(access.unit);
             let met = hazard.dependencies.iter().copied().filter(|kind| {
                 can_meet
                     && match kind {
@@ -126,70 +195,38 @@ impl<'a> Timing<'a> {
             if inst.marks.iter().any(is_awaited)
                 || hazard.remedy == Remedy::Interlock && met.clone().next().is_some()
             {
-                *clock = operation.done_at.max(*clock);
+                *clock = flying.done_at.max(*clock);
                 return false;
             }
-            let InFlight { hazard, register, before, issue, .. } = *operation;
-            faults.0.extend(met.map(|dependency| Meeting { hazard, dependency, register, before, issue }));
+            let InFlight { operation: Operation { hazard, register, .. }, before, issue, .. } = *flying;
+            for dependency in met {
+                meetings.push(Meeting { hazard, dependency, register, before, issue });
+            }
             true
         });
-        faults
+        meetings
     }
 
     /// Puts an instruction's operations in flight. `before` gives a register's earlier contents.
-    pub fn issue(&mut self, inst: &Inst, access: &Access, issue: Issue, before: impl Fn(Reg) -> Lanes) {
-        let target = self.target;
-        self.slots += u64::from(access.issue_cycles);
-        for (turn, wait) in self.turns.iter_mut().zip(&target.waits) {
-            *turn += u64::from(wait.in_order.contains(&access.unit));
+    pub fn issue(&mut self, plan: &Plan, issue: Issue, before: impl Fn(Reg) -> Lanes) {
+        self.slots += u64::from(plan.access.issue_cycles);
+        for &queue in &plan.turns {
+            self.turns[queue] += 1;
         }
-        for (index, hazard) in
-            target.hazards.iter().enumerate().filter(|(_, hazard)| hazard.producers.contains(&access.unit))
-        {
-            let registers: SmallVec<[Option<Reg>; 4]> = match hazard.dependencies[0] {
-                Dependency::Raw | Dependency::Waw => access.writes.iter().copied().map(Some).collect(),
-                Dependency::War => access.reads.iter().map(|read| Some(read.0)).collect(),
-                Dependency::Order => SmallVec::from_elem(None, 1),
-            };
-            let queue = target.queue_for(hazard, &inst.marks);
-            let has_results = hazard.has(Dependency::War) && !access.writes.is_empty();
-            let result_queue = has_results.then(|| target.result_queue(access.unit, &inst.marks)).flatten();
-            let turn = queue
-                .filter(|&queue| target.wait(queue).in_order.contains(&access.unit))
-                .map(|queue| self.turns[usize::from(queue.0)]);
-            // Sources are read well before a result comes back.
-            let latency = if has_results {
-                target.latency(Unit::Store).min(target.latency(access.unit))
-            } else {
-                target.latency(access.unit)
-            };
-            let done_at = if let Remedy::Delay(cycles) = hazard.remedy {
-                self.slots + u64::from(cycles)
-            } else {
-                self.clock + u64::from(latency)
-            };
-            let is_covered = |register: &Option<Reg>| {
-                register.zip(self.confined_to[index].as_ref()).is_none_or(|(reg, class)| class.contains(&reg))
-            };
-            for register in registers.into_iter().filter(is_covered) {
-                let is_superseded = |old: &InFlight| {
-                    (old.hazard, old.register, old.queue, old.result_queue, old.issue.mask)
-                        == (index, register, queue, result_queue, issue.mask)
-                };
-                self.in_flight.retain(|old| !is_superseded(old));
-                self.in_flight.push(InFlight {
-                    hazard: index,
-                    register,
-                    before: register.map(&before).unwrap_or_default(),
-                    issue,
-                    queue,
-                    result_queue,
-                    turn,
-                    done_at,
-                });
+        for &Launch { operation, is_in_order, is_delay, duration } in &plan.launches {
+            let is_superseded = |old: &InFlight| old.operation == operation && old.issue.mask == issue.mask;
+            if let Some(old) = self.in_flight.iter().position(is_superseded) {
+                self.in_flight.remove(old);
             }
+            self.in_flight.push(InFlight {
+                operation,
+                before: operation.register.map(&before).unwrap_or_default(),
+                issue,
+                turn: operation.queue.filter(|_| is_in_order).map(|queue| self.turns[usize::from(queue.0)]),
+                done_at: u64::from(duration) + if is_delay { self.slots } else { self.clock },
+            });
         }
-        self.slots += u64::from(access.idle_cycles);
-        self.clock += 1 + u64::from(access.idle_cycles);
+        self.slots += u64::from(plan.access.idle_cycles);
+        self.clock += 1 + u64::from(plan.access.idle_cycles);
     }
 }

@@ -52,6 +52,16 @@ pub fn uniform_address(name: &str) -> (u64, u32) {
     }
 }
 
+/// Each load of a uniform: its name, its type, and whether it is indexed.
+pub fn uniforms(program: &Program) -> impl Iterator<Item = (&str, Type, bool)> {
+    program.instructions().filter_map(|inst| match inst.op {
+        Op::Resource(opcode, symbol) if matches!(opcode.info().meaning, Meaning::Uniform) => {
+            Some((program.symbols[symbol].as_str(), opcode.info().result?, !inst.args.is_empty()))
+        }
+        _ => None,
+    })
+}
+
 /// One channel of a texture: smooth in its coordinates, and changed by every one of them.
 pub fn texel(texture: u64, opcode: Opcode, operands: &[u32], channel: usize) -> u32 {
     let coordinate = |bits: u32| {
@@ -103,14 +113,6 @@ impl World {
                 .collect(),
         };
 
-        let uniforms = || {
-            program.instructions().filter_map(|inst| match inst.op {
-                Op::Resource(opcode, symbol) if matches!(opcode.info().meaning, Meaning::Uniform) => {
-                    Some((program.symbols[symbol].as_str(), opcode.info().result?, !inst.args.is_empty()))
-                }
-                _ => None,
-            })
-        };
         for (typed, text) in assignments {
             // `m[1].x` is how a shader writes `m.1.x`.
             let is_slot = typed.starts_with('[');
@@ -122,7 +124,7 @@ impl World {
             };
             if let Some(position) = inputs.iter().position(|input| input.0 == *name) {
                 world.inputs[position] = [value(inputs[position].1)?; LANES];
-            } else if let Some((_, ty, _)) = uniforms().find(is_meant) {
+            } else if let Some((_, ty, _)) = uniforms(program).find(is_meant) {
                 world.uniforms.insert(address, value(ty)?);
             } else if program.unread_inputs.contains(name) {
                 value(Type::Any)?;
@@ -130,7 +132,7 @@ impl World {
                 let known: std::collections::BTreeSet<&str> = inputs
                     .iter()
                     .map(|input| input.0.as_str())
-                    .chain(uniforms().map(|uniform| uniform.0))
+                    .chain(uniforms(program).map(|uniform| uniform.0))
                     .collect();
                 return Err(Error::new(format!(
                     "the program has no input or uniform `{name}`{}",

@@ -19,6 +19,8 @@ pub struct Declarations {
     pub indexed: BTreeSet<(File, Option<u32>)>,
     /// From the first declaration of an input to the last.
     pub inputs_span: Option<Span>,
+    /// The input with the semantic `POSITION`.
+    pub position: Option<Register>,
     /// Registers declared so far, repeats included.
     count: usize,
 }
@@ -49,8 +51,11 @@ impl Declarations {
             self.inputs_span = Some(self.inputs_span.unwrap_or(span).to(span));
         }
         while line.eat(",") {
-            if line.word() == "ARRAY" && line.eat("(") {
+            let word = line.word();
+            if word == "ARRAY" && line.eat("(") {
                 self.arrays.insert((file, line.number()?), indices.clone());
+            } else if word == "POSITION" && matches!(file, File::Input | File::SystemValue) {
+                self.position = Some(Register { file, outer, index: *indices.start() });
             }
             line.take_while(|c| c != ',');
         }

@@ -18,6 +18,7 @@ pub struct Interface {
     pub results: Vec<String>,
     pub uniforms: Vec<String>,
     pub defaults: Vec<(String, u32)>,
+    pub pixel_position: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,6 +53,10 @@ impl<'a> Lowering<'a> {
         for argument in &function.arguments {
             let port = Port { name: &argument.name, ty: argument.ty, binding: &argument.binding };
             let components = self.port_components(&port, entry.stage, Direction::In)?;
+            if let Some(position) = self.position_in(&port) {
+                let components = self.port_components(&position, entry.stage, Direction::In)?;
+                interface.pixel_position = components[0].0.strip_suffix(".x").map(str::to_owned);
+            }
             let words: Vec<Word> =
                 components.into_iter().map(|(name, kind)| self.input(&name, kind)).collect();
             arguments.push(Item::Value(Value::new(self.shape(argument.ty)?, words)));
@@ -70,6 +75,17 @@ impl<'a> Lowering<'a> {
         self.code.push(Stmt::Inst(ret));
         self.code.spend(0)?;
         Ok(interface)
+    }
+
+    /// The port itself, or its member, that is the built-in position.
+    fn position_in(&self, port: &Port<'a>) -> Option<Port<'a>> {
+        match (port.binding, &self.module.types[port.ty].inner) {
+            (Some(Binding::BuiltIn(BuiltIn::Position { .. })), _) => Some(Port { ..*port }),
+            (None, TypeInner::Struct { members, .. }) => members.iter().find_map(|member| {
+                self.position_in(&Port { name: &member.name, ty: member.ty, binding: &member.binding })
+            }),
+            _ => None,
+        }
     }
 
     fn input(&mut self, name: &str, kind: Kind) -> Word {

@@ -118,6 +118,7 @@ pub fn lower(source: &str, parsed: &Parsed, entry: &EntryPoint, is_wgsl: bool) -
     program.unread_inputs.extend(interface.uniforms.into_iter().filter(|name| !read.contains(name)));
     program.result_names = interface.results;
     program.uniform_defaults = interface.defaults;
+    program.pixel_position = interface.pixel_position;
     Ok(program)
 }
 

@@ -230,6 +230,8 @@ impl<'a> Storage<'a> {
         body.params_span = self.declarations.inputs_span.unwrap_or_default();
 
         program.result_names = self.outputs.iter().copied().map(name).collect();
+        program.pixel_position =
+            self.declarations.position.map(|register| name((register, 0)).replace(".x", ""));
         let loaded: FxHashSet<&String> = program.symbols.values().collect();
         program.unread_inputs = (self.declarations.registers.keys())
             .filter(|register| is_input(register) || register.file == File::Constant)

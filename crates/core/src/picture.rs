@@ -1,0 +1,159 @@
+//! Draws a fragment shader twice in the simulator: as it was read, and from the final code.
+
+mod inputs;
+mod pixel;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::inputs::Input;
+use self::inputs::{Ramp, split, varyings};
+pub use self::pixel::{PixelResult, PixelRun};
+use crate::compilation::Compilation;
+use crate::error::{Error, Result};
+use crate::settings::Language;
+use crate::sim::{LANES, Lanes, Run, Simulator, World};
+
+/// The widths that a picture can have. It is square.
+pub const SIZES: [u32; 4] = [48, 96, 192, 384];
+/// Simulator steps for each quad.
+pub const STEPS: u64 = 200_000;
+
+/// What the user chose.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Setup {
+    pub size: u32,
+    /// By name, as typed. A name that the shader does not read is passed over.
+    pub values: BTreeMap<String, String>,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        Setup { size: SIZES[1], values: BTreeMap::new() }
+    }
+}
+
+impl Setup {
+    /// One of [`SIZES`], whatever a link says.
+    pub fn size(&self) -> u32 {
+        if SIZES.contains(&self.size) { self.size } else { Setup::default().size }
+    }
+
+    pub fn inputs(&self, compilation: &Compilation) -> Result<Vec<Input>> {
+        inputs::inputs(&compilation.read, self.size())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pixel {
+    /// RGBA, as read and from the final code. It is clear if discarded or unfinished, else opaque.
+    pub colours: [[u8; 4]; 2],
+    /// Whether any result differs in any bit.
+    pub differs: bool,
+    pub unfinished: bool,
+}
+
+pub struct Picture<'a> {
+    compilation: &'a Compilation,
+    size: u32,
+    simulators: [Simulator<'a>; 2],
+    /// The inputs of the last quad, and those among them that vary.
+    inputs: Vec<Lanes>,
+    ramps: Vec<(usize, Ramp)>,
+    /// Which results are red, green and blue.
+    colour: Range<usize>,
+}
+
+impl<'a> Picture<'a> {
+    pub fn new(compilation: &'a Compilation, setup: &Setup) -> Result<Self> {
+        let Compilation { read, code, machine, .. } = compilation;
+        if !compilation.has_picture() {
+            return Err(Error::new("only a fragment shader with a result has a picture"));
+        }
+        let (mut constants, mut ramps) = (Vec::new(), Vec::new());
+        let types: Vec<_> = varyings(read).map(|(_, ty)| ty).collect();
+        for (position, Input { name, default, .. }) in setup.inputs(compilation)?.into_iter().enumerate() {
+            let text = setup.values.get(&name).unwrap_or(&default);
+            match types.get(position).and_then(|&ty| Ramp::read(&name, text, ty)) {
+                Some(ramp) => ramps.push((position, ramp?)),
+                None => constants.push((name, text.clone())),
+            }
+        }
+        let world = World::new(read, |_| true, &constants, false)?;
+        Ok(Picture {
+            compilation,
+            size: setup.size(),
+            inputs: world.inputs.clone(),
+            simulators: [(read, false), (code, true)]
+                .map(|(program, timed)| Simulator::new(program, machine, world.clone(), timed)),
+            ramps,
+            colour: colour_results(&read.result_names),
+        })
+    }
+
+    /// The pixels of rows `2 * band` and `2 * band + 1`, counted from the top.
+    pub fn band(&mut self, band: u32) -> Vec<Pixel> {
+        let size = self.size as usize;
+        let ys = [0, 1].map(|row| self.y_of((2 * band + row) % self.size));
+        let mut pixels = vec![Pixel::default(); 2 * size];
+        for x in (0..size).step_by(2) {
+            let runs = self.quad([x as u32, ys[0].min(ys[1])]);
+            for lane in 0..LANES {
+                let row = (lane / 2) ^ (ys[0] as usize % 2);
+                pixels[row * size + x + lane % 2] = Pixel {
+                    colours: runs.each_ref().map(|run| self.colour_of(run, lane)),
+                    differs: lane_differs(&runs, lane),
+                    unfinished: runs.iter().any(|run| !run.finished),
+                };
+            }
+        }
+        pixels
+    }
+
+    /// OpenGL counts rows upward; WebGPU and Vulkan count them downward.
+    fn y_of(&self, row: u32) -> u32 {
+        match self.compilation.config.options.language {
+            Language::Wgsl | Language::Spirv => row,
+            _ => self.size - 1 - row,
+        }
+    }
+
+    fn quad(&mut self, [x, y]: [u32; 2]) -> [Run; 2] {
+        for &(position, ramp) in &self.ramps {
+            let at = |lane: usize| ramp.at([x + lane as u32 % 2, y + lane as u32 / 2], self.size);
+            self.inputs[position] = std::array::from_fn(at);
+        }
+        self.simulators.each_mut().map(|simulator| simulator.run(&self.inputs, STEPS))
+    }
+
+    fn colour_of(&self, run: &Run, lane: usize) -> [u8; 4] {
+        let shown = run.outputs[lane].get(self.colour.clone()).filter(|_| !run.discarded[lane]);
+        let Some(outputs) = shown else { return [0; 4] };
+        // A single result is grey. The cast clamps, and makes a NaN black.
+        let channel = |index: usize| {
+            let output = outputs.get(if outputs.len() == 1 { 0 } else { index });
+            output.map_or(0, |output| (f32::from_bits(output.bits) * 255.0 + 0.5) as u8)
+        };
+        [channel(0), channel(1), channel(2), u8::MAX]
+    }
+}
+
+/// The first result that is a vector of three or four, or else the first one.
+fn colour_results(names: &[String]) -> Range<usize> {
+    let mut end = 0;
+    let vectors = names.chunk_by(|a, b| split(a).0 == split(b).0).map(|vector| {
+        end += vector.len();
+        end - vector.len()..end
+    });
+    vectors.min_by_key(|vector| vector.len() < 3).unwrap_or_default()
+}
+
+fn lane_differs([expected, actual]: &[Run; 2], lane: usize) -> bool {
+    let bits = |run: &Run| run.outputs[lane].iter().map(|output| output.bits).collect::<Vec<_>>();
+    expected.finished
+        && actual.finished
+        && (bits(expected) != bits(actual) || expected.effects[lane] != actual.effects[lane])
+}

@@ -1,0 +1,79 @@
+//! The account of one pixel's two runs.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::inputs::{spell, varyings};
+use super::{Picture, lane_differs};
+use crate::sim::{LANES, Run};
+use crate::{Lines, spell_bits};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PixelRun {
+    pub inputs: Vec<(String, String)>,
+    pub results: Vec<PixelResult>,
+    pub differs: bool,
+    /// Each for the program as it was read, and for the final code.
+    pub discarded: [bool; 2],
+    pub finished: [bool; 2],
+    /// Of the final code, for the pixel's whole quad.
+    pub instructions: u64,
+    pub cycles: u64,
+    /// The source lines that the quad ran, from 0, and how often.
+    pub lines: Vec<(usize, u32)>,
+    /// The numbers of the allocated lines that met a hazard, and what happened there.
+    pub stale: Vec<(usize, String)>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PixelResult {
+    pub name: String,
+    /// As read, and from the final code.
+    pub values: [String; 2],
+    pub differs: bool,
+}
+
+impl Picture<'_> {
+    /// Runs the quad of the pixel in this column and row, counted from the top left.
+    pub fn pixel(&mut self, [column, row]: [u32; 2], source: &str) -> PixelRun {
+        let compilation = self.compilation;
+        let [x, y] = [column.min(self.size - 1), self.y_of(row.min(self.size - 1))];
+        let lane = (x % 2 + y % 2 * 2) as usize % LANES;
+        let runs = self.quad([x - x % 2, y - y % 2]);
+        let [expected, actual] = &runs;
+
+        let result = |(index, name): (usize, &String)| {
+            let bits = runs.each_ref().map(|run| run.outputs[lane].get(index).map(|output| output.bits));
+            let spelled = |bits| if bits == 0 { "0.0".to_owned() } else { spell_bits(bits) };
+            let values = bits.map(|bits| bits.map_or("none".to_owned(), spelled));
+            PixelResult { name: name.clone(), values, differs: bits[0] != bits[1] }
+        };
+        let stale = actual.stale.iter().map(|stale| {
+            (compilation.code_lines[stale.function][stale.inst] as usize, compilation.stale_sentence(stale))
+        });
+        let inputs = varyings(&compilation.read).zip(&self.inputs);
+        PixelRun {
+            inputs: inputs.map(|((name, ty), lanes)| (name.to_owned(), spell(lanes[lane], ty))).collect(),
+            results: compilation.read.result_names.iter().enumerate().map(result).collect(),
+            differs: lane_differs(&runs, lane),
+            discarded: runs.each_ref().map(|run| run.discarded[lane]),
+            finished: runs.each_ref().map(|run| run.finished),
+            instructions: actual.counts.iter().flatten().map(|&count| u64::from(count)).sum(),
+            cycles: actual.cycles,
+            lines: self.lines_run(expected, source),
+            stale: stale.collect(),
+        }
+    }
+
+    /// A line ran as often as its busiest instruction.
+    fn lines_run(&self, run: &Run, source: &str) -> Vec<(usize, u32)> {
+        let (lines, mut times) = (Lines::new(source), BTreeMap::new());
+        let counted = self.compilation.read.instructions().zip(run.counts.iter().flatten());
+        for (inst, &count) in counted.filter(|(_, count)| **count > 0) {
+            let most = times.entry(lines.line(inst.span) as usize - 1).or_insert(0);
+            *most = count.max(*most);
+        }
+        times.into_iter().collect()
+    }
+}

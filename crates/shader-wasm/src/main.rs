@@ -1,0 +1,23 @@
+//! The shader front end for the page. `src/worker/front_end.rs` is the other end.
+
+use regscope_core::Settings;
+use regscope_shader::spirv;
+use wasm_bindgen::prelude::*;
+
+/// From a source and its settings to what `read_with` makes of them, both in postcard's format.
+#[wasm_bindgen]
+pub fn read(request: &[u8]) -> Result<Vec<u8>, JsError> {
+    let (source, settings): (&str, Settings) = postcard::from_bytes(request)?;
+    Ok(postcard::to_allocvec(&regscope_shader::read_with(source, &settings))?)
+}
+
+/// The text of a SPIR-V module, or nothing for a file of another kind.
+#[wasm_bindgen]
+pub fn disassemble(file: &[u8]) -> Result<Option<String>, JsError> {
+    Ok(spirv::is_binary(file).then(|| spirv::disassemble(file)).transpose()?)
+}
+
+fn main() {
+    // A panic aborts without its message; an error carries it to the page.
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
+}

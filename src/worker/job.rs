@@ -1,0 +1,107 @@
+//! What a worker can be asked, and how it answers.
+
+use std::rc::Rc;
+
+use regscope_core::picture::{Input, Picture, Pixel, PixelRun, Setup};
+use regscope_core::report::{self, Block, Comparison, PassReport, Problem, Report};
+use regscope_core::{Compilation, Config, Request, Result, Settings, compile_with};
+use serde::{Deserialize, Serialize};
+
+use super::front_end;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Task {
+    Compile,
+    /// Run every allocator.
+    Compare,
+    /// Find a budget of this file at which nothing spills.
+    AvoidSpills {
+        file: usize,
+    },
+    Passes,
+    Blocks,
+    /// Draw two rows of the picture.
+    Draw {
+        setup: Setup,
+        band: u32,
+    },
+    /// List the picture's inputs, and run one pixel.
+    Inspect {
+        setup: Setup,
+        pixel: Option<[u32; 2]>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    pub task: Task,
+    pub source: Rc<str>,
+    pub settings: Settings,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Answer {
+    Report(Box<Report>),
+    Allocators(Vec<Comparison>),
+    Budget(Option<u32>),
+    Passes(Vec<PassReport>),
+    Blocks(Vec<Block>),
+    Band(Vec<Pixel>),
+    Inspection(Vec<Input>, Option<PixelRun>),
+    Refused(Problem),
+}
+
+/// The compilation that a worker last drew from, since a picture is many jobs.
+pub type Drawn = Option<(Job, Compilation)>;
+
+impl Job {
+    pub fn needs_front_end(&self) -> bool {
+        Config::resolve(&self.source, &self.settings)
+            .is_ok_and(|config| config.options.language.needs_front_end())
+    }
+
+    pub fn run(&self, drawn: &mut Drawn) -> Answer {
+        self.answer(drawn).unwrap_or_else(|error| Answer::Refused(Problem::new(error, &self.source)))
+    }
+
+    fn answer(&self, drawn: &mut Drawn) -> Result<Answer> {
+        let Self { source, settings, .. } = self;
+        Ok(match &self.task {
+            Task::Compile => Answer::Report(Box::new(Report::new(&self.compile()?, source))),
+            Task::Compare => self.with_request(|request| {
+                Answer::Allocators(report::compare_allocators(source, settings, request))
+            })?,
+            Task::AvoidSpills { file } => self.with_request(|request| {
+                Answer::Budget(report::budget_without_spills(source, settings, request, *file))
+            })?,
+            Task::Passes => Answer::Passes(PassReport::all(&self.compile()?, source)),
+            Task::Blocks => Answer::Blocks(Block::all(&self.compile()?, source)),
+            Task::Draw { setup, band } => Answer::Band(Picture::new(self.reuse(drawn)?, setup)?.band(*band)),
+            Task::Inspect { setup, pixel } => {
+                let compilation = self.reuse(drawn)?;
+                // The inputs are listed even if one has a bad value, so that it can be mended.
+                let picture = Picture::new(compilation, setup).ok();
+                let run = picture.zip(*pixel).map(|(mut picture, pixel)| picture.pixel(pixel, source));
+                Answer::Inspection(setup.inputs(compilation)?, run)
+            }
+        })
+    }
+
+    fn with_request<T>(&self, then: impl FnOnce(&Request) -> T) -> Result<T> {
+        let tree = if self.needs_front_end() { front_end::read(&self.source, &self.settings)? } else { None };
+        Ok(then(&Request { read: tree.as_ref(), passes: self.task == Task::Passes, ..Request::default() }))
+    }
+
+    fn compile(&self) -> Result<Compilation> {
+        self.with_request(|request| compile_with(&self.source, &self.settings, request))?
+    }
+
+    fn reuse<'a>(&self, drawn: &'a mut Drawn) -> Result<&'a Compilation> {
+        let job = Job { task: Task::Compile, ..self.clone() };
+        let compilation = match drawn.take().filter(|(last, _)| *last == job) {
+            Some((_, compilation)) => compilation,
+            None => self.compile()?,
+        };
+        Ok(&drawn.insert((job, compilation)).1)
+    }
+}
