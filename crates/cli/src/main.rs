@@ -67,9 +67,7 @@ fn execute(command: &Command, common: &Common, case: &mut Case) -> Result<ExitCo
     }
     print(&text)?;
     diagnostics::findings(case, &compilation);
-    // Sharing wrong code is what links are for, so making one is a success.
-    let failed = compilation.verdict() == Verdict::Wrong && !matches!(command, Command::Link { .. });
-    Ok(if failed { ExitCode::from(WRONG) } else { ExitCode::SUCCESS })
+    Ok(if compilation.verdict() == Verdict::Wrong { ExitCode::from(WRONG) } else { ExitCode::SUCCESS })
 }
 
 fn compile(case: &Case, request: Request) -> Result<Compilation> {

@@ -119,7 +119,7 @@ fn machine_code_alone_is_judged_as_written() {
 #[test]
 fn a_link_stands_for_its_file_and_settings() {
     let folder = Folder::new();
-    let url = folder.expect(0, "link texture.ir --hazards none --base https://example.org/play/#old").stdout;
+    let url = folder.expect(1, "link texture.ir --hazards none --base https://example.org/play/#old").stdout;
     assert!(url.starts_with("https://example.org/play/#v1."));
     folder.write("case.txt", &url);
     let direct = folder.json(1, "alloc texture.ir --hazards none");
@@ -131,6 +131,20 @@ fn a_link_stands_for_its_file_and_settings() {
 
     let aged = Link { fingerprint: Some("00000000".into()), ..Link::decode(&url).unwrap() };
     assert!(folder.run(&format!("alloc {}", aged.encode())).stderr.contains("gives other code"));
+}
+
+#[test]
+fn a_link_is_printed_for_wrong_code_and_the_status_gives_the_verdict() {
+    let folder = Folder::new();
+    for (status, verdict, hazards) in [(0, "ok", "all"), (1, "wrong", "none")] {
+        let args = format!("link texture.ir --hazards {hazards}");
+        let (outcome, json) = (folder.expect(status, &args), folder.json(status, &args));
+        assert_eq!(Link::decode(&outcome.stdout).unwrap().source, TEXTURE);
+        assert_eq!(outcome.stderr.is_empty(), status == 0);
+        assert_eq!(json["link"], outcome.stdout.trim_end());
+        assert_eq!(json["verdict"], verdict);
+    }
+    folder.refuses("link sum.ir --regs 1", &["at least 2"]);
 }
 
 #[test]
