@@ -1,5 +1,7 @@
 //! The stated limits. Input past one is refused at once.
 
+use crate::error::{Error, Result, Span};
+
 /// Bytes of source text, also after inflating a link.
 pub const SOURCE_BYTES: usize = 4 << 20;
 /// Depth of nested blocks and expressions.
@@ -26,3 +28,17 @@ pub const CONFLICTS: usize = 20_000_000;
 pub const COMPILE_STEPS: u64 = 50_000;
 /// Simulator steps under `run`.
 pub const RUN_STEPS: u64 = 10_000_000;
+
+/// Refuses a text of more than [`SOURCE_BYTES`].
+pub fn check_size(text: &str) -> Result<()> {
+    if text.len() > SOURCE_BYTES {
+        let (bytes, limit) = (text.len(), SOURCE_BYTES >> 20);
+        return Err(Error::new(format!("the text has {bytes} bytes, and the limit is {limit} MiB")));
+    }
+    Ok(())
+}
+
+/// The refusal of the first instruction past [`INSTRUCTIONS`].
+pub(crate) fn too_many_instructions(span: Span) -> Error {
+    Error::at(span, format!("a program may have at most {INSTRUCTIONS} instructions"))
+}

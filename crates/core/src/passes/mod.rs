@@ -26,7 +26,7 @@ use crate::target::{Machine, Target};
 const CLEANUP_ROUNDS: usize = 6;
 
 type TreePass<'a> = (&'static str, bool, &'a dyn Fn(&mut tree::Program) -> Result<()>);
-type FlatPass<'a> = (&'static str, bool, &'a dyn Fn(&mut Function) -> Result<bool>);
+type FlatPass<'a> = (&'static str, bool, &'a dyn Fn(&mut Function) -> Result<()>);
 
 /// Takes a program from how it was read to how it goes into the allocator.
 pub fn prepare(
@@ -48,11 +48,9 @@ pub fn prepare(
         let mut program = fit_capabilities(tree, options, history)?.unwrap_or_else(|| read.clone());
         clean_up(&mut program, options, history)?;
         let for_target: [FlatPass; 3] = [
-            ("Expand interpolation", true, &|function| {
-                interpolation::expand(function, machine, options.m0).map(|()| false)
-            }),
-            ("Copy round constraints", true, &|function| shelter::shelter(function, machine).map(|()| false)),
-            ("Find uniform values", true, &|function| uniform::classify(function, machine).map(|()| false)),
+            ("Expand interpolation", true, &|function| interpolation::expand(function, machine, options.m0)),
+            ("Copy round constraints", true, &|function| shelter::shelter(function, machine)),
+            ("Find uniform values", true, &|function| uniform::classify(function, machine)),
         ];
         run(&mut program, &for_target, history)?;
         program
@@ -105,59 +103,35 @@ fn fit_capabilities(
 
 fn clean_up(program: &mut Program, options: &Options, history: &mut History) -> Result<()> {
     let renames = matches!(options.naming, Naming::Webs | Naming::Ssa);
-    let webs: [FlatPass; 1] =
-        [("Rename to webs", renames, &|function| webs::rename(function).map(|()| false))];
-    let cleanups: [FlatPass; 5] = [
-        ("Fold constants", options.fold_constants, &cleanup::fold_constants),
-        ("Split arrays", options.split_arrays, &cleanup::split_arrays),
-        ("Merge common subexpressions", options.merge_subexpressions, &cleanup::merge_subexpressions),
-        ("Propagate copies", options.propagate_copies, &cleanup::propagate_copies),
-        ("Remove dead code", options.remove_dead_code, &cleanup::remove_dead_code),
-    ];
+    let webs: [FlatPass; 1] = [("Rename to webs", renames, &webs::rename)];
     // Webs have fewer definitions than names, which lets the clean-ups see further.
     run(program, &webs, history)?;
     for _ in 0..CLEANUP_ROUNDS {
-        if !run(program, &cleanups, history)? {
+        if !cleanup::round(program, options, history)? {
             break;
         }
         program.functions.iter_mut().for_each(naming::compact);
         run(program, &webs, history)?;
     }
-    run(
-        program,
-        &[("Rename to SSA", options.naming == Naming::Ssa, &|function| {
-            naming::rename_to_ssa(function).map(|()| false)
-        })],
-        history,
-    )?;
-    Ok(())
+    run(program, &[("Rename to SSA", options.naming == Naming::Ssa, &naming::rename_to_ssa)], history)
 }
 
-/// Runs the passes that are on, and says whether any asks for another round.
-fn run(program: &mut Program, passes: &[FlatPass], history: &mut History) -> Result<bool> {
-    let mut changed = false;
+/// Runs the passes that are on.
+fn run(program: &mut Program, passes: &[FlatPass], history: &mut History) -> Result<()> {
     for (name, _, pass) in passes.iter().filter(|pass| pass.1) {
-        for function in &mut program.functions {
-            changed |= pass(function)?;
-        }
+        program.functions.iter_mut().try_for_each(pass)?;
         history.record(name, || Ok(program.clone()))?;
     }
-    Ok(changed)
+    Ok(())
 }
 
 fn lower_all(tree: &tree::Program) -> Result<Program> {
     let program = tree.with_functions(tree.functions.iter().map(lower).collect::<Result<_>>()?);
-    let excess = program
-        .instructions()
-        .filter(|inst| inst.op.is_instruction())
-        .nth(limits::INSTRUCTIONS)
-        .map(|inst| inst.span);
-    match excess {
-        Some(span) => {
-            Err(Error::at(span, format!("a program may have at most {} instructions", limits::INSTRUCTIONS)))
-        }
-        None => Ok(program),
+    let excess = program.instructions().filter(|inst| inst.op.is_instruction()).nth(limits::INSTRUCTIONS);
+    if let Some(inst) = excess {
+        return Err(limits::too_many_instructions(inst.span));
     }
+    Ok(program)
 }
 
 /// The program as flat code with a total meaning, and the entry's undeclared inputs. The tree gets

@@ -3,13 +3,13 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-use super::{is_ordinary, remove_unreachable, ssa_of};
+use super::{Analyses, is_ordinary, remove_unreachable};
 use crate::analysis::Value;
 use crate::error::Result;
 use crate::ir::{Cond, Function, Inst, Op, Opcode, Operand, Type};
 
-pub fn fold_constants(function: &mut Function) -> Result<bool> {
-    let (cfg, ssa) = ssa_of(function)?;
+pub fn fold_constants(function: &mut Function, analyses: &mut Analyses) -> Result<bool> {
+    let (cfg, ssa) = analyses.ssa(function)?;
     let mut known: SecondaryMap<Value, Option<Operand>> = SecondaryMap::with_capacity(ssa.values.len());
     let (mut changed, mut keep) = (false, vec![true; function.body.len()]);
     for block in cfg.depth_first().1.into_iter().rev().map(|block| block as usize) {
@@ -52,7 +52,8 @@ pub fn fold_constants(function: &mut Function) -> Result<bool> {
         }
     }
     super::retain(function, keep);
-    Ok(remove_unreachable(function) || changed)
+    analyses.forget_if(changed);
+    Ok(remove_unreachable(function, analyses) || changed)
 }
 
 fn literals(inst: &Inst) -> Option<SmallVec<[u32; 3]>> {

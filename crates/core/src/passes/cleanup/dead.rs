@@ -2,14 +2,14 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{remove_unreachable, retain, ssa_of};
+use super::{Analyses, remove_unreachable, retain};
 use crate::analysis::{Phi, Value};
 use crate::error::Result;
 use crate::ir::{Cond, Function, Op, Space};
 
-pub fn remove_dead_code(function: &mut Function) -> Result<bool> {
-    let mut changed = remove_unreachable(function);
-    let (_, ssa) = ssa_of(function)?;
+pub fn remove_dead_code(function: &mut Function, analyses: &mut Analyses) -> Result<bool> {
+    let mut changed = remove_unreachable(function, analyses);
+    let (_, ssa) = analyses.ssa(function)?;
     let body = &function.body;
     let mut definitions: SecondaryMap<Value, Option<std::result::Result<usize, &Phi>>> =
         SecondaryMap::with_capacity(ssa.values.len());

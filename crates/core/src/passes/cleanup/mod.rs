@@ -3,24 +3,47 @@
 //! They need every variable to be written before it is read, and leave alone the operands that name
 //! a register or have a class.
 
+mod analyses;
 mod arrays;
 mod constants;
 mod dead;
 mod redundancy;
 
-pub use arrays::split_arrays;
-pub use constants::fold_constants;
-pub use dead::remove_dead_code;
-pub use redundancy::{merge_subexpressions, propagate_copies};
-
-use crate::analysis::{Cfg, Liveness, Ssa};
+use self::analyses::Analyses;
 use crate::error::Result;
-use crate::ir::{Function, Var};
+use crate::history::History;
+use crate::ir::{Function, Program, Var};
+use crate::settings::Options;
 
-fn ssa_of(function: &Function) -> Result<(Cfg, Ssa)> {
-    let cfg = Cfg::of(function);
-    let ssa = Ssa::of(function, &cfg, &Liveness::of(function, &cfg)?);
-    Ok((cfg, ssa))
+type Pass = fn(&mut Function, &mut Analyses) -> Result<bool>;
+
+/// In their order, each with its name and whether it is on.
+fn passes(options: &Options) -> [(&'static str, bool, Pass); 5] {
+    [
+        ("Fold constants", options.fold_constants, constants::fold_constants),
+        ("Split arrays", options.split_arrays, |function, _| arrays::split_arrays(function)),
+        ("Merge common subexpressions", options.merge_subexpressions, redundancy::merge_subexpressions),
+        ("Propagate copies", options.propagate_copies, redundancy::propagate_copies),
+        ("Remove dead code", options.remove_dead_code, dead::remove_dead_code),
+    ]
+}
+
+/// Runs each clean-up that is on once, and says whether any changed the code.
+pub fn round(program: &mut Program, options: &Options, history: &mut History) -> Result<bool> {
+    let mut shared: Vec<Analyses> = program.functions.iter().map(|_| Analyses::default()).collect();
+    let mut changed = false;
+    for (name, _, pass) in passes(options).into_iter().filter(|pass| pass.1) {
+        for (function, analyses) in program.functions.iter_mut().zip(&mut shared) {
+            changed |= apply(pass, function, analyses)?;
+        }
+        history.record(name, || Ok(program.clone()))?;
+    }
+    Ok(changed)
+}
+
+fn apply(pass: Pass, function: &mut Function, analyses: &mut Analyses) -> Result<bool> {
+    let changed = pass(function, analyses)?;
+    Ok(analyses.forget_if(changed))
 }
 
 fn is_ordinary(function: &Function, var: Var) -> bool {
@@ -35,11 +58,11 @@ fn retain(function: &mut Function, keep: Vec<bool>) -> bool {
 }
 
 /// Removes the blocks that nothing reaches, and the jumps and labels that this makes needless.
-fn remove_unreachable(function: &mut Function) -> bool {
-    let (cfg, before) = (Cfg::of(function), function.body.len());
+fn remove_unreachable(function: &mut Function, analyses: &mut Analyses) -> bool {
+    let (cfg, before) = (analyses.cfg(function), function.body.len());
     let mut keep = vec![false; before];
     cfg.depth_first().0.into_iter().for_each(|block| keep[cfg.blocks[block as usize].insts()].fill(true));
     retain(function, keep);
     super::jumps::resolve(function);
-    function.body.len() < before
+    analyses.forget_if(function.body.len() < before)
 }

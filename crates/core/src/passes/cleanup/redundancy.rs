@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{is_ordinary, ssa_of};
+use super::{Analyses, is_ordinary};
 use crate::analysis::{Cfg, Dominators, Ssa, Value};
 use crate::error::Result;
 use crate::ir::{Function, Meaning, Op, Operand, Var};
@@ -51,15 +51,15 @@ impl Holders<'_> {
     }
 }
 
-pub fn propagate_copies(function: &mut Function) -> Result<bool> {
-    let (cfg, ssa) = ssa_of(function)?;
+pub fn propagate_copies(function: &mut Function, analyses: &mut Analyses) -> Result<bool> {
+    let (cfg, ssa) = analyses.ssa(function)?;
     let order: Vec<u32> = cfg.depth_first().1.into_iter().rev().collect();
     let mut source_of: SecondaryMap<Value, Option<Value>> = SecondaryMap::with_capacity(ssa.values.len());
     // A copy that a phi merges stays anyway, and reading its source would keep both ends alive.
     let mut is_merged = SecondaryMap::new();
     ssa.phis.iter().flatten().flat_map(|phi| &phi.sources).for_each(|&source| is_merged[source] = true);
     let mut changed = false;
-    Holders::walk(function, &cfg, &ssa, &order, |function, at, holders| {
+    Holders::walk(function, cfg, ssa, &order, |function, at, holders| {
         let (values, defs) = (ssa.operands(at), function.body[at].defs.len());
         let mut last_read = None;
         for (arg, &value) in values[defs..].iter().enumerate() {
@@ -82,14 +82,14 @@ pub fn propagate_copies(function: &mut Function) -> Result<bool> {
 }
 
 /// Makes an operation that repeats a dominating one a copy of its result.
-pub fn merge_subexpressions(function: &mut Function) -> Result<bool> {
-    let (cfg, ssa) = ssa_of(function)?;
-    let dominators = Dominators::of(&cfg);
+pub fn merge_subexpressions(function: &mut Function, analyses: &mut Analyses) -> Result<bool> {
+    let (cfg, ssa) = analyses.ssa(function)?;
+    let dominators = Dominators::of(cfg);
     // Each with the value that it gave, and its block and instruction.
     let mut seen: FxHashMap<Operation, (Value, usize, usize)> = FxHashMap::default();
     let mut same_as: SecondaryMap<Value, Option<Value>> = SecondaryMap::with_capacity(ssa.values.len());
     let mut changed = false;
-    Holders::walk(function, &cfg, &ssa, &dominators.order, |function, at, holders| {
+    Holders::walk(function, cfg, ssa, &dominators.order, |function, at, holders| {
         let inst = &function.body[at];
         let (Some(opcode), &[Some(result), ref args @ ..]) = (inst.op.opcode(), ssa.operands(at)) else {
             return;
