@@ -36,7 +36,7 @@ pub fn compile(source: &str, settings: &Settings) -> Result<Compilation> {
 }
 
 pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Result<Compilation> {
-    check_size(source)?;
+    limits::check_size(source)?;
     let mut config = Config::resolve(source, settings)?;
     let mut tree = match (request.read, config.options.language) {
         (Some(tree), _) => tree.clone(),
@@ -141,17 +141,6 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
     })
 }
 
-fn check_size(text: &str) -> Result<()> {
-    match text.len() <= limits::SOURCE_BYTES {
-        true => Ok(()),
-        false => Err(Error::new(format!(
-            "the text has {} bytes, and the limit is {} MiB",
-            text.len(),
-            limits::SOURCE_BYTES >> 20
-        ))),
-    }
-}
-
 fn allocate(
     input: &Program,
     flows: &[Flow],
@@ -178,7 +167,7 @@ fn allocate(
 }
 
 fn read_machine_code(text: &str, config: &Config) -> Result<Program> {
-    check_size(text)?;
+    limits::check_size(text)?;
     let (code, _) = passes::as_read(&mut text::parse_allocated(text, &config.target)?, &config.target)?;
     for function in &code.functions {
         for inst in &function.body {

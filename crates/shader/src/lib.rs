@@ -21,21 +21,15 @@ mod validate;
 mod wgsl;
 
 use regscope_core::ir::tree;
-use regscope_core::limits::SOURCE_BYTES;
+
 use regscope_core::settings::{Language, Stage};
-use regscope_core::{Compilation, Config, Error, Request, Result, Settings};
+use regscope_core::{Compilation, Config, Error, Request, Result, Settings, limits};
 
 /// Reads a shader. Without `entry`, the first entry point of the stage is used.
 ///
 /// SPIR-V is given as assembly, which [`spirv::disassemble`] makes from a binary module.
 pub fn read(source: &str, language: Language, stage: Stage, entry: Option<&str>) -> Result<tree::Program> {
-    if source.len() > SOURCE_BYTES {
-        return Err(Error::new(format!(
-            "the text has {} bytes, and the limit is {} MiB",
-            source.len(),
-            SOURCE_BYTES >> 20
-        )));
-    }
+    limits::check_size(source)?;
     let stage = entry::naga_stage(stage);
     let parsed = guard::catch(|| match language {
         Language::Wgsl => wgsl::parse(source),

@@ -1,9 +1,9 @@
 //! Tells a fault in the user's terms.
 
 use super::{Fault, FaultKind, counterpart};
-use crate::ir::{Function, Operand, Program};
+use crate::ir::Program;
 use crate::target::{Dependency, Remedy, Target};
-use crate::text::Printer;
+use crate::text::{Printer, spell};
 
 pub struct Explainer<'a> {
     pub source: &'a Program,
@@ -99,14 +99,5 @@ impl Explainer<'_> {
                 format!("Line {line} {what}{by_way_of}. It needs {remedy} ({rule}).")
             }
         }
-    }
-}
-
-fn spell(function: &Function, operand: Operand) -> String {
-    match operand {
-        Operand::Var(var) => function.name_of(var).to_owned(),
-        Operand::Slot(slot) => format!("[{slot}]"),
-        Operand::Int(bits) => (bits as i32).to_string(),
-        Operand::Float(bits) => format!("{:?}", f32::from_bits(bits)),
     }
 }

@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 
 pub use self::execute::Simulator;
 pub use self::world::{UNIFORM_STRIDE, World, uniform_address, uniforms};
-use crate::ir::{Operand, Program};
+use crate::ir::Program;
 use crate::target::{Dependency, Machine, Reg};
+use crate::text::spell;
 
 pub const LANES: usize = 4;
 pub type Lanes = [u32; LANES];
@@ -105,12 +106,6 @@ impl Output {
         let function = &program.functions[self.function as usize];
         let inst = &function.body[self.inst as usize];
         let declared = program.result_names.get(self.arg as usize).filter(|_| inst.op == crate::ir::Op::Ret);
-        match (declared, inst.args[self.arg as usize]) {
-            (Some(name), _) => name.clone(),
-            (None, Operand::Var(var)) => function.name_of(var).to_owned(),
-            (None, Operand::Slot(slot)) => format!("[{slot}]"),
-            (None, Operand::Int(bits)) => (bits as i32).to_string(),
-            (None, Operand::Float(bits)) => format!("{:?}", f32::from_bits(bits)),
-        }
+        declared.cloned().unwrap_or_else(|| spell(function, inst.args[self.arg as usize]))
     }
 }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{LANES, Lanes};
 use crate::error::{Error, Result, suggest};
 use crate::ir::{Meaning, Op, Opcode, Operand, Program, Type};
+use crate::text::spell;
 
 /// SplitMix64's finaliser over a running state.
 pub fn mix(state: u64, word: u64) -> u64 {
@@ -93,10 +94,8 @@ impl World {
         untyped: bool,
     ) -> Result<World> {
         let entry = program.entry();
-        let describe = |&param: &Operand| match param {
-            Operand::Var(var) => (entry.name_of(var).to_owned(), entry.vars[var].ty),
-            _ => (format!("[{}]", param.slot().unwrap_or(0)), Type::I32),
-        };
+        let describe =
+            |&param: &Operand| (spell(entry, param), param.var().map_or(Type::I32, |var| entry.vars[var].ty));
         let inputs: Vec<(String, Type)> = entry.params().iter().map(describe).collect();
         let default = |(position, (name, ty)): (usize, &(String, Type))| {
             let seed = digest(name);

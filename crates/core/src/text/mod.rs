@@ -7,9 +7,11 @@ mod marks;
 mod operation;
 mod parser;
 mod print;
+mod spell;
 mod statement;
 
 pub use lexer::Token;
 pub use marks::mark_text;
 pub use parser::{parse, parse_allocated};
 pub use print::{Line, Piece, PieceKind, Printer, print, print_with_lines};
+pub(crate) use spell::spell;

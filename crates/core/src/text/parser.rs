@@ -241,10 +241,7 @@ impl<'a> Parser<'a> {
     pub fn emit(&mut self, inst: Inst) -> Result<()> {
         self.instructions += usize::from(inst.op.is_instruction());
         if self.instructions > limits::INSTRUCTIONS {
-            return Err(Error::at(
-                inst.span,
-                format!("a program may have at most {} instructions", limits::INSTRUCTIONS),
-            ));
+            return Err(limits::too_many_instructions(inst.span));
         }
         self.scope.block.push(Stmt::Inst(inst));
         Ok(())
