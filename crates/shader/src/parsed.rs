@@ -1,6 +1,20 @@
 //! What each language hands to the lowering.
 
 use regscope_core::{Error, Span};
+use rustc_hash::FxHashMap;
+
+/// What naga's types cannot say about where a member of a struct lies in a buffer. Distances are in bytes.
+#[derive(Clone, Copy, Default)]
+pub struct MemberLayout {
+    /// It overrides the type's.
+    pub offset: Option<u32>,
+    /// Of a matrix or an array of them: from column to column, or from row to row.
+    pub matrix_stride: Option<u32>,
+    pub is_row_major: bool,
+}
+
+/// By struct and index of the member.
+pub type MemberLayouts = FxHashMap<(naga::Handle<naga::Type>, usize), MemberLayout>;
 
 /// A module that is well typed.
 ///
@@ -8,6 +22,7 @@ use regscope_core::{Error, Span};
 /// names, as do those of a struct of inputs or results, and a texture's sampler is never named.
 pub struct Parsed {
     pub module: naga::Module,
+    pub layouts: MemberLayouts,
     /// Maps a range of the text that naga read to the user's text.
     pub origin: Box<dyn Fn(Span) -> Option<Span>>,
 }

@@ -23,8 +23,8 @@ use token::Token;
 pub fn parse(source: &str, stage: Option<ShaderStage>) -> Result<Parsed> {
     let tokens = preprocess::preprocess(source)?;
     let stage = stage.unwrap_or_else(|| infer_stage(&tokens));
-    let module = build::module(&parse::shader(&tokens)?, stage)?;
-    Ok(Parsed { module, origin: Box::new(Some) })
+    let (module, layouts) = build::module(&parse::shader(&tokens)?, stage)?;
+    Ok(Parsed { module, layouts, origin: Box::new(Some) })
 }
 
 /// Goes by the first word that only one stage has, in the code that the preprocessor kept.

@@ -56,7 +56,7 @@ impl Qualifiers {
     }
 
     pub fn layout_value(&self, key: &str) -> Option<&Expr> {
-        self.layout.iter().rfind(|(name, _)| name.is(key))?.1.as_ref()
+        self.layout.iter().rfind(|(name, _)| name.text.eq_ignore_ascii_case(key))?.1.as_ref()
     }
 }
 

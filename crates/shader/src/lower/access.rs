@@ -7,7 +7,7 @@ use regscope_core::ir::{ArrayInfo, Atomic, Op, Opcode, Space, Var};
 use super::Lowering;
 use super::builder::{Word, calc};
 use super::pointer::{Place, Pointer};
-use super::shape::{Form, Kind, Series};
+use super::shape::{Form, Kind};
 use super::value::Value;
 
 /// A value with more elements than this is put in an array to be indexed.
@@ -24,7 +24,7 @@ pub enum Cell {
 fn is_whole(pointer: &Pointer) -> bool {
     match pointer.place {
         Place::Choice(_) => true,
-        Place::Memory { .. } if pointer.shape.series() == Some(Series::Vector) => true,
+        Place::Memory { .. } if pointer.shape.is_dense_vector() => true,
         _ => matches!(pointer.shape.form, Form::Scalar(_)),
     }
 }

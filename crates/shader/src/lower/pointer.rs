@@ -74,7 +74,10 @@ impl Lowering<'_> {
             return Ok(pointer.clone());
         }
         let global = &self.module.global_variables[handle];
-        let shape = self.shape(global.ty)?;
+        let mut shape = self.shape(global.ty)?;
+        if matches!(global.space, AddressSpace::Storage { .. }) && !self.is_wgsl {
+            shape = shape.as_bindings().0;
+        }
         let mut name = identifier(&global.name).unwrap_or_else(|| self.stand_in_name(handle, &shape));
         // Uniforms with one name would be one uniform, and SPIR-V's names need not be unique.
         if global.space == AddressSpace::Uniform

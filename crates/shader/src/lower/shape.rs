@@ -10,6 +10,10 @@ use rustc_hash::FxHashSet;
 
 use super::Lowering;
 use super::names::{identifier, joined};
+use crate::parsed::MemberLayout;
+
+/// The buffers of one binding lie this many words apart.
+const BINDING_STRIDE: u32 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -109,6 +113,54 @@ impl Shape {
         Shape::new(Form::Struct(members.into_iter().map(member).collect()))
     }
 
+    /// The same matrix, or array of matrices, with the strides that a member of a buffer gives it.
+    fn with_matrices(self: &Rc<Self>, layout: MemberLayout) -> Rc<Shape> {
+        match self.form {
+            Form::Series { series: Series::Array, ref element, len, stride } => Shape::new(Form::Series {
+                series: Series::Array,
+                element: element.with_matrices(layout),
+                len,
+                stride,
+            }),
+            Form::Series { series: Series::Matrix, ref element, len: columns, .. } => {
+                let rows = element.words;
+                let natural = if layout.is_row_major { columns } else { rows }.next_power_of_two();
+                let major = layout.matrix_stride.map_or(natural, |bytes| bytes.div_ceil(4));
+                let (across, down) = if layout.is_row_major { (1, major) } else { (major, 1) };
+                let entry = element.part(0).0;
+                let column = Shape::new(Form::Series {
+                    series: Series::Vector,
+                    element: entry,
+                    len: rows,
+                    stride: down,
+                });
+                Shape::new(Form::Series {
+                    series: Series::Matrix,
+                    element: column,
+                    len: columns,
+                    stride: across,
+                })
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// In GLSL and SPIR-V each element of an array of blocks is a buffer of its own, and may end in an
+    /// array of any length. This sets them apart, and gives the words that they span.
+    pub fn as_bindings(self: &Rc<Self>) -> (Rc<Shape>, u32) {
+        let Form::Series { series: Series::Array, ref element, len, stride } = self.form else {
+            return (self.clone(), BINDING_STRIDE);
+        };
+        let (element, words) = element.as_bindings();
+        let stride = stride.max(words);
+        (Shape::new(Form::Series { series: Series::Array, element, len, stride }), stride.saturating_mul(len))
+    }
+
+    /// Whether it is a vector whose components are neighbours in memory. A row-major matrix's columns are not.
+    pub fn is_dense_vector(&self) -> bool {
+        matches!(self.form, Form::Series { series: Series::Vector, stride: 1, .. })
+    }
+
     /// The kind of a scalar, vector or matrix.
     pub fn kind(&self) -> Kind {
         match &self.form {
@@ -190,8 +242,6 @@ impl Lowering<'_> {
     }
 
     fn new_shape(&mut self, ty: Handle<naga::Type>) -> Result<Rc<Shape>> {
-        /// The buffers of one binding lie this many words apart.
-        const BINDING_STRIDE: u32 = 1 << 20;
         Ok(match self.module.types[ty].inner {
             TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => Shape::vector(self.kind(scalar)?, 1),
             TypeInner::Vector { size, scalar } => Shape::vector(self.kind(scalar)?, size as usize),
@@ -210,7 +260,13 @@ impl Lowering<'_> {
                     while !taken.insert(name.clone()) {
                         name = format!("{name}_{index}");
                     }
-                    parts.push((name, self.shape(member.ty)?, member.offset / 4));
+                    let layout = self.parsed.layouts.get(&(ty, index)).copied().unwrap_or_default();
+                    let mut shape = self.shape(member.ty)?;
+                    if layout.is_row_major || layout.matrix_stride.is_some() {
+                        self.code.spend(shape.depth)?;
+                        shape = shape.with_matrices(layout);
+                    }
+                    parts.push((name, shape, layout.offset.unwrap_or(member.offset) / 4));
                 }
                 Shape::structure(parts)
             }

@@ -10,6 +10,7 @@ mod disassemble;
 mod grammar;
 mod images;
 mod interface;
+mod layout;
 mod signs;
 mod simplify;
 
@@ -108,6 +109,7 @@ pub fn parse(source: &str) -> Result<Parsed> {
         return Err(Error::new("the module has no `OpEntryPoint`"));
     }
     simplify::check_nesting(&module)?;
+    let decorations = layout::note(&mut module);
     simplify::drop_remarks(&mut module)?;
     simplify::shorten_names(&mut module);
     constants::specialise(&mut module)?;
@@ -126,8 +128,10 @@ pub fn parse(source: &str) -> Result<Parsed> {
     let outcome = crate::guard::catch(|| Frontend::new(words, &options).parse().map_err(refusal));
     let last_read = || module.places(|instruction| instruction.words.len() + 1)[consumed.get() - 1];
     let places = module.places(length_in_naga);
+    let read = outcome.map_err(|error| Error { span: last_read(), ..error })?;
     let mut parsed = Parsed {
-        module: outcome.map_err(|error| Error { span: last_read(), ..error })?,
+        layouts: decorations.by_type(&read),
+        module: read,
         origin: Box::new(move |span| *places.get(span.start as usize / 4)?),
     };
     images::restore_layer_queries(&mut parsed, &layer_queries);

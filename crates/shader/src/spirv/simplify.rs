@@ -11,10 +11,9 @@ use super::{Instruction, Module};
 /// naga refuses many of these outright, whether or not the code needs them.
 pub fn drop_remarks(module: &mut Module) -> Result<()> {
     use Decoration::*;
-    // `RowMajor` is left out because naga mistypes such a matrix unless it is square.
+    // `layout` has noted those that place a member.
     let is_needed = |decoration: u32| {
-        let needed =
-            [BuiltIn, Location, DescriptorSet, Binding, BufferBlock, Offset, ArrayStride, NonWritable];
+        let needed = [BuiltIn, Location, DescriptorSet, Binding, BufferBlock, ArrayStride, NonWritable];
         needed.iter().any(|&needed| needed as u32 == decoration)
     };
     let (mut sets, mut kept) = (FxHashMap::default(), Vec::new());

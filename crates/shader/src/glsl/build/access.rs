@@ -72,7 +72,7 @@ impl Builder {
             Symbol::Value(expression, ty) => Ok(Operand::Value(self.emit(expression, ty))),
             Symbol::Type(_) => self.refuse(format!("`{name}` is a type, not a value")),
             Symbol::Variable { pointer, member, ty, writable } => {
-                let path = ty.layout().has_textures.then(|| name.to_string());
+                let path = ty.measure().has_textures.then(|| name.to_string());
                 let base = self.append(pointer);
                 let pointer =
                     member.map_or(base, |index| self.append(Expression::AccessIndex { base, index }));

@@ -28,7 +28,7 @@ impl Builder {
             (Type::Numeric(shape), [_, ..]) if arguments.iter().all(|value| value.ty.shape().is_some()) => {
                 self.numeric(*shape, arguments)
             }
-            (Type::Array(..) | Type::Struct(_), _) if !ty.layout().has_textures => {
+            (Type::Array(..) | Type::Struct(_), _) if !ty.measure().has_textures => {
                 self.aggregate(&ty, arguments)
             }
             (Type::Texture(combined), [texture, Value { ty: Type::Sampler, .. }]) if matches!(texture.ty, Type::Texture(plain) if plain.form == combined.form) =>

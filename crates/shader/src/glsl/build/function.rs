@@ -98,7 +98,7 @@ impl Builder {
         let name = &function.name;
         self.span = name.span;
         let result = self.written_type(&function.result)?;
-        if (result != Type::Void && result.layout().has_textures) || matches!(result, Type::Array(_, None)) {
+        if (result != Type::Void && result.measure().has_textures) || matches!(result, Type::Array(_, None)) {
             return self.refuse(format!("a function cannot return `{result}`"));
         }
         let parameters = function.parameters.iter().map(|written| self.parameter(written));
@@ -138,7 +138,7 @@ impl Builder {
         let ty = declarator.map_or(Ok(base.clone()), |declarator| self.declared_type(&base, declarator))?;
         let (only_out, both) = (written.qualifiers.has("out"), written.qualifiers.has("inout"));
         let writes = only_out || both;
-        if matches!(ty, Type::Void | Type::Array(_, None)) || (writes && ty.layout().has_textures) {
+        if matches!(ty, Type::Void | Type::Array(_, None)) || (writes && ty.measure().has_textures) {
             return written.ty.name.refuse(format!("this parameter cannot be a `{ty}`"));
         }
         let reads = !only_out || written.qualifiers.has("in");

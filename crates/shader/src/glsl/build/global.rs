@@ -64,7 +64,13 @@ impl Builder {
     }
 
     pub(super) fn globals(&mut self, declaration: &Declaration) -> Result<()> {
-        self.globals_as(self.storage(&declaration.qualifiers), declaration, only_qualifies)
+        match self.storage(&declaration.qualifiers) {
+            Storage::Buffer => declaration
+                .ty
+                .name
+                .refuse("a buffer must be a block, such as `buffer Data { float items[]; };`"),
+            storage => self.globals_as(storage, declaration, only_qualifies),
+        }
     }
 
     /// Passes over the names that are `skipped`.
@@ -105,7 +111,7 @@ impl Builder {
         let space = match storage {
             Storage::Uniform if ty.is_opaque() => AddressSpace::Handle,
             Storage::Uniform => AddressSpace::Uniform,
-            _ if ty.layout().has_textures => {
+            _ if ty.measure().has_textures => {
                 return self.refuse(format!("a `{ty}` must be a uniform or a parameter"));
             }
             Storage::Buffer if qualifiers.has("readonly") => {
@@ -152,13 +158,16 @@ impl Builder {
             (Storage::Input | Storage::Output | Storage::Uniform | Storage::Buffer, _) => {}
             _ => return self.refuse("a block must be `uniform`, `buffer`, `in` or `out`"),
         }
-        let ty = self.structure(name, members)?;
+        let mut ty = self.structure(name, members)?;
+        if storage == Storage::Buffer {
+            ty = self.lay_out_buffer(block, &ty)?;
+        }
         if let Some(instance) = instance {
             let ty = self.declared_type(&ty, instance)?;
             let global = self.stored(Some(&instance.name.text), &ty, storage, qualifiers)?;
             return self.declare(&instance.name, symbol(global, None, ty, storage));
         }
-        if ty.layout().has_textures {
+        if ty.measure().has_textures {
             return self.refuse("a block cannot hold textures");
         }
         let global = self.stored(None, &ty, storage, qualifiers)?;

@@ -4,6 +4,7 @@
 //! matrices as inputs.
 
 mod access;
+mod buffer;
 mod call;
 mod constant;
 mod constructor;
@@ -32,6 +33,7 @@ use regscope_core::{Error, Result, Span};
 
 use super::syntax::Item;
 use super::token::Token;
+use crate::parsed::MemberLayouts;
 pub use predefined::only_stage_with;
 use types::Type;
 
@@ -74,6 +76,7 @@ struct Builder {
     scopes: Vec<BTreeMap<Rc<str>, Symbol>>,
     functions: function::Functions,
     interface: entry::Interface,
+    buffers: buffer::Buffers,
     /// Textures and samplers that no declaration made, by name and type.
     implied: BTreeMap<(String, Handle<naga::Type>), Handle<GlobalVariable>>,
     is_shadertoy: bool,
@@ -82,7 +85,7 @@ struct Builder {
     expression_count: usize,
 }
 
-pub fn module(items: &[Item], stage: ShaderStage) -> Result<naga::Module> {
+pub fn module(items: &[Item], stage: ShaderStage) -> Result<(naga::Module, MemberLayouts)> {
     let mut builder = Builder {
         module: naga::Module::default(),
         stage,
@@ -90,6 +93,7 @@ pub fn module(items: &[Item], stage: ShaderStage) -> Result<naga::Module> {
         scopes: vec![BTreeMap::new()],
         functions: function::Functions::default(),
         interface: entry::Interface::default(),
+        buffers: buffer::Buffers::default(),
         implied: BTreeMap::new(),
         is_shadertoy: items.iter().any(|item| matches!(item, Item::Function(f) if f.name.is("mainImage"))),
         span: Span::default(),
@@ -99,7 +103,7 @@ pub fn module(items: &[Item], stage: ShaderStage) -> Result<naga::Module> {
         builder.item(item)?;
     }
     builder.entry_point()?;
-    Ok(builder.module)
+    Ok((builder.module, builder.buffers.layouts))
 }
 
 impl Builder {
@@ -108,6 +112,10 @@ impl Builder {
             Item::Declaration(declaration) => self.globals(declaration),
             Item::Function(function) => self.function(function),
             Item::Block(block) => self.interface_block(block),
+            Item::Defaults(qualifiers) if qualifiers.has("buffer") => {
+                self.buffers.set_defaults(qualifiers);
+                Ok(())
+            }
             Item::Defaults(qualifiers) => self.stage_layout(qualifiers),
         }
     }

@@ -119,8 +119,8 @@ impl Builder {
 
     fn compare(&mut self, equal: bool, left: Value, right: Value) -> Option<Value> {
         let ty = if left.ty.converts_to(&right.ty) { right.ty.clone() } else { left.ty.clone() };
-        let layout = ty.layout();
-        if layout.has_textures || layout.bytes / 4 > ARRAY_ELEMENTS.into() {
+        let measure = ty.measure();
+        if measure.has_textures || measure.bytes / 4 > ARRAY_ELEMENTS.into() {
             return None;
         }
         let (op, all, join) = match equal {

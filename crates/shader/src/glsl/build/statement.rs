@@ -69,7 +69,7 @@ impl Builder {
             let is_const = declaration.qualifiers.has("const");
             let (ty, value) = self.typed_initializer(&base, declarator, is_const)?;
             let name = &declarator.name;
-            if ty.layout().has_textures {
+            if ty.measure().has_textures {
                 return name.refuse(format!("a `{ty}` must be a uniform or a parameter"));
             }
             let symbol =

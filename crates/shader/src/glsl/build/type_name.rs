@@ -7,7 +7,7 @@ use naga::{Handle, TypeInner};
 use regscope_core::limits::NESTING;
 use regscope_core::{Error, Result};
 
-use super::types::{Layout, Structure, Type, UINT};
+use super::types::{Measure, Structure, Type, UINT};
 use super::unknown::unknown;
 use super::{Builder, Symbol};
 use crate::glsl::syntax::{Declaration, Declarator, Expr, TypeName};
@@ -70,7 +70,7 @@ impl Builder {
             return self.refuse("an array cannot hold `void`");
         }
         let ty = Type::Array(Rc::new(element), length);
-        self.within_limits(ty.layout())?;
+        self.within_limits(ty.measure())?;
         Ok(ty)
     }
 
@@ -79,22 +79,22 @@ impl Builder {
         length.ok_or_else(|| Error::at(size.span, "an array needs at least one element"))
     }
 
-    fn within_limits(&self, layout: Layout) -> Result<()> {
-        if layout.bytes > TYPE_BYTES_LIMIT {
+    pub(super) fn within_limits(&self, measure: Measure) -> Result<()> {
+        if measure.bytes > TYPE_BYTES_LIMIT {
             return self.refuse(format!("this type takes more than {} MiB", TYPE_BYTES_LIMIT >> 20));
         }
-        if layout.has_textures && layout.bytes > TEXTURED_BYTES_LIMIT {
+        if measure.has_textures && measure.bytes > TEXTURED_BYTES_LIMIT {
             return self
                 .refuse(format!("a type with textures may take at most {} KiB", TEXTURED_BYTES_LIMIT >> 10));
         }
-        if layout.depth > NESTING {
+        if measure.depth > NESTING {
             return self.refuse(format!("this type is nested more than {NESTING} deep"));
         }
         Ok(())
     }
 
     pub(super) fn structure(&mut self, name: &Token, declarations: &[Declaration]) -> Result<Type> {
-        let mut layout = Layout { bytes: 0, alignment: 4, depth: 0, has_textures: false };
+        let mut measure = Measure { bytes: 0, depth: 0, has_textures: false };
         let (mut members, mut placed, mut names) = (Vec::new(), Vec::new(), BTreeSet::new());
         for declaration in declarations {
             let base = self.written_type(&declaration.ty)?;
@@ -103,15 +103,15 @@ impl Builder {
                 if !names.insert(&member.text) {
                     return member.refuse(format!("`{name}` already has a member `{member}`"));
                 }
-                let part = ty.layout();
-                let offset = layout.bytes.next_multiple_of(part.alignment);
-                layout = Layout {
+                let part = ty.measure();
+                let offset = measure.bytes;
+                measure = Measure {
                     bytes: offset + part.bytes,
-                    alignment: layout.alignment.max(part.alignment),
-                    depth: layout.depth.max(part.depth + 1),
-                    has_textures: layout.has_textures || part.has_textures,
+
+                    depth: measure.depth.max(part.depth + 1),
+                    has_textures: measure.has_textures || part.has_textures,
                 };
-                self.at(member.span, |builder| builder.within_limits(layout))?;
+                self.at(member.span, |builder| builder.within_limits(measure))?;
                 // A texture is a global of its own. An unread word keeps its place among the members.
                 let stored = self.intern(&if ty.is_opaque() { UINT } else { ty.clone() });
                 let name = Some(member.to_string());
@@ -122,10 +122,10 @@ impl Builder {
         if members.is_empty() {
             return name.refuse(format!("`{name}` has no members"));
         }
-        layout.bytes = layout.bytes.next_multiple_of(layout.alignment);
-        let inner = TypeInner::Struct { members: placed, span: layout.bytes as u32 };
+
+        let inner = TypeInner::Struct { members: placed, span: measure.bytes as u32 };
         let span = self.at(name.span, |builder| builder.naga_span());
         let handle = self.module.types.insert(naga::Type { name: Some(name.to_string()), inner }, span);
-        Ok(Type::Struct(Rc::new(Structure { name: name.text.clone(), members, layout, handle })))
+        Ok(Type::Struct(Rc::new(Structure { name: name.text.clone(), members, measure, handle })))
     }
 }

@@ -1,4 +1,4 @@
-//! GLSL's types, their names, and how they lie in a buffer (std430).
+//! GLSL's types, their names and their sizes.
 
 use std::fmt::{self, Display, Formatter};
 use std::num::NonZeroU32;
@@ -84,26 +84,24 @@ pub fn vector_size(rows: u32) -> VectorSize {
     }
 }
 
-/// What is worked out once for each structure, since structures can hold many of each other.
-#[derive(Clone, Copy, Debug)]
-pub struct Layout {
-    pub bytes: u64,
-    pub alignment: u64,
-    pub depth: usize,
-    pub has_textures: bool,
+pub fn array_size(length: Option<u32>) -> naga::ArraySize {
+    length.and_then(NonZeroU32::new).map_or(naga::ArraySize::Dynamic, naga::ArraySize::Constant)
 }
 
-impl Layout {
-    fn stride(self) -> u64 {
-        self.bytes.next_multiple_of(self.alignment)
-    }
+/// What is worked out once for each structure, since structures can hold many of each other.
+#[derive(Clone, Copy, Debug)]
+pub struct Measure {
+    /// Without the padding that a buffer adds.
+    pub bytes: u64,
+    pub depth: usize,
+    pub has_textures: bool,
 }
 
 #[derive(Debug)]
 pub struct Structure {
     pub name: Rc<str>,
     pub members: Vec<(Rc<str>, Type)>,
-    pub layout: Layout,
+    pub measure: Measure,
     pub handle: Handle<naga::Type>,
 }
 
@@ -179,7 +177,7 @@ impl Type {
 
     /// The textures among its members, each with the way to it, such as `.layers[1].map`.
     pub fn inner_textures(&self) -> Vec<(String, Type)> {
-        let count = self.length().filter(|_| self.layout().has_textures && !self.is_opaque()).unwrap_or(0);
+        let count = self.length().filter(|_| self.measure().has_textures && !self.is_opaque()).unwrap_or(0);
         let within = |index: u32| {
             let step = match self {
                 Type::Struct(structure) => format!(".{}", structure.members[index as usize].0),
@@ -199,23 +197,21 @@ impl Type {
         }
     }
 
-    pub fn layout(&self) -> Layout {
+    pub fn measure(&self) -> Measure {
         match self {
             Type::Numeric(shape) => {
-                let alignment = 4 * u64::from(shape.rows.next_power_of_two());
-                let column = if shape.is_matrix() { alignment } else { 4 * u64::from(shape.rows) };
-                Layout { bytes: column * u64::from(shape.columns), alignment, depth: 0, has_textures: false }
+                Measure { bytes: 4 * u64::from(shape.count()), depth: 0, has_textures: false }
             }
             Type::Array(element, length) => {
-                let inner = element.layout();
-                Layout {
-                    bytes: inner.stride() * u64::from(length.unwrap_or(1)),
+                let inner = element.measure();
+                Measure {
+                    bytes: inner.bytes * u64::from(length.unwrap_or(1)),
                     depth: inner.depth + 1,
                     ..inner
                 }
             }
-            Type::Struct(structure) => structure.layout,
-            _ => Layout { bytes: 4, alignment: 4, depth: 0, has_textures: true },
+            Type::Struct(structure) => structure.measure,
+            _ => Measure { bytes: 4, depth: 0, has_textures: true },
         }
     }
 
@@ -233,12 +229,10 @@ impl Type {
             },
             Type::Array(element, length) => {
                 let base = element.intern(types);
-                let size = length
-                    .and_then(NonZeroU32::new)
-                    .map_or(naga::ArraySize::Dynamic, naga::ArraySize::Constant);
+                let size = array_size(*length);
                 match element.is_opaque() {
                     true => TypeInner::BindingArray { base, size },
-                    false => TypeInner::Array { base, size, stride: element.layout().stride() as u32 },
+                    false => TypeInner::Array { base, size, stride: element.measure().bytes as u32 },
                 }
             }
             Type::Texture(texture) => TypeInner::Image {
