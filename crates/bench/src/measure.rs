@@ -27,12 +27,14 @@ pub struct Counts {
     pub reloads: f64,
     pub stores: f64,
     pub moves: f64,
+    /// Of uniforms that were rematerialised.
+    pub loads: f64,
 }
 
 impl Counts {
     /// LLVM's weights.
     pub fn cost(self) -> f64 {
-        4.0 * self.reloads + self.stores + 0.2 * self.moves
+        4.0 * self.reloads + self.stores + 0.2 * self.moves + self.loads
     }
 
     fn of(code: &Function, weight: impl Fn(usize) -> f64) -> Counts {
@@ -45,6 +47,7 @@ impl Counts {
                 Op::Mov if inst.args[0].var().is_some() || inst.origin.reason == Reason::Remat => {
                     counts.moves += weight(at)
                 }
+                _ if inst.origin.reason == Reason::Remat => counts.loads += weight(at),
                 _ => {}
             }
         }

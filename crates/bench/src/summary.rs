@@ -59,6 +59,7 @@ impl Row {
                 reloads: a.reloads + b.reloads,
                 stores: a.stores + b.stores,
                 moves: a.moves + b.moves,
+                loads: a.loads + b.loads,
             };
             beside("ion").map(|pair| part(pair.0)).fold(Counts::default(), add)
         };
@@ -145,7 +146,7 @@ impl fmt::Display for Summary {
             })
         };
         let counts =
-            |Counts { reloads, stores, moves }: Counts| format!("{reloads:.0}/{stores:.0}/{moves:.0}");
+            |Counts { reloads, stores, moves, .. }: Counts| format!("{reloads:.0}/{stores:.0}/{moves:.0}");
         for (group, rows) in &self.groups {
             writeln!(
                 f,

@@ -105,3 +105,19 @@ pub fn constants(function: &Function) -> SecondaryMap<Var, Option<Operand>> {
     }
     constants
 }
+
+/// For each variable whose only definition loads a uniform, that instruction's index. Arguments and
+/// results are left out, since they may have to be in slots.
+pub fn fixed_loads(function: &Function) -> SecondaryMap<Var, Option<u32>> {
+    let mut loads = SecondaryMap::with_capacity(function.vars.len());
+    let mut is_barred = vec![false; function.vars.len()];
+    for (inst, at) in function.body.iter().zip(0..) {
+        let passed = inst.arg_vars().take_while(|_| matches!(inst.op, Op::Call(_) | Op::Ret));
+        for var in passed.chain(inst.def_vars()) {
+            let is_first = !std::mem::replace(&mut is_barred[var.index()], true);
+            let is_free = || function.vars[var].register.is_none() && function.vars[var].class.is_none();
+            loads[var] = (is_first && inst.is_fixed_load() && is_free()).then_some(at);
+        }
+    }
+    loads
+}

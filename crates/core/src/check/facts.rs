@@ -15,7 +15,16 @@ pub enum Value {
     #[default]
     Unknown,
     Constant(u32),
+    /// A uniform, by its number among those that either side loads.
+    Uniform(u32),
     Numbered(u32),
+}
+
+impl Value {
+    /// Whether it means the same on every path.
+    fn is_fixed(self) -> bool {
+        matches!(self, Value::Constant(_) | Value::Uniform(_))
+    }
 }
 
 /// A machine instruction that wrote a place, and the source's variable that it put there.
@@ -111,7 +120,7 @@ impl Facts {
         let wanted: FxHashSet<Value> = kept.iter().map(|&place| self.get(place)).collect();
         let value = |place: Place| {
             Some(self.get(place))
-                .filter(|value| matches!(value, Value::Constant(_)) || wanted.contains(value))
+                .filter(|value| value.is_fixed() || wanted.contains(value))
                 .unwrap_or_default()
         };
         let machine = self.listed[1]
@@ -140,7 +149,7 @@ impl Snapshot {
         let mut numbers: FxHashMap<[Value; 2], u32> = FxHashMap::default();
         let mut number = |pair: [Value; 2]| match pair {
             [Value::Unknown, _] | [_, Value::Unknown] => Value::Unknown,
-            [Value::Constant(a), Value::Constant(b)] if a == b => pair[0],
+            [a, b] if a == b && a.is_fixed() => a,
             _ => {
                 let next = numbers.len() as u32;
                 Value::Numbered(*numbers.entry(pair).or_insert(next))

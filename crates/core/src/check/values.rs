@@ -1,17 +1,18 @@
 //! Walks the source and the machine code in step, and checks that operands hold the same values.
 //!
-//! Copies, constants, spills, reloads, swaps, jumps and nops only move facts, on whichever side they
-//! are. All other instructions must match one for one, and a branch may be inverted. The facts are
+//! Copies, constants, loads of uniforms, spills, reloads, swaps, jumps and nops only move facts, on
+//! whichever side they are. All other instructions must match one for one, and a branch may be inverted. The facts are
 //! kept for each pair of instructions that follows a label of the source, until none changes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashMap;
 
 use super::facts::{Facts, Place, Snapshot, Value, Write, Writes};
 use super::waves::Waves;
 use super::{Fault, FaultKind, MOST_FAULTS, Pair};
-use crate::ir::{Cond, Function, Inst, Label, Op, Operand, Space, Var};
+use crate::ir::{Cond, Function, Inst, Label, Op, Opcode, Operand, Space, Symbol, Var};
 use crate::target::Reg;
 
 /// An instruction of the source and one of the code.
@@ -44,6 +45,7 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
             source_place(source, operand)
         }),
         waves: Waves::of(pair),
+        uniforms: FxHashMap::default(),
         meetings: BTreeMap::new(),
         stale: BTreeSet::new(),
         faults: BTreeMap::new(),
@@ -92,6 +94,7 @@ struct Walk<'a> {
     labels: [SecondaryMap<Label, u32>; 2],
     needed: SecondaryMap<Label, Vec<Place>>,
     waves: Waves,
+    uniforms: FxHashMap<(Opcode, &'a str, u32), u32>,
     meetings: BTreeMap<Point, Snapshot>,
     stale: BTreeSet<Point>,
     /// The first for each instruction of the code. Facts only shrink, so a fault stays one.
@@ -113,6 +116,14 @@ impl Walk<'_> {
     fn read(&self, side: Side, operand: Operand) -> Value {
         self.place(side, operand)
             .map_or(Value::Constant(operand.literal().unwrap_or(0)), |place| self.facts.get(place))
+    }
+
+    fn uniform(&mut self, side: Side, opcode: Opcode, name: Symbol, offset: Option<u32>) -> Value {
+        let program = if side == Side::Source { self.pair.source_program } else { self.pair.code_program };
+        let next = self.uniforms.len() as u32;
+        Value::Uniform(
+            *self.uniforms.entry((opcode, &program.symbols[name], offset.unwrap_or(0))).or_insert(next),
+        )
     }
 
     fn is_uniform_variable(&self, place: Place) -> bool {
@@ -181,12 +192,18 @@ impl Walk<'_> {
                         .iter()
                         .zip(moved)
                         .for_each(|(&def, (value, var))| self.write(side, at, def, value, var));
-                    if let Some(kept) = kept.as_mut().filter(|_| side == Side::Source) {
-                        kept.extend(inst.defs.iter().filter_map(|&def| self.place(side, def)));
-                    }
+                }
+                Op::Resource(opcode, symbol) if inst.is_fixed_load() => {
+                    let value =
+                        self.uniform(side, opcode, symbol, inst.args.first().and_then(|arg| arg.literal()));
+                    let var = inst.defs[0].var().filter(|_| side == Side::Source);
+                    self.write(side, at, inst.defs[0], value, var);
                 }
                 Op::Nop | Op::Wait => {}
                 _ => return at,
+            }
+            if let Some(kept) = kept.as_mut().filter(|_| side == Side::Source) {
+                kept.extend(inst.defs.iter().filter_map(|&def| self.place(side, def)));
             }
             at += 1;
         }

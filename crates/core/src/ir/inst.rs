@@ -340,6 +340,14 @@ impl Inst {
         &self.args[..self.args.len() - usize::from(self.predicated)]
     }
 
+    /// Whether it loads a uniform that it names in full, and so gives the same value anywhere.
+    pub fn is_fixed_load(&self) -> bool {
+        matches!(self.op, Op::Resource(opcode, _) if matches!(opcode.info().meaning, Meaning::Uniform))
+            && self.args.iter().all(|arg| arg.literal().is_some())
+            && self.defs.len() == 1
+            && !self.predicated
+    }
+
     /// Whether it matters that it runs, even if nothing reads its results.
     pub fn has_effect(&self) -> bool {
         match self.op.opcode().map(|opcode| opcode.info().meaning) {

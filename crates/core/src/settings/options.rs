@@ -131,7 +131,7 @@ options! {
         "What gets a register: each name, each web of connected definitions and uses, each definition, or each whole TGSI vec4.";
     memory_operands "memory-operands": bool = false, ["color", "linear", "split", "greedy", "merge"],
         "Let instructions use a spilled value in place, instead of reloading it into a register.";
-    remat "remat": bool = false, [], "Make a spilled constant again where it is used, instead of storing it.";
+    remat "remat": bool = false, [], "Make a spilled constant again where it is used, instead of storing it. `ssa` also loads a uniform again.";
     reuse_reloads "reuse-reloads": bool = true, [], "Skip a reload when a register of the same block still has the value.";
     arrays "arrays": Arrays = Arrays::Fit, [],
         "With relative addressing, put an array in registers if nothing then spills, whenever it can be done, or never.";

@@ -3,12 +3,14 @@
 mod callee_saves;
 mod reloads;
 
+use std::collections::BTreeMap;
+
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::Location;
 use super::plan::{Edit, Phase, Plan, Point, Transfer};
-use super::slots::constants;
+use super::slots::{constants, fixed_loads};
 use crate::ir::{Function, Inst, Op, Operand, Reason, Var, VarInfo};
 use crate::passes::push_with_edge;
 use crate::settings::Options;
@@ -17,14 +19,17 @@ use crate::target::Machine;
 /// The variables of the result are its registers, which have no names yet.
 pub fn machine_code(mut function: Function, plan: &Plan, machine: &Machine, options: &Options) -> Function {
     let constants = if options.remat { constants(&function) } else { SecondaryMap::new() };
+    let loads = if options.remat { fixed_loads(&function) } else { SecondaryMap::new() };
+    let loads =
+        loads.iter().filter_map(|(var, &at)| Some((var, function.body[at? as usize].clone()))).collect();
     let body = std::mem::replace(
         &mut function.body,
         Vec::with_capacity(plan.locations.len() / 2 + plan.edits.len()),
     );
     function.vars.clear();
     let mut writer =
-        Writer { code: function, var_of: vec![None; machine.target.register_count()], constants };
-    let (mut locations, mut edits) = (plan.locations.iter(), plan.edits.iter().peekable());
+        Writer { code: function, var_of: vec![None; machine.target.register_count()], constants, loads };
+    let (mut locations, mut edits) = (&plan.locations[..], plan.edits.iter().peekable());
     for (at, mut inst) in body.into_iter().enumerate() {
         let [before, taken, after, fallen] =
             [Phase::Before, Phase::Taken, Phase::After, Phase::Fallen].map(|phase| {
@@ -34,11 +39,17 @@ pub fn machine_code(mut function: Function, plan: &Plan, machine: &Machine, opti
         if inst.values.is_empty() {
             inst.values = inst.operands().map(Operand::var).collect();
         }
-        for (operand, &location) in inst.operands_mut().zip(locations.by_ref()) {
+        let (own, later) = locations.split_at(inst.operand_count());
+        locations = later;
+        for (operand, &location) in inst.operands_mut().zip(own) {
             *operand = writer.operand(*operand, location);
         }
         writer.code.body.extend(before);
-        if inst.op != Op::Mov || inst.defs[0] != inst.args[0] {
+        let is_made_elsewhere = inst.defs.len() == 1 && own[0] == Location::Constant;
+        if inst.op == Op::Mov && own[1] == Location::Constant {
+            writer.load_again(&mut inst);
+        }
+        if !is_made_elsewhere && (inst.op != Op::Mov || inst.defs[0] != inst.args[0]) {
             push_with_edge(&mut writer.code, inst, taken);
         }
         writer.code.body.extend(after.into_iter().chain(fallen));
@@ -54,6 +65,7 @@ struct Writer {
     code: Function,
     var_of: Vec<Option<Var>>,
     constants: SecondaryMap<Var, Option<Operand>>,
+    loads: BTreeMap<Var, Inst>,
 }
 
 impl Writer {
@@ -68,6 +80,15 @@ impl Writer {
         }
     }
 
+    /// Turns a copy from a uniform that is kept nowhere into the load of that uniform.
+    fn load_again(&self, mov: &mut Inst) {
+        if let Some(load) = mov.args[0].var().and_then(|var| self.loads.get(&var)) {
+            (mov.op, mov.args) = (load.op, load.args.clone());
+            mov.values.truncate(1);
+            mov.values.resize(mov.operand_count(), None);
+        }
+    }
+
     fn edit(&mut self, edit: &Edit, anchor: &Inst) -> Inst {
         let Transfer { value, from, to } = edit.transfer;
         let reason = match (to, from) {
@@ -75,8 +96,12 @@ impl Writer {
             (_, Location::Constant) if value.var().is_some() => Reason::Remat,
             _ => edit.reason,
         };
+        let is_made_again = from == Location::Constant;
         let (to, from, held) = (self.operand(value, to), self.operand(value, from), value.var());
-        let mov = Inst { values: SmallVec::from([held; 2]), ..anchor.companion_mov(to, from, reason) };
+        let mut mov = Inst { values: SmallVec::from([held; 2]), ..anchor.companion_mov(to, from, reason) };
+        if is_made_again {
+            self.load_again(&mut mov);
+        }
         match edit.is_swap {
             true => Inst {
                 op: Op::Swap,

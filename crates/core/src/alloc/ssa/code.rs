@@ -6,6 +6,7 @@ use crate::alloc::constraints::Demands;
 use crate::analysis::{Cfg, LiveBits, Mentions};
 use crate::ir::{Function, Inst, Op};
 use crate::target::{Class, Machine};
+use crate::union_find::UnionFind;
 
 /// Stands for no variable, and no instruction.
 pub const NONE: u32 = u32::MAX;
@@ -47,6 +48,8 @@ pub struct Variable {
     pub last_read: u32,
     /// A variable that it is copied to.
     pub copied_to: u32,
+    /// The head of the variables that are connected with it by copies whose source dies, or `NONE`.
+    pub family: u32,
     /// The operand at which it is a member of a tuple that is read.
     pub in_tuple: u32,
 }
@@ -76,6 +79,7 @@ impl<'a> Code<'a> {
                 last_def: 0,
                 last_read: 0,
                 copied_to: NONE,
+                family: NONE,
                 in_tuple: NONE,
             }
         };
@@ -137,7 +141,36 @@ impl<'a> Code<'a> {
             distances: Default::default(),
         };
         code.find_deaths();
+        code.find_families();
         code
+    }
+
+    /// Variables that are copied into each other would best share a register, so a definition of one
+    /// counts as a later definition of them all.
+    fn find_families(&mut self) {
+        let mut families = None;
+        for pair in self.rows.windows(2).filter(|pair| pair[0].kind == Kind::Copy) {
+            let [to, from] = [pair[0].defs, pair[0].args].map(|operand| self.operands[operand as usize]);
+            if from.dies {
+                let families = families.get_or_insert_with(|| UnionFind::new(self.vars.len()));
+                let [to, from] = [to.var, from.var].map(|var| families.find(var as usize));
+                families.join(to, from);
+                (self.vars[to].family, self.vars[from].family) = (0, 0);
+            }
+        }
+        let Some(mut families) = families else { return };
+        let mut next_defs = vec![NONE; self.vars.len()];
+        for at in (0..self.rows.len() - 1).rev() {
+            for operand in self.defs(at) {
+                let var = self.operands[operand].var as usize;
+                if self.vars[var].family != NONE {
+                    let family = families.find(var);
+                    self.vars[var].family = family as u32;
+                    let next = std::mem::replace(&mut next_defs[family], at as u32);
+                    self.rows[at].redefined_at = self.rows[at].redefined_at.min(next);
+                }
+            }
+        }
     }
 
     fn find_deaths(&mut self) {

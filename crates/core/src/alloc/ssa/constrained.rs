@@ -286,11 +286,8 @@ impl Scan<'_> {
                         .iter()
                         .any(|read| read.0 == reg && Some(self.var_at(at, read.1)) != holder))
             {
-                cost += if has_room {
-                    MOVE
-                } else {
-                    4 * MOVE + (1 << 12) / (1 + self.remoteness(reg, at + 1) / 4)
-                };
+                cost +=
+                    if has_room { MOVE } else { 4 * MOVE + (1 << 12) / (1 + self.remoteness(reg, at + 1)) };
             } else if !is_in_place {
                 let (word, bit) = bit(reg);
                 let word = self.registers.words[word];

@@ -6,7 +6,7 @@ use super::code::NONE;
 use super::registers::Resident;
 use super::scan::{Log, Scan};
 use crate::alloc::Location;
-use crate::alloc::plan::{Plan, Point, Transfer};
+use crate::alloc::plan::{Phase, Plan, Point, Transfer};
 use crate::alloc::slots::pack;
 use crate::ir::{Reason, Var};
 
@@ -14,6 +14,10 @@ impl Scan<'_> {
     pub fn finish(mut self) -> (Plan, Log) {
         let cfg = self.code.cfg;
         let (mut transfers, mut index_of) = (Vec::new(), vec![NONE; self.places.len()]);
+        if self.is_crowded {
+            self.confirm_what_headers_keep(&mut index_of);
+            self.settle_trials();
+        }
         for (pred, block) in cfg.blocks.iter().enumerate() {
             for (index, succ) in block.succs.iter().map(|&succ| succ as usize).enumerate() {
                 self.repair(pred, succ, &mut index_of, &mut transfers);
@@ -39,29 +43,67 @@ impl Scan<'_> {
         (self.plan, Log { changes: self.changes, boundaries: self.boundaries, is_seated, memory })
     }
 
-    /// `index_of` is scratch: for each variable, where it last stood in a list of residents.
+    /// A value that reaches a back edge is as good as read there, if the header holds it.
+    fn confirm_what_headers_keep(&mut self, index_of: &mut [u32]) {
+        let mut tickets = Vec::new();
+        for (pred, block) in self.code.cfg.blocks.iter().enumerate().rev() {
+            for &header in block.succs.iter().filter(|&&succ| succ as usize <= pred) {
+                let (leaving, entering) =
+                    (self.boundaries.at_exit(pred), self.boundaries.at_entry(header as usize));
+                self.match_up(entering, leaving, index_of, |before, after| {
+                    tickets.extend(after.map(|_| before.on_trial))
+                });
+                tickets.drain(..).for_each(|ticket| self.boundaries.confirm(ticket));
+            }
+        }
+    }
+
+    fn settle_trials(&mut self) {
+        for (resident, operand, at) in std::mem::take(&mut self.tried) {
+            let (from, to) = (Location::Register(resident.reg), self.in_memory(resident.var));
+            if !self.boundaries.is_kept(&resident) {
+                self.plan.locations[operand] = to;
+            } else if self.boundaries.is_saved(&resident) && to != Location::Constant {
+                self.plan.add(
+                    Point::new(at, Phase::After),
+                    Scan::transfer(resident.var, from, to),
+                    Reason::Spill,
+                );
+            }
+        }
+    }
+
+    /// Visits each of `others` with the same variable's entry in `kept`, if it really is kept there.
+    /// `index_of` is scratch: for each variable, where it last stood in such a list.
+    fn match_up(
+        &self,
+        kept: &[Resident],
+        others: &[Resident],
+        index_of: &mut [u32],
+        mut visit: impl FnMut(&Resident, Option<&Resident>),
+    ) {
+        kept.iter().zip(0..).for_each(|(resident, index)| index_of[resident.var as usize] = index);
+        for other in others {
+            let same = kept.get(index_of[other.var as usize] as usize);
+            visit(other, same.filter(|same| same.var == other.var && self.boundaries.is_kept(same)));
+        }
+    }
+
     fn repair(&self, pred: usize, succ: usize, index_of: &mut [u32], transfers: &mut Vec<Transfer>) {
         let boundaries = &self.boundaries;
         let (leaving, entering) = (boundaries.at_exit(pred), boundaries.at_entry(succ));
         if std::ptr::eq(leaving, entering) {
             return;
         }
-        let mut find_in =
-            |list: &[Resident], others: &[Resident], visit: &mut dyn FnMut(&Resident, Option<&Resident>)| {
-                list.iter().zip(0..).for_each(|(resident, index)| index_of[resident.var as usize] = index);
-                for other in others.iter().filter(|other| boundaries.is_kept(other)) {
-                    let same = list.get(index_of[other.var as usize] as usize);
-                    visit(other, same.filter(|same| same.var == other.var && boundaries.is_kept(same)));
-                }
-            };
         if self.is_crowded || self.demands.is_some() {
-            find_in(entering, leaving, &mut |before, after| {
+            self.match_up(entering, leaving, index_of, |before, after| {
                 let to = self.in_memory(before.var);
                 let needs_slot = after.map_or_else(
                     || self.code.live.is_live_in(before.var as usize, succ),
                     |after| boundaries.is_saved(after),
                 );
                 if needs_slot
+                    && boundaries.is_kept(before)
                     && !boundaries.is_saved(before)
                     && to != Location::Constant
                     && !self.places[before.var as usize].is_named
@@ -71,8 +113,9 @@ impl Scan<'_> {
             });
         }
         let stores = transfers.len();
-        find_in(leaving, entering, &mut |after, before| {
-            if before.is_none_or(|before| before.reg != after.reg)
+        self.match_up(leaving, entering, index_of, |after, before| {
+            if boundaries.is_kept(after)
+                && before.is_none_or(|before| before.reg != after.reg)
                 && !self.places[after.var as usize].is_named
             {
                 let from = before.map_or(self.in_memory(after.var), |before| Location::Register(before.reg));

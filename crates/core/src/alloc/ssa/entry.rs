@@ -1,103 +1,18 @@
 //! Which values are in registers where a block starts.
 //!
-//! A join keeps what all its predecessors hold. A loop's header takes in the values that the loop
+//! A join keeps what all its predecessors hold and, in a loop, tries what half of them hold.
+//! A loop's header takes in the values that the loop
 //! uses, and keeps others only if the loop's peak leaves room for them.
-
-use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use super::code::NONE;
 use super::registers::{Resident, Saved};
-use super::scan::Scan;
+use super::scan::{Return, Scan};
 use crate::alloc::plan::{Phase, Point};
 use crate::analysis::Loop;
 use crate::ir::Reason;
 use crate::target::Class;
-
-/// A decision at a loop's header that waits on what happens in the loop.
-#[derive(Clone, Copy)]
-struct Ticket {
-    /// The value was read before it was evicted, so it was worth bringing in.
-    is_confirmed: bool,
-    /// The value was evicted, so it must be stored before the loop.
-    is_called_in: bool,
-    /// The trial that the value was on when it reached the header.
-    earlier: u32,
-}
-
-/// The residents at the start and end of each block that has been visited.
-pub struct Boundaries {
-    residents: Vec<Resident>,
-    entries: Vec<Range<u32>>,
-    exits: Vec<Option<Range<u32>>>,
-    tickets: Vec<Ticket>,
-    last_left: usize,
-}
-
-impl Boundaries {
-    pub fn new(blocks: usize) -> Self {
-        Boundaries {
-            residents: Vec::new(),
-            entries: vec![0..0; blocks],
-            exits: vec![None; blocks],
-            tickets: Vec::new(),
-            last_left: usize::MAX,
-        }
-    }
-
-    pub fn is_done(&self, block: usize) -> bool {
-        self.exits[block].is_some()
-    }
-
-    fn slice(&self, range: &Range<u32>) -> &[Resident] {
-        &self.residents[range.start as usize..range.end as usize]
-    }
-
-    /// A block with one predecessor has that one's residents, some of which may be dead.
-    pub fn at_entry(&self, block: usize) -> &[Resident] {
-        self.slice(&self.entries[block])
-    }
-
-    pub fn at_exit(&self, block: usize) -> &[Resident] {
-        self.exits[block].as_ref().map_or(&[], |range| self.slice(range))
-    }
-
-    fn record(&mut self, residents: impl Iterator<Item = Resident>) -> Range<u32> {
-        let start = self.residents.len() as u32;
-        residents.for_each(|resident| self.residents.push(resident));
-        start..self.residents.len() as u32
-    }
-
-    fn ticket(&mut self, earlier: u32) -> u32 {
-        self.tickets.push(Ticket { is_confirmed: false, is_called_in: false, earlier });
-        self.tickets.len() as u32 - 1
-    }
-
-    pub fn confirm(&mut self, mut ticket: u32) {
-        while let Some(own) = self.tickets.get_mut(ticket as usize).filter(|own| !own.is_confirmed) {
-            (own.is_confirmed, ticket) = (true, own.earlier);
-        }
-    }
-
-    pub fn call_in(&mut self, ticket: u32) {
-        self.tickets[ticket as usize].is_called_in = true;
-    }
-
-    /// Once the scan is over: whether a resident really is one, since a header's may not have paid.
-    pub fn is_kept(&self, resident: &Resident) -> bool {
-        self.tickets.get(resident.on_trial as usize).is_none_or(|ticket| ticket.is_confirmed)
-    }
-
-    /// Once the scan is over: whether a resident's slot is up to date.
-    pub fn is_saved(&self, resident: &Resident) -> bool {
-        if let Saved::Promised(ticket) = resident.saved {
-            self.tickets[ticket as usize].is_called_in
-        } else {
-            resident.saved == Saved::Yes
-        }
-    }
-}
 
 impl Scan<'_> {
     pub fn enter_block(&mut self, block: usize) {
@@ -121,7 +36,9 @@ impl Scan<'_> {
         }
         self.registers.next_uses.fill(0);
         self.registers.expire_reservations(code.cfg.blocks[block].start);
-        done.iter().filter(|&&pred| Some(pred) != first).for_each(|&pred| self.keep_what_is_also_in(pred));
+        if done.len() > 1 {
+            self.join(done.iter().copied().filter(|&pred| Some(pred) != first));
+        }
         if done.len() < preds.len() {
             self.enter_loop(block);
         }
@@ -175,41 +92,53 @@ impl Scan<'_> {
         }
     }
 
-    fn keep_what_is_also_in(&mut self, pred: usize) {
-        let mut shared: SmallVec<[u64; 8]> = SmallVec::from_elem(0, self.registers.words.len());
-        for index in self.boundaries.exits[pred].clone().unwrap_or_default() {
-            let theirs = self.boundaries.residents[index as usize];
-            let Some(reg) = self.places[theirs.var as usize].current else {
-                if theirs.saved != Saved::No && self.code.live.is_live_in(theirs.var as usize, self.block) {
-                    self.drop_on_edge(theirs);
+    /// Meets the residents, which one predecessor left, with those of the others.
+    fn join(&mut self, others: impl Iterator<Item = usize>) {
+        let mut holders: SmallVec<[u32; 64]> = SmallVec::from_elem(1, self.registers.residents.len());
+        // The values that some predecessor lacks, with how many hold them.
+        let mut partial: SmallVec<[(Resident, u32); 16]> = SmallVec::new();
+        let mut all = 1;
+        for pred in others {
+            all += 1;
+            for index in self.boundaries.exits[pred].clone().unwrap_or_default() {
+                let theirs = self.boundaries.residents[index as usize];
+                if let Some(reg) = self.places[theirs.var as usize].current {
+                    holders[reg.index()] += 1;
+                    self.boundaries.merge(&mut self.registers.residents[reg.index()], theirs);
+                } else if self.code.live.is_live_in(theirs.var as usize, self.block) {
+                    partial.push((theirs, 1));
                 }
-                continue;
-            };
-            shared[reg.index() / 64] |= 1 << (reg.index() % 64);
-            let ours = &mut self.registers.residents[reg.index()];
-            ours.saved = match (ours.saved, theirs.saved) {
-                (Saved::Yes, other) | (other, Saved::Yes) => other,
-                (own, other) => {
-                    if own == other {
-                        own
-                    } else {
-                        Saved::No
-                    }
-                }
-            };
-            if ours.on_trial != theirs.on_trial {
-                self.boundaries.confirm(theirs.on_trial);
-                self.boundaries.confirm(std::mem::replace(&mut ours.on_trial, NONE));
             }
         }
+
         self.retain_residents(|scan, resident| {
-            let stays = shared[resident.reg.index() / 64] >> (resident.reg.index() % 64) & 1 == 1
-                || scan.places[resident.var as usize].is_named;
-            if !stays {
-                scan.drop_on_edge(resident);
-            }
+            let count = holders[resident.reg.index()];
+            let stays = count == all || scan.places[resident.var as usize].is_named;
+            partial.extend((!stays).then_some((resident, count)));
             stays
         });
+        partial.sort_by_key(|(resident, _)| resident.var);
+        for same in partial.chunk_by(|a, b| a.0.var == b.0.var) {
+            let (mut resident, count) = (same[0].0, same.iter().map(|held| held.1).sum::<u32>());
+            if 2 * count >= all && self.is_worth_a_try(resident) {
+                same[1..].iter().for_each(|held| self.boundaries.merge(&mut resident, held.0));
+                let spare = self.boundaries.as_spare(resident);
+                self.admit(spare);
+            } else {
+                same.iter().for_each(|held| self.drop_on_edge(held.0));
+            }
+        }
+    }
+
+    /// In a loop, a reload on the edges that lack a value saves one on every trip. Trying again
+    /// after a try has failed would reload it after each of a row of ifs.
+    fn is_worth_a_try(&self, Resident { var, reg, on_trial, .. }: Resident) -> bool {
+        self.is_crowded
+            && self.distances().loops.depth(self.block) > 0
+            && self.code.vars[var as usize].class == Class::MAIN
+            && self.places[var as usize].returns == Return::FromSlot
+            && self.registers.is_free_in(Class::MAIN, reg)
+            && !self.boundaries.has_failed_as_spare(on_trial)
     }
 
     fn enter_loop(&mut self, header: usize) {

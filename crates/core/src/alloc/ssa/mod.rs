@@ -10,6 +10,7 @@
 //! copies. Values are tracked by place, as Go's compiler does, so spilling renames nothing and shares
 //! the pass with assignment. And distances are read from the layout and the loops, not from a dataflow.
 
+mod boundaries;
 mod code;
 mod constrained;
 mod distance;

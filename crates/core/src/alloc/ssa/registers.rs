@@ -9,7 +9,7 @@ use crate::target::{Class, Machine, Reg};
 pub enum Saved {
     No,
     Yes,
-    /// It will be, by a store before a loop, if this ticket is ever called in.
+    /// It will be, by a store where this ticket was issued, if it is ever called in.
     Promised(u32),
 }
 
@@ -18,7 +18,7 @@ pub struct Resident {
     pub var: u32,
     pub reg: Reg,
     pub saved: Saved,
-    /// The ticket of the loop header that brought it in, until it is first read.
+    /// The ticket on which it got its register, until it is first read.
     pub on_trial: u32,
 }
 

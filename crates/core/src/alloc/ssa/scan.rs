@@ -2,24 +2,36 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
+use super::boundaries::Boundaries;
 use super::code::{Code, Kind, Mention, NONE};
 use super::distance::Distances;
-use super::entry::Boundaries;
 use super::registers::{Registers, Resident, Saved, bit};
 use crate::alloc::constraints::Demands;
 use crate::alloc::plan::{Phase, Plan, Point, Transfer};
-use crate::alloc::slots::constants;
+use crate::alloc::slots::{constants, fixed_loads};
 use crate::alloc::{Cause, Event, Location, Trace};
-use crate::ir::{Op, Operand, Reason, Unit, Var};
+use crate::ir::{Op, Reason, Unit, Var};
 use crate::settings::Options;
 use crate::target::{Class, Dependency, Machine, Reg, unit_of};
 
+/// How a value that has lost its register gets one again.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Return {
+    #[default]
+    FromSlot,
+    Literal,
+    Uniform,
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Place {
+    pub returns: Return,
     /// The register that it is in now.
     pub current: Option<Reg>,
     /// The register that it had last, which is the best one to have again.
     pub home: Option<Reg>,
+    /// For the head of a family, the register that a member was given last.
+    pub family_home: Option<Reg>,
     /// A named register is never evicted. A seated value has a register that nothing else gets.
     pub is_named: bool,
     pub is_seated: bool,
@@ -45,7 +57,8 @@ pub struct Scan<'a> {
     pub trace: &'a mut Trace,
     pub registers: Registers,
     pub places: Vec<Place>,
-    pub constants: SecondaryMap<Var, Option<Operand>>,
+    /// The results that were given a register on trial, each with its operand and instruction.
+    pub tried: Vec<(Resident, usize, usize)>,
     pub boundaries: Boundaries,
     /// While the scan runs, each variable's slot has the variable's own number.
     pub plan: Plan,
@@ -84,11 +97,22 @@ impl<'a> Scan<'a> {
             home: info.register,
             ..Place::default()
         };
+        let mut places: Vec<Place> = code.function.vars.values().map(place).collect();
+        if options.remat && (peak > usable || demands.is_some()) {
+            let (literals, loads) = (constants(code.function), fixed_loads(code.function));
+            for (var, place) in code.function.vars.keys().zip(&mut places) {
+                if literals[var].is_some() {
+                    place.returns = Return::Literal;
+                } else if loads[var].is_some() && !options.memory_operands {
+                    place.returns = Return::Uniform;
+                }
+            }
+        }
         Scan {
             registers: Registers::new(machine, cheap as usize),
-            places: code.function.vars.values().map(place).collect(),
-            constants: if options.remat { constants(code.function) } else { SecondaryMap::new() },
-            boundaries: Boundaries::new(code.cfg.blocks.len()),
+            places,
+            tried: Vec::new(),
+            boundaries: Boundaries::new(code, usable),
             plan: Plan { locations: vec![Location::Constant; code.operands.len()], edits: Vec::new() },
             changes: Vec::new(),
             block: 0,
@@ -137,7 +161,11 @@ impl<'a> Scan<'a> {
     }
 
     pub fn in_memory(&self, var: u32) -> Location {
-        if self.constants[Var::from_u32(var)].is_some() { Location::Constant } else { Location::Slot(var) }
+        if self.places[var as usize].returns == Return::FromSlot {
+            Location::Slot(var)
+        } else {
+            Location::Constant
+        }
     }
 
     pub fn location(&self, var: u32) -> Location {
@@ -195,6 +223,7 @@ impl<'a> Scan<'a> {
         let resident = self.registers.residents[reg.index()];
         self.trace.emit(|| Event::GiveUp { node: resident.var, cause: Cause::NextUse { inst: at as u32 } });
         self.note_change(at, resident.var, None);
+        self.boundaries.note_eviction(resident.on_trial);
         self.release(resident.var);
         self.save(resident)
     }
@@ -208,24 +237,22 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// How good a resident is to evict: how far off its next use from `from` on is. A value that
-    /// needs no store counts as somewhat further, and a constant as much further.
+    /// How good a resident is to evict: how far off its next use from `from` on is. The less it costs
+    /// to do without the register, the further that counts.
     #[inline]
     pub fn remoteness(&mut self, reg: Reg, from: usize) -> u64 {
-        let Resident { var, saved, .. } = self.registers.residents[reg.index()];
+        let var = self.registers.residents[reg.index()].var;
         if self.registers.next_uses[reg.index()] < from as u32 {
             self.registers.next_uses[reg.index()] =
                 self.distances().next_use(self.code, var, self.block, from);
         }
         let distance = u64::from(self.registers.next_uses[reg.index()].saturating_sub(from as u32));
-        distance
-            * if self.in_memory(var) == Location::Constant {
-                64
-            } else if saved == Saved::No {
-                4
-            } else {
-                5
-            }
+        let weight = match self.places[var as usize].returns {
+            Return::Literal => 16,
+            Return::Uniform => 6,
+            Return::FromSlot => 1,
+        };
+        distance * weight
     }
 
     /// The resident of a class that is best evicted, among those that `may_go` accepts.
@@ -248,6 +275,14 @@ impl<'a> Scan<'a> {
             self.code.vars.get(var).map(|info| info.copied_to as usize)
         });
         chain.take(4).find_map(|var| self.places.get(var)?.home).filter(|_| self.options.hints)
+    }
+
+    #[inline]
+    fn family_home(&self, var: u32) -> Option<Reg> {
+        self.places
+            .get(self.code.vars[var as usize].family as usize)?
+            .family_home
+            .filter(|_| self.options.hints)
     }
 
     /// A register of the main file for a value. Whatever is evicted is not needed from `from` on for longest.
@@ -276,9 +311,13 @@ impl<'a> Scan<'a> {
             return;
         }
         let info = &self.code.vars[var as usize];
-        if info.first_def != info.last_def {
+        if let Some(head) = self.places.get_mut(info.family as usize) {
+            head.family_home = Some(reg);
+        }
+        if info.first_def != info.last_def || info.family != NONE {
             self.registers.reserve(reg, self.code.rows[at].redefined_at, at);
-        } else {
+        }
+        if info.first_def == info.last_def {
             let until = &mut self.registers.read_until[reg.index()];
             *until = info.last_read.max(*until);
         }
@@ -307,10 +346,32 @@ impl<'a> Scan<'a> {
         self.release_dying(at);
         for operand in code.defs(at) {
             let var = code.operands[operand].var;
-            let wish =
-                self.wish(var).or_else(|| self.place_in_tuple(var, at)).or_else(|| self.foresee(var, at));
+            let can_wait = self.is_crowded && self.places[var as usize].returns != Return::FromSlot;
+            if can_wait && self.registers.pick(Class::MAIN).is_none() {
+                self.plan.locations[operand] = Location::Constant;
+                continue;
+            }
+            let is_free = |reg: &Reg| self.registers.is_free_in(Class::MAIN, *reg);
+            let wish = (self.wish(var).filter(is_free))
+                .or_else(|| self.family_home(var).filter(is_free))
+                .or_else(|| self.place_in_tuple(var, at))
+                .or_else(|| self.foresee(var, at));
             let reg = self.register_for(wish, at, at + 1);
             self.define(operand, reg, at);
+            if can_wait {
+                self.put_on_trial(reg, operand, at);
+            }
+        }
+    }
+
+    /// An input may as well arrive in memory, and a constant be made later, if it loses its register
+    /// before it is read.
+    fn put_on_trial(&mut self, reg: Reg, operand: usize, at: usize) {
+        if !self.code.operands[operand].dies {
+            let ticket = self.boundaries.ticket(NONE);
+            let resident = &mut self.registers.residents[reg.index()];
+            (resident.on_trial, resident.saved) = (ticket, Saved::Promised(ticket));
+            self.tried.push((*resident, operand, at));
         }
     }
 
@@ -346,7 +407,7 @@ impl<'a> Scan<'a> {
         self.plan.locations[arg] = self.location(from);
         source.into_iter().for_each(|reg| self.touch(reg));
         self.release_dying(at);
-        let wishes = [self.wish(to), source].into_iter().flatten();
+        let wishes = [self.wish(to), source, self.family_home(to)].into_iter().flatten();
         let wish = { wishes }
             .find(|&reg| self.registers.is_free_in(Class::MAIN, reg))
             .or_else(|| self.place_in_tuple(to, at));
@@ -385,6 +446,9 @@ impl<'a> Scan<'a> {
                     // A dead input keeps its register until all have one.
                     if !place.is_seated {
                         self.admit(Resident { var, reg, saved: Saved::No, on_trial: NONE });
+                    }
+                    if self.is_crowded && !place.is_seated && !place.is_named {
+                        self.put_on_trial(reg, operand, at);
                     }
                 }
                 None => self.plan.locations[operand] = Location::Slot(var),

@@ -19,7 +19,7 @@ fn purpose(reason: Reason) -> &'static str {
         Reason::Flag => "to note a break, continue or return that was lowered to a flag",
         Reason::Flatten => "because an if was flattened, so both of its arms run",
         Reason::Spill => "to take a spilled value to or from memory",
-        Reason::Remat => "to make a constant again, which is cheaper than reloading it",
+        Reason::Remat => "to make a constant or load a uniform again, which is cheaper than reloading it",
         Reason::Tuple => "because a tuple needs consecutive registers",
         Reason::Tie => "because the instruction ties its result to a source, or keeps them apart",
         Reason::Class => "to bring a value into the register class that the instruction needs",

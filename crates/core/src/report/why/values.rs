@@ -57,7 +57,7 @@ impl Writer<'_> {
         });
         if remade.count() > 0 {
             self.paragraph()
-                .say("It is a constant, so it is made again where it is used and holds no register between.");
+                .say("It is a constant or a uniform, so it is made again where it is used and holds no register between.");
         }
         if let Some(spill) = &value.spill {
             self.why_spilled(value.file, memory.unwrap_or(value.extent()));
