@@ -145,3 +145,20 @@ fn spirv_matrices_follow_their_decorations() {
     let source = spirv("Offset 16, ColMajor, MatrixStride 12", "Offset 32, RowMajor, MatrixStride 32");
     assert_eq!(stored(&source), [156, 160, 164, 4, 164, 196, 228, 4]);
 }
+
+#[test]
+fn spirv_arrays_of_buffers_are_memory_in_either_storage_class() {
+    let source = "OpCapability Shader\nOpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\"
+        OpDecorate %block Block\nOpMemberDecorate %block 0 Offset 0\nOpDecorate %items ArrayStride 16
+        %void = OpTypeVoid\n%signature = OpTypeFunction %void\n%int = OpTypeInt 32 1
+        %zero = OpConstant %int 0\n%one = OpConstant %int 1\n%two = OpConstant %int 2
+        %items = OpTypeArray %int %two\n%block = OpTypeStruct %items\n%blocks = OpTypeArray %block %two
+        %to_blocks = OpTypePointer StorageBuffer %blocks\n%to_int = OpTypePointer StorageBuffer %int
+        %buffers = OpVariable %to_blocks StorageBuffer\n%main = OpFunction %void None %signature\n%start = OpLabel
+        %item = OpAccessChain %to_int %buffers %one %zero %one\nOpStore %item %one\nOpReturn\nOpFunctionEnd";
+    for source in [source, &source.replace(" Block", " BufferBlock").replace("StorageBuffer", "Uniform")] {
+        assert_eq!(stored(source), [(4 << 20) + 16]);
+    }
+    let (line, message) = refusal(&source.replace("OpTypeArray %int %two", "OpTypeRuntimeArray %int"), "");
+    assert!(line == Some(15) && message.contains("end in a runtime array"), "{line:?} {message}");
+}

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod assemble;
+mod buffers;
 mod constants;
 mod disassemble;
 mod grammar;
@@ -118,6 +119,8 @@ pub fn parse(source: &str) -> Result<Parsed> {
     interface::locate_all(&mut module);
     interface::reclassify_loose_uniforms(&mut module);
     interface::split_texture_arrays(&mut module);
+    buffers::require_sized_elements(&module)?;
+    buffers::reclassify_arrays(&mut module);
     arithmetic::expand(&mut module);
     signs::cast_operands(&mut module);
     let layer_queries = images::simplify(&mut module);
@@ -134,6 +137,7 @@ pub fn parse(source: &str) -> Result<Parsed> {
         module: read,
         origin: Box::new(move |span| *places.get(span.start as usize / 4)?),
     };
+
     images::restore_layer_queries(&mut parsed, &layer_queries);
     // The entry points only copy inputs and results, and naga holds those to WebGPU's rules.
     let entry_points = std::mem::take(&mut parsed.module.entry_points);
