@@ -159,18 +159,14 @@ pub fn cases(input: &Input, only: &[String]) -> Result<Vec<Case>> {
             .iter()
             .filter(|allocator| only.is_empty() || only.iter().any(|name| name == allocator.word()))
         {
-            // What `ssa` is timed on is its plan, so nothing may improve the code after that.
-            let options =
-                Options { allocator, reuse_reloads: allocator != Allocator::Ssa, ..Options::default() };
+            // What is timed ends with the plan, so nothing may improve the code after that.
+            let options = Options { allocator, reuse_reloads: false, ..Options::default() };
             let allocate = |function: &Function, options: &Options| {
                 alloc::allocate(function, &Flow::of(function)?, &machine, options, &mut Trace::default())
             };
             // `trivial` refuses to share registers, and `merge` and the graphs have their limits.
             let Ok((code, _)) = allocate(function, &options) else { continue };
-            let timing = match allocator {
-                Allocator::Ssa => time(|| alloc::ssa::plan_unconstrained(function, &machine, &options)),
-                _ => time(|| allocate(function, &options).is_ok()),
-            };
+            let timing = time(|| alloc::plan_unconstrained(function, &machine, &options));
             their_check(&adapted, budget, || to_output(function, &adapted, &code))
                 .map_err(|error| error.context(allocator.word()))?;
             results.insert(allocator.word(), judge(&program, code, &machine, timing)?);

@@ -1,5 +1,7 @@
 //! Sets runs of registers aside for arrays, where the target can index registers.
 
+use std::borrow::Cow;
+
 use cranelift_entity::PrimaryMap;
 
 use super::least_budget;
@@ -9,13 +11,13 @@ use crate::settings::{Arrays, Options};
 use crate::target::{Class, Machine, Reg};
 
 /// The function's arrays with their places, and the machine that is left for its variables.
-pub fn place(
+pub fn place<'a>(
     function: &Function,
     flow: &Flow,
-    machine: &Machine,
+    machine: &'a Machine,
     options: &Options,
-) -> (PrimaryMap<Array, ArrayInfo>, Machine) {
-    let (mut arrays, mut rest) = (function.arrays.clone(), machine.clone());
+) -> (PrimaryMap<Array, ArrayInfo>, Cow<'a, Machine>) {
+    let (mut arrays, mut rest) = (function.arrays.clone(), Cow::Borrowed(machine));
     // A run at the start of the file would collide with the calling convention.
     let has_calls =
         || !function.is_entry() || function.body.iter().any(|inst| matches!(inst.op, Op::Call(_)));
@@ -40,10 +42,10 @@ pub fn place(
         if next + array.len > machine.budgets[0] || left < array.len + wanted {
             continue;
         }
-        let mut without = rest.clone();
+        let mut without = Machine::clone(&rest);
         without.set_aside(next as u16..(next + array.len) as u16);
         if least_budget(function, flow, &without, options).is_empty() {
-            (rest, array.base) = (without, Some(Reg(next as u16)));
+            (rest, array.base) = (Cow::Owned(without), Some(Reg(next as u16)));
             next += array.len;
         }
     }

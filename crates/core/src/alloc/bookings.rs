@@ -1,16 +1,21 @@
 //! Which register is taken when: the book that the interval allocators keep.
 
-use cranelift_entity::SecondaryMap;
+use std::cmp::Reverse;
+
 use smallvec::SmallVec;
 
 use super::round::{Node, NodeId, Round};
 use super::{Cause, Event, Outcome, Trace};
 use crate::analysis::Range;
-use crate::ir::Var;
+
 use crate::target::Reg;
+
+/// Room for this many spares most registers' lists from growing.
+const USUAL_BOOKINGS: usize = 64;
 
 /// When the machine itself needs each register: as a named register, or to be clobbered by a call.
 pub struct Fixed<'a> {
+    /// Both reach only as far as the last register that has an entry.
     named: Vec<Vec<Range>>,
     is_clobbered: Vec<bool>,
     calls: &'a [Range],
@@ -19,10 +24,10 @@ pub struct Fixed<'a> {
 impl<'a> Fixed<'a> {
     /// The nodes that have `bases` count as named registers.
     pub fn new(round: &'a Round, bases: &[Option<Reg>]) -> Self {
-        let count = round.machine.target.register_count();
-        let mut named = vec![Vec::new(); count];
+        let mut named: Vec<Vec<Range>> = Vec::new();
         for (var, seat) in round.seats.iter() {
             if let Some(reg) = seat.and_then(|seat| seat.register(bases)) {
+                named.resize_with(named.len().max(reg.index() + 1), Vec::new);
                 named[reg.index()].extend_from_slice(round.intervals.ranges(var));
             }
         }
@@ -35,38 +40,52 @@ impl<'a> Fixed<'a> {
                 }
             });
         }
-        let is_clobbered = (0..count)
-            .map(|reg| !round.calls.is_empty() && round.machine.is_clobbered_by_calls(Reg(reg as u16)))
-            .collect();
+        let count = if round.calls.is_empty() { 0 } else { round.register_limit() as u16 };
+        let is_clobbered = (0..count).map(|reg| round.machine.is_clobbered_by_calls(Reg(reg))).collect();
         Fixed { named, is_clobbered, calls: &round.calls }
     }
 
+    /// A quick test that spares most registers the search.
+    pub fn may_need(&self, reg: Reg) -> bool {
+        reg.index() < self.named.len().max(self.is_clobbered.len())
+    }
+
     /// The first position of `ranges` at which the machine needs the register.
+    #[inline(never)]
     pub fn first_conflict(&self, reg: Reg, ranges: &[Range]) -> Option<u32> {
-        let call = self.is_clobbered[reg.index()].then(|| Range::first_overlap(ranges, self.calls)).flatten();
-        call.into_iter().chain(Range::first_overlap(ranges, &self.named[reg.index()])).min()
+        let calls = if self.is_clobbered.get(reg.index()) == Some(&true) { self.calls } else { &[] };
+        let named = self.named.get(reg.index()).and_then(|named| Range::first_overlap(ranges, named));
+        Range::first_overlap(ranges, calls).into_iter().chain(named).min()
     }
 }
 
 pub struct Bookings<'a> {
     round: &'a Round<'a>,
     fixed: Fixed<'a>,
-    pub hulls: SecondaryMap<Var, Option<Range>>,
+
+    /// Per node, from the first start of its members to their last end.
+    intervals: Vec<Range>,
     /// Per register, in rising order.
     taken: Vec<Vec<(Range, NodeId)>>,
+    /// The range of each register's last booking, which is all that a scan mostly asks about.
+    latest: Vec<Range>,
     pub bases: Vec<Option<Reg>>,
     given_up: Vec<(NodeId, Cause)>,
 }
 
 impl<'a> Bookings<'a> {
     pub fn new(round: &'a Round) -> Self {
-        let taken = vec![Vec::new(); round.machine.target.register_count()];
+        let registers = round.register_limit();
+        let interval = |node: &Node| {
+            node.members.iter().filter_map(|&var| round.hull(var)).reduce(Range::hull).unwrap_or_default()
+        };
         let bases = vec![None; round.nodes.len()];
         Bookings {
             round,
             fixed: Fixed::new(round, &bases),
-            hulls: round.hulls(),
-            taken,
+            intervals: round.nodes.iter().map(interval).collect(),
+            taken: vec![Vec::new(); registers],
+            latest: vec![Range::default(); registers],
             bases,
             given_up: Vec::new(),
         }
@@ -76,18 +95,22 @@ impl<'a> Bookings<'a> {
         &self.round.nodes[id as usize]
     }
 
-    /// Each register that a node would take from `base` on, and when.
-    pub fn needs(&self, id: NodeId, base: Reg) -> impl Iterator<Item = (Reg, Range)> + '_ {
-        self.node(id)
-            .members
-            .iter()
-            .enumerate()
-            .filter_map(move |(offset, &var)| Some((base.plus(offset), self.hulls[var]?)))
+    /// When a node needs the register at an offset from its first.
+    #[inline]
+    fn need(&self, id: NodeId, offset: usize) -> Option<Range> {
+        match &self.node(id).members[..] {
+            [_] => Some(self.interval(id)),
+            members => self.round.hull(members[offset]),
+        }
     }
 
-    /// From the first start of a node's members to their last end.
+    /// Each register that a node would take from `base` on, and when.
+    pub fn needs(&self, id: NodeId, base: Reg) -> impl Iterator<Item = (Reg, Range)> + '_ {
+        (0..self.node(id).width()).filter_map(move |offset| Some((base.plus(offset), self.need(id, offset)?)))
+    }
+
     pub fn interval(&self, id: NodeId) -> Range {
-        self.needs(id, Reg(0)).map(|need| need.1).reduce(Range::hull).unwrap_or_default()
+        self.intervals[id as usize]
     }
 
     fn overlapping(&self, reg: Reg, range: Range) -> impl Iterator<Item = NodeId> + '_ {
@@ -101,14 +124,40 @@ impl<'a> Bookings<'a> {
         taken[first..].iter().take_while(move |(other, _)| other.start < range.end).map(|booking| booking.1)
     }
 
+    fn is_left_alone(&self, reg: Reg, range: Range) -> bool {
+        !self.fixed.may_need(reg) || self.fixed.first_conflict(reg, &[range]).is_none()
+    }
+
     /// Whether the machine leaves the run alone while the node lives.
     pub fn is_allowed(&self, id: NodeId, base: Reg) -> bool {
-        self.needs(id, base).all(|(reg, range)| self.fixed.first_conflict(reg, &[range]).is_none())
+        self.needs(id, base).all(|(reg, range)| self.is_left_alone(reg, range))
+    }
+
+    /// Most registers are ruled out by their latest booking.
+    #[inline]
+    fn is_vacant(&self, reg: Reg, range: Range) -> bool {
+        let latest = self.latest[reg.index()];
+        let is_open = latest.end <= range.start || range.end <= latest.start && self.fits_gap(reg, range);
+        is_open && self.is_left_alone(reg, range)
+    }
+
+    #[cold]
+    fn fits_gap(&self, reg: Reg, range: Range) -> bool {
+        self.overlapping(reg, range).next().is_none()
     }
 
     pub fn is_free(&self, id: NodeId, base: Reg) -> bool {
-        self.needs(id, base).all(|(reg, range)| self.overlapping(reg, range).next().is_none())
-            && self.is_allowed(id, base)
+        self.needs(id, base).all(|(reg, range)| self.is_vacant(reg, range))
+    }
+
+    /// The lowest run that is free for a node and that `suits`.
+    pub fn lowest_free(&self, id: NodeId, suits: impl Fn(Reg) -> bool) -> Option<Reg> {
+        let (node, interval) = (self.node(id), self.interval(id));
+        if node.width() == 1 {
+            let mut registers = self.round.machine.registers(node.class).iter().copied();
+            return registers.find(|&reg| self.is_vacant(reg, interval) && suits(reg));
+        }
+        self.round.bases(node).find(|&base| self.is_free(id, base) && suits(base))
     }
 
     /// Whether no node has ever been given a register of the run.
@@ -119,22 +168,35 @@ impl<'a> Bookings<'a> {
     pub fn book(&mut self, id: NodeId, base: Reg, trace: &mut Trace) {
         trace.emit(|| Event::Assign { node: id, base });
         self.bases[id as usize] = Some(base);
-        for (reg, range) in self.needs(id, base).collect::<SmallVec<[_; 4]>>() {
-            let taken = &mut self.taken[reg.index()];
-            let at =
-                taken.iter().rposition(|(other, _)| other.start < range.start).map_or(0, |before| before + 1);
-            taken.insert(at, (range, id));
+        for offset in 0..self.node(id).width() {
+            let Some(range) = self.need(id, offset) else { continue };
+            let (taken, latest) =
+                (&mut self.taken[base.index() + offset], &mut self.latest[base.index() + offset]);
+            if latest.end <= range.start {
+                if taken.capacity() == 0 {
+                    taken.reserve(USUAL_BOOKINGS);
+                }
+                taken.push((range, id));
+                *latest = range;
+            } else {
+                taken.insert(taken.partition_point(|(other, _)| other.start < range.start), (range, id));
+            }
         }
     }
 
     pub fn give_up(&mut self, id: NodeId, cause: Cause, trace: &mut Trace) {
         trace.emit(|| Event::GiveUp { node: id, cause });
         if let Some(base) = self.bases[id as usize].take() {
-            for (reg, _) in self.needs(id, base).collect::<SmallVec<[_; 4]>>() {
-                let taken = &mut self.taken[reg.index()];
+            for offset in 0..self.node(id).width() {
+                if self.need(id, offset).is_none() {
+                    continue;
+                }
+                let reg = base.index() + offset;
+                let taken = &mut self.taken[reg];
                 if let Some(at) = taken.iter().rposition(|booking| booking.1 == id) {
                     taken.remove(at);
                 }
+                self.latest[reg] = taken.last().map_or(Range::default(), |booking| booking.0);
             }
         }
         self.given_up.push((id, cause));
@@ -143,33 +205,52 @@ impl<'a> Bookings<'a> {
     /// The run that is best cleared for a node, and the nodes in it: those that can be spilled, of
     /// which the first to end ends last. Among equals it is the fewest and the oldest.
     pub fn best_eviction(&self, id: NodeId) -> Option<(Reg, SmallVec<[NodeId; 4]>)> {
-        let clearance = |base: Reg| {
-            let mut victims: SmallVec<[NodeId; 4]> =
-                self.needs(id, base).flat_map(|(reg, range)| self.overlapping(reg, range)).collect();
+        let mut best = None;
+        let mut victims = SmallVec::<[NodeId; 4]>::new();
+        for base in self.round.bases(self.node(id)) {
+            if !(self.find_victims(id, base, &mut victims) && self.is_allowed(id, base)) {
+                continue;
+            }
+            let intervals = victims.iter().map(|&victim| self.interval(victim));
+            let first_to_end = intervals.min_by_key(|range| range.end).unwrap_or_default();
+            let rank = (Reverse(first_to_end.last_inst()), victims.len(), first_to_end.start);
+            if best.is_none_or(|(best, _)| rank < best) {
+                best = Some((rank, base));
+            }
+        }
+        let (_, base) = best?;
+        self.find_victims(id, base, &mut victims);
+        Some((base, victims))
+    }
+
+    /// Sets `victims` to the nodes in the way of a run, unless one of them cannot be spilled.
+    #[inline]
+    fn find_victims(&self, id: NodeId, base: Reg, victims: &mut SmallVec<[NodeId; 4]>) -> bool {
+        victims.clear();
+        for (reg, range) in self.needs(id, base) {
+            for victim in self.overlapping(reg, range) {
+                if !self.node(victim).can_spill {
+                    return false;
+                }
+                victims.push(victim);
+            }
+        }
+        if victims.len() > 1 {
             victims.sort_unstable();
             victims.dedup();
-            (victims.iter().all(|&victim| self.node(victim).can_spill()) && self.is_allowed(id, base))
-                .then_some((base, victims))
-        };
-        let rank = |(_, victims): &(Reg, SmallVec<[NodeId; 4]>)| {
-            let first_to_end = victims
-                .iter()
-                .map(|&victim| self.interval(victim))
-                .min_by_key(|range| range.end)
-                .unwrap_or_default();
-            (std::cmp::Reverse(first_to_end.last_inst()), victims.len(), first_to_end.start)
-        };
-        self.round.bases(self.node(id)).filter_map(clearance).min_by_key(rank)
+        }
+        true
     }
 
     /// Gives a node the first of its `wishes` or else any run that is free. A temporary may evict.
     pub fn place_anywhere(&mut self, id: NodeId, wishes: &[Reg], trace: &mut Trace) {
         let (node, inst) = (self.node(id), self.round.inst_at(self.interval(id).start));
-        let wished = wishes.iter().copied().filter(|&base| self.round.admits(node, base));
-        let gap = wished.chain(self.round.bases(node)).find(|&base| self.is_free(id, base));
+        let wished =
+            wishes.iter().copied().find(|&base| self.round.admits(node, base) && self.is_free(id, base));
+        let gap = wished.or_else(|| self.lowest_free(id, |_| true));
         match gap
             .map(|base| (base, SmallVec::new()))
-            .or_else(|| self.best_eviction(id).filter(|_| !node.can_spill()))
+            .or_else(|| if node.can_spill { None } else { self.best_eviction(id) })
         {
             Some((base, victims)) => {
                 victims.into_iter().for_each(|victim| self.give_up(victim, Cause::Evicted { inst }, trace));

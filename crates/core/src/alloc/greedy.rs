@@ -5,7 +5,6 @@
 //! the chordal graphs of SSA programs (Pereira and Palsberg, 2005). Temporaries come first, since
 //! they cannot be spilled.
 
-use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::graph::{Graph, choose_color, strike};
@@ -15,26 +14,34 @@ use crate::error::Result;
 use crate::settings::{Order, Pick};
 
 pub fn allocate(round: &Round, trace: &mut Trace) -> Result<Outcome> {
-    let graph = Graph::of(round)?;
+    let mut graph = Graph::of(round)?;
     let partners = round.partners();
     let count = graph.nodes.len();
-    let mut free: Vec<_> = graph.nodes.iter().map(|node| node.colors.clone()).collect();
+    let mut free: Vec<_> = graph.nodes.iter_mut().map(|node| std::mem::take(&mut node.colors)).collect();
     // Colours lost, or for maximum cardinality, neighbours visited. Named registers count in both.
     let mut scores: Vec<u32> = graph.nodes.iter().map(|node| node.struck).collect();
     let rank = |node: NodeId, score: u32| {
         let vertex = &graph.nodes[node as usize];
         let tie_break = if round.options.order == Order::Saturation { vertex.edges.len() } else { 0 };
-        (vertex.cost.is_infinite(), vertex.width, score, tie_break, Reverse(node))
+        // One number compares far faster than a tuple. The lowest node wins among equals.
+        let keys = [
+            u32::from(vertex.cost.is_infinite()) << 8 | u32::from(vertex.width),
+            score,
+            tie_break as u32,
+            !node,
+        ];
+        keys.into_iter().fold(0, |rank: u128, key| rank << 32 | u128::from(key))
     };
     let mut queue: BinaryHeap<_> =
         (0..count as NodeId).map(|node| rank(node, scores[node as usize])).collect();
     let (mut bases, mut is_done, mut given_up) = (vec![None; count], vec![false; count], Vec::new());
     let mut last = None;
-    while let Some((.., Reverse(node))) = queue.pop() {
-        if std::mem::replace(&mut is_done[node as usize], true) {
-            continue;
-        }
-        let wishes = hinted(&partners[node as usize], &bases);
+    for _ in 0..count {
+        // A node is queued again whenever its score rises, and only its first turn counts.
+        let mut turns = std::iter::from_fn(|| queue.pop()).map(|rank| !(rank as NodeId));
+        let Some(node) = turns.find(|&node| !is_done[node as usize]) else { break };
+        is_done[node as usize] = true;
+        let wishes = hinted(partners.get(node), &bases);
         let Some(base) = choose_color(
             &free[node as usize],
             wishes,

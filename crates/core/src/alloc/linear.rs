@@ -6,33 +6,32 @@
 //! With lazy expiry and a stack of free registers, the decisions are those of Mesa's ilo driver.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
 use super::bookings::Bookings;
 use super::round::{NodeId, Round, Seat, hinted};
 use super::{Cause, Event, Outcome, Trace};
+use crate::analysis::Lists;
 use crate::settings::{Expiry, Pick};
 use crate::target::Reg;
 
 pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
-    let registers = round.machine.target.register_count();
+    let registers = round.register_limit();
     let stacked = if round.options.pick == Pick::Stack { registers } else { 0 };
     let mut scan = Scan {
         round,
         trace,
         bookings: Bookings::new(round),
         partners: round.partners(),
-        active: BinaryHeap::new(),
-        started: 0,
+        active: Vec::with_capacity(registers),
         holders: vec![0; registers],
         free: (0..stacked as u16).rev().map(Reg).filter(|&reg| round.machine.in_budget(reg)).collect(),
         last_picked: None,
     };
     let mut unhandled: Vec<NodeId> =
         if stacked > 0 { round.by_number() } else { (0..round.nodes.len() as NodeId).collect() };
-    unhandled.sort_by_cached_key(|&node| scan.bookings.interval(node).start);
+    unhandled.sort_by_key(|&node| scan.bookings.interval(node).start);
     for node in unhandled {
         let lazily = (round.options.expiry == Expiry::Lazy).then(|| scan.free_register(node, true)).flatten();
         let found = lazily.or_else(|| {
@@ -47,11 +46,10 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
     scan.bookings.finish()
 }
 
-/// One register of an active interval. They order by end, and the newest first among equals.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+/// One register of an active interval.
+#[derive(Clone, Copy)]
 struct Active {
     end: u32,
-    age: Reverse<u32>,
     node: NodeId,
     reg: Reg,
 }
@@ -60,9 +58,9 @@ struct Scan<'a> {
     round: &'a Round<'a>,
     trace: &'a mut Trace,
     bookings: Bookings<'a>,
-    partners: Vec<SmallVec<[(u8, Seat); 2]>>,
-    active: BinaryHeap<Reverse<Active>>,
-    started: u32,
+    partners: Lists<(u8, Seat)>,
+    /// The last to end comes first, and among equals the oldest.
+    active: Vec<Active>,
     /// How many active intervals each register has. A tuple's later members book theirs ahead.
     holders: Vec<u32>,
     /// With `pick=stack`, the registers that have none. The top is the end.
@@ -73,14 +71,9 @@ struct Scan<'a> {
 impl Scan<'_> {
     fn expire_old_intervals(&mut self, next: NodeId) {
         let now = self.bookings.interval(next).start;
-        while let Some(&Reverse(Active { end, node, reg, .. })) = self.active.peek()
-            && end <= now
-        {
-            self.active.pop();
-            if self.bookings.bases[node as usize].is_some() {
-                self.trace.emit(|| Event::Expire { node, reg });
-                self.release(reg);
-            }
+        while let Some(Active { node, reg, .. }) = self.active.pop_if(|first| first.end <= now) {
+            self.trace.emit(|| Event::Expire { node, reg });
+            self.release(reg);
         }
     }
 
@@ -96,9 +89,10 @@ impl Scan<'_> {
         let (round, node) = (self.round, self.bookings.node(id));
         let is_released =
             |base: Reg| (0..node.width()).all(|offset| self.holders[base.index() + offset] == 0);
-        let is_free = |&base: &Reg| (!before_expiry || is_released(base)) && self.bookings.is_free(id, base);
-        let is_usable = |base: &Reg| round.admits(node, *base) && is_free(base);
-        if let Some(base) = hinted(&self.partners[id as usize], &self.bookings.bases).find(is_usable) {
+        let suits = |base: Reg| !before_expiry || is_released(base);
+        let is_usable =
+            |&base: &Reg| round.admits(node, base) && suits(base) && self.bookings.is_free(id, base);
+        if let Some(base) = hinted(self.partners.get(id), &self.bookings.bases).find(is_usable) {
             return Some(base);
         }
         if round.options.pick == Pick::Stack && self.free.len() >= node.width() {
@@ -116,15 +110,15 @@ impl Scan<'_> {
         }
         let after = self.last_picked.filter(|_| round.options.pick == Pick::RoundRobin);
         let next_round_the_file =
-            after.and_then(|last| round.bases(node).filter(|&base| base > last).find(is_free));
-        next_round_the_file.or_else(|| round.bases(node).find(is_free))
+            after.and_then(|last| self.bookings.lowest_free(id, |base| base > last && suits(base)));
+        next_round_the_file.or_else(|| self.bookings.lowest_free(id, suits))
     }
 
     fn assign(&mut self, node: NodeId, base: Reg) {
         self.bookings.book(node, base, self.trace);
         for (reg, range) in self.bookings.needs(node, base) {
-            self.started += 1;
-            self.active.push(Reverse(Active { end: range.end, age: Reverse(self.started), node, reg }));
+            let outlasting = self.active.iter().rposition(|other| other.end >= range.end);
+            self.active.insert(outlasting.map_or(0, |at| at + 1), Active { end: range.end, node, reg });
             self.holders[reg.index()] += 1;
             if let Some(at) = self.free.iter().rposition(|&free| free == reg) {
                 self.free.remove(at);
@@ -144,10 +138,10 @@ impl Scan<'_> {
         let is_ilo = self.round.options.pick == Pick::Stack;
         let ties =
             |&victim: &NodeId| is_ilo && self.bookings.interval(victim).last_inst() == interval.last_inst();
-        if node.can_spill() && node.width() > 1 {
+        if node.can_spill && node.width() > 1 {
             return self.bookings.give_up(id, Cause::NoRoom { inst }, self.trace);
         }
-        if node.can_spill() && !victims.iter().all(|victim| outlasts(victim) || ties(victim)) {
+        if node.can_spill && !victims.iter().all(|victim| outlasts(victim) || ties(victim)) {
             return self.bookings.give_up(id, Cause::EndsLast { inst }, self.trace);
         }
         for victim in victims {
@@ -157,9 +151,10 @@ impl Scan<'_> {
             let unexpired: SmallVec<[Reg; 4]> =
                 held.filter(|(_, range)| range.end > interval.start).map(|need| need.0).collect();
             unexpired.into_iter().for_each(|reg| self.release(reg));
+            self.active.retain(|active| active.node != victim);
             self.bookings.give_up(
                 victim,
-                if node.can_spill() { Cause::EndsLast { inst } } else { Cause::Evicted { inst } },
+                if node.can_spill { Cause::EndsLast { inst } } else { Cause::Evicted { inst } },
                 self.trace,
             );
         }

@@ -4,6 +4,8 @@
 //! register each. Here an interval also covers late and dead writes, which Mesa's left out. What
 //! Mesa never met (tuples, and survivors beyond the budget) takes any gap, or is spilled.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::bookings::Bookings;
 use super::round::{NodeId, Round};
 use super::{Event, Outcome, Trace};
@@ -37,8 +39,8 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Result<Outcome> {
 }
 
 /// Each survivor, followed by those that it absorbed.
-fn merge_intervals(bookings: &Bookings, nodes: &[NodeId], trace: &mut Trace) -> Vec<Vec<NodeId>> {
-    let mut chains: Vec<Vec<NodeId>> = nodes.iter().map(|&id| vec![id]).collect();
+fn merge_intervals(bookings: &Bookings, nodes: &[NodeId], trace: &mut Trace) -> Vec<SmallVec<[NodeId; 4]>> {
+    let mut chains: Vec<SmallVec<_>> = nodes.iter().map(|&id| smallvec![id]).collect();
     let mut intervals: Vec<_> =
         nodes.iter().map(|&id| Some((bookings.interval(id), bookings.node(id).class))).collect();
     for i in 0..nodes.len() {

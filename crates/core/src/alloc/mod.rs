@@ -15,6 +15,7 @@ mod event;
 mod graph;
 mod greedy;
 mod linear;
+
 mod merge;
 mod pieces;
 mod plan;
@@ -22,6 +23,8 @@ mod round;
 mod slots;
 mod split;
 pub mod ssa;
+#[cfg(test)]
+mod tests;
 mod trivial;
 
 use cranelift_entity::SecondaryMap;
@@ -42,20 +45,17 @@ use crate::target::{Machine, Reg};
 
 type RoundAllocator = fn(&Round, &mut Trace) -> Result<Outcome>;
 
-/// The list of allocators. Each gives a function, which may have been rewritten, and a plan for it.
-fn run(demands: &Demands, trace: &mut Trace) -> Result<(Function, Plan, Allocation)> {
-    match demands.options.allocator {
-        Allocator::Color => in_rounds(color::allocate, demands, trace),
-        Allocator::Linear => in_rounds(|round, trace| Ok(linear::allocate(round, trace)), demands, trace),
-        Allocator::Split => in_rounds(|round, trace| Ok(split::allocate(round, trace)), demands, trace),
-        Allocator::Greedy => in_rounds(greedy::allocate, demands, trace),
-        Allocator::Merge => in_rounds(merge::allocate, demands, trace),
-        Allocator::Trivial => in_rounds(trivial::allocate, demands, trace),
-        Allocator::Ssa => {
-            let (plan, allocation) = ssa::allocate(demands, trace);
-            Ok((demands.function.clone(), plan, allocation))
-        }
-    }
+/// The list of allocators. `None` is for `ssa`, which has no rounds.
+fn round_allocator(allocator: Allocator) -> Option<RoundAllocator> {
+    Some(match allocator {
+        Allocator::Color => color::allocate,
+        Allocator::Linear => |round, trace| Ok(linear::allocate(round, trace)),
+        Allocator::Split => |round, trace| Ok(split::allocate(round, trace)),
+        Allocator::Greedy => greedy::allocate,
+        Allocator::Merge => merge::allocate,
+        Allocator::Trivial => trivial::allocate,
+        Allocator::Ssa => return None,
+    })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -73,7 +73,7 @@ pub struct Piece {
     pub location: Location,
 }
 
-pub type Pieces = SecondaryMap<Var, SmallVec<[Piece; 1]>>;
+pub type Pieces = SecondaryMap<Var, SmallVec<[Piece; 3]>>;
 
 enum Outcome {
     Placed(Pieces),
@@ -96,7 +96,7 @@ pub struct Allocation {
     pub homes: Pieces,
     /// The variables that lost their register, in order. A constant among them may need no slot.
     pub spills: Vec<Spill>,
-    pub rounds: u32,
+
     /// With `doubling`, the numbers of registers that were tried.
     pub tries: Vec<u32>,
 }
@@ -110,38 +110,53 @@ pub fn allocate(
     trace: &mut Trace,
 ) -> Result<(Function, Allocation)> {
     let (arrays, machine) = arrays::place(function, flow, machine, options);
-    let (mut rewritten, plan, allocation) = run(&Demands::new(function, flow, &machine, options), trace)?;
+    let demands = Demands::new(function, flow, &machine, options);
+    let (mut rewritten, plan, allocation) = match round_allocator(options.allocator) {
+        Some(allocator) => {
+            let (round, pieces, mut spills) = in_rounds(allocator, &demands, trace)?;
+            let (plan, homes) = (pieces::plan(&round, &pieces), pieces::homes(&round, &pieces, &mut spills));
+            let tries = std::mem::take(&mut trace.tries);
+            (round.code.annotated(function), plan, Allocation { homes, spills, tries })
+        }
+        None => {
+            let (plan, allocation) = ssa::allocate(&demands, trace);
+            (function.clone(), plan, allocation)
+        }
+    };
     rewritten.arrays = arrays;
     Ok((emit::machine_code(rewritten, &plan, &machine, options), allocation))
 }
 
-fn in_rounds(
+/// What benchmarks time, for a function that has no tuples, ties, calls, classes or named registers:
+/// all analysis, spill code and the plan, but neither the final code nor the account of homes.
+pub fn plan_unconstrained(function: &Function, machine: &Machine, options: &Options) -> Result<Plan> {
+    let Some(allocator) = round_allocator(options.allocator) else {
+        return Ok(ssa::plan_unconstrained(function, machine, options));
+    };
+    let flow = Flow::of(function)?;
+    let demands = Demands::new(function, &flow, machine, options);
+    let (round, pieces, _) = in_rounds(allocator, &demands, &mut Trace::default())?;
+    Ok(pieces::plan(&round, &pieces))
+}
+
+/// The last round, where it put each variable, and what the rounds before it spilled.
+fn in_rounds<'a>(
     allocator: RoundAllocator,
-    demands: &Demands,
+    demands: &'a Demands,
     trace: &mut Trace,
-) -> Result<(Function, Plan, Allocation)> {
-    let mut decisions = Decisions::default();
-    let mut spills = Vec::new();
-    for number in 1.. {
-        let round = Round::new(demands, &decisions)?;
-        trace.emit(|| Event::Round { number, nodes: round.describe_nodes() });
-        match allocator(&round, trace)? {
-            Outcome::Placed(pieces) => {
-                let homes = round.homes(&pieces, &mut spills, number);
-                let plan = pieces::plan(&round, &pieces);
-                return Ok((
-                    round.code.function,
-                    plan,
-                    Allocation { homes, spills, rounds: number, tries: std::mem::take(&mut trace.tries) },
-                ));
-            }
-            Outcome::GaveUp(nodes) => {
-                for (node, cause) in nodes {
-                    let spilled = decisions.relieve(&round, node, trace);
-                    spills.extend(spilled.into_iter().map(|var| Spill { var, cause, round: number }));
-                }
-            }
+) -> Result<(Round<'a>, Pieces, Vec<Spill>)> {
+    let (mut decisions, mut spills) = (Decisions::default(), Vec::new());
+    let mut round = Round::first(demands)?;
+    loop {
+        trace.emit(|| Event::Round { number: round.number, nodes: round.describe_nodes() });
+        let nodes = match allocator(&round, trace)? {
+            Outcome::Placed(pieces) => return Ok((round, pieces, spills)),
+            Outcome::GaveUp(nodes) => nodes,
+        };
+        for (node, cause) in nodes {
+            let spilled = decisions.relieve(&round, node, trace);
+            spills.extend(spilled.into_iter().map(|var| Spill { var, cause, round: round.number }));
         }
+        round.advance(demands, &decisions)?;
     }
-    unreachable!("the rounds end by returning")
 }

@@ -1,24 +1,25 @@
 //! Turns the pieces of variables' lives into a plan: the moves where a piece ends within a block,
-//! and the resolution of the edges between blocks.
+//! and the resolution of the edges between blocks. They also give the account of where each variable was.
 
 use super::plan::{Phase, Plan, Point, Transfer};
 use super::round::Round;
-use super::{Location, Pieces};
+use super::{Cause, Location, Piece, Pieces, Spill};
 use crate::analysis::{Position, Range};
 use crate::ir::{Operand, Reason, Var};
 
 pub fn plan(round: &Round, pieces: &Pieces) -> Plan {
     let function = round.function();
     let mut plan = Plan::default();
+    plan.locations.reserve(3 * function.body.len());
     for (at, inst) in function.body.iter().enumerate() {
-        plan.locations.extend(inst.operands().enumerate().map(|(index, operand)| match operand {
-            Operand::Var(var) => location(
-                pieces,
-                var,
-                if index < inst.defs.len() { Position::write(at) } else { Position::read(at) },
-            ),
-            _ => operand.slot().map_or(Location::Constant, Location::Slot),
-        }));
+        for (operands, position) in
+            [(&inst.defs[..], Position::write(at)), (&inst.args[..], Position::read(at))]
+        {
+            plan.locations.extend(operands.iter().map(|&operand| match operand {
+                Operand::Var(var) => location(pieces, var, position),
+                _ => operand.slot().map_or(Location::Constant, Location::Slot),
+            }));
+        }
     }
     if pieces.values().any(|pieces| pieces.len() > 1) {
         resolve_edges(round, pieces, &mut plan);
@@ -30,8 +31,10 @@ pub fn plan(round: &Round, pieces: &Pieces) -> Plan {
 }
 
 fn location(pieces: &Pieces, var: Var, position: u32) -> Location {
-    let pieces = &pieces[var];
-    pieces[pieces.partition_point(|piece| piece.from <= position).saturating_sub(1)].location
+    match &pieces[var][..] {
+        [only] => only.location,
+        pieces => pieces[pieces.partition_point(|piece| piece.from <= position).saturating_sub(1)].location,
+    }
 }
 
 fn transfer(var: Var, from: Location, to: Location) -> Option<Transfer> {
@@ -57,8 +60,11 @@ fn connect_within_blocks(round: &Round, pieces: &Pieces, plan: &mut Plan) {
         }
     }
     cuts.sort_by_key(|cut| cut.0);
+    plan.edits.reserve(2 * cuts.len());
+    let mut transfers = Vec::new();
     for together in cuts.chunk_by(|a, b| a.0 == b.0) {
-        let transfers: Vec<Transfer> = together.iter().map(|cut| cut.1).collect();
+        transfers.clear();
+        transfers.extend(together.iter().map(|cut| cut.1));
         plan.add_parallel(
             Point::new(Position::inst(together[0].0), Phase::Before),
             &transfers,
@@ -68,22 +74,45 @@ fn connect_within_blocks(round: &Round, pieces: &Pieces, plan: &mut Plan) {
 }
 
 fn resolve_edges(round: &Round, pieces: &Pieces, plan: &mut Plan) {
-    let flow = &round.flow;
+    let (flow, mut transfers) = (&*round.flow, Vec::new());
     for (pred, block) in flow.cfg.blocks.iter().enumerate() {
         for (index, succ) in block.succs.iter().map(|&succ| succ as usize).enumerate() {
             let (leaving, entering) =
                 (Position::write(block.end - 1), Position::read(flow.cfg.blocks[succ].start));
             let split = flow.liveness.live_in[succ].iter().filter(|&&var| pieces[var].len() > 1);
-            let transfers: Vec<Transfer> = split
-                .filter_map(|&var| {
-                    transfer(var, location(pieces, var, leaving), location(pieces, var, entering))
-                })
-                .collect();
-            plan.add_parallel(
-                Point::of_edge(round.function(), &flow.cfg, pred, index),
-                &transfers,
-                Reason::Edge,
-            );
+            transfers.clear();
+            transfers.extend(split.filter_map(|&var| {
+                transfer(var, location(pieces, var, leaving), location(pieces, var, entering))
+            }));
+            if !transfers.is_empty() {
+                plan.add_parallel(
+                    Point::of_edge(round.function(), &flow.cfg, pred, index),
+                    &transfers,
+                    Reason::Edge,
+                );
+            }
         }
     }
+}
+
+/// The pieces of the original's variables, in its positions. Adds those that splitting spilled.
+pub fn homes(round: &Round, pieces: &Pieces, spills: &mut Vec<Spill>) -> Pieces {
+    let mut homes = Pieces::with_capacity(round.original.vars.len());
+    for var in round.original.vars.keys() {
+        let in_memory = round.code.memory.homes[var]
+            .map(|home| Piece { from: 0, location: home.slot().map_or(Location::Constant, Location::Slot) });
+        let translated = pieces[var]
+            .iter()
+            .map(|piece| Piece { from: Position::read(round.inst_at(piece.from) as usize), ..*piece });
+        homes[var].extend(in_memory.into_iter().chain(translated));
+        if let Some(piece) = pieces[var].iter().find(|piece| !matches!(piece.location, Location::Register(_)))
+        {
+            spills.push(Spill {
+                var,
+                cause: Cause::NextUse { inst: round.inst_at(piece.from) },
+                round: round.number,
+            });
+        }
+    }
+    homes
 }

@@ -1,15 +1,16 @@
-//! The one input of every allocator: nodes to place, their lives, costs and copies.
+//! The one input of every allocator: nodes to place, their lives and their copies.
+
+use std::borrow::Cow;
 
 use cranelift_entity::SecondaryMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::constraints::{Decisions, Demands, Rewritten, Temporary, rewrite};
-use super::slots::constants;
-use super::{Cause, Location, Member, Outcome, Piece, Pieces, Spill};
-use crate::analysis::{Flow, Interference, Intervals, Position, Range};
+use super::{Cause, Location, Member, Outcome, Piece, Pieces};
+use crate::analysis::{Flow, Interference, Intervals, Lists, Position, Range};
 use crate::error::Result;
-use crate::ir::{Function, Op, Operand, Var};
-use crate::settings::Options;
+use crate::ir::{Function, Op, Var};
+use crate::settings::{Naming, Options};
 use crate::target::{Class, Machine, Reg};
 
 pub type NodeId = u32;
@@ -20,8 +21,8 @@ pub struct Node {
     pub members: SmallVec<[Var; 4]>,
     pub class: Class,
     pub alignment: usize,
-    /// What spilling it would cost: its mentions, weighted by loop depth. Infinite for temporaries.
-    pub cost: f32,
+    /// False for temporaries.
+    pub can_spill: bool,
     /// Whether it is a TGSI temporary that is kept whole.
     pub is_vector: bool,
 }
@@ -29,10 +30,6 @@ pub struct Node {
 impl Node {
     pub fn width(&self) -> usize {
         self.members.len()
-    }
-
-    pub fn can_spill(&self) -> bool {
-        self.cost.is_finite()
     }
 }
 
@@ -56,41 +53,70 @@ pub struct Round<'a> {
     pub options: &'a Options,
     pub interference: Interference<'a>,
     pub original: &'a Function,
-    pub code: Rewritten,
-    pub flow: Flow,
-    pub intervals: Intervals,
+    /// Counted from 1.
+    pub number: u32,
+    /// These are the original's own until it has to be rewritten.
+    pub code: Rewritten<'a>,
+    pub flow: Cow<'a, Flow>,
+    pub intervals: Cow<'a, Intervals>,
     /// In the order of their variables' first mention, temporaries last.
     pub nodes: Vec<Node>,
     pub seats: SecondaryMap<Var, Option<Seat>>,
     /// The heaviest first.
     pub moves: Vec<Move>,
+    /// Whether every instruction of the original is [plain](Demands::is_plain).
+    is_plain: bool,
+    grown_hulls: Option<SecondaryMap<Var, Option<Range>>>,
     /// The positions at which calls clobber registers.
     pub calls: Vec<Range>,
 }
 
 impl<'a> Round<'a> {
-    pub fn new(demands: &Demands<'a>, decisions: &Decisions) -> Result<Round<'a>> {
-        let Demands { machine, options, interference, function: original, .. } = *demands;
-        let code = rewrite(demands, decisions);
-        let flow = Flow::of(&code.function)?;
-        let intervals = interference.intervals(&code.function, &flow);
+    pub fn first(demands: &'a Demands) -> Result<Round<'a>> {
+        let Demands { machine, options, interference, function: original, flow, .. } = *demands;
         let (nodes, seats, moves, calls) = Default::default();
         let mut round = Round {
             machine,
             options,
             interference,
             original,
-            code,
-            flow,
-            intervals,
+            number: 1,
+            grown_hulls: None,
+            is_plain: original.body.iter().all(|inst| demands.is_plain(inst)),
+            code: Rewritten::unchanged(original),
+            flow: Cow::Borrowed(flow),
+            intervals: Cow::Borrowed(demands.intervals()),
             nodes,
             seats,
             moves,
             calls,
         };
-        round.make_nodes();
-        round.weigh();
+        if options.naming == Naming::Vectors || !round.is_plain {
+            round.rewrite(demands, &Decisions::default())?;
+        }
+        round.survey();
         Ok(round)
+    }
+
+    /// Becomes the next round.
+    pub fn advance(&mut self, demands: &Demands, decisions: &Decisions) -> Result<()> {
+        self.number += 1;
+        self.rewrite(demands, decisions)?;
+        self.survey();
+        Ok(())
+    }
+
+    fn survey(&mut self) {
+        self.make_nodes();
+        self.find_moves_and_calls();
+        self.grown_hulls = (self.interference.widened || self.code.vectors > 0).then(|| self.grow_hulls());
+    }
+
+    fn rewrite(&mut self, demands: &Demands, decisions: &Decisions) -> Result<()> {
+        rewrite(demands, decisions, self.is_plain, &mut self.code);
+        self.flow.to_mut().follow(&demands.flow.cfg, &self.code.function, |var| decisions.spilled[var])?;
+        self.intervals = Cow::Owned(self.interference.intervals(&self.code.function, &self.flow));
+        Ok(())
     }
 
     pub fn function(&self) -> &Function {
@@ -107,85 +133,74 @@ impl<'a> Round<'a> {
     }
 
     fn make_nodes(&mut self) {
+        let Round { code, nodes, seats, machine, .. } = self;
+        let (vars, intervals) = (&code.function.vars, &*self.intervals);
         let mut group_of = SecondaryMap::new();
-        for (group, members) in self.code.groups.iter().enumerate() {
+        for (group, members) in code.groups.iter().enumerate() {
             members.iter().for_each(|&var| group_of[var] = Some(group));
         }
-        self.seats.resize(self.code.function.vars.len());
-        for (var, info) in self.code.function.vars.iter() {
+        nodes.clear();
+        nodes.reserve(vars.len());
+        seats.clear();
+        seats.resize(vars.len());
+        for (var, info) in vars.iter() {
             if let Some(reg) = info.register {
-                self.seats[var] = Some(Seat::Fixed(reg));
+                seats[var] = Some(Seat::Fixed(reg));
             }
-            if self.seats[var].is_some() || self.intervals.ranges(var).is_empty() {
+            if seats[var].is_some() || intervals.hull(var).is_none() {
                 continue;
             }
-            let members =
-                group_of[var].map_or(smallvec![var], |group: usize| self.code.groups[group].clone());
-            for (offset, &member) in members.iter().enumerate() {
-                self.seats[member] = Some(Seat::Node(self.nodes.len() as NodeId, offset as u8));
-            }
-            let class = self.machine.class_of(info);
-            let is_vector = group_of[var].is_some_and(|group| group < self.code.vectors);
-            let alignment = self.machine.target.files[self.machine.file_of(class)].alignment(members.len());
-            let cost = if members.iter().all(|&member| self.code.temporary(member).is_some()) {
-                f32::INFINITY
-            } else {
-                0.0
+            let (id, class) = (nodes.len() as NodeId, machine.class_of(info));
+            let Some(group): Option<usize> = group_of[var] else {
+                seats[var] = Some(Seat::Node(id, 0));
+                let (members, can_spill) =
+                    (SmallVec::from_buf_and_len([var; 4], 1), code.temporary(var).is_none());
+                nodes.push(Node { members, class, alignment: 1, can_spill, is_vector: false });
+                continue;
             };
-            self.nodes.push(Node {
+            let (members, is_vector) = (code.groups[group].clone(), group < code.vectors);
+            for (offset, &member) in members.iter().enumerate() {
+                seats[member] = Some(Seat::Node(id, offset as u8));
+            }
+            let alignment = machine.target.files[machine.file_of(class)].alignment(members.len());
+            nodes.push(Node {
+                can_spill: members.iter().any(|&member| code.temporary(member).is_none()),
                 members,
                 class,
                 alignment: if is_vector { alignment.max(4) } else { alignment },
-                cost,
                 is_vector,
             });
         }
     }
 
-    fn weigh(&mut self) {
-        /// Making a constant again is this much cheaper than going to memory.
-        const REMAT_COST: f32 = 0.25;
-        const FLEETING_COST: f32 = 1e6;
-        let function = &self.code.function;
-        let constants = if self.options.remat { constants(function) } else { SecondaryMap::new() };
+    fn find_moves_and_calls(&mut self) {
+        self.moves.clear();
+        self.calls.clear();
         for (index, block) in self.flow.cfg.blocks.iter().enumerate() {
             let weight = self.flow.loops.weight(index);
-            for (at, inst) in block.insts().zip(&function.body[block.insts()]) {
-                for var in inst.operands().filter_map(Operand::var).filter(|_| inst.op != Op::Params) {
-                    if let Some(Seat::Node(node, _)) = self.seats[var] {
-                        self.nodes[node as usize].cost +=
-                            if constants[var].is_some() { weight * REMAT_COST } else { weight };
+            for (at, inst) in block.insts().zip(&self.code.function.body[block.insts()]) {
+                match inst.op {
+                    Op::Mov => {
+                        let ends =
+                            inst.as_copy().and_then(|(to, from)| Some([self.seats[to]?, self.seats[from]?]));
+                        self.moves.extend(ends.map(|ends| Move { ends, weight }));
                     }
+                    Op::Call(_) => self.calls.push(Range::at(Position::clobber(at))),
+                    _ => {}
                 }
-                if let Some((to, from)) = inst.as_copy()
-                    && let (Some(to), Some(from)) = (self.seats[to], self.seats[from])
-                {
-                    self.moves.push(Move { ends: [to, from], weight });
-                }
-                if let Op::Call(_) = inst.op {
-                    self.calls.push(Range::at(Position::clobber(at)));
-                }
-            }
-        }
-        // Chaitin's refinement: spilling a value that is used at once frees no register.
-        for node in self.nodes.iter_mut().filter(|_| !self.options.memory_operands) {
-            let is_fleeting = |range: &Range| {
-                let between =
-                    &function.body[(range.first_inst() + 1).min(range.last_inst())..range.last_inst()];
-                let user = function.body[range.last_inst()].origin.inst;
-                range.start == Position::write(range.first_inst())
-                    && range.first_inst() > 0
-                    && between.iter().all(|inst| inst.origin.inst == user)
-            };
-            if node.width() == 1 && self.intervals.ranges(node.members[0]).iter().all(is_fleeting) {
-                node.cost *= FLEETING_COST;
             }
         }
         self.moves.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     }
 
-    /// Each variable's interval without holes, as the settings draw it.
-    pub fn hulls(&self) -> SecondaryMap<Var, Option<Range>> {
+    /// A variable's interval without holes, as the settings draw it.
+    #[inline]
+    pub fn hull(&self, var: Var) -> Option<Range> {
+        self.grown_hulls.as_ref().map_or_else(|| self.intervals.hull(var), |hulls| hulls[var])
+    }
+
+    /// Hulls grow to cover loops if the settings say so, and to cover whole vectors.
+    fn grow_hulls(&self) -> SecondaryMap<Var, Option<Range>> {
         let widens = |var: Var| {
             self.interference.widened
                 && self.temporary(var).is_none()
@@ -199,6 +214,12 @@ impl<'a> Round<'a> {
         hulls
     }
 
+    /// One more than the highest register that a node can take.
+    pub fn register_limit(&self) -> usize {
+        let last_of_file = |file: usize| self.machine.registers(Class(file as u8)).last();
+        (0..self.machine.budgets.len()).rev().find_map(last_of_file).map_or(0, |reg| reg.index() + 1)
+    }
+
     /// Where a node's run may start, in rising order.
     pub fn bases(&self, node: &Node) -> impl Iterator<Item = Reg> + use<'a> {
         let (machine, alignment) = (self.machine, node.alignment);
@@ -210,20 +231,21 @@ impl<'a> Round<'a> {
     /// Whether `base` is one of [`Round::bases`].
     pub fn admits(&self, node: &Node, base: Reg) -> bool {
         self.machine.fits(node.class, base, node.width())
-            && (self.machine.target.locate(base).1 as usize).is_multiple_of(node.alignment)
+            && (node.alignment == 1
+                || (self.machine.target.locate(base).1 as usize).is_multiple_of(node.alignment))
     }
 
     /// For each node, its own offset and the other end of each of its copies, the heaviest first.
-    pub fn partners(&self) -> Vec<SmallVec<[(u8, Seat); 2]>> {
-        let mut partners = vec![SmallVec::new(); self.nodes.len()];
+    pub fn partners(&self) -> Lists<(u8, Seat)> {
+        let mut partners = Vec::with_capacity(2 * self.moves.len());
         for &Move { ends: [a, b], .. } in self.moves.iter().filter(|_| self.options.hints) {
             for (own, other) in [(a, b), (b, a)] {
                 if let Seat::Node(node, offset) = own {
-                    partners[node as usize].push((offset, other));
+                    partners.push((node, (offset, other)));
                 }
             }
         }
-        partners
+        Lists::of(self.nodes.len(), &partners)
     }
 
     /// The nodes in the order of their names' numbers (`t2` before `t10`), which is the order of
@@ -243,17 +265,19 @@ impl<'a> Round<'a> {
 
     /// The outcome of an allocator that gives each node one place for its whole life.
     pub fn outcome(&self, bases: &[Option<Reg>], given_up: Vec<(NodeId, Cause)>) -> Outcome {
-        if !given_up.is_empty() {
-            return Outcome::GaveUp(given_up);
+        if given_up.is_empty() { Outcome::Placed(self.pieces(bases)) } else { Outcome::GaveUp(given_up) }
+    }
+
+    /// One piece for each named register, and for each member of a node that has a base.
+    pub fn pieces(&self, bases: &[Option<Reg>]) -> Pieces {
+        let mut pieces = Pieces::new();
+        pieces.resize(self.function().vars.len());
+        for (pieces, seat) in pieces.values_mut().zip(self.seats.values()) {
+            if let Some(reg) = seat.and_then(|seat| seat.register(bases)) {
+                pieces.push(Piece { from: 0, location: Location::Register(reg) });
+            }
         }
-        let mut pieces = Pieces::with_capacity(self.function().vars.len());
-        for (var, seat) in self.seats.iter() {
-            pieces[var].extend(
-                seat.and_then(|seat| seat.register(bases))
-                    .map(|reg| Piece { from: 0, location: Location::Register(reg) }),
-            );
-        }
-        Outcome::Placed(pieces)
+        pieces
     }
 
     pub fn describe_nodes(&self) -> Vec<Vec<Member>> {
@@ -262,27 +286,6 @@ impl<'a> Round<'a> {
             None => Member { var: Some(var), inst: None },
         };
         self.nodes.iter().map(|node| node.members.iter().map(member).collect()).collect()
-    }
-
-    /// The pieces of the original's variables, in its positions. Adds those that splitting spilled.
-    pub fn homes(&self, pieces: &Pieces, spills: &mut Vec<Spill>, round: u32) -> Pieces {
-        let mut homes = Pieces::with_capacity(self.original.vars.len());
-        for var in self.original.vars.keys() {
-            let in_memory = self.code.memory.homes[var].map(|home| Piece {
-                from: 0,
-                location: home.slot().map_or(Location::Constant, Location::Slot),
-            });
-            let translated = pieces[var]
-                .iter()
-                .map(|piece| Piece { from: Position::read(self.inst_at(piece.from) as usize), ..*piece });
-            homes[var].extend(in_memory.into_iter().chain(translated));
-            if let Some(piece) =
-                pieces[var].iter().find(|piece| !matches!(piece.location, Location::Register(_)))
-            {
-                spills.push(Spill { var, cause: Cause::NextUse { inst: self.inst_at(piece.from) }, round });
-            }
-        }
-        homes
     }
 }
 

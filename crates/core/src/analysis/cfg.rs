@@ -28,25 +28,23 @@ pub struct Cfg {
 impl Cfg {
     pub fn of(function: &Function) -> Cfg {
         let body = &function.body;
-        let mut blocks: Vec<Block> = Vec::new();
+        let mut blocks: Vec<Block> = Vec::with_capacity(2 * function.labels.len() + 1);
         let mut block_at = cranelift_entity::SecondaryMap::with_capacity(function.labels.len());
+        let (mut has_ended, mut follows_label) = (true, false);
         for (index, inst) in body.iter().enumerate() {
-            let is_label = |op: Op| matches!(op, Op::Label(_));
-            if index == 0
-                || body[index - 1].op.ends_block()
-                || is_label(inst.op) && !is_label(body[index - 1].op)
-            {
+            let is_label = matches!(inst.op, Op::Label(_));
+            if has_ended || is_label && !follows_label {
+                blocks.last_mut().into_iter().for_each(|last| last.end = index);
                 blocks.push(Block {
                     start: index,
-                    end: index,
+                    end: body.len(),
                     succs: SmallVec::new(),
                     preds: SmallVec::new(),
                 });
             }
-            let current = blocks.len() - 1;
-            blocks[current].end = index + 1;
+            (has_ended, follows_label) = (inst.op.ends_block(), is_label);
             if let Op::Label(label) = inst.op {
-                block_at[label] = current as u32;
+                block_at[label] = blocks.len() as u32 - 1;
             }
         }
         for from in 0..blocks.len() {
@@ -66,7 +64,8 @@ impl Cfg {
 
     /// A depth-first walk from the entry: the reachable blocks in preorder, and in postorder.
     pub fn depth_first(&self) -> (Vec<u32>, Vec<u32>) {
-        let (mut preorder, mut postorder) = (vec![0], Vec::new());
+        let [mut preorder, mut postorder] = [(); 2].map(|_| Vec::with_capacity(self.blocks.len()));
+        preorder.push(0);
         let mut seen = vec![false; self.blocks.len()];
         let mut stack = vec![(0u32, self.blocks[0].succs.iter().rev())];
         while let Some((block, succs)) = stack.last_mut() {

@@ -52,8 +52,13 @@ impl<'a> Interference<'a> {
         self.closed && !is_call && inst.tied_arg().is_none() || self.machine.needs_distinct_results(inst)
     }
 
+    pub fn ever_reads_late(&self) -> bool {
+        self.closed || !self.machine.target.distinct_results.is_empty()
+    }
+
     pub fn intervals(&self, function: &Function, flow: &Flow) -> Intervals {
-        Intervals::of(function, flow, |inst| self.reads_late(inst))
+        let ever = self.ever_reads_late();
+        Intervals::of(function, flow, |inst| ever && self.reads_late(inst))
     }
 
     /// The distinct edges between variables of one file, in rising order, each with its first cause.
@@ -63,7 +68,7 @@ impl<'a> Interference<'a> {
             Conflicts::Overlap => {
                 let intervals = self.intervals(function, flow);
                 let hulls = intervals.hulls(function, flow, |var| self.widened && is_ordinary(var));
-                self.overlaps(function, &intervals, &hulls, is_ordinary)?
+                self.overlaps(function, &intervals, |var| hulls[var], is_ordinary)?
             }
             _ => self.conflicts(function, flow)?,
         };
@@ -112,14 +117,14 @@ impl<'a> Interference<'a> {
         &self,
         function: &Function,
         intervals: &Intervals,
-        hulls: &SecondaryMap<Var, Option<Range>>,
+        hull: impl Fn(Var) -> Option<Range>,
         is_whole: impl Fn(Var) -> bool,
     ) -> Result<Vec<Edge>> {
         let mut ranges: Vec<(Range, Var)> = Vec::new();
         for var in function.vars.keys() {
             if is_whole(var) {
-                ranges.extend(hulls[var].map(|hull| (hull, var)));
-            } else if hulls[var].is_some() {
+                ranges.extend(hull(var).map(|hull| (hull, var)));
+            } else {
                 ranges.extend(intervals.ranges(var).iter().map(|&range| (range, var)));
             }
         }
@@ -143,12 +148,13 @@ struct Found {
 
 impl Found {
     fn new(machine: &Machine, function: &Function) -> Found {
-        let mut file = SecondaryMap::with_capacity(function.vars.len());
+        let mut file = SecondaryMap::new();
+        file.resize(function.vars.len());
         function
             .vars
             .iter()
             .for_each(|(var, info)| file[var] = machine.file_of(machine.class_of(info)) as u8);
-        Found { file, edges: Vec::new() }
+        Found { file, edges: Vec::with_capacity(8 * function.vars.len()) }
     }
 
     fn add(&mut self, a: Var, b: Var, inst: usize) {

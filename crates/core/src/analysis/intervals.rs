@@ -1,9 +1,8 @@
 //! Live intervals with holes, over positions in the layout.
 
-use cranelift_entity::SecondaryMap;
-use smallvec::SmallVec;
+use cranelift_entity::{EntityRef, SecondaryMap};
 
-use super::Flow;
+use super::{Flow, Lists};
 use crate::ir::{Function, Inst, Var};
 
 /// Each instruction has three positions: it reads, then a call clobbers, then it writes.
@@ -58,49 +57,85 @@ impl Range {
 
 #[derive(Clone, Debug)]
 pub struct Intervals {
-    ranges: SecondaryMap<Var, SmallVec<[Range; 2]>>,
+    /// Per variable. It ends at 0 if the code never mentions the variable.
+    hulls: Vec<Range>,
+    /// The ranges of the few variables that have holes.
+    with_holes: Lists<Range>,
+}
+
+/// Gathers ranges from the last to the first.
+struct Gathering {
+    /// Per variable, the range that is being extended.
+    open: Vec<Range>,
+    /// Those that a hole has cut off from it.
+    closed: Vec<(u32, Range)>,
+}
+
+impl Gathering {
+    #[inline]
+    fn add(&mut self, var: Var, range: Range) {
+        let open = &mut self.open[var.index()];
+        if open.end == 0 {
+            *open = range;
+        } else if open.start <= range.end {
+            *open = open.hull(range);
+        } else {
+            self.closed.push((var.as_u32(), std::mem::replace(open, range)));
+        }
+    }
+
+    fn finish(self) -> Intervals {
+        let Gathering { open: mut hulls, closed: mut ranges } = self;
+        for index in 0..ranges.len() {
+            let (var, range) = ranges[index];
+            let hull = &mut hulls[var as usize];
+            // The range is the variable's last, and the hull is still its first.
+            if hull.end < range.end {
+                ranges.push((var, *hull));
+                hull.end = range.end;
+            }
+        }
+        ranges.reverse();
+        Intervals { with_holes: Lists::of(hulls.len(), &ranges), hulls }
+    }
 }
 
 impl Intervals {
     /// The sources of an instruction for which `reads_late` holds live until it has written.
     pub fn of(function: &Function, flow: &Flow, reads_late: impl Fn(&Inst) -> bool) -> Intervals {
-        let mut ranges: SecondaryMap<Var, SmallVec<[Range; 2]>> =
-            SecondaryMap::with_capacity(function.vars.len());
-        // Ranges are gathered last first, so the one that is being extended is at the end.
-        let add = |list: &mut SmallVec<[Range; 2]>, range: Range| match list.last_mut() {
-            Some(next) if next.start <= range.end => *next = next.hull(range),
-            _ => list.push(range),
-        };
+        let mut ranges = Gathering { open: vec![Range::default(); function.vars.len()], closed: Vec::new() };
         for (index, block) in flow.cfg.blocks.iter().enumerate().rev() {
             let start = Position::read(block.start);
             for &var in &flow.liveness.live_out[index] {
-                add(&mut ranges[var], Range { start, end: Position::read(block.end) });
+                ranges.add(var, Range { start, end: Position::read(block.end) });
             }
-            for at in block.insts().rev() {
-                let inst = &function.body[at];
+            for (at, inst) in block.insts().zip(&function.body[block.insts()]).rev() {
                 for var in inst.def_vars() {
-                    match ranges[var].last_mut() {
-                        Some(open) if open.start == start => open.start = Position::write(at),
-                        _ => add(&mut ranges[var], Range::at(Position::write(at))),
+                    match &mut ranges.open[var.index()] {
+                        open if open.start == start && open.end > 0 => open.start = Position::write(at),
+                        _ => ranges.add(var, Range::at(Position::write(at))),
                     }
                 }
                 let end = 1 + if reads_late(inst) { Position::write(at) } else { Position::read(at) };
-                inst.arg_vars().for_each(|var| add(&mut ranges[var], Range { start, end }));
+                inst.arg_vars().for_each(|var| ranges.add(var, Range { start, end }));
             }
         }
-        ranges.values_mut().for_each(|list| list.reverse());
-        Intervals { ranges }
+        ranges.finish()
     }
 
     /// In rising order. Empty for a variable that the code never mentions.
+    #[inline]
     pub fn ranges(&self, var: Var) -> &[Range] {
-        &self.ranges[var]
+        match (self.with_holes.get(var.as_u32()), &self.hulls[var.index()]) {
+            ([], hull) if hull.end > 0 => std::slice::from_ref(hull),
+            (ranges, _) => ranges,
+        }
     }
 
     /// The interval with its holes filled.
+    #[inline]
     pub fn hull(&self, var: Var) -> Option<Range> {
-        let ranges = self.ranges(var);
-        Some(ranges.first()?.hull(*ranges.last()?))
+        Some(self.hulls[var.index()]).filter(|hull| hull.end > 0)
     }
 
     /// Every hull. Those of the variables that `widens` accepts also cover the outermost loop round
@@ -111,8 +146,9 @@ impl Intervals {
         flow: &Flow,
         widens: impl Fn(Var) -> bool,
     ) -> SecondaryMap<Var, Option<Range>> {
-        let mut hulls = SecondaryMap::with_capacity(function.vars.len());
-        function.vars.keys().for_each(|var| hulls[var] = self.hull(var));
+        let mut hulls: SecondaryMap<Var, _> = SecondaryMap::new();
+        hulls.resize(function.vars.len());
+        hulls.iter_mut().for_each(|(var, hull)| *hull = self.hull(var));
         for (index, block) in flow.cfg.blocks.iter().enumerate() {
             let Some(outermost) = flow.loops.outermost(index) else { continue };
             let whole = Range {

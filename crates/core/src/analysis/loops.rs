@@ -1,7 +1,7 @@
 //! The nest of loops, after Havlak: headers are visited innermost first, and each finished loop
 //! collapses into its header. An irreducible loop is headed by the block that is reached first.
 
-use super::Cfg;
+use super::{Block, Cfg};
 use crate::union_find::UnionFind;
 
 #[derive(Clone, Debug)]
@@ -26,6 +26,11 @@ pub struct Loops {
 impl Loops {
     pub fn of(cfg: &Cfg) -> Loops {
         let count = cfg.blocks.len();
+        let jumps_back =
+            |(index, block): (usize, &Block)| block.succs.iter().any(|&succ| succ as usize <= index);
+        if !cfg.blocks.iter().enumerate().any(jumps_back) {
+            return Loops { loops: Vec::new(), innermost: vec![None; count] };
+        }
         let (preorder, postorder) = cfg.depth_first();
         let ranks = |order: &[u32]| {
             let mut rank = vec![usize::MAX; count];

@@ -10,19 +10,9 @@ pub struct Traced<'a> {
 }
 
 impl Traced<'_> {
-    /// For `x = 1`, the `x`. If it is spilled, the allocator keeps the store as the instruction and
-    /// inserts the constant; a reader sees it the other way round.
-    fn constant(self) -> Option<Var> {
-        let is_constant = self.inst.op == Op::Mov
-            && self.original.op == Op::Mov
-            && self.original.args[0].literal().is_some();
-        is_constant.then(|| self.original.defs[0].var())?
-    }
-
     /// The value that an operand holds.
     pub fn held(self, index: usize) -> Option<Var> {
-        let noted = self.inst.values.get(index).copied().flatten();
-        noted.or(self.constant().filter(|_| self.inst.operand(index).var().is_some()))
+        self.inst.values.get(index).copied().flatten()
     }
 
     pub fn reason(self) -> Reason {
@@ -30,9 +20,6 @@ impl Traced<'_> {
             self.inst.op == Op::Mov && self.inst.operands().filter_map(Operand::slot).next().is_some();
         match self.inst.origin.reason {
             Reason::Source if touches_slot => Reason::Spill,
-            _ if self.constant().is_some() && self.inst.args[0] == self.original.args[0] => {
-                self.original.origin.reason
-            }
             reason => reason,
         }
     }

@@ -1,9 +1,11 @@
 //! The runs of registers that an instruction needs at once, and a place for all of them.
 
+use std::cell::OnceCell;
+
 use fixedbitset::FixedBitSet;
 use smallvec::{SmallVec, smallvec};
 
-use crate::analysis::{Flow, Interference, Regions};
+use crate::analysis::{Flow, Interference, Intervals, Regions};
 use crate::ir::{Function, Inst, Op, Operand, Reason, Var};
 use crate::passes::uniform::diverges;
 use crate::settings::Options;
@@ -34,6 +36,7 @@ pub struct Demands<'a> {
     pub options: &'a Options,
     pub interference: Interference<'a>,
     regions: Option<Regions>,
+    intervals: OnceCell<Intervals>,
     /// The named registers that are busy before and after each instruction, if there are any.
     named: Vec<[SmallVec<[Reg; 4]>; 2]>,
 }
@@ -68,8 +71,14 @@ impl<'a> Demands<'a> {
             options,
             interference: Interference::of(options, machine),
             regions,
+            intervals: OnceCell::new(),
             named,
         }
+    }
+
+    /// The function's intervals, by the convention in use.
+    pub fn intervals(&self) -> &Intervals {
+        self.intervals.get_or_init(|| self.interference.intervals(self.function, self.flow))
     }
 
     /// The class in which instruction `at` gets a variable that is not in its own register.
@@ -120,6 +129,10 @@ impl<'a> Demands<'a> {
             Op::Params | Op::Ret => return Runs::new(),
             // A copy is itself the spill or reload, unless neither end is a register.
             Op::Mov if is_named(0) || is_named(1) || self.options.memory_operands => return Runs::new(),
+            // A constant is made in a register and then stored.
+            Op::Mov if inst.args[0].literal().is_some() => {
+                return smallvec![run(0..1, Class::MAIN, Reason::Spill)];
+            }
             Op::Mov => return smallvec![run(1..2, Class::MAIN, Reason::Spill)],
             _ => {}
         }

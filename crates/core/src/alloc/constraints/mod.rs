@@ -3,13 +3,16 @@
 mod demands;
 mod least;
 mod rewrite;
+mod rewritten;
 
 use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
+use smallvec::SmallVec;
 
 pub use demands::{Demands, Run, Runs};
 pub use least::{Shortage, least_budget};
-pub use rewrite::{Rewritten, Temporary, rewrite};
+pub use rewrite::rewrite;
+pub use rewritten::{Rewritten, Temporary};
 
 use super::round::{NodeId, Round};
 use super::{Event, Trace};
@@ -27,9 +30,9 @@ pub struct Decisions {
 
 impl Decisions {
     /// Takes the next step for a node that got no register, and returns the variables it spills.
-    pub fn relieve(&mut self, round: &Round, id: NodeId, trace: &mut Trace) -> Vec<Var> {
+    pub fn relieve(&mut self, round: &Round, id: NodeId, trace: &mut Trace) -> SmallVec<[Var; 4]> {
         let node = &round.nodes[id as usize];
-        let own: Vec<Var> =
+        let own: SmallVec<[Var; 4]> =
             node.members.iter().copied().filter(|&var| round.temporary(var).is_none()).collect();
         if own.is_empty() {
             for inst in node.members.iter().filter_map(|&var| round.temporary(var)?.inst).take(1) {
@@ -39,7 +42,7 @@ impl Decisions {
         } else if node.members.len() > 1 && !node.is_vector {
             trace.emit(|| Event::Detach { node: id });
             own.iter().for_each(|&var| self.detached[var] = true);
-            return Vec::new();
+            return SmallVec::new();
         }
         own.iter().for_each(|&var| self.spilled[var] = true);
         own

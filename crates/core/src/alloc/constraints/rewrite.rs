@@ -3,67 +3,69 @@
 //! An operand is used directly where it can be. Otherwise a temporary stands in for it, filled
 //! just before the instruction or emptied just after it.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use std::borrow::Cow;
+
+use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::demands::Run;
-use super::{Decisions, Demands};
-use crate::alloc::slots::Memory;
+use super::{Decisions, Demands, Rewritten, Temporary};
+use crate::alloc::slots::{Memory, constants};
 use crate::ir::{Function, Inst, Op, Operand, Reason, Var, VarInfo};
 use crate::settings::Naming;
 use crate::target::{Class, Reg};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Temporary {
-    /// The variable that it stands in for.
-    pub holds: Option<Var>,
-    /// The instruction that it serves. `None` for the unused part of a vector.
-    pub inst: Option<u32>,
-}
-
-pub struct Rewritten {
-    /// Its first variables are those of the original, and the rest are `temporaries`. They have no
-    /// names. Spilled variables appear nowhere, and pinned temporaries are named registers.
-    pub function: Function,
-    pub temporaries: Vec<Temporary>,
-    /// Variables that need registers in a row. None is in two groups.
-    pub groups: Vec<SmallVec<[Var; 4]>>,
-    /// How many of the first groups are whole TGSI vectors.
-    pub vectors: usize,
-    pub memory: Memory,
-}
-
-pub fn rewrite(demands: &Demands, decisions: &Decisions) -> Rewritten {
+/// Writes `code` afresh from the original, in the memory that it has from the round before.
+/// `all_plain` spares it the question of whether each instruction is.
+pub fn rewrite(demands: &Demands, decisions: &Decisions, all_plain: bool, code: &mut Rewritten) {
     let original = demands.function;
-    let unnamed = |info: &VarInfo| VarInfo { name: String::new(), ..*info };
-    let function = Function {
-        name: original.name,
-        vars: original.vars.values().map(unnamed).collect(),
-        labels: original.labels.clone(),
-        arrays: original.arrays.clone(),
-        body: Vec::with_capacity(original.body.len()),
-    };
-    let out = Rewritten {
-        function,
-        temporaries: Vec::new(),
-        groups: Vec::new(),
-        vectors: 0,
-        memory: Memory::plan(demands, &decisions.spilled),
-    };
-    let mut rewriter = Rewriter { demands, decisions, out, group_of: SecondaryMap::new(), after: Vec::new() };
+    if let Cow::Borrowed(_) = code.function {
+        code.function = Cow::Owned(Function {
+            name: original.name,
+            labels: original.labels.clone(),
+            arrays: original.arrays.clone(),
+            body: Vec::with_capacity(2 * original.body.len()),
+            ..Function::default()
+        });
+    }
+    code.temporaries.clear();
+    code.groups.clear();
+    code.memory = memory(demands, decisions);
+    let Rewritten { function, temporaries, groups, vectors, memory } = code;
+    let function = function.to_mut();
+    function.body.clear();
+    function.vars.clear();
+    function.vars.reserve(original.vars.len() + original.body.len());
+    original.vars.values().for_each(|info| _ = function.vars.push(VarInfo { name: String::new(), ..*info }));
+    let (group_of, after) = Default::default();
+    let mut rewriter =
+        Rewriter { demands, decisions, memory, function, temporaries, groups, group_of, after };
     if demands.options.naming == Naming::Vectors {
         rewriter.group_vectors();
     }
+    *vectors = rewriter.groups.len();
     for (at, inst) in original.body.iter().enumerate() {
-        rewriter.instruction(at, inst);
+        rewriter.instruction(at, inst, all_plain || demands.is_plain(inst));
     }
-    rewriter.out
+}
+
+/// Slots go by the plain intervals, which are at hand unless the convention draws longer ones.
+fn memory(demands: &Demands, decisions: &Decisions) -> Memory {
+    let vars: Vec<Var> = decisions.spilled.iter().filter(|entry| *entry.1).map(|entry| entry.0).collect();
+    if vars.is_empty() || demands.interference.ever_reads_late() {
+        return Memory::plan(demands, &decisions.spilled);
+    }
+    let constants = if demands.options.remat { constants(demands.function) } else { SecondaryMap::new() };
+    Memory::for_vars(demands.function, demands.intervals(), &vars, &constants, true)
 }
 
 struct Rewriter<'a> {
     demands: &'a Demands<'a>,
     decisions: &'a Decisions,
-    out: Rewritten,
+    memory: &'a Memory,
+    function: &'a mut Function,
+    temporaries: &'a mut Vec<Temporary>,
+    groups: &'a mut Vec<SmallVec<[Var; 4]>>,
     /// The group of each variable that has one, and its offset there.
     group_of: SecondaryMap<Var, Option<(usize, usize)>>,
     /// The copies that follow the instruction at hand.
@@ -72,15 +74,15 @@ struct Rewriter<'a> {
 
 impl Rewriter<'_> {
     fn temporary(&mut self, temporary: Temporary, class: Class, register: Option<Reg>) -> Var {
-        self.out.temporaries.push(temporary);
-        self.out.function.vars.push(VarInfo { class: Some(class), register, ..VarInfo::default() })
+        self.temporaries.push(temporary);
+        self.function.vars.push(VarInfo { class: Some(class), register, ..VarInfo::default() })
     }
 
     fn add_group(&mut self, members: SmallVec<[Var; 4]>) {
         for (offset, &var) in members.iter().enumerate() {
-            self.group_of[var] = Some((self.out.groups.len(), offset));
+            self.group_of[var] = Some((self.groups.len(), offset));
         }
-        self.out.groups.push(members);
+        self.groups.push(members);
     }
 
     fn group_vectors(&mut self) {
@@ -102,12 +104,11 @@ impl Rewriter<'_> {
                 components.map(|var| var.unwrap_or_else(|| self.temporary(filler, Class::MAIN, None)));
             self.add_group(members.into());
         }
-        self.out.vectors = self.out.groups.len();
     }
 
     /// Where an operand's value is kept: its variable, its slot, or a literal.
     fn home(&self, operand: Operand) -> Operand {
-        operand.var().and_then(|var| self.out.memory.homes[var]).unwrap_or(operand)
+        operand.var().and_then(|var| self.memory.homes[var]).unwrap_or(operand)
     }
 
     /// A copy between an operand's home and its stand-in.
@@ -118,33 +119,36 @@ impl Rewriter<'_> {
             _ if home != operand => Reason::Remat,
             _ => reason,
         };
-        let mut mov = if fills {
-            inst.companion_mov(stand_in, home, reason)
-        } else {
-            inst.companion_mov(home, stand_in, reason)
-        };
-        mov.values = SmallVec::from([operand.var(); 2]);
-        mov
+        let (to, from) = if fills { (stand_in, home) } else { (home, stand_in) };
+        Inst { values: SmallVec::from([operand.var(); 2]), ..inst.companion_mov(to, from, reason) }
     }
 
-    fn instruction(&mut self, at: usize, original: &Inst) {
-        let mut inst = original.clone();
-        inst.values = original.operands().map(Operand::var).collect();
+    fn instruction(&mut self, at: usize, original: &Inst, is_plain: bool) {
+        // Copying the operands as slices is far quicker than cloning them.
+        let mut inst = Inst {
+            defs: SmallVec::from_slice(&original.defs),
+            args: SmallVec::from_slice(&original.args),
+            marks: original.marks.clone(),
+            values: SmallVec::new(),
+            ..*original
+        };
         let mut is_spilled = false;
-        for operand in inst.operands_mut() {
-            let home = self.home(*operand);
-            is_spilled |= std::mem::replace(operand, home) != home;
-        }
-        let is_pinned = self.decisions.pinned.contains(at);
-        if inst.op == Op::Mov {
+        inst.operands_mut().for_each(|operand| {
+            if let Some(home) = operand.var().and_then(|var| self.memory.homes[var]) {
+                (*operand, is_spilled) = (home, true);
+            }
+        });
+        let (is_pinned, is_mov) = (self.decisions.pinned.contains(at), matches!(inst.op, Op::Mov));
+        if is_mov {
             if inst.defs[0].literal().is_some() || is_spilled && inst.defs[0] == inst.args[0] {
                 return;
             }
             if inst.operands().any(|operand| operand.var().is_some()) {
-                return self.out.function.body.push(inst);
+                return self.function.body.push(inst);
             }
         }
-        if is_spilled || is_pinned || !self.demands.is_plain(original) {
+        let needs_runs = is_spilled && (is_mov || self.demands.options.memory_operands);
+        if needs_runs || is_pinned || !is_plain {
             if original.follows_convention(self.demands.function) {
                 self.pass_in_slots(original, &mut inst);
             }
@@ -156,9 +160,37 @@ impl Rewriter<'_> {
                 self.fill_run(at, original, &mut inst, run, base);
             }
             self.after.extend(last);
+        } else if is_spilled && !matches!(inst.op, Op::Params | Op::Ret) {
+            self.reload_and_store(at, original, &mut inst);
         }
-        self.out.function.body.push(inst);
-        self.out.function.body.append(&mut self.after);
+        self.function.body.push(inst);
+        if !self.after.is_empty() {
+            self.function.body.append(&mut self.after);
+        }
+    }
+
+    /// The textbook's spill code, for an instruction without constraints.
+    fn reload_and_store(&mut self, at: usize, original: &Inst, inst: &mut Inst) {
+        let temporary = |this: &mut Self, var: Var| {
+            let class = this.demands.class_at(at, var);
+            Operand::Var(this.temporary(Temporary { holds: Some(var), inst: Some(at as u32) }, class, None))
+        };
+        for (def, &result) in inst.defs.iter_mut().zip(&original.defs) {
+            if let Some(var) = result.var().filter(|_| *def != result) {
+                *def = temporary(self, var);
+                self.after.push(self.copy(original, result, *def, false, Reason::Spill));
+            }
+        }
+        let (args, sources) = (&mut inst.args[..], &original.args[..]);
+        for (index, &source) in sources.iter().enumerate() {
+            let Some(var) = source.var().filter(|_| args[index] != source) else { continue };
+            if let Some(earlier) = sources[..index].iter().position(|&earlier| earlier == source) {
+                args[index] = args[earlier];
+            } else {
+                args[index] = temporary(self, var);
+                self.function.body.push(self.copy(original, source, args[index], true, Reason::Spill));
+            }
+        }
     }
 
     /// Arguments and results beyond the convention's registers travel in slots.
@@ -167,10 +199,10 @@ impl Rewriter<'_> {
         for (operands, fills) in [(&original.args[..], true), (&original.defs[..], false)] {
             for (position, &operand) in operands.iter().enumerate().skip(in_registers) {
                 if self.home(operand).var().is_some() {
-                    let slot = Operand::Slot(self.out.memory.slots + (position - in_registers) as u32);
+                    let slot = Operand::Slot(self.memory.slots + (position - in_registers) as u32);
                     let copy = self.copy(original, operand, slot, fills, Reason::Convention);
                     if fills {
-                        self.out.function.body.push(copy)
+                        self.function.body.push(copy)
                     } else {
                         self.after.push(copy)
                     }
@@ -235,7 +267,7 @@ impl Rewriter<'_> {
                 |index: usize| Some(original.operand(index)).filter(|&operand| operand != var.into());
             if let Some(source) = held().find(|&index| index >= defs).and_then(elsewhere) {
                 let copy = self.copy(original, source, var.into(), true, run.reason);
-                self.out.function.body.push(copy);
+                self.function.body.push(copy);
             }
             if let Some(result) = held().find(|&index| index < defs).and_then(elsewhere) {
                 self.after.push(self.copy(original, result, var.into(), false, run.reason));
@@ -248,12 +280,5 @@ impl Rewriter<'_> {
         if needs_group {
             self.add_group(members);
         }
-    }
-}
-
-impl Rewritten {
-    pub fn temporary(&self, var: Var) -> Option<Temporary> {
-        let originals = self.function.vars.len() - self.temporaries.len();
-        var.index().checked_sub(originals).map(|index| self.temporaries[index])
     }
 }

@@ -4,10 +4,12 @@
 //! no nodes: they strike colours from their neighbours.
 
 mod build;
+mod costs;
 
 use fixedbitset::FixedBitSet;
 
 use super::round::{Move, NodeId};
+use crate::analysis::ones;
 use crate::target::Reg;
 
 /// The distances from one node's first register to another's at which the two would collide.
@@ -32,7 +34,8 @@ impl Clash {
 
     /// As the other node sees it.
     pub fn reversed(self) -> Clash {
-        Clash(self.0.reverse_bits() >> 1)
+        // Single registers are the usual case, and reversing bits is slow.
+        if self == Clash::at(0) { self } else { Clash(self.0.reverse_bits() >> 1) }
     }
 
     /// As a node sees it that starts `offset` registers earlier.
@@ -41,8 +44,7 @@ impl Clash {
     }
 
     pub fn distances(self) -> impl Iterator<Item = i32> {
-        let bits = std::iter::successors(Some(self.0), |bits| Some(bits & bits.wrapping_sub(1)));
-        bits.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as i32 - Clash::CENTRE)
+        ones(self.0.into()).map(|bit| bit as i32 - Clash::CENTRE)
     }
 
     /// The colours that a node loses when the other one starts at `other`.
@@ -113,7 +115,11 @@ impl Graph {
     }
 
     /// The most colours that `other` can take from `node`.
+    #[inline]
     pub fn weight(&self, node: NodeId, other: NodeId, clash: Clash) -> u32 {
+        if clash == Clash::at(0) {
+            return 1;
+        }
         clash.worst_case(self.nodes[node as usize].alignment, self.nodes[other as usize].alignment)
     }
 

@@ -1,53 +1,46 @@
 //! What the splitting scan asks about a node: where it is live, and where it needs a register.
 
-use smallvec::SmallVec;
-
 use super::NEVER;
 use crate::alloc::round::{NodeId, Round, Seat};
-use crate::analysis::{Position, Range};
+use crate::analysis::{Lists, Position, Range};
 use crate::ir::{Op, Var};
 
 pub struct Lives<'a> {
     round: &'a Round<'a>,
     /// Per node, in rising order.
-    uses: Vec<SmallVec<[u32; 4]>>,
+    uses: Lists<u32>,
+    /// Per node, the ranges of its first member.
+    ranges: Vec<&'a [Range]>,
     is_tied: Vec<bool>,
 }
 
 impl<'a> Lives<'a> {
     pub fn of(round: &'a Round<'a>) -> Self {
-        let mut lives = Lives {
-            round,
-            uses: vec![SmallVec::new(); round.nodes.len()],
-            is_tied: vec![false; round.nodes.len()],
-        };
-        let node_of = |var: Var| {
-            if let Some(Seat::Node(node, _)) = round.seats[var] { Some(node as usize) } else { None }
-        };
+        let body = &round.function().body;
+        let (mut uses, mut is_tied) = (Vec::with_capacity(3 * body.len()), vec![false; round.nodes.len()]);
+        let node_of =
+            |var: Var| if let Some(Seat::Node(node, _)) = round.seats[var] { Some(node) } else { None };
         // The entry's inputs and results may be in slots; the convention's are named registers.
-        for (at, inst) in round
-            .function()
-            .body
-            .iter()
-            .enumerate()
-            .filter(|(_, inst)| !matches!(inst.op, Op::Params | Op::Ret))
+        for (at, inst) in body.iter().enumerate().filter(|(_, inst)| !matches!(inst.op, Op::Params | Op::Ret))
         {
-            inst.arg_vars().filter_map(node_of).for_each(|node| lives.uses[node].push(Position::read(at)));
-            let late_args = inst.arg_vars().filter(|_| round.interference.reads_late(inst));
-            for node in inst.def_vars().chain(late_args).filter_map(node_of) {
-                lives.uses[node].push(Position::write(at));
+            let sources = || inst.arg_vars().filter_map(node_of);
+            sources().for_each(|node| uses.push((node, Position::read(at))));
+            if round.interference.reads_late(inst) {
+                sources().for_each(|node| uses.push((node, Position::write(at))));
             }
-            inst.def_vars()
-                .filter_map(node_of)
-                .for_each(|node| lives.is_tied[node] |= inst.tied_arg().is_some());
+            for node in inst.def_vars().filter_map(node_of) {
+                uses.push((node, Position::write(at)));
+                is_tied[node as usize] |= inst.tied_arg().is_some();
+            }
         }
-        lives
+        let ranges = round.nodes.iter().map(|node| round.intervals.ranges(node.members[0])).collect();
+        Lives { round, uses: Lists::of(round.nodes.len(), &uses), ranges, is_tied }
     }
 
     pub fn is_rigid(&self, id: NodeId) -> bool {
         let node = &self.round.nodes[id as usize];
         node.width() > 1
-            || !node.can_spill()
+            || !node.can_spill
             || self.is_tied[id as usize]
             || self.round.machine.is_per_wave(node.class)
     }
@@ -57,8 +50,11 @@ impl<'a> Lives<'a> {
     }
 
     pub fn ranges_ending_after(&self, node: NodeId, position: u32) -> &'a [Range] {
-        let ranges = self.round.intervals.ranges(self.var(node));
-        &ranges[ranges.partition_point(|range| range.end <= position)..]
+        let ranges = self.ranges[node as usize];
+        match ranges {
+            [first, ..] if position < first.end => ranges,
+            _ => &ranges[ranges.partition_point(|range| range.end <= position)..],
+        }
     }
 
     /// The rest of the range that holds `position`, and the ranges after it.
@@ -72,12 +68,12 @@ impl<'a> Lives<'a> {
     }
 
     pub fn next_use(&self, node: NodeId, position: u32) -> u32 {
-        let uses = &self.uses[node as usize];
+        let uses = self.uses.get(node);
         uses.get(uses.partition_point(|&used| used < position)).copied().unwrap_or(NEVER)
     }
 
     pub fn last_use(&self, node: NodeId, before: u32) -> Option<u32> {
-        let uses = &self.uses[node as usize];
+        let uses = self.uses.get(node);
         uses[..uses.partition_point(|&used| used < before)].last().copied()
     }
 
@@ -93,7 +89,10 @@ impl<'a> Lives<'a> {
     /// The best place from `earliest` to `latest` for a move: before the outermost loop round
     /// `latest` that starts in that stretch, or else `latest` itself.
     pub fn out_of_loops(&self, earliest: u32, latest: u32) -> u32 {
-        let flow = &self.round.flow;
+        let flow = &*self.round.flow;
+        if flow.loops.loops.is_empty() {
+            return latest;
+        }
         let innermost = flow.loops.innermost(flow.cfg.block_of(Position::inst(latest)));
         let around =
             std::iter::successors(innermost, |inner| inner.parent.map(|parent| &flow.loops.loops[parent]));

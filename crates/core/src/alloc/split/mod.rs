@@ -5,20 +5,20 @@
 //! The paper has no tuples, ties or per-wave registers. Those nodes cannot be split, so they are
 //! placed first, and the scan sees them as fixed intervals.
 
+mod finish;
 mod lives;
+mod unhandled;
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
 use self::lives::Lives;
+use self::unhandled::{Interval, Unhandled};
 use super::bookings::{Bookings, Fixed};
 use super::round::{NodeId, Round, Seat, hinted};
-use super::slots::{Memory, constants};
 use super::{Cause, Event, Location, Outcome, Piece, Pieces, Trace};
-use crate::analysis::{Position, Range};
-use crate::ir::Var;
+use crate::analysis::{Lists, Position, Range};
 use crate::target::Reg;
 
 /// Stands for a variable's memory until slots are handed out.
@@ -28,33 +28,35 @@ const NEVER: u32 = u32::MAX;
 pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
     let lives = Lives::of(round);
     let partners = round.partners();
-    let (mut rigid, splittable): (Vec<NodeId>, Vec<NodeId>) =
-        (0..round.nodes.len() as NodeId).partition(|&node| lives.is_rigid(node));
-    let mut bookings = Bookings::new(round);
-    rigid.sort_by_cached_key(|&node| bookings.interval(node).start);
-    for &node in &rigid {
-        let wishes: SmallVec<[Reg; 2]> = hinted(&partners[node as usize], &bookings.bases).collect();
-        bookings.place_anywhere(node, &wishes, trace);
+    let mut rigid = Vec::new();
+    let mut whole = Vec::with_capacity(round.nodes.len());
+    for node in 0..round.nodes.len() as NodeId {
+        if lives.is_rigid(node) {
+            rigid.push(node);
+        } else if let Some(from) = lives.next_live(node, 0) {
+            whole.push(Interval { from, node, to: NEVER, reg: Reg(0) });
+        }
     }
-    if bookings.has_given_up() {
-        return bookings.finish();
+    let mut bases = vec![None; round.nodes.len()];
+    if !rigid.is_empty() {
+        let mut bookings = Bookings::new(round);
+        rigid.sort_by_key(|&node| bookings.interval(node).start);
+        for &node in &rigid {
+            let wishes: SmallVec<[Reg; 2]> = hinted(partners.get(node), &bookings.bases).collect();
+            bookings.place_anywhere(node, &wishes, trace);
+        }
+        if bookings.has_given_up() {
+            return bookings.finish();
+        }
+        bases = bookings.bases;
     }
 
-    let bases = bookings.bases.clone();
-    let Outcome::Placed(pieces) = bookings.finish() else { unreachable!("nothing was given up") };
-    let whole = |&node: &NodeId| {
-        Some(Reverse(Interval {
-            from: round.intervals.hull(lives.var(node))?.start,
-            node,
-            to: NEVER,
-            reg: Reg(0),
-        }))
-    };
     let mut scan = Scan {
-        unhandled: splittable.iter().filter_map(whole).collect(),
+        unhandled: Unhandled::new(whole),
         fixed: Fixed::new(round, &bases),
-        until: vec![0; round.machine.target.register_count()],
-        active: Vec::new(),
+        pieces: round.pieces(&bases),
+        until: vec![0; round.register_limit()],
+        active: Vec::with_capacity(round.register_limit()),
         inactive: Vec::new(),
         stuck: Vec::new(),
         round,
@@ -62,9 +64,8 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
         lives,
         partners,
         bases,
-        pieces,
     };
-    while let Some(Reverse(current)) = scan.unhandled.pop() {
+    while let Some(current) = scan.unhandled.pop() {
         scan.advance_to(current.from);
         if !scan.try_allocate_free_register(current) {
             scan.allocate_blocked_register(current);
@@ -73,26 +74,18 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
     scan.finish(&rigid)
 }
 
-/// The part of a variable's life from one position up to another.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Interval {
-    from: u32,
-    node: NodeId,
-    to: u32,
-    reg: Reg,
-}
-
 struct Scan<'a> {
     round: &'a Round<'a>,
     trace: &'a mut Trace,
     lives: Lives<'a>,
     fixed: Fixed<'a>,
-    partners: Vec<SmallVec<[(u8, Seat); 2]>>,
+    partners: Lists<(u8, Seat)>,
     /// The register that each node had last.
     bases: Vec<Option<Reg>>,
     pieces: Pieces,
-    unhandled: BinaryHeap<Reverse<Interval>>,
-    active: Vec<Interval>,
+    unhandled: Unhandled,
+    /// Intervals that are live in a register, with a position up to which they are sure to stay so.
+    active: Vec<(u32, Interval)>,
     /// Intervals that have a register and are in a hole, with the position at which it ends.
     inactive: Vec<(u32, Interval)>,
     /// Scratch: the paper's freeUntilPos, and then its nextUsePos.
@@ -104,24 +97,32 @@ struct Scan<'a> {
 impl Scan<'_> {
     fn advance_to(&mut self, position: u32) {
         let Scan { active, inactive, lives, trace, .. } = self;
-        active.extend(inactive.extract_if(.., |(wakes, _)| *wakes <= position).map(|entry| entry.1));
-        active.retain(|&interval| {
-            match lives.next_live(interval.node, position).filter(|&live| live < interval.to) {
-                Some(live) if live == position => true,
-                Some(wakes) => {
-                    inactive.push((wakes, interval));
-                    false
-                }
-                None => {
-                    trace.emit(|| Event::Expire { node: interval.node, reg: interval.reg });
-                    false
-                }
+        if !inactive.is_empty() {
+            active.extend(inactive.extract_if(.., |(wakes, _)| *wakes <= position));
+        }
+        let mut stays_active = |(lasts, interval): &mut (u32, Interval)| {
+            let next = lives.ranges_ending_after(interval.node, position).first();
+            match next.filter(|range| range.start.max(position) < interval.to) {
+                Some(range) if range.start <= position => *lasts = range.end.min(interval.to),
+                Some(range) => inactive.push((range.start, *interval)),
+                None => trace.emit(|| Event::Expire { node: interval.node, reg: interval.reg }),
             }
-        });
+            position < *lasts
+        };
+        let mut at = 0;
+        while let Some(ahead) = active[at..].iter().position(|&(lasts, _)| lasts <= position) {
+            at += ahead;
+            if !stays_active(&mut active[at]) {
+                active.remove(at);
+            }
+        }
     }
 
     /// The first position from which the machine needs a register that `current` would hold.
     fn blocked_from(&self, current: Interval, reg: Reg) -> u32 {
+        if !self.fixed.may_need(reg) {
+            return NEVER;
+        }
         let (first, rest) = self.lives.ranges_from(current.node, current.from);
         let conflict =
             self.fixed.first_conflict(reg, &[first]).or_else(|| self.fixed.first_conflict(reg, rest));
@@ -142,8 +143,8 @@ impl Scan<'_> {
 
     fn try_allocate_free_register(&mut self, current: Interval) -> bool {
         let mut until = std::mem::take(&mut self.until);
-        self.registers(current).iter().for_each(|reg| until[reg.index()] = NEVER);
-        self.active.iter().for_each(|other| until[other.reg.index()] = 0);
+        until.fill(NEVER);
+        self.active.iter().for_each(|(_, other)| until[other.reg.index()] = 0);
         for &entry in &self.inactive {
             let free = &mut until[entry.1.reg.index()];
             if entry.0 < *free
@@ -154,7 +155,7 @@ impl Scan<'_> {
         }
         let node = &self.round.nodes[current.node as usize];
         let own_last = self.bases[current.node as usize].filter(|_| self.round.options.hints);
-        let hints = own_last.into_iter().chain(hinted(&self.partners[current.node as usize], &self.bases));
+        let hints = own_last.into_iter().chain(hinted(self.partners.get(current.node), &self.bases));
         let mut best = (current.from, None);
         for reg in
             hints.filter(|&reg| self.round.admits(node, reg)).chain(self.registers(current).iter().copied())
@@ -182,13 +183,10 @@ impl Scan<'_> {
     fn allocate_blocked_register(&mut self, current: Interval) {
         let position = current.from;
         let mut until = std::mem::take(&mut self.until);
-        self.registers(current).iter().for_each(|reg| until[reg.index()] = NEVER);
-        let in_the_way = self
-            .inactive
-            .iter()
-            .filter(|&&entry| self.next_intersection(current, entry).is_some())
-            .map(|entry| &entry.1);
-        for other in self.active.iter().chain(in_the_way) {
+        until.fill(NEVER);
+        let in_the_way =
+            self.inactive.iter().filter(|&&entry| self.next_intersection(current, entry).is_some());
+        for (_, other) in self.active.iter().chain(in_the_way) {
             let next_use = &mut until[other.reg.index()];
             *next_use = self.lives.next_use(other.node, position).min(*next_use);
         }
@@ -212,8 +210,8 @@ impl Scan<'_> {
     /// Takes a register from the intervals that hold it.
     fn evict(&mut self, reg: Reg, current: Interval) {
         let position = current.from;
-        if let Some(at) = self.active.iter().position(|other| other.reg == reg) {
-            let victim = self.active.swap_remove(at);
+        if let Some(at) = self.active.iter().position(|(_, other)| other.reg == reg) {
+            let (_, victim) = self.active.swap_remove(at);
             let idle_since = self
                 .lives
                 .last_use(victim.node, position)
@@ -247,14 +245,15 @@ impl Scan<'_> {
             }
             current.to = end;
         }
-        self.active.push(Interval { reg, ..current });
+        let range_end = self.lives.ranges_from(current.node, current.from).0.end;
+        self.active.push((range_end.min(current.to), Interval { reg, ..current }));
     }
 
     /// Hands the rest of an interval, from `position` on, back to the scan.
     fn split(&mut self, interval: Interval, position: u32) {
         if let Some(from) = self.lives.next_live(interval.node, position).filter(|&from| from < interval.to) {
             self.trace.emit(|| Event::Split { node: interval.node, inst: self.round.inst_at(from) });
-            self.unhandled.push(Reverse(Interval { from, ..interval }));
+            self.unhandled.push(Interval { from, ..interval });
         }
     }
 
@@ -279,57 +278,12 @@ impl Scan<'_> {
 
     fn set_piece(&mut self, node: NodeId, from: u32, location: Location) {
         let pieces = &mut self.pieces[self.lives.var(node)];
+        if pieces.last().is_none_or(|last| last.from < from) {
+            return pieces.push(Piece { from, location });
+        }
         match pieces.binary_search_by_key(&from, |piece| piece.from) {
             Ok(at) => pieces[at].location = location,
             Err(at) => pieces.insert(at, Piece { from, location }),
         }
-    }
-
-    fn finish(mut self, rigid: &[NodeId]) -> Outcome {
-        let round = self.round;
-        if !self.stuck.is_empty() {
-            // What could not be split is to blame, if any of it is live there and can give way.
-            let mut positions: Vec<Range> =
-                self.stuck.iter().map(|&(_, position)| Range::at(position)).collect();
-            positions.dedup();
-            let file = |node: NodeId| round.machine.file_of(round.nodes[node as usize].class);
-            let in_the_way = |&node: &NodeId| {
-                let lives = round.nodes[node as usize].members.iter().map(|&var| round.intervals.ranges(var));
-                let position = lives.filter_map(|ranges| Range::first_overlap(ranges, &positions)).min()?;
-                (round.nodes[node as usize].can_spill() && file(node) == 0).then_some((node, position))
-            };
-            let mut culprits: Vec<(NodeId, u32)> = rigid.iter().filter_map(in_the_way).collect();
-            if culprits.is_empty() {
-                culprits = self.stuck;
-            }
-            return Outcome::GaveUp(
-                culprits
-                    .into_iter()
-                    .map(|(node, position)| (node, Cause::Evicted { inst: round.inst_at(position) }))
-                    .collect(),
-            );
-        }
-        self.pieces.values_mut().for_each(|pieces| pieces.dedup_by_key(|piece| piece.location));
-        let function = round.function();
-        let spilled: Vec<Var> = function
-            .vars
-            .keys()
-            .filter(|&var| self.pieces[var].iter().any(|piece| piece.location == IN_MEMORY))
-            .collect();
-        if !spilled.is_empty() {
-            let constants = if round.options.remat { constants(function) } else { Default::default() };
-            let memory = Memory::for_vars(function, &round.intervals, &spilled, &constants, false);
-            let first_slot = function.slot_count();
-            for var in spilled {
-                let home = memory.homes[var]
-                    .and_then(|home| home.slot())
-                    .map_or(Location::Constant, |slot| Location::Slot(first_slot + slot));
-                self.pieces[var]
-                    .iter_mut()
-                    .filter(|piece| piece.location == IN_MEMORY)
-                    .for_each(|piece| piece.location = home);
-            }
-        }
-        Outcome::Placed(self.pieces)
     }
 }

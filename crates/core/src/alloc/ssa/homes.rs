@@ -43,7 +43,7 @@ pub fn seat_per_wave_values(demands: &Demands) -> (Machine, Vec<(Var, Reg)>) {
 
 pub fn describe(demands: &Demands, plan: &Plan, mut log: Log) -> Allocation {
     let Demands { function, flow, .. } = *demands;
-    let mut allocation = Allocation { rounds: 1, ..Allocation::default() };
+    let mut allocation = Allocation::default();
     let in_memory = |var: Var| log.memory[var].unwrap_or(Location::Constant);
     let mut place = |var: Var, at: usize, location: Location| {
         let pieces = &mut allocation.homes[var];
