@@ -29,10 +29,12 @@ pub fn App() -> Html {
                 <Status store={store.clone()} />
                 <Panes store={store.clone()} />
                 <div class="below">
-                    if store.work.view.allocator_table {
+                    if store.work.view.allocator_table && !store.hides_answers() {
                         <AllocatorTable store={store.clone()} />
                     }
-                    <Why store={store.clone()} />
+                    if !store.hides_answers() {
+                        <Why store={store.clone()} />
+                    }
                 </div>
             </main>
         </FocusProvider>

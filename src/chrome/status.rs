@@ -25,12 +25,12 @@ pub fn Status(StoreProps { store }: &StoreProps) -> Html {
                 <span role="status">{verdict(store)}</span>
                 if let Some(error) = &store.error {
                     {way_out(store, error)}
-                } else {
+                } else if !store.hides_answers() {
                     {figures(store)}
                 }
                 <span class="working">{"Compiling…"}</span>
                 <button
-                    class="action" aria-pressed={table.to_string()}
+                    class="action" aria-pressed={table.to_string()} hidden={store.hides_answers()}
                     onclick={store.view_setter(move |view, _| view.allocator_table = !table)}
                 >
                     {"All allocators"}
@@ -49,6 +49,9 @@ fn verdict(store: &Store) -> Html {
                     {Icon::Warning.html()}<span>{prose(&format!("Refused: {error}"))}</span>
                 </span>
             }
+        }
+        (None, _) if store.hides_answers() => {
+            html! { <span class="verdict veiled">{Icon::Hidden.html()}{"Answers hidden"}</span> }
         }
         (None, Some(_)) => html! {
             <button class="verdict wrong" data-subject={tag(Subject::Fault(0))}>

@@ -3,6 +3,7 @@
 mod allocated;
 mod allocators;
 mod code_text;
+mod cover;
 mod flow;
 mod frame;
 mod input;
@@ -50,6 +51,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
     // Keyed by the work, so that opening another starts from the top.
     let pane = |pane: Pane| {
         let (tools, body) = match pane {
+            _ if let Some(veil) = store.veil(pane) => (html! {}, cover::cover(store, pane, veil)),
             Pane::Input => {
                 let error: Option<Problem> = store.error.clone();
                 let (source, opened) = (store.work.source.clone(), store.opened);
@@ -64,10 +66,11 @@ pub fn Panes(Props { store }: &Props) -> Html {
                         <>
                             // It stays mounted, so that it keeps its undo history.
                             <div class="source" hidden={view.input_tab != InputTab::Source}>
-                                <input::Input {source} {opened} {error} {onedit} {about} link={link.clone()} />
+                                <input::Input {source} {opened} {error} {onedit} {about} plain={store.hides_answers()} link={link.clone()} />
                             </div>
                             {match view.input_tab {
                                 InputTab::Source => html! {},
+                                _ if store.hides_answers() => cover::withheld(),
                                 InputTab::Passes => html! { <passes::Passes key={opened} store={store.clone()} /> },
                                 InputTab::FlowGraph => html! { <flow::FlowGraph key={opened} store={store.clone()} /> },
                             }}

@@ -1,5 +1,6 @@
 //! The page's one reducer.
 
+mod veil;
 mod view;
 mod work;
 
@@ -11,6 +12,7 @@ use regscope_core::report::{Problem, Report};
 use regscope_core::{Config, Settings};
 use yew::prelude::*;
 
+pub use veil::Veil;
 pub use view::{InputTab, Pane, View, share, with_share};
 pub use work::Work;
 

@@ -43,6 +43,8 @@ pub struct View {
     pub widths: Option<[f32; 4]>,
     pub hidden: Vec<Pane>,
     pub enlarged: Option<Pane>,
+    /// The panes whose answers the presenter has yet to reveal.
+    pub veiled: Vec<Pane>,
     /// The pane that a narrow screen shows.
     pub tab: Pane,
     pub input_tab: InputTab,

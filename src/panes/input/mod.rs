@@ -25,6 +25,8 @@ pub struct Props {
     pub error: Option<Problem>,
     /// What the strip says of a shader that has no problem.
     pub about: Html,
+    /// Whether the answers are hidden, so that the text shows no registers and nothing lights up in it.
+    pub plain: bool,
     pub onedit: Callback<String>,
     pub link: Shared<ScrollLink>,
 }
@@ -34,11 +36,11 @@ pub fn Input(props: &Props) -> Html {
     let focus = use_focus();
     let node = use_node_ref();
     let [_, height] = use_size(&node);
-    let latest_focus = use_mut_ref(|| focus.clone());
-    *latest_focus.borrow_mut() = focus.clone();
+    let latest = use_mut_ref(|| (focus.clone(), props.plain));
+    *latest.borrow_mut() = (focus.clone(), props.plain);
 
     let editor = use_mut_ref(|| None::<Editor>);
-    let host = Host { focus: latest_focus, link: props.link.clone(), onedit: props.onedit.clone() };
+    let host = Host { latest, link: props.link.clone(), onedit: props.onedit.clone() };
     use_effect_with((), {
         let (node, slot, link) = (node.clone(), editor.clone(), props.link.clone());
         move |()| {
@@ -64,7 +66,7 @@ pub fn Input(props: &Props) -> Html {
             });
         }
     });
-    use_effect_with(focus.clone(), {
+    use_effect_with((focus.clone(), props.plain), {
         let editor = editor.clone();
         move |_| editor().repaint()
     });
@@ -94,6 +96,7 @@ pub fn Input(props: &Props) -> Html {
     let strip = match (&props.error, focus.report.warnings.first()) {
         (Some(error), _) => problem(error, "error"),
         (None, Some(warning)) => problem(warning, "warning"),
+        (None, None) if props.plain => props.about.clone(),
         (None, None) => html! { <>{props.about.clone()}{undeclared_inputs(&focus)}</> },
     };
     html! {

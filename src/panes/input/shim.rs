@@ -48,7 +48,8 @@ pub fn diagnostic(problem: &Problem, severity: &str) -> Option<Array> {
 /// What the editor calls back; `Host` in www/editor/host.ts.
 #[wasm_bindgen]
 pub struct Host {
-    pub(super) focus: Rc<RefCell<Focus>>,
+    /// The focus, and whether the answers are hidden.
+    pub(super) latest: Rc<RefCell<(Focus, bool)>>,
     pub(super) link: Shared<ScrollLink>,
     pub(super) onedit: Callback<String>,
 }
@@ -56,17 +57,20 @@ pub struct Host {
 #[wasm_bindgen]
 impl Host {
     pub fn paint(&self, line: usize, text: &str) -> Array {
-        let focus = self.focus();
+        let (focus, plain) = self.latest.borrow().clone();
         let span = |token: &Token| {
             let [from, to] = columns(text, token).map(JsValue::from);
             Array::of3(&from, &to, &token_classes(&focus, token).to_string().into())
         };
-        let spans: Array = focus.report.source_tokens(line, text).iter().map(span).collect();
+        let tokens = focus.report.source_tokens(line, text);
+        let spans: Array =
+            tokens.iter().filter(|token| !plain || token.subject().is_none()).map(span).collect();
         // Where the text does not name the values, their lines stand for them.
-        let lit = focus.lit().any(|lit| {
-            (lit.related.whole_lines || !focus.report.as_typed)
-                && lit.related.source_lines.binary_search(&line).is_ok()
-        });
+        let lit = !plain
+            && focus.lit().any(|lit| {
+                (lit.related.whole_lines || !focus.report.as_typed)
+                    && lit.related.source_lines.binary_search(&line).is_ok()
+            });
         Array::of2(&(if lit { "lit-line" } else { "" }).into(), &spans)
     }
 
@@ -90,7 +94,7 @@ impl Host {
 impl Host {
     /// A copy, since emitting a callback renders and so replaces the focus.
     fn focus(&self) -> Focus {
-        self.focus.borrow().clone()
+        self.latest.borrow().0.clone()
     }
 
     fn subject_at(&self, line: usize, text: &str, column: usize) -> Subject {
