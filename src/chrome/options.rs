@@ -2,6 +2,7 @@
 
 use regscope_core::settings::{Choice, OPTIONS, OptionInfo, PRESETS, Preset};
 use regscope_core::{Config, Settings};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::StoreProps;
@@ -21,6 +22,9 @@ const GROUPS: [(&str, &str, &str); 4] = [
     ("Source", "language", "How the text is read."),
 ];
 
+const PRESET_GROUP: (&str, &str, &str) =
+    ("Presets", "", "The conventions of a course, a paper or a driver. Each can then be changed alone.");
+
 /// The options of a group. The allocator itself has its control in the main row.
 fn group(index: usize) -> impl Iterator<Item = &'static OptionInfo> {
     let first = GROUPS[index].1;
@@ -36,15 +40,17 @@ pub fn Options(StoreProps { store }: &StoreProps) -> Html {
     let chosen = use_state(|| 0);
     let setter = chosen.setter();
     let current = store.config.options.spelled_out();
-    let (title, _, about) = GROUPS[*chosen];
+    let labels: Vec<_> = GROUPS.iter().chain([&PRESET_GROUP]).map(|group| group.0).collect();
+    let &(title, _, about) = GROUPS.get(*chosen).unwrap_or(&PRESET_GROUP);
     html! {
         <>
-            <Switch
-                labels={GROUPS.map(|group| group.0).to_vec()} chosen={*chosen}
-                onchange={move |group| setter.set(group)}
-            />
+            <Switch {labels} chosen={*chosen} onchange={move |group| setter.set(group)} />
             if *chosen == 0 {
                 {allocator_options(store, &current)}
+            } else if *chosen == GROUPS.len() {
+                <h2>{title}</h2>
+                <p>{about}</p>
+                {for PRESETS.iter().map(|preset| preset_row(store, preset, &current))}
             } else {
                 <h2>{title}</h2>
                 <p>{about}</p>
@@ -59,7 +65,9 @@ pub fn Options(StoreProps { store }: &StoreProps) -> Html {
 
 fn allocator_options(store: &Store, current: &Settings) -> Html {
     let allocator = store.config.options.allocator;
-    let own = group(0).filter(|option| option.allocators.contains(&allocator.word()));
+    let (forced, own): (Vec<&OptionInfo>, Vec<_>) = group(0)
+        .filter(|option| option.allocators.contains(&allocator.word()))
+        .partition(|option| option.is_list);
     let shared = group(0).filter(|option| option.allocators.is_empty());
     let (title, about) = allocator.description();
     let rules = &store.config.target.rules;
@@ -67,11 +75,14 @@ fn allocator_options(store: &Store, current: &Settings) -> Html {
         <>
             <h2>{title}</h2>
             <p>{about}</p>
-            <div>{for own.map(|option| row(store, option, current))}</div>
+            <div>{for own.iter().map(|option| row(store, option, current))}</div>
+            if !forced.is_empty() {
+                <h2>{"Match the slides"}</h2>
+                <div>{for forced.iter().map(|option| row(store, option, current))}</div>
+            }
             <h2>{"Every allocator"}</h2>
             <div>{for shared.map(|option| row(store, option, current))}</div>
-            <h2>{"Presets"}</h2>
-            {for PRESETS.iter().map(|preset| preset_row(store, preset, current))}
+
             if !rules.is_empty() {
                 <h2>{"What each hazard rule prevents"}</h2>
                 for rule in rules {
@@ -90,7 +101,13 @@ fn row(store: &Store, option: &'static OptionInfo, current: &Settings) -> Html {
     html! {
         <div class="option" key={option.key}>
             <label for={id.clone()}>{option.key}</label>
-            if choices.is_empty() {
+            if option.is_list {
+                <input
+                    {id} class="list" placeholder="none" spellcheck="false" autocapitalize="off"
+                    value={if value == "none" { String::new() } else { value }}
+                    onchange={set.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().value())}
+                />
+            } else if choices.is_empty() {
                 <input {id} type="number" min="0" {value} oninput={on_number(set)} />
             } else {
                 <Select {id} {choices} {value} onchange={set} />

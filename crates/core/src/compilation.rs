@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::alloc::{Allocation, Event, Location};
+use crate::alloc::{Allocation, Event, Location, Question};
 use crate::analysis::{Edge, Flow, Interference};
 use crate::check::{Explainer, Fault};
 use crate::error::{Error, Result};
@@ -40,6 +40,8 @@ pub struct Compilation {
     pub allocations: Vec<Allocation>,
     /// Empty unless a trace was requested.
     pub events: Vec<Event>,
+    /// With `Request::ask`, the first decision that the `moves` leave open.
+    pub question: Option<Question>,
     /// The final code.
     pub code: Program,
     /// Whether the source was machine code already, so that faults refer to `code` on both sides.

@@ -1,6 +1,6 @@
 //! The way of a program, from source text to judged machine code.
 
-use crate::alloc::{self, Allocation, Event, Trace};
+use crate::alloc::{self, Allocation, Chooser, Event, Trace};
 use crate::analysis::Flow;
 use crate::compilation::Compilation;
 use crate::error::{Error, Lines, Result};
@@ -24,6 +24,8 @@ pub struct Request<'a> {
     pub allocated: Option<&'a str>,
     /// Whether to record the allocator's events.
     pub trace: bool,
+    /// Whether to find the first decision that the `moves` setting leaves open. It implies `trace`.
+    pub ask: bool,
     /// Whether to keep the code after each pass.
     pub passes: bool,
     /// The source as a front end outside this crate has read it, from the entry point that is set.
@@ -62,7 +64,8 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
     let passes = history.finish();
     let flows = input.functions.iter().map(Flow::of).collect::<Result<Vec<_>>>()?;
 
-    let mut trace = if request.trace { Trace::recording() } else { Trace::default() };
+    let mut trace = if request.trace || request.ask { Trace::recording() } else { Trace::default() };
+    let mut question = None;
     let (mut allocations, mut waits) = (Vec::new(), Vec::new());
     let code = if let Some(allocated) = request.allocated {
         let code =
@@ -75,7 +78,12 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
             input.clone()
         } else {
             machine = budget::meet_least(&input, &flows, machine, &config)?;
-            allocate(&input, &flows, &machine, &config, &mut allocations, &mut trace)?
+            if let Some(chooser) = Chooser::new(&input, &machine, &config.options, request.ask)? {
+                trace = Trace::choosing(chooser);
+            }
+            let code = allocate(&input, &flows, &machine, &config, &mut allocations, &mut trace)?;
+            question = trace.finish_choosing(&allocations)?;
+            code
         };
         for function in &mut code.functions {
             waits.push(hazard::insert(function, &config));
@@ -129,6 +137,7 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
         flows,
         allocations,
         events,
+        question,
         code,
         is_own_source,
         output,

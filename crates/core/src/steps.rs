@@ -58,6 +58,9 @@ impl Teller<'_> {
             Cause::EndsLast { inst } => {
                 format!("no register is free at {}, and it ends last", self.instruction(inst))
             }
+            Cause::Picked { inst } => {
+                format!("no register is free at {}, and it was chosen", self.instruction(inst))
+            }
             Cause::Evicted { inst } => format!("{} needs its register", self.instruction(inst)),
             Cause::NoRoom { inst } => {
                 format!("from {} on, nothing stays free for as long as it lives", self.instruction(inst))

@@ -53,7 +53,11 @@ fn settings() {
             if option.allocators.is_empty() { "all".to_owned() } else { quoted(option.allocators) };
         page += &row(&[
             &quoted(&[option.key]),
-            &if option.choices.is_empty() { "a number".to_owned() } else { quoted(option.choices) },
+            &match option.choices {
+                [] if option.is_list => "a list".to_owned(),
+                [] => "a number".to_owned(),
+                choices => quoted(choices),
+            },
             &default,
             &allocators,
             option.help,

@@ -7,7 +7,7 @@ mod common;
 use std::collections::BTreeSet;
 
 use common::{code, right};
-use regscope_core::alloc::{Event, Location};
+use regscope_core::alloc::{Event, Location, node_names};
 use regscope_core::analysis::Position;
 use regscope_core::{Compilation, Request, Settings, compile_with};
 
@@ -124,6 +124,66 @@ fn poletto() {
         right(&source, "allocator=linear regs=2 memory-operands=on intervals=closed").spilled(),
         ["C", "D"]
     );
+}
+
+/// The allocator's decisions in a run of `source`, written as moves are, with names in order.
+fn decisions(source: &str, settings: &str) -> (Compilation, String) {
+    let request = Request { trace: true, ..Request::default() };
+    let compilation = compile_with(source, &Settings::parse(settings).unwrap(), &request).unwrap();
+    assert!(compilation.faults.is_empty() && compilation.difference().is_none());
+    let register = |reg| compilation.machine.target.register_name(reg);
+    let (mut names, mut told) = (Vec::new(), Vec::new());
+    for event in &compilation.events {
+        let name = |node: u32| -> &String { &names[node as usize] };
+        told.push(match *event {
+            Event::Round { ref nodes, .. } => {
+                names = node_names(nodes, |var| compilation.input.entry().name_of(var));
+                "|".to_owned()
+            }
+            Event::Simplify { node, .. } => name(node).clone(),
+            Event::Candidate { node, .. } => format!("{}?", name(node)),
+            Event::Coalesce { node, into, .. } => {
+                format!("{}&{}", name(node).min(name(into)), name(node).max(name(into)))
+            }
+            Event::Fix { node, base, .. } => format!("{}&{}", name(node), register(base)),
+            Event::Assign { node, base } => format!("{}={}", name(node), register(base)),
+            Event::GiveUp { node, .. } => format!("{}=spill", name(node)),
+            _ => continue,
+        });
+    }
+    (compilation, told.join(" "))
+}
+
+#[test]
+fn appels_colouring_in_the_order_of_the_slides() {
+    let source = example!("appel_coloring");
+    let (compilation, told) =
+        decisions(&source, "preset=appel regs=4 coalesce=none force-order=g,h,k,d,j,e,f,b,c,m");
+    assert_eq!(told, "| g h k d j e f b c m m=r1 c=r2 b=r3 f=r2 e=r4 j=r1 d=r2 k=r4 h=r2 g=r3");
+    assert!(compilation.spilled().is_empty());
+
+    let (compilation, told) = decisions(
+        &source,
+        "preset=appel regs=4 moves=simplify:g,simplify:h,simplify:k,coalesce:c:d,coalesce:b:j",
+    );
+    assert!(told.starts_with("| g h k c&d b&j "), "{told}");
+    assert_eq!((compilation.stats.moves, compilation.spilled().len()), (0, 0));
+}
+
+#[test]
+fn appels_precoloured_example_in_the_published_order() {
+    let moves = "spill:c,coalesce:a:e,coalesce:b:r2,coalesce:a:r1,simplify:d,color:d:r3,spill:c";
+    let (compilation, told) =
+        decisions(&example!("appel_precolored"), &format!("preset=appel regs=3 moves={moves}"));
+    assert!(told.starts_with("| c? a&e b&r2 a&r1 d d=r3 c=spill | "), "{told}");
+    assert_eq!(["a", "e", "b", "d"].map(|name| home(&compilation, name)), ["r1", "r1", "r2", "r3"]);
+    assert!(code(&compilation).contains("spill [0], r3") && code(&compilation).contains("r3 = reload [0]"));
+}
+
+#[test]
+fn polettos_figure_step_by_step() {
+    let (_, told) = decisions(&example!("poletto"), "preset=poletto regs=2 force-spill=C");
+    assert!(told.starts_with("| A=r1 B=r2 C=spill D=r1 E=r2 |"), "{told}");
 }
 
 #[test]

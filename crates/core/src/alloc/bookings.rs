@@ -113,6 +113,11 @@ impl<'a> Bookings<'a> {
         self.intervals[id as usize]
     }
 
+    /// The nodes that hold some of the run while the node would.
+    pub fn in_the_way(&self, id: NodeId, base: Reg) -> impl Iterator<Item = NodeId> + '_ {
+        self.needs(id, base).flat_map(|(reg, range)| self.overlapping(reg, range))
+    }
+
     fn overlapping(&self, reg: Reg, range: Range) -> impl Iterator<Item = NodeId> + '_ {
         let taken = &self.taken[reg.index()];
         // A scan asks about the end of the list, so look there before searching.

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Allocation;
+use super::choice::{Act, Chooser, Decision, Question};
 use super::round::NodeId;
+use crate::error::Result;
 use crate::ir::Var;
 use crate::target::Reg;
 
@@ -17,6 +20,8 @@ pub enum Cause {
     NoRoom { inst: u32 },
     /// No register was free at this instruction, and its next use was furthest away.
     NextUse { inst: u32 },
+    /// No register was free at this instruction, and the user chose it.
+    Picked { inst: u32 },
     /// Its neighbours had taken all the colours.
     NoColor { degree: u32, cost: f32 },
     /// No node could be simplified, and it was chosen to go.
@@ -118,11 +123,33 @@ pub struct Trace {
     pub events: Option<Vec<Event>>,
     /// The sizes of the first round's `Try` events, which are kept even when the events are not.
     pub(super) tries: Vec<u32>,
+    chooser: Option<Box<Chooser>>,
 }
 
 impl Trace {
     pub fn recording() -> Trace {
-        Trace { events: Some(Vec::new()), tries: Vec::new() }
+        Trace { events: Some(Vec::new()), ..Trace::default() }
+    }
+
+    /// A chooser follows the events, so they are recorded.
+    pub fn choosing(chooser: Chooser) -> Trace {
+        Trace { chooser: Some(Box::new(chooser)), ..Trace::recording() }
+    }
+
+    #[inline]
+    pub(super) fn is_choosing(&self) -> bool {
+        self.chooser.as_ref().is_some_and(|chooser| !chooser.is_idle())
+    }
+
+    /// `None` leaves the decision to the allocator.
+    pub(super) fn choose(&mut self, decision: Decision) -> Option<Act> {
+        self.chooser.as_mut()?.choose(self.events.as_deref()?, &decision)
+    }
+
+    /// The question that is left open, if one was asked for. An illegal move or wish is an error.
+    pub fn finish_choosing(&mut self, allocations: &[Allocation]) -> Result<Option<Question>> {
+        let events = self.events.as_deref().unwrap_or_default();
+        self.chooser.take().map_or(Ok(None), |chooser| chooser.finish(events, allocations))
     }
 
     pub(super) fn try_with(&mut self, registers: usize) {

@@ -7,6 +7,7 @@
 
 use std::collections::BinaryHeap;
 
+use super::choice::{Act, Decision, Objection, Occasion};
 use super::graph::{Graph, choose_color, strike};
 use super::round::{NodeId, Round, hinted};
 use super::{Cause, Event, Outcome, Trace};
@@ -14,10 +15,10 @@ use crate::error::Result;
 use crate::settings::{Order, Pick};
 
 pub fn allocate(round: &Round, trace: &mut Trace) -> Result<Outcome> {
-    let mut graph = Graph::of(round)?;
+    let graph = Graph::of(round)?;
     let partners = round.partners();
     let count = graph.nodes.len();
-    let mut free: Vec<_> = graph.nodes.iter_mut().map(|node| std::mem::take(&mut node.colors)).collect();
+    let mut free: Vec<_> = graph.nodes.iter().map(|node| node.colors.clone()).collect();
     // Colours lost, or for maximum cardinality, neighbours visited. Named registers count in both.
     let mut scores: Vec<u32> = graph.nodes.iter().map(|node| node.struck).collect();
     let rank = |node: NodeId, score: u32| {
@@ -39,9 +40,12 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Result<Outcome> {
     for _ in 0..count {
         // A node is queued again whenever its score rises, and only its first turn counts.
         let mut turns = std::iter::from_fn(|| queue.pop()).map(|rank| !(rank as NodeId));
-        let Some(node) = turns.find(|&node| !is_done[node as usize]) else { break };
+        let Some(best) = turns.find(|&node| !is_done[node as usize]) else { break };
+        let node = chosen_node(&graph, best, &scores, &is_done, trace).unwrap_or(best);
+        queue.extend((node != best).then(|| rank(best, scores[best as usize])));
         is_done[node as usize] = true;
-        let wishes = hinted(partners.get(node), &bases);
+        let wishes =
+            graph.chosen_color(node, &bases, trace).into_iter().chain(hinted(partners.get(node), &bases));
         let Some(base) = choose_color(
             &free[node as usize],
             wishes,
@@ -69,4 +73,32 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Result<Outcome> {
         }
     }
     Ok(round.outcome(&bases, given_up))
+}
+
+/// Any node that scores as well as the best may be next.
+fn chosen_node(
+    graph: &Graph,
+    best: NodeId,
+    scores: &[u32],
+    is_done: &[bool],
+    trace: &mut Trace,
+) -> Option<NodeId> {
+    if !trace.is_choosing() {
+        return None;
+    }
+    let urgency =
+        |node: NodeId| (graph.nodes[node as usize].cost.is_infinite(), graph.nodes[node as usize].width);
+    let offer = |node: NodeId| {
+        let (score, own) = (scores[best as usize], scores[node as usize]);
+        let outranked = (own < score).then_some(Objection::Outranked { by: best, score, own });
+        (
+            Act::Pick(node),
+            (urgency(node) < urgency(best)).then_some(Objection::First(Act::Pick(best))).or(outranked),
+        )
+    };
+    let offers = (0..scores.len() as NodeId).filter(|&node| !is_done[node as usize]).map(offer).collect();
+    match trace.choose(Decision { occasion: Occasion::Picking, offers, rivals: Vec::new() }) {
+        Some(Act::Pick(node)) => Some(node),
+        _ => None,
+    }
 }

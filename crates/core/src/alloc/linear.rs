@@ -10,9 +10,10 @@ use std::cmp::Reverse;
 use smallvec::SmallVec;
 
 use super::bookings::Bookings;
+use super::choice::{Act, Decision, Objection};
 use super::round::{NodeId, Round, Seat, hinted};
 use super::{Cause, Event, Outcome, Trace};
-use crate::analysis::Lists;
+use crate::analysis::{Lists, Range};
 use crate::settings::{Expiry, Pick};
 use crate::target::Reg;
 
@@ -33,6 +34,9 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
         if stacked > 0 { round.by_number() } else { (0..round.nodes.len() as NodeId).collect() };
     unhandled.sort_by_key(|&node| scan.bookings.interval(node).start);
     for node in unhandled {
+        if scan.trace.is_choosing() && scan.follow_chooser(node) {
+            continue;
+        }
         let lazily = (round.options.expiry == Expiry::Lazy).then(|| scan.free_register(node, true)).flatten();
         let found = lazily.or_else(|| {
             scan.expire_old_intervals(node);
@@ -144,20 +148,62 @@ impl Scan<'_> {
         if node.can_spill && !victims.iter().all(|victim| outlasts(victim) || ties(victim)) {
             return self.bookings.give_up(id, Cause::EndsLast { inst }, self.trace);
         }
-        for victim in victims {
-            let held = self.bookings.bases[victim as usize]
-                .into_iter()
-                .flat_map(|base| self.bookings.needs(victim, base));
-            let unexpired: SmallVec<[Reg; 4]> =
-                held.filter(|(_, range)| range.end > interval.start).map(|need| need.0).collect();
-            unexpired.into_iter().for_each(|reg| self.release(reg));
-            self.active.retain(|active| active.node != victim);
-            self.bookings.give_up(
-                victim,
-                if node.can_spill { Cause::EndsLast { inst } } else { Cause::Evicted { inst } },
-                self.trace,
-            );
-        }
+        let cause = if node.can_spill { Cause::EndsLast { inst } } else { Cause::Evicted { inst } };
+        victims.into_iter().for_each(|victim| self.evict(victim, cause));
         self.assign(id, base);
+    }
+
+    fn evict(&mut self, victim: NodeId, cause: Cause) {
+        let held: SmallVec<[Active; 4]> =
+            self.active.extract_if(.., |active| active.node == victim).collect();
+        let mut registers: SmallVec<[Reg; 4]> = held.iter().map(|active| active.reg).collect();
+        registers.sort_unstable();
+        registers.into_iter().for_each(|reg| self.release(reg));
+        self.bookings.give_up(victim, cause, self.trace);
+    }
+
+    /// Lets the chooser place a node, perhaps after spilling others. Returns false if it does not.
+    fn follow_chooser(&mut self, id: NodeId) -> bool {
+        if self.round.options.expiry == Expiry::Eager {
+            self.expire_old_intervals(id);
+        }
+        let cause = Cause::Picked { inst: self.round.inst_at(self.bookings.interval(id).start) };
+        loop {
+            match self.trace.choose(self.decision(id)) {
+                Some(Act::Color(_, base)) => self.assign(id, base),
+                Some(Act::Spill(own)) if own == id => self.bookings.give_up(id, cause, self.trace),
+                Some(Act::Spill(victim)) => {
+                    self.evict(victim, cause);
+                    continue;
+                }
+                _ => return false,
+            }
+            return true;
+        }
+    }
+
+    fn decision(&self, id: NodeId) -> Decision {
+        let (round, bookings, node) = (self.round, &self.bookings, self.bookings.node(id));
+        let is_usable = |base: Reg| round.admits(node, base) && bookings.is_allowed(id, base);
+        let registers = round.machine.registers(node.class).iter().map(|&base| {
+            let held = || bookings.in_the_way(id, base).next().map(|by| Objection::Held { by });
+            (base, if is_usable(base) { held() } else { Some(Objection::Barred) })
+        });
+        let can_spill = |node: NodeId| bookings.node(node).can_spill;
+        let can_clear = |&base: &Reg| is_usable(base) && bookings.in_the_way(id, base).all(can_spill);
+        let helpful: Vec<NodeId> =
+            round.bases(node).filter(can_clear).flat_map(|base| bookings.in_the_way(id, base)).collect();
+        let interval = bookings.interval(id);
+        let overlaps =
+            |&other: &NodeId| Range::first_overlap(&[interval], &[bookings.interval(other)]).is_some();
+        let rivals: Vec<NodeId> =
+            (0..round.nodes.len() as NodeId).filter(|&other| other != id).filter(overlaps).collect();
+        let placed = rivals.iter().copied().filter(|&other| bookings.bases[other as usize].is_some());
+        let spill = |victim: NodeId| match helpful.contains(&victim) {
+            true => (victim, None),
+            false => (victim, Some(if can_spill(victim) { Objection::NoHelp } else { Objection::Temporary })),
+        };
+        let own = (id, (!node.can_spill && !helpful.is_empty()).then_some(Objection::Temporary));
+        Decision::placing(id, registers, placed.map(spill).chain([own]), rivals.clone())
     }
 }

@@ -8,6 +8,7 @@
 
 mod arrays;
 mod bookings;
+mod choice;
 mod color;
 mod constraints;
 mod emit;
@@ -15,7 +16,6 @@ mod event;
 mod graph;
 mod greedy;
 mod linear;
-
 mod merge;
 mod pieces;
 mod plan;
@@ -31,6 +31,7 @@ use cranelift_entity::SecondaryMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+pub use choice::{Chooser, Move, Offer, Question, Verb, node_names};
 pub use constraints::{Shortage, least_budget};
 pub use event::{Cause, CoalesceTest, Event, Member, Trace};
 pub use plan::Plan;

@@ -27,7 +27,16 @@ impl Memory {
             return Memory::default();
         }
         let constants = if demands.options.remat { constants(function) } else { SecondaryMap::new() };
-        Memory::for_vars(function, &Intervals::of(function, demands.flow, |_| false), &vars, &constants, true)
+        // Slots go by the plain intervals, which are at hand unless the convention draws longer ones.
+        let plain =
+            demands.interference.ever_reads_late().then(|| Intervals::of(function, demands.flow, |_| false));
+        Memory::for_vars(
+            function,
+            plain.as_ref().unwrap_or_else(|| demands.intervals()),
+            &vars,
+            &constants,
+            true,
+        )
     }
 
     /// With `share`, copies' ends are joined. That is right only for variables that never leave memory.

@@ -45,6 +45,7 @@ impl Builder<'_> {
                 let row = match spill.cause {
                     Cause::EndsLast { inst }
                     | Cause::Evicted { inst }
+                    | Cause::Picked { inst }
                     | Cause::NoRoom { inst }
                     | Cause::NextUse { inst } => Some(part.slots[inst as usize].row),
                     Cause::NoColor { .. } | Cause::Chosen { .. } => None,

@@ -120,6 +120,10 @@ impl Config {
         if options.simd == Simd::Wide {
             target.widen().map_err(|error| blame("simd", error))?;
         }
+        match options.registers_from {
+            Base::Target => {}
+            base => target.files[0].first = u32::from(base == Base::One),
+        }
         let mut budgets = vec![None; target.files.len()];
         for (key, value) in settings.0.iter().filter(|(key, _)| *key == "regs" || key.starts_with("regs.")) {
             let (file, budget) = read_budget(&target, key, value).map_err(|error| blame(key, error))?;

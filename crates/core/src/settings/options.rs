@@ -60,6 +60,7 @@ choices! {
     Order { Saturation "dsatur", Cardinality "mcs" }
     Arrays { Fit "fit", Registers "registers", Memory "memory" }
     M0 { Virtual "virtual", Physical "physical" }
+    Base { Target "target", Zero "0", One "1" }
     Simd { Narrow "8", Wide "16" }
     Scope { Dataflow "dataflow", Block "block", Eager "eager", Written "written" }
 }
@@ -68,8 +69,9 @@ choices! {
 pub struct OptionInfo {
     pub key: &'static str,
     pub help: &'static str,
-    /// Empty for a number.
+    /// Empty for a number or a list.
     pub choices: &'static [&'static str],
+    pub is_list: bool,
     /// The allocators that it affects. Empty means all.
     pub allocators: &'static [&'static str],
 }
@@ -80,7 +82,7 @@ macro_rules! options {
         pub struct Options { $(#[doc = $help] pub $field: $ty),* }
 
         pub const OPTIONS: &[OptionInfo] =
-            &[$(OptionInfo { key: $key, help: $help, choices: <$ty as Setting>::CHOICES, allocators: &[$($allocator),*] }),*];
+            &[$(OptionInfo { key: $key, help: $help, choices: <$ty as Setting>::CHOICES, is_list: <$ty as Setting>::IS_LIST, allocators: &[$($allocator),*] }),*];
 
         impl Default for Options {
             fn default() -> Self {
@@ -137,6 +139,7 @@ options! {
         "With relative addressing, put an array in registers if nothing then spills, whenever it can be done, or never.";
     m0 "m0": M0 = M0::Virtual, [], "Whether M0 is a virtual register, so that identical copies into it merge, or a physical one.";
     simd "simd": Simd = Simd::Narrow, [], "At 16, each value takes two hardware registers of the main file.";
+    registers_from "registers-from": Base = Base::Target, [], "Count the main file's registers as the target does, from 0, or from 1.";
     scope "scope": Scope = Scope::Dataflow, [],
         "Where waits go: where dataflow needs them, also at each block's start, after every slow instruction, or only where they are written.";
     hints "hints": bool = true, ["linear", "split", "ssa", "color", "greedy"], "Prefer the register of a value that this one is copied from or to.";
@@ -158,14 +161,39 @@ options! {
     spill_choice "spill": SpillChoice = SpillChoice::Cost, ["color"], "Spill the lowest cost over degree, the highest degree, or the furthest end.";
     doubling "doubling": bool = false, ["color"], "Try 4, 8, 16… registers before the whole budget.";
     order "order": Order = Order::Saturation, ["greedy"], "Colour in order of saturation (DSATUR) or of maximum cardinality search.";
+    force_order "force-order": Words = Words::default(), ["color", "greedy"],
+        "Names in the order in which to push them, or to colour them greedily. It holds for the first round.";
+    force_spill "force-spill": Words = Words::default(), ["color", "linear", "split"], "Names to choose when something must be spilled.";
+    force_color "force-color": Words = Words::default(), ["color", "greedy", "linear", "split"], "Registers for values, such as `a:r1,b:r3`.";
+    moves "moves": Words = Words::default(), ["color", "greedy", "linear", "split"],
+        "The first decisions, one by one, such as `simplify:g,coalesce:c:d,freeze:a,spill:c,pick:b,color:b:r1`.";
 }
 
-/// The value of an option: a choice or a number.
+/// A list with commas, or `none`.
+#[derive(Clone, Debug, Default)]
+pub struct Words(pub Vec<String>);
+
+impl Setting for Words {
+    const CHOICES: &[&str] = &[];
+    const IS_LIST: bool = true;
+
+    fn parse(_: &str, list: &str) -> Result<Words> {
+        let words = list.split([',', ' ']).filter(|word| !word.is_empty() && list != "none");
+        Ok(Words(words.map(str::to_owned).collect()))
+    }
+
+    fn text(&self) -> String {
+        if self.0.is_empty() { "none".to_owned() } else { self.0.join(",") }
+    }
+}
+
+/// The value of an option: a choice, a number or a list.
 trait Setting: Sized {
     const CHOICES: &[&str];
+    const IS_LIST: bool = false;
 
     fn parse(key: &str, word: &str) -> Result<Self>;
-    fn text(self) -> String;
+    fn text(&self) -> String;
 }
 
 impl<T: Choice> Setting for T {
@@ -177,7 +205,7 @@ impl<T: Choice> Setting for T {
         })
     }
 
-    fn text(self) -> String {
+    fn text(&self) -> String {
         self.word().to_owned()
     }
 }
@@ -193,7 +221,7 @@ impl Setting for u32 {
             .ok_or_else(|| Error::new(format!("`{key}` must be a number from 0 to {most}, not `{word}`")))
     }
 
-    fn text(self) -> String {
+    fn text(&self) -> String {
         self.to_string()
     }
 }
@@ -223,6 +251,46 @@ pub struct Preset {
 }
 
 pub const PRESETS: &[Preset] = &[
+    Preset {
+        name: "appel",
+        help: "Appel's Modern Compiler Implementation: iterated coalescing, with optimistic colouring.",
+        settings: "allocator=color naming=names coalesce=iterated optimistic=on spill=cost hints=off",
+    },
+    Preset {
+        name: "chaitin",
+        help: "Chaitin (1982): aggressive coalescing, and a spill as soon as nothing can be simplified.",
+        settings: "allocator=color naming=webs coalesce=aggressive optimistic=off spill=cost hints=off",
+    },
+    Preset {
+        name: "briggs",
+        help: "Briggs, Cooper and Torczon (1994): optimistic and biased colouring, with conservative coalescing.",
+        settings: "allocator=color naming=webs coalesce=briggs optimistic=on spill=cost hints=on remat=on",
+    },
+    Preset {
+        name: "cs143",
+        help: "Stanford's CS143: all that is live together interferes, and nothing is coalesced.",
+        settings: "allocator=color interference=together move-exception=off coalesce=none optimistic=on spill=degree hints=off registers-from=1",
+    },
+    Preset {
+        name: "siek",
+        help: "Siek's Essentials of Compilation: saturation order, move biasing and memory operands.",
+        settings: "allocator=greedy order=dsatur hints=on memory-operands=on registers-from=0",
+    },
+    Preset {
+        name: "cmu",
+        help: "CMU's 15-411: greedy colouring in the order of a maximum cardinality search.",
+        settings: "allocator=greedy order=mcs hints=off",
+    },
+    Preset {
+        name: "poletto",
+        help: "Poletto and Sarkar (1999), as their figure has it: half-open intervals and memory operands.",
+        settings: "allocator=linear intervals=half-open memory-operands=on hints=off",
+    },
+    Preset {
+        name: "wimmer",
+        help: "Wimmer and Mössenböck (2005): holes, splitting and hints.",
+        settings: "allocator=split hints=on",
+    },
     Preset {
         name: "mesa",
         help: "The graph colouring of Mesa's glsl_to_tgsi (2012).",

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use fixedbitset::FixedBitSet;
 
 use super::simplify::{Coloring, State};
+use crate::alloc::choice::Objection;
 use crate::alloc::graph::{Clash, Edge, strike};
 use crate::alloc::round::{NodeId, Seat};
 use crate::alloc::{CoalesceTest, Event};
@@ -23,10 +24,17 @@ pub enum MoveState {
 
 /// A node that would lie `offset` registers into a node at least as wide.
 #[derive(Clone, Copy)]
-struct Merger {
+pub struct Merger {
     node: NodeId,
     into: NodeId,
     offset: u8,
+}
+
+/// What coalescing a move would do.
+pub enum Union {
+    Fix { node: NodeId, base: Reg, test: CoalesceTest },
+    Merge { merger: Merger, colors: FixedBitSet, test: CoalesceTest },
+    Already,
 }
 
 impl Coloring<'_> {
@@ -110,45 +118,57 @@ impl Coloring<'_> {
         if self.move_states[index as usize] != MoveState::Ready {
             return true;
         }
-        let is_decided = match self.ends_of(index) {
-            [Seat::Node(a, i), Seat::Node(b, j)] if a != b => self.try_merge((a, i), (b, j)),
-            [Seat::Node(node, offset), Seat::Fixed(reg)] | [Seat::Fixed(reg), Seat::Node(node, offset)] => {
-                reg.0.checked_sub(offset.into()).is_none_or(|base| self.try_fix(node, Reg(base)))
-            }
-            _ => true,
-        };
-        if is_decided {
-            self.close_move(index)
-        } else {
-            self.move_states[index as usize] = MoveState::Waiting(self.degree_sum(index))
-        }
+        self.decide(index);
         true
     }
 
-    /// Coalesces a node with a machine register, by George's test. False means "not yet".
-    fn try_fix(&mut self, node: NodeId, base: Reg) -> bool {
+    /// Coalesces a move, closes it if that can never be done, or else leaves it waiting.
+    pub fn decide(&mut self, index: u32) {
+        match self.test_move(index) {
+            Ok(Union::Fix { node, base, test }) => {
+                self.trace.emit(|| Event::Fix { node, base, test });
+                self.fix(node, base);
+            }
+            Ok(Union::Merge { merger: merger @ Merger { node, into, .. }, colors, test }) => {
+                self.trace.emit(|| Event::Coalesce { node, into, test });
+                self.with_edges_noted(merger, |coloring| coloring.combine(merger, colors));
+            }
+            Ok(Union::Already) | Err(Objection::Interfere) => {}
+            Err(_) => return self.move_states[index as usize] = MoveState::Waiting(self.degree_sum(index)),
+        }
+        self.close_move(index);
+    }
+
+    pub fn test_move(&mut self, index: u32) -> Result<Union, Objection> {
+        match self.ends_of(index) {
+            [Seat::Node(a, i), Seat::Node(b, j)] if a != b => self.test_merge((a, i), (b, j)),
+            [Seat::Node(node, offset), Seat::Fixed(reg)] | [Seat::Fixed(reg), Seat::Node(node, offset)] => {
+                self.test_fix(node, Reg(reg.0.checked_sub(offset.into()).ok_or(Objection::Interfere)?))
+            }
+            _ => Ok(Union::Already),
+        }
+    }
+
+    /// George's test, for a node and a machine register.
+    fn test_fix(&self, node: NodeId, base: Reg) -> Result<Union, Objection> {
         if !self.graph.nodes[node as usize].colors.contains(base.index()) {
-            return true;
+            return Err(Objection::Interfere);
         }
-        let is_aggressive = self.options.coalescing == Coalescing::Aggressive;
-        let loses_nothing = |other: NodeId, clash: Clash| {
-            !clash
-                .reversed()
-                .blocked_by(base)
-                .any(|color| self.graph.nodes[other as usize].colors.contains(color))
+        if self.options.coalescing == Coalescing::Aggressive {
+            return Ok(Union::Fix { node, base, test: CoalesceTest::Aggressive });
+        }
+        let would_suffer = |&(other, clash): &(NodeId, Clash)| {
+            let colors = &self.graph.nodes[other as usize].colors;
+            self.is_significant(other)
+                && clash.reversed().blocked_by(base).any(|color| colors.contains(color))
         };
-        if !is_aggressive
-            && !self
-                .adjacent(node)
-                .all(|(other, clash)| !self.is_significant(other) || loses_nothing(other, clash))
-        {
-            return false;
+        match self.adjacent(node).find(would_suffer) {
+            Some((neighbor, _)) => Err(Objection::George { neighbor }),
+            None => Ok(Union::Fix { node, base, test: CoalesceTest::George }),
         }
-        self.trace.emit(|| Event::Fix {
-            node,
-            base,
-            test: if is_aggressive { CoalesceTest::Aggressive } else { CoalesceTest::George },
-        });
+    }
+
+    fn fix(&mut self, node: NodeId, base: Reg) {
         for (other, clash) in self.adjacent(node).collect::<Vec<_>>() {
             let vertex = &mut self.graph.nodes[other as usize];
             let lost =
@@ -160,17 +180,16 @@ impl Coloring<'_> {
         self.bases[node as usize] = Some(base);
         self.enable_moves(node);
         self.remove(node, State::Merged(Seat::Fixed(base)));
-        true
     }
 
-    /// Coalesces two nodes at the given offsets. False means "not yet".
-    fn try_merge(&mut self, a: (NodeId, u8), b: (NodeId, u8)) -> bool {
+    /// The chosen test, for two nodes at the given offsets.
+    fn test_merge(&mut self, a: (NodeId, u8), b: (NodeId, u8)) -> Result<Union, Objection> {
         let size = |node: NodeId| {
             (self.graph.nodes[node as usize].width, self.graph.nodes[node as usize].edges.len())
         };
         let ((node, inner), (into, outer)) = if size(a.0) <= size(b.0) { (a, b) } else { (b, a) };
         let fits = |offset: &u8| offset + size(node).0 <= size(into).0;
-        let Some(offset) = outer.checked_sub(inner).filter(fits) else { return true };
+        let offset = outer.checked_sub(inner).filter(fits).ok_or(Objection::Interfere)?;
         let merger = Merger { node, into, offset };
         let mut colors = self.graph.nodes[into as usize].colors.clone();
         let own = &self.graph.nodes[node as usize].colors;
@@ -183,18 +202,21 @@ impl Coloring<'_> {
                 .filter(|color| !own.contains(color + usize::from(offset)))
                 .for_each(|color| colors.remove(color));
         }
+        self.with_edges_noted(merger, |coloring| {
+            if colors.is_clear() || coloring.clash_with(merger, node).covers(Clash::at(offset.into())) {
+                return Err(Objection::Interfere);
+            }
+            let test = coloring.passed_test(merger, colors.count_ones(..) as u32)?;
+            Ok(Union::Merge { merger, colors, test })
+        })
+    }
 
-        self.note_edges(into, true);
-        let is_constrained =
-            colors.is_clear() || self.clash_with(merger, node).covers(Clash::at(offset.into()));
-        let test = if is_constrained { None } else { self.passed_test(merger, colors.count_ones(..) as u32) };
-        if let Some(test) = test {
-            self.trace.emit(|| Event::Coalesce { node, into, test });
-            self.combine(merger, colors);
-        }
-        self.note_edges(into, false);
-        self.edge_to[node as usize] = None;
-        is_constrained || test.is_some()
+    fn with_edges_noted<T>(&mut self, merger: Merger, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.note_edges(merger.into, true);
+        let result = work(self);
+        self.note_edges(merger.into, false);
+        self.edge_to[merger.node as usize] = None;
+        result
     }
 
     /// Fills or clears `edge_to` for a node's neighbours.
@@ -213,21 +235,20 @@ impl Coloring<'_> {
             .map_or(Clash::default(), |across| across.1)
     }
 
-    fn passed_test(&self, merger: Merger, colors: u32) -> Option<CoalesceTest> {
-        let briggs = || self.briggs(merger, colors).then_some(CoalesceTest::Briggs);
-        let george = || self.george(merger, colors).then_some(CoalesceTest::George);
+    fn passed_test(&self, merger: Merger, colors: u32) -> Result<CoalesceTest, Objection> {
+        let briggs = || self.briggs(merger, colors).map(|()| CoalesceTest::Briggs);
+        let george = || self.george(merger, colors).map(|()| CoalesceTest::George);
         match self.options.coalescing {
-            Coalescing::None => None,
-            Coalescing::Aggressive => Some(CoalesceTest::Aggressive),
+            Coalescing::None | Coalescing::Aggressive => Ok(CoalesceTest::Aggressive),
             Coalescing::Briggs | Coalescing::Iterated => briggs(),
             Coalescing::George => george(),
-            Coalescing::Thorough => briggs().or_else(george),
+            Coalescing::Thorough => briggs().or_else(|objection| george().or(Err(objection))),
         }
     }
 
     /// The merged node's significant neighbours cannot take all its colours. A neighbour of both
     /// ends counts with the lower degree that merging would give it.
-    fn briggs(&self, merger: Merger, colors: u32) -> bool {
+    fn briggs(&self, merger: Merger, colors: u32) -> Result<(), Objection> {
         let Merger { node, into, offset } = merger;
         let counts =
             |&(other, _): &(NodeId, Clash)| other != node && other != into && self.is_significant(other);
@@ -247,19 +268,25 @@ impl Coloring<'_> {
                 taken += self.graph.weight(into, other, after);
             }
         }
-        taken < colors
+        // Named registers count as neighbours, as they do in a textbook.
+        let all = self.figures(into).1;
+        if taken < colors {
+            Ok(())
+        } else {
+            Err(Objection::Briggs { significant: taken + all - colors, colors: all })
+        }
     }
 
     /// Every neighbour of one end is insignificant or already in the other end's way.
-    fn george(&self, merger: Merger, colors: u32) -> bool {
+    fn george(&self, merger: Merger, colors: u32) -> Result<(), Objection> {
         let Merger { node, into, offset } = merger;
         let matters =
             |&(other, _): &(NodeId, Clash)| other != node && other != into && self.is_significant(other);
         let is_shared =
             |&(other, clash): &(NodeId, Clash)| self.clash_with(merger, other).covers(clash.shifted(offset));
         let is_single = |node: NodeId| self.graph.nodes[node as usize].width == 1;
-        let one_way = colors == self.color_counts[into as usize]
-            && self.adjacent(node).filter(matters).all(|neighbor| is_shared(&neighbor));
+        let unshared = self.adjacent(node).filter(matters).find(|neighbor| !is_shared(neighbor));
+        let one_way = colors == self.color_counts[into as usize] && unshared.is_none();
         let other_way = || {
             let shared = self.adjacent(node).filter(matters).filter(|&(other, clash)| {
                 clash.covers(self.clash_with(merger, other)) && is_shared(&(other, clash))
@@ -268,7 +295,10 @@ impl Coloring<'_> {
                 && colors == self.color_counts[node as usize]
                 && shared.count() == self.adjacent(into).filter(matters).count()
         };
-        one_way || other_way()
+        if one_way || other_way() {
+            return Ok(());
+        }
+        Err(unshared.map_or(Objection::GeorgeNamed, |(neighbor, _)| Objection::George { neighbor }))
     }
 
     fn combine(&mut self, merger: Merger, colors: FixedBitSet) {

@@ -6,6 +6,7 @@
 //! registers of one class this is the textbook's "fewer than K neighbours".
 
 mod coalesce;
+mod offers;
 mod simplify;
 
 use fixedbitset::FixedBitSet;
@@ -96,11 +97,9 @@ impl Coloring<'_> {
         while let Some(node) = self.stack.pop() {
             self.graph.free_colors(node, &self.bases, &mut free);
             let wishes = if self.options.hints { self.wishes(node) } else { Vec::new() };
-            match choose_color(
-                &free,
-                wishes.into_iter(),
-                last.filter(|_| self.options.pick == Pick::RoundRobin),
-            ) {
+            let after = last.filter(|_| self.options.pick == Pick::RoundRobin);
+            let chosen = self.graph.chosen_color(node, &self.bases, self.trace);
+            match choose_color(&free, chosen.into_iter().chain(wishes), after) {
                 Some(base) => {
                     self.trace.emit(|| Event::Assign { node, base });
                     self.bases[node as usize] = Some(base);

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 use super::coalesce::MoveState;
+use crate::alloc::choice::Occasion;
 use crate::alloc::graph::{Clash, Graph};
 use crate::alloc::round::{NodeId, Seat};
 use crate::alloc::{Cause, Event, Trace};
@@ -99,17 +100,28 @@ impl<'a> Coloring<'a> {
 
     /// Every kind of coalescing but the iterated ones is done before anything is simplified.
     fn coalesce_all(&mut self) {
-        while self.options.coalescing != Coalescing::None && self.coalesce() {}
+        while self.options.coalescing != Coalescing::None
+            && (self.follow_chooser(Occasion::Coalescing) || self.coalesce())
+        {}
         (0..self.graph.moves.len() as u32).for_each(|index| self.close_move(index));
     }
 
+    pub fn is_iterated(&self) -> bool {
+        matches!(self.options.coalescing, Coalescing::Iterated | Coalescing::Thorough)
+    }
+
     pub fn simplify_by_worklists(&mut self) {
-        if !matches!(self.options.coalescing, Coalescing::Iterated | Coalescing::Thorough) {
+        if !self.is_iterated() {
             self.coalesce_all();
         }
         self.simplify_worklist.clear();
         (0..self.graph.nodes.len() as NodeId).for_each(|node| self.file(node));
-        while self.simplify() || self.coalesce() || self.freeze() || self.select_spill() {}
+        while self.follow_chooser(Occasion::Reducing)
+            || self.simplify()
+            || self.coalesce()
+            || self.freeze()
+            || self.select_spill()
+        {}
         // Merging can make a neighbour significant after it has left the spill worklist.
         if (0..self.graph.nodes.len() as NodeId).any(|node| self.in_graph(node)) {
             self.simplify_by_worklists();
@@ -119,6 +131,7 @@ impl<'a> Coloring<'a> {
     /// Mesa's order: from the highest node down until stuck, and then the rest from the lowest up.
     pub fn simplify_by_sweeps(&mut self, order: &[NodeId]) {
         self.coalesce_all();
+        while self.follow_chooser(Occasion::Reducing) {}
         let mut left: Vec<NodeId> = order.iter().rev().copied().filter(|&node| self.in_graph(node)).collect();
         let mut before = usize::MAX;
         while left.len() < std::mem::replace(&mut before, left.len()) {
@@ -129,6 +142,8 @@ impl<'a> Coloring<'a> {
                 self.in_graph(node)
             });
         }
+        while self.follow_chooser(Occasion::Reducing) {}
+        left.retain(|&node| self.in_graph(node));
         for node in left.into_iter().rev() {
             if self.is_significant(node) { self.push_candidate(node) } else { self.push(node) }
         }
@@ -176,19 +191,19 @@ impl<'a> Coloring<'a> {
     }
 
     /// The degree and number of colours as a textbook counts them, with named registers as nodes.
-    fn figures(&self, node: NodeId) -> (u32, u32) {
+    pub fn figures(&self, node: NodeId) -> (u32, u32) {
         let struck = self.graph.nodes[node as usize].struck;
         (self.degrees[node as usize] + struck, self.color_counts[node as usize] + struck)
     }
 
-    fn push(&mut self, node: NodeId) {
+    pub fn push(&mut self, node: NodeId) {
         let (degree, colors) = self.figures(node);
         self.trace.emit(|| Event::Simplify { node, degree, colors });
         self.stack.push(node);
         self.remove(node, State::Stacked);
     }
 
-    fn push_candidate(&mut self, node: NodeId) {
+    pub fn push_candidate(&mut self, node: NodeId) {
         let ((degree, colors), cost) = (self.figures(node), self.graph.nodes[node as usize].cost);
         if self.options.optimistic || cost.is_infinite() {
             self.trace.emit(|| Event::Candidate { node, degree, colors, cost });

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::demands::Run;
 use super::{Decisions, Demands, Rewritten, Temporary};
-use crate::alloc::slots::{Memory, constants};
+use crate::alloc::slots::Memory;
 use crate::ir::{Function, Inst, Op, Operand, Reason, Var, VarInfo};
 use crate::settings::Naming;
 use crate::target::{Class, Reg};
@@ -30,7 +30,7 @@ pub fn rewrite(demands: &Demands, decisions: &Decisions, all_plain: bool, code: 
     }
     code.temporaries.clear();
     code.groups.clear();
-    code.memory = memory(demands, decisions);
+    code.memory = Memory::plan(demands, &decisions.spilled);
     let Rewritten { function, temporaries, groups, vectors, memory } = code;
     let function = function.to_mut();
     function.body.clear();
@@ -47,16 +47,6 @@ pub fn rewrite(demands: &Demands, decisions: &Decisions, all_plain: bool, code: 
     for (at, inst) in original.body.iter().enumerate() {
         rewriter.instruction(at, inst, all_plain || demands.is_plain(inst));
     }
-}
-
-/// Slots go by the plain intervals, which are at hand unless the convention draws longer ones.
-fn memory(demands: &Demands, decisions: &Decisions) -> Memory {
-    let vars: Vec<Var> = decisions.spilled.iter().filter(|entry| *entry.1).map(|entry| entry.0).collect();
-    if vars.is_empty() || demands.interference.ever_reads_late() {
-        return Memory::plan(demands, &decisions.spilled);
-    }
-    let constants = if demands.options.remat { constants(demands.function) } else { SecondaryMap::new() };
-    Memory::for_vars(demands.function, demands.intervals(), &vars, &constants, true)
 }
 
 struct Rewriter<'a> {

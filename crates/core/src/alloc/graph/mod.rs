@@ -8,6 +8,8 @@ mod costs;
 
 use fixedbitset::FixedBitSet;
 
+use super::Trace;
+use super::choice::{Act, Decision, Objection};
 use super::round::{Move, NodeId};
 use crate::analysis::ones;
 use crate::target::Reg;
@@ -125,6 +127,27 @@ impl Graph {
 
     pub fn degree(&self, node: NodeId) -> u32 {
         self.neighbors(node).map(|(other, clash)| self.weight(node, other, clash)).sum()
+    }
+
+    /// The colour that the chooser wants for a node, if any.
+    pub fn chosen_color(&self, node: NodeId, bases: &[Option<Reg>], trace: &mut Trace) -> Option<Reg> {
+        if !trace.is_choosing() {
+            return None;
+        }
+        let own = &self.nodes[node as usize].colors;
+        let mut objections: Vec<_> =
+            (0..own.len()).map(|color| (!own.contains(color)).then_some(Objection::Barred)).collect();
+        for (by, clash) in self.neighbors(node) {
+            for color in bases[by as usize].into_iter().flat_map(|base| clash.blocked_by(base)) {
+                objections.get_mut(color).into_iter().for_each(|slot| *slot = Some(Objection::Held { by }));
+            }
+        }
+        let registers = objections.into_iter().zip(0..).map(|(objection, color)| (Reg(color), objection));
+        let rivals = self.neighbors(node).map(|(other, _)| other).collect();
+        match trace.choose(Decision::placing(node, registers, [(node, None)].into_iter(), rivals)) {
+            Some(Act::Color(_, reg)) => Some(reg),
+            _ => None,
+        }
     }
 
     /// Sets `free` to the colours that a node's coloured neighbours leave it.

@@ -7,6 +7,7 @@
 
 mod finish;
 mod lives;
+mod offers;
 mod unhandled;
 
 use std::cmp::Reverse;
@@ -67,6 +68,9 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
     };
     while let Some(current) = scan.unhandled.pop() {
         scan.advance_to(current.from);
+        if scan.trace.is_choosing() && scan.follow_chooser(current) {
+            continue;
+        }
         if !scan.try_allocate_free_register(current) {
             scan.allocate_blocked_register(current);
         }

@@ -90,6 +90,7 @@ impl Writer<'_> {
         }
         self.say(match spill.cause {
             Cause::EndsLast { .. } => " no register was free, and its interval ended last.".to_owned(),
+            Cause::Picked { .. } => " no register was free, and you chose it to go.".to_owned(),
             Cause::Evicted { .. } => " it was in the way of what the instruction must have in \
              registers."
                 .to_owned(),
