@@ -97,6 +97,9 @@ impl State {
             settings: spelled,
             view: serde_json::to_value(view).expect("a view is plain data"),
             fingerprint: compiled.then(|| self.report.fingerprint.clone()),
+            title: self.work.title.clone(),
+            note: self.work.note.clone(),
+            lesson: self.work.lesson.as_deref().map(str::to_owned),
         }
     }
 

@@ -1,5 +1,6 @@
 //! How the panes are arranged and what is selected. It travels in links.
 
+use regscope_core::lesson::Bookmark;
 use regscope_core::picture::Setup;
 use regscope_core::report::Subject;
 use serde::{Deserialize, Serialize};
@@ -45,6 +46,9 @@ pub struct View {
     pub enlarged: Option<Pane>,
     /// The panes whose answers the presenter has yet to reveal.
     pub veiled: Vec<Pane>,
+    /// Large type and little chrome, for a projector.
+    pub presenting: bool,
+    pub bookmark: Bookmark,
     /// The pane that a narrow screen shows.
     pub tab: Pane,
     pub input_tab: InputTab,

@@ -21,6 +21,11 @@ pub struct Work {
     /// The last target given as JSON, which outlasts a change to another target.
     pub edited_target: Option<String>,
     pub view: View,
+    /// What the author of its link says of it.
+    pub title: String,
+    pub note: String,
+    /// The text of the lesson that it belongs to. The view holds the bookmark.
+    pub lesson: Option<Rc<str>>,
 
     /// Whether the text or the target is the user's own, and so is kept as a draft.
     pub own: bool,
@@ -54,6 +59,9 @@ impl Work {
             from_link: true,
             fragment: Some(fragment.to_owned()),
             fingerprint: link.fingerprint,
+            title: link.title,
+            note: link.note,
+            lesson: link.lesson.map(Rc::from),
             ..Self::new("Shared link", &link.source)
         }
     }

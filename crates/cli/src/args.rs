@@ -6,6 +6,7 @@ use clap::{Args, Parser, ValueEnum};
 use regscope_core::settings::{Allocator, Choice, OPTIONS, Options, PRESETS};
 use regscope_core::target::BUILT_IN;
 
+const LOCAL_PAGE: &str = "http://127.0.0.1:8080/";
 const EPILOGUE: &str = "\
 Examples:
   regscope alloc loop.ir --regs 3 --allocator linear
@@ -46,7 +47,21 @@ pub enum Command {
         /// Machine code for FILE, to keep in the link
         allocated: Option<String>,
         /// Where the page is served
-        #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
+        #[arg(long, value_name = "URL", default_value = LOCAL_PAGE)]
+        base: String,
+        /// A heading to show above the panes
+        #[arg(long, value_name = "TEXT")]
+        title: Option<String>,
+        /// A few sentences to show under the heading
+        #[arg(long, value_name = "TEXT")]
+        note: Option<String>,
+    },
+    /// Check a lesson's stated results, and print a permalink to it
+    Lesson {
+        /// A lesson file, or `-` for standard input
+        file: String,
+        /// Where the page is served
+        #[arg(long, value_name = "URL", default_value = LOCAL_PAGE)]
         base: String,
     },
 }

@@ -95,7 +95,7 @@ fn read_target(path: &str) -> Result<String> {
     Ok(json)
 }
 
-fn read(path: &str) -> Result<String> {
+pub fn read(path: &str) -> Result<String> {
     let refusal = |cause: String| Error::new(format!("cannot read {}: {cause}", display_name(path)));
     let bytes = read_bytes(path).map_err(|error| refusal(error.to_string()))?;
     if bytes.len() > FILE_BYTES {

@@ -3,6 +3,7 @@
 mod args;
 mod case;
 mod diagnostics;
+mod lesson;
 mod summary;
 
 use std::io::{self, Write};
@@ -24,16 +25,20 @@ const REFUSED: u8 = 2;
 
 fn main() -> ExitCode {
     let command = Command::parse();
+    let refuse = |error, origin| {
+        diagnostics::refusal(&error, origin);
+        ExitCode::from(REFUSED)
+    };
     let (common, allocated) = match &command {
+        Command::Lesson { file, base } => {
+            return lesson::run(file, base).unwrap_or_else(|error| refuse(error, None));
+        }
         Command::Alloc { common } | Command::Run { common, .. } => (common, None),
         Command::Check { common, allocated } | Command::Link { common, allocated, .. } => {
             (common, allocated.as_deref())
         }
     };
-    let refuse = |error, origin| {
-        diagnostics::refusal(&error, origin);
-        ExitCode::from(REFUSED)
-    };
+
     let mut case = match Case::load(&common.file, allocated, &common.flags) {
         Ok(case) => case,
         Err(error) => return refuse(error, None),
@@ -55,7 +60,12 @@ fn execute(command: &Command, common: &Common, case: &mut Case) -> Result<ExitCo
     let mut summary = Summary::new(&compilation, &common.show)?;
     match command {
         Command::Run { .. } => summary.add_outputs(),
-        Command::Link { base, .. } => summary.link = Some(permalink(base, case, &compilation)),
+        Command::Link { base, title, note, .. } => {
+            let link = &mut case.contents;
+            link.title = title.as_ref().unwrap_or(&link.title).clone();
+            link.note = note.as_ref().unwrap_or(&link.note).clone();
+            summary.link = Some(permalink(base, case, &compilation));
+        }
         _ => {}
     }
     let mut text = String::new();
@@ -95,6 +105,10 @@ fn permalink(base: &str, case: &Case, compilation: &Compilation) -> String {
         fingerprint: Some(fingerprint(&compilation.output)),
         ..case.contents.clone()
     };
+    with_fragment(base, &link)
+}
+
+fn with_fragment(base: &str, link: &Link) -> String {
     let page = base.split_once('#').map_or(base, |(page, _)| page);
     format!("{page}{}", link.encode())
 }

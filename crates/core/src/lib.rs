@@ -19,6 +19,7 @@ pub mod generate;
 pub mod hazard;
 pub mod history;
 pub mod ir;
+pub mod lesson;
 pub mod limits;
 pub mod link;
 mod parallel_copy;

@@ -37,6 +37,14 @@ pub struct Link {
     /// The [`fingerprint`] of the output when the link was made, if there was any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<String>,
+    /// A heading and a few sentences from the link's author. They are plain text.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub title: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub note: String,
+    /// The text of the [lesson](crate::lesson) that the case belongs to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lesson: Option<String>,
 }
 
 /// Why a link does not open.

@@ -13,6 +13,9 @@ fn sample() -> Link {
         settings: Settings::default().with("regs", 3),
         view: json!({ "selected": "a", "panes": [1, 2] }),
         fingerprint: Some(fingerprint("ret r1\n")),
+        title: "Week 3".into(),
+        note: "Why <b>two</b>?\nDiscuss.".into(),
+        ..Link::default()
     }
 }
 

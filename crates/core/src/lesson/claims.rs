@@ -1,0 +1,196 @@
+//! Holds what a lesson states against the compiler.
+
+use super::{Lesson, Mistake, Run, Scene};
+use crate::error::suggest;
+use crate::report::Report;
+use crate::{Compilation, Lines, Request, Settings, Verdict};
+
+/// [`crate::compile_with`], or one that reads more languages.
+pub type Compiler = fn(&str, &Settings, &Request) -> crate::Result<Compilation>;
+
+/// A question about a compilation, such as `live-in 4`.
+#[derive(Debug, PartialEq)]
+pub struct Fact {
+    name: String,
+    about: String,
+}
+
+const OF_THE_WHOLE: [&str; 17] = [
+    "verdict",
+    "least",
+    "budget",
+    "registers",
+    "pressure",
+    "instructions",
+    "spills",
+    "reloads",
+    "moves",
+    "waits",
+    "nops",
+    "cycles",
+    "stalls",
+    "waves",
+    "edges",
+    "spilled",
+    "code",
+];
+const OF_A_LINE: [&str; 2] = ["live-in", "live-out"];
+const OF_A_VALUE: [&str; 4] = ["register", "interval", "neighbours", "degree"];
+
+impl Fact {
+    pub(super) fn read(text: &str) -> Result<Fact, String> {
+        let (name, about) = text.trim().split_once(' ').unwrap_or((text.trim(), ""));
+        let known = || OF_THE_WHOLE.into_iter().chain(OF_A_LINE).chain(OF_A_VALUE);
+        if !known().any(|fact| fact == name) {
+            Err(format!("there is no fact `{name}`{}", suggest(name, known())))
+        } else if OF_A_LINE.contains(&name) && about.trim().parse::<u32>().is_err() {
+            Err(format!("`{name}` needs a line of the program, as in `{name} 3`"))
+        } else if OF_A_VALUE.contains(&name) && about.is_empty() {
+            Err(format!("`{name}` needs a value's name, as in `{name} x`"))
+        } else if OF_THE_WHOLE.contains(&name) && !about.is_empty() {
+            Err(format!("nothing may follow `{name}`"))
+        } else {
+            Ok(Fact { name: name.to_owned(), about: about.trim().to_owned() })
+        }
+    }
+
+    /// The compiler's answer, in words that a claim could use.
+    fn answer(&self, compilation: &Compilation, source: &str) -> Result<String, String> {
+        let stats = &compilation.stats;
+        let number = match self.name.as_str() {
+            "verdict" if compilation.verdict() == Verdict::Ok => return Ok("right".to_owned()),
+            "verdict" => return Ok("wrong".to_owned()),
+            "spilled" => return Ok(compilation.spilled().join(", ")),
+            "live-in" | "live-out" => return self.live_set(compilation, source),
+            "least" => return Err("`least` is known only where the budget is refused".to_owned()),
+            "budget" => stats.files[0].budget.into(),
+            "registers" => stats.registers.into(),
+            "pressure" => stats.max_live.into(),
+            "instructions" => stats.instructions.into(),
+            "spills" => stats.spills.into(),
+            "reloads" => stats.reloads.into(),
+            "moves" => stats.moves.into(),
+            "waits" => stats.waits.into(),
+            "nops" => stats.nops.into(),
+            "cycles" => stats.cycles,
+            "stalls" => stats.stalls,
+            "waves" => stats.waves.ok_or("this target has no waves")?.into(),
+            "edges" => compilation.edges(0).map_err(|error| error.message)?.len() as u64,
+            _ => return self.of_value(&Report::new(compilation, source)),
+        };
+        Ok(number.to_string())
+    }
+
+    fn live_set(&self, compilation: &Compilation, source: &str) -> Result<String, String> {
+        let lines = Lines::new(source);
+        let instructions = compilation.input.instructions().filter(|inst| inst.op.is_instruction());
+        let mut here = instructions
+            .zip(compilation.live_sets())
+            .filter(|(inst, _)| Ok(lines.line(inst.span)) == self.about.parse());
+        let set = match self.name.as_str() {
+            "live-in" => here.next().map(|(_, (before, _))| before),
+            _ => here.last().map(|(_, (_, after))| after),
+        };
+        Ok(set.ok_or_else(|| format!("line {} of the program has no instruction", self.about))?.join(", "))
+    }
+
+    fn of_value(&self, report: &Report) -> Result<String, String> {
+        let names = || report.values.iter().map(|value| value.name.as_str());
+        let value = names().position(|name| name == self.about).ok_or_else(|| {
+            format!("the program has no value `{}`{}", self.about, suggest(&self.about, names()))
+        })?;
+        let neighbours = report.neighbours(value).into_iter().map(|other| report.values[other].name.as_str());
+        Ok(match self.name.as_str() {
+            "register" => report.place_name(value),
+            "degree" => neighbours.count().to_string(),
+            "neighbours" => neighbours.collect::<Vec<_>>().join(", "),
+            _ => report.values[value].extent().map(|end| report.row_name(report.row_at(end))).join(" to "),
+        })
+    }
+
+    /// Why `stated` is not so, if it is not.
+    fn objection(&self, stated: &str, compiled: &crate::Result<Compilation>, source: &str) -> Option<String> {
+        let answer = match (self.name.as_str(), compiled) {
+            ("code", Ok(compilation)) => {
+                let code = stated.trim_matches('`');
+                let has_it = compilation.output.lines().any(|line| has_phrase(line, code));
+                return (!has_it).then(|| format!("the final code has no `{code}`"));
+            }
+            (_, Ok(compilation)) => self.answer(compilation, source),
+            ("verdict", Err(_)) => Ok("refused".to_owned()),
+            ("least", Err(crate::Error { remedy: Some((key, least)), .. })) if key.starts_with("regs") => {
+                Ok(least.clone())
+            }
+            (_, Err(error)) => Err(format!("the example is refused: {error}")),
+        };
+        match answer {
+            Ok(answer) if items(&answer) == items(stated) => None,
+            Ok(answer) => {
+                let answer = if answer.is_empty() { "nothing" } else { &answer };
+                let fact = format!("{} {}", self.name, self.about);
+                Some(format!("`{}` is {answer}, not {stated}", fact.trim_end()))
+            }
+            Err(objection) => Some(objection),
+        }
+    }
+}
+
+/// Whether the words of `phrase` stand in a row in `line`, so that `r1` does not match `r12`.
+fn has_phrase(line: &str, phrase: &str) -> bool {
+    let [line, phrase] = [line, phrase].map(|text| text.split_whitespace().collect::<Vec<_>>());
+    !phrase.is_empty() && line.windows(phrase.len()).any(|run| run == phrase)
+}
+
+/// The names or numbers in a phrase, sorted. Zero and the empty list are the same.
+fn items(phrase: &str) -> Vec<String> {
+    const FILLERS: [&str; 9] = ["", "and", "to", "line", "lines", "no", "none", "nothing", "0"];
+    const NUMBERS: [&str; 10] =
+        ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
+    let item = |word: &str| {
+        let lower = word.to_lowercase();
+        let number = (1..).zip(NUMBERS).find(|(_, name)| *name == lower);
+        let word = number.map_or(word.to_owned(), |(number, _): (u32, _)| number.to_string());
+        (!FILLERS.contains(&lower.as_str())).then_some(word)
+    };
+    let mut items: Vec<_> = phrase.split([' ', ',', '`', '{', '}']).filter_map(item).collect();
+    items.sort();
+    items
+}
+
+impl Scene {
+    /// What each claim states, its fact and its line.
+    pub fn claims(&self) -> impl Iterator<Item = (&str, &Fact, usize)> {
+        self.prose.iter().flatten().filter_map(|run| match run {
+            Run::Claim { stated, fact, line } => Some((stated.as_str(), fact, *line)),
+            _ => None,
+        })
+    }
+
+    fn check(&self, compile: Compiler) -> Vec<Mistake> {
+        let example = &self.example;
+        let request = Request { allocated: example.allocated.as_deref(), ..Request::default() };
+        let compiled = compile(&example.source, &example.settings, &request);
+        let foreseen = self.claims().any(|(_, fact, _)| fact.name == "verdict" || fact.name == "least");
+        let surprise = match &compiled {
+            Err(error) => Some(format!("the example is refused: {error}")),
+            Ok(compilation) if compilation.verdict() == Verdict::Wrong => {
+                Some("the example's code is wrong, and no `[wrong](verdict)` says so".to_owned())
+            }
+            Ok(_) => None,
+        };
+        if let Some(message) = surprise.filter(|_| !foreseen) {
+            return vec![Mistake { line: self.line, message }];
+        }
+        let mistake = |(stated, fact, line): (&str, &Fact, usize)| {
+            Some(Mistake { line, message: fact.objection(stated, &compiled, &example.source)? })
+        };
+        self.claims().filter_map(mistake).collect()
+    }
+}
+
+impl Lesson {
+    /// Compiles every example, and lists the claims that do not hold.
+    pub fn check(&self, compile: Compiler) -> Vec<Mistake> {
+        self.scenes().flat_map(|scene| scene.check(compile)).collect()
+    }
+}
