@@ -5,6 +5,7 @@ mod allocators;
 mod code_text;
 mod cover;
 mod flow;
+mod force;
 mod frame;
 mod input;
 mod interference;

@@ -42,6 +42,9 @@ pub fn Why(Props { store }: &Props) -> Html {
                 for paragraph in &explanation.paragraphs {
                     <p>{for paragraph.iter().map(phrase)}</p>
                 }
+                if let Some(Subject::Value(value)) = subject.filter(|_| subject == focus.selection()) {
+                    <super::force::Force store={store.clone()} {value} />
+                }
                 if let Some(file) = spilled_file {
                     <AvoidSpills store={store.clone()} {file} />
                 }
