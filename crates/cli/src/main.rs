@@ -59,6 +59,9 @@ fn execute(command: &Command, common: &Common, case: &mut Case) -> Result<ExitCo
     };
     let mut summary = Summary::new(&compilation, &common.show)?;
     match command {
+        Command::Run { .. } if compilation.graph.is_some() => {
+            return Err(Error::new("a graph has no code to run; `regscope alloc` colours it"));
+        }
         Command::Run { .. } => summary.add_outputs(),
         Command::Link { base, title, note, .. } => {
             let link = &mut case.contents;

@@ -155,6 +155,10 @@ impl<'a> Summary<'a> {
 
     fn write_figures(&self, text: &mut String) -> fmt::Result {
         let Stats { instructions, spills, reloads, moves, waits, nops, cycles, stalls, .. } = self.stats;
+        if self.compilation.graph.is_some() {
+            let (used, budget) = (self.stats.registers, self.stats.files[0].budget);
+            return writeln!(text, "# {used} of {budget} registers, spills {spills}, moves {moves}");
+        }
         writeln!(
             text,
             "# instructions {instructions}, spills {spills}, reloads {reloads}, moves {moves}, \

@@ -1,11 +1,13 @@
 //! Everything that one compile found out. The page and the command line only present it.
 
+use cranelift_entity::EntityRef;
 use serde::{Deserialize, Serialize};
 
 use crate::alloc::{Allocation, Event, Location, Question};
 use crate::analysis::{Edge, Flow, Interference};
 use crate::check::{Explainer, Fault};
 use crate::error::{Error, Result};
+use crate::graph::Colored;
 use crate::hazard::Inserted;
 use crate::ir::{Program, Var};
 use crate::settings::{Config, Settings, Stage};
@@ -27,6 +29,9 @@ pub struct Compilation {
     /// The target with the budgets that were used.
     pub machine: Machine,
     pub warnings: Vec<Error>,
+    /// Set if the source is a graph alone. The programs then have a variable for each node and no
+    /// code, and `code_lines` and `faults` count nodes in place of instructions.
+    pub graph: Option<Colored>,
     /// The program as it was read, which gives the meaning that the code must keep.
     pub read: Program,
     /// Names of `read`'s entry that are inputs because they are read before they are written.
@@ -116,6 +121,10 @@ impl Compilation {
 
     /// The interference graph of a function of `input`, before any spilling or coalescing.
     pub fn edges(&self, function: usize) -> Result<Vec<Edge>> {
+        if let Some(Colored { graph, .. }) = &self.graph {
+            let edge = |[a, b]: [usize; 2]| Edge { a: Var::new(a), b: Var::new(b), inst: 0 };
+            return Ok(graph.edges.iter().map(|given| edge(given.ends)).collect());
+        }
         self.interference().edges(&self.input.functions[function], &self.flows[function])
     }
 

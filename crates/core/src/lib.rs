@@ -16,6 +16,7 @@ pub mod check;
 mod compilation;
 pub mod error;
 pub mod generate;
+pub mod graph;
 pub mod hazard;
 pub mod history;
 pub mod ir;

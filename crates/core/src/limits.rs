@@ -24,6 +24,9 @@ pub const SLOT: u32 = 1_000_000;
 pub const LIVE_FACTS: usize = 30_000_000;
 /// Conflicts between values that an interference graph is built from.
 pub const CONFLICTS: usize = 20_000_000;
+/// Nodes and edges of a graph that comes without code.
+pub const GRAPH_NODES: usize = 100_000;
+pub const GRAPH_EDGES: usize = 1_000_000;
 /// Simulator steps on each compile.
 pub const COMPILE_STEPS: u64 = 50_000;
 /// Simulator steps under `run`.

@@ -11,7 +11,7 @@ use crate::settings::{Config, Language, Scope, Settings};
 use crate::sim::{self, World};
 use crate::stats::Stats;
 use crate::target::{Class, Machine};
-use crate::{budget, check, hazard, limits, text, tgsi};
+use crate::{budget, check, graph, hazard, limits, text, tgsi};
 
 /// What to do beyond the defaults of [`compile`].
 #[derive(Clone, Debug, Default)]
@@ -20,7 +20,7 @@ pub struct Request<'a> {
     pub inputs: &'a [(String, String)],
     /// The simulator's step limit. By default it is small, for a quick answer.
     pub steps: Option<u64>,
-    /// Code to judge as written, instead of allocating the source.
+    /// Code to judge as written, instead of allocating the source; for a graph, an assignment.
     pub allocated: Option<&'a str>,
     /// Whether to record the allocator's events.
     pub trace: bool,
@@ -44,6 +44,7 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
         (Some(tree), _) => tree.clone(),
         (None, Language::Ir) => text::parse(source, &config.target)?,
         (None, Language::Tgsi) => tgsi::read(source)?,
+        (None, Language::Graph) => return graph::compile(source, config, request),
         (None, _) => {
             return Err(Error::new(
                 "WGSL, GLSL and SPIR-V are read by the shader front end, which is not loaded",
@@ -127,6 +128,7 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
     let is_own_source = is_machine_code && request.allocated.is_none();
     let events = trace.events.unwrap_or_default();
     Ok(Compilation {
+        graph: None,
         config,
         machine,
         warnings,
@@ -203,7 +205,7 @@ fn read_machine_code(text: &str, config: &Config) -> Result<Program> {
 }
 
 /// An error's span is taken to be the source's, so one in other text gets its line spelled out.
-fn in_allocated_code(text: &str, error: Error) -> Error {
+pub(crate) fn in_allocated_code(text: &str, error: Error) -> Error {
     let place = error.line(text).map(|line| format!(", line {line}")).unwrap_or_default();
     Error::new(format!("in the allocated code{place}: {}", error.message))
 }

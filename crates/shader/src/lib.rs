@@ -35,7 +35,9 @@ pub fn read(source: &str, language: Language, stage: Stage, entry: Option<&str>)
         Language::Wgsl => wgsl::parse(source),
         Language::Glsl => glsl::parse(source, stage),
         Language::Spirv => spirv::parse(source),
-        Language::Ir | Language::Tgsi => Err(Error::new("the shader front end reads WGSL, GLSL and SPIR-V")),
+        Language::Ir | Language::Tgsi | Language::Graph => {
+            Err(Error::new("the shader front end reads WGSL, GLSL and SPIR-V"))
+        }
     })?;
     let entry = entry::choose(&parsed, stage, entry)?;
     let mut program = lower::lower(source, &parsed, entry, language == Language::Wgsl)?;

@@ -12,7 +12,7 @@ pub fn shader_strip(store: &Store) -> Html {
         Language::Wgsl => "WGSL",
         Language::Glsl => "GLSL",
         Language::Spirv => "SPIR-V",
-        Language::Ir | Language::Tgsi => return html! {},
+        Language::Ir | Language::Tgsi | Language::Graph => return html! {},
     };
     let stage = Some(report.stage).filter(|&stage| stage != Stage::Auto).map_or("", Stage::word);
     let choices: Vec<_> = report.entry_points.iter().map(|name| (name.clone(), name.clone())).collect();

@@ -8,22 +8,26 @@
 use std::collections::BinaryHeap;
 
 use super::choice::{Act, Decision, Objection, Occasion};
-use super::graph::{Graph, choose_color, strike};
-use super::round::{NodeId, Round, hinted};
+use super::graph::{Colors, Graph, choose_color, strike};
+use super::round::{NodeId, Round, hinted, partners};
 use super::{Cause, Event, Outcome, Trace};
 use crate::error::Result;
-use crate::settings::{Order, Pick};
+use crate::settings::{Options, Order, Pick};
 
 pub fn allocate(round: &Round, trace: &mut Trace) -> Result<Outcome> {
-    let graph = Graph::of(round)?;
-    let partners = round.partners();
+    let (bases, given_up) = color(Graph::of(round)?, round.options, trace);
+    Ok(round.outcome(&bases, given_up))
+}
+
+pub fn color(graph: Graph, options: &Options, trace: &mut Trace) -> Colors {
+    let partners = partners(&graph.moves, graph.nodes.len(), options);
     let count = graph.nodes.len();
     let mut free: Vec<_> = graph.nodes.iter().map(|node| node.colors.clone()).collect();
     // Colours lost, or for maximum cardinality, neighbours visited. Named registers count in both.
     let mut scores: Vec<u32> = graph.nodes.iter().map(|node| node.struck).collect();
     let rank = |node: NodeId, score: u32| {
         let vertex = &graph.nodes[node as usize];
-        let tie_break = if round.options.order == Order::Saturation { vertex.edges.len() } else { 0 };
+        let tie_break = if options.order == Order::Saturation { vertex.edges.len() } else { 0 };
         // One number compares far faster than a tuple. The lowest node wins among equals.
         let keys = [
             u32::from(vertex.cost.is_infinite()) << 8 | u32::from(vertex.width),
@@ -46,11 +50,9 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Result<Outcome> {
         is_done[node as usize] = true;
         let wishes =
             graph.chosen_color(node, &bases, trace).into_iter().chain(hinted(partners.get(node), &bases));
-        let Some(base) = choose_color(
-            &free[node as usize],
-            wishes,
-            last.filter(|_| round.options.pick == Pick::RoundRobin),
-        ) else {
+        let Some(base) =
+            choose_color(&free[node as usize], wishes, last.filter(|_| options.pick == Pick::RoundRobin))
+        else {
             let vertex = &graph.nodes[node as usize];
             let cause = Cause::NoColor { degree: graph.degree(node) + vertex.struck, cost: vertex.cost };
             trace.emit(|| Event::GiveUp { node, cause });
@@ -65,14 +67,14 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Result<Outcome> {
                 .blocked_by(base)
                 .filter(|&color| strike(&mut free[other as usize], color))
                 .count() as u32;
-            let gain = if round.options.order == Order::Saturation { lost } else { 1 };
+            let gain = if options.order == Order::Saturation { lost } else { 1 };
             if gain > 0 {
                 scores[other as usize] += gain;
                 queue.push(rank(other, scores[other as usize]));
             }
         }
     }
-    Ok(round.outcome(&bases, given_up))
+    (bases, given_up)
 }
 
 /// Any node that scores as well as the best may be next.

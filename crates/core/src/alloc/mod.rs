@@ -7,6 +7,7 @@
 //! known to exist. So every round gains, and the last one succeeds at any budget from the least up.
 
 mod arrays;
+mod bare;
 mod bookings;
 mod choice;
 mod color;
@@ -31,6 +32,7 @@ use cranelift_entity::SecondaryMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+pub use bare::color_graph;
 pub use choice::{Chooser, Move, Offer, Question, Verb, node_names};
 pub use constraints::{Shortage, least_budget};
 pub use event::{Cause, CoalesceTest, Event, Member, Trace};

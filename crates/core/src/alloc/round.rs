@@ -237,15 +237,7 @@ impl<'a> Round<'a> {
 
     /// For each node, its own offset and the other end of each of its copies, the heaviest first.
     pub fn partners(&self) -> Lists<(u8, Seat)> {
-        let mut partners = Vec::with_capacity(2 * self.moves.len());
-        for &Move { ends: [a, b], .. } in self.moves.iter().filter(|_| self.options.hints) {
-            for (own, other) in [(a, b), (b, a)] {
-                if let Seat::Node(node, offset) = own {
-                    partners.push((node, (offset, other)));
-                }
-            }
-        }
-        Lists::of(self.nodes.len(), &partners)
+        partners(&self.moves, self.nodes.len(), self.options)
     }
 
     /// The nodes in the order of their names' numbers (`t2` before `t10`), which is the order of
@@ -253,10 +245,7 @@ impl<'a> Round<'a> {
     pub fn by_number(&self) -> Vec<NodeId> {
         let key = |&id: &NodeId| {
             let var = self.nodes[id as usize].members.iter().find(|&&var| self.temporary(var).is_none());
-            let digits = var.and_then(|&var| {
-                self.original.name_of(var).split(|c: char| !c.is_ascii_digit()).find(|part| !part.is_empty())
-            });
-            (var.is_none(), digits.and_then(|digits| digits.parse::<u32>().ok()))
+            (var.is_none(), var.and_then(|&var| number_in(self.original.name_of(var))))
         };
         let mut order: Vec<NodeId> = (0..self.nodes.len() as NodeId).collect();
         order.sort_by_cached_key(key);
@@ -296,6 +285,24 @@ impl Seat {
             Seat::Node(node, offset) => Some(bases[node as usize]?.plus(offset.into())),
         }
     }
+}
+
+/// See [`Round::partners`].
+pub fn partners(moves: &[Move], nodes: usize, options: &Options) -> Lists<(u8, Seat)> {
+    let mut partners = Vec::with_capacity(2 * moves.len());
+    for &Move { ends: [a, b], .. } in moves.iter().filter(|_| options.hints) {
+        for (own, other) in [(a, b), (b, a)] {
+            if let Seat::Node(node, offset) = own {
+                partners.push((node, (offset, other)));
+            }
+        }
+    }
+    Lists::of(nodes, &partners)
+}
+
+/// The first number in a name: 10 for `t10.x`.
+pub fn number_in(name: &str) -> Option<u32> {
+    name.split(|c: char| !c.is_ascii_digit()).find(|part| !part.is_empty())?.parse().ok()
 }
 
 /// The first registers that would put a node's copies' ends together.

@@ -52,10 +52,15 @@ impl Report {
                 as_typed,
                 rows,
                 edges: Some(Vec::new()),
-                edges_are_overlaps: compilation.interference().conflicts == Conflicts::Overlap,
+                edges_are_overlaps: compilation.interference().conflicts == Conflicts::Overlap
+                    && compilation.graph.is_none(),
                 ..Report::default()
             },
         );
+        if let Some(colored) = &compilation.graph {
+            builder.add_graph(colored, source);
+            return builder.finish();
+        }
         let part = |index: usize| Part {
             index,
             input: &input.functions[index],
@@ -78,7 +83,9 @@ impl<'a> Builder<'a> {
             let operands = function.body.iter().flat_map(|inst| inst.operands());
             operands.filter_map(|operand| function.vars[operand.var()?].register)
         });
-        let registers = Vec::from_iter(mentioned.collect::<BTreeSet<_>>());
+        let colors =
+            compilation.graph.iter().flat_map(|colored| colored.assignment.0.iter().flatten().copied());
+        let registers = Vec::from_iter(mentioned.chain(colors).collect::<BTreeSet<_>>());
         report.registers.extend(registers.iter().map(|&reg| {
             let (file, number) = machine.target.locate(reg);
             Register { name: code.register_name(reg, &machine.target), file, number: number as usize }

@@ -49,6 +49,11 @@ pub(super) fn figures(compilation: &Compilation) -> Vec<Figure> {
         stats.files.iter().enumerate().filter(|&(index, _)| index == 0 || target.files[index].capacity() > 1);
     let mut figures: Vec<_> =
         files.map(|(index, file)| figure(register_noun(target, index), file.registers.into())).collect();
+    if compilation.graph.is_some() {
+        figures.truncate(1);
+        figures.extend([figure("spill", stats.spills.into()), figure("move", stats.moves.into())]);
+        return figures;
+    }
     let counts = [
         ("spill", stats.spills, true),
         ("reload", stats.reloads, true),

@@ -9,6 +9,7 @@ mod build;
 mod code;
 mod faults;
 mod figures;
+mod graph;
 mod origin;
 mod passes;
 mod problem;
@@ -112,6 +113,8 @@ pub struct Value {
     pub stretches: Vec<Stretch>,
     pub marks: Vec<Mark>,
     pub spill: Option<Spill>,
+    /// Whether the source gives it its register.
+    pub precolored: bool,
 }
 
 /// The allocator's reason for taking a value's register away, and the row where it did.
@@ -288,6 +291,11 @@ impl Wait {
 }
 
 impl Report {
+    /// Whether the source is a graph alone, so that there is no code and no time.
+    pub fn is_graph(&self) -> bool {
+        self.language == Language::Graph
+    }
+
     pub fn row_at(&self, height: f32) -> usize {
         (height as usize).min(self.rows.len() - 1)
     }
@@ -314,14 +322,19 @@ impl Report {
     pub fn place_name(&self, value: usize) -> String {
         let value = &self.values[value];
         let Some(home) = value.home() else {
-            return if value.spilled() { "mem" } else { "none" }.to_owned();
+            let memory = if self.is_graph() { "spill" } else { "mem" };
+            return if value.spilled() { memory } else { "none" }.to_owned();
         };
         let moves = value.stretches.iter().any(|stretch| stretch.place != Place::Register(home));
         format!("{}{}", self.registers[home].name, if moves { "+" } else { "" })
     }
 
-    /// The values that a line of the final code writes; or else those that it reads.
+    /// The values that a line of the final code writes; or else those that it reads. A graph's
+    /// lines name their nodes themselves.
     pub fn names_on(&self, line: usize) -> String {
+        if self.is_graph() {
+            return if self.values[line].precolored { "precoloured" } else { "" }.to_owned();
+        }
         let operands = &self.code[line].operands;
         let writes = operands.iter().any(|operand| operand.written);
         let named = operands.iter().filter(|operand| operand.written == writes);

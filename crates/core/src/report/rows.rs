@@ -51,7 +51,8 @@ pub struct Layout {
 impl Layout {
     pub fn of(compilation: &Compilation, source: &str) -> Layout {
         let Compilation { input, machine, config, .. } = compilation;
-        let typed = (config.options.language == Language::Ir).then(|| Layout::as_typed(input, source));
+        let typed = matches!(config.options.language, Language::Ir | Language::Graph)
+            .then(|| Layout::as_typed(input, source));
         typed.flatten().unwrap_or_else(|| Layout::listed(input, &machine.target, source))
     }
 

@@ -17,6 +17,7 @@ const SHADER_KEYWORDS: &str = "alias array attribute bool break buffer case cent
                                default discard do else enable f32 false flat float fn for highp i32 if in inout \
                                int layout let loop lowp mediump out override precision ptr return shared struct \
                                switch true u32 uint uniform var varying void while";
+const GRAPH_KEYWORDS: &str = "cost costs digraph edge edges graph move moves node nodes strict subgraph";
 const SHADER_TYPES: &str = "vec ivec uvec bvec mat sampler isampler usampler image";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,6 +116,9 @@ fn tokens<'a>(
                     Language::Tgsi => is_tgsi_keyword(word, &text[range.end..]),
                     Language::Wgsl | Language::Glsl => is_shader_keyword(word),
                     Language::Spirv => word.starts_with("Op"),
+                    Language::Graph => {
+                        GRAPH_KEYWORDS.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(word))
+                    }
                 }
                 .then_some(TokenKind::Keyword)?,
             };
@@ -126,7 +130,7 @@ fn tokens<'a>(
 
 fn comment_start(text: &str, language: Language) -> Option<usize> {
     let marks: &[&str] = match language {
-        Language::Ir | Language::Tgsi => &["#", "//"],
+        Language::Ir | Language::Tgsi | Language::Graph => &["#", "//"],
         Language::Wgsl | Language::Glsl => &["#!", "//"],
         Language::Spirv => &["#!", ";"],
     };

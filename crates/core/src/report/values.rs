@@ -80,6 +80,7 @@ impl Builder<'_> {
             });
             let value = Value {
                 name: info.name.clone(),
+                precolored: info.register.is_some(),
                 function: part.index,
                 file: self.file_of(info),
                 live: bridged(plain.ranges(var)).into_iter().map(heights).collect(),

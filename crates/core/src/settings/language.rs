@@ -15,13 +15,21 @@ pub const EXTENSIONS: &[(&str, Language, Stage)] = &[
     ("vert", Language::Glsl, Stage::Vertex),
     ("vs", Language::Glsl, Stage::Vertex),
     ("comp", Language::Glsl, Stage::Compute),
+    ("dot", Language::Graph, Stage::Auto),
+    ("gv", Language::Graph, Stage::Auto),
+    ("graph", Language::Graph, Stage::Auto),
+    ("edges", Language::Graph, Stage::Auto),
 ];
 
 impl Language {
-    /// The first thing that only one language has decides. Without any, the source is IR.
+    /// The first thing that only one language has decides. Without any, the source is IR,
+    /// unless it is an edge list and no program.
     pub fn detect(source: &str) -> Language {
         if crate::tgsi::is_tgsi(source) {
             return Language::Tgsi;
+        }
+        if crate::graph::is_dot(source) {
+            return Language::Graph;
         }
         let (mut previous, mut in_comment) = ("", false);
         for mut line in source.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim_start) {
@@ -42,12 +50,12 @@ impl Language {
             }
             previous = code;
         }
-        Language::Ir
+        if crate::graph::is_edge_list(source) { Language::Graph } else { Language::Ir }
     }
 
     /// Whether the shader front end reads it, and not this crate.
     pub fn needs_front_end(self) -> bool {
-        !matches!(self, Language::Ir | Language::Tgsi)
+        !matches!(self, Language::Ir | Language::Tgsi | Language::Graph)
     }
 }
 
@@ -81,7 +89,8 @@ impl Settings {
             .map_while(|extension| EXTENSIONS.iter().find(|known| known.0.eq_ignore_ascii_case(extension)))
             .peekable();
         let (mut settings, mut language) = (Settings::default(), Language::detect(source));
-        if let Some(&&(_, named, _)) = extensions.peek().filter(|_| language == Language::Ir) {
+        let is_open = matches!(language, Language::Ir | Language::Graph);
+        if let Some(&&(_, named, _)) = extensions.peek().filter(|_| is_open) {
             language = named;
             settings.set("language", language.word());
         }

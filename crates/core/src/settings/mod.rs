@@ -102,7 +102,7 @@ impl Config {
             Some(language) => options.set("language", language).map_err(|error| blame("language", error))?,
             None => options.language = Language::detect(source),
         }
-        let is_shader = options.language != Language::Ir;
+        let is_shader = !matches!(options.language, Language::Ir | Language::Graph);
         if is_shader {
             options.apply(SHADER_DEFAULTS)?;
         }

@@ -45,7 +45,7 @@ macro_rules! choices {
 }
 
 choices! {
-    Language { Ir "ir", Tgsi "tgsi", Wgsl "wgsl", Glsl "glsl", Spirv "spirv" }
+    Language { Ir "ir", Tgsi "tgsi", Wgsl "wgsl", Glsl "glsl", Spirv "spirv", Graph "graph" }
     Stage { Auto "auto", Vertex "vertex", Fragment "fragment", Compute "compute" }
     Allocator { Color "color", Linear "linear", Split "split", Ssa "ssa", Greedy "greedy", Merge "merge", Trivial "trivial" }
     Naming { Names "names", Webs "webs", Ssa "ssa", Vectors "vectors" }

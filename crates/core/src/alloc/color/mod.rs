@@ -12,7 +12,7 @@ mod simplify;
 use fixedbitset::FixedBitSet;
 
 use self::simplify::{Coloring, State};
-use super::graph::{Graph, choose_color};
+use super::graph::{Colors, Graph, choose_color};
 use super::round::{NodeId, Round, Seat};
 use super::{Cause, Event, Outcome, Trace};
 use crate::error::Result;
@@ -22,23 +22,34 @@ use crate::target::{Class, Reg};
 pub fn allocate(round: &Round, trace: &mut Trace) -> Result<Outcome> {
     let graph = Graph::of(round)?;
     let order = if round.options.simplify == Simplify::Sweep { round.by_number() } else { Vec::new() };
-    if round.options.doubling {
-        let main_file = round.machine.registers(Class::MAIN);
-        let unit = if round.nodes.iter().any(|node| node.is_vector) { 4 } else { 1 };
+    let unit = if round.nodes.iter().any(|node| node.is_vector) { 4 } else { 1 };
+    let (bases, given_up) =
+        color_within(graph, &order, round.machine.registers(Class::MAIN), unit, round.options, trace);
+    Ok(round.outcome(&bases, given_up))
+}
+
+/// With `doubling`, it tries 4, 8, 16… times `unit` registers before all of the main file.
+pub fn color_within(
+    graph: Graph,
+    order: &[NodeId],
+    main_file: &[Reg],
+    unit: usize,
+    options: &Options,
+    trace: &mut Trace,
+) -> Colors {
+    if options.doubling {
         for registers in std::iter::successors(Some(4 * unit), |count| Some(count * 2))
             .take_while(|&count| count < main_file.len())
         {
             trace.try_with(registers);
-            let (bases, given_up) =
-                color(confined(&graph, &main_file[registers..]), &order, round.options, trace);
+            let (bases, given_up) = color(confined(&graph, &main_file[registers..]), order, options, trace);
             if given_up.is_empty() {
-                return Ok(round.outcome(&bases, given_up));
+                return (bases, given_up);
             }
         }
         trace.try_with(main_file.len());
     }
-    let (bases, given_up) = color(graph, &order, round.options, trace);
-    Ok(round.outcome(&bases, given_up))
+    color(graph, order, options, trace)
 }
 
 /// The graph without the colours that would touch any of the `barred` registers.
@@ -51,13 +62,8 @@ fn confined(graph: &Graph, barred: &[Reg]) -> Graph {
     graph
 }
 
-/// Each node's colour, and the nodes that got none. `order` ranks the nodes for Mesa's sweeps.
-fn color(
-    graph: Graph,
-    order: &[NodeId],
-    options: &Options,
-    trace: &mut Trace,
-) -> (Vec<Option<Reg>>, Vec<(NodeId, Cause)>) {
+/// `order` ranks the nodes for Mesa's sweeps.
+fn color(graph: Graph, order: &[NodeId], options: &Options, trace: &mut Trace) -> Colors {
     let costs: Vec<f32> = graph.nodes.iter().map(|node| node.cost).collect();
     let widths: Vec<u8> = graph.nodes.iter().map(|node| node.width).collect();
     let mut coloring = Coloring::new(graph, options, trace);

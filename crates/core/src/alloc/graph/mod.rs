@@ -8,11 +8,15 @@ mod costs;
 
 use fixedbitset::FixedBitSet;
 
+use super::Cause;
 use super::Trace;
 use super::choice::{Act, Decision, Objection};
 use super::round::{Move, NodeId};
 use crate::analysis::ones;
 use crate::target::Reg;
+
+/// Each node's colour, and the nodes that got none.
+pub type Colors = (Vec<Option<Reg>>, Vec<(NodeId, Cause)>);
 
 /// The distances from one node's first register to another's at which the two would collide.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

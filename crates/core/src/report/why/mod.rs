@@ -1,6 +1,7 @@
 //! The sentences of the Why pane. They are made on demand, from the report alone.
 
 mod code;
+mod graph;
 mod values;
 
 use super::subject::positions;
@@ -44,6 +45,7 @@ impl Report {
     pub fn why(&self, subject: Option<Subject>) -> Explanation {
         let mut writer = Writer { report: self, explanation: Explanation::default() };
         match subject {
+            _ if self.is_graph() => writer.about_graph(subject),
             None => writer.result(),
             Some(Subject::Value(value)) => writer.about_value(value),
             Some(Subject::Register(register)) => writer.about_register(register),
@@ -60,6 +62,7 @@ impl Report {
     /// The verdict in a few words.
     pub fn verdict(&self) -> String {
         match self.faults.as_slice() {
+            [] if self.is_graph() => "Checked: no neighbours share a register".to_owned(),
             [] if self.finished => "Checked: same results, no hazard".to_owned(),
             [] => "Checked: no hazard, same results up to the step limit".to_owned(),
             [_] => format!("Wrong: {}", self.fault_title(0)),

@@ -83,7 +83,7 @@ impl Writer<'_> {
         }
     }
 
-    fn why_chosen(&mut self, spill: &Spill) {
+    pub(super) fn why_chosen(&mut self, spill: &Spill) {
         self.paragraph();
         if let Some(row) = spill.row {
             self.say("At ").row(row);
@@ -111,7 +111,7 @@ impl Writer<'_> {
         });
     }
 
-    fn neighbours(&mut self, value: usize) {
+    pub(super) fn neighbours(&mut self, value: usize) {
         let report = self.report;
         if report.edges.is_none() {
             return;
@@ -163,15 +163,17 @@ impl Writer<'_> {
             self.say(" do not interfere.");
         }
         if let Some(edge) = copy {
-            let [a, b] = [a, b].map(|value| report.values[value].home());
             self.paragraph().row(edge.row).say(" copies one to the other. ");
-            match a.filter(|_| a == b) {
-                Some(register) => {
-                    self.say("Both are in ").register(register).say(", so the copy costs nothing.")
-                }
-                None => self.say("They were not given one register."),
-            };
+            self.fate_of_copy(a, b);
         }
+    }
+
+    pub(super) fn fate_of_copy(&mut self, a: usize, b: usize) {
+        let [a, b] = [a, b].map(|value| self.report.values[value].home());
+        match a.filter(|_| a == b) {
+            Some(register) => self.say("Both are in ").register(register).say(", so the copy costs nothing."),
+            None => self.say("They were not given one register."),
+        };
     }
 
     /// `rows` are those of one source line.

@@ -1,0 +1,116 @@
+//! A colouring as plain text, `a=r1 b=r2 c=spill`, and its judge, which knows no allocator.
+
+use rustc_hash::FxHashMap;
+
+use super::Graph;
+use super::builder::no_such_register;
+use crate::error::{Error, Result, Span, suggest};
+use crate::target::{Class, Machine, Reg, Target};
+
+const SPILL: &str = "spill";
+
+/// Each node's register, or `None` if it is spilled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Assignment(pub Vec<Option<Reg>>);
+
+/// What is wrong with a node's colour.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Flaw {
+    pub node: usize,
+    pub message: String,
+}
+
+impl Assignment {
+    /// It leaves out the nodes that are registers.
+    pub fn print(&self, graph: &Graph, target: &Target) -> String {
+        let entries = graph.nodes.iter().zip(&self.0).filter_map(|(node, color)| {
+            let place = Assignment::place(*color, target);
+            (node.register.is_none() || node.name != place).then(|| format!("{}={place}", node.name))
+        });
+        entries.collect::<Vec<_>>().join(" ") + "\n"
+    }
+
+    pub fn place(color: Option<Reg>, target: &Target) -> String {
+        color.map_or(SPILL.to_owned(), |reg| target.register_name(reg))
+    }
+
+    /// Reads `a=r1` or `a: r1` for every node that is not precoloured. Also returns where each stands.
+    pub fn read(text: &str, graph: &Graph, target: &Target) -> Result<(Assignment, Vec<Span>)> {
+        let names = || graph.nodes.iter().map(|node| node.name.as_str());
+        let ids: FxHashMap<&str, usize> = names().zip(0..).collect();
+        let span_of = |word: &str| {
+            let start = word.as_ptr().addr() - text.as_ptr().addr();
+            Span::new(start..start + word.len())
+        };
+        let lines = text.split(['\n', '\r']).filter_map(|line| line.split('#').next()?.split("//").next());
+        let separates = |c: char| c.is_whitespace() || ",:=\u{feff}".contains(c);
+        let mut words = lines.flat_map(|line| line.split(separates)).filter(|word| !word.is_empty());
+        let mut colors: Vec<_> = graph.nodes.iter().map(|node| node.register).collect();
+        let mut spans = vec![None; colors.len()];
+        while let Some(name) = words.next() {
+            let refusal = |message: String| Error::at(span_of(name), message);
+            let unknown = || refusal(format!("the graph has no node `{name}`{}", suggest(name, names())));
+            let node = *ids.get(name).ok_or_else(unknown)?;
+            let place =
+                words.next().ok_or_else(|| refusal(format!("write `{name}=REGISTER` or `{name}=spill`")))?;
+            let place = place.trim_end_matches(';').to_lowercase();
+            colors[node] = match target.register_named(&place) {
+                None if ![SPILL, "spilled", "mem"].contains(&place.as_str()) => {
+                    return Err(refusal(no_such_register(&place, target)));
+                }
+                color => color,
+            };
+            if spans[node].replace(span_of(name)).is_some() {
+                return Err(refusal(format!("`{name}` is assigned twice")));
+            }
+        }
+        match graph.nodes.iter().zip(&spans).find(|(node, span)| node.register.is_none() && span.is_none()) {
+            Some((node, _)) => {
+                Err(Error::new(format!("`{}` is given neither a register nor `spill`", node.name)))
+            }
+            None => Ok((Assignment(colors), spans.into_iter().map(Option::unwrap_or_default).collect())),
+        }
+    }
+
+    /// No flaws means that it is a colouring of the graph, within the machine's budget.
+    pub fn check(&self, graph: &Graph, machine: &Machine) -> Vec<Flaw> {
+        let place = |color: Option<Reg>| Assignment::place(color, &machine.target);
+        let mut flaws = Vec::new();
+        for (index, (node, &color)) in graph.nodes.iter().zip(&self.0).enumerate() {
+            let name = &node.name;
+            let message = match (node.register, color) {
+                (Some(_), _) if color != node.register => {
+                    format!(
+                        "`{name}` is precoloured {}, and cannot be given `{}`",
+                        place(node.register),
+                        place(color)
+                    )
+                }
+                (None, Some(reg)) if !machine.allows(Class::MAIN, reg) => {
+                    format!(
+                        "`{name}` has {}, which is outside the budget of {}",
+                        place(color),
+                        machine.budgets[0]
+                    )
+                }
+                _ => continue,
+            };
+            flaws.push(Flaw { node: index, message });
+        }
+        for &super::Edge { ends: [a, b], .. } in &graph.edges {
+            if self.0[a].is_some() && self.0[a] == self.0[b] {
+                let [first, second] = [a, b].map(|node| &graph.nodes[node].name);
+                let message =
+                    format!("`{first}` and `{second}` interfere, and both have {}", place(self.0[a]));
+                flaws.push(Flaw { node: b, message });
+            }
+        }
+        flaws
+    }
+
+    /// The moves whose ends do not share a register.
+    pub fn moves_left(&self, graph: &Graph) -> usize {
+        let is_gone = |[a, b]: [usize; 2]| self.0[a].is_some() && self.0[a] == self.0[b];
+        graph.moves.iter().filter(|edge| !is_gone(edge.ends)).count()
+    }
+}

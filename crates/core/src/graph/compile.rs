@@ -1,0 +1,134 @@
+//! The way of a graph: read, colour, check.
+//!
+//! The result is a [`Compilation`] whose one function has a variable for each node and no code, so
+//! that whatever follows events or allocations by name works as it does for a program.
+
+use super::{Assignment, Graph, Node};
+use crate::alloc::{self, Allocation, Chooser, Trace};
+use crate::analysis::Flow;
+use crate::check::{Fault, FaultKind};
+use crate::compilation::Compilation;
+use crate::error::{Error, Lines, Result, Span, counted};
+use crate::ir::{Function, Inst, Op, Program, VarInfo};
+use crate::pipeline::{Request, in_allocated_code};
+use crate::settings::{Allocator, Choice, Config};
+use crate::sim::Run;
+use crate::stats::Stats;
+use crate::target::Machine;
+
+/// A graph and what became of it.
+#[derive(Clone, Debug)]
+pub struct Colored {
+    pub graph: Graph,
+    pub assignment: Assignment,
+}
+
+pub fn compile(source: &str, config: Config, request: &Request) -> Result<Compilation> {
+    let (graph, warnings) = Graph::read(source, &config.target)?;
+    let input = as_program(&graph);
+    let machine = fit_precolored(&graph, config.machine(&input), &config)?;
+    let mut trace = if request.trace || request.ask { Trace::recording() } else { Trace::default() };
+
+    let (assignment, allocation, output, lines) = if let Some(text) = request.allocated {
+        crate::limits::check_size(text)?;
+        let (assignment, spans) =
+            Assignment::read(text, &graph, &config.target).map_err(|error| in_allocated_code(text, error))?;
+        let (allocation, lines) = (Allocation::of(&assignment), Lines::new(text));
+        (assignment, allocation, text.to_owned(), spans.into_iter().map(|span| lines.line(span)).collect())
+    } else {
+        require_coloring(config.options.allocator)?;
+        if let Some(chooser) = Chooser::new(&input, &machine, &config.options, request.ask)? {
+            trace = Trace::choosing(chooser);
+        }
+        let (assignment, allocation) = alloc::color_graph(&graph, &machine, &config.options, &mut trace);
+        let output = assignment.print(&graph, &config.target);
+        (assignment, allocation, output, vec![1; graph.nodes.len()])
+    };
+    let allocations = vec![allocation];
+    let question = trace.finish_choosing(&allocations)?;
+
+    let faults = assignment.check(&graph, &machine).into_iter().map(|flaw| Fault {
+        function: 0,
+        inst: flaw.node,
+        operand: None,
+        kind: FaultKind::Constraint(flaw.message),
+    });
+    let flows = vec![Flow::of(input.entry())?];
+    let run = Run { finished: true, ..Run::default() };
+    let mut stats = Stats::of(&input, &flows, &input, &machine, &run);
+    count(&graph, &assignment, &machine, &mut stats);
+    Ok(Compilation {
+        faults: faults.collect(),
+        graph: Some(Colored { graph, assignment }),
+        config,
+        machine,
+        warnings,
+        read: input.clone(),
+        undeclared_inputs: Vec::new(),
+        passes: Vec::new(),
+        code: input.clone(),
+        input,
+        flows,
+        allocations,
+        events: trace.events.unwrap_or_default(),
+        question,
+        is_own_source: false,
+        output,
+        code_lines: vec![lines],
+        waits: vec![Vec::new()],
+        expected: run.clone(),
+        actual: run,
+        stats,
+    })
+}
+
+fn as_program(graph: &Graph) -> Program {
+    let var = |node: &Node| VarInfo { register: node.register, ..VarInfo::named(&node.name) };
+    let function = Function {
+        vars: graph.nodes.iter().map(var).collect(),
+        body: vec![Inst::new(Op::Params, [], [], Span::default())],
+        ..Function::default()
+    };
+    Program { functions: vec![function], ..Program::default() }
+}
+
+fn require_coloring(allocator: Allocator) -> Result<()> {
+    if matches!(allocator, Allocator::Color | Allocator::Greedy) {
+        return Ok(());
+    }
+    let message = format!("`{}` needs code; a graph alone takes `color` or `greedy`", allocator.word());
+    Err(Error::new(message).remedied_by("allocator", "color"))
+}
+
+/// Raises a budget that the user did not set until it holds every precoloured node, and refuses one that they did.
+fn fit_precolored(graph: &Graph, mut machine: Machine, config: &Config) -> Result<Machine> {
+    let mut precolored: Vec<_> = graph.nodes.iter().filter_map(|node| Some((node.register?, node))).collect();
+    precolored.sort_by_key(|&(reg, _)| std::cmp::Reverse(reg));
+    for (reg, node) in precolored {
+        if machine.in_budget(reg) {
+            continue;
+        }
+        let (file, index) = config.target.locate(reg);
+        if let Some(budget) = config.budgets[file] {
+            let (name, needed) = (&node.name, counted(index + 1, "register"));
+            let message = format!("the precoloured `{name}` needs {needed}, and the budget is {budget}");
+            return Err(
+                Error::at(node.mentions[0], message).remedied_by(&config.target.budget_key(file), index + 1)
+            );
+        }
+        machine = machine.with_budget(file, index + 1);
+    }
+    Ok(machine)
+}
+
+/// Fills in the figures that a colouring has.
+fn count(graph: &Graph, assignment: &Assignment, machine: &Machine, stats: &mut Stats) {
+    for (file, index) in assignment.0.iter().flatten().map(|&reg| machine.target.locate(reg)) {
+        stats.files[file].registers = stats.files[file].registers.max(index + 1);
+    }
+    stats.files.iter_mut().for_each(|file| (file.waves, file.to_gain_a_wave) = (None, None));
+    stats.waves = None;
+    stats.registers = stats.files[0].registers;
+    stats.spills = assignment.0.iter().filter(|color| color.is_none()).count() as u32;
+    stats.moves = assignment.moves_left(graph) as u32;
+}

@@ -1,0 +1,243 @@
+//! Reads an edge list as people write it: `a-b`, `a b`, `(a, b)`, `a: b c d`, with `a~b` for a move.
+
+use super::builder::{Builder, Mention};
+use super::scanner::{Kind, Scanner};
+use crate::error::{Error, Result};
+use crate::target::{BUILT_IN, Target};
+
+/// A text with more lines than this that are no part of an edge list is not taken for one.
+const MOST_BAD_LINES: usize = 3;
+const STATEMENTS: &str = "in out ret return goto if loop while fn array uniform registers nop live";
+
+/// What a heading makes of the items after it.
+#[derive(Clone, Copy, PartialEq)]
+enum Section {
+    Edges,
+    Moves,
+    Nodes,
+    Costs,
+}
+
+const HEADINGS: [(&str, Section); 4] = [
+    ("edge edges interference interferences", Section::Edges),
+    ("move moves copy copies", Section::Moves),
+    ("node nodes vertices precolored precoloured", Section::Nodes),
+    ("cost costs", Section::Costs),
+];
+
+struct Reader<'a, 'b> {
+    tokens: Scanner<'a>,
+    builder: &'b mut Builder,
+    /// The last heading that stood alone, and the one that holds on this line.
+    standing: Section,
+    section: Section,
+    /// Open brackets round whole lists, as in `E = {…}`.
+    depth: usize,
+}
+
+pub fn read(source: &str, builder: &mut Builder) -> Result<()> {
+    let mut reader = Reader::new(source, builder);
+    while reader.tokens.next.kind != Kind::End {
+        reader.line()?;
+    }
+    Ok(())
+}
+
+/// Whether it is mostly an edge list, so that one with a mistake gets this reader's message. A
+/// program never is one.
+pub fn is_edge_list(source: &str) -> bool {
+    let mut builder = Builder::default();
+    let mut reader = Reader::new(source, &mut builder);
+    let (mut good, mut bad) = (0, 0);
+    while reader.tokens.next.kind != Kind::End {
+        let goes_on_as_a_node =
+            || matches!(reader.tokens.second().kind, Kind::Edge | Kind::Move | Kind::Sign(':'));
+        if bad > MOST_BAD_LINES || reader.tokens.next.is_among(STATEMENTS) && !goes_on_as_a_node() {
+            return false;
+        }
+        let count = |builder: &Builder| builder.graph.edges.len() + builder.graph.moves.len();
+        let before = count(reader.builder);
+        if reader.line().is_ok() {
+            good += usize::from(count(reader.builder) > before);
+            continue;
+        }
+        // `a-b, b-c, c-` is an edge list, and `a - b * c` is not.
+        good += (count(reader.builder) - before).saturating_sub(1);
+        bad += 1;
+        while !matches!(reader.tokens.advance().kind, Kind::Newline | Kind::End) {}
+    }
+    good > 0 && good >= bad && !is_program(source)
+}
+
+/// Waits, classes and registers are read by a target's description, so any target will do.
+fn is_program(source: &str) -> bool {
+    let parses = |target: Target| crate::text::parse(source, &target).is_ok();
+    BUILT_IN.iter().any(|(name, _)| Target::from_setting(name).is_ok_and(parses))
+}
+
+impl<'a, 'b> Reader<'a, 'b> {
+    fn new(source: &'a str, builder: &'b mut Builder) -> Self {
+        let tokens = Scanner::new(source, false);
+        Reader { tokens, builder, standing: Section::Edges, section: Section::Edges, depth: 0 }
+    }
+
+    fn at_line_end(&self) -> bool {
+        matches!(self.tokens.next.kind, Kind::Newline | Kind::End | Kind::Sign(';'))
+    }
+
+    fn line(&mut self) -> Result<()> {
+        if self.heading() && self.at_line_end() {
+            self.standing = self.section;
+        }
+        let is_blank = self.at_line_end();
+        let mut is_continued = false;
+        // The names that stand by themselves, in runs that commas separate.
+        let (mut runs, mut has_others) = (vec![Vec::new()], false);
+        while !self.at_line_end() {
+            is_continued = self.tokens.eat(',');
+            if is_continued {
+                runs.push(Vec::new());
+            } else if let Some(name) = self.item()? {
+                runs.last_mut().expect("there is a run").push(name);
+            } else {
+                has_others = true;
+            }
+        }
+        self.pair_up(runs, has_others)?;
+        self.tokens.advance();
+        if !is_blank && !is_continued && self.depth == 0 {
+            self.section = self.standing;
+        }
+        Ok(())
+    }
+
+    /// Reads `moves:`, `move` or `V =`, if the line opens with one.
+    fn heading(&mut self) -> bool {
+        let first = &self.tokens.next;
+        let named = HEADINGS.iter().find(|heading| first.is_among(heading.0)).map(|heading| heading.1);
+        let lettered = [("V", Section::Nodes), ("E", Section::Edges), ("M", Section::Moves)];
+        let lettered = lettered.iter().find(|heading| first.text == heading.0).map(|heading| heading.1);
+        let Some(section) = named.or(lettered) else { return false };
+        let mut ahead = self.tokens.clone();
+        ahead.advance();
+        if named.is_some() && ahead.next.is_among("edges nodes") {
+            ahead.advance();
+        }
+        let is_heading = match named {
+            Some(_) => {
+                ahead.eat(':') || ahead.eat('=') || !matches!(ahead.next.kind, Kind::Edge | Kind::Move)
+            }
+            None => ahead.eat('=') && matches!(ahead.next.kind, Kind::Sign('{' | '[')),
+        };
+        if is_heading {
+            (self.tokens, self.section) = (ahead, section);
+        }
+        is_heading
+    }
+
+    /// Returns a name that stands by itself.
+    fn item(&mut self) -> Result<Option<Mention>> {
+        let is_move = self.section == Section::Moves;
+        match self.tokens.next.kind {
+            Kind::Sign('(' | '{' | '[') => return self.pair_or_list().map(|()| None),
+            Kind::Sign(')' | '}' | ']') if self.depth > 0 => {
+                self.tokens.advance();
+                self.depth -= 1;
+                return Ok(None);
+            }
+            _ => {}
+        }
+        let node = self.node()?;
+        if self.section == Section::Costs {
+            let _ = self.tokens.eat('=') || self.tokens.eat(':');
+            self.builder.set_cost(node.0, &self.tokens.advance())?;
+        } else if self.tokens.eat('=') || self.section == Section::Nodes && self.tokens.eat(':') {
+            self.builder.set_register(node.0, &self.tokens.name()?);
+            if matches!(self.tokens.next.kind, Kind::Edge | Kind::Move) {
+                return Err(self.tokens.next.unexpected("a comma or a new line"));
+            }
+        } else if self.tokens.eat(':') {
+            let neighbours = if self.at_group() { self.group()? } else { self.names()? };
+            self.builder.join(&[node], &neighbours, is_move)?;
+        } else if matches!(self.tokens.next.kind, Kind::Edge | Kind::Move) {
+            let mut last = vec![node];
+            while matches!(self.tokens.next.kind, Kind::Edge | Kind::Move) {
+                let is_move = self.tokens.advance().kind == Kind::Move || is_move;
+                let next = if self.at_group() { self.group()? } else { vec![self.node()?] };
+                self.builder.join(&std::mem::replace(&mut last, next), &last, is_move)?;
+            }
+        } else {
+            return Ok(Some(node));
+        }
+        Ok(None)
+    }
+
+    fn node(&mut self) -> Result<Mention> {
+        let name = self.tokens.name()?;
+        if self.tokens.next.kind == Kind::Sign('(') && self.tokens.next.span.start == name.span.end {
+            return Err(self.tokens.next.unexpected("an edge such as `a-b`"));
+        }
+        self.builder.node(&name)
+    }
+
+    fn names(&mut self) -> Result<Vec<Mention>> {
+        let mut names = Vec::new();
+        while self.tokens.next.is_name() && self.tokens.second().kind != Kind::Sign(':') {
+            names.push(self.node()?);
+            self.tokens.eat(',');
+        }
+        Ok(names)
+    }
+
+    fn at_group(&self) -> bool {
+        matches!(self.tokens.next.kind, Kind::Sign('(' | '{' | '['))
+    }
+
+    /// Names in brackets.
+    fn group(&mut self) -> Result<Vec<Mention>> {
+        self.tokens.advance();
+        let names = self.names()?;
+        match self.tokens.next.kind {
+            Kind::Sign(')' | '}' | ']') => _ = self.tokens.advance(),
+            _ => return Err(self.tokens.next.unexpected("a name or a closing bracket")),
+        }
+        Ok(names)
+    }
+
+    /// `(a, b)`, or else the bracket that opens a list of items.
+    fn pair_or_list(&mut self) -> Result<()> {
+        let (open, mut ahead) = (self.tokens.next.span, self.tokens.clone());
+        ahead.advance();
+        let holds_names = ahead.name().is_ok()
+            && (ahead.next.is_name() || matches!(ahead.next.kind, Kind::Sign(',' | ')' | '}' | ']')));
+        if !holds_names || matches!(self.section, Section::Nodes | Section::Costs) {
+            self.tokens.advance();
+            self.depth += 1;
+            return Ok(());
+        }
+        match self.group()?[..] {
+            [a, b] => self.builder.join(&[a], &[b], self.section == Section::Moves),
+            _ => Err(Error::at(open, "an edge in brackets has two ends, as in `(a, b)`")),
+        }
+    }
+
+    /// Makes edges of `a b`, of `a b, b c`, and of a line that is just `a, b`.
+    fn pair_up(&mut self, mut runs: Vec<Vec<Mention>>, has_others: bool) -> Result<()> {
+        runs.retain(|run| !run.is_empty());
+        if runs.len() == 2 && runs.iter().all(|run| run.len() == 1) && !has_others {
+            runs = vec![runs.concat()];
+        }
+        let is_paired = self.section != Section::Nodes && !has_others;
+        for run in runs.iter().filter(|_| is_paired) {
+            match run[..] {
+                [a, b] => self.builder.join(&[a], &[b], self.section == Section::Moves)?,
+                [first, _, .., last] => {
+                    let ways = "write a node's neighbours as `a: b c`, and lone nodes as `nodes: a b c`";
+                    return Err(Error::at(first.1.to(last.1), format!("an edge has two ends; {ways}")));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
