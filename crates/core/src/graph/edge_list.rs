@@ -8,6 +8,7 @@ use crate::target::{BUILT_IN, Target};
 /// A text with more lines than this that are no part of an edge list is not taken for one.
 const MOST_BAD_LINES: usize = 3;
 const STATEMENTS: &str = "in out ret return goto if loop while fn array uniform registers nop live";
+const NEVER_NODES: [&str; 5] = ["nop", "ret", "return", "goto", "if"];
 
 /// What a heading makes of the items after it.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,7 +67,9 @@ pub fn is_edge_list(source: &str) -> bool {
         bad += 1;
         while !matches!(reader.tokens.advance().kind, Kind::Newline | Kind::End) {}
     }
-    good > 0 && good >= bad && !is_program(source)
+    // A label can stand before a statement, as a node does before its neighbours.
+    let has_statement = builder.graph.nodes.iter().any(|node| NEVER_NODES.contains(&node.name.as_str()));
+    good > 0 && good >= bad && !has_statement && !is_program(source)
 }
 
 /// Waits, classes and registers are read by a target's description, so any target will do.
