@@ -45,3 +45,10 @@ pub fn check_size(text: &str) -> Result<()> {
 pub(crate) fn too_many_instructions(span: Span) -> Error {
     Error::at(span, format!("a program may have at most {INSTRUCTIONS} instructions"))
 }
+
+/// The refusal of a shader that passes [`INSTRUCTIONS`] as a front end expands it.
+pub fn shader_too_large() -> String {
+    format!(
+        "as scalar code with its calls inlined, this shader has more than the limit of {INSTRUCTIONS} instructions"
+    )
+}

@@ -162,3 +162,15 @@ fn spirv_arrays_of_buffers_are_memory_in_either_storage_class() {
     let (line, message) = refusal(&source.replace("OpTypeArray %int %two", "OpTypeRuntimeArray %int"), "");
     assert!(line == Some(15) && message.contains("end in a runtime array"), "{line:?} {message}");
 }
+
+#[test]
+fn an_array_of_buffers_that_would_run_into_the_next_buffer_is_refused() {
+    let source = |count: u32| {
+        glsl(
+            &format!("buffer A {{ float x; }} a[{count}]; buffer B {{ float y; }};"),
+            "a[i].x = 1.0; y = 2.0;",
+        )
+    };
+    right(&source(16), "", "");
+    assert!(refusal(&source(17), "").1.contains("an array of more than 16"));
+}

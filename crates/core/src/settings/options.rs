@@ -166,7 +166,7 @@ options! {
     force_spill "force-spill": Words = Words::default(), ["color", "linear", "split"], "Names to choose when something must be spilled.";
     force_color "force-color": Words = Words::default(), ["color", "greedy", "linear", "split"], "Registers for values, such as `a:r1,b:r3`.";
     moves "moves": Words = Words::default(), ["color", "greedy", "linear", "split"],
-        "The first decisions, one by one, such as `simplify:g,coalesce:c:d,freeze:a,spill:c,pick:b,color:b:r1`.";
+        "The first decisions, one by one, such as `simplify:g,coalesce:c:d`.";
 }
 
 /// A list with commas, or `none`.

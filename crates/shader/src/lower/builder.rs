@@ -120,10 +120,7 @@ impl Builder {
     pub fn spend(&mut self, words: usize) -> Result<()> {
         self.work += words;
         if self.work > INSTRUCTIONS * WORDS_PER_INSTRUCTION {
-            return Err(self.error(format!(
-                "as scalar code with its calls inlined, \
-                 this shader has more than the limit of {INSTRUCTIONS} instructions"
-            )));
+            return Err(self.error(regscope_core::limits::shader_too_large()));
         }
         Ok(())
     }

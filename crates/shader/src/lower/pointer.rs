@@ -102,7 +102,17 @@ impl Lowering<'_> {
             }
             AddressSpace::Storage { access } => {
                 let slot = self.buffers.partition_point(|&other| other < handle);
-                memory(Space::Global, access == StorageAccess::LOAD, (slot as u32).wrapping_mul(BUFFER_WORDS))
+                let is_array = !self.is_wgsl
+                    || matches!(self.module.types[global.ty].inner, naga::TypeInner::BindingArray { .. });
+                let runs_into_next =
+                    is_array && slot + 1 < self.buffers.len() && shape.as_bindings().1 > BUFFER_WORDS;
+                let start = (slot as u32).checked_mul(BUFFER_WORDS).filter(|_| !runs_into_next);
+                let Some(start) = start else {
+                    return self
+                        .code
+                        .unsupported("more than 256 buffers, and buffers after an array of more than 16,");
+                };
+                memory(Space::Global, access == StorageAccess::LOAD, start)
             }
             AddressSpace::TaskPayload => return self.code.unsupported("mesh shaders"),
             AddressSpace::RayPayload | AddressSpace::IncomingRayPayload => {

@@ -62,11 +62,7 @@ impl Builder {
 
     fn check_size(&self) -> Result<()> {
         if self.instructions_read.max(self.instructions_emitted) > INSTRUCTIONS {
-            let message = format!(
-                "as scalar code with its calls inlined, \
-                 this shader has more than the limit of {INSTRUCTIONS} instructions"
-            );
-            return Err(Error::at(self.span, message));
+            return Err(Error::at(self.span, crate::limits::shader_too_large()));
         }
         Ok(())
     }
