@@ -7,6 +7,7 @@ use crate::focus::FocusProvider;
 use crate::keep::{self, use_keeper};
 use crate::panes::{AllocatorTable, Panes, Why};
 use crate::state::{Action, State, Store};
+use crate::steps::StepBar;
 use crate::worker::{Task, use_worker};
 
 #[component]
@@ -22,14 +23,17 @@ pub fn App() -> Html {
         dispatcher.dispatch(Action::View(Box::new(move |view| view.selection = selection)));
     });
     html! {
-        <FocusProvider report={store.report.clone()} selection={store.work.view.selection} {onselect}>
+        <FocusProvider report={store.shown_report().clone()} moment={store.moment()} selection={store.work.view.selection} {onselect}>
             <Header store={store.clone()} {open} />
             <main>
                 <Controls store={store.clone()} />
                 <Status store={store.clone()} />
                 <Panes store={store.clone()} />
                 <div class="below">
-                    if store.work.view.allocator_table && !store.hides_answers() {
+                    if let Some(task) = store.step_task() {
+                        <StepBar store={store.clone()} {task} />
+                    }
+                    if store.work.view.allocator_table && !store.is_mid_walk() && !store.hides_answers() {
                         <AllocatorTable store={store.clone()} />
                     }
                     if !store.hides_answers() {

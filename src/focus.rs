@@ -4,6 +4,7 @@
 //! in the reducer, so that moving the pointer redraws only the panes.
 
 use regscope_core::report::{Operand, Related, Report, Subject};
+use regscope_core::steps::Moment;
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
@@ -22,13 +23,27 @@ pub struct Focus {
     pub report: Shared<Report>,
     pub selected: Option<Shared<Lit>>,
     pub hovered: Option<Shared<Lit>>,
+    /// While the stepper is open: its moment, and what the step is about.
+    pub moment: Option<Shared<Moment>>,
+    pub stepped: Option<Shared<Lit>>,
     pub select: Callback<Option<Subject>>,
     pub hover: Callback<Option<Subject>>,
 }
 
 impl Focus {
     pub fn lit(&self) -> impl Iterator<Item = &Lit> {
-        self.hovered.iter().chain(&self.selected).map(|lit| &**lit)
+        self.hovered.iter().chain(&self.selected).chain(&self.stepped).map(|lit| &**lit)
+    }
+
+    /// What the panes keep in view.
+    pub fn followed(&self) -> Option<&Shared<Lit>> {
+        self.selected.as_ref().or(self.stepped.as_ref())
+    }
+
+    /// The class that colours a value by where it lives.
+    pub fn value_colour(&self, value: usize) -> &'static str {
+        let value = &self.report.values[value];
+        if value.is_open() { "open" } else { self.colour(value.home()) }
     }
 
     pub fn selection(&self) -> Option<Subject> {
@@ -135,6 +150,7 @@ fn use_lit(report: &Shared<Report>, subject: Option<Subject>) -> Option<Shared<L
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub report: Shared<Report>,
+    pub moment: Option<Shared<Moment>>,
     pub selection: Option<Subject>,
     pub onselect: Callback<Option<Subject>>,
     pub children: Html,
@@ -153,7 +169,13 @@ pub fn FocusProvider(props: &Props) -> Html {
         select.emit(subject);
     });
     let hovered = pointed.as_ref().filter(|(report, _)| *report == props.report).map(|hover| hover.1);
+    let stepped = use_memo((props.moment.clone(), props.report.clone()), |(moment, report)| {
+        let (subject, related) = moment.as_ref()?.lit(report)?;
+        Some(Shared::new(Lit { subject, related }))
+    });
     let focus = Focus {
+        moment: props.moment.clone(),
+        stepped: (*stepped).clone(),
         selected: use_lit(&props.report, props.selection),
         hovered: use_lit(&props.report, hovered),
         report: props.report.clone(),

@@ -11,6 +11,7 @@ mod panes;
 mod prose;
 mod shared;
 pub mod state;
+mod steps;
 pub mod worker;
 
 pub use app::App;

@@ -25,12 +25,13 @@ pub fn Status(StoreProps { store }: &StoreProps) -> Html {
                 <span role="status">{verdict(store)}</span>
                 if let Some(error) = &store.error {
                     {way_out(store, error)}
-                } else if !store.hides_answers() {
+                } else if !store.hides_answers() && !store.is_mid_walk() {
                     {figures(store)}
                 }
                 <span class="working">{"Compiling…"}</span>
+                {crate::steps::steps_button(store)}
                 <button
-                    class="action" aria-pressed={table.to_string()} hidden={store.hides_answers()}
+                    class="action" aria-pressed={table.to_string()} hidden={store.hides_answers() || store.is_mid_walk()}
                     onclick={store.view_setter(move |view, _| view.allocator_table = !table)}
                 >
                     {"All allocators"}
@@ -52,6 +53,9 @@ fn verdict(store: &Store) -> Html {
         }
         (None, _) if store.hides_answers() => {
             html! { <span class="verdict veiled">{Icon::Hidden.html()}{"Answers hidden"}</span> }
+        }
+        (None, _) if store.is_mid_walk() => {
+            html! { <span class="verdict veiled">{"Under way: no verdict yet"}</span> }
         }
         (None, Some(_)) => html! {
             <button class="verdict wrong" data-subject={tag(Subject::Fault(0))}>

@@ -18,6 +18,7 @@ mod splitter;
 mod why;
 
 use regscope_core::report::Problem;
+use regscope_core::steps::Beside;
 use yew::prelude::*;
 
 pub use allocators::AllocatorTable;
@@ -27,6 +28,7 @@ use crate::chrome::Switch;
 use crate::prose::prose;
 use crate::shared::Shared;
 use crate::state::{Action, InputTab, Pane, Store};
+use crate::steps::Trays;
 use crate::worker::Answer;
 use frame::Frame;
 use scrolling::ScrollLink;
@@ -67,7 +69,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
                         <>
                             // It stays mounted, so that it keeps its undo history.
                             <div class="source" hidden={view.input_tab != InputTab::Source}>
-                                <input::Input {source} {opened} {error} {onedit} {about} plain={store.hides_answers()} link={link.clone()} />
+                                <input::Input first_line={store.config.options.lines_from.number()} {source} {opened} {error} {onedit} {about} plain={store.hides_answers()} link={link.clone()} />
                             </div>
                             {match view.input_tab {
                                 InputTab::Source => html! {},
@@ -81,14 +83,24 @@ pub fn Panes(Props { store }: &Props) -> Html {
             }
             Pane::Intervals => {
                 let by_register = view.by_register;
-                let onchange = store.view_setter(|view, chosen| view.by_register = chosen == 1);
+                let onchange = store.view_setter(|view, chosen| {
+                    (view.by_register, view.live_table) = (chosen == 1, chosen == 2)
+                });
+                let chosen = if view.live_table { 2 } else { usize::from(by_register) };
                 let beside_input = shown.contains(&Pane::Input) && view.input_tab == InputTab::Source;
                 (
-                    html! { <Switch labels={vec!["By value", "By register"]} chosen={usize::from(by_register)} {onchange} /> },
+                    html! { <Switch labels={vec!["By value", "By register", "Table"]} {chosen} {onchange} /> },
                     html! {
-                        <intervals::Intervals
-                            key={store.opened} {by_register} {beside_input} link={link.clone()}
-                        />
+                        <>
+                            if view.live_table {
+                                <intervals::LiveSets key={store.opened} store={store.clone()} />
+                            } else {
+                                <intervals::Intervals
+                                    key={store.opened} {by_register} {beside_input} link={link.clone()}
+                                />
+                            }
+                            <Trays beside={Beside::Intervals} />
+                        </>
                     },
                 )
             }
@@ -103,8 +115,8 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 let onchange = store
                     .view_setter(|view, chosen| (view.stalls, view.picture) = (chosen == 1, chosen == 2));
                 let mut labels = vec!["Values", "Stalls"];
-                labels.extend(store.report.has_picture.then_some("Picture"));
-                let (chosen, body) = match view.picture && store.report.has_picture {
+                labels.extend(store.shown_report().has_picture.then_some("Picture"));
+                let (chosen, body) = match view.picture && store.shown_report().has_picture {
                     true => (2, html! { <picture::Picture store={store.clone()} /> }),
                     false => (
                         usize::from(view.stalls),

@@ -150,7 +150,7 @@ fn line(focus: &Focus, line: &PassLine) -> Html {
             class={classes!("line", class, lit.then_some("lit-line"))}
             data-subject={line.source_line.map(Subject::SourceLine).map(tag)}
         >
-            <span class="number">{line.source_line.map(|line| line + 1)}</span>
+            <span class="number">{line.source_line.map(|line| line + focus.report.first_line)}</span>
             <span class="sign">{sign}</span>
             {code_text(focus, &line.text, &focus.report.instruction_tokens(line.source_line, &line.text))}
         </div>

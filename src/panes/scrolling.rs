@@ -49,9 +49,14 @@ pub fn revealing(lines: &[usize], top: f32, height: f32) -> Option<f32> {
     Some((*first as f32 * ROW - height / 3.0).max(0.0))
 }
 
-/// Scrolls `node`, whose heading covers `heading` pixels, to a new selection.
+/// Scrolls `node`, whose heading covers `heading` pixels, to a new selection or step.
 #[hook]
 pub fn use_reveal(node: &NodeRef, focus: &Focus, lines: Lines, heading: f32) {
+    use_scroll_to(
+        node,
+        focus.stepped.as_ref().map(|lit| lines(&lit.related).to_vec()).unwrap_or_default(),
+        heading,
+    );
     let (node, selected) = (node.clone(), focus.selected.clone());
     // A pane that comes back from being hidden catches up.
     let shown = node.cast::<Element>().is_some_and(|element| element.client_height() > 0);
@@ -59,6 +64,22 @@ pub fn use_reveal(node: &NodeRef, focus: &Focus, lines: Lines, heading: f32) {
         if let (Some(element), Some(selected), true) = (node.cast::<Element>(), selected, shown) {
             let height = element.client_height() as f32 - heading;
             if let Some(top) = revealing(lines(&selected.related), element.scroll_top() as f32, height) {
+                element.set_scroll_top(top as _);
+            }
+        }
+    });
+}
+
+/// Scrolls `node` so that one of `lines` shows, whenever they change.
+#[hook]
+pub fn use_scroll_to(node: &NodeRef, lines: Vec<usize>, heading: f32) {
+    let node = node.clone();
+    // A pane that comes back from being hidden catches up.
+    let shown = node.cast::<Element>().is_some_and(|element| element.client_height() > 0);
+    use_effect_with((lines, shown), move |(lines, _)| {
+        if let Some(element) = node.cast::<Element>().filter(|_| shown) {
+            let height = element.client_height() as f32 - heading;
+            if let Some(top) = revealing(lines, element.scroll_top() as f32, height) {
                 element.set_scroll_top(top as _);
             }
         }

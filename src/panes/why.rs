@@ -22,7 +22,10 @@ pub struct Props {
 #[component]
 pub fn Why(Props { store }: &Props) -> Html {
     let focus = use_focus();
-    let subject = focus.lit().next().map(|lit| lit.subject);
+    let subject = focus.hovered.iter().chain(&focus.selected).next().map(|lit| lit.subject);
+    // Part-way through a walk there is no result to explain, so it recalls the steps before.
+    let recalls = subject.is_none() && store.is_mid_walk();
+    let earlier = focus.moment.iter().flat_map(|moment| moment.earlier.iter().rev());
     let explanation = use_memo((focus.report.clone(), subject), |(report, subject)| report.why(*subject));
     let phrase = |phrase: &Phrase| match phrase {
         Phrase::Text(text) => prose(text),
@@ -30,17 +33,24 @@ pub fn Why(Props { store }: &Props) -> Html {
         Phrase::Mention(label, subject) => chip(label, *subject),
     };
     // Only for a selection: the search compiles several times, and a hover passes quickly.
-    let spilled_file =
-        explanation.spilled_file.filter(|_| subject == focus.selection() && store.error.is_none());
+    let spilled_file = explanation
+        .spilled_file
+        .filter(|_| subject == focus.selection() && store.error.is_none() && !store.is_mid_walk());
     html! {
         <section class={classes!("pane", "why", store.error.is_some().then_some("outdated"))} aria-label="Why">
-            <h2>{"Why"}</h2>
+            <h2>{if recalls { "Before" } else { "Why" }}</h2>
             <div
                 class="sentences" tabindex="0"
-                aria-live={if focus.hovered.is_some() { "off" } else { "polite" }}
+                aria-live={if focus.hovered.is_some() || recalls { "off" } else { "polite" }}
             >
-                for paragraph in &explanation.paragraphs {
-                    <p>{for paragraph.iter().map(phrase)}</p>
+                if recalls {
+                    for sentence in earlier {
+                        <p class="earlier">{prose(sentence)}</p>
+                    }
+                } else {
+                    for paragraph in &explanation.paragraphs {
+                        <p>{for paragraph.iter().map(phrase)}</p>
+                    }
                 }
                 if let Some(Subject::Value(value)) = subject.filter(|_| subject == focus.selection()) {
                     <super::force::Force store={store.clone()} {value} />

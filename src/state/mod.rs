@@ -17,6 +17,7 @@ pub use view::{InputTab, Pane, View, share, with_share};
 pub use work::Work;
 
 use crate::shared::Shared;
+use crate::steps::Stepper;
 use crate::worker::{Answer, Job, Task};
 
 #[derive(Clone)]
@@ -36,6 +37,7 @@ pub struct State {
     /// Whether `report` or `error` is about the work as it now is.
     pub settled: bool,
     pub notice: Option<String>,
+    pub stepper: Stepper,
 }
 
 /// A work to show, and anything to tell the user about how it was found.
@@ -47,6 +49,7 @@ pub enum Action {
     Configure(Box<dyn FnOnce(&mut Settings)>),
     View(Box<dyn FnOnce(&mut View)>),
     Compiled(Job, Answer),
+    Stepped(Answer),
     Shared(String),
     Notice(Option<String>),
 }
@@ -67,6 +70,7 @@ impl State {
             report_is_foreign: true,
             error: None,
             settled: false,
+            stepper: Stepper::default(),
             notice,
         }
     }
@@ -77,6 +81,11 @@ impl State {
         let compiled = self.report.files.get(file).filter(|found| found.name == described.name);
         let compiled = compiled.filter(|_| !self.report_is_foreign).map(|found| found.budget as u32);
         self.config.budgets[file].or(compiled).unwrap_or(described.budget)
+    }
+
+    /// Whether the open work has been compiled yet.
+    pub fn has_own_report(&self) -> bool {
+        !self.report_is_foreign
     }
 
     /// A job on the program that `report` is about, so that what it finds goes with the other panes.
@@ -128,8 +137,11 @@ impl State {
         }
         match answer {
             Answer::Report(report) => {
+                let is_mid_walk = self.is_mid_walk();
                 let selection = &mut self.work.view.selection;
                 *selection = match self.report_is_foreign {
+                    // It refers to the moment's report.
+                    _ if is_mid_walk => *selection,
                     true => selection.filter(|subject| report.has(*subject)),
                     false => selection.and_then(|subject| subject.carried(&self.report, &report)),
                 };
@@ -141,7 +153,7 @@ impl State {
                 if self.report_is_foreign {
                     (self.report, self.reported) = (Shared::default(), job.clone());
                 }
-                self.error = Some(problem);
+                self.error = Some(Problem { lines_from: self.config.options.lines_from, ..problem });
             }
             _ => unreachable!("the task was to compile"),
         }
@@ -182,9 +194,11 @@ impl Reducible for State {
             }
             Action::View(change) => change(&mut state.work.view),
             Action::Compiled(job, answer) => state.compiled(&job, answer),
+            Action::Stepped(answer) => state.stepped(answer),
             Action::Shared(fragment) => state.work.fragment = Some(fragment),
             Action::Notice(notice) => state.notice = notice,
         }
+        state.follow_steps(&self);
         Rc::new(state)
     }
 }

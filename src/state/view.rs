@@ -5,6 +5,8 @@ use regscope_core::picture::Setup;
 use regscope_core::report::Subject;
 use serde::{Deserialize, Serialize};
 
+use crate::steps::Stepping;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Pane {
@@ -57,6 +59,9 @@ pub struct View {
     pub whole_pass: bool,
     pub whole_blocks: bool,
     pub by_register: bool,
+    pub live_table: bool,
+    /// Set while the stepper is open.
+    pub steps: Option<Stepping>,
     pub matrix: bool,
     pub stalls: bool,
     pub picture: bool,
@@ -79,6 +84,7 @@ impl View {
     /// The relative widths. By default the intervals take more when they hold a listing.
     pub fn widths(&self, with_listing: bool) -> [f32; 4] {
         let default = if with_listing { [1.0, 1.4, 0.8, 1.1] } else { [1.0, 1.0, 0.9, 1.15] };
+        let default = if self.live_table { [0.9, 1.7, 0.75, 0.85] } else { default };
         // A link can hold any number.
         self.widths.unwrap_or(default).map(|width| width.clamp(LEAST_WIDTH, MOST_WIDTH))
     }

@@ -4,10 +4,12 @@ use std::rc::Rc;
 
 use regscope_core::picture::{Input, Picture, Pixel, PixelRun, Setup};
 use regscope_core::report::{self, Block, Comparison, PassReport, Problem, Report};
+use regscope_core::steps::{LiveTable, Moment};
 use regscope_core::{Compilation, Config, Request, Result, Settings, compile_with};
 use serde::{Deserialize, Serialize};
 
 use super::front_end;
+use crate::steps::{Pin, StepTask};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Task {
@@ -20,6 +22,8 @@ pub enum Task {
     },
     Passes,
     Blocks,
+    LiveTable,
+    Step(StepTask),
     /// Draw two rows of the picture.
     Draw {
         setup: Setup,
@@ -46,6 +50,8 @@ pub enum Answer {
     Budget(Option<u32>),
     Passes(Vec<PassReport>),
     Blocks(Vec<Block>),
+    LiveTable(LiveTable),
+    Moment(Box<(Moment, Report)>),
     Band(Vec<Pixel>),
     Inspection(Vec<Input>, Option<PixelRun>),
     Refused(Problem),
@@ -76,6 +82,16 @@ impl Job {
             })?,
             Task::Passes => Answer::Passes(PassReport::all(&self.compile()?, source)),
             Task::Blocks => Answer::Blocks(Block::all(&self.compile()?, source)),
+            Task::LiveTable => Answer::LiveTable(LiveTable::of(&self.compile()?, source)?),
+            Task::Step(task) => task.answer(self, || {
+                self.with_request(|request| {
+                    compile_with(
+                        source,
+                        settings,
+                        &Request { trace: true, ask: task.pin == Some(Pin::Question), ..request.clone() },
+                    )
+                })?
+            })?,
             Task::Draw { setup, band } => Answer::Band(Picture::new(self.reuse(drawn)?, setup)?.band(*band)),
             Task::Inspect { setup, pixel } => {
                 let compilation = self.reuse(drawn)?;

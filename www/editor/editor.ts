@@ -7,7 +7,7 @@ import {
   isolateHistory,
 } from "@codemirror/commands";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { Annotation, type Extension, type Line, Transaction } from "@codemirror/state";
+import { Annotation, Compartment, type Extension, type Line, Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import type { Host } from "./host";
 import { painter, repaint } from "./paint";
@@ -49,6 +49,7 @@ function listeners(host: Host): Extension {
 
 export class Editor {
   private readonly view: EditorView;
+  private readonly gutter = new Compartment();
 
   constructor(parent: HTMLElement, host: Host) {
     // In a shadow root CodeMirror adopts its style sheet; in the document it would write an
@@ -59,7 +60,7 @@ export class Editor {
       root,
       parent: root,
       extensions: [
-        lineNumbers(),
+        this.gutter.of(lineNumbers()),
         history(),
         keymap.of([{ key: "Enter", run: insertNewlineKeepIndent }, ...defaultKeymap, ...historyKeymap]),
         EditorView.contentAttributes.of({ "aria-label": "Program", tabindex: "0" }),
@@ -95,6 +96,12 @@ export class Editor {
       return { from: position(from), to: position(to), severity, message };
     });
     this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+  }
+
+  /** Sets the number that the first line goes by. */
+  countFrom(first: number): void {
+    const formatNumber = (line: number): string => String(line - 1 + first);
+    this.view.dispatch({ effects: this.gutter.reconfigure(lineNumbers({ formatNumber })) });
   }
 
   repaint(): void {

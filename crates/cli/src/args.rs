@@ -91,6 +91,10 @@ pub enum Show {
     Passes,
     /// Each decision of the allocator
     Steps,
+    /// Each step to the liveness fixed point
+    LivenessSteps,
+    /// Each step of the dataflow that places waits and delays
+    HazardSteps,
 }
 
 /// These override the source's `#!` line and a link's settings.

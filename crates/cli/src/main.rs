@@ -49,7 +49,7 @@ fn main() -> ExitCode {
 fn execute(command: &Command, common: &Common, case: &mut Case) -> Result<ExitCode> {
     let request = Request {
         passes: common.show.contains(&Show::Passes),
-        trace: common.show.contains(&Show::Steps),
+        trace: common.show.contains(&Show::Steps) || common.show.contains(&Show::HazardSteps),
         ..Request::default()
     };
     let compilation = match command {
@@ -57,7 +57,7 @@ fn execute(command: &Command, common: &Common, case: &mut Case) -> Result<ExitCo
         Command::Check { .. } if case.contents.allocated.is_none() => check_alone(case)?,
         _ => compile(case, request)?,
     };
-    let mut summary = Summary::new(&compilation, &common.show)?;
+    let mut summary = Summary::new(&compilation, &case.contents.source, &common.show)?;
     match command {
         Command::Run { .. } if compilation.graph.is_some() => {
             return Err(Error::new("a graph has no code to run; `regscope alloc` colours it"));

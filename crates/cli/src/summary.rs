@@ -4,8 +4,9 @@
 use std::fmt::{self, Write};
 
 use regscope_core::stats::Stats;
+use regscope_core::steps::{self, Walk};
 use regscope_core::text::Printer;
-use regscope_core::{Compilation, Result, Verdict, spell_bits, steps};
+use regscope_core::{Compilation, Result, Verdict, spell_bits};
 use serde::Serialize;
 
 use crate::args::Show;
@@ -33,7 +34,11 @@ pub struct Summary<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     passes: Option<Vec<Pass<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    liveness_steps: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     steps: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hazard_steps: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub link: Option<String>,
 }
@@ -60,7 +65,10 @@ struct Output {
 }
 
 impl<'a> Summary<'a> {
-    pub fn new(compilation: &'a Compilation, show: &[Show]) -> Result<Self> {
+    pub fn new(compilation: &'a Compilation, source: &str, show: &[Show]) -> Result<Self> {
+        let walk = |asked, walk| {
+            show.contains(&asked).then(|| steps::sentences(compilation, source, walk)).transpose()
+        };
         let live = show.contains(&Show::Live).then(|| compilation.live_sets().into_iter().unzip());
         let (live_in, live_out) = live.unzip();
         let passes = compilation.passes.iter().map(|pass| Pass {
@@ -82,7 +90,9 @@ impl<'a> Summary<'a> {
             edges: show.contains(&Show::Graph).then(|| edges(compilation)).transpose()?,
             outputs: None,
             passes: show.contains(&Show::Passes).then(|| passes.collect()),
-            steps: show.contains(&Show::Steps).then(|| steps::sentences(compilation)),
+            liveness_steps: walk(Show::LivenessSteps, Walk::Liveness)?,
+            steps: walk(Show::Steps, Walk::Allocation)?,
+            hazard_steps: walk(Show::HazardSteps, Walk::Hazards)?,
             link: None,
         })
     }
@@ -115,7 +125,8 @@ impl<'a> Summary<'a> {
             writeln!(text, "# {name}: {instructions} instructions, peak pressure {max_live}")?;
             code.lines().try_for_each(|line| writeln!(text, "#   {line}"))?;
         }
-        self.steps.iter().flatten().try_for_each(|step| writeln!(text, "# {step}"))?;
+        let steps = [&self.liveness_steps, &self.steps, &self.hazard_steps].into_iter().flatten();
+        steps.flatten().try_for_each(|step| writeln!(text, "# {step}"))?;
         self.write_live_sets(text)?;
         if let Some(edges) = &self.edges {
             writeln!(text, "# interference:")?;

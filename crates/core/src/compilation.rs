@@ -45,6 +45,8 @@ pub struct Compilation {
     pub allocations: Vec<Allocation>,
     /// Empty unless a trace was requested.
     pub events: Vec<Event>,
+    /// The same for the wait inserter, for each function of `code`.
+    pub hazard_events: Vec<Vec<crate::hazard::Event>>,
     /// With `Request::ask`, the first decision that the `moves` leave open.
     pub question: Option<Question>,
     /// The final code.

@@ -11,7 +11,7 @@ use crate::settings::{Config, Language, Scope, Settings};
 use crate::sim::{self, World};
 use crate::stats::Stats;
 use crate::target::{Class, Machine};
-use crate::{budget, check, graph, hazard, limits, text, tgsi};
+use crate::{budget, check, graph, hazard, limits, steps, text, tgsi};
 
 /// What to do beyond the defaults of [`compile`].
 #[derive(Clone, Debug, Default)]
@@ -22,7 +22,7 @@ pub struct Request<'a> {
     pub steps: Option<u64>,
     /// Code to judge as written, instead of allocating the source; for a graph, an assignment.
     pub allocated: Option<&'a str>,
-    /// Whether to record the allocator's events.
+    /// Whether to record the events of the allocator and of the wait inserter.
     pub trace: bool,
     /// Whether to find the first decision that the `moves` setting leaves open. It implies `trace`.
     pub ask: bool,
@@ -67,6 +67,7 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
 
     let mut trace = if request.trace || request.ask { Trace::recording() } else { Trace::default() };
     let mut question = None;
+    let (is_stepped, mut hazard_events) = (request.trace && steps::check_size(&input).is_ok(), Vec::new());
     let (mut allocations, mut waits) = (Vec::new(), Vec::new());
     let code = if let Some(allocated) = request.allocated {
         let code =
@@ -87,7 +88,9 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
             code
         };
         for function in &mut code.functions {
-            waits.push(hazard::insert(function, &config));
+            let mut events = Vec::new();
+            waits.push(hazard::insert_traced(function, &config, is_stepped.then_some(&mut events)));
+            hazard_events.push(events);
             if !is_machine_code {
                 hazard::add_notes(function, &config.target);
             }
@@ -139,6 +142,7 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
         flows,
         allocations,
         events,
+        hazard_events,
         question,
         code,
         is_own_source,

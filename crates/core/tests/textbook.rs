@@ -102,7 +102,7 @@ fn appel_precolored() {
         _ => None,
     });
     assert_eq!(priority, Some((2.0, 6)));
-    let steps = regscope_core::steps::sentences(&traced);
+    let steps = regscope_core::steps::sentences(&traced, &source, Default::default()).unwrap();
     assert!(steps[3].starts_with("Coalesce e with a"), "{steps:#?}");
 }
 

@@ -5,6 +5,7 @@ mod arrows;
 use regscope_core::error::counted;
 use regscope_core::ir::Reason;
 use regscope_core::report::{Subject, WaitKind};
+use regscope_core::steps::{Beside, Walk};
 use yew::prelude::*;
 
 use super::ROW;
@@ -13,6 +14,7 @@ use super::scrolling::use_reveal;
 use crate::focus::{Arrow, Focus, arrow_keys, step, tag, use_focus};
 use crate::hooks::use_viewport;
 use crate::icon::Icon;
+use crate::steps::Trays;
 use arrows::Arrows;
 
 #[derive(PartialEq, Properties)]
@@ -38,22 +40,25 @@ pub fn Allocated(props: &Props) -> Html {
         arrows.labels_width,
     );
     html! {
-        <div
-            class="scroller" ref={node} tabindex="0" role="group" onkeydown={arrow_keys(&focus, next)}
-            aria-label="Allocated code. Up and down select a line, left and right a wait."
-        >
-            <div class="code" ~style={style}>
-                <div class="lines" ~style={format!("padding-top: {}px", lines.start as f32 * ROW)}>
-                    {for lines.clone().map(|index| line(&focus, index, props.stalls))}
+        <>
+            <div
+                class="scroller" ref={node} tabindex="0" role="group" onkeydown={arrow_keys(&focus, next)}
+                aria-label="Allocated code. Up and down select a line, left and right a wait."
+            >
+                <div class="code" ~style={style}>
+                    <div class="lines" ~style={format!("padding-top: {}px", lines.start as f32 * ROW)}>
+                        {for lines.clone().map(|index| line(&focus, index, props.stalls))}
+                    </div>
+                    <svg
+                        class="layer" ~style={format!("top: {}px", lines.start as f32 * ROW)} width="1"
+                        height="1" aria-hidden="true"
+                    >
+                        {arrows.draw(&focus, &lines)}
+                    </svg>
                 </div>
-                <svg
-                    class="layer" ~style={format!("top: {}px", lines.start as f32 * ROW)} width="1"
-                    height="1" aria-hidden="true"
-                >
-                    {arrows.draw(&focus, &lines)}
-                </svg>
             </div>
-        </div>
+            <Trays beside={Beside::Allocated} />
+        </>
     }
 }
 
@@ -95,6 +100,17 @@ fn line(focus: &Focus, index: usize, stalls: bool) -> Html {
                 {Icon::Warning.html()}{"was missing"}
             </span>
         },
+        _ if focus
+            .moment
+            .as_ref()
+            .is_some_and(|moment| moment.walk == Walk::Hazards && !moment.is_result) =>
+        {
+            let mut names: Vec<_> =
+                line.pending.iter().map(|pending| &*report.registers[pending.register].name).collect();
+            names.sort_unstable();
+            names.dedup();
+            html! { <span class="note pending">{names.join(" ")}</span> }
+        }
         _ if stalls => {
             html! { <span class="note">{(line.stall > 0).then(|| counted(line.stall, "cycle"))}</span> }
         }

@@ -23,6 +23,7 @@ pub struct Props {
     /// Changes when `source` came from elsewhere than the editor.
     pub opened: u32,
     pub error: Option<Problem>,
+    pub first_line: usize,
     /// What the strip says of a shader that has no problem.
     pub about: Html,
     /// Whether the answers are hidden, so that the text shows no registers and nothing lights up in it.
@@ -53,6 +54,10 @@ pub fn Input(props: &Props) -> Html {
     });
     let editor = move || editor.borrow().clone().expect("the first effect made the editor");
 
+    use_effect_with(props.first_line, {
+        let editor = editor.clone();
+        move |first| editor().count_from(*first)
+    });
     use_effect_with(props.opened, {
         let (editor, source) = (editor.clone(), props.source.clone());
         move |_| editor().set_text(&source)

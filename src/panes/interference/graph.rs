@@ -54,7 +54,9 @@ impl Scene {
     }
 
     fn node_at(&self, point: Point) -> Option<usize> {
-        self.points.iter().rposition(|node| distance(*node, point) <= NODE_RADIUS)
+        (0..self.points.len()).rfind(|&node| {
+            self.shown.hosts[node] == node && distance(self.points[node], point) <= NODE_RADIUS
+        })
     }
 
     fn subject_at(&self, point: Point) -> Option<Subject> {
@@ -85,10 +87,13 @@ pub fn Graph(props: &Props) -> Html {
     let arrangement = (shown.clone(), setting.clone(), *drags);
     let points = use_memo(arrangement.clone(), |_| {
         let keys: Vec<_> = shown.values.iter().map(|&value| key(&focus, value)).collect();
-        layout.borrow_mut().arrange(&keys.iter().map(String::as_str).collect::<Vec<_>>(), &shown.edges)
+        layout.borrow_mut().arrange(
+            &keys.iter().map(String::as_str).collect::<Vec<_>>(),
+            &[&shown.edges[..], &shown.gone].concat(),
+        )
     });
     let paths = use_memo(arrangement, |_| {
-        [path(&points, &shown.edges), path(&points, &shown.moves)].map(AttrValue::from)
+        [&shown.edges, &shown.moves, &shown.gone].map(|edges| AttrValue::from(path(&points, edges)))
     });
     let steered = use_state_eq(|| None::<Camera>);
     use_effect_with(setting, {
@@ -164,13 +169,15 @@ pub fn Graph(props: &Props) -> Html {
             >
                 <svg
                     viewBox={camera.view_box(size)} aria-hidden="true"
-                    class={classes!((shown.edges.len() > 300).then_some("dense"))}
+                    class={classes!((shown.edges.len() > 300).then_some("dense"), focus.moment.as_ref().filter(|moment| !moment.nodes.is_empty()).map(|_| "stepped"))}
                 >
+                    <path class="edge gone" d={&paths[2]} />
+                    <path class="edge gone lit" d={lit(&shown.gone)} />
                     <path class="edge" d={&paths[0]} />
                     <path class="edge move" d={&paths[1]} />
                     <path class="edge lit" d={lit(&shown.edges)} />
                     <path class="edge move lit" d={lit(&shown.moves)} />
-                    {for shown.values.iter().zip(points.iter()).map(|(&value, &point)| node(&focus, value, point))}
+                    {for (0..points.len()).map(|at| node(&focus, shown.values[at], points[shown.hosts[at]], shown.hosts[at] != at))}
                 </svg>
             </div>
             <div class="zoom">
@@ -191,22 +198,31 @@ fn path(points: &[Point], edges: &[[usize; 2]]) -> String {
     path
 }
 
-fn node(focus: &Focus, value: usize, [x, y]: Point) -> Html {
+fn node(focus: &Focus, value: usize, [x, y]: Point, is_merged: bool) -> Html {
     let described = &focus.report.values[value];
+    let stepped = focus.moment.as_ref().and_then(|moment| moment.nodes.get(value));
+    let name = stepped.map_or(&described.name, |node| &node.label);
+    let place = match stepped.filter(|_| described.is_open()) {
+        Some(node) if node.has_left => "stack".to_owned(),
+        Some(node) => node.score.map(|score| score.to_string()).unwrap_or_default(),
+        None => focus.report.place_name(value),
+    };
     let company = focus.lit().next().map(|lit| &lit.related.company).filter(|company| !company.is_empty());
     let class = classes!(
         "node",
-        focus.colour(described.home()),
+        focus.value_colour(value),
+        stepped.is_some_and(|node| node.has_left).then_some("left"),
+        is_merged.then_some("merged"),
         focus.lights_value(value).then_some("lit"),
         company.is_some_and(|company| company.binary_search(&value).is_err()).then_some("absent"),
     );
     // A long name is squeezed to fit its circle.
-    let squeeze = (described.name.chars().count() > 5).then(|| (1.8 * NODE_RADIUS).to_string());
+    let squeeze = (name.chars().count() > 5).then(|| (1.8 * NODE_RADIUS).to_string());
     html! {
         <g {class} transform={format!("translate({x} {y})")}>
             <circle r={NODE_RADIUS.to_string()} />
-            <text y="-1" textLength={squeeze} lengthAdjust="spacingAndGlyphs">{&described.name}</text>
-            <text y="12" class="place">{focus.report.place_name(value)}</text>
+            <text y="-1" textLength={squeeze} lengthAdjust="spacingAndGlyphs">{name}</text>
+            <text y="12" class="place">{place}</text>
         </g>
     }
 }

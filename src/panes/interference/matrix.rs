@@ -48,7 +48,7 @@ pub fn Matrix(props: &Props) -> Html {
     let name = |node: usize| {
         let value = shown.values[node];
         let described = &focus.report.values[value];
-        let class = classes!(focus.colour(described.home()), focus.lights_value(value).then_some("lit"));
+        let class = classes!(focus.value_colour(value), focus.lights_value(value).then_some("lit"));
         html! {
             <span
                 {class} ~style={format!("--at: {}px", node as f32 * cell)}
@@ -75,6 +75,7 @@ pub fn Matrix(props: &Props) -> Html {
                 <div class="down">{for rows.clone().map(name)}</div>
                 <svg width={side.to_string()} height={side.to_string()} aria-hidden="true">
                     <path class="grid" d={format!("{grid}M0 0L{side} {side}")} />
+                    <g>{cells(&shown.gone, "gone")}</g>
                     <g>{cells(&shown.edges, "cell")}</g>
                     <g>{cells(&shown.moves, "move")}</g>
                 </svg>

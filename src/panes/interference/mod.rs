@@ -7,10 +7,12 @@ mod matrix;
 mod subgraph;
 
 use regscope_core::report::Subject;
+use regscope_core::steps::Beside;
 use yew::prelude::*;
 
 use crate::focus::{Arrow, arrow_keys, step, use_focus};
 use crate::shared::Shared;
+use crate::steps::Trays;
 use subgraph::{Centre, Subgraph};
 
 #[derive(PartialEq, Properties)]
@@ -21,9 +23,9 @@ pub struct Props {
 #[component]
 pub fn Interference(props: &Props) -> Html {
     let focus = use_focus();
-    let centre = Centre::of(&focus.report, focus.selected.as_ref().map(|lit| &lit.related));
-    let shown = use_memo((focus.report.clone(), centre), |(report, centre)| {
-        Shared::new(Subgraph::around(report, *centre))
+    let centre = Centre::of(&focus.report, focus.followed().map(|lit| &lit.related));
+    let shown = use_memo((focus.report.clone(), focus.moment.clone(), centre), |(report, moment, centre)| {
+        Shared::new(Subgraph::around(report, *centre).at(moment.as_ref().map_or(&[], |moment| &moment.nodes)))
     });
     let shown = (*shown).clone();
     let onkeydown = arrow_keys(&focus, {
@@ -41,6 +43,7 @@ pub fn Interference(props: &Props) -> Html {
                 <graph::Graph shown={shown.clone()} {onkeydown} />
             }
             <p class="caption">{&shown.caption}</p>
+            <Trays beside={Beside::Interference} />
         </>
     }
 }

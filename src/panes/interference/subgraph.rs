@@ -2,6 +2,7 @@
 
 use regscope_core::error::counted;
 use regscope_core::report::{Edge, Related, Report, Subject};
+use regscope_core::steps::Node;
 
 const MOST_NODES: usize = 150;
 /// A neighbourhood is nearly a clique, so it stops being readable sooner.
@@ -32,6 +33,10 @@ pub struct Subgraph {
     pub edges: Vec<[usize; 2]>,
     /// Pairs of nodes that a copy joins.
     pub moves: Vec<[usize; 2]>,
+    /// The edges of nodes that a step has taken out of the graph.
+    pub gone: Vec<[usize; 2]>,
+    /// For each node, the one that a step has merged it into, or else itself.
+    pub hosts: Vec<usize>,
     /// What the neighbourhood is of. While this stays the same, so does the layout.
     pub topic: String,
     pub caption: String,
@@ -79,7 +84,35 @@ impl Subgraph {
         if !moves.is_empty() {
             caption += &format!(" · {} (dashed)", counted(moves.len(), "move"));
         }
-        Self { values, edges, moves, topic, caption }
+        Self { hosts: (0..values.len()).collect(), gone: Vec::new(), values, edges, moves, topic, caption }
+    }
+
+    /// As it is at a step, where `nodes` has an entry for each value, or none.
+    pub fn at(mut self, nodes: &[Node]) -> Self {
+        if nodes.is_empty() {
+            return self;
+        }
+        for (host, &value) in self.hosts.iter_mut().zip(&self.values) {
+            *host = nodes[value].into.and_then(|into| self.values.binary_search(&into).ok()).unwrap_or(*host);
+        }
+        for edges in [&mut self.edges, &mut self.moves] {
+            for edge in edges.iter_mut() {
+                *edge = edge.map(|node| self.hosts[node]);
+                edge.sort_unstable();
+            }
+            edges.retain(|[a, b]| a != b);
+            edges.sort_unstable();
+            edges.dedup();
+        }
+        let has_left = |edge: &[usize; 2]| edge.iter().any(|&node| nodes[self.values[node]].has_left);
+        self.moves.retain(|edge| !has_left(edge));
+        self.gone = self.edges.extract_if(.., |edge| has_left(edge)).collect();
+        if self.topic.is_empty() {
+            let left = nodes.iter().filter(|node| !node.has_left && node.into.is_none()).count();
+            self.caption =
+                format!("In the graph: {} · {}", counted(left, "node"), counted(self.edges.len(), "edge"));
+        }
+        self
     }
 
     pub fn subject(&self, [a, b]: [usize; 2]) -> Subject {

@@ -56,6 +56,13 @@ impl Drawing<'_> {
         (height - self.rows.start as f32).clamp(-1.0, self.rows.len() as f32 + 1.0) * ROW
     }
 
+    pub fn scan_line(&self, room: f32) -> Html {
+        let width = room.max(self.pitch * self.columns.heads.len() as f32);
+        let line =
+            |height: f32| html! { <path class="scan-line" d={format!("M0 {}h{width}", self.y(height))} /> };
+        html! { {self.focus.moment.as_ref().and_then(|moment| moment.scan).map(line)} }
+    }
+
     pub fn bars(&self) -> Html {
         let bars: Vec<_> = self.in_view().collect();
         bars.chunk_by(|a, b| a.value == b.value).map(|bars| self.value(bars)).collect()
@@ -95,7 +102,8 @@ impl Drawing<'_> {
         let register = bar.place.register();
         let lit = register.is_some_and(|register| self.focus.lights_register(register))
             || (self.by_register && self.focus.lights_value(bar.value));
-        let class = classes!("bar", self.focus.colour(register), lit.then_some("lit"));
+        let colour = if bar.place == Place::Open { "open" } else { self.focus.colour(register) };
+        let class = classes!("bar", colour, lit.then_some("lit"));
         let name = &self.focus.report.values[bar.value].name;
         let named_above = matches!(self.columns.heads[bar.column], Some(Subject::Value(_)));
         let transform = if self.is_wide() && width_of(name) <= self.bar_width() - 10.0 {
@@ -115,7 +123,7 @@ impl Drawing<'_> {
             <>
                 {rectangle(class, x, self.bar_width(), top, bottom)}
                 if transform.is_some() && !named_above {
-                    <text class={classes!("on-bar", register.is_none().then_some("memory"))} {transform}>
+                    <text class={classes!("on-bar", (bar.place == Place::Memory).then_some("memory"))} {transform}>
                         {name}
                     </text>
                 }
@@ -147,7 +155,7 @@ impl Drawing<'_> {
         let label = |head: Option<Subject>| match head {
             Some(Subject::Value(value)) => report.values[value].name.as_str(),
             Some(Subject::Register(register)) => &report.registers[register].name,
-            _ if self.by_register => "mem",
+            _ if self.by_register && self.focus.moment.is_none() => "mem",
             _ => "",
         };
         let upright = heads.iter().all(|head| width_of(label(*head)).max(width_of("r10")) < self.pitch);

@@ -33,17 +33,21 @@ impl Columns {
         Self::new(report, vec![None; lane_count(&lanes)], |value, _| lanes[value])
     }
 
-    /// A column for each register, then as many for memory as are in use at once.
+    /// A column for each register, then as many as are in use at once for memory, or for what has no place yet.
     pub fn by_register(report: &Report) -> Self {
-        let spilled: Vec<_> =
-            (0..report.values.len()).filter(|&value| report.values[value].spilled()).collect();
+        let is_outside = |&value: &usize| {
+            report.values[value].stretches.iter().any(|stretch| stretch.place.register().is_none())
+        };
+        let spilled: Vec<_> = (0..report.values.len()).filter(is_outside).collect();
         let lanes = pack(&spilled.iter().map(|&value| extent(report.values[value].hull)).collect::<Vec<_>>());
         let registers = report.registers.len();
         let mut heads: Vec<_> = (0..registers).map(|register| Some(Subject::Register(register))).collect();
         heads.resize(registers + lane_count(&lanes), None);
         Self::new(report, heads, |value, place| match place {
             Place::Register(register) => register,
-            Place::Memory => registers + lanes[spilled.partition_point(|&earlier| earlier < value)],
+            Place::Memory | Place::Open => {
+                registers + lanes[spilled.partition_point(|&earlier| earlier < value)]
+            }
         })
     }
 

@@ -3,6 +3,7 @@
 mod bars;
 mod columns;
 mod pressure;
+mod table;
 
 use std::ops::Range;
 
@@ -19,6 +20,7 @@ use crate::hooks::{NARROW_SCREEN, Viewport, use_media_query, use_viewport};
 use crate::shared::Shared;
 use bars::Drawing;
 use columns::Columns;
+pub use table::LiveSets;
 
 /// As high as the strip above the editor, so that rows are level with lines; `--heading`.
 const HEADING: f32 = 46.0;
@@ -108,7 +110,7 @@ pub fn Intervals(props: &Props) -> Html {
                 <div class="track listing" ~style={format!("width: {left_width}px; --loops: {loops_width}px")}>
                     <div class="track-heading">
                         if !report.as_typed && !report.rows.is_empty() {
-                            <span>{"The code that was allocated"}</span>
+                            <span>{focus.moment.as_ref().filter(|moment| moment.is_rewritten).map_or("The code that was allocated", |_| "This round's code")}</span>
                         }
                     </div>
                     {bands(!level_with_input)}
@@ -127,7 +129,7 @@ pub fn Intervals(props: &Props) -> Html {
                         </svg>
                     </div>
                     {bands(false)}
-                    {layer(bars_width, drawing.bars())}
+                    {layer(bars_width, html! { <>{drawing.scan_line(room)}<g>{drawing.bars()}</g></> })}
                 </div>
                 <div class="pressures">
                     for file in files {
@@ -156,7 +158,7 @@ fn bands(focus: &Focus, rows: Range<usize>, with_code: bool) -> Html {
         html! {
             <div key={index} {class} data-subject={tag(Subject::Row(index))}>
                 if with_code {
-                    <span class="number">{row.source_line.map(|line| line + 1)}</span>
+                    <span class="number">{row.source_line.map(|line| line + report.first_line)}</span>
                     {code_text(focus, &row.text, &report.row_tokens(index))}
                 }
             </div>

@@ -6,7 +6,7 @@ use super::Allocation;
 use super::choice::{Act, Chooser, Decision, Question};
 use super::round::NodeId;
 use crate::error::Result;
-use crate::ir::Var;
+use crate::ir::{Function, Var};
 use crate::target::Reg;
 
 /// Why a value lost its register. Instructions are those that went into the allocator.
@@ -44,7 +44,24 @@ pub struct Member {
     pub inst: Option<u32>,
 }
 
-/// Nodes are indices into the last `Round`'s list.
+/// A node's standing in the graph. For greedy colouring, `degree` is the score that decides its turn.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Degree {
+    pub node: NodeId,
+    pub degree: u32,
+    pub cost: f32,
+}
+
+/// What a round's events refer to. It is kept only while they are.
+#[derive(Clone, Debug)]
+pub struct RoundRecord {
+    /// Each node's variables.
+    pub nodes: Vec<Vec<Var>>,
+    /// The round's code unless that is the input, and what each of its variables stands for.
+    pub rewritten: Option<(Function, Vec<Member>)>,
+}
+
+/// Nodes are indices into the last `Round`'s list, and positions are in that round's code.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
     /// The events that follow belong to the function with this index.
@@ -56,6 +73,23 @@ pub enum Event {
     /// Colouring starts again with this many registers.
     Try {
         registers: u32,
+    },
+    /// These have changed, through the event before.
+    Degrees(Vec<Degree>),
+    /// The scan comes to an interval.
+    Reach {
+        node: NodeId,
+        position: u32,
+        end: u32,
+    },
+    /// The scan comes to a block, which starts with these nodes in registers.
+    Block {
+        inst: u32,
+        residents: Vec<(NodeId, Reg)>,
+    },
+    /// The next `Assign`, `Split` or `GiveUp` holds from here on, and not for the node's whole life.
+    At {
+        position: u32,
     },
     Assign {
         node: NodeId,
@@ -91,7 +125,12 @@ pub enum Event {
     Coalesce {
         node: NodeId,
         into: NodeId,
+        /// How far into the other's run of registers it lies.
+        offset: u8,
         test: CoalesceTest,
+        /// The two figures of Briggs's test.
+        significant: u32,
+        colors: u32,
     },
     /// It is coalesced with a machine register.
     Fix {
@@ -123,6 +162,7 @@ pub struct Trace {
     pub events: Option<Vec<Event>>,
     /// The sizes of the first round's `Try` events, which are kept even when the events are not.
     pub(super) tries: Vec<u32>,
+    pub(super) rounds: Vec<RoundRecord>,
     chooser: Option<Box<Chooser>>,
 }
 
@@ -158,6 +198,17 @@ impl Trace {
         if self.tries.last().is_none_or(|&last| last < registers) {
             self.tries.push(registers);
         }
+    }
+
+    pub(super) fn is_on(&self) -> bool {
+        self.events.is_some()
+    }
+
+    /// Reports a change of place that holds from a position on.
+    #[inline]
+    pub(super) fn emit_at(&mut self, position: u32, event: impl FnOnce() -> Event) {
+        self.emit(|| Event::At { position });
+        self.emit(event);
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 use super::choice::{Act, Decision, Objection, Occasion};
 use super::graph::{Colors, Graph, choose_color, strike};
 use super::round::{NodeId, Round, hinted, partners};
-use super::{Cause, Event, Outcome, Trace};
+use super::{Cause, Degree, Event, Outcome, Trace};
 use crate::error::Result;
 use crate::settings::{Options, Order, Pick};
 
@@ -41,6 +41,12 @@ pub fn color(graph: Graph, options: &Options, trace: &mut Trace) -> Colors {
         (0..count as NodeId).map(|node| rank(node, scores[node as usize])).collect();
     let (mut bases, mut is_done, mut given_up) = (vec![None; count], vec![false; count], Vec::new());
     let mut last = None;
+    let standing = |node: NodeId, scores: &[u32]| Degree {
+        node,
+        degree: scores[node as usize],
+        cost: graph.nodes[node as usize].cost,
+    };
+    trace.emit(|| Event::Degrees((0..count as NodeId).map(|node| standing(node, &scores)).collect()));
     for _ in 0..count {
         // A node is queued again whenever its score rises, and only its first turn counts.
         let mut turns = std::iter::from_fn(|| queue.pop()).map(|rank| !(rank as NodeId));
@@ -73,6 +79,9 @@ pub fn color(graph: Graph, options: &Options, trace: &mut Trace) -> Colors {
                 queue.push(rank(other, scores[other as usize]));
             }
         }
+        trace.emit(|| {
+            Event::Degrees(graph.neighbors(node).map(|(other, _)| standing(other, &scores)).collect())
+        });
     }
     (bases, given_up)
 }

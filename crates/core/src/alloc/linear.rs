@@ -34,6 +34,8 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
         if stacked > 0 { round.by_number() } else { (0..round.nodes.len() as NodeId).collect() };
     unhandled.sort_by_key(|&node| scan.bookings.interval(node).start);
     for node in unhandled {
+        let Range { start: position, end } = scan.bookings.interval(node);
+        scan.trace.emit(|| Event::Reach { node, position, end });
         if scan.trace.is_choosing() && scan.follow_chooser(node) {
             continue;
         }

@@ -35,7 +35,7 @@ use smallvec::SmallVec;
 pub use bare::color_graph;
 pub use choice::{Chooser, Move, Offer, Question, Verb, node_names};
 pub use constraints::{Shortage, least_budget};
-pub use event::{Cause, CoalesceTest, Event, Member, Trace};
+pub use event::{Cause, CoalesceTest, Degree, Event, Member, RoundRecord, Trace};
 pub use plan::Plan;
 
 use self::constraints::{Decisions, Demands};
@@ -102,6 +102,8 @@ pub struct Allocation {
 
     /// With `doubling`, the numbers of registers that were tried.
     pub tries: Vec<u32>,
+    /// Empty unless a trace was requested.
+    pub rounds: Vec<RoundRecord>,
 }
 
 /// Needs a sheltered function whose instructions' origins are their own indices.
@@ -118,8 +120,8 @@ pub fn allocate(
         Some(allocator) => {
             let (round, pieces, mut spills) = in_rounds(allocator, &demands, trace)?;
             let (plan, homes) = (pieces::plan(&round, &pieces), pieces::homes(&round, &pieces, &mut spills));
-            let tries = std::mem::take(&mut trace.tries);
-            (round.code.annotated(function), plan, Allocation { homes, spills, tries })
+            let (tries, rounds) = (std::mem::take(&mut trace.tries), std::mem::take(&mut trace.rounds));
+            (round.code.annotated(function), plan, Allocation { homes, spills, tries, rounds })
         }
         None => {
             let (plan, allocation) = ssa::allocate(&demands, trace);
@@ -152,6 +154,9 @@ fn in_rounds<'a>(
     let mut round = Round::first(demands)?;
     loop {
         trace.emit(|| Event::Round { number: round.number, nodes: round.describe_nodes() });
+        if trace.is_on() {
+            trace.rounds.push(round.record());
+        }
         let nodes = match allocator(&round, trace)? {
             Outcome::Placed(pieces) => return Ok((round, pieces, spills)),
             Outcome::GaveUp(nodes) => nodes,

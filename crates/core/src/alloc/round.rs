@@ -6,7 +6,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::constraints::{Decisions, Demands, Rewritten, Temporary, rewrite};
-use super::{Cause, Location, Member, Outcome, Piece, Pieces};
+use super::{Cause, Location, Member, Outcome, Piece, Pieces, RoundRecord};
 use crate::analysis::{Flow, Interference, Intervals, Lists, Position, Range};
 use crate::error::Result;
 use crate::ir::{Function, Op, Var};
@@ -269,12 +269,27 @@ impl<'a> Round<'a> {
         pieces
     }
 
-    pub fn describe_nodes(&self) -> Vec<Vec<Member>> {
-        let member = |&var: &Var| match self.temporary(var) {
+    fn member(&self, var: Var) -> Member {
+        match self.temporary(var) {
             Some(Temporary { holds, inst }) => Member { var: holds, inst },
             None => Member { var: Some(var), inst: None },
-        };
-        self.nodes.iter().map(|node| node.members.iter().map(member).collect()).collect()
+        }
+    }
+
+    pub fn describe_nodes(&self) -> Vec<Vec<Member>> {
+        self.nodes.iter().map(|node| node.members.iter().map(|&var| self.member(var)).collect()).collect()
+    }
+
+    pub fn record(&self) -> RoundRecord {
+        let code = self.function();
+        let is_rewritten = self.number > 1
+            || !self.code.temporaries.is_empty()
+            || code.body.len() != self.original.body.len();
+        RoundRecord {
+            nodes: self.nodes.iter().map(|node| node.members.to_vec()).collect(),
+            rewritten: is_rewritten
+                .then(|| (code.clone(), code.vars.keys().map(|var| self.member(var)).collect())),
+        }
     }
 }
 

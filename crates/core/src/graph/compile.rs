@@ -71,6 +71,7 @@ pub fn compile(source: &str, config: Config, request: &Request) -> Result<Compil
         flows,
         allocations,
         events: trace.events.unwrap_or_default(),
+        hazard_events: Vec::new(),
         question,
         is_own_source: false,
         output,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::pending::{Entry, Key, Pending, dependency, opened};
-use super::{Awaited, Cure, Inserted};
+use super::{Awaited, Cure, Event, EventKind, Inserted};
 use crate::analysis::{Block, Cfg};
 use crate::ir::{Function, Mark, Op};
 use crate::settings::Scope;
@@ -35,6 +35,32 @@ pub struct Dataflow<'a> {
 /// Sees an instruction before its own marks, if it has any, and then once all its waits are done.
 type Visitor<'v> = &'v mut dyn FnMut(usize, &Pending, bool);
 
+/// Collects events, or ignores them without even making them.
+struct Log<'e>(Option<&'e mut Vec<Event>>);
+
+impl Log<'_> {
+    fn emit(&mut self, at: usize, pending: &Pending, kind: impl FnOnce() -> EventKind) {
+        if let Some(events) = &mut self.0 {
+            events.push(Event { at: at as u32, kind: kind(), pending: pending.outstanding() });
+        }
+    }
+
+    /// Comes before `output` is joined to `input`.
+    fn join(&mut self, from: &Block, to: &Block, output: &Pending, input: &Pending) {
+        if let Some(events) = self.0.as_mut().filter(|_| to.preds.len() > 1) {
+            let mut joined = input.clone();
+            joined.join(output);
+            let (known, mut pending) = (input.outstanding(), joined.outstanding());
+            pending.retain(|outstanding| !known.contains(outstanding));
+            events.push(Event {
+                at: from.end as u32 - 1,
+                kind: EventKind::Join { to: to.start as u32 },
+                pending,
+            });
+        }
+    }
+}
+
 impl<'a> Dataflow<'a> {
     pub fn new(code: &'a Function, target: &'a Target, guarded: &[bool], phase: Phase, scope: Scope) -> Self {
         let belongs = |&hazard: &usize| match target.hazards[hazard].remedy {
@@ -54,12 +80,12 @@ impl<'a> Dataflow<'a> {
         }
     }
 
-    pub fn needs(&self) -> Vec<Need> {
-        self.solve(&mut |_, _, _| {})
+    pub fn needs(&self, events: Option<&mut Vec<Event>>) -> Vec<Need> {
+        self.solve(Log(events), &mut |_, _, _| {})
     }
 
     pub fn visit_pending(&self, mut visit: impl FnMut(usize, &mut dyn Iterator<Item = (Reg, u8)>)) {
-        self.solve(&mut |at, pending, has_waited| {
+        self.solve(Log(None), &mut |at, pending, has_waited| {
             if has_waited {
                 visit(
                     at,
@@ -72,7 +98,7 @@ impl<'a> Dataflow<'a> {
     /// For each wait that the code has, the operations that the instruction it guards depends on.
     pub fn written_waits(&self) -> Vec<Inserted> {
         let mut found = Vec::new();
-        self.solve(&mut |at, pending, has_waited| {
+        self.solve(Log(None), &mut |at, pending, has_waited| {
             let body = &self.code.body;
             let Some(consumer) = (at..body.len())
                 .find(|&next| !matches!(body[next].op, Op::Nop | Op::Wait))
@@ -102,17 +128,22 @@ impl<'a> Dataflow<'a> {
         found
     }
 
-    fn solve(&self, visit: Visitor) -> Vec<Need> {
+    fn solve(&self, mut log: Log, visit: Visitor) -> Vec<Need> {
         let mut needs = Vec::new();
         if self.hazards.is_empty() {
             return needs;
         }
+        log.emit(0, &Pending::default(), || EventKind::Start { delays: self.phase == Phase::Delays });
         let blocks = &self.cfg.blocks;
         let mut inputs = vec![Pending::default(); blocks.len()];
         let mut stale: BTreeSet<usize> =
             (0..blocks.len()).filter(|&block| !blocks[block].succs.is_empty()).collect();
         while let Some(block) = stale.pop_first() {
-            let output = self.transfer(&blocks[block], inputs[block].clone(), None, &mut |_, _, _| {});
+            let output =
+                self.transfer(&blocks[block], inputs[block].clone(), None, &mut |_, _, _| {}, &mut log);
+            for &succ in &blocks[block].succs {
+                log.join(&blocks[block], &blocks[succ as usize], &output, &inputs[succ as usize]);
+            }
             stale.extend(
                 blocks[block]
                     .succs
@@ -122,7 +153,9 @@ impl<'a> Dataflow<'a> {
             );
         }
         for (block, input) in blocks.iter().zip(inputs) {
-            self.transfer(block, input, Some(&mut needs), visit);
+            // The last trip through any other block was just the same, and is in the log.
+            let mut log = Log(log.0.as_deref_mut().filter(|_| block.succs.is_empty()));
+            self.transfer(block, input, Some(&mut needs), visit, &mut log);
         }
         needs
     }
@@ -133,19 +166,20 @@ impl<'a> Dataflow<'a> {
         mut pending: Pending,
         mut needs: Option<&mut Vec<Need>>,
         visit: Visitor,
+        log: &mut Log,
     ) -> Pending {
+        log.emit(block.start, &pending, || EventKind::Enter);
         let mut opens_block = self.scope == Scope::Block;
         for (at, inst) in
             block.insts().zip(&self.code.body[block.insts()]).filter(|(_, inst)| inst.op.is_instruction())
         {
             let access = Access::of(inst, self.code, self.target);
-            let mut record = |cure: Cure, entries: &mut dyn Iterator<Item = &Entry>| {
+            let mut record = |cure: Cure, pending: &Pending, is_cause: &dyn Fn(&Entry) -> bool| {
+                let causes = || pending.0.iter().filter(|entry| is_cause(entry));
+                let awaited = || causes().flat_map(|entry| self.awaited(entry, &access)).collect();
+                log.emit(at, pending, || EventKind::Need { cure, awaited: awaited() });
                 if let Some(needs) = &mut needs {
-                    needs.push(Need {
-                        inst: at,
-                        cure,
-                        awaited: entries.flat_map(|entry| self.awaited(entry, &access)).collect(),
-                    });
+                    needs.push(Need { inst: at, cure, awaited: awaited() });
                 }
             };
             match self.phase {
@@ -160,21 +194,21 @@ impl<'a> Dataflow<'a> {
                     }
                     for queue in self.target.queues().filter(|&queue| opens_block && self.is_used(queue)) {
                         if !inst.marks.contains(&Mark::Wait { queue, count: 0 }) {
-                            record(
-                                Cure::Wait { queue, count: 0 },
-                                &mut pending.0.iter().filter(|entry| entry.key.queue == Some(queue)),
-                            );
+                            record(Cure::Wait { queue, count: 0 }, &pending, &|entry| {
+                                entry.key.queue == Some(queue)
+                            });
                             pending.wait(self.target, queue, 0);
                         }
                     }
                     opens_block = false;
                     while let Some((queue, count)) = self.next_wait(&pending, &access) {
                         let is_cause =
-                            |entry: &&Entry| entry.key.queue == Some(queue) && self.must_wait(entry, &access);
-                        record(Cure::Wait { queue, count }, &mut pending.0.iter().filter(is_cause));
+                            |entry: &Entry| entry.key.queue == Some(queue) && self.must_wait(entry, &access);
+                        record(Cure::Wait { queue, count }, &pending, &is_cause);
                         pending.wait(self.target, queue, count);
                     }
                     visit(at, &pending, true);
+                    log.emit(at, &pending, || EventKind::Ready);
                     self.count_operation(&mut pending, &access);
                     self.issue(&mut pending, at, &access);
                 }
@@ -184,16 +218,14 @@ impl<'a> Dataflow<'a> {
                     };
                     let cycles = pending.0.iter().map(owed).max().unwrap_or(0);
                     if cycles > 0 {
-                        record(
-                            Cure::Delay(cycles),
-                            &mut pending.0.iter().filter(|entry| owed(entry) == cycles),
-                        );
+                        record(Cure::Delay(cycles), &pending, &|entry| owed(entry) == cycles);
                     }
                     self.pass_cycles(&mut pending, cycles + access.issue_cycles);
                     self.issue(&mut pending, at, &access);
                     self.pass_cycles(&mut pending, access.idle_cycles);
                 }
             }
+            log.emit(at, &pending, || EventKind::Issue);
         }
         pending
     }

@@ -5,6 +5,7 @@
 //! so it ends although a new wait shrinks the output. The code changes once, after it has ended.
 
 mod dataflow;
+mod event;
 mod notes;
 mod pending;
 mod tokens;
@@ -12,6 +13,7 @@ mod tokens;
 use serde::{Deserialize, Serialize};
 
 use self::dataflow::{Dataflow, Need, Phase};
+pub use self::event::{Event, EventKind, Outstanding};
 pub use self::notes::add_notes;
 use crate::ir::{Function, Inst, Mark, Op, Reason};
 use crate::settings::{Config, Scope};
@@ -67,6 +69,15 @@ impl Inserted {
 
 /// Adds what the rules that are on ask for, and returns it in the order of the code.
 pub fn insert(code: &mut Function, config: &Config) -> Vec<Inserted> {
+    insert_traced(code, config, None)
+}
+
+/// The same, adding to `events` how it went.
+pub fn insert_traced(
+    code: &mut Function,
+    config: &Config,
+    mut events: Option<&mut Vec<Event>>,
+) -> Vec<Inserted> {
     let target = &config.target;
     let guarded: Vec<bool> = (0..target.hazards.len()).map(|hazard| config.guards(hazard)).collect();
     let mut inserted = Vec::new();
@@ -75,8 +86,15 @@ pub fn insert(code: &mut Function, config: &Config) -> Vec<Inserted> {
     }
     tokens::assign(code, target, &guarded);
     for phase in [Phase::Waits, Phase::Delays] {
-        let needs = Dataflow::new(code, target, &guarded, phase, config.options.scope).needs();
-        apply(code, target, needs, &mut inserted);
+        let needs =
+            Dataflow::new(code, target, &guarded, phase, config.options.scope).needs(events.as_deref_mut());
+        if !needs.is_empty() {
+            let moved_to = apply(code, target, needs, &mut inserted);
+            events
+                .iter_mut()
+                .flat_map(|events| events.iter_mut())
+                .for_each(|event| event.renumber(&moved_to));
+        }
     }
     inserted.sort_by_key(|entry| entry.consumer);
     inserted
@@ -98,10 +116,8 @@ pub fn explain_waits(code: &Function, target: &Target) -> Vec<Inserted> {
         .written_waits()
 }
 
-fn apply(code: &mut Function, target: &Target, needs: Vec<Need>, inserted: &mut Vec<Inserted>) {
-    if needs.is_empty() {
-        return;
-    }
+/// Returns each instruction's new index.
+fn apply(code: &mut Function, target: &Target, needs: Vec<Need>, inserted: &mut Vec<Inserted>) -> Vec<u32> {
     let (mut needs, earlier) = (needs.into_iter().peekable(), inserted.len());
     let old = std::mem::take(&mut code.body);
     code.body.reserve(old.len() + needs.len());
@@ -133,6 +149,7 @@ fn apply(code: &mut Function, target: &Target, needs: Vec<Need>, inserted: &mut 
                 (moved_to[entry.holder as usize], moved_to[entry.consumer as usize]);
         }
     }
+    moved_to
 }
 
 /// Puts a wait on the instruction, or on a carrier at or after `start`, whose index it returns.

@@ -19,6 +19,8 @@ pub struct Builder<'a> {
     pub report: Report,
     /// The register behind each of the report's, in rising order.
     registers: Vec<Reg>,
+    /// Whether the allocation is unfinished, so that a value which is nowhere is yet to be placed.
+    pub is_under_way: bool,
 }
 
 impl Report {
@@ -29,33 +31,37 @@ impl Report {
     }
 
     pub fn new(compilation: &Compilation, source: &str) -> Report {
-        let Compilation { input, read, .. } = compilation;
+        let Compilation { input, code, .. } = compilation;
         let Layout { as_typed, rows, slots } = Layout::of(compilation, source);
+        let report = Report {
+            finished: compilation.finished(),
+            warnings: compilation
+                .warnings
+                .iter()
+                .map(|warning| Problem {
+                    lines_from: compilation.config.options.lines_from,
+                    ..Problem::new(warning.clone(), source)
+                })
+                .collect(),
+            figures: figures::figures(compilation),
+            gain: figures::gain(&compilation.stats),
+            tries: compilation.allocations[0].tries.clone(),
+            fingerprint: link::fingerprint(&compilation.output),
+            has_picture: compilation.has_picture(),
+            as_typed,
+            rows,
+            ..Report::about(compilation)
+        };
+        let mentioned = code.functions.iter().flat_map(|function| {
+            let operands = function.body.iter().flat_map(|inst| inst.operands());
+            operands.filter_map(|operand| function.vars[operand.var()?].register)
+        });
+        let colors =
+            compilation.graph.iter().flat_map(|colored| colored.assignment.0.iter().flatten().copied());
         let mut builder = Builder::new(
             compilation,
-            Report {
-                finished: compilation.finished(),
-                warnings: compilation
-                    .warnings
-                    .iter()
-                    .map(|warning| Problem::new(warning.clone(), source))
-                    .collect(),
-                figures: figures::figures(compilation),
-                gain: figures::gain(&compilation.stats),
-                tries: compilation.allocations[0].tries.clone(),
-                fingerprint: link::fingerprint(&compilation.output),
-                language: compilation.config.options.language,
-                stage: read.stage,
-                entry_point: read.entry_point.clone(),
-                entry_points: read.entry_points.clone(),
-                has_picture: compilation.has_picture(),
-                as_typed,
-                rows,
-                edges: Some(Vec::new()),
-                edges_are_overlaps: compilation.interference().conflicts == Conflicts::Overlap
-                    && compilation.graph.is_none(),
-                ..Report::default()
-            },
+            report,
+            Vec::from_iter(mentioned.chain(colors).collect::<BTreeSet<_>>()),
         );
         if let Some(colored) = &compilation.graph {
             builder.add_graph(colored, source);
@@ -74,18 +80,27 @@ impl Report {
         builder.add_faults(&lines);
         builder.finish()
     }
+
+    /// What holds of a compilation before anything is allocated.
+    pub(super) fn about(compilation: &Compilation) -> Report {
+        let Compilation { read, config, .. } = compilation;
+        Report {
+            language: config.options.language,
+            stage: read.stage,
+            entry_point: read.entry_point.clone(),
+            entry_points: read.entry_points.clone(),
+            first_line: config.options.lines_from.number(),
+            edges: Some(Vec::new()),
+            edges_are_overlaps: compilation.interference().conflicts == Conflicts::Overlap
+                && compilation.graph.is_none(),
+            ..Report::default()
+        }
+    }
 }
 
 impl<'a> Builder<'a> {
-    fn new(compilation: &'a Compilation, mut report: Report) -> Self {
+    pub fn new(compilation: &'a Compilation, mut report: Report, registers: Vec<Reg>) -> Self {
         let Compilation { code, machine, stats, .. } = compilation;
-        let mentioned = code.functions.iter().flat_map(|function| {
-            let operands = function.body.iter().flat_map(|inst| inst.operands());
-            operands.filter_map(|operand| function.vars[operand.var()?].register)
-        });
-        let colors =
-            compilation.graph.iter().flat_map(|colored| colored.assignment.0.iter().flatten().copied());
-        let registers = Vec::from_iter(mentioned.chain(colors).collect::<BTreeSet<_>>());
         report.registers.extend(registers.iter().map(|&reg| {
             let (file, number) = machine.target.locate(reg);
             Register { name: code.register_name(reg, &machine.target), file, number: number as usize }
@@ -99,14 +114,14 @@ impl<'a> Builder<'a> {
             peak: file.max_live as usize,
             peak_row: 0,
         }));
-        Builder { compilation, report, registers }
+        Builder { compilation, report, registers, is_under_way: false }
     }
 
     pub fn register_id(&self, reg: Reg) -> Option<usize> {
         self.registers.binary_search(&reg).ok()
     }
 
-    fn finish(self) -> Report {
+    pub fn finish(self) -> Report {
         let Builder { compilation, mut report, .. } = self;
         for (index, file) in report.files.iter_mut().enumerate() {
             file.peak_row = report.rows.iter().position(|row| row.pressure(index) == file.peak).unwrap_or(0);

@@ -14,6 +14,7 @@ mod origin;
 mod passes;
 mod problem;
 mod rows;
+mod scene;
 mod subject;
 #[cfg(test)]
 mod tests;
@@ -29,8 +30,10 @@ pub use blocks::Block;
 pub use figures::{Comparison, Figure, Gain, budget_without_spills, compare_allocators};
 pub use passes::{Change, PassLine, PassReport};
 pub use problem::Problem;
+pub(crate) use scene::Scene;
 pub use subject::{Related, Subject};
 pub use tokens::{Token, TokenKind, utf16_column};
+pub(crate) use values::ValueIds;
 pub use why::{Explanation, Phrase};
 
 use crate::error::counted;
@@ -67,6 +70,8 @@ pub struct Report {
     /// Whether the rows are the source's own lines.
     pub as_typed: bool,
     pub rows: Vec<Row>,
+    /// The number that the source's first line goes by.
+    pub first_line: usize,
     /// The first and last row of each loop.
     pub loops: Vec<[usize; 2]>,
     /// `None` if the graph is too large to send.
@@ -128,6 +133,8 @@ pub struct Spill {
 pub enum Place {
     Register(usize),
     Memory,
+    /// Part-way through allocation: not decided yet.
+    Open,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -153,7 +160,7 @@ pub struct Operand {
     pub faulty: bool,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Row {
     pub text: String,
     pub source_line: Option<usize>,
@@ -262,6 +269,11 @@ impl Value {
         [self.live.first().map_or(0.0, |first| first[0]), self.live.last().map_or(0.0, |last| last[1])]
     }
 
+    /// Whether nothing is decided yet about where it lives.
+    pub fn is_open(&self) -> bool {
+        self.stretches.iter().all(|stretch| stretch.place == Place::Open) && !self.stretches.is_empty()
+    }
+
     pub fn spilled(&self) -> bool {
         self.stretches.iter().any(|stretch| stretch.place == Place::Memory)
     }
@@ -303,7 +315,7 @@ impl Report {
     /// "line 5": the source line of a row.
     pub fn row_name(&self, row: usize) -> String {
         let line = self.rows.get(row).and_then(|row| row.source_line);
-        line.map_or("the start".to_owned(), |line| format!("line {}", line + 1))
+        line.map_or("the start".to_owned(), |line| format!("line {}", line + self.first_line))
     }
 
     /// "3 registers", "3 SGPRs"
@@ -323,9 +335,17 @@ impl Report {
         let value = &self.values[value];
         let Some(home) = value.home() else {
             let memory = if self.is_graph() { "spill" } else { "mem" };
-            return if value.spilled() { memory } else { "none" }.to_owned();
+            return if value.spilled() {
+                memory
+            } else if value.is_open() {
+                ""
+            } else {
+                "none"
+            }
+            .to_owned();
         };
-        let moves = value.stretches.iter().any(|stretch| stretch.place != Place::Register(home));
+        let moves =
+            value.stretches.iter().any(|stretch| stretch.place.register().is_some_and(|other| other != home));
         format!("{}{}", self.registers[home].name, if moves { "+" } else { "" })
     }
 

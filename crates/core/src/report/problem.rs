@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::utf16_column;
+use crate::settings::FirstLine;
 use crate::{Error, Lines};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -14,6 +15,8 @@ pub struct Problem {
     pub place: Option<TextPlace>,
     /// A setting and the value that would let the program through.
     pub remedy: Option<(String, String)>,
+    /// How its line is counted when it is shown.
+    pub lines_from: FirstLine,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,14 +38,14 @@ impl Problem {
                 columns: column(bytes.start)..column(bytes.end),
             }
         });
-        Problem { message: error.message, place, remedy: error.remedy }
+        Problem { message: error.message, place, remedy: error.remedy, lines_from: FirstLine::One }
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.place {
-            Some(place) => write!(f, "line {}: {}", place.line + 1, self.message),
+            Some(place) => write!(f, "line {}: {}", place.line + self.lines_from.number(), self.message),
             None => f.write_str(&self.message),
         }
     }

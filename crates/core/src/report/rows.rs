@@ -71,7 +71,7 @@ impl Layout {
     }
 
     /// A row for each printed line.
-    fn listed(program: &Program, target: &Target, source: &str) -> Layout {
+    pub fn listed(program: &Program, target: &Target, source: &str) -> Layout {
         let lines = Lines::new(source);
         let whole = |row| Slot { row, top: 0.0, size: 1.0 };
         // Only an entry without inputs has an instruction that is not printed: its first.

@@ -82,7 +82,10 @@ impl Report {
     pub fn code_tokens(&self, line: usize) -> Vec<Token> {
         let line = &self.code[line];
         tokens(&line.text, Language::Ir, &line.operands, |operand| {
-            Some(&self.registers[operand.register?].name)
+            operand
+                .register
+                .map(|register| &self.registers[register].name)
+                .or_else(|| self.value_name(operand))
         })
     }
 }
@@ -101,10 +104,10 @@ fn tokens<'a>(
         let word = &text[range.clone()];
         // In `r1 = r1 + 1` the two may hold different values.
         let written = assignment.is_some_and(|assignment| position < assignment);
-        // The second web of `x` is called `x'2`.
+        // The second web of `x` is called `x'2`, and its temporary for instruction 4 `x@4`.
         let suffix = |operand| {
             let name = name(operand)?;
-            let own = name.strip_prefix(word).filter(|rest| rest.is_empty() || rest.starts_with('\''));
+            let own = name.strip_prefix(word).filter(|rest| rest.is_empty() || rest.starts_with(['\'', '@']));
             own.or_else(|| component_of(name, word).filter(|_| language.needs_front_end()))
         };
         let named = operands.iter().filter(|operand| suffix(*operand).is_some());

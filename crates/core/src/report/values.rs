@@ -94,11 +94,11 @@ impl Builder<'_> {
         ids
     }
 
-    fn place(&self, location: Location) -> Option<Place> {
+    pub(super) fn place(&self, location: Location) -> Option<Place> {
         match location {
             Location::Register(reg) => self.register_id(reg).map(Place::Register),
             Location::Slot(_) => Some(Place::Memory),
-            Location::Constant => None,
+            Location::Constant => self.is_under_way.then_some(Place::Open),
         }
     }
 
@@ -189,10 +189,14 @@ impl Builder<'_> {
         let edges =
             self.report.edges.take().filter(|edges| most_edges.saturating_add(edges.len()) <= MOST_EDGES);
         self.report.edges = edges.and_then(|mut edges| {
-            edges.extend(self.compilation.edges(part.index).ok()?.iter().filter_map(|edge| {
-                let [a, b] = [ids[edge.a]?, ids[edge.b]?];
-                Some(Edge { values: [a.min(b), a.max(b)], row: part.slots[edge.inst as usize].row })
-            }));
+            edges.extend(
+                self.compilation.interference().edges(part.input, part.flow).ok()?.iter().filter_map(
+                    |edge| {
+                        let [a, b] = [ids[edge.a]?, ids[edge.b]?];
+                        Some(Edge { values: [a.min(b), a.max(b)], row: part.slots[edge.inst as usize].row })
+                    },
+                ),
+            );
             Some(edges)
         });
     }

@@ -129,9 +129,23 @@ impl Coloring<'_> {
                 self.trace.emit(|| Event::Fix { node, base, test });
                 self.fix(node, base);
             }
-            Ok(Union::Merge { merger: merger @ Merger { node, into, .. }, colors, test }) => {
-                self.trace.emit(|| Event::Coalesce { node, into, test });
-                self.with_edges_noted(merger, |coloring| coloring.combine(merger, colors));
+            Ok(Union::Merge { merger: merger @ Merger { node, into, offset }, colors, test }) => {
+                self.with_edges_noted(merger, |coloring| {
+                    if coloring.trace.is_on() {
+                        let (significant, colors) =
+                            coloring.briggs_figures(merger, colors.count_ones(..) as u32);
+                        coloring.trace.emit(|| Event::Coalesce {
+                            node,
+                            into,
+                            offset,
+                            test,
+                            significant,
+                            colors,
+                        });
+                    }
+                    coloring.combine(merger, colors);
+                });
+                self.report_degrees_around(into);
             }
             Ok(Union::Already) | Err(Objection::Interfere) => {}
             Err(_) => return self.move_states[index as usize] = MoveState::Waiting(self.degree_sum(index)),
@@ -246,9 +260,15 @@ impl Coloring<'_> {
         }
     }
 
-    /// The merged node's significant neighbours cannot take all its colours. A neighbour of both
-    /// ends counts with the lower degree that merging would give it.
+    /// The merged node's significant neighbours cannot take all its colours.
     fn briggs(&self, merger: Merger, colors: u32) -> Result<(), Objection> {
+        let (significant, colors) = self.briggs_figures(merger, colors);
+        if significant < colors { Ok(()) } else { Err(Objection::Briggs { significant, colors }) }
+    }
+
+    /// What the merged node's significant neighbours can take, and its number of colours. A neighbour
+    /// of both ends counts with the lower degree that merging would give it.
+    fn briggs_figures(&self, merger: Merger, colors: u32) -> (u32, u32) {
         let Merger { node, into, offset } = merger;
         let counts =
             |&(other, _): &(NodeId, Clash)| other != node && other != into && self.is_significant(other);
@@ -270,11 +290,7 @@ impl Coloring<'_> {
         }
         // Named registers count as neighbours, as they do in a textbook.
         let all = self.figures(into).1;
-        if taken < colors {
-            Ok(())
-        } else {
-            Err(Objection::Briggs { significant: taken + all - colors, colors: all })
-        }
+        (taken + all - colors, all)
     }
 
     /// Every neighbour of one end is insignificant or already in the other end's way.

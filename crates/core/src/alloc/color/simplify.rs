@@ -7,7 +7,7 @@ use super::coalesce::MoveState;
 use crate::alloc::choice::Occasion;
 use crate::alloc::graph::{Clash, Graph};
 use crate::alloc::round::{NodeId, Seat};
-use crate::alloc::{Cause, Event, Trace};
+use crate::alloc::{Cause, Degree, Event, Trace};
 use crate::settings::{Coalescing, Options, SpillChoice};
 use crate::target::Reg;
 
@@ -72,7 +72,26 @@ impl<'a> Coloring<'a> {
                 }
             }
         }
+        coloring.report_degrees(|_| (0..count as NodeId).collect());
         coloring
+    }
+
+    fn report_degrees(&mut self, nodes: impl FnOnce(&Self) -> Vec<NodeId>) {
+        if self.trace.is_on() {
+            let degree = |node: NodeId| Degree {
+                node,
+                degree: self.figures(node).0,
+                cost: self.graph.nodes[node as usize].cost,
+            };
+            let degrees = nodes(self).into_iter().map(degree).collect();
+            self.trace.emit(|| Event::Degrees(degrees));
+        }
+    }
+
+    pub fn report_degrees_around(&mut self, node: NodeId) {
+        self.report_degrees(|coloring| {
+            coloring.adjacent(node).map(|(other, _)| other).chain([node]).collect()
+        });
     }
 
     pub fn in_graph(&self, node: NodeId) -> bool {
@@ -210,8 +229,9 @@ impl<'a> Coloring<'a> {
             self.stack.push(node);
             self.remove(node, State::Stacked);
         } else {
-            self.remove(node, State::Stacked);
-            self.give_up(node, Cause::Chosen { degree, cost });
+            let cause = Cause::Chosen { degree, cost };
+            self.give_up(node, cause);
+            self.remove(node, State::Spilled(cause));
         }
     }
 
@@ -230,6 +250,7 @@ impl<'a> Coloring<'a> {
                 self.decrement_degree(other, self.graph.weight(other, node, clash.reversed()));
             }
         }
+        self.report_degrees_around(node);
     }
 
     pub fn decrement_degree(&mut self, node: NodeId, by: u32) {

@@ -67,7 +67,13 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
         bases,
     };
     while let Some(current) = scan.unhandled.pop() {
-        scan.advance_to(current.from);
+        let Interval { node, from: position, to, .. } = current;
+        scan.trace.emit(|| {
+            let end =
+                scan.lives.ranges_ending_after(node, position).last().map_or(to, |last| last.end.min(to));
+            Event::Reach { node, position, end }
+        });
+        scan.advance_to(position);
         if scan.trace.is_choosing() && scan.follow_chooser(current) {
             continue;
         }
@@ -233,7 +239,7 @@ impl Scan<'_> {
 
     /// Gives `current` a register that it must leave by `limit`.
     fn assign(&mut self, mut current: Interval, reg: Reg, limit: u32) {
-        self.trace.emit(|| Event::Assign { node: current.node, base: reg });
+        self.trace.emit_at(current.from, || Event::Assign { node: current.node, base: reg });
         self.bases[current.node as usize] = Some(reg);
         self.set_piece(current.node, current.from, Location::Register(reg));
         if limit < current.to
@@ -256,7 +262,7 @@ impl Scan<'_> {
     /// Hands the rest of an interval, from `position` on, back to the scan.
     fn split(&mut self, interval: Interval, position: u32) {
         if let Some(from) = self.lives.next_live(interval.node, position).filter(|&from| from < interval.to) {
-            self.trace.emit(|| Event::Split { node: interval.node, inst: self.round.inst_at(from) });
+            self.trace.emit_at(from, || Event::Split { node: interval.node, inst: self.round.inst_at(from) });
             self.unhandled.push(Interval { from, ..interval });
         }
     }
@@ -269,7 +275,7 @@ impl Scan<'_> {
         };
         let next_use = self.lives.next_use(interval.node, start);
         if next_use > start {
-            self.trace.emit(|| Event::GiveUp {
+            self.trace.emit_at(start, || Event::GiveUp {
                 node: interval.node,
                 cause: Cause::NextUse { inst: self.round.inst_at(now) },
             });

@@ -363,7 +363,7 @@ impl Scan<'_> {
                     moved_to.push(reg);
                 }
                 None => {
-                    self.trace.emit(|| crate::alloc::Event::GiveUp {
+                    self.trace.emit_at(crate::analysis::Position::read(at), || crate::alloc::Event::GiveUp {
                         node: resident.var,
                         cause: crate::alloc::Cause::Evicted { inst: at as u32 },
                     });

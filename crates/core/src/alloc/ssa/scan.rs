@@ -10,6 +10,7 @@ use crate::alloc::constraints::Demands;
 use crate::alloc::plan::{Phase, Plan, Point, Transfer};
 use crate::alloc::slots::{constants, fixed_loads};
 use crate::alloc::{Cause, Event, Location, Trace};
+use crate::analysis::Position;
 use crate::ir::{Op, Reason, Unit, Var};
 use crate::settings::Options;
 use crate::target::{Class, Dependency, Machine, Reg, unit_of};
@@ -144,6 +145,16 @@ impl<'a> Scan<'a> {
                 continue;
             }
             self.enter_block(block);
+            if block > 0 {
+                self.trace.emit(|| Event::Block {
+                    inst: code.cfg.blocks[block].start as u32,
+                    residents: self
+                        .registers
+                        .all_residents()
+                        .map(|resident| (resident.var, resident.reg))
+                        .collect(),
+                });
+            }
             for at in code.cfg.blocks[block].insts() {
                 match code.rows[at].kind {
                     Kind::Plain => self.plain(at),
@@ -221,7 +232,10 @@ impl<'a> Scan<'a> {
     /// Takes a value out of its register, and returns the store that must come first, if any.
     pub fn evict(&mut self, reg: Reg, at: usize) -> Option<Transfer> {
         let resident = self.registers.residents[reg.index()];
-        self.trace.emit(|| Event::GiveUp { node: resident.var, cause: Cause::NextUse { inst: at as u32 } });
+        self.trace.emit_at(Position::read(at), || Event::GiveUp {
+            node: resident.var,
+            cause: Cause::NextUse { inst: at as u32 },
+        });
         self.note_change(at, resident.var, None);
         self.boundaries.note_eviction(resident.on_trial);
         self.release(resident.var);
@@ -230,7 +244,7 @@ impl<'a> Scan<'a> {
 
     pub fn note_change(&mut self, at: usize, var: u32, reg: Option<Reg>) {
         if let Some(base) = reg {
-            self.trace.emit(|| Event::Assign { node: var, base });
+            self.trace.emit_at(Position::read(at), || Event::Assign { node: var, base });
         }
         if self.demands.is_some() {
             self.changes.push((at as u32, Var::from_u32(var), reg));
@@ -306,7 +320,7 @@ impl<'a> Scan<'a> {
     pub fn define(&mut self, operand: usize, reg: Reg, at: usize) {
         let Mention { var, dies } = self.code.operands[operand];
         self.plan.locations[operand] = Location::Register(reg);
-        self.trace.emit(|| Event::Assign { node: var, base: reg });
+        self.trace.emit_at(Position::write(at), || Event::Assign { node: var, base: reg });
         if self.places[var as usize].is_seated {
             return;
         }

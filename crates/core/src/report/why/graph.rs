@@ -49,6 +49,7 @@ impl Writer<'_> {
             Some(register) => {
                 self.say(if value.precolored { " is precoloured " } else { " gets " }).register(register)
             }
+            None if value.is_open() => self.say(" has no colour yet."),
             None => self.say(" is spilled."),
         };
         if let Some(spill) = &value.spill {

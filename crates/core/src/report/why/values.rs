@@ -32,6 +32,10 @@ impl Writer<'_> {
     pub(super) fn about_value(&mut self, index: usize) {
         let report = self.report;
         let value = &report.values[index];
+        if value.live.is_empty() {
+            self.paragraph().strong(&value.name).say(" is in no live set so far.");
+            return;
+        }
         self.paragraph().strong(&value.name).say(" is live ").between(value.extent());
         if value.live.len() > 1 {
             self.say(format!(", with {}", counted(value.live.len() - 1, "hole")));
@@ -169,6 +173,9 @@ impl Writer<'_> {
     }
 
     pub(super) fn fate_of_copy(&mut self, a: usize, b: usize) {
+        if self.report.values[a].is_open() || self.report.values[b].is_open() {
+            return;
+        }
         let [a, b] = [a, b].map(|value| self.report.values[value].home());
         match a.filter(|_| a == b) {
             Some(register) => self.say("Both are in ").register(register).say(", so the copy costs nothing."),

@@ -1,0 +1,204 @@
+//! The state of an allocator part-way through a round, rebuilt from its events.
+
+use smallvec::smallvec;
+
+use super::Round;
+use crate::Compilation;
+use crate::alloc::{Degree, Event, Location, Piece, Pieces};
+use crate::analysis::{Position, Range};
+use crate::ir::Var;
+use crate::settings::Allocator;
+use crate::target::Reg;
+
+pub const UNDECIDED: Location = Location::Constant;
+const IN_MEMORY: Location = Location::Slot(0);
+/// A merged node goes by all its names, until they are this long.
+const LONGEST_LABEL: usize = 40;
+
+pub struct Replay<'a> {
+    pub compilation: &'a Compilation,
+    pub round: &'a Round,
+    pub homes: Pieces,
+    pub labels: Vec<String>,
+    /// For each node, those that were merged into it, each with its offset. Its own entry comes first.
+    pub groups: Vec<Vec<(u32, u8)>>,
+    pub has_left: Vec<bool>,
+    /// The register that a node was coalesced with.
+    pub fixed: Vec<Option<Reg>>,
+    pub degrees: Vec<Option<Degree>>,
+    pub stack: Vec<u32>,
+    pub spilled: Vec<u32>,
+    /// The position of the scan line.
+    pub scan: Option<u32>,
+    /// Where the next change of place takes effect, if not for the whole of a life.
+    pub from: Option<u32>,
+    /// The registers that the scan has given out and not taken back.
+    pub held: Vec<(u32, Reg)>,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(compilation: &'a Compilation, round: &'a Round) -> Self {
+        let count = round.nodes.len();
+        Replay {
+            compilation,
+            round,
+            homes: Pieces::with_default(smallvec![Piece { from: 0, location: UNDECIDED }]),
+            labels: round.names.clone(),
+            groups: (0..count as u32).map(|node| vec![(node, 0)]).collect(),
+            has_left: vec![false; count],
+            fixed: vec![None; count],
+            degrees: vec![None; count],
+            stack: Vec::new(),
+            spilled: Vec::new(),
+            scan: None,
+            from: None,
+            held: Vec::new(),
+        }
+    }
+
+    pub fn allocator(&self) -> Allocator {
+        self.compilation.config.options.allocator
+    }
+
+    /// The variables of a node and of all that were merged into it, each with its offset.
+    pub fn vars(&self, node: u32) -> Vec<(Var, usize)> {
+        let members = |&(node, start): &(u32, u8)| {
+            self.round.nodes[node as usize].iter().copied().zip(usize::from(start)..)
+        };
+        self.groups[node as usize].iter().flat_map(members).collect()
+    }
+
+    /// From a node's first position to its last.
+    pub fn interval(&self, node: u32) -> Range {
+        let hulls = self.round.nodes[node as usize].iter().filter_map(|&var| self.round.hulls[var]);
+        hulls.reduce(Range::hull).unwrap_or(Range::at(0))
+    }
+
+    pub fn is_live(&self, var: Var, position: u32) -> bool {
+        self.round.intervals.ranges(var).iter().any(|range| range.overlaps(Range::at(position)))
+    }
+
+    pub fn register_at(&self, var: Var, position: u32) -> Option<Reg> {
+        match self.homes[var].iter().rfind(|piece| piece.from <= position)?.location {
+            Location::Register(reg) => Some(reg),
+            _ => self.round.code().vars[var].register,
+        }
+    }
+
+    pub fn apply(&mut self, event: &Event) {
+        match *event {
+            Event::Try { .. } => *self = Replay::new(self.compilation, self.round),
+            Event::Degrees(ref degrees) => {
+                degrees.iter().for_each(|degree| self.degrees[degree.node as usize] = Some(*degree));
+            }
+            Event::Reach { position, .. } => (self.scan, self.from) = (Some(position), None),
+            Event::At { position } => {
+                self.from = Some(position);
+                if self.allocator() == Allocator::Ssa {
+                    self.scan = self.from;
+                }
+            }
+            Event::Block { inst, ref residents } => {
+                self.enter_block(Position::read(inst as usize), residents)
+            }
+            Event::Assign { node, base } => {
+                self.stack.pop_if(|top| *top == node);
+                self.has_left[node as usize] = false;
+                self.place(node, Location::Register(base));
+                if self.scan.is_some() {
+                    self.held.retain(|&(other, _)| other != node);
+                    let width = self.round.nodes[node as usize].len();
+                    self.held.extend((0..width).map(|offset| (node, base.plus(offset))));
+                }
+            }
+            Event::Expire { node, reg } => self.held.retain(|&held| held != (node, reg)),
+            Event::Split { node, .. } => self.take_away(node, UNDECIDED),
+            Event::GiveUp { node, .. } => {
+                self.stack.pop_if(|top| *top == node);
+                self.has_left[node as usize] = true;
+                self.spilled.extend(Some(node).filter(|node| !self.spilled.contains(node)));
+                self.take_away(node, IN_MEMORY);
+            }
+            Event::Simplify { node, .. } | Event::Candidate { node, .. } => {
+                self.stack.push(node);
+                self.has_left[node as usize] = true;
+            }
+            Event::Coalesce { node, into, offset, .. } => self.merge(node, into, offset),
+            Event::Absorb { node, into } => self.merge(node, into, 0),
+            Event::Fix { node, base, .. } => {
+                self.fixed[node as usize] = Some(base);
+                self.place(node, Location::Register(base));
+            }
+            Event::Function(_)
+            | Event::Round { .. }
+            | Event::Freeze { .. }
+            | Event::Detach { .. }
+            | Event::Pin { .. } => {}
+        }
+    }
+
+    fn merge(&mut self, node: u32, into: u32, offset: u8) {
+        let (node, into) = (node as usize, into as usize);
+        if self.labels[into].len() < LONGEST_LABEL {
+            self.labels[into] = format!("{}&{}", self.labels[into], self.labels[node]);
+        }
+        // `merge` still books each interval of a chain by itself.
+        let group = if self.allocator() == Allocator::Merge {
+            Vec::new()
+        } else {
+            std::mem::take(&mut self.groups[node])
+        };
+        self.groups[into].extend(group.into_iter().map(|(member, start)| (member, start + offset)));
+    }
+
+    fn take_away(&mut self, node: u32, location: Location) {
+        if self.from <= self.scan {
+            self.held.retain(|&(other, _)| other != node);
+        }
+        self.place(node, location);
+    }
+
+    fn place(&mut self, node: u32, location: Location) {
+        let from = self.from.unwrap_or(0);
+        for (var, offset) in self.vars(node) {
+            let location = if let Location::Register(base) = location {
+                Location::Register(base.plus(offset))
+            } else {
+                location
+            };
+            self.set_piece(var, from, location);
+        }
+    }
+
+    fn set_piece(&mut self, var: Var, from: u32, location: Location) {
+        // For `ssa` each definition is a new value, which is yet to be placed.
+        let is_ssa = self.allocator() == Allocator::Ssa;
+        let body = self.round.code().body.iter().enumerate().skip(Position::inst(from));
+        let definitions =
+            body.filter(|(_, inst)| inst.defs.contains(&var.into())).map(|(at, _)| Position::write(at));
+        let next = definitions.take(if is_ssa { 2 } else { 0 }).find(|&next| next > from);
+        let pieces = &mut self.homes[var];
+        for (from, location) in [(from, location)].into_iter().chain(next.map(|next| (next, UNDECIDED))) {
+            match pieces.binary_search_by_key(&from, |piece| piece.from) {
+                Ok(at) if Some(from) != next => pieces[at].location = location,
+                Ok(_) => {}
+                Err(at) => pieces.insert(at, Piece { from, location }),
+            }
+        }
+    }
+
+    /// What is live into a block and is not among its residents is in memory.
+    fn enter_block(&mut self, position: u32, residents: &[(u32, Reg)]) {
+        self.scan = Some(position);
+        for var in self.round.code().vars.keys() {
+            let resident = residents.iter().find(|resident| Some(resident.0) == self.round.node_of[var]);
+            if self.is_live(var, position) {
+                self.set_piece(
+                    var,
+                    position,
+                    resident.map_or(IN_MEMORY, |resident| Location::Register(resident.1)),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! The sentences of an allocator's events.
+
+use super::replay::Replay;
+use crate::alloc::{Cause, CoalesceTest, Event};
+use crate::analysis::Position;
+use crate::error::counted;
+use crate::settings::{Allocator, Order};
+use crate::steps::words::{figure, list, of_function, register};
+use crate::target::Reg;
+
+impl Replay<'_> {
+    /// Tells an event that has yet to be applied. `None` if it is no step of its own.
+    pub fn tell(&self, event: &Event) -> Option<String> {
+        let name = |node: u32| &self.labels[node as usize];
+        Some(match *event {
+            Event::Function(_) | Event::Degrees(_) | Event::At { .. } => return None,
+            Event::Round { .. } => self.opening(),
+            Event::Try { registers } => {
+                format!("Try to colour the graph with {}.", counted(registers, "register"))
+            }
+            Event::Reach { node, position, end } => {
+                let verb = if position > self.interval(node).start { "goes on" } else { "starts" };
+                let (from, to) = (self.line_at(position), self.line_at(end - 1));
+                format!("The scan reaches {}, which {verb} on line {from} and ends on line {to}.", name(node))
+            }
+            Event::Block { inst, ref residents } => {
+                let places =
+                    residents.iter().map(|&(node, reg)| format!("{} in {}", name(node), self.register(reg)));
+                let places =
+                    if residents.is_empty() { "every register free".to_owned() } else { list(places) };
+                format!("The block at line {} starts with {places}.", self.line(inst))
+            }
+            Event::Assign { node, base } => self.assignment(node, base),
+            Event::Expire { node, reg } => {
+                format!("{} has ended: {} is free again.", name(node), self.register(reg))
+            }
+            Event::Absorb { node, into } => {
+                let line = self.line_at(self.interval(node).start);
+                format!("{} starts on line {line}, after {} has ended: merge them.", name(node), name(into))
+            }
+            Event::Split { node, inst } => {
+                format!(
+                    "Split {} before line {}: the rest waits for its turn in the scan.",
+                    name(node),
+                    self.line(inst)
+                )
+            }
+            Event::Simplify { node, degree, colors } => {
+                format!("{} has {}, fewer than {colors}: push it.", name(node), self.neighbours(node, degree))
+            }
+            Event::Candidate { node, degree, colors, cost } => format!(
+                "Nothing can be simplified: {} has {} for {} and {}, so push it and hope.",
+                name(node),
+                self.neighbours(node, degree),
+                counted(colors, "colour"),
+                price(cost, degree),
+            ),
+            Event::Coalesce { node, into, test, significant, colors, .. } => {
+                let reason = match test {
+                    CoalesceTest::Aggressive => "a copy joins them, and they do not interfere".to_owned(),
+                    CoalesceTest::Briggs => format!(
+                        "together they have {} of significant degree, fewer than {colors} (Briggs)",
+                        counted(significant, "neighbour")
+                    ),
+                    CoalesceTest::George => {
+                        "each significant neighbour of one is the other's too (George)".to_owned()
+                    }
+                };
+                format!("Coalesce {} with {}: {reason}.", name(node), name(into))
+            }
+            Event::Fix { node, base, test } => {
+                let (name, run) = (name(node), self.run(node, base));
+                match test {
+                    CoalesceTest::Aggressive => {
+                        format!("Coalesce {name} with {run}: a copy joins them, and they do not interfere.")
+                    }
+                    _ => format!(
+                        "Coalesce {name} with {run}: each significant neighbour of {name} already interferes with {run} (George)."
+                    ),
+                }
+            }
+            Event::Freeze { node } => {
+                format!("Nothing can be simplified or safely coalesced: freeze the copies of {}.", name(node))
+            }
+            Event::GiveUp { node, cause } => self.loss(node, cause),
+            Event::Detach { node } => {
+                format!(
+                    "The members of {} get registers of their own, with copies to and from the tuple.",
+                    name(node)
+                )
+            }
+            Event::Pin { inst } => {
+                format!(
+                    "The temporaries of line {} cannot be spilled, so they get fixed registers.",
+                    self.line(inst)
+                )
+            }
+        })
+    }
+
+    /// Of an instruction that went into the allocator.
+    fn line(&self, inst: u32) -> usize {
+        self.round.input.line(inst as usize)
+    }
+
+    /// Of a position in the round's own code.
+    pub fn line_at(&self, position: u32) -> usize {
+        self.round.scene.line(Position::inst(position))
+    }
+
+    fn register(&self, reg: Reg) -> String {
+        register(self.compilation, reg)
+    }
+
+    fn run(&self, node: u32, base: Reg) -> String {
+        match self.round.nodes[node as usize].len() {
+            1 => self.register(base),
+            width => format!("{}..{}", self.register(base), self.register(base.plus(width - 1))),
+        }
+    }
+
+    /// A tuple's degree is no count of nodes, but of the places that they can block.
+    fn neighbours(&self, node: u32, degree: u32) -> String {
+        if self.round.nodes[node as usize].len() > 1 {
+            format!("degree {degree}")
+        } else {
+            counted(degree, "neighbour")
+        }
+    }
+
+    fn opening(&self) -> String {
+        let (round, machine) = (self.round, &self.compilation.machine);
+        let title = format!("Round {}{}", round.number, of_function(self.compilation, round.function));
+        let is_mentioned = |&var: &_| round.hulls[var].is_some() || self.compilation.graph.is_some();
+        let values = round.code().vars.keys().filter(is_mentioned).count();
+        let budget = counted(machine.budgets[0], "register");
+        let task = match self.allocator() {
+            Allocator::Color | Allocator::Greedy => {
+                format!("{} and {} for {budget}", counted(values, "node"), counted(round.edges, "edge"))
+            }
+            _ => format!("{} for {budget}", counted(values, "value")),
+        };
+        let spills = &self.compilation.allocations[round.function].spills;
+        let spilled = spills.iter().filter(|spill| spill.round + 1 == round.number);
+        let spilled: Vec<_> = spilled.map(|spill| round.input.function().name_of(spill.var)).collect();
+        match round.number {
+            1 => format!("{title} has {task}."),
+            _ if spilled.is_empty() => {
+                format!("{title} starts again on the rewritten code, which has {task}.")
+            }
+            _ => format!("{title} starts again with {} in memory, which leaves {task}.", list(spilled)),
+        }
+    }
+
+    /// "its neighbours hold r1 and r3"
+    fn taken(&self, node: u32) -> String {
+        let neighbours = self.vars(node).into_iter().flat_map(|(var, _)| &self.round.neighbours[var]);
+        let mut taken: Vec<Reg> = neighbours.filter_map(|&other| self.register_at(other, 0)).collect();
+        taken.sort_unstable();
+        taken.dedup();
+        match taken.is_empty() {
+            true => "no neighbour has a colour".to_owned(),
+            false => format!("its neighbours hold {}", list(taken.into_iter().map(|reg| self.register(reg)))),
+        }
+    }
+
+    /// How a node of the graph comes to have its turn.
+    fn turn(&self, node: u32) -> String {
+        let (name, score) =
+            (&self.labels[node as usize], self.degrees[node as usize].map_or(0, |own| own.degree));
+        match (self.allocator(), self.compilation.config.options.order) {
+            (Allocator::Color, _) => format!("Pop {name}"),
+            (_, Order::Saturation) => format!("Take {name}, with saturation {score}"),
+            (_, Order::Cardinality) => format!("Take {name}, with {}", counted(score, "coloured neighbour")),
+        }
+    }
+
+    fn assignment(&self, node: u32, base: Reg) -> String {
+        let (name, run) = (&self.round.names[node as usize], self.run(node, base));
+        match (self.allocator(), self.scan) {
+            (Allocator::Color | Allocator::Greedy, _) => {
+                format!("{}: {}, and it gets {run}.", self.turn(node), self.taken(node))
+            }
+            (Allocator::Ssa, Some(position)) if position == Position::write(Position::inst(position)) => {
+                format!("Line {} defines {name}, which gets {run}.", self.line_at(position))
+            }
+            (Allocator::Ssa, Some(position)) => {
+                format!("Before line {}, {name} is brought into {run}.", self.line_at(position))
+            }
+            (_, Some(_)) => format!("{run} is free: {name} gets it, and joins the active list."),
+            (Allocator::Split, None) => {
+                format!("{name} cannot be split, so it gets {run} before the scan starts.")
+            }
+            _ => {
+                let interval = self.interval(node);
+                let (from, to) = (self.line_at(interval.start), self.line_at(interval.end - 1));
+                format!("{name}, which lives from line {from} to line {to}, gets {run}.")
+            }
+        }
+    }
+
+    fn loss(&self, node: u32, cause: Cause) -> String {
+        let name = &self.labels[node as usize];
+        let code = self.round.code();
+        let members = &self.round.nodes[node as usize];
+        let is_temporary = members.iter().all(|var| !self.round.input.function().vars.is_valid(*var));
+        let fate = if members.len() > 1 || is_temporary { "it goes without" } else { "spill it" };
+        match cause {
+            Cause::EndsLast { inst } => {
+                let (line, end) = (self.line(inst), self.line_at(self.interval(node).end - 1));
+                format!("No register is free on line {line}, and {name} ends last, on line {end}: {fate}.")
+            }
+            Cause::Picked { inst } => format!(
+                "No register is free on line {}, and {name} is the one chosen: {fate}.",
+                self.line(inst)
+            ),
+            Cause::Evicted { inst } => {
+                format!("Line {} needs the register of {name}: {fate}.", self.line(inst))
+            }
+            Cause::NoRoom { inst } => {
+                format!(
+                    "From line {} on, nothing stays free for as long as {name} lives: {fate}.",
+                    self.line(inst)
+                )
+            }
+            Cause::NextUse { inst } => {
+                let mut later = Position::inst(self.from.unwrap_or(0))..code.body.len();
+                let next = later.find(|&at| code.body[at].args.contains(&members[0].into()));
+                let next =
+                    next.map(|at| format!(", on line {},", self.round.scene.line(at))).unwrap_or_default();
+                format!(
+                    "No register is free on line {}, and the next use of {name}{next} is furthest: {fate}.",
+                    self.line(inst)
+                )
+            }
+            Cause::NoColor { .. } => {
+                format!("{}: {}, which leaves it none, so {fate}.", self.turn(node), self.taken(node))
+            }
+            Cause::Chosen { degree, cost } => {
+                format!(
+                    "Nothing can be simplified: {name} has {} and {}, so {fate}.",
+                    self.neighbours(node, degree),
+                    price(cost, degree)
+                )
+            }
+        }
+    }
+}
+
+fn price(cost: f32, degree: u32) -> String {
+    match cost.is_finite() {
+        true => {
+            format!("costs {} to spill, or {} a neighbour", figure(cost), figure(cost / degree.max(1) as f32))
+        }
+        false => "cannot be spilled".to_owned(),
+    }
+}

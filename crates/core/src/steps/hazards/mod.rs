@@ -1,0 +1,240 @@
+//! The wait inserter's dataflow, told from its events and shown on the final code.
+
+mod tell;
+
+use std::collections::BTreeMap;
+
+use super::words::register;
+use super::{Beside, Item, Moment, Script};
+use crate::Compilation;
+use crate::hazard::{Awaited, Cure, Event, EventKind, Outstanding};
+use crate::ir::{Mark, Reason};
+use crate::report::{Cause, Pending, Report, Subject, Wait, WaitKind};
+use crate::target::Remedy;
+use crate::text::mark_text;
+
+struct Step {
+    function: usize,
+    /// How many of the function's events have happened.
+    done: usize,
+    inst: Option<u32>,
+}
+
+pub struct Player {
+    steps: Vec<Step>,
+}
+
+/// The state of the dataflow of one function.
+#[derive(Default)]
+struct Replay<'a> {
+    delays: bool,
+    pending: &'a [Outstanding],
+    /// How often each block has been entered in this dataflow.
+    trips: BTreeMap<u32, usize>,
+    /// What each instruction needed on the last trip, by whether it is a delay.
+    needs: BTreeMap<(u32, bool), Vec<(Cure, &'a [Awaited])>>,
+    /// What the instruction at hand has needed on this trip.
+    fresh: Vec<(Cure, &'a [Awaited])>,
+    /// What was under way as each instruction issued.
+    ready: BTreeMap<u32, &'a [Outstanding]>,
+}
+
+impl<'a> Replay<'a> {
+    fn apply(&mut self, event: &'a Event) {
+        let key = (event.at, self.delays);
+        match &event.kind {
+            EventKind::Start { delays } => (self.delays, self.trips) = (*delays, BTreeMap::new()),
+            EventKind::Enter => *self.trips.entry(event.at).or_default() += 1,
+            EventKind::Need { cure, awaited } => {
+                self.fresh.push((*cure, awaited));
+                self.needs.insert(key, self.fresh.clone());
+            }
+            EventKind::Ready => _ = self.ready.insert(event.at, &event.pending),
+            EventKind::Issue => _ = self.needs.insert(key, std::mem::take(&mut self.fresh)),
+            EventKind::Join { .. } => return,
+        }
+        self.pending = &event.pending;
+    }
+
+    fn earlier_needs(&self, at: u32) -> &[(Cure, &'a [Awaited])] {
+        self.needs.get(&(at, self.delays)).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Player {
+    pub fn new(compilation: &Compilation, source: &str, script: &mut Script) -> Player {
+        let (report, mut steps) = (Report::new(compilation, source), Vec::new());
+        for (function, events) in compilation.hazard_events.iter().enumerate() {
+            let (teller, mut replay) =
+                (tell::Teller { compilation, report: &report, function }, Replay::default());
+            for (index, event) in events.iter().enumerate() {
+                if let Some(sentence) = teller.tell(&replay, event) {
+                    let (inst, is_ready) = match event.kind {
+                        EventKind::Start { delays } => {
+                            script.open(teller.title(delays));
+                            (None, false)
+                        }
+                        EventKind::Join { to } => (Some(to), false),
+                        _ => (
+                            Some(event.at),
+                            events.get(index + 1).is_some_and(|next| matches!(next.kind, EventKind::Ready)),
+                        ),
+                    };
+                    let has_waited = is_ready && matches!(event.kind, EventKind::Need { .. });
+                    steps.push(Step { function, done: index + 1 + usize::from(has_waited), inst });
+                    script.sentences.push(sentence);
+                }
+                replay.apply(event);
+            }
+        }
+        script.open("Result".to_owned());
+        script.sentences.push(tell::result(compilation, steps.is_empty()));
+        Player { steps }
+    }
+
+    pub fn show(&self, compilation: &Compilation, source: &str, moment: &mut Moment) -> Report {
+        let step = &self.steps[moment.step];
+        let mut report = Report::new(compilation, source);
+        (report.faults, report.difference) = Default::default();
+        for line in &mut report.code {
+            (line.stall, line.pending) = Default::default();
+            line.operands.iter_mut().for_each(|operand| operand.faulty = false);
+        }
+        let (mut found, mut pending) = (Vec::new(), (&[][..], false));
+        for (function, events) in compilation.hazard_events.iter().enumerate().take(step.function + 1) {
+            let mut replay = Replay::default();
+            let done = if function == step.function { step.done } else { events.len() };
+            events[..done].iter().for_each(|event| replay.apply(event));
+            found.extend(Canvas { compilation, function }.draw(&replay, &mut report));
+            pending = (replay.pending, replay.delays);
+        }
+        let moved_to = keep_only(&mut report, found);
+        let canvas = Canvas { compilation, function: step.function };
+        moment.code_line = step.inst.map(|inst| moved_to[canvas.line(inst)]);
+        let items = pending.0.iter().map(|outstanding| canvas.item(&report, outstanding, &moved_to));
+        moment.add_tray(
+            Beside::Allocated,
+            if pending.1 { "Too recent" } else { "Under way" },
+            items.collect(),
+        );
+        report
+    }
+}
+
+/// Relates one function's instructions and registers to the final report.
+struct Canvas<'a> {
+    compilation: &'a Compilation,
+    function: usize,
+}
+
+impl Canvas<'_> {
+    fn line(&self, inst: u32) -> usize {
+        self.compilation.code_lines[self.function][inst as usize] as usize - 1
+    }
+
+    fn register(&self, report: &Report, reg: Option<crate::target::Reg>) -> Option<usize> {
+        let name = register(self.compilation, reg?);
+        report.registers.iter().position(|register| register.name == name)
+    }
+
+    fn item(&self, report: &Report, outstanding: &Outstanding, moved_to: &[usize]) -> Item {
+        let hazard = &self.compilation.machine.target.hazards[usize::from(outstanding.hazard)];
+        let (line, register) = (self.line(outstanding.producer), self.register(report, outstanding.register));
+        let detail = match hazard.remedy {
+            Remedy::Delay(cycles) => {
+                format!("from line {}, {} of {cycles} cycles", line + 1, outstanding.age)
+            }
+            _ if hazard.guards_results() || register.is_none() => format!("from line {}", line + 1),
+            _ => format!("read by line {}", line + 1),
+        };
+        let label = register.map_or(&hazard.name, |register| &report.registers[register].name).clone();
+        Item { label, detail, subject: Some(Subject::CodeLine(moved_to[line])), register }
+    }
+
+    /// Notes what is pending on each line, and returns a wait for each need, on the line that has the need.
+    fn draw(&self, replay: &Replay, report: &mut Report) -> Vec<Wait> {
+        let target = &self.compilation.machine.target;
+        for (&inst, ready) in &replay.ready {
+            let mut pending = Vec::new();
+            for outstanding in *ready {
+                let is_result = target.hazards[usize::from(outstanding.hazard)].guards_results();
+                let entry = self
+                    .register(report, outstanding.register)
+                    .map(|register| Pending { register, is_result });
+                pending.extend(entry.filter(|entry| !pending.contains(entry)));
+            }
+            report.code[self.line(inst)].pending = pending;
+        }
+        let needs =
+            replay.needs.iter().flat_map(|(&(inst, _), needs)| needs.iter().map(move |need| (inst, need)));
+        let wait = |(inst, &(cure, awaited)): (u32, &(Cure, &[Awaited]))| {
+            let (kind, mark) = match cure {
+                Cure::Wait { queue, count } => {
+                    (WaitKind::Wait, mark_text(Mark::Wait { queue, count }, target))
+                }
+                Cure::Delay(cycles) => (WaitKind::Delay, format!("(+{cycles})")),
+            };
+            let cause = |awaited: &Awaited| Cause {
+                producer: self.line(awaited.producer),
+                consumer: self.line(inst),
+                register: self.register(report, awaited.register),
+                dependency: awaited.dependency,
+                rule: target
+                    .rule_for(&target.hazards[usize::from(awaited.hazard)])
+                    .map(|rule| rule.title.clone()),
+            };
+            let causes = awaited.iter().map(cause).collect();
+            Wait {
+                line: self.line(inst),
+                label: mark,
+                kind,
+                causes,
+                inserted: true,
+                missing: false,
+                for_reuse: false,
+            }
+        };
+        needs.map(wait).collect()
+    }
+}
+
+/// Takes out all that the inserter added, except for what has been `found`. A need that the final
+/// code meets appears as it does there. Returns each line's new index.
+fn keep_only(report: &mut Report, found: Vec<Wait>) -> Vec<usize> {
+    let Report { code, waits, .. } = report;
+    let is_added = |line: usize| code[line].inserted == Some(Reason::Hazard);
+    let served = |line: usize| (line..code.len()).find(|&line| !is_added(line)).unwrap_or(line);
+    let consumer =
+        |wait: &Wait| wait.causes.first().map_or_else(|| served(wait.line), |cause| cause.consumer);
+    let mut is_met = vec![false; found.len()];
+    waits.retain(|wait| {
+        let meets = |need: &Wait| {
+            need.line == consumer(wait)
+                && need.kind == wait.kind
+                && (wait.kind == WaitKind::Delay || need.label == wait.label)
+        };
+        match wait.kind {
+            WaitKind::Note(_) => false,
+            _ if wait.inserted => found.iter().position(meets).map(|need| is_met[need] = true).is_some(),
+            _ => true,
+        }
+    });
+    waits.extend(found.into_iter().zip(is_met).filter(|(_, is_met)| !is_met).map(|(need, _)| need));
+    waits.sort_by_key(|wait| wait.line);
+
+    let has_mark = |line: usize| waits.binary_search_by_key(&line, |wait| wait.line).is_ok();
+    let stays: Vec<bool> = (0..code.len()).map(|line| !is_added(line) || has_mark(line)).collect();
+    let moved_to: Vec<usize> = stays
+        .iter()
+        .scan(0, |next, &stays| Some(std::mem::replace(next, *next + usize::from(stays))))
+        .collect();
+    let mut staying = stays.into_iter();
+    code.retain(|_| staying.next() == Some(true));
+    for wait in waits {
+        wait.line = moved_to[wait.line];
+        for cause in &mut wait.causes {
+            (cause.producer, cause.consumer) = (moved_to[cause.producer], moved_to[cause.consumer]);
+        }
+    }
+    moved_to
+}

@@ -1,0 +1,118 @@
+//! Live-in and live-out as a table, with the columns that slides give it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Compilation;
+use crate::error::Result;
+use crate::ir::Var;
+use crate::report::Scene;
+use crate::text::Printer;
+
+/// What is live before and after each instruction of a function, in rising order.
+pub type Sets = Vec<(Vec<Var>, Vec<Var>)>;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct LiveTable {
+    pub rows: Vec<LiveRow>,
+    /// The row that a step works on, and the names that it adds to that row's in and out.
+    pub current: Option<usize>,
+    pub gained: [Vec<String>; 2],
+}
+
+/// One instruction. Names are in alphabetical order.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LiveRow {
+    /// Its line: `4`, or `4.2` for the second of several there.
+    pub label: String,
+    pub text: String,
+    pub function: usize,
+    /// Of the report.
+    pub row: usize,
+    pub successors: Vec<String>,
+    pub uses: Vec<String>,
+    pub defs: Vec<String>,
+    pub live_in: Vec<String>,
+    pub live_out: Vec<String>,
+}
+
+impl LiveTable {
+    /// Of the program as it went into the allocator.
+    pub fn of(compilation: &Compilation, source: &str) -> Result<LiveTable> {
+        super::check_size(&compilation.input)?;
+        let scenes = Scene::of_input(compilation, source);
+        let rows = scenes
+            .iter()
+            .enumerate()
+            .flat_map(|(index, scene)| LiveTable::solved(compilation, index, scene).rows);
+        Ok(LiveTable { rows: rows.collect(), ..LiveTable::default() })
+    }
+
+    pub(super) fn solved(compilation: &Compilation, function: usize, scene: &Scene) -> LiveTable {
+        let sets = scene.flow.liveness.per_instruction(scene.function(), &scene.flow.cfg);
+        Points::of(compilation, scene).table(function, scene, &sets)
+    }
+}
+
+/// A function's instructions as the nodes of a flow graph, which is how a textbook sees them.
+pub struct Points {
+    /// Their indices. Labels and the inputs are not among them.
+    pub insts: Vec<usize>,
+    /// These three have an entry for each index of the body.
+    pub successors: Vec<Vec<usize>>,
+    pub labels: Vec<String>,
+    pub texts: Vec<String>,
+}
+
+impl Points {
+    pub fn of(compilation: &Compilation, scene: &Scene) -> Points {
+        let (body, targets) = (&scene.function().body, scene.function().label_positions());
+        let insts: Vec<usize> = (0..body.len()).filter(|&at| body[at].op.is_instruction()).collect();
+        let first_from = |at: usize| insts.get(insts.partition_point(|&inst| inst < at)).copied();
+        let successors = |at: usize| {
+            let next = body[at].op.falls_through().then_some(at + 1);
+            let target = body[at].op.jump_target().map(|label| targets[label] as usize);
+            let mut successors: Vec<usize> = next.into_iter().chain(target).filter_map(first_from).collect();
+            successors.dedup();
+            successors
+        };
+        let (mut labels, mut by_line) = (vec![String::new(); body.len()], insts.clone());
+        by_line.sort_by_key(|&at| scene.line(at));
+        for sharing in by_line.chunk_by(|&a, &b| scene.line(a) == scene.line(b)) {
+            for (index, &at) in sharing.iter().enumerate() {
+                let part = if sharing.len() > 1 { format!(".{}", index + 1) } else { String::new() };
+                labels[at] = format!("{}{part}", scene.line(at));
+            }
+        }
+        let mut texts = vec![String::new(); body.len()];
+        Printer::each_line(&scene.program, &compilation.machine.target, |line| {
+            line.inst.into_iter().for_each(|at| texts[at].clone_from(&line.text));
+        });
+        Points { successors: (0..body.len()).map(successors).collect(), insts, labels, texts }
+    }
+
+    pub fn table(&self, function: usize, scene: &Scene, sets: &Sets) -> LiveTable {
+        let row = |&at: &usize| {
+            let inst = &scene.function().body[at];
+            LiveRow {
+                label: self.labels[at].clone(),
+                text: self.texts[at].clone(),
+                function,
+                row: scene.slots[at].row,
+                successors: self.successors[at].iter().map(|&next| self.labels[next].clone()).collect(),
+                uses: names(scene, &inst.arg_vars().collect::<Vec<_>>()),
+                defs: names(scene, &inst.def_vars().collect::<Vec<_>>()),
+                live_in: names(scene, &sets[at].0),
+                live_out: names(scene, &sets[at].1),
+            }
+        };
+        LiveTable { rows: self.insts.iter().map(row).collect(), ..LiveTable::default() }
+    }
+}
+
+/// In alphabetical order, each once.
+pub fn names(scene: &Scene, vars: &[Var]) -> Vec<String> {
+    let mut names: Vec<String> = vars.iter().map(|&var| scene.function().name_of(var).to_owned()).collect();
+    names.sort();
+    names.dedup();
+    names
+}
