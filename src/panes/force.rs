@@ -20,7 +20,7 @@ fn joined(words: impl Iterator<Item = String>) -> String {
 #[component]
 pub fn Force(Props { store, value }: &Props) -> Html {
     let (options, target) = (&store.config.options, &store.config.target);
-    let value = &store.report.values[*value];
+    let value = &store.shown_report().values[*value];
     let Some(file) = store.report.files.get(value.file).filter(|_| options.applies("force-color")) else {
         return html! {};
     };

@@ -25,7 +25,8 @@ pub fn Why(Props { store }: &Props) -> Html {
     let subject = focus.hovered.iter().chain(&focus.selected).next().map(|lit| lit.subject);
     // Part-way through a walk there is no result to explain, so it recalls the steps before.
     let recalls = subject.is_none() && store.is_mid_walk();
-    let earlier = focus.moment.iter().flat_map(|moment| moment.earlier.iter().rev());
+    let can_force = store.pin().is_none() && focus.moment.as_ref().is_none_or(|moment| !moment.is_rewritten);
+let earlier = focus.moment.iter().flat_map(|moment| moment.earlier.iter().rev());
     let explanation = use_memo((focus.report.clone(), subject), |(report, subject)| report.why(*subject));
     let phrase = |phrase: &Phrase| match phrase {
         Phrase::Text(text) => prose(text),
@@ -52,7 +53,7 @@ pub fn Why(Props { store }: &Props) -> Html {
                         <p>{for paragraph.iter().map(phrase)}</p>
                     }
                 }
-                if let Some(Subject::Value(value)) = subject.filter(|_| subject == focus.selection()) {
+                if let Some(Subject::Value(value)) = subject.filter(|_| subject == focus.selection() && can_force) {
                     <super::force::Force store={store.clone()} {value} />
                 }
                 if let Some(file) = spilled_file {

@@ -103,7 +103,7 @@ fn appel_precolored() {
     });
     assert_eq!(priority, Some((2.0, 6)));
     let steps = regscope_core::steps::sentences(&traced, &source, Default::default()).unwrap();
-    assert!(steps[3].starts_with("Coalesce e with a"), "{steps:#?}");
+    assert!(steps[2].starts_with("Coalesce e with a"), "{steps:#?}");
 }
 
 #[test]

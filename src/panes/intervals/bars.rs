@@ -60,7 +60,7 @@ impl Drawing<'_> {
         let width = room.max(self.pitch * self.columns.heads.len() as f32);
         let line =
             |height: f32| html! { <path class="scan-line" d={format!("M0 {}h{width}", self.y(height))} /> };
-        html! { {self.focus.moment.as_ref().and_then(|moment| moment.scan).map(line)} }
+        self.focus.moment.as_ref().and_then(|moment| moment.scan).map(line).unwrap_or_default()
     }
 
     pub fn bars(&self) -> Html {
