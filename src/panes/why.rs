@@ -26,7 +26,7 @@ pub fn Why(Props { store }: &Props) -> Html {
     // Part-way through a walk there is no result to explain, so it recalls the steps before.
     let recalls = subject.is_none() && store.is_mid_walk();
     let can_force = store.pin().is_none() && focus.moment.as_ref().is_none_or(|moment| !moment.is_rewritten);
-let earlier = focus.moment.iter().flat_map(|moment| moment.earlier.iter().rev());
+    let earlier = focus.moment.iter().flat_map(|moment| moment.earlier.iter().rev());
     let explanation = use_memo((focus.report.clone(), subject), |(report, subject)| report.why(*subject));
     let phrase = |phrase: &Phrase| match phrase {
         Phrase::Text(text) => prose(text),

@@ -164,8 +164,8 @@ fn every_allocators_steps_lead_to_its_result_and_show_no_register_early() {
             let (moment, report) = steps.moment(pair[0].first.midpoint(pair[1].first));
             exercise(&moment, &report);
         }
-        // Where the last round has a value written, it must be in the register that the result gives it.
-        let (_, last) = steps.moment(end.last - 1);
+        // At the end of the last round, each value is where the result has it.
+        let (moment, last) = steps.moment(end.last - 1);
         for value in last.values.iter().filter(|value| !value.spilled()) {
             let same = result
                 .values
@@ -177,7 +177,11 @@ fn every_allocators_steps_lead_to_its_result_and_show_no_register_early() {
                 let registers = value.stretches.iter().filter_map(|stretch| stretch.place.register());
                 registers.map(|register| report.registers[register].name.clone()).collect::<Vec<_>>()
             };
-            let (shown, real) = (names(&last, value), names(&result, same));
+            let (mut shown, real) = (names(&last, value), names(&result, same));
+            // The result has no room for a piece that lies between two copies for one instruction.
+            if allocator == "split" && moment.is_rewritten {
+                shown.drain(..shown.len() - 1);
+            }
             assert!(
                 shown.iter().all(|name| real.contains(name)),
                 "{}: {shown:?}, {real:?}\n{context}",
