@@ -6,6 +6,7 @@ use crate::chrome::{Controls, Header, Status};
 use crate::focus::FocusProvider;
 use crate::keep::{self, use_keeper};
 use crate::panes::{AllocatorTable, Panes, Why};
+use crate::room::Room;
 use crate::state::{Action, State, Store};
 use crate::steps::StepBar;
 use crate::worker::{Task, use_worker};
@@ -24,7 +25,10 @@ pub fn App() -> Html {
     });
     html! {
         <FocusProvider report={store.shown_report().clone()} moment={store.moment()} selection={store.work.view.selection} {onselect}>
-            <Header store={store.clone()} {open} />
+            if !keep::is_embedded() {
+                <Header store={store.clone()} open={open.clone()} />
+            }
+            <Room store={store.clone()} open={open.clone()} />
             <main>
                 <Controls store={store.clone()} />
                 <Status store={store.clone()} />

@@ -8,6 +8,8 @@ use super::open_file::OpenFile;
 use super::share::Share;
 use super::theme::ThemeButton;
 use super::widgets::{Popover, menu_button};
+use crate::lesson::LessonMenu;
+use crate::room::present_button;
 use crate::state::{Action, Store, Work};
 
 #[derive(PartialEq, Properties)]
@@ -23,11 +25,14 @@ pub fn Header(Props { store, open }: &Props) -> Html {
             <h1>{"Regscope"}</h1>
             {menu_button("examples", "Examples")}
             <Popover id="examples" label="Examples" class="menu">{examples(open)}</Popover>
+            {menu_button("lessons", "Lessons")}
+            <Popover id="lessons" label="Lessons" class="menu"><LessonMenu store={store.clone()} {open} /></Popover>
             {menu_button("drafts", "Drafts")}
             <Popover id="drafts" label="Drafts" class="menu"><Drafts {open} /></Popover>
             <OpenFile {open} refuse={store.callback(|message| Action::Notice(Some(message)))} />
             <span class="spacer" />
             <ThemeButton />
+            {present_button(store)}
             <button popovertarget="help">{"Help"}</button>
             <Popover id="help" label="Help" class="sheet">{help()}</Popover>
             <button popovertarget="share" class="primary">{"Share link"}</button>

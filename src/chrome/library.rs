@@ -10,7 +10,7 @@ use crate::state::Work;
 
 const NEW_PROGRAM: &str = "What you type is kept here, in this browser only.";
 
-fn item(menu: &'static str, title: &str, detail: &str, onclick: Callback<MouseEvent>) -> Html {
+pub fn item(menu: &'static str, title: &str, detail: &str, onclick: Callback<MouseEvent>) -> Html {
     html! {
         <button class="item" popovertarget={menu} popovertargetaction="hide" {onclick}>
             <strong>{title}</strong><span>{detail}</span>

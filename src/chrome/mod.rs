@@ -16,8 +16,9 @@ use yew::prelude::*;
 
 pub use controls::Controls;
 pub use header::Header;
+pub use library::item as menu_item;
 pub use status::Status;
-pub use widgets::{Select, Switch};
+pub use widgets::{Popover, Select, Switch, menu_button};
 
 use crate::state::Store;
 

@@ -3,11 +3,13 @@
 use gloo::file::File;
 use gloo::file::callbacks::read_as_bytes;
 use gloo::utils::window;
+use regscope_core::lesson::is_lesson;
 use regscope_core::limits::SOURCE_BYTES;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::hooks::use_listener;
+use crate::lesson::first_page;
 use crate::state::Work;
 use crate::worker::front_end;
 
@@ -32,6 +34,9 @@ pub fn OpenFile(props: &Props) -> Html {
         *reading.borrow_mut() = Some(read_as_bytes(&file, move |bytes| {
             yew::platform::spawn_local(async move {
                 match async { text_of(bytes.map_err(|error| error.to_string())?).await }.await {
+                    Ok(text) if is_lesson(&text) => {
+                        first_page(&text).map_or_else(|cause| refuse.emit(cause), |work| open.emit(work))
+                    }
                     Ok(text) => open.emit(Work { own: true, ..Work::of_file(&name, &name, &text) }),
                     Err(cause) => refuse.emit(cause),
                 }

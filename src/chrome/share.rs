@@ -1,10 +1,11 @@
-//! Makes the link, puts it in the address bar and copies it.
+//! Makes the link, puts it in the address bar and copies it; also as a QR code or an embed.
 
-use web_sys::HtmlInputElement;
+use web_sys::{HtmlInputElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
 use super::StoreProps;
-use crate::keep::address;
+use crate::keep::{address, embed_address};
+use crate::room::QrButton;
 use crate::state::Action;
 
 /// Some chat and mail programs cut off what is longer.
@@ -12,33 +13,81 @@ const SAFE_LENGTH: usize = 8000;
 
 #[component]
 pub fn Share(StoreProps { store }: &StoreProps) -> Html {
+    let (title, note) = (store.work.title.clone(), store.work.note.clone());
     // Made again when a compile that was under way ends, to take its fingerprint.
-    let fragment = use_memo(store.settled, |_| store.link().encode());
+    let fragment = use_memo((store.settled, title.clone(), note.clone()), |_| store.link().encode());
     let url = address(&fragment);
-    let copied = use_state_eq(|| false);
+    use_effect_with(fragment.clone(), {
+        let store = store.clone();
+        move |fragment| store.dispatch(Action::Shared(fragment.to_string()))
+    });
+    let copied = use_state_eq(String::new);
+    let copy = Callback::from({
+        let copied = copied.setter();
+        move |text| copy(text, copied.clone())
+    });
     let field = use_node_ref();
-    use_effect_with(fragment, {
-        let (store, url, copied, field) = (store.clone(), url.clone(), copied.setter(), field.clone());
-        move |fragment| {
-            store.dispatch(Action::Shared(fragment.to_string()));
+    use_effect_with(store.settled, {
+        let (url, copy, field) = (url.clone(), copy.clone(), field.clone());
+        move |_| {
             field.cast::<HtmlInputElement>().expect("the node is mounted").select();
-            let clipboard = gloo::utils::window().navigator().clipboard();
-            // Pages served over plain HTTP have no clipboard.
-            if !clipboard.is_undefined() {
-                yew::platform::spawn_local(
-                    async move { copied.set(clipboard.write_text(&url).await.is_ok()) },
-                );
-            }
+            copy.emit(url);
         }
     });
+    let on_title = store.callback(|event: InputEvent| {
+        let title = event.target_unchecked_into::<HtmlInputElement>().value();
+        Action::Annotate(Box::new(|work| work.title = title))
+    });
+    let on_note = store.callback(|event: InputEvent| {
+        let note = event.target_unchecked_into::<HtmlTextAreaElement>().value();
+        Action::Annotate(Box::new(|work| work.note = note))
+    });
+    let copy_button = |label: &'static str, text: &String| {
+        let text = text.clone();
+        html! { <button class="quiet" onclick={copy.reform(move |_| text.clone())}>{label}</button> }
+    };
+    let frame = iframe(&embed_address(&fragment), &title);
+    let lesson = if store.work.lesson.is_some() { "the whole lesson, " } else { "" };
     html! {
-        <>
-            <h2 aria-live="polite">{if *copied { "Link copied" } else { "Copy this link" }}</h2>
-            <input class="link" ref={field} readonly=true aria-label="Link" value={url.clone()} />
-            <p>{"It holds the program, every setting and this view. No server sees them."}</p>
+        <div class="share">
+            <h2 aria-live="polite">{if *copied == url { "Link copied" } else { "Copy this link" }}</h2>
+            <div class="row">
+                <input class="link" ref={field} readonly=true aria-label="Link" value={url.clone()} />
+                {copy_button("Copy", &url)}
+                <QrButton url={url.clone()} />
+            </div>
+            <p>{format!("It holds {lesson}the program, every setting and this view. No server sees them.")}</p>
             if url.len() > SAFE_LENGTH {
                 <p>{format!("It has {} characters, and some programs cut long links off.", url.len())}</p>
             }
-        </>
+            <label class="row"><span>{"Title"}</span><input value={title} oninput={on_title} /></label>
+            <div class="row">
+                <label for="note">{"Note"}</label><textarea id="note" value={note} oninput={on_note} />
+            </div>
+            <h2 aria-live="polite">{if *copied == frame { "HTML copied" } else { "Embed in a course page" }}</h2>
+            <div class="row">
+                <input class="link" readonly=true aria-label="HTML to embed" value={frame.clone()} />
+                {copy_button("Copy HTML", &frame)}
+            </div>
+        </div>
     }
+}
+
+fn copy(text: String, copied: UseStateSetter<String>) {
+    let clipboard = gloo::utils::window().navigator().clipboard();
+    // Pages served over plain HTTP have no clipboard.
+    if !clipboard.is_undefined() {
+        yew::platform::spawn_local(async move {
+            if clipboard.write_text(&text).await.is_ok() {
+                copied.set(text);
+            }
+        });
+    }
+}
+
+fn iframe(url: &str, title: &str) -> String {
+    let title = if title.is_empty() { "Regscope" } else { title };
+    let [url, title] =
+        [url, title].map(|text| text.replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;"));
+    format!(r#"<iframe src="{url}" title="{title}" width="100%" height="560" loading="lazy"></iframe>"#)
 }

@@ -4,6 +4,6 @@ mod listener;
 mod media;
 mod viewport;
 
-pub use listener::use_listener;
+pub use listener::{use_first_listener, use_listener};
 pub use media::{NARROW_SCREEN, use_media_query};
 pub use viewport::{Viewport, use_size, use_viewport};

@@ -23,6 +23,23 @@ pub fn address(fragment: &str) -> String {
     format!("{}{fragment}", href().split('#').next().unwrap_or_default())
 }
 
+/// The query that makes the page a frame in someone else's.
+const EMBED: &str = "?embed";
+
+/// An embedded page keeps nothing: the drafts and the history are the viewer's, and not its own.
+pub fn is_embedded() -> bool {
+    window().location().search().is_ok_and(|query| query.split('&').next() == Some(EMBED))
+}
+
+/// The address of the whole page, even from a frame.
+pub fn full_address(fragment: &str) -> String {
+    format!("{}{fragment}", href().split(['?', '#']).next().unwrap_or_default())
+}
+
+pub fn embed_address(fragment: &str) -> String {
+    full_address(&format!("{EMBED}{fragment}"))
+}
+
 pub fn read() -> Option<Work> {
     let parting = || {
         let (address, work): (String, Work) =

@@ -12,7 +12,7 @@ use crate::examples::EXAMPLES;
 use crate::hooks::use_listener;
 use crate::state::{Action, Found, Store, Work};
 use drafts::Writer;
-pub use entry::address;
+pub use entry::{address, embed_address, full_address, is_embedded};
 
 /// Browsers limit how often a page may write its history entry.
 const SAVE_DELAY_MS: u32 = 250;
@@ -21,7 +21,9 @@ const NOT_SAVED: &str = "Storage is blocked or full, so your text lasts only as 
 
 /// What this tab was showing; or else the link; or else the latest draft; or else an example.
 pub fn find_work() -> Found {
-    if let Some(work) = entry::read() {
+    if !is_embedded()
+        && let Some(work) = entry::read()
+    {
         return (work, None);
     }
     let fragment = window().location().hash().unwrap_or_default();
@@ -30,7 +32,8 @@ pub fn find_work() -> Found {
         Some(Err(error)) => Some(format!("The link did not open: {error}.")),
         None => None,
     };
-    let mut own = drafts::list().into_iter().map(|draft| draft.work).filter(|work| !work.from_link);
+    let drafts = if is_embedded() { Vec::new() } else { drafts::list() };
+    let mut own = drafts.into_iter().map(|draft| draft.work).filter(|work| !work.from_link);
     (own.next().unwrap_or_else(|| EXAMPLES[0].work()), notice)
 }
 
@@ -43,7 +46,7 @@ struct Keeper {
 
 impl Keeper {
     fn save_draft(&mut self) -> Option<Work> {
-        let work = self.unsaved.take()?;
+        let work = self.unsaved.take().filter(|_| !is_embedded())?;
         if work.own && self.writer.save(&work).is_err() && !std::mem::replace(&mut self.warned, true) {
             let warn = self.warn.clone();
             // Later, since rendering comes back to the keeper.
@@ -110,7 +113,9 @@ pub fn use_keeper(store: &Store) -> Callback<Work> {
     });
     show.reform(move |work| {
         save.emit(());
-        entry::start_new();
+        if !is_embedded() {
+            entry::start_new();
+        }
         (work, None)
     })
 }

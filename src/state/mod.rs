@@ -48,6 +48,8 @@ pub enum Action {
     Edit(String),
     Configure(Box<dyn FnOnce(&mut Settings)>),
     View(Box<dyn FnOnce(&mut View)>),
+    /// Changes what goes with the program, such as its title, and not the program.
+    Annotate(Box<dyn FnOnce(&mut Work)>),
     Compiled(Job, Answer),
     Stepped(Answer),
     Shared(String),
@@ -193,6 +195,10 @@ impl Reducible for State {
                 state.changed(&self.work);
             }
             Action::View(change) => change(&mut state.work.view),
+            Action::Annotate(change) => {
+                change(&mut state.work);
+                state.work.fragment = None;
+            }
             Action::Compiled(job, answer) => state.compiled(&job, answer),
             Action::Stepped(answer) => state.stepped(answer),
             Action::Shared(fragment) => state.work.fragment = Some(fragment),

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
+import { deflateRawSync } from "node:zlib";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import sirv from "sirv";
@@ -12,6 +13,11 @@ export const SUB_PATH = "/courses/compilers";
 
 export function example(name: string): string {
   return readFileSync(path.join(ROOT, "examples", name), "utf8");
+}
+
+/** The fragment of a link, made as another tool would make it. */
+export function fragment(link: object): string {
+  return `#v1.${deflateRawSync(JSON.stringify(link)).toString("base64url")}`;
 }
 
 export class Playground {

@@ -1,10 +1,5 @@
 // Drafts, files and links: the user's text is never lost.
-import { deflateRawSync } from "node:zlib";
-import { example, expect, Playground, test } from "./fixtures";
-
-function fragment(link: object): string {
-  return `#v1.${deflateRawSync(JSON.stringify(link)).toString("base64url")}`;
-}
+import { example, expect, fragment, Playground, test } from "./fixtures";
 
 test("the draft and its settings survive a reload and a new tab", async ({ app, context, site }) => {
   await app.paste("in mine\nret mine + 1");

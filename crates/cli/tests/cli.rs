@@ -250,3 +250,25 @@ fn a_binary_spirv_module_is_read_as_its_assembly() {
     folder.write("cut.spv", &bytes[..30]);
     assert!(folder.expect(2, "alloc cut.spv").stderr.contains("cut off"));
 }
+
+#[test]
+fn a_link_takes_a_title_and_a_note_and_keeps_them() {
+    let folder = Folder::new();
+    let first = folder.run("link sum.ir --title Week --note Why?").stdout;
+    let link = Link::decode(&folder.run(&format!("link {first} --title Exam")).stdout).unwrap();
+    assert_eq!((link.title.as_str(), link.note.as_str()), ("Exam", "Why?"));
+}
+
+#[test]
+fn a_lesson_gets_a_link_only_if_its_claims_hold() {
+    let folder = Folder::new();
+    let run = |prose: &str| {
+        folder.write("my.lesson", format!("regscope lesson 1\n# T\n## P\n```program\nret a\n```\n{prose}"));
+        folder.run("lesson my.lesson")
+    };
+    assert_eq!(Link::decode(&run("[one](registers)").stdout).unwrap().source, "ret a\n");
+    let wrong = run("[?](registers)");
+    assert_eq!((wrong.status, wrong.stdout.as_str()), (1, ""));
+    assert_eq!(wrong.stderr, "my.lesson:7: `registers` is 1, not ?\n");
+    assert_eq!(run("[one](colours)").status, 2);
+}

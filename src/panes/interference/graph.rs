@@ -47,10 +47,13 @@ struct Scene {
 impl Scene {
     /// The pointer's offset from the centre of the pane.
     fn pixel(&self, event: &MouseEvent) -> Point {
-        let bounds = self.element.cast::<Element>().expect("it sent the event").get_bounding_client_rect();
+        let element = self.element.cast::<Element>().expect("it sent the event");
+        let bounds = element.get_bounding_client_rect();
+        // Presenting enlarges the page, and a pointer's place is in the screen's pixels.
+        let zoom = bounds.width() / f64::from(element.client_width().max(1));
         let x = f64::from(event.client_x()) - bounds.left() - bounds.width() / 2.0;
         let y = f64::from(event.client_y()) - bounds.top() - bounds.height() / 2.0;
-        [x as f32, y as f32]
+        [(x / zoom) as f32, (y / zoom) as f32]
     }
 
     fn node_at(&self, point: Point) -> Option<usize> {

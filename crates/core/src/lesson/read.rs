@@ -1,6 +1,6 @@
 //! Reads a lesson file.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::prose::read_line;
 use super::{Example, Lesson, Mistake, Page, Run, Scene};
@@ -16,6 +16,8 @@ const PANES: [&str; 4] = ["input", "intervals", "interference", "allocated"];
 const KEYS: [&str; 7] = ["settings", "show", "veil", "step", "view", "replace", "with"];
 /// The fields of the view that `show` sets, which last from page to page.
 const LAYOUT: [&str; 2] = ["hidden", "tab"];
+
+const NO_WITH: &str = "the line after `replace:` must start with `with:`";
 
 /// Whether the text says that it is a lesson, of any version.
 pub fn is_lesson(text: &str) -> bool {
@@ -42,6 +44,9 @@ impl Lesson {
             } else if !reader.directive(line, number).map_err(at(number))? {
                 reader.prose(read_line(line, number)?).map_err(at(number))?;
             }
+        }
+        if reader.replaced.is_some() {
+            return Err(at(text.lines().count())(NO_WITH.to_owned()));
         }
         let lesson = Lesson { text: text.clone(), ..reader.lesson };
         if lesson.pages.is_empty() {
@@ -95,7 +100,7 @@ impl Reader {
     /// Takes a line unless it is prose. A `key: value` inside a paragraph is prose.
     fn directive(&mut self, line: &str, number: usize) -> Result<bool, String> {
         if self.replaced.is_some() && !line.starts_with("with:") {
-            return Err("the line after `replace:` must start with `with:`".to_owned());
+            return Err(NO_WITH.to_owned());
         }
         let is_key = |key: &str| !self.in_paragraph && key.bytes().all(|byte| byte.is_ascii_lowercase());
         match (line.split_once(' '), line.split_once(':')) {
@@ -126,7 +131,8 @@ impl Reader {
                 pages.push(Page { opening: scene(example), tries: Vec::new() });
             }
             ("###", Some(page)) => {
-                example.view.remove("veiled");
+                // What was tried shows its result at once.
+                example.view.retain(|key, _| key != "veiled" && key != "steps");
                 page.tries.push(scene(example));
             }
             _ => return Err("start a page with `## Its title` here".to_owned()),
@@ -163,6 +169,11 @@ impl Reader {
                 set("hidden", PANES.into_iter().filter(|pane| !shown.contains(pane)).collect());
             }
             "veil" => _ = set("veiled", read_panes(value)?.into()),
+            "step" => {
+                let (walk, step) = read_step(value)?;
+                set("live_table", (walk == "liveness").into());
+                set("steps", json!({ "walk": walk, "step": step }));
+            }
             "view" => {
                 for (field, value) in pairs()? {
                     set(&field, serde_json::from_str(&value).unwrap_or(Value::String(value)));
@@ -190,6 +201,18 @@ impl Reader {
         }
         Ok(())
     }
+}
+
+/// Reads `liveness 3` as the step bar says it, and gives it as a link does.
+fn read_step(text: &str) -> Result<(&'static str, u32), String> {
+    const WALKS: [(&str, &str); 3] =
+        [("liveness", "liveness"), ("allocator", "allocation"), ("hazards", "hazards")];
+    let (name, number) = text.split_once(' ').unwrap_or((text, "1"));
+    let walk = WALKS.iter().find(|walk| walk.0 == name);
+    let walk =
+        walk.ok_or_else(|| format!("`{name}` has no steps{}", suggest(name, WALKS.map(|walk| walk.0))))?;
+    let step = number.trim().parse::<u32>().ok().and_then(|number| number.checked_sub(1));
+    Ok((walk.1, step.ok_or_else(|| format!("steps count from 1, so `{number}` is not one"))?))
 }
 
 fn read_panes(list: &str) -> Result<Vec<&str>, String> {

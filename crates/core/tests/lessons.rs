@@ -1,0 +1,144 @@
+//! Every result that a built-in lesson states is the compiler's, and a faulty lesson is told where.
+
+use std::fs;
+use std::path::PathBuf;
+
+use regscope_core::compile_with;
+use regscope_core::lesson::{BUILT_IN, Bookmark, Lesson, Mistake, Run};
+use regscope_core::link::Link;
+use serde_json::json;
+
+fn root() -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn built_in() -> impl Iterator<Item = Lesson> {
+    BUILT_IN.into_iter().map(|(name, title, _)| {
+        let text = fs::read_to_string(root().join(format!("lessons/{name}.lesson"))).unwrap();
+        let lesson = Lesson::read(&text).unwrap_or_else(|mistake| panic!("{name}: {mistake}"));
+        assert_eq!(lesson.title, title);
+        lesson
+    })
+}
+
+/// A lesson whose first page has a program of three lines. `rest` starts on line 9.
+fn one_page(rest: &str) -> String {
+    format!("regscope lesson 1\n# T\n## P\n```program\nin a, b\nc = a * b\nret c, a\n```\n{rest}")
+}
+
+fn mistakes(rest: &str) -> Vec<String> {
+    let lesson = Lesson::read(&one_page(rest)).unwrap();
+    lesson.check(compile_with).iter().map(Mistake::to_string).collect()
+}
+
+#[test]
+fn every_stated_result_holds() {
+    let mistakes = built_in().flat_map(|lesson| {
+        lesson.check(compile_with).into_iter().map(move |mistake| format!("{}, {mistake}", lesson.title))
+    });
+    assert_eq!(mistakes.collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(fs::read_dir(root().join("lessons")).unwrap().count(), BUILT_IN.len());
+}
+
+#[test]
+fn each_page_and_each_thing_to_try_states_a_result_and_no_figure_goes_unchecked() {
+    for lesson in built_in() {
+        assert!(lesson.pages.iter().all(|page| !page.tries.is_empty()), "{}", lesson.title);
+        for scene in lesson.scenes() {
+            assert!(scene.claims().count() > 0, "{}", scene.title);
+            for paragraph in &scene.prose {
+                let plain = paragraph.iter().map(|run| if let Run::Text(text) = run { text } else { "_" });
+                let plain = plain.collect::<String>().to_lowercase();
+                let words: Vec<_> = plain.split_whitespace().collect();
+                let is_figure = |word: &str| word.starts_with(|first: char| first.is_ascii_digit());
+                assert!(words.windows(2).all(|pair| !is_figure(pair[1]) || pair[0] == "line"), "{plain}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_claim_would_fail_if_it_were_changed() {
+    for mut lesson in built_in() {
+        let scenes =
+            lesson.pages.iter_mut().flat_map(|page| page.tries.iter_mut().chain([&mut page.opening]));
+        let mut claims = 0;
+        for run in scenes.flat_map(|scene| scene.prose.iter_mut().flatten()) {
+            if let Run::Claim { stated, .. } = run {
+                stated.push('1');
+                claims += 1;
+            }
+        }
+        assert_eq!(lesson.check(compile_with).len(), claims, "{}", lesson.title);
+    }
+}
+
+#[test]
+fn a_wrong_claim_is_told_the_answer() {
+    assert_eq!(mistakes("[Two](registers), [`b`, a](live-in 2), [nothing](spilled)"), [""; 0]);
+    assert_eq!(
+        mistakes("[3](registers)\n[a](live-out 2)\n[a](live-in 7)"),
+        [
+            "line 9: `registers` is 2, not 3",
+            "line 10: `live-out 2` is a, c, not a",
+            "line 11: line 7 of the program has no instruction"
+        ]
+    );
+}
+
+#[test]
+fn a_refusal_or_wrong_code_must_be_foreseen() {
+    assert!(mistakes("settings: regs=1")[0].starts_with("line 3: the example is refused"));
+    assert_eq!(mistakes("settings: regs=1\n[refused](verdict) below [2](least)"), [""; 0]);
+    let clobber = "```allocated\nregisters r1, r2\nin r1, r2\nr1 = r1 * r2\nret r1, r1\n```\n";
+    assert!(mistakes(clobber)[0].contains("code is wrong"));
+    assert_eq!(mistakes(&format!("{clobber}[wrong](verdict)")), [""; 0]);
+}
+
+#[test]
+fn a_faulty_file_is_refused_with_its_line() {
+    for (text, line, message) in [
+        (String::new(), 1, "starts with the line"),
+        ("\nregscope lesson 2".into(), 2, "has format 2"),
+        ("regscope lesson 1\n# T".into(), 1, "no pages"),
+        ("regscope lesson 1\n# T\nHello".into(), 3, "start a page"),
+        ("regscope lesson 1\n# T\n## P\nHello".into(), 3, "no `program`"),
+        (one_page("setings: regs=2"), 9, "did you mean `settings`"),
+        (one_page("show: graph"), 9, "no pane `graph`"),
+        (one_page("step: allocator 0"), 9, "count from 1"),
+        (one_page("One\n[2](registres)"), 10, "did you mean `registers`"),
+        (one_page("[a](live-in)"), 9, "needs a line"),
+        (one_page("```program\nret 1"), 9, "not closed"),
+        (one_page("### Try\nreplace: a\nwith: b"), 10, "once, not 3 times"),
+        (one_page("### Try\nreplace: a * b\n\n"), 11, "`with:`"),
+        (one_page("### Try\nreplace: a * b"), 10, "`with:`"),
+        (one_page(&"## More\n".repeat(200)), 208, "at most 200"),
+        (one_page(&"x".repeat(256 << 10)), 1, "at most 256 KiB"),
+    ] {
+        let mistake = Lesson::read(&text).unwrap_err();
+        assert!(mistake.line == line && mistake.message.contains(message), "{message}: {mistake}");
+    }
+}
+
+#[test]
+fn a_page_builds_on_the_last_and_a_try_on_its_page() {
+    let text = one_page(
+        "settings: regs=3\nshow: input\nveil: allocated\n### Try\nsettings: hints=off\n\
+         replace: a * b\nwith: a + b\n## Next\nstep: allocator 3",
+    );
+    let lesson = Lesson::read(&format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
+    let tried = lesson.link(Bookmark { page: 0, tried: Some(0) });
+    assert!(tried.source.contains("a + b") && tried.settings.0.len() == 2 && tried.view["veiled"].is_null());
+    let last = lesson.link(Bookmark { page: 99, tried: Some(99) });
+    assert!(last.source.contains("a * b") && last.settings.0.len() == 1);
+    assert_eq!(last.view["steps"], json!({ "walk": "allocation", "step": 2 }));
+    assert_eq!(last.view["hidden"], json!(["intervals", "interference", "allocated"]));
+    assert_eq!(Link::decode(&last.encode()).unwrap().lesson, Some(text));
+}
+
+#[test]
+fn the_example_in_the_manual_holds() {
+    let manual = fs::read_to_string(root().join("docs/lessons.md")).unwrap();
+    let lesson = Lesson::read(manual.split("````").nth(1).unwrap()).unwrap();
+    assert_eq!(lesson.check(compile_with), []);
+}

@@ -1,0 +1,62 @@
+//! The built-in lessons. They are files of the site, fetched when one is chosen.
+
+use regscope_core::lesson::BUILT_IN;
+use wasm_bindgen::prelude::*;
+use yew::prelude::*;
+
+use super::first_page;
+use crate::chrome::menu_item;
+use crate::state::{Action, Store, Work};
+
+#[wasm_bindgen]
+extern "C" {
+    type Response;
+
+    #[wasm_bindgen(catch)]
+    async fn fetch(url: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, getter)]
+    fn ok(this: &Response) -> bool;
+    #[wasm_bindgen(method, catch)]
+    async fn text(this: &Response) -> Result<JsValue, JsValue>;
+}
+
+async fn download(name: &str) -> Option<String> {
+    let response: Response = fetch(&format!("lessons/{name}.lesson")).await.ok()?.unchecked_into();
+    response.text().await.ok()?.as_string().filter(|_| response.ok())
+}
+
+/// A click handler that opens the built-in lesson at an index.
+pub fn opener(store: &Store, open: &Callback<Work>, index: usize) -> Callback<MouseEvent> {
+    let (store, open) = (store.clone(), open.clone());
+    Callback::from(move |_| {
+        let (store, open, (name, title, _)) = (store.clone(), open.clone(), BUILT_IN[index]);
+        yew::platform::spawn_local(async move {
+            let text = download(name).await.ok_or_else(|| "it could not be fetched".to_owned());
+            match text.and_then(|text| first_page(&text)) {
+                Ok(mut work) => {
+                    work.view.presenting = store.work.view.presenting;
+                    open.emit(work);
+                }
+                Err(cause) => store.dispatch(Action::Notice(Some(format!("{title} did not open: {cause}.")))),
+            }
+        });
+    })
+}
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub store: Store,
+    pub open: Callback<Work>,
+}
+
+#[component]
+pub fn LessonMenu(Props { store, open }: &Props) -> Html {
+    html! {
+        <>
+            for (index, (_, title, topic)) in BUILT_IN.iter().enumerate() {
+                {menu_item("lessons", &format!("{}. {title}", index + 1), topic, opener(store, open, index))}
+            }
+            <p class="caption">{"Open file also takes a lesson of your own."}</p>
+        </>
+    }
+}

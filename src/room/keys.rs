@@ -1,0 +1,65 @@
+//! The keys of lessons and of presenting. A clicker sends Page Down and Page Up.
+
+use wasm_bindgen::JsCast;
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::present::{Extras, TOGGLES};
+use crate::hooks::use_first_listener;
+use crate::lesson::Reading;
+use crate::state::{Action, Pane, Store, View};
+
+/// Where a letter is typed, and is no command.
+const FIELDS: &str = "input, textarea, select, .editor";
+
+/// It hears each key before the editor does, so a clicker still works after an edit.
+#[hook]
+pub fn use_room_keys(store: &Store, reading: Option<Reading>, extras: &UseStateHandle<Extras>) {
+    let (store, extras) = (store.clone(), extras.clone());
+    use_first_listener(gloo::utils::window().into(), "keydown", move |event: KeyboardEvent| {
+        if event.ctrl_key() || event.alt_key() || event.meta_key() {
+            return;
+        }
+        let is_in = |selector| {
+            let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+            target.is_some_and(|target| matches!(target.closest(selector), Ok(Some(_))))
+        };
+        let panel_is_open = matches!(gloo::utils::document().query_selector(":popover-open"), Ok(Some(_)));
+        let (key, presenting) = (event.key(), store.is_presenting());
+        let toggle = TOGGLES.iter().find(|(name, _)| name.eq_ignore_ascii_case(&key));
+        let forward = key == "PageDown";
+        match (key.as_str(), &reading, toggle) {
+            (_, _, Some((_, toggle))) if presenting && !is_in(FIELDS) => toggle.switch(&store, &extras),
+            _ if panel_is_open => return,
+            ("PageDown" | "PageUp", Some(reading), _) if !presenting || event.shift_key() => {
+                reading.turn_page(forward)
+            }
+            ("PageDown" | "PageUp", _, _) if presenting => click(&store, reading.as_ref(), forward),
+            // With a selection, Escape clears that first.
+            ("Escape", _, _) if presenting && store.work.view.selection.is_none() => {
+                change(&store, |view| view.presenting = false)
+            }
+            _ => return,
+        }
+        event.prevent_default();
+        event.stop_propagation();
+    });
+}
+
+fn change(store: &Store, change: impl FnOnce(&mut View) + 'static) {
+    store.dispatch(Action::View(Box::new(change)));
+}
+
+/// One press of a clicker: it reveals a pane, or else takes a step, or else moves on in the lesson.
+fn click(store: &Store, reading: Option<&Reading>, forward: bool) {
+    let view = &store.work.view;
+    if forward && let Some(pane) = view.next_veiled() {
+        change(store, move |view| view.reveal(pane));
+    } else if let Some(reading) = reading {
+        reading.turn_scene(forward);
+    } else if !forward {
+        let revealed = |pane: &Pane| *pane != Pane::Input && !view.veiled.contains(pane);
+        let last = view.shown().into_iter().rfind(revealed);
+        change(store, move |view| view.veiled.extend(last));
+    }
+}

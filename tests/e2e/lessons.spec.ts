@@ -1,0 +1,134 @@
+// Lessons: every built-in one is walked, and a lecturer's own opens and travels in a link.
+import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { expect, type Playground, SUB_PATH, test } from "./fixtures";
+
+const FOLDER = path.join(import.meta.dirname, "../../lessons");
+const OWN = [
+  "\ufeffregscope lesson 1",
+  "# Mine",
+  "## First",
+  "```program",
+  "ret first",
+  "```",
+  "Text stays <b>text</b>.",
+  "## Second",
+  "```program",
+  "ret second",
+  "```",
+].join("\r\n");
+
+const panel = (app: Playground) => app.page.getByRole("complementary", { name: "Lesson" });
+const heading = (app: Playground) => panel(app).getByRole("heading", { level: 3 });
+
+async function openLesson(app: Playground, title: string): Promise<void> {
+  await app.button("Lessons").click();
+  await app.button(new RegExp(`^\\d+\\. ${title}`)).click();
+  await expect(panel(app).getByRole("heading", { level: 2 })).toHaveText(title);
+  await app.settled();
+}
+
+async function openFile(app: Playground, text: string): Promise<void> {
+  const file = { name: "mine.lesson", mimeType: "text/plain", buffer: Buffer.from(text) };
+  await app.page.getByLabel("Open file").setInputFiles(file);
+}
+
+/** The status line must give the figures that the prose states. */
+async function expectFigures(app: Playground, prose: string): Promise<void> {
+  await app.settled();
+  await expect(app.verdict).toHaveClass(new RegExp(/\[(\w+)\]\(verdict\)/.exec(prose)?.[1] ?? "right"));
+  for (const [, cycles] of prose.matchAll(/\[(\d+)\]\(cycles\)/g)) {
+    expect(await app.figure("cycle")).toBe(Number(cycles));
+  }
+}
+
+for (const file of readdirSync(FOLDER)) {
+  test(`${file} can be walked, with everything tried`, async ({ app }) => {
+    const [front = "", ...pages] = readFileSync(path.join(FOLDER, file), "utf8").split(/^## /m);
+    await openLesson(app, /^# (.*)/m.exec(front)?.[1] ?? "");
+    for (const page of pages) {
+      const [opening = "", ...tries] = page.split(/^### /m);
+      await expect(heading(app)).toHaveText(opening.split("\n")[0] ?? "");
+      if (/^veil:/m.test(opening)) {
+        await expect(panel(app).locator("strong")).toHaveCount(0);
+        await app.button(/^Reveal/).click();
+      }
+      if (/^step:/m.test(opening)) {
+        await expect(app.pane("Steps")).toContainText(/ 1\/\d+/);
+        await app.button("Last step").click();
+      }
+      if (!/^step: liveness/m.test(opening)) await expectFigures(app, opening);
+      for (const attempt of tries) {
+        await app.button(`Try ${attempt.split("\n")[0] ?? ""}`).click();
+        await expect(panel(app).locator(".tried strong").first()).toBeVisible();
+        await expectFigures(app, attempt);
+        await expect(app.button(/Restore it$/)).toHaveCount(0);
+      }
+      await app.page.keyboard.press("PageDown");
+    }
+    await expect(panel(app)).toContainText(`${String(pages.length)} of ${String(pages.length)}`);
+    await app.page.keyboard.press("PageUp");
+    await expect(heading(app)).toHaveText(pages.at(-2)?.split("\n")[0] ?? "");
+  });
+}
+
+test("a lesson is fetched only when asked for, from any path", async ({ app, site }) => {
+  const fetched: string[] = [];
+  app.page.on("request", (request) => request.url().endsWith(".lesson") && fetched.push(request.url()));
+  await app.open(`${site}${SUB_PATH}/`);
+  await openLesson(app, "SSA");
+  expect(fetched).toEqual([`${site}${SUB_PATH}/lessons/ssa.lesson`]);
+  await app.expectAccessible();
+});
+
+test("a lesson loses neither the draft nor an edit to its example", async ({ app }) => {
+  await app.paste("ret mine");
+  await openLesson(app, "Liveness");
+  await app.paste("ret edited");
+  await app.page.keyboard.press("PageDown");
+  await expect(heading(app)).toHaveText("Loops need a second look");
+  await app.page.reload();
+  await expect(heading(app)).toHaveText("Loops need a second look");
+  await app.page.goBack();
+  await expect(app.editor).toHaveText("ret edited");
+  await app.button(/Restore it$/).click();
+  await expect(app.editor).toContainText("c = a + b");
+  await app.button("Drafts").click();
+  await expect(app.button(/1 line$/)).toHaveCount(2);
+  await app.button(/1 line$/).last().click();
+  await expect(app.editor).toHaveText("ret mine");
+  await expect(panel(app)).toHaveCount(0);
+});
+
+test("a lecturer's own file opens, and its link holds all of it", async ({ app, visitor }) => {
+  await openFile(app, OWN.replace("## Second", "shwo: input").replace("</b>.", "</b>.\n"));
+  await expect(app.page.getByRole("alert")).toContainText("line 9: a lesson has no key `shwo`");
+  await openFile(app, OWN);
+  await expect(panel(app)).toContainText("Text stays <b>text</b>.");
+  await app.button("Next").click();
+  await app.settled();
+  await visitor.open(await app.share());
+  await expect(visitor.editor).toHaveText("ret second");
+  await visitor.page.keyboard.press("PageUp");
+  await expect(visitor.editor).toHaveText("ret first");
+});
+
+test("a clicker goes through what is veiled and what there is to try", async ({ app }) => {
+  await openLesson(app, "Spilling");
+  await app.button("Present").click();
+  await app.page.keyboard.press("PageDown");
+  await expect(app.pane("Allocated")).toContainText("reload");
+  await app.page.keyboard.press("PageDown");
+  await expect(panel(app).locator(".tried strong")).toBeInViewport();
+  await app.page.keyboard.press("PageDown");
+  await expect(heading(app)).toHaveText("A spilled value still needs a register");
+  await expect(app.button("Stop presenting")).toBeVisible();
+});
+
+test("a lesson fits a phone", async ({ app }) => {
+  await app.page.setViewportSize({ width: 360, height: 700 });
+  await openLesson(app, "Optimism");
+  await app.button(/^Try/).click();
+  await expect(app.pane("Allocated")).toContainText("ret");
+  expect(await app.page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+});

@@ -1,0 +1,148 @@
+// In the room: presenting, hidden answers, titles and notes, the QR code and the embed.
+import { spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import type { Locator } from "@playwright/test";
+import { expect, fragment, test } from "./fixtures";
+
+const CASE = { source: "in a, b\nc = a + b\nd = c * a\ne = d + b\nret e, d\n", settings: { regs: "3" } };
+
+async function middle(element: Locator): Promise<{ x: number; y: number }> {
+  const box = await element.boundingBox();
+  if (box === null) throw new Error("it is not on the screen");
+  return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+}
+
+test.use({ viewport: { width: 1280, height: 720 } });
+
+test("presenting has large code, level panes and a true pointer", async ({ app, site }) => {
+  await app.open(site + "/" + fragment({ ...CASE, view: { hidden: ["allocated"] } }));
+  await app.button("Present").click();
+  await expect(app.button("Examples")).toBeHidden();
+  const line = app.page.locator(".cm-line").nth(2);
+  const size = await line.evaluate((line) => parseFloat(getComputedStyle(line).fontSize) * line.currentCSSZoom);
+  expect(size).toBeGreaterThanOrEqual(22);
+  expect(await app.page.evaluate(() => document.documentElement.scrollHeight)).toBe(720);
+
+  await line.locator(".name").first().click();
+  await expect(app.why).toContainText("d is live from line 3");
+  const band = app.pane("Live intervals").locator(".band").nth(2);
+  expect((await middle(band)).y).toBeCloseTo((await middle(line)).y, 0);
+
+  const node = app.page.locator(".node").filter({ hasText: /^e/ }).locator("circle").first();
+  await node.hover({ force: true });
+  await expect(app.why).toContainText("e is live from line 4");
+  const before = await middle(node);
+  await app.page.mouse.down();
+  await app.page.mouse.move(before.x, before.y - 60, { steps: 4 });
+  await app.page.mouse.up();
+  expect((await middle(node)).y).toBeCloseTo(before.y - 60, -1);
+  await app.expectAccessible();
+
+  await app.page.keyboard.press("Escape");
+  await app.page.keyboard.press("Escape");
+  await expect(app.button("Examples")).toBeVisible();
+});
+
+test("hidden answers are nowhere in the page, and a clicker reveals them in turn", async ({ app, visitor }) => {
+  await app.paste(CASE.source);
+  await app.button("All allocators").click();
+  await app.button("Present").click();
+  await app.page.keyboard.press("a");
+  await app.button("Share").click();
+  await visitor.open(await app.page.getByRole("textbox", { name: "Link" }).inputValue());
+
+  const { page } = visitor;
+  const answers = page.locator(".name, .node, .bar, .figure, .why, .allocators, .verdict.right");
+  await page.locator(".cm-line").nth(1).click();
+  await expect(answers).toHaveCount(0);
+  await visitor.button("Flow graph").click();
+  await expect(visitor.pane("Input")).toContainText("give the answers away");
+  await visitor.button("Source").click();
+
+  await visitor.editor.press("PageDown");
+  await expect(page.locator(".node")).toHaveCount(5);
+  await expect(visitor.verdict).toHaveText("Answers hidden");
+  await page.keyboard.press("PageDown");
+  await expect(visitor.pane("Allocated")).toContainText("ret r");
+  await expect(visitor.verdict).toHaveClass(/right/);
+  await page.keyboard.press("PageUp");
+  await expect(visitor.button("Reveal Allocated")).toBeVisible();
+});
+
+test("keys choose the panes and call up the controls, but not while typing", async ({ app }) => {
+  await app.button("Present").click();
+  await expect(app.budget).toBeHidden();
+  await app.page.keyboard.press("c");
+  await expect(app.budget).toBeVisible();
+  await app.page.keyboard.press("4");
+  await expect(app.pane("Allocated")).toBeHidden();
+  await app.editor.press("4");
+  await expect(app.editor).toContainText("4#!");
+  await expect(app.pane("Allocated")).toBeHidden();
+});
+
+test("a clicker steps", async ({ app, site }) => {
+  await app.open(site + "/" + fragment({ ...CASE, view: { presenting: true, steps: { walk: "allocation" } } }));
+  await expect(app.pane("Steps")).toContainText(" 1/");
+  for (const key of ["PageDown", "PageDown", "PageUp"]) await app.page.keyboard.press(key);
+  await expect(app.pane("Steps")).toContainText(" 2/");
+  await expect(app.page.locator(".step-sentence")).toBeInViewport({ ratio: 1 });
+});
+
+test("a title and a note travel in the link, as text", async ({ app, visitor }) => {
+  const [title, note] = ['Week "3" <img src=x>', "<script>alert(1)</script>\nWhy?"];
+  await app.button("Share link").click();
+  await app.page.getByRole("textbox", { name: "Title" }).pressSequentially(title);
+  await app.page.getByRole("textbox", { name: "Note" }).fill(note);
+  await expect(app.page.getByLabel("HTML to embed")).toHaveValue(/title="Week &quot;3&quot; &lt;img src=x>"/);
+  await app.expectAccessible();
+  await visitor.open(await app.page.getByRole("textbox", { name: "Link" }).inputValue());
+  await expect(visitor.pane("Title and note")).toHaveText(title + note);
+  await expect(visitor.page).toHaveTitle(`${title} · Regscope`);
+});
+
+test("the QR code scans as the link", async ({ app }, info) => {
+  test.skip(spawnSync("zbarimg", ["--version"]).error !== undefined, "zbarimg is not installed");
+  await app.button("Share link").click();
+  const link = await app.page.getByRole("textbox", { name: "Link" }).inputValue();
+  await app.button("QR code").click();
+  await expect(app.page.getByRole("img", { name: "The link as a QR code" })).toBeVisible();
+  const path = info.outputPath("qr.png");
+  await app.page.screenshot({ path });
+  expect(spawnSync("zbarimg", ["--quiet", "--raw", path], { encoding: "utf8" }).stdout.trim()).toBe(link);
+});
+
+test("a link that no QR code holds says so", async ({ app }) => {
+  await app.paste(`ret a # ${randomBytes(3000).toString("hex")}`);
+  await app.button("Share link").click();
+  await expect(app.page.getByRole("dialog", { name: "Share link" })).toContainText("Too long for a QR code");
+});
+
+test("an embed keeps nothing, and opens its state in full", async ({ app, visitor, site }) => {
+  await app.paste("ret theirs");
+  await app.button("Share link").click();
+  const snippet = await app.page.getByLabel("HTML to embed").inputValue();
+
+  await (await visitor.open(site)).paste("ret mine");
+  await visitor.page.reload();
+  const { page } = visitor;
+  await page.route(`${site}/course`, (route) => route.fulfill({ contentType: "text/html", body: snippet }));
+  await page.goto(`${site}/course`);
+  const kept = () => page.evaluate(() => JSON.stringify([localStorage, sessionStorage, history.length]));
+  const before = await kept();
+  const frame = page.frameLocator("iframe");
+  const editor = frame.getByRole("textbox", { name: "Program" });
+  await expect(editor).toHaveText("ret theirs");
+  await expect(frame.getByRole("button", { name: "Drafts" })).toHaveCount(0);
+  await editor.press("End");
+  await editor.pressSequentially(" + 1");
+  await expect(frame.getByRole("region", { name: "Allocated" })).toContainText("+ 1");
+  const link = await frame.getByRole("link", { name: "Open in full" }).getAttribute("href");
+  // Leaving is when a full page saves at the latest.
+  await page.reload();
+  expect(await kept()).toBe(before);
+
+  await visitor.open(link ?? "");
+  await expect(visitor.editor).toHaveText("ret theirs + 1");
+  await expect(visitor.button("Drafts")).toBeVisible();
+});
