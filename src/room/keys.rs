@@ -8,6 +8,7 @@ use super::present::{Extras, TOGGLES};
 use crate::hooks::use_first_listener;
 use crate::lesson::Reading;
 use crate::state::{Action, Pane, Store, View};
+use crate::steps::Stepping;
 
 /// Where a letter is typed, and is no command.
 const FIELDS: &str = "input, textarea, select, .editor";
@@ -55,6 +56,8 @@ fn click(store: &Store, reading: Option<&Reading>, forward: bool) {
     let view = &store.work.view;
     if forward && let Some(pane) = view.next_veiled() {
         change(store, move |view| view.reveal(pane));
+    } else if let Some(stepping) = next_step(store, forward) {
+        change(store, move |view| view.steps = Some(stepping));
     } else if let Some(reading) = reading {
         reading.turn_scene(forward);
     } else if !forward {
@@ -62,4 +65,13 @@ fn click(store: &Store, reading: Option<&Reading>, forward: bool) {
         let last = view.shown().into_iter().rfind(revealed);
         change(store, move |view| view.veiled.extend(last));
     }
+}
+
+/// `None` at either end of the walk, or while the stepper is closed.
+fn next_step(store: &Store, forward: bool) -> Option<Stepping> {
+    let task = store.step_task()?;
+    // The walk's length is not known until its first moment arrives.
+    let last = store.moment().map_or(usize::MAX, |moment| moment.last);
+    let step = task.step.min(last).checked_add_signed(if forward { 1 } else { -1 })?;
+    (step <= last && store.stepper.refusal.is_none()).then_some(Stepping { walk: task.walk, step })
 }
