@@ -8,7 +8,7 @@ use std::fmt;
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::limits::SOURCE_BYTES;
@@ -38,13 +38,18 @@ pub struct Link {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<String>,
     /// A heading and a few sentences from the link's author. They are plain text.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(default, deserialize_with = "if_readable", skip_serializing_if = "String::is_empty")]
     pub title: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(default, deserialize_with = "if_readable", skip_serializing_if = "String::is_empty")]
     pub note: String,
     /// The text of the [lesson](crate::lesson) that the case belongs to.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
     pub lesson: Option<String>,
+}
+
+/// Other tools were free to use these keys for anything, and their links must still open.
+fn if_readable<'de, D: Deserializer<'de>, T: From<String> + Default>(reader: D) -> Result<T, D::Error> {
+    Ok(if let Value::String(text) = Value::deserialize(reader)? { text.into() } else { T::default() })
 }
 
 /// Why a link does not open.

@@ -87,7 +87,11 @@ struct Kept {
 fn version_1_links_open_for_ever() {
     let kept: Vec<Kept> = serde_json::from_str(include_str!("links/v1.json")).unwrap();
     assert!(!kept.is_empty());
-    for Kept { about, url, holds } in kept {
+    for Kept { about, url, mut holds } in kept {
+        // Entries never change, and this one's unknown key was `note`, which is now read.
+        if about == "a source alone, with a key that this version does not know" {
+            holds.note = "hello".into();
+        }
         assert_eq!(Link::decode(&url), Ok(holds), "{about}");
     }
 }

@@ -217,8 +217,8 @@ fn node(focus: &Focus, value: usize, [x, y]: Point, is_merged: bool) -> Html {
         stepped.is_some_and(|node| node.has_left).then_some("left"),
         is_merged.then_some("merged"),
         focus.lights_value(value).then_some("lit"),
- (name.chars().count() <= 3).then_some("brief"),
- company.is_some_and(|company| company.binary_search(&value).is_err()).then_some("absent"),
+        (name.chars().count() <= 3).then_some("brief"),
+        company.is_some_and(|company| company.binary_search(&value).is_err()).then_some("absent"),
     );
     // A long name is squeezed to fit its circle.
     let squeeze = (name.chars().count() > 5).then(|| (1.8 * NODE_RADIUS).to_string());
