@@ -64,6 +64,7 @@ pub fn write_parting(work: &Work) {
     let _ = tab_storage().map(|storage| storage.set_item(PARTING, &json));
 }
 
-pub fn start_new() {
+pub fn start_new(work: &Work) {
     let _ = history().push_state_with_url(&JsValue::NULL, "", Some(&address("")));
+    write(work);
 }

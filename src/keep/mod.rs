@@ -114,7 +114,7 @@ pub fn use_keeper(store: &Store) -> Callback<Work> {
     show.reform(move |work| {
         save.emit(());
         if !is_embedded() {
-            entry::start_new();
+            entry::start_new(&work);
         }
         (work, None)
     })

@@ -50,12 +50,12 @@ pub fn Room(Props { store, open }: &Props) -> Html {
     let heading = match &reading {
         _ if !title.is_empty() => title,
         Some(Ok(reading)) if presenting => reading.title(),
-        _ if embedded => "Regscope",
+        _ if embedded || presenting => "Regscope",
         _ => "",
     };
     html! {
         <>
-            if presenting || !heading.is_empty() || !note.is_empty() {
+            if !heading.is_empty() || !note.is_empty() {
                 <section {class} aria-label="Title and note">
                     if !heading.is_empty() {
                         <h1>{heading}</h1>
