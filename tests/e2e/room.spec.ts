@@ -15,7 +15,7 @@ async function middle(element: Locator): Promise<{ x: number; y: number }> {
 test.use({ viewport: { width: 1280, height: 720 } });
 
 test("presenting has large code, level panes and a true pointer", async ({ app, site }) => {
-  await app.open(site + "/" + fragment({ ...CASE, view: { hidden: ["allocated"] } }));
+  await app.open(`${site}/${fragment({ ...CASE, view: { hidden: ["allocated"] } })}`);
   await app.button("Present").click();
   await expect(app.button("Examples")).toBeHidden();
   const line = app.page.locator(".cm-line").nth(2);
@@ -41,6 +41,18 @@ test("presenting has large code, level panes and a true pointer", async ({ app, 
   await app.page.keyboard.press("Escape");
   await app.page.keyboard.press("Escape");
   await expect(app.button("Examples")).toBeVisible();
+});
+
+test("a long program stays level with its intervals while presenting", async ({ app, site }) => {
+  const source = `${"x = x + 1\n".repeat(300)}last = x\nret last\n`;
+  await app.open(`${site}/${fragment({ source, view: { presenting: true, hidden: ["interference"] } })}`);
+  await app.editor.press("ControlOrMeta+End");
+  const line = app.page.locator(".cm-line").filter({ hasText: "last = x" });
+  await line.locator(".name").first().click();
+  await expect(app.why).toContainText("last is live from line 301");
+  const number = app.page.locator(".cm-gutterElement").filter({ hasText: "301" });
+  const band = app.pane("Live intervals").locator(".band").nth(-3);
+  for (const level of [number, band]) expect((await middle(level)).y).toBeCloseTo((await middle(line)).y, -0.5);
 });
 
 test("hidden answers are nowhere in the page, and a clicker reveals them in turn", async ({ app, visitor }) => {
@@ -82,7 +94,7 @@ test("keys choose the panes and call up the controls, but not while typing", asy
 });
 
 test("a clicker steps", async ({ app, site }) => {
-  await app.open(site + "/" + fragment({ ...CASE, view: { presenting: true, steps: { walk: "allocation" } } }));
+  await app.open(`${site}/${fragment({ ...CASE, view: { presenting: true, steps: { walk: "allocation" } } })}`);
   await expect(app.pane("Steps")).toContainText(" 1/");
   for (const key of ["PageDown", "PageDown", "PageUp"]) await app.page.keyboard.press(key);
   await expect(app.pane("Steps")).toContainText(" 2/");

@@ -75,6 +75,7 @@ fn every_claim_would_fail_if_it_were_changed() {
 
 #[test]
 fn a_wrong_claim_is_told_the_answer() {
+    assert_eq!(mistakes("https://example.org says\nthis: a * b * t[i] (so far)"), [""; 0]);
     assert_eq!(mistakes("[Two](registers), [`b`, a](live-in 2), [nothing](spilled)"), [""; 0]);
     assert_eq!(
         mistakes("[3](registers)\n[a](live-out 2)\n[a](live-in 7)"),

@@ -102,11 +102,12 @@ impl Reader {
         if self.replaced.is_some() && !line.starts_with("with:") {
             return Err(NO_WITH.to_owned());
         }
-        let is_key = |key: &str| !self.in_paragraph && key.bytes().all(|byte| byte.is_ascii_lowercase());
+        let is_key = |key: &str| !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_lowercase());
         match (line.split_once(' '), line.split_once(':')) {
             _ if line.is_empty() => {}
             (Some(("#", title)), _) if self.lesson.title.is_empty() => self.lesson.title = title.to_owned(),
             (Some((level @ ("#" | "##" | "###"), title)), _) => self.heading(level, title.trim(), number)?,
+            (_, Some((_, rest))) if self.in_paragraph || rest.starts_with("//") => return Ok(false),
             (_, Some((key, value))) if is_key(key) => self.key(key, value.trim())?,
             _ => return Ok(false),
         }
