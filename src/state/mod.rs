@@ -111,6 +111,7 @@ impl State {
             title: self.work.title.clone(),
             note: self.work.note.clone(),
             lesson: self.work.lesson.as_deref().map(str::to_owned),
+            ..Link::default()
         }
     }
 

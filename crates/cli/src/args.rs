@@ -6,7 +6,7 @@ use clap::{Args, Parser, ValueEnum};
 use regscope_core::settings::{Allocator, Choice, OPTIONS, Options, PRESETS};
 use regscope_core::target::BUILT_IN;
 
-const LOCAL_PAGE: &str = "http://127.0.0.1:8080/";
+pub const LOCAL_PAGE: &str = "http://127.0.0.1:8080/";
 const EPILOGUE: &str = "\
 Examples:
   regscope alloc loop.ir --regs 3 --allocator linear
@@ -64,6 +64,10 @@ pub enum Command {
         #[arg(long, value_name = "URL", default_value = LOCAL_PAGE)]
         base: String,
     },
+    /// Print the link of an exercise, made from a program or graph or from a number
+    Exercise(crate::exercise::ExerciseArgs),
+    /// Replay students' links against an exercise, and print a CSV
+    Grade(crate::grade::GradeArgs),
 }
 
 #[derive(Args)]
@@ -98,7 +102,7 @@ pub enum Show {
 }
 
 /// These override the source's `#!` line and a link's settings.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct SettingFlags {
     #[arg(long, value_name = "NAME|PATH",
         help = one_of("The machine: a target's JSON file, or", BUILT_IN.iter().map(|target| target.0)))]

@@ -4,6 +4,8 @@ mod args;
 mod case;
 mod diagnostics;
 mod lesson;
+mod exercise;
+mod grade;
 mod summary;
 
 use std::io::{self, Write};
@@ -37,6 +39,8 @@ fn main() -> ExitCode {
         Command::Check { common, allocated } | Command::Link { common, allocated, .. } => {
             (common, allocated.as_deref())
         }
+        Command::Exercise(args) => return conclude(args.run()),
+        Command::Grade(args) => return conclude(args.run()),
     };
 
     let mut case = match Case::load(&common.file, allocated, &common.flags) {
@@ -44,6 +48,16 @@ fn main() -> ExitCode {
         Err(error) => return refuse(error, None),
     };
     execute(&command, common, &mut case).unwrap_or_else(|error| refuse(error, Some(Origin::source_of(&case))))
+}
+
+fn refuse(error: Error, origin: Option<Origin>) -> ExitCode {
+    diagnostics::refusal(&error, origin);
+    ExitCode::from(REFUSED)
+}
+
+/// Ends a command that has no verdict of its own.
+fn conclude(output: Result<String>) -> ExitCode {
+    output.and_then(|text| print(&text)).map_or_else(|error| refuse(error, None), |()| ExitCode::SUCCESS)
 }
 
 fn execute(command: &Command, common: &Common, case: &mut Case) -> Result<ExitCode> {

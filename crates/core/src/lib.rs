@@ -15,6 +15,7 @@ mod budget;
 pub mod check;
 mod compilation;
 pub mod error;
+pub mod exercise;
 pub mod generate;
 pub mod graph;
 pub mod hazard;

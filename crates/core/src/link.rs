@@ -11,6 +11,7 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use crate::exercise::{Answers, Exercise};
 use crate::limits::SOURCE_BYTES;
 use crate::{Error, Settings};
 
@@ -45,6 +46,11 @@ pub struct Link {
     /// The text of the [lesson](crate::lesson) that the case belongs to.
     #[serde(default, deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
     pub lesson: Option<String>,
+    /// What a student is to do with the program, and what one has done so far.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exercise: Option<Exercise>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answers: Option<Answers>,
 }
 
 /// Other tools were free to use these keys for anything, and their links must still open.

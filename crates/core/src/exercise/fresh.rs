@@ -1,0 +1,198 @@
+//! Makes a new exercise from a number: a small program such as a lecturer would write.
+//!
+//! Programs are drawn until one has the promised property. None has dead code, and the goal is
+//! what the allocator itself reaches, so it can always be met.
+
+use fastrand::Rng;
+use serde::{Deserialize, Serialize};
+
+use super::{Exercise, Goal, Score};
+use crate::link::Link;
+use crate::settings::Choice;
+use crate::{Settings, compile};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Colouring, with more values live at once than there are registers.
+    Spill,
+    /// Colouring, with copies that stay unless they are coalesced.
+    Coalesce,
+    /// A linear scan that must spill.
+    Scan,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Size {
+    /// Straight code.
+    Small,
+    /// With a loop.
+    Medium,
+    /// With a branch in its loop.
+    Large,
+}
+
+impl Choice for Kind {
+    const VALUES: &[Kind] = &[Kind::Spill, Kind::Coalesce, Kind::Scan];
+    const WORDS: &[&str] = &["spill", "coalesce", "scan"];
+}
+
+impl Choice for Size {
+    const VALUES: &[Size] = &[Size::Small, Size::Medium, Size::Large];
+    const WORDS: &[&str] = &["small", "medium", "large"];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub kind: Kind,
+    pub size: Size,
+    pub number: u32,
+}
+
+impl Recipe {
+    /// The same recipe gives the same exercise everywhere.
+    pub fn link(self) -> Link {
+        let mut rng =
+            Rng::with_seed(u64::from(self.number) << 8 | (self.kind as u64) << 4 | self.size as u64);
+        loop {
+            if let Some(link) = self.exercise_of(Writer::program(&mut rng, self)) {
+                return link;
+            }
+        }
+    }
+
+    fn exercise_of(self, source: String) -> Option<Link> {
+        let pressure = compile(&source, &Settings::default()).ok()?.stats.max_live;
+        let budget = if self.kind == Kind::Coalesce { pressure } else { pressure - 1 };
+        let budgets = [2..=3, 3..=4, 4..=5];
+        budgets[self.size as usize].contains(&budget).then_some(())?;
+        let mut settings = Settings::default().with("regs", budget);
+        if self.kind == Kind::Scan {
+            // As in Poletto and Sarkar's paper, where one pass is the whole of it.
+            settings = settings.with("allocator", "linear").with("memory-operands", "on");
+        }
+        let compilation = compile(&source, &settings).ok()?;
+        let Score { spills, copies, .. } = Score::of(&compilation);
+        let mut goal = Goal { spills: Some(spills), ..Goal::default() };
+        let is_fit = if self.kind == Kind::Coalesce {
+            goal.copies = Some(copies);
+            let plain = compile(&source, &settings.with("coalesce", "none").with("hints", "off")).ok()?;
+            spills == 0 && copies < plain.stats.moves
+        } else {
+            spills == 1 || spills == 2 && self.size == Size::Large
+        };
+        let usual = Exercise::usual(&compilation.config.options, 0, 0);
+        let exercise = Some(Exercise { goal, recipe: Some(self), ..usual });
+        is_fit.then(|| Link { source, settings: compilation.settings(), exercise, ..Link::default() })
+    }
+}
+
+/// Writes a program forward, reading each value at least once.
+struct Writer<'a> {
+    rng: &'a mut Rng,
+    text: String,
+    names: std::str::Chars<'static>,
+    /// The values that have been written on every path to here, and those of them yet to be read.
+    known: Vec<char>,
+    unread: Vec<char>,
+    has_copies: bool,
+}
+
+impl Writer<'_> {
+    fn program(rng: &mut Rng, Recipe { kind, size, .. }: Recipe) -> String {
+        let (inputs, has_copies) = (vec!['a', 'b'], kind == Kind::Coalesce);
+        let names = "cdefghjkmpqtuvwxyz".chars();
+        let mut writer =
+            Writer { rng, text: String::new(), names, known: inputs.clone(), unread: inputs, has_copies };
+        match size {
+            Size::Small => writer.straight(),
+            _ => writer.looping(size == Size::Large),
+        }
+        writer.text
+    }
+
+    fn straight(&mut self) {
+        self.text += "in a, b\n";
+        self.statements(3 + usize::from(self.has_copies));
+        let result = self.gather();
+        self.text += &format!("ret {result}\n");
+    }
+
+    /// Sums something in `s` as `n` counts down.
+    fn looping(&mut self, has_branch: bool) {
+        self.text += "in a, b, n\n";
+        self.statements(1 + usize::from(has_branch));
+        self.text += "s = 0\nL1:\n";
+        let outside = self.known.len();
+        // What the loop does not read is kept for the result.
+        let mut waiting = std::mem::take(&mut self.unread);
+        let body = self.text.len();
+        self.statements(2);
+        if has_branch {
+            let (tested, bound, inside) = (self.gather(), self.rng.u32(1..10), self.known.len());
+            self.text += &format!("if {tested} < {bound} goto L2\n");
+            self.unread.clear();
+            self.statements(1);
+            let term = self.gather();
+            self.text += &format!("s = s - {term}\nL2:\n");
+            self.known.truncate(inside);
+            self.unread = vec![tested];
+            self.statements(1);
+        }
+        let term = self.gather();
+        self.text += &format!("s = s + {term}\nn = n - 1\nif n > 0 goto L1\n");
+        waiting.retain(|name| !self.text[body..].split([' ', '\n']).any(|word| word.chars().eq([*name])));
+        self.known.truncate(outside);
+        self.unread = waiting;
+        self.unread.push('s');
+        let result = self.gather();
+        self.text += &format!("ret {result}\n");
+    }
+
+    fn statements(&mut self, count: usize) {
+        for _ in 0..count {
+            let first = self.operand(None);
+            let value = match self.rng.u32(..10) {
+                0..4 if self.has_copies => first.to_string(),
+                4 => format!("mem[{first} + {}]", 4 * self.rng.u32(1..4)),
+                5 => format!("{first} {} {}", self.operator(), self.rng.u32(2..10)),
+                _ => format!("{first} {} {}", self.operator(), self.operand(Some(first))),
+            };
+            self.define(&value);
+        }
+    }
+
+    /// Combines all that is unread into one value.
+    fn gather(&mut self) -> char {
+        while let [first, second, ..] = self.unread[..] {
+            self.unread.drain(..2);
+            let operator = self.operator();
+            self.define(&format!("{first} {operator} {second}"));
+        }
+        self.unread[0]
+    }
+
+    fn define(&mut self, value: &str) {
+        let name = self.names.next().expect("the largest program needs fewer names");
+        self.text += &format!("{name} = {value}\n");
+        self.known.push(name);
+        self.unread.push(name);
+    }
+
+    fn operand(&mut self, other: Option<char>) -> char {
+        let choices: Vec<char> = self.known.iter().copied().filter(|&name| Some(name) != other).collect();
+        let name = choices[self.below(choices.len())];
+        self.unread.retain(|&unread| unread != name);
+        name
+    }
+
+    fn operator(&mut self) -> char {
+        ['+', '+', '-', '*', '*'][self.below(5)]
+    }
+
+    /// Not `Rng::usize`, which draws differently in wasm.
+    fn below(&mut self, count: usize) -> usize {
+        self.rng.u32(..count as u32) as usize
+    }
+}

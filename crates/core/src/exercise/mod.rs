@@ -1,0 +1,208 @@
+//! Exercises: a student does the compiler's work, and this module judges it.
+//!
+//! An [`Exercise`] says what to do with a program or graph. [`Answers`] are plain data that are
+//! replayed and never trusted. The page and `regscope grade` both judge them through a [`Sheet`].
+
+mod fresh;
+mod grade;
+mod reasons;
+mod sheet;
+mod table;
+
+use serde::{Deserialize, Serialize};
+
+pub use fresh::{Kind, Recipe, Size};
+pub use grade::{Grade, Grader, Standing};
+pub use sheet::{Row, Sheet};
+pub use table::{Cell, Remark, Table};
+
+use crate::Compilation;
+use crate::error::counted;
+use crate::link::Link;
+use crate::settings::{Choice, Options, Settings};
+
+/// The settings that make an allocator's decisions, which in an exercise are the student's.
+const DECIDING: [&str; 4] = ["moves", "force-order", "force-spill", "force-color"];
+
+/// In the order in which a student does them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Part {
+    LiveIn,
+    LiveOut,
+    Edges,
+    Decisions,
+}
+
+impl Choice for Part {
+    const VALUES: &[Part] = &[Part::LiveIn, Part::LiveOut, Part::Edges, Part::Decisions];
+    const WORDS: &[&str] = &["live-in", "live-out", "edges", "decisions"];
+}
+
+impl Part {
+    pub fn title(self) -> &'static str {
+        ["Live-in", "Live-out", "Edges", "Decisions"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Exercise {
+    pub parts: Vec<Part>,
+    pub goal: Goal,
+    /// How its program was made, if no person wrote it.
+    pub recipe: Option<Recipe>,
+}
+
+/// The most that the result may have of each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Goal {
+    pub spills: Option<u32>,
+    pub copies: Option<u32>,
+    pub registers: Option<u32>,
+}
+
+/// What a goal is about: values spilled, copies left, and registers used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Score {
+    pub spills: u32,
+    pub copies: u32,
+    pub registers: u32,
+}
+
+/// A ticked cell: an instruction's number and a name, or the two ends of an edge.
+pub type Tick = [String; 2];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Answers {
+    pub name: String,
+    pub live_in: Vec<Tick>,
+    pub live_out: Vec<Tick>,
+    pub edges: Vec<Tick>,
+    /// As the `moves` setting writes them.
+    pub moves: Vec<String>,
+    /// The tables that the student has had checked. One that is wrong stays open all the same.
+    pub checked: Vec<Part>,
+    /// Counted by the student's own page, so they prove nothing.
+    pub hints: u32,
+    pub refusals: u32,
+}
+
+impl Exercise {
+    /// Live-out sets, edges and decisions, as far as they can be set for a program of this extent.
+    pub fn usual(options: &Options, values: usize, rows: usize) -> Exercise {
+        let mut parts = vec![Part::LiveOut, Part::Edges, Part::Decisions];
+        parts.retain(|part| part.require(options, values, rows).is_ok());
+        // A scan has no use for a graph.
+        parts.retain(|&part| part != Part::Edges || options.applies("interference"));
+        Exercise { parts, ..Exercise::default() }
+    }
+
+    /// How many values and instructions a program has.
+    pub fn extent(compilation: &Compilation) -> (usize, usize) {
+        let input = &compilation.input;
+        let values = input.functions.iter().map(|function| function.vars.len()).sum();
+        (values, input.instructions().filter(|inst| inst.op.is_instruction()).count())
+    }
+
+    /// The link to hand out: this exercise on a link's program, without its author's work or view.
+    pub fn set_on(self, link: Link) -> Link {
+        let settings = self.playing(&link.settings, &Answers::default());
+        let (view, exercise) = (serde_json::Value::Null, Some(self));
+        Link { settings, view, exercise, allocated: None, fingerprint: None, answers: None, ..link }
+    }
+
+    /// Its parts in order and once each, however a link lists them.
+    pub fn parts(&self) -> Vec<Part> {
+        Part::VALUES.iter().copied().filter(|part| self.parts.contains(part)).collect()
+    }
+
+    /// The settings that play the student's moves, and nobody else's.
+    pub fn playing(&self, settings: &Settings, answers: &Answers) -> Settings {
+        let mut settings = settings.clone();
+        if self.parts.contains(&Part::Decisions) {
+            DECIDING.iter().for_each(|key| settings.set(key, "none"));
+            if !answers.moves.is_empty() {
+                settings.set("moves", answers.moves.join(","));
+            }
+        }
+        settings
+    }
+}
+
+impl Score {
+    pub fn of(compilation: &Compilation) -> Score {
+        let stats = &compilation.stats;
+        Score { spills: compilation.spilled().len() as u32, copies: stats.moves, registers: stats.registers }
+    }
+
+    /// "1 spill", "0 copies left", "3 registers"
+    pub fn phrases(self) -> [String; 3] {
+        let copies = if self.copies == 1 { "copy" } else { "copies" };
+        [
+            counted(self.spills, "spill"),
+            format!("{} {copies} left", self.copies),
+            counted(self.registers, "register"),
+        ]
+    }
+}
+
+impl Goal {
+    /// Each limit in words, and whether the score keeps it.
+    pub fn terms(self, score: Score) -> Vec<(String, bool)> {
+        let limits = [self.spills, self.copies, self.registers];
+        let [spills, copies, registers] = limits.map(Option::unwrap_or_default);
+        let phrases = Score { spills, copies, registers }.phrases();
+        let terms = limits.into_iter().zip(phrases).zip([score.spills, score.copies, score.registers]);
+        terms
+            .filter_map(|((limit, phrase), own)| Some((format!("at most {phrase}"), own <= limit?)))
+            .collect()
+    }
+
+    /// The limits that the score breaks, in words.
+    pub fn missed_by(self, score: Score) -> Option<String> {
+        let missed: Vec<String> =
+            self.terms(score).into_iter().filter(|term| !term.1).map(|term| term.0).collect();
+        (!missed.is_empty()).then(|| missed.join(" and "))
+    }
+}
+
+impl Answers {
+    fn ticks(&self, part: Part) -> &[Tick] {
+        match part {
+            Part::LiveIn => &self.live_in,
+            Part::LiveOut => &self.live_out,
+            _ => &self.edges,
+        }
+    }
+
+    fn ticks_mut(&mut self, part: Part) -> &mut Vec<Tick> {
+        match part {
+            Part::LiveIn => &mut self.live_in,
+            Part::LiveOut => &mut self.live_out,
+            _ => &mut self.edges,
+        }
+    }
+
+    /// Whether a part has anything to take back.
+    pub fn has_begun(&self, part: Part) -> bool {
+        if part == Part::Decisions { !self.moves.is_empty() } else { !self.ticks(part).is_empty() }
+    }
+
+    /// Takes back a part's last move or tick.
+    pub fn take_back(&mut self, part: Part) {
+        match part {
+            Part::Decisions => drop(self.moves.pop()),
+            _ => drop(self.ticks_mut(part).pop()),
+        }
+    }
+
+    pub fn clear(&mut self, part: Part) {
+        match part {
+            Part::Decisions => self.moves.clear(),
+            _ => self.ticks_mut(part).clear(),
+        }
+    }
+}
