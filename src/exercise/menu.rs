@@ -1,0 +1,152 @@
+//! The Practise menu: a new exercise from a number, or one on the program that is open.
+
+use regscope_core::exercise::{Exercise, Goal, Kind, Part, Recipe, Size};
+use regscope_core::link::Link;
+use regscope_core::settings::Choice;
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use super::Props;
+use crate::chrome::Select;
+use crate::keep::address;
+use crate::prose::prose;
+use crate::state::Work;
+use crate::worker::{Answer, Task, use_answer};
+
+const KINDS: [&str; 3] = ["Colouring with a spill", "Colouring with coalescing", "Linear scan with a spill"];
+const SIZES: [&str; 3] = ["Small: straight code", "Medium: a loop", "Large: a branch in a loop"];
+
+#[component]
+pub fn PractiseMenu(Props { store, open }: &Props) -> Html {
+    html! {
+        <>
+            <NewExercise store={store.clone()} {open} />
+            if !store.is_practising() {
+                <ThisProgram store={store.clone()} {open} />
+            }
+        </>
+    }
+}
+
+fn choices(words: &[&str], labels: &[&str]) -> Vec<(String, String)> {
+    words.iter().zip(labels).map(|(word, label)| (word.to_string(), label.to_string())).collect()
+}
+
+/// A field for a whole number, which may be left empty.
+fn number_field(label: &'static str, value: Option<u32>, empty: &'static str, set: Callback<Option<u32>>) -> Html {
+    let oninput = set.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value().parse().ok());
+    let value = value.map(|value| value.to_string()).unwrap_or_default();
+    html! { <label>{label}<input type="number" min="0" placeholder={empty} {value} {oninput} /></label> }
+}
+
+fn start(label: &'static str, disabled: bool, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button class="go" popovertarget="practise" popovertargetaction="hide" {disabled} {onclick}>{label}</button> }
+}
+
+#[component]
+fn NewExercise(Props { store, open }: &Props) -> Html {
+    let last = store.work.exercise.as_ref().and_then(|exercise| exercise.recipe);
+    let chosen = use_state_eq(|| last.map_or((Kind::Spill, Size::Small, None), |last| (last.kind, last.size, None)));
+    let (kind, size, number) = *chosen;
+    let set = Callback::from(move |choice| chosen.set(choice));
+    let begin = open.reform(move |_| {
+        let number = number.unwrap_or_else(|| 1 + (js_sys::Math::random() * 9999.0) as u32);
+        Work::of_exercise(Recipe { kind, size, number }.link())
+    });
+    html! {
+        <>
+            <h2>{"New exercise"}</h2>
+            <div class="fields">
+                <label>{"Kind"}
+                    <Select
+                        id="exercise-kind" choices={choices(Kind::WORDS, &KINDS)} value={kind.word()}
+                        onchange={set.reform(move |word: String| (Kind::read(&word).unwrap_or(kind), size, number))}
+                    />
+                </label>
+                <label>{"Size"}
+                    <Select
+                        id="exercise-size" choices={choices(Size::WORDS, &SIZES)} value={size.word()}
+                        onchange={set.reform(move |word: String| (kind, Size::read(&word).unwrap_or(size), number))}
+                    />
+                </label>
+                {number_field("Number", number, "any", set.reform(move |number| (kind, size, number)))}
+            </div>
+            <div class="tools">{start("Start a new exercise", false, begin)}</div>
+        </>
+    }
+}
+
+#[component]
+fn ThisProgram(Props { store, open }: &Props) -> Html {
+    let (options, values) = (&store.config.options, store.report.values.len());
+    let draft = use_state_eq(|| Exercise::usual(options, values, 0));
+    let shows_link = use_state_eq(|| false);
+    let has_decisions = draft.parts.contains(&Part::Decisions);
+    let goal = if has_decisions { draft.goal } else { Goal::default() };
+    let link: Link = Exercise { goal, ..(*draft).clone() }.set_on(store.link());
+
+    // It is tried before it is offered.
+    let trial = Work { exercise: link.exercise.clone(), ..store.work.clone() };
+    let (answer, _) = use_answer(trial.job(Task::Compile));
+    let (is_sound, remark) = match answer.as_deref() {
+        Some(Answer::Refused(problem)) => (false, format!("This makes no exercise: {problem}.")),
+        // Its figures would be answers too.
+        Some(Answer::Report(report)) if let Some(sheet) = &report.sheet && has_decisions && !store.hides_answers() => {
+            let missed = goal.missed_by(sheet.score).map(|_| " That misses your goal, so make sure that it can be met.");
+            (true, format!("The allocator's own result: {}.{}", sheet.score.phrases().join(", "), missed.unwrap_or_default()))
+        }
+        answer => (answer.is_some(), String::new()),
+    };
+
+    let change = Callback::from({
+        let draft = draft.clone();
+        move |exercise| draft.set(exercise)
+    });
+    let part_box = |&part: &Part| {
+        let (mut other, checked) = ((*draft).clone(), draft.parts.contains(&part));
+        other.parts.retain(|own| *own != part);
+        other.parts.extend((!checked).then_some(part));
+        let (onchange, refusal) = (change.reform(move |_| other.clone()), part.require(options, values, 0).err());
+        html! {
+            <label title={refusal.as_ref().map(|error| error.message.clone())}>
+                <input type="checkbox" {checked} disabled={refusal.is_some()} {onchange} />{part.title()}
+            </label>
+        }
+    };
+    let limit = |label, field: fn(&mut Goal) -> &mut Option<u32>| {
+        let draft = (*draft).clone();
+        let value = *field(&mut { goal });
+        let set = change.reform(move |most| {
+            let mut draft = draft.clone();
+            *field(&mut draft.goal) = most;
+            draft
+        });
+        number_field(label, value, "no limit", set)
+    };
+    let url = (*shows_link && is_sound).then(|| address(&link.encode()));
+    let name = store.work.name.clone();
+    let begin = open.reform(move |_| Work { name: format!("Exercise on {name}"), ..Work::of_exercise(link.clone()) });
+    let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
+    html! {
+        <>
+            <h2>{"This program, with its settings"}</h2>
+            <div class="fields parts" role="group" aria-label="Parts">{for Part::VALUES.iter().map(part_box)}</div>
+            if has_decisions {
+                <div class="fields" role="group" aria-label="Goal">
+                    {limit("Most spills", |goal| &mut goal.spills)}
+                    {limit("Most copies left", |goal| &mut goal.copies)}
+                    {limit("Most registers", |goal| &mut goal.registers)}
+                </div>
+            }
+            <p aria-live="polite">{prose(&remark)}</p>
+            <div class="tools">
+                {start("Practise this program", !is_sound, begin)}
+                <button class="quiet" disabled={!is_sound} onclick={move |_| shows_link.set(true)}>{"Make homework"}</button>
+            </div>
+            if let Some(value) = url {
+                <input class="link" readonly=true aria-label="Homework link" {value} onfocus={select} />
+                <p>{prose("Hand this link out, and keep it: `regscope grade` checks the links that students send back against it.")}</p>
+            }
+        </>
+    }
+}

@@ -1,0 +1,234 @@
+//! The exercise panel, and the menu that starts an exercise. The core's `exercise` module judges.
+
+mod decisions;
+mod menu;
+mod outcome;
+mod table;
+
+use regscope_core::exercise::{Answers, Cell, Part, Sheet};
+use regscope_core::settings::OPTIONS;
+use web_sys::{HtmlElement, HtmlInputElement};
+use yew::prelude::*;
+
+pub use menu::PractiseMenu;
+
+use crate::icon::Icon;
+use crate::prose::prose;
+use crate::state::{Action, Pane, Store, Work};
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub store: Store,
+    pub open: Callback<Work>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tone {
+    #[default]
+    Plain,
+    Right,
+    Refused,
+    Hint,
+}
+
+/// What the panel says to the student's last act.
+#[derive(Clone, Default, PartialEq)]
+struct Reply {
+    tone: Tone,
+    text: String,
+    cell: Option<Cell>,
+}
+
+impl Reply {
+    fn new(tone: Tone, text: String) -> Reply {
+        Reply { tone, text, cell: None }
+    }
+
+    fn html(&self) -> Html {
+        let (class, lead) = match self.tone {
+            Tone::Plain => ("plain", html! {}),
+            Tone::Right => ("right", Icon::Check.html()),
+            Tone::Refused => ("wrong", html! { <>{Icon::Cross.html()}<strong>{"Refused. "}</strong></> }),
+            Tone::Hint => ("hint", html! { <strong>{"Hint. "}</strong> }),
+        };
+        html! { <p class={classes!("reply", class)} role="status">{lead}{prose(&self.text)}</p> }
+    }
+}
+
+/// What every part is given. It answers with the student's answers as they now are, and a reply.
+#[derive(PartialEq, Properties)]
+struct PartProps {
+    store: Store,
+    part: Part,
+    reply: Reply,
+    onact: Callback<(Answers, Reply)>,
+    /// The buttons that every part has.
+    tools: Html,
+}
+
+#[component]
+pub fn ExercisePanel(Props { store, open }: &Props) -> Html {
+    let (answers, part) = (&store.work.answers, store.open_part());
+    let reply = use_state_eq(Reply::default);
+    let earlier = use_mut_ref(Vec::<Answers>::new);
+    let node = use_node_ref();
+
+    let onact = Callback::from({
+        let (store, reply, earlier) = (store.clone(), reply.setter(), earlier.clone());
+        move |(answers, own): (Answers, Reply)| {
+            if answers.differs_in_work(&store.work.answers) {
+                earlier.borrow_mut().push(store.work.answers.clone());
+            }
+            reply.set(own);
+            store.dispatch(Action::Answer(answers));
+        }
+    });
+    // After a reload there is no history, but the last move or tick can still be taken back.
+    let last_part = part.unwrap_or(Part::Decisions);
+    let can_undo = !earlier.borrow().is_empty() || answers.has_begun(last_part);
+    let undo = Callback::from({
+        let (store, reply) = (store.clone(), reply.setter());
+        move |_| {
+            let mut answers = store.work.answers.clone();
+            match earlier.borrow_mut().pop() {
+                Some(old) => answers = Answers { name: answers.name, hints: answers.hints, refusals: answers.refusals, ..old },
+                None => answers.take_back(last_part),
+            }
+            reply.set(Reply::default());
+            store.dispatch(Action::Answer(answers));
+        }
+    });
+    let mut cleared = answers.clone();
+    cleared.clear(last_part);
+    let tools = html! {
+        <>
+            <button class="quiet" aria-disabled={(!can_undo).to_string()} onclick={undo}>{"Undo"}</button>
+            if part.is_some() || answers.has_begun(last_part) {
+                <button
+                    class="quiet" aria-disabled={(!answers.has_begun(last_part)).to_string()}
+                    onclick={onact.reform(move |_| (cleared.clone(), Reply::default()))}
+                >
+                    {"Start over"}
+                </button>
+            }
+        </>
+    };
+
+    // A phone shows one pane, so it is the one that this part needs.
+    use_effect_with(part, {
+        let store = store.clone();
+        move |part| {
+            let tab = match part {
+                Some(Part::Decisions) if store.config.options.applies("interference") => Pane::Interference,
+                Some(Part::Decisions) => Pane::Intervals,
+                Some(_) => Pane::Input,
+                None => Pane::Allocated,
+            };
+            store.dispatch(Action::View(Box::new(move |view| view.tab = tab)));
+        }
+    });
+    // A move takes its own button away, and the keyboard must not be left nowhere.
+    use_effect_with((part, store.report.clone(), (*reply).clone()), {
+        let (node, has_acted) = (node.clone(), *reply != Reply::default());
+        move |_| {
+            let is_lost = gloo::utils::document().active_element() == Some(gloo::utils::body().into());
+            if has_acted && is_lost {
+                focus_in(&node, ".first-stop");
+            }
+        }
+    });
+
+    let props = |part| PartProps { store: store.clone(), part, reply: (*reply).clone(), onact, tools: tools.clone() };
+    let body = match (&store.error, store.sheet(), part) {
+        (Some(error), ..) => html! {
+            <footer>{Reply::new(Tone::Refused, error.to_string()).html()}
+                <div class="tools">
+                    <button class="quiet" onclick={store.callback(|_| Action::Answer(Answers::default()))}>
+                        {"Clear all answers"}
+                    </button>
+                </div>
+            </footer>
+        },
+        (None, None, _) => html! { <p class="caption">{"Compiling…"}</p> },
+        (None, Some(sheet), None) => outcome::outcome(store, sheet, open, tools.clone()),
+        (None, Some(_), Some(Part::Decisions)) => html! { <decisions::Decisions ..props(Part::Decisions) /> },
+        (None, Some(_), Some(part)) => html! { <table::Ticks key={part.title()} ..props(part) /> },
+    };
+    let recipe = store.work.exercise.as_ref().and_then(|exercise| exercise.recipe);
+    let left = store.work.without_exercise();
+    html! {
+        <section class="exercise" aria-label="Exercise" ref={node}>
+            <header>
+                <h2>{recipe.map_or("Exercise".to_owned(), |recipe| format!("Exercise {}", recipe.number))}</h2>
+                {for store.sheet().map(|sheet| progress(sheet, part))}
+                <button class="action" onclick={open.reform(move |_| left.clone())}>{"Leave"}</button>
+            </header>
+            {for store.sheet().map(|sheet| terms(store, sheet))}
+            {body}
+            {hand_in(store)}
+        </section>
+    }
+}
+
+fn focus_in(node: &NodeRef, selector: &str) {
+    use wasm_bindgen::JsCast;
+    let found = node.cast::<HtmlElement>().and_then(|node| node.query_selector(selector).ok()?);
+    let _ = found.map(|found| found.unchecked_into::<HtmlElement>().focus());
+}
+
+fn progress(sheet: &Sheet, open: Option<Part>) -> Html {
+    let step = |&part: &Part| {
+        let is_done = open.is_none_or(|open| part < open);
+        html! {
+            <li class={classes!(is_done.then_some("done"))} aria-current={(open == Some(part)).then_some("step")}>
+                if is_done {
+                    <span role="img" aria-label="Finished:">{Icon::Check.html()}</span>
+                }
+                {part.title()}
+            </li>
+        }
+    };
+    html! { <ol class="parts">{for sheet.parts.iter().map(step)}</ol> }
+}
+
+/// The budget and the goal, over the settings that are locked.
+fn terms(store: &Store, sheet: &Sheet) -> Html {
+    let options = &store.config.options;
+    let goals: Vec<String> = sheet.goal.terms(sheet.score).into_iter().map(|term| term.0).collect();
+    let budget = store.report.count_registers(0, store.budget(0) as usize);
+    let values = options.spelled_out();
+    let conventions = OPTIONS.iter().filter(|option| {
+        !option.allocators.is_empty() && !option.choices.is_empty() && options.applies(option.key)
+    });
+    html! {
+        <details class="terms">
+            <summary>
+                {format!("{} with {budget}. ", options.allocator.description().0)}
+                if !goals.is_empty() {
+                    <strong>{format!("Goal: {}.", goals.join(", "))}</strong>
+                }
+            </summary>
+            <p>{"The program and these settings are locked until you leave."}</p>
+            for option in conventions {
+                <p>{prose(&format!("`{}={}` {}", option.key, values.get(option.key).unwrap_or_default(), option.help))}</p>
+            }
+        </details>
+    }
+}
+
+fn hand_in(store: &Store) -> Html {
+    let answers = store.work.answers.clone();
+    let oninput = store.callback(move |event: InputEvent| {
+        let name = event.target_unchecked_into::<HtmlInputElement>().value();
+        Action::Answer(Answers { name, ..answers.clone() })
+    });
+    html! {
+        <div class="hand-in">
+            <input
+                aria-label="Your name" placeholder="Your name (optional)" maxlength="100" autocomplete="name"
+                value={store.work.answers.name.clone()} {oninput}
+            />
+            <button class="quiet" popovertarget="share">{"Copy my link"}</button>
+        </div>
+    }
+}

@@ -1,0 +1,39 @@
+//! A finished exercise: what the judges and the goal make of the student's result.
+
+use regscope_core::error::counted;
+use regscope_core::exercise::{Part, Recipe, Sheet};
+use yew::prelude::*;
+
+use super::{Reply, Tone};
+use crate::state::{Store, Work};
+
+pub fn outcome(store: &Store, sheet: &Sheet, open: &Callback<Work>, tools: Html) -> Html {
+    let answers = &store.work.answers;
+    let has_result = sheet.parts.contains(&Part::Decisions);
+    let (tone, verdict) = match sheet.goal.missed_by(sheet.score) {
+        _ if !has_result => (Tone::Right, "Solved.".to_owned()),
+        _ if !sheet.passes_judges => (Tone::Refused, "The judges find the final code wrong.".to_owned()),
+        Some(missed) => (Tone::Hint, format!("Every move was legal, but the goal is {missed}. Undo, and choose otherwise.")),
+        None => (Tone::Right, "Solved. The checker and the simulator accept your allocation.".to_owned()),
+    };
+    let recipe = store.work.exercise.as_ref().and_then(|exercise| exercise.recipe);
+    let next = |recipe: Recipe| {
+        let next = Recipe { number: recipe.number.wrapping_add(1), ..recipe };
+        html! { <button class="go" onclick={open.reform(move |_| Work::of_exercise(next.link()))}>{"Next exercise"}</button> }
+    };
+    html! {
+        <>
+            <div class="work">
+                <h3 class="first-stop" tabindex="-1">{if tone == Tone::Right { "Finished" } else { "Not there yet" }}</h3>
+                if has_result {
+                    <p>{format!("Your result: {}.", sheet.score.phrases().join(", "))}</p>
+                }
+                <p>{format!("You took {}, and had {}.", counted(answers.hints, "hint"), counted(answers.refusals, "refusal"))}</p>
+            </div>
+            <footer>
+                {Reply::new(tone, verdict).html()}
+                <div class="tools">{for recipe.map(next)}{tools}</div>
+            </footer>
+        </>
+    }
+}

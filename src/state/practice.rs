@@ -1,0 +1,55 @@
+//! Where a student is in an exercise, and so what the page may show.
+
+use regscope_core::exercise::{Answers, Part, Sheet};
+use regscope_core::link::Link;
+
+use super::{Pane, State, Work};
+
+impl Work {
+    pub fn of_exercise(link: Link) -> Work {
+        let fragment = link.encode();
+        Work::from_link(link, &fragment)
+    }
+
+    /// The same program and settings, free to change again.
+    pub fn without_exercise(&self) -> Work {
+        Work { settings: self.settings.clone(), ..Work::new(&self.name, &self.source) }
+    }
+}
+
+impl State {
+    pub fn is_practising(&self) -> bool {
+        self.work.exercise.is_some()
+    }
+
+    pub fn sheet(&self) -> Option<&Sheet> {
+        self.report.sheet.as_ref().filter(|_| self.is_practising() && !self.report_is_foreign)
+    }
+
+    /// The part that the student is at. It is `None` once all are known to be finished.
+    pub fn open_part(&self) -> Option<Part> {
+        let exercise = self.work.exercise.as_ref()?;
+        let Some(sheet) = self.sheet() else { return Some(Part::LiveIn) };
+        let is_in_doubt = (!self.settled || self.error.is_some()) && exercise.parts.contains(&Part::Decisions);
+        sheet.open_part(&self.work.answers).or(is_in_doubt.then_some(Part::Decisions))
+    }
+
+    /// Whether a pane would answer a part that is not finished.
+    pub(super) fn is_unsolved(&self, pane: Pane) -> bool {
+        let last_answered = match pane {
+            Pane::Input => return false,
+            Pane::Intervals => Part::LiveOut,
+            Pane::Interference => Part::Edges,
+            Pane::Allocated => Part::Decisions,
+        };
+        self.open_part().is_some_and(|part| part <= last_answered)
+    }
+
+    /// The address always holds the student's work, since that is what many will hand in.
+    pub(super) fn answer(&mut self, answers: Answers) {
+        let before = self.work.clone();
+        (self.work.answers, self.work.own) = (answers, true);
+        self.changed(&before);
+        self.work.fragment = Some(self.link().encode());
+    }
+}
