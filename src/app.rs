@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use crate::chrome::{Controls, Header, Status};
+use crate::exercise::ExercisePanel;
 use crate::focus::FocusProvider;
 use crate::keep::{self, use_keeper};
 use crate::panes::{AllocatorTable, Panes, Why};
@@ -30,9 +31,16 @@ pub fn App() -> Html {
             }
             <Room store={store.clone()} open={open.clone()} />
             <main>
-                <Controls store={store.clone()} />
+                if !store.is_practising() {
+                    <Controls store={store.clone()} />
+                }
                 <Status store={store.clone()} />
-                <Panes store={store.clone()} />
+                <div class="desk">
+                    if store.is_practising() {
+                        <ExercisePanel key={store.opened} store={store.clone()} open={open.clone()} />
+                    }
+                    <Panes store={store.clone()} />
+                </div>
                 <div class="below">
                     if let Some(task) = store.step_task() {
                         <StepBar store={store.clone()} {task} />

@@ -3,6 +3,7 @@
 mod app;
 mod chrome;
 mod examples;
+mod exercise;
 mod focus;
 mod hooks;
 mod icon;

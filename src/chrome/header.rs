@@ -8,6 +8,7 @@ use super::open_file::OpenFile;
 use super::share::Share;
 use super::theme::ThemeButton;
 use super::widgets::{Popover, menu_button};
+use crate::exercise::PractiseMenu;
 use crate::lesson::LessonMenu;
 use crate::room::present_button;
 use crate::state::{Action, Store, Work};
@@ -27,6 +28,8 @@ pub fn Header(Props { store, open }: &Props) -> Html {
             <Popover id="examples" label="Examples" class="menu">{examples(open)}</Popover>
             {menu_button("lessons", "Lessons")}
             <Popover id="lessons" label="Lessons" class="menu"><LessonMenu store={store.clone()} {open} /></Popover>
+            {menu_button("practise", "Practise")}
+            <Popover id="practise" label="Practise" class="sheet"><PractiseMenu store={store.clone()} {open} /></Popover>
             {menu_button("drafts", "Drafts")}
             <Popover id="drafts" label="Drafts" class="menu"><Drafts {open} /></Popover>
             <OpenFile {open} refuse={store.callback(|message| Action::Notice(Some(message)))} />

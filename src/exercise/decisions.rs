@@ -2,10 +2,19 @@
 //!
 //! An illegal move looks like any other until it is tried.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gloo::utils::document;
 use regscope_core::alloc::{Offer, Question, Verb};
+use regscope_core::report::Subject;
+use web_sys::Element;
 use yew::prelude::*;
 
 use super::{PartProps, Reply, Tone};
+use crate::focus::use_focus;
+use crate::hooks::use_listener;
+use crate::state::Store;
 
 fn title(verb: Verb) -> &'static str {
     match verb {
@@ -29,20 +38,71 @@ fn phrase(Offer { answer, label, .. }: &Offer) -> String {
 
 /// Spilling is the last resort, so it is never the verb that is chosen for the student.
 fn verbs(question: &Question) -> Vec<Verb> {
-    const ORDER: [Verb; 6] = [Verb::Simplify, Verb::Coalesce, Verb::Freeze, Verb::Pick, Verb::Color, Verb::Spill];
+    const ORDER: [Verb; 6] =
+        [Verb::Simplify, Verb::Coalesce, Verb::Freeze, Verb::Pick, Verb::Color, Verb::Spill];
     ORDER.into_iter().filter(|&verb| question.offers.iter().any(|offer| offer.answer.verb == verb)).collect()
+}
+
+fn mentions(offer: &Offer, name: &str) -> bool {
+    offer.label.split('&').chain(offer.answer.other.as_deref()).any(|own| own == name)
+}
+
+/// Holds the callback that hears the names of a node or edge that is clicked in the graph, or entered.
+#[hook]
+fn use_graph_picks(store: &Store) -> Rc<RefCell<Callback<Vec<String>>>> {
+    let hearer = use_mut_ref(Callback::<Vec<String>>::noop);
+    let is_in_graph = |event: &Event| {
+        event
+            .target_dyn_into::<Element>()
+            .is_some_and(|target| matches!(target.closest(".graph .canvas"), Ok(Some(_))))
+    };
+    let focus = use_focus();
+    let values = match focus.selection() {
+        Some(Subject::Value(value)) => vec![value],
+        Some(Subject::Edge(a, b)) => vec![a, b],
+        _ => Vec::new(),
+    };
+    let names: Vec<String> = values.iter().map(|&value| focus.report.values[value].name.clone()).collect();
+    let deselect = store.view_setter(|view, ()| view.selection = None);
+    let pick = Callback::from({
+        let (hearer, deselect) = (hearer.clone(), deselect.clone());
+        move |event: Event| {
+            if is_in_graph(&event) && !names.is_empty() {
+                let hearer = hearer.borrow().clone();
+                deselect.emit(());
+                hearer.emit(names.clone());
+            }
+        }
+    });
+    // A drag selects nothing, so its click must find no older selection.
+    use_listener(document().into(), "pointerdown", move |event: Event| {
+        if is_in_graph(&event) {
+            deselect.emit(());
+        }
+    });
+    let click = pick.clone();
+    use_listener(document().into(), "click", move |event: Event| click.emit(event));
+    use_listener(document().into(), "keydown", move |event: KeyboardEvent| {
+        if event.key() == "Enter" {
+            pick.emit(event.into());
+        }
+    });
+    hearer
 }
 
 #[component]
 pub(super) fn Decisions(PartProps { store, reply, onact, tools, .. }: &PartProps) -> Html {
     // The choice lasts for one decision.
     let chosen = use_state_eq(|| None::<(usize, Verb)>);
+    let in_graph = use_graph_picks(store);
     let answers = &store.work.answers;
     let Some(question) = store.sheet().and_then(|sheet| sheet.question.as_ref()) else {
         return html! { <p class="caption">{"Compiling…"}</p> };
     };
     let (verbs, turn) = (verbs(question), answers.moves.len());
-    let verb = chosen.filter(|chosen| chosen.0 == turn && verbs.contains(&chosen.1)).map_or(verbs[0], |chosen| chosen.1);
+    let verb = chosen
+        .filter(|chosen| chosen.0 == turn && verbs.contains(&chosen.1))
+        .map_or(verbs[0], |chosen| chosen.1);
     // Until the last move has been compiled, the offers are those that it answered.
     let is_stale = !store.settled;
 
@@ -64,8 +124,24 @@ pub(super) fn Decisions(PartProps { store, reply, onact, tools, .. }: &PartProps
             onact.emit((answers, reply));
         }
     });
+    let offers: Vec<Offer> =
+        question.offers.iter().filter(|offer| offer.answer.verb == verb).cloned().collect();
+    *in_graph.borrow_mut() = Callback::from({
+        let (offers, play) = (offers.clone(), play.clone());
+        move |names: Vec<String>| {
+            let mut named = offers.iter().filter(|offer| names.iter().all(|name| mentions(offer, name)));
+            if let (Some(only), None, true) = (named.next(), named.next(), verb != Verb::Color) {
+                play.emit(only.clone());
+            }
+        }
+    });
     let hint = {
-        let hinted = question.offers.iter().find(|offer| offer.answer == question.hint).map(phrase).unwrap_or_default();
+        let hinted = question
+            .offers
+            .iter()
+            .find(|offer| offer.answer == question.hint)
+            .map(phrase)
+            .unwrap_or_default();
         let (answers, chosen, verb) = (answers.clone(), chosen.setter(), question.hint.verb);
         let text = format!("The allocator's own choice: {hinted}.");
         let is_new = reply.text != text;
@@ -100,13 +176,12 @@ pub(super) fn Decisions(PartProps { store, reply, onact, tools, .. }: &PartProps
             </button>
         }
     };
-    let offers = question.offers.iter().filter(|offer| offer.answer.verb == verb);
     html! {
         <>
             <div class="work">
                 <p aria-live="polite">{&question.prompt}</p>
                 <div class="tools" role="group" aria-label="What to do">{for verbs.iter().map(verb_button)}</div>
-                <div class="offers" role="group" aria-label={title(verb)}>{for offers.enumerate().map(offer_button)}</div>
+                <div class="offers" role="group" aria-label={title(verb)}>{for offers.iter().enumerate().map(offer_button)}</div>
             </div>
             <footer>
                 {reply.html()}

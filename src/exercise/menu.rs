@@ -33,8 +33,14 @@ fn choices(words: &[&str], labels: &[&str]) -> Vec<(String, String)> {
 }
 
 /// A field for a whole number, which may be left empty.
-fn number_field(label: &'static str, value: Option<u32>, empty: &'static str, set: Callback<Option<u32>>) -> Html {
-    let oninput = set.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value().parse().ok());
+fn number_field(
+    label: &'static str,
+    value: Option<u32>,
+    empty: &'static str,
+    set: Callback<Option<u32>>,
+) -> Html {
+    let oninput = set
+        .reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value().parse().ok());
     let value = value.map(|value| value.to_string()).unwrap_or_default();
     html! { <label>{label}<input type="number" min="0" placeholder={empty} {value} {oninput} /></label> }
 }
@@ -46,7 +52,8 @@ fn start(label: &'static str, disabled: bool, onclick: Callback<MouseEvent>) -> 
 #[component]
 fn NewExercise(Props { store, open }: &Props) -> Html {
     let last = store.work.exercise.as_ref().and_then(|exercise| exercise.recipe);
-    let chosen = use_state_eq(|| last.map_or((Kind::Spill, Size::Small, None), |last| (last.kind, last.size, None)));
+    let chosen =
+        use_state_eq(|| last.map_or((Kind::Spill, Size::Small, None), |last| (last.kind, last.size, None)));
     let (kind, size, number) = *chosen;
     let set = Callback::from(move |choice| chosen.set(choice));
     let begin = open.reform(move |_| {
@@ -91,9 +98,22 @@ fn ThisProgram(Props { store, open }: &Props) -> Html {
     let (is_sound, remark) = match answer.as_deref() {
         Some(Answer::Refused(problem)) => (false, format!("This makes no exercise: {problem}.")),
         // Its figures would be answers too.
-        Some(Answer::Report(report)) if let Some(sheet) = &report.sheet && has_decisions && !store.hides_answers() => {
-            let missed = goal.missed_by(sheet.score).map(|_| " That misses your goal, so make sure that it can be met.");
-            (true, format!("The allocator's own result: {}.{}", sheet.score.phrases().join(", "), missed.unwrap_or_default()))
+        Some(Answer::Report(report))
+            if let Some(sheet) = &report.sheet
+                && has_decisions
+                && !store.hides_answers() =>
+        {
+            let missed = goal
+                .missed_by(sheet.score)
+                .map(|_| " That misses your goal, so make sure that it can be met.");
+            (
+                true,
+                format!(
+                    "The allocator's own result: {}.{}",
+                    sheet.score.phrases().join(", "),
+                    missed.unwrap_or_default()
+                ),
+            )
         }
         answer => (answer.is_some(), String::new()),
     };
@@ -106,7 +126,8 @@ fn ThisProgram(Props { store, open }: &Props) -> Html {
         let (mut other, checked) = ((*draft).clone(), draft.parts.contains(&part));
         other.parts.retain(|own| *own != part);
         other.parts.extend((!checked).then_some(part));
-        let (onchange, refusal) = (change.reform(move |_| other.clone()), part.require(options, values, 0).err());
+        let (onchange, refusal) =
+            (change.reform(move |_| other.clone()), part.require(options, values, 0).err());
         html! {
             <label title={refusal.as_ref().map(|error| error.message.clone())}>
                 <input type="checkbox" {checked} disabled={refusal.is_some()} {onchange} />{part.title()}
@@ -125,7 +146,8 @@ fn ThisProgram(Props { store, open }: &Props) -> Html {
     };
     let url = (*shows_link && is_sound).then(|| address(&link.encode()));
     let name = store.work.name.clone();
-    let begin = open.reform(move |_| Work { name: format!("Exercise on {name}"), ..Work::of_exercise(link.clone()) });
+    let begin =
+        open.reform(move |_| Work { name: format!("Exercise on {name}"), ..Work::of_exercise(link.clone()) });
     let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
     html! {
         <>

@@ -91,7 +91,7 @@ pub fn ExercisePanel(Props { store, open }: &Props) -> Html {
         move |_| {
             let mut answers = store.work.answers.clone();
             match earlier.borrow_mut().pop() {
-                Some(old) => answers = Answers { name: answers.name, hints: answers.hints, refusals: answers.refusals, ..old },
+                Some(old) => answers = answers.with_work_of(old),
                 None => answers.take_back(last_part),
             }
             reply.set(Reply::default());
@@ -138,7 +138,8 @@ pub fn ExercisePanel(Props { store, open }: &Props) -> Html {
         }
     });
 
-    let props = |part| PartProps { store: store.clone(), part, reply: (*reply).clone(), onact, tools: tools.clone() };
+    let props =
+        |part| PartProps { store: store.clone(), part, reply: (*reply).clone(), onact, tools: tools.clone() };
     let body = match (&store.error, store.sheet(), part) {
         (Some(error), ..) => html! {
             <footer>{Reply::new(Tone::Refused, error.to_string()).html()}

@@ -13,8 +13,11 @@ pub fn outcome(store: &Store, sheet: &Sheet, open: &Callback<Work>, tools: Html)
     let (tone, verdict) = match sheet.goal.missed_by(sheet.score) {
         _ if !has_result => (Tone::Right, "Solved.".to_owned()),
         _ if !sheet.passes_judges => (Tone::Refused, "The judges find the final code wrong.".to_owned()),
-        Some(missed) => (Tone::Hint, format!("Every move was legal, but the goal is {missed}. Undo, and choose otherwise.")),
-        None => (Tone::Right, "Solved. The checker and the simulator accept your allocation.".to_owned()),
+        Some(missed) => (
+            Tone::Hint,
+            format!("Every move was legal, but the goal is {missed}. Undo, and choose otherwise."),
+        ),
+        None => (Tone::Right, "Solved. The judges accept your allocation.".to_owned()),
     };
     let recipe = store.work.exercise.as_ref().and_then(|exercise| exercise.recipe);
     let next = |recipe: Recipe| {

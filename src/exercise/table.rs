@@ -18,7 +18,9 @@ pub(super) fn Ticks(PartProps { store, part, reply, onact, tools }: &PartProps) 
     });
     use_effect_with(reply.clone(), {
         let go_to = go_to.clone();
-        move |reply| reply.cell.filter(|_| reply.tone == Tone::Refused).into_iter().for_each(|cell| go_to.emit(cell))
+        move |reply| {
+            reply.cell.filter(|_| reply.tone == Tone::Refused).into_iter().for_each(|cell| go_to.emit(cell))
+        }
     });
     let (Some(sheet), part) = (store.sheet(), *part) else { return html! {} };
     let table = Table::new(sheet, part, &store.work.answers);
@@ -76,7 +78,9 @@ pub(super) fn Ticks(PartProps { store, part, reply, onact, tools }: &PartProps) 
     let line = |cells: &[Cell]| {
         let row = cells[0][0];
         let heading = match part {
-            Part::Edges => html! { <span class="end"><strong>{&sheet.values[row].name}</strong>{" with"}</span> },
+            Part::Edges => {
+                html! { <span class="end"><strong>{&sheet.values[row].name}</strong>{" with"}</span> }
+            }
             _ => code(sheet, row),
         };
         let class = classes!("tick-row", reply.cell.is_some_and(|cell| cell[0] == row).then_some("remarked"));
@@ -126,8 +130,12 @@ fn neighbour(cells: &[Cell], [row, column]: Cell, key: &str) -> Option<Cell> {
     let found = match key {
         "ArrowLeft" => cells.filter(|&cell| cell < [row, column]).max(),
         "ArrowRight" => cells.filter(|&cell| cell > [row, column]).min(),
-        "ArrowUp" => cells.filter(|cell| cell[0] < row).min_by_key(|cell| (row - cell[0], cell[1].abs_diff(column))),
-        "ArrowDown" => cells.filter(|cell| cell[0] > row).min_by_key(|cell| (cell[0], cell[1].abs_diff(column))),
+        "ArrowUp" => {
+            cells.filter(|cell| cell[0] < row).min_by_key(|cell| (row - cell[0], cell[1].abs_diff(column)))
+        }
+        "ArrowDown" => {
+            cells.filter(|cell| cell[0] > row).min_by_key(|cell| (cell[0], cell[1].abs_diff(column)))
+        }
         _ => return None,
     };
     found.or(Some([row, column]))

@@ -8,6 +8,7 @@ use crate::state::{Pane, Store, Veil};
 /// The body of a veiled pane.
 pub fn cover(store: &Store, pane: Pane, veil: Veil) -> Html {
     let way_in = match veil {
+        Veil::UntilSolved => html! { <p>{"Yours to work out"}</p> },
         Veil::UntilRevealed => {
             let onclick = store.view_setter(move |view, _| view.reveal(pane));
             html! { <button class="quiet" aria-label={format!("Reveal {}", pane.title())} {onclick}>{"Reveal"}</button> }

@@ -1,5 +1,6 @@
 //! The page's one reducer.
 
+mod practice;
 mod veil;
 mod view;
 mod work;
@@ -7,6 +8,7 @@ mod work;
 use std::ops::Deref;
 use std::rc::Rc;
 
+use regscope_core::exercise::Answers;
 use regscope_core::link::Link;
 use regscope_core::report::{Problem, Report};
 use regscope_core::{Config, Settings};
@@ -52,6 +54,7 @@ pub enum Action {
     Annotate(Box<dyn FnOnce(&mut Work)>),
     Compiled(Job, Answer),
     Stepped(Answer),
+    Answer(Answers),
     Shared(String),
     Notice(Option<String>),
 }
@@ -107,11 +110,12 @@ impl State {
             allocated: None,
             settings: spelled,
             view: serde_json::to_value(view).expect("a view is plain data"),
-            fingerprint: compiled.then(|| self.report.fingerprint.clone()),
+            fingerprint: (compiled && !self.is_practising()).then(|| self.report.fingerprint.clone()),
             title: self.work.title.clone(),
             note: self.work.note.clone(),
             lesson: self.work.lesson.as_deref().map(str::to_owned),
-            ..Link::default()
+            exercise: self.work.exercise.clone(),
+            answers: Some(self.work.answers.clone()).filter(|answers| *answers != Answers::default()),
         }
     }
 
@@ -185,6 +189,8 @@ impl Reducible for State {
                 state.report_is_foreign = !state.settled;
                 state.compare_with_link();
             }
+            Action::Edit(_) | Action::Configure(_) if state.is_practising() => {}
+            Action::Answer(answers) => state.answer(answers),
             Action::Edit(source) => {
                 state.work.edit(&source);
                 state.changed(&self.work);

@@ -30,7 +30,8 @@ impl State {
     pub fn open_part(&self) -> Option<Part> {
         let exercise = self.work.exercise.as_ref()?;
         let Some(sheet) = self.sheet() else { return Some(Part::LiveIn) };
-        let is_in_doubt = (!self.settled || self.error.is_some()) && exercise.parts.contains(&Part::Decisions);
+        let is_in_doubt =
+            (!self.settled || self.error.is_some()) && exercise.parts.contains(&Part::Decisions);
         sheet.open_part(&self.work.answers).or(is_in_doubt.then_some(Part::Decisions))
     }
 

@@ -5,6 +5,8 @@ use super::{Pane, State, View};
 /// Why a pane is covered.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Veil {
+    /// It would answer an open part of an exercise.
+    UntilSolved,
     /// The presenter covered it, and a button reveals it.
     UntilRevealed,
 }
@@ -18,6 +20,9 @@ impl State {
     pub fn veil(&self, pane: Pane) -> Option<Veil> {
         if pane == Pane::Input {
             return None;
+        }
+        if self.is_unsolved(pane) {
+            return Some(Veil::UntilSolved);
         }
         self.work.view.veiled.contains(&pane).then_some(Veil::UntilRevealed)
     }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use regscope_core::exercise::{Answers, Exercise};
 use regscope_core::link::Link;
 use regscope_core::settings::{Choice, Language};
 use regscope_core::{Config, Settings};
@@ -21,6 +22,9 @@ pub struct Work {
     /// The last target given as JSON, which outlasts a change to another target.
     pub edited_target: Option<String>,
     pub view: View,
+    /// While it is set, the text and the settings are locked.
+    pub exercise: Option<Exercise>,
+    pub answers: Answers,
     /// What the author of its link says of it.
     pub title: String,
     pub note: String,
@@ -59,6 +63,8 @@ impl Work {
             from_link: true,
             fragment: Some(fragment.to_owned()),
             fingerprint: link.fingerprint,
+            exercise: link.exercise,
+            answers: link.answers.unwrap_or_default(),
             title: link.title,
             note: link.note,
             lesson: link.lesson.map(Rc::from),
@@ -67,7 +73,14 @@ impl Work {
     }
 
     pub fn job(&self, task: Task) -> Job {
-        Job { task, source: self.source.clone(), settings: self.settings.clone() }
+        let exercise = self.exercise.clone();
+        let playing = exercise.as_ref().map(|exercise| exercise.playing(&self.settings, &self.answers));
+        Job {
+            task,
+            source: self.source.clone(),
+            settings: playing.unwrap_or_else(|| self.settings.clone()),
+            exercise,
+        }
     }
 
     /// Takes an edit. A setting that the edit changes on the `#!` line is the source's again.

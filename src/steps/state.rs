@@ -1,5 +1,6 @@
 //! Which step is wanted, and the moment that the panes show.
 
+use regscope_core::exercise::Part;
 use regscope_core::report::{Problem, Report};
 use regscope_core::settings::Allocator;
 use regscope_core::steps::{Moment, Walk};
@@ -30,7 +31,7 @@ pub struct Stepper {
 impl State {
     /// While this is set, the stepper is open on the allocator's walk and goes no further.
     pub fn pin(&self) -> Option<Pin> {
-        None
+        self.open_part().map(|part| if part == Part::Decisions { Pin::Question } else { Pin::Event(0) })
     }
 
     /// `None` while the stepper is closed.

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use regscope_core::exercise::{Exercise, Sheet};
 use regscope_core::picture::{Input, Picture, Pixel, PixelRun, Setup};
 use regscope_core::report::{self, Block, Comparison, PassReport, Problem, Report};
 use regscope_core::steps::{LiveTable, Moment};
@@ -41,6 +42,7 @@ pub struct Job {
     pub task: Task,
     pub source: Rc<str>,
     pub settings: Settings,
+    pub exercise: Option<Exercise>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -73,6 +75,12 @@ impl Job {
     fn answer(&self, drawn: &mut Drawn) -> Result<Answer> {
         let Self { source, settings, .. } = self;
         Ok(match &self.task {
+            Task::Compile if let Some(exercise) = &self.exercise => {
+                let compilation =
+                    self.with_request(|request| compile_with(source, settings, &exercise.asking(request)))??;
+                let sheet = Some(Sheet::new(&compilation, source, exercise)?);
+                Answer::Report(Box::new(Report { sheet, ..Report::new(&compilation, source) }))
+            }
             Task::Compile => Answer::Report(Box::new(Report::new(&self.compile()?, source))),
             Task::Compare => self.with_request(|request| {
                 Answer::Allocators(report::compare_allocators(source, settings, request))

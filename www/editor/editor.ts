@@ -7,7 +7,7 @@ import {
   isolateHistory,
 } from "@codemirror/commands";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { Annotation, Compartment, type Extension, type Line, Transaction } from "@codemirror/state";
+import { Annotation, Compartment, EditorState, type Extension, type Line, Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import type { Host } from "./host";
 import { painter, repaint } from "./paint";
@@ -50,6 +50,7 @@ function listeners(host: Host): Extension {
 export class Editor {
   private readonly view: EditorView;
   private readonly gutter = new Compartment();
+  private readonly readOnly = new Compartment();
 
   constructor(parent: HTMLElement, host: Host) {
     // In a shadow root CodeMirror adopts its style sheet; in the document it would write an
@@ -64,6 +65,7 @@ export class Editor {
         history(),
         keymap.of([{ key: "Enter", run: insertNewlineKeepIndent }, ...defaultKeymap, ...historyKeymap]),
         EditorView.contentAttributes.of({ "aria-label": "Program", tabindex: "0" }),
+        this.readOnly.of([]),
         painter(host),
         listeners(host),
       ],
@@ -102,6 +104,10 @@ export class Editor {
   countFrom(first: number): void {
     const formatNumber = (line: number): string => String(line - 1 + first);
     this.view.dispatch({ effects: this.gutter.reconfigure(lineNumbers({ formatNumber })) });
+  }
+
+  lock(locked: boolean): void {
+    this.view.dispatch({ effects: this.readOnly.reconfigure(EditorState.readOnly.of(locked)) });
   }
 
   repaint(): void {

@@ -3,9 +3,9 @@
 mod args;
 mod case;
 mod diagnostics;
-mod lesson;
 mod exercise;
 mod grade;
+mod lesson;
 mod summary;
 
 use std::io::{self, Write};
@@ -27,10 +27,7 @@ const REFUSED: u8 = 2;
 
 fn main() -> ExitCode {
     let command = Command::parse();
-    let refuse = |error, origin| {
-        diagnostics::refusal(&error, origin);
-        ExitCode::from(REFUSED)
-    };
+
     let (common, allocated) = match &command {
         Command::Lesson { file, base } => {
             return lesson::run(file, base).unwrap_or_else(|error| refuse(error, None));

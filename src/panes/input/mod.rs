@@ -28,6 +28,7 @@ pub struct Props {
     pub about: Html,
     /// Whether the answers are hidden, so that the text shows no registers and nothing lights up in it.
     pub plain: bool,
+    pub locked: bool,
     pub onedit: Callback<String>,
     pub link: Shared<ScrollLink>,
 }
@@ -57,6 +58,10 @@ pub fn Input(props: &Props) -> Html {
     use_effect_with(props.first_line, {
         let editor = editor.clone();
         move |first| editor().count_from(*first)
+    });
+    use_effect_with(props.locked, {
+        let editor = editor.clone();
+        move |locked| editor().lock(*locked)
     });
     use_effect_with(props.opened, {
         let (editor, source) = (editor.clone(), props.source.clone());

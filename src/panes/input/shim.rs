@@ -28,6 +28,8 @@ extern "C" {
     pub fn set_problems(this: &Editor, problems: Array);
     #[wasm_bindgen(method)]
     pub fn repaint(this: &Editor);
+    #[wasm_bindgen(method)]
+    pub fn lock(this: &Editor, locked: bool);
     #[wasm_bindgen(method, js_name = countFrom)]
     pub fn count_from(this: &Editor, first: usize);
     #[wasm_bindgen(method, js_name = scrollTo)]

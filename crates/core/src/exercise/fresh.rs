@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Exercise, Goal, Score};
 use crate::link::Link;
 use crate::settings::Choice;
-use crate::{Settings, compile};
+use crate::{Request, Settings, compile_with};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -63,24 +63,27 @@ impl Recipe {
     }
 
     fn exercise_of(self, source: String) -> Option<Link> {
-        let pressure = compile(&source, &Settings::default()).ok()?.stats.max_live;
+        // Most drafts are thrown away, so none is run.
+        let compile = |settings: &Settings| {
+            compile_with(&source, settings, &Request { steps: Some(0), ..Request::default() }).ok()
+        };
+        let pressure = compile(&Settings::default().with("allocator", "linear"))?.stats.max_live;
+        [3..=4, 5..=6, 5..=7][self.size as usize].contains(&pressure).then_some(())?;
         let budget = if self.kind == Kind::Coalesce { pressure } else { pressure - 1 };
-        let budgets = [2..=3, 3..=4, 4..=5];
-        budgets[self.size as usize].contains(&budget).then_some(())?;
         let mut settings = Settings::default().with("regs", budget);
         if self.kind == Kind::Scan {
             // As in Poletto and Sarkar's paper, where one pass is the whole of it.
             settings = settings.with("allocator", "linear").with("memory-operands", "on");
         }
-        let compilation = compile(&source, &settings).ok()?;
+        let compilation = compile(&settings)?;
         let Score { spills, copies, .. } = Score::of(&compilation);
         let mut goal = Goal { spills: Some(spills), ..Goal::default() };
         let is_fit = if self.kind == Kind::Coalesce {
             goal.copies = Some(copies);
-            let plain = compile(&source, &settings.with("coalesce", "none").with("hints", "off")).ok()?;
+            let plain = compile(&settings.with("coalesce", "none").with("hints", "off"))?;
             spills == 0 && copies < plain.stats.moves
         } else {
-            spills == 1 || spills == 2 && self.size == Size::Large
+            spills == 1 || spills == 2 && self.size != Size::Small
         };
         let usual = Exercise::usual(&compilation.config.options, 0, 0);
         let exercise = Some(Exercise { goal, recipe: Some(self), ..usual });

@@ -123,7 +123,7 @@ impl<'a> Grader<'a> {
 }
 
 fn replay(link: &Link, exercise: &Exercise, answers: &Answers, compiler: Compiler) -> Result<Compilation> {
-    let request = Request { ask: exercise.parts.contains(&Part::Decisions), ..Request::default() };
+    let request = exercise.asking(&Request::default());
     compiler(&link.source, &exercise.playing(&link.settings, answers), &request)
 }
 

@@ -16,10 +16,10 @@ pub use grade::{Grade, Grader, Standing};
 pub use sheet::{Row, Sheet};
 pub use table::{Cell, Remark, Table};
 
-use crate::Compilation;
 use crate::error::counted;
 use crate::link::Link;
 use crate::settings::{Choice, Options, Settings};
+use crate::{Compilation, Request};
 
 /// The settings that make an allocator's decisions, which in an exercise are the student's.
 const DECIDING: [&str; 4] = ["moves", "force-order", "force-spill", "force-color"];
@@ -111,12 +111,26 @@ impl Exercise {
     pub fn set_on(self, link: Link) -> Link {
         let settings = self.playing(&link.settings, &Answers::default());
         let (view, exercise) = (serde_json::Value::Null, Some(self));
-        Link { settings, view, exercise, allocated: None, fingerprint: None, answers: None, ..link }
+        Link {
+            settings,
+            view,
+            exercise,
+            allocated: None,
+            fingerprint: None,
+            answers: None,
+            lesson: None,
+            ..link
+        }
     }
 
     /// Its parts in order and once each, however a link lists them.
     pub fn parts(&self) -> Vec<Part> {
         Part::VALUES.iter().copied().filter(|part| self.parts.contains(part)).collect()
+    }
+
+    /// A request for the first open decision too, if decisions are the student's.
+    pub fn asking<'a>(&self, request: &Request<'a>) -> Request<'a> {
+        Request { ask: self.parts.contains(&Part::Decisions), ..request.clone() }
     }
 
     /// The settings that play the student's moves, and nobody else's.
@@ -184,6 +198,16 @@ impl Answers {
             Part::LiveOut => &mut self.live_out,
             _ => &mut self.edges,
         }
+    }
+
+    /// Whether they differ in more than the name and the counts.
+    pub fn differs_in_work(&self, other: &Answers) -> bool {
+        *self != self.with_work_of(other.clone())
+    }
+
+    /// Goes back to earlier answers. Hints and refusals stay counted.
+    pub fn with_work_of(&self, other: Answers) -> Answers {
+        Answers { name: self.name.clone(), hints: self.hints, refusals: self.refusals, ..other }
     }
 
     /// Whether a part has anything to take back.

@@ -7,7 +7,7 @@ use super::{Answers, Exercise, Goal, Part, Score, Table};
 use crate::alloc::Question;
 use crate::error::{Error, Lines, Result};
 use crate::ir::{Op, Var};
-use crate::settings::{Choice, Conflicts, Options};
+use crate::settings::{Choice, Conflicts, Language, Options};
 use crate::text::Printer;
 use crate::{Compilation, Verdict};
 
@@ -66,7 +66,7 @@ impl Part {
             Part::Decisions => {
                 format!("the `{}` allocator leaves no decisions to make", options.allocator.word())
             }
-            _ if options.language.word() == "graph" => {
+            _ if options.language == Language::Graph => {
                 "a bare graph has no live sets, and its edges are given".into()
             }
             _ if values > MOST_VALUES || rows > MOST_ROWS => {
@@ -157,7 +157,8 @@ impl Sheet {
             let next = inst.op.falls_through().then_some(at + 1).into_iter().chain(target);
             self.rows.push(Row {
                 text: std::mem::take(&mut text).trim().to_owned(),
-                line: lines.line(inst.span).to_string(),
+                line: (lines.line(inst.span) as usize - 1 + compilation.config.options.lines_from.number())
+                    .to_string(),
                 function: index,
                 is_inputs: inst.op == Op::Params,
                 is_copy: inst.as_copy().is_some(),

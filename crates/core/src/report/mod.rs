@@ -83,6 +83,8 @@ pub struct Report {
     pub waits: Vec<Wait>,
     /// With `doubling`, the numbers of registers that colouring tried, in order.
     pub tries: Vec<u32>,
+    /// While an exercise is open.
+    pub sheet: Option<crate::exercise::Sheet>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
