@@ -25,9 +25,13 @@ const READING: [(&str, &str); 4] = [
     ),
 ];
 
-const KEYS: [(&str, &str); 5] = [
+const KEYS: [(&str, &str); 6] = [
     ("Tab", "Goes from control to control and pane to pane."),
     ("Arrows", "Move the selection in a pane, or the border between two."),
+    (
+        "Left, Right, Space",
+        "With Steps open, go back, go forward and play. In a pane, comma and full stop step.",
+    ),
     ("Escape", "Clears the selection, or else stops presenting."),
     ("Page Down", "Turns a lesson's page. While presenting it first reveals, then steps. Page Up goes back."),
     ("1–4, A, C, T", "While presenting, show or hide a pane, the answers, the controls or the text."),

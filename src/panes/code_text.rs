@@ -11,7 +11,10 @@ pub fn token_classes(focus: &Focus, token: &Token) -> Classes {
         TokenKind::Keyword => classes!("keyword"),
         TokenKind::Operand(operand) => classes!(
             "name",
-            focus.colour(operand.register),
+            match (operand.register, operand.value) {
+                (None, Some(value)) if focus.report.values[value].is_open() => "open",
+                (register, _) => focus.colour(register),
+            },
             focus.lights_operand(operand).then_some("lit"),
             operand.faulty.then_some("faulty"),
         ),

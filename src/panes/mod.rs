@@ -46,7 +46,8 @@ pub struct Props {
 pub fn Panes(Props { store }: &Props) -> Html {
     let view = &store.work.view;
     let shown = view.shown();
-    let widths = view.widths(!store.report.as_typed);
+    let widths =
+        view.widths(!store.report.as_typed || store.moment().is_some_and(|moment| moment.is_rewritten));
     let link = (*use_state(Shared::<ScrollLink>::default)).clone();
     let dispatcher = store.dispatcher();
     let onedit = use_callback((), move |text, ()| dispatcher.dispatch(Action::Edit(text)));
@@ -75,6 +76,9 @@ pub fn Panes(Props { store }: &Props) -> Html {
                                 InputTab::Source => html! {},
                                 _ if store.hides_answers() => cover::withheld(),
                                 InputTab::Passes => html! { <passes::Passes key={opened} store={store.clone()} /> },
+                                InputTab::FlowGraph if store.outruns_the_step() => html! {
+                                    <p class="caption">{"The flow graph belongs to another step. Close the steps to see it."}</p>
+                                },
                                 InputTab::FlowGraph => html! { <flow::FlowGraph key={opened} store={store.clone()} /> },
                             }}
                         </>

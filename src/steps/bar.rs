@@ -91,6 +91,13 @@ pub fn StepBar(Props { store, task }: &Props) -> Html {
         }
     });
 
+    // Yew sets a field's value before its `max`, which would cut the value down to the old one.
+    let scrubber = use_node_ref();
+    use_effect({
+        let scrubber = scrubber.clone();
+        move || scrubber.cast::<HtmlInputElement>().expect("the node is mounted").set_value(&step.to_string())
+    });
+
     // Not `disabled`, which would drop the keyboard's focus at either end.
     let button = |icon: Icon, label: &'static str, keys: &str, to: Go, is_idle: bool| {
         html! {
@@ -111,7 +118,7 @@ pub fn StepBar(Props { store, task }: &Props) -> Html {
     let is_busy = store.stepper.refusal.is_none()
         && moment.as_ref().is_none_or(|moment| (moment.walk, moment.step) != (task.walk, step));
     html! {
-        <section class="pane stepper" aria-label="Steps" aria-busy={is_busy.to_string()}>
+        <section class={classes!("pane", "stepper", store.error.is_some().then_some("outdated"))} aria-label="Steps" aria-busy={is_busy.to_string()}>
             if store.has_own_report() {
                 <Fetcher key={store.opened} store={store.clone()} {task} />
             }
@@ -128,7 +135,7 @@ pub fn StepBar(Props { store, task }: &Props) -> Html {
                 </span>
                 <input
                     type="range" class="scrubber" aria-label="Step" list="chapters" min="0"
-                    max={last.to_string()} value={step.to_string()} {oninput}
+                    max={last.to_string()} ref={scrubber} {oninput}
                     aria-valuetext={format!("{} of {}", step + 1, last + 1)}
                 />
                 {moment.as_deref().map(place)}

@@ -54,6 +54,14 @@ impl State {
         self.step_task().is_some() && !is_over && (self.stepper.refusal.is_none() || self.pin().is_some())
     }
 
+    /// Whether the input's blocks and live sets would be ahead of the moment, or behind it.
+    pub fn outruns_the_step(&self) -> bool {
+        let differs = |moment: Shared<Moment>| {
+            moment.is_rewritten || moment.walk == Walk::Liveness && moment.step < moment.last
+        };
+        self.is_mid_walk() && self.moment().is_none_or(differs)
+    }
+
     /// What the panes draw.
     pub fn shown_report(&self) -> &Shared<Report> {
         if self.is_mid_walk() { &self.stepper.report } else { &self.report }

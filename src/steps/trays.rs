@@ -20,7 +20,7 @@ pub fn Trays(props: &Props) -> Html {
     let trays: Vec<_> = all.filter(|tray| tray.beside == props.beside).map(|own| tray(&focus, own)).collect();
     html! {
         if !trays.is_empty() {
-            <div class="trays" tabindex="0" role="group" aria-label="The step's lists">{trays}</div>
+            <div class={classes!("trays", (props.beside == Beside::Allocated).then_some("short"))} tabindex="0" role="group" aria-label="The step's lists">{trays}</div>
         }
     }
 }
@@ -30,7 +30,7 @@ fn tray(focus: &Focus, tray: &Tray) -> Html {
     let item = |item: &Item| {
         let lit = item.subject.is_some_and(|subject| focus.is_on(subject)).then_some("lit");
         html! {
-            <li class={classes!(item.register.map(|_| focus.colour(item.register)), lit)} data-subject={item.subject.map(tag)}>
+            <li class={classes!(item.register.map(|_| classes!("coloured", focus.colour(item.register))), lit)} data-subject={item.subject.map(tag)}>
                 <b>{&item.label}</b>
                 if !item.detail.is_empty() {
                     {" "}{&item.detail}

@@ -80,6 +80,14 @@ fn alloc_gives_the_documented_keys() {
 }
 
 #[test]
+fn each_walk_has_its_own_key() {
+    let found = Folder::new().json(0, "alloc sum.ir --regs 3 --show steps,liveness-steps,hazard-steps");
+    assert_eq!(found["steps"][0], "Round 1 has 6 nodes and 6 edges for 3 registers.");
+    assert!(found["liveness_steps"][0].as_str().unwrap().starts_with("Pass 1"));
+    assert_eq!(found["hazard_steps"], json!(["This target has no hazards, so nothing has to wait."]));
+}
+
+#[test]
 fn run_gives_results_by_name() {
     let (folder, run) = (Folder::new(), "run sum.ir --in a=2 --in b=3 --in c=-4");
     assert_eq!(folder.json(0, run)["outputs"], json!([{ "name": "f", "bits": -22i32 as u32 }]));

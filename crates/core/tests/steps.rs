@@ -312,3 +312,22 @@ fn a_graph_alone_is_coloured_step_by_step() {
     assert_eq!(report.values.iter().filter(|value| value.is_open()).count(), 3);
     assert!(try_walk(square, &Settings::default(), Walk::Liveness).is_err());
 }
+
+#[test]
+fn a_source_that_gives_its_register_to_the_result_is_still_read_from_it() {
+    let source = "in a, b\nt = a * b\na = a + t\nret a, b";
+    for allocator in ["split", "ssa"] {
+        let steps = walk(source, &format!("allocator={allocator} regs=2"), Walk::Allocation);
+        let (moment, report) = at(&steps, "No register is free on line 2, and the next use of b");
+        assert!(!moment.sentence.contains("b, on line 2"), "{}", moment.sentence);
+        assert_eq!((&*report.code[1].text, tray(&moment, "Free")), ("t = r1 * r2", vec!["r2".to_owned()]));
+    }
+}
+
+#[test]
+fn code_without_a_loop_takes_one_trip() {
+    let source = "in x: f32, n\nif n > 0 { x = rsq x }\ny = x + x\nret y";
+    let steps = walk(source, "target=adreno", Walk::Hazards);
+    assert!(at(&steps, "where ways meet").0.code_line.is_some());
+    assert!(!steps.sentences().iter().any(|step| step.contains("Trip")), "{:#?}", steps.sentences());
+}

@@ -5,7 +5,7 @@ mod arrows;
 use regscope_core::error::counted;
 use regscope_core::ir::Reason;
 use regscope_core::report::{Subject, WaitKind};
-use regscope_core::steps::{Beside, Walk};
+use regscope_core::steps::Beside;
 use yew::prelude::*;
 
 use super::ROW;
@@ -100,16 +100,8 @@ fn line(focus: &Focus, index: usize, stalls: bool) -> Html {
                 {Icon::Warning.html()}{"was missing"}
             </span>
         },
-        _ if focus
-            .moment
-            .as_ref()
-            .is_some_and(|moment| moment.walk == Walk::Hazards && !moment.is_result) =>
-        {
-            let mut names: Vec<_> =
-                line.pending.iter().map(|pending| &*report.registers[pending.register].name).collect();
-            names.sort_unstable();
-            names.dedup();
-            html! { <span class="note pending">{names.join(" ")}</span> }
+        _ if let Some(awaited) = focus.moment.as_ref().and_then(|moment| moment.awaited.get(index)) => {
+            html! { <span class="note pending">{awaited}</span> }
         }
         _ if stalls => {
             html! { <span class="note">{(line.stall > 0).then(|| counted(line.stall, "cycle"))}</span> }

@@ -221,7 +221,8 @@ fn node(focus: &Focus, value: usize, [x, y]: Point, is_merged: bool) -> Html {
         company.is_some_and(|company| company.binary_search(&value).is_err()).then_some("absent"),
     );
     // A long name is squeezed to fit its circle.
-    let squeeze = (name.chars().count() > 5).then(|| (1.8 * NODE_RADIUS).to_string());
+    let squeeze = (name.chars().count() > if stepped.is_some() { 4 } else { 5 })
+        .then(|| (1.8 * NODE_RADIUS).to_string());
     html! {
         <g {class} transform={format!("translate({x} {y})")}>
             <circle r={NODE_RADIUS.to_string()} />

@@ -138,7 +138,9 @@ impl<'a> Dataflow<'a> {
         let mut inputs = vec![Pending::default(); blocks.len()];
         let mut stale: BTreeSet<usize> =
             (0..blocks.len()).filter(|&block| !blocks[block].succs.is_empty()).collect();
+        let mut is_logged = vec![false; blocks.len()];
         while let Some(block) = stale.pop_first() {
+            is_logged[block] = true;
             let output =
                 self.transfer(&blocks[block], inputs[block].clone(), None, &mut |_, _, _| {}, &mut log);
             for &succ in &blocks[block].succs {
@@ -152,9 +154,9 @@ impl<'a> Dataflow<'a> {
                     .filter(|&succ| inputs[succ].join(&output)),
             );
         }
-        for (block, input) in blocks.iter().zip(inputs) {
-            // The last trip through any other block was just the same, and is in the log.
-            let mut log = Log(log.0.as_deref_mut().filter(|_| block.succs.is_empty()));
+        for ((block, input), is_logged) in blocks.iter().zip(inputs).zip(is_logged) {
+            // A block's last trip was just the same as this one.
+            let mut log = Log(log.0.as_deref_mut().filter(|_| !is_logged));
             self.transfer(block, input, Some(&mut needs), visit, &mut log);
         }
         needs

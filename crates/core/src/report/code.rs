@@ -152,11 +152,7 @@ impl Builder<'_> {
                 .rule_for(&target.hazards[usize::from(awaited.hazard)])
                 .map(|rule| rule.title.clone()),
         });
-        let mut causes: Vec<_> = causes.collect();
-        // One for each producer, a true dependency if it has one.
-        causes.sort_by_key(|cause| (cause.producer, cause.dependency.is_none()));
-        causes.dedup_by_key(|cause| cause.producer);
-        causes
+        Cause::one_for_each_producer(causes.collect())
     }
 
     fn add_pending(&mut self, function: &Function, lines: &[usize]) {
@@ -170,5 +166,14 @@ impl Builder<'_> {
             });
             self.report.code[lines[at]].pending = pending.collect();
         });
+    }
+}
+
+impl Cause {
+    /// It keeps a true dependency where a producer has one.
+    pub(crate) fn one_for_each_producer(mut causes: Vec<Cause>) -> Vec<Cause> {
+        causes.sort_by_key(|cause| (cause.producer, cause.dependency.is_none()));
+        causes.dedup_by_key(|cause| cause.producer);
+        causes
     }
 }

@@ -236,7 +236,7 @@ pub enum WaitKind {
     Note(Note),
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cause {
     pub producer: usize,
     pub consumer: usize,
@@ -273,7 +273,8 @@ impl Value {
 
     /// Whether nothing is decided yet about where it lives.
     pub fn is_open(&self) -> bool {
-        self.stretches.iter().all(|stretch| stretch.place == Place::Open) && !self.stretches.is_empty()
+        self.stretches.iter().all(|stretch| stretch.place == Place::Open)
+            && (self.live.is_empty() || !self.stretches.is_empty())
     }
 
     pub fn spilled(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::build::Builder;
+use super::origin::Traced;
 use super::rows::{Layout, Slot, height};
 use super::values::{Part, ValueIds};
 use super::{CodeLine, Operand, Place, Report, Row};
@@ -23,7 +24,7 @@ pub struct Scene {
     pub flow: Flow,
     pub slots: Vec<Slot>,
     as_typed: bool,
-    rows: Vec<Row>,
+    rows: Rc<[Row]>,
     first_line: usize,
     source: Rc<str>,
 }
@@ -33,7 +34,7 @@ impl Scene {
     pub fn of_input(compilation: &Compilation, source: &str) -> Vec<Scene> {
         let Compilation { input, flows, .. } = compilation;
         let Layout { as_typed, rows, slots } = Layout::of(compilation, source);
-        let source: Rc<str> = source.into();
+        let (source, rows): (Rc<str>, Rc<[Row]>) = (source.into(), rows.into());
         let scene = |(index, slots): (usize, Vec<Slot>)| Scene {
             index,
             program: input.with_functions(vec![input.functions[index].clone()]),
@@ -58,7 +59,7 @@ impl Scene {
             flow,
             slots: slots.remove(0),
             as_typed,
-            rows,
+            rows: rows.into(),
             source: self.source.clone(),
             ..*self
         })
@@ -80,7 +81,7 @@ impl Scene {
     /// Where `homes` say [`Location::Constant`], nothing is decided yet. `registers` are in rising order.
     pub fn report(&self, compilation: &Compilation, homes: Pieces, registers: &[Reg]) -> (Report, ValueIds) {
         let report =
-            Report { as_typed: self.as_typed, rows: self.rows.clone(), ..Report::about(compilation) };
+            Report { as_typed: self.as_typed, rows: self.rows.to_vec(), ..Report::about(compilation) };
         let mut builder = Builder::new(compilation, report, registers.to_vec());
         builder.is_under_way = true;
         if let Some(colored) = &compilation.graph {
@@ -166,7 +167,7 @@ impl Scene {
             number: Some(self.line(at)),
             row: Some(self.slots[at].row),
             operands,
-            inserted: Some(inst.origin.reason)
+            inserted: Some(Traced { inst, original: inst }.reason())
                 .filter(|reason| *reason != Reason::Source && inst.op.is_instruction()),
             ..CodeLine::default()
         }

@@ -28,6 +28,9 @@ pub struct Moment {
     /// For each value, while a graph is being coloured or intervals merged.
     pub nodes: Vec<Node>,
     pub trays: Vec<Tray>,
+    /// In the hazards' walk, for each line of code, the registers that were awaited after it on the
+    /// last trip. Those that are yet to be read are in brackets.
+    pub awaited: Vec<String>,
     pub table: LiveTable,
 }
 

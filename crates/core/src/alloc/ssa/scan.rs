@@ -465,7 +465,11 @@ impl<'a> Scan<'a> {
                         self.put_on_trial(reg, operand, at);
                     }
                 }
-                None => self.plan.locations[operand] = Location::Slot(var),
+                None => {
+                    let cause = Cause::NextUse { inst: at as u32 };
+                    self.trace.emit_at(Position::write(at), || Event::GiveUp { node: var, cause });
+                    self.plan.locations[operand] = Location::Slot(var);
+                }
             }
         }
         code.operands[code.defs(at)].iter().filter(|def| def.dies).for_each(|def| self.release(def.var));

@@ -14,10 +14,11 @@ use super::words::{list, of_function};
 use super::{Moment, Script};
 use crate::Compilation;
 use crate::alloc::{Event, Member, RoundRecord, node_names};
-use crate::analysis::{Intervals, Range};
+use crate::analysis::{Intervals, Position, Range};
 use crate::error::{Result, counted};
 use crate::ir::{Function, Var};
 use crate::report::{Report, Scene};
+use crate::settings::Allocator;
 use crate::target::{Class, Reg};
 
 /// A file with more registers shows only those that are used, and its first few.
@@ -39,6 +40,8 @@ pub struct Round {
     hulls: SecondaryMap<Var, Option<Range>>,
     neighbours: SecondaryMap<Var, Vec<Var>>,
     edges: usize,
+    /// For `ssa`, the positions at which each variable is written.
+    definitions: SecondaryMap<Var, Vec<u32>>,
 }
 
 struct Step {
@@ -168,7 +171,14 @@ impl Round {
             (interference.intervals(code, &scene.flow), edges.len(), input.clone());
         let hulls = intervals
             .hulls(code, &scene.flow, |var| interference.widened && input.function().vars.is_valid(var));
+        let mut definitions = SecondaryMap::<Var, Vec<u32>>::new();
+        for (at, inst) in
+            code.body.iter().enumerate().filter(|_| compilation.config.options.allocator == Allocator::Ssa)
+        {
+            inst.def_vars().for_each(|var| definitions[var].push(Position::write(at)));
+        }
         Ok(Round {
+            definitions,
             hulls,
             function,
             number,

@@ -30,6 +30,8 @@ pub struct Replay<'a> {
     pub spilled: Vec<u32>,
     /// The position of the scan line.
     pub scan: Option<u32>,
+    /// The node that the scan has reached.
+    pub current: Option<u32>,
     /// Where the next change of place takes effect, if not for the whole of a life.
     pub from: Option<u32>,
     /// The registers that the scan has given out and not taken back.
@@ -51,8 +53,18 @@ impl<'a> Replay<'a> {
             stack: Vec::new(),
             spilled: Vec::new(),
             scan: None,
+            current: None,
             from: None,
             held: Vec::new(),
+        }
+    }
+
+    /// The name of what is given a register or spilled.
+    pub fn subject_name(&self, node: u32) -> &str {
+        if self.allocator() == Allocator::Merge {
+            &self.round.names[node as usize]
+        } else {
+            &self.labels[node as usize]
         }
     }
 
@@ -74,6 +86,11 @@ impl<'a> Replay<'a> {
         hulls.reduce(Range::hull).unwrap_or(Range::at(0))
     }
 
+    /// A tuple is taken apart instead, and a temporary is given a fixed register.
+    pub fn can_spill(&self, node: u32) -> bool {
+        matches!(self.round.nodes[node as usize][..], [var] if self.round.input.function().vars.is_valid(var))
+    }
+
     pub fn is_live(&self, var: Var, position: u32) -> bool {
         self.round.intervals.ranges(var).iter().any(|range| range.overlaps(Range::at(position)))
     }
@@ -91,7 +108,9 @@ impl<'a> Replay<'a> {
             Event::Degrees(ref degrees) => {
                 degrees.iter().for_each(|degree| self.degrees[degree.node as usize] = Some(*degree));
             }
-            Event::Reach { position, .. } => (self.scan, self.from) = (Some(position), None),
+            Event::Reach { node, position, .. } => {
+                (self.current, self.scan, self.from) = (Some(node), Some(position), None)
+            }
             Event::At { position } => {
                 self.from = Some(position);
                 if self.allocator() == Allocator::Ssa {
@@ -117,6 +136,7 @@ impl<'a> Replay<'a> {
                 self.stack.pop_if(|top| *top == node);
                 self.has_left[node as usize] = true;
                 self.spilled.extend(Some(node).filter(|node| !self.spilled.contains(node)));
+                self.step_past_read(node);
                 self.take_away(node, IN_MEMORY);
             }
             Event::Simplify { node, .. } | Event::Candidate { node, .. } => {
@@ -143,12 +163,21 @@ impl<'a> Replay<'a> {
             self.labels[into] = format!("{}&{}", self.labels[into], self.labels[node]);
         }
         // `merge` still books each interval of a chain by itself.
-        let group = if self.allocator() == Allocator::Merge {
-            Vec::new()
-        } else {
-            std::mem::take(&mut self.groups[node])
-        };
+        if self.allocator() == Allocator::Merge {
+            return self.labels[node].clone_from(&self.round.names[node]);
+        }
+        let group = std::mem::take(&mut self.groups[node]);
         self.groups[into].extend(group.into_iter().map(|(member, start)| (member, start + offset)));
+    }
+
+    /// `ssa` may give a source's register to the result of the same instruction, once it has been read.
+    fn step_past_read(&mut self, node: u32) {
+        let Some(at) = self.from.map(Position::inst).filter(|_| self.allocator() == Allocator::Ssa) else {
+            return;
+        };
+        if self.round.code().body[at].args.contains(&self.round.nodes[node as usize][0].into()) {
+            (self.from, self.scan) = (Some(Position::clobber(at)), Some(Position::clobber(at)));
+        }
     }
 
     fn take_away(&mut self, node: u32, location: Location) {
@@ -172,11 +201,7 @@ impl<'a> Replay<'a> {
 
     fn set_piece(&mut self, var: Var, from: u32, location: Location) {
         // For `ssa` each definition is a new value, which is yet to be placed.
-        let is_ssa = self.allocator() == Allocator::Ssa;
-        let body = self.round.code().body.iter().enumerate().skip(Position::inst(from));
-        let definitions =
-            body.filter(|(_, inst)| inst.defs.contains(&var.into())).map(|(at, _)| Position::write(at));
-        let next = definitions.take(if is_ssa { 2 } else { 0 }).find(|&next| next > from);
+        let next = self.round.definitions[var].iter().copied().find(|&next| next > from);
         let pieces = &mut self.homes[var];
         for (from, location) in [(from, location)].into_iter().chain(next.map(|next| (next, UNDECIDED))) {
             match pieces.binary_search_by_key(&from, |piece| piece.from) {

@@ -36,11 +36,9 @@ impl Replay<'_> {
         }
         if !self.spilled.is_empty() {
             let beside = if moment.nodes.is_empty() { Beside::Intervals } else { Beside::Interference };
-            moment.add_tray(
-                beside,
-                "Spilled",
-                self.spilled.iter().map(|&node| view.node_item(node)).collect(),
-            );
+            let title =
+                if self.spilled.iter().all(|&node| self.can_spill(node)) { "Spilled" } else { "Left out" };
+            moment.add_tray(beside, title, self.spilled.iter().map(|&node| view.node_item(node)).collect());
         }
         report
     }
@@ -73,7 +71,7 @@ impl View<'_> {
     fn node_item(&self, node: u32) -> Item {
         let value = self.replay.round.nodes[node as usize].iter().find_map(|&var| self.ids[var]);
         Item {
-            label: self.replay.labels[node as usize].clone(),
+            label: self.replay.subject_name(node).to_owned(),
             subject: value.map(Subject::Value),
             ..Item::default()
         }
@@ -99,6 +97,8 @@ impl View<'_> {
                 node.score = replay.degrees[root].map(|own| own.degree).filter(|_| !node.has_left);
             }
         }
+        let host = moment.values.first().and_then(|&value| moment.nodes[value].into);
+        moment.values.splice(..0, host);
         if replay.allocator() != Allocator::Color {
             return;
         }
@@ -129,7 +129,7 @@ impl View<'_> {
         moment.add_tray(
             Beside::Intervals,
             "Merged",
-            chains.map(|node| self.node_item(node as u32)).collect(),
+            chains.map(|node| Item { label: labels[node].clone(), ..self.node_item(node as u32) }).collect(),
         );
     }
 
@@ -153,10 +153,22 @@ impl View<'_> {
                 && !replay.is_live(round.nodes[node as usize][0], position)
         };
         let (inactive, active): (Vec<_>, Vec<_>) = held.into_iter().partition(is_in_hole);
-        let holder = |&(node, reg): &(u32, Reg)| Item {
-            detail: register(replay.compilation, reg),
-            register: self.registers.binary_search(&reg).ok(),
-            ..self.node_item(node)
+        let holder = |&(node, reg): &(u32, Reg)| {
+            let mut members = round.nodes[node as usize].iter().copied();
+            let member = members.find(|&var| replay.register_at(var, position) == Some(reg));
+            let item = match member {
+                Some(var) => Item {
+                    label: round.code().name_of(var).to_owned(),
+                    subject: self.ids[var].map(Subject::Value),
+                    ..Item::default()
+                },
+                None => self.node_item(node),
+            };
+            Item {
+                detail: register(replay.compilation, reg),
+                register: self.registers.binary_search(&reg).ok(),
+                ..item
+            }
         };
         moment.add_tray(Beside::Intervals, "Active", active.iter().map(holder).collect());
         if replay.allocator() == Allocator::Split {

@@ -19,7 +19,7 @@ impl Replay<'_> {
                 format!("Try to colour the graph with {}.", counted(registers, "register"))
             }
             Event::Reach { node, position, end } => {
-                let verb = if position > self.interval(node).start { "goes on" } else { "starts" };
+                let verb = if position > self.interval(node).start { "resumes" } else { "starts" };
                 let (from, to) = (self.line_at(position), self.line_at(end - 1));
                 format!("The scan reaches {}, which {verb} on line {from} and ends on line {to}.", name(node))
             }
@@ -143,12 +143,21 @@ impl Replay<'_> {
         let spills = &self.compilation.allocations[round.function].spills;
         let spilled = spills.iter().filter(|spill| spill.round + 1 == round.number);
         let spilled: Vec<_> = spilled.map(|spill| round.input.function().name_of(spill.var)).collect();
-        match round.number {
-            1 => format!("{title} has {task}."),
+        let opening = match round.number {
+            1 => format!("{title} has {task}"),
             _ if spilled.is_empty() => {
-                format!("{title} starts again on the rewritten code, which has {task}.")
+                format!("{title} starts again on the rewritten code, which has {task}")
             }
-            _ => format!("{title} starts again with {} in memory, which leaves {task}.", list(spilled)),
+            _ => format!("{title} starts again with {} in memory, which leaves {task}", list(spilled)),
+        };
+        let temporary = round
+            .names
+            .iter()
+            .filter(|name| !name.starts_with(['(', '_']))
+            .find_map(|name| Some((name, name.split_once('@')?.0)));
+        match temporary {
+            Some((name, held)) => format!("{opening}; {name} holds {held} for one instruction."),
+            None => format!("{opening}."),
         }
     }
 
@@ -187,24 +196,49 @@ impl Replay<'_> {
             (Allocator::Ssa, Some(position)) => {
                 format!("Before line {}, {name} is brought into {run}.", self.line_at(position))
             }
-            (_, Some(_)) => format!("{run} is free: {name} gets it, and joins the active list."),
+            (allocator, Some(_)) => {
+                let sleeper = self
+                    .held
+                    .iter()
+                    .find(|held| allocator == Allocator::Split && held.1 == base && held.0 != node);
+                let hole =
+                    sleeper.map(|held| format!(" while {} is in a hole", self.labels[held.0 as usize]));
+                format!(
+                    "{run} is free{}: {name} gets it, and joins the active list.",
+                    hole.unwrap_or_default()
+                )
+            }
             (Allocator::Split, None) => {
                 format!("{name} cannot be split, so it gets {run} before the scan starts.")
             }
             _ => {
                 let interval = self.interval(node);
                 let (from, to) = (self.line_at(interval.start), self.line_at(interval.end - 1));
-                format!("{name}, which lives from line {from} to line {to}, gets {run}.")
+                let life = if from == to {
+                    format!("on line {from}")
+                } else {
+                    format!("from line {from} to line {to}")
+                };
+                format!("{name}, which lives {life}, gets {run}.")
             }
         }
     }
 
+    /// ", on line 7,", if the next use of a node after the scan line can be read off the layout.
+    fn next_use(&self, node: u32) -> Option<String> {
+        let (scene, var) = (&self.round.scene, self.round.nodes[node as usize][0]);
+        let (body, now) = (&scene.function().body, Position::inst(self.scan?));
+        let is_in_loop = scene.flow.loops.innermost(scene.flow.cfg.block_of(now)).is_some();
+        let next =
+            (now + 1..body.len()).find(|&at| body[at].operands().any(|operand| operand == var.into()))?;
+        let is_sure =
+            self.allocator() == Allocator::Split || !is_in_loop && body[next].args.contains(&var.into());
+        is_sure.then(|| format!(", on line {},", scene.line(next)))
+    }
+
     fn loss(&self, node: u32, cause: Cause) -> String {
-        let name = &self.labels[node as usize];
-        let code = self.round.code();
-        let members = &self.round.nodes[node as usize];
-        let is_temporary = members.iter().all(|var| !self.round.input.function().vars.is_valid(*var));
-        let fate = if members.len() > 1 || is_temporary { "it goes without" } else { "spill it" };
+        let name = self.subject_name(node);
+        let fate = if self.can_spill(node) { "spill it" } else { "leave it for the next round" };
         match cause {
             Cause::EndsLast { inst } => {
                 let (line, end) = (self.line(inst), self.line_at(self.interval(node).end - 1));
@@ -223,15 +257,22 @@ impl Replay<'_> {
                     self.line(inst)
                 )
             }
-            Cause::NextUse { inst } => {
-                let mut later = Position::inst(self.from.unwrap_or(0))..code.body.len();
-                let next = later.find(|&at| code.body[at].args.contains(&members[0].into()));
-                let next =
-                    next.map(|at| format!(", on line {},", self.round.scene.line(at))).unwrap_or_default();
+            Cause::NextUse { .. } if self.from > self.scan => {
                 format!(
-                    "No register is free on line {}, and the next use of {name}{next} is furthest: {fate}.",
-                    self.line(inst)
+                    "{name} cannot keep its register from line {} on: {fate}.",
+                    self.line_at(self.from.unwrap_or(0))
                 )
+            }
+            Cause::NextUse { inst } => {
+                let (line, next) = (self.line(inst), self.next_use(node).unwrap_or_default());
+                match self.current == Some(node) {
+                    true => format!(
+                        "From line {line} to the next use of {name}{next} no register stays free: {fate}."
+                    ),
+                    false => format!(
+                        "No register is free on line {line}, and the next use of {name}{next} is furthest: {fate}."
+                    ),
+                }
             }
             Cause::NoColor { .. } => {
                 format!("{}: {}, which leaves it none, so {fate}.", self.turn(node), self.taken(node))

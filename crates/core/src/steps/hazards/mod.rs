@@ -2,7 +2,7 @@
 
 mod tell;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::words::register;
 use super::{Beside, Item, Moment, Script};
@@ -10,7 +10,7 @@ use crate::Compilation;
 use crate::hazard::{Awaited, Cure, Event, EventKind, Outstanding};
 use crate::ir::{Mark, Reason};
 use crate::report::{Cause, Pending, Report, Subject, Wait, WaitKind};
-use crate::target::Remedy;
+use crate::target::{Reg, Remedy};
 use crate::text::mark_text;
 
 struct Step {
@@ -37,6 +37,8 @@ struct Replay<'a> {
     fresh: Vec<(Cure, &'a [Awaited])>,
     /// What was under way as each instruction issued.
     ready: BTreeMap<u32, &'a [Outstanding]>,
+    /// And just after.
+    issued: BTreeMap<u32, &'a [Outstanding]>,
 }
 
 impl<'a> Replay<'a> {
@@ -50,7 +52,10 @@ impl<'a> Replay<'a> {
                 self.needs.insert(key, self.fresh.clone());
             }
             EventKind::Ready => _ = self.ready.insert(event.at, &event.pending),
-            EventKind::Issue => _ = self.needs.insert(key, std::mem::take(&mut self.fresh)),
+            EventKind::Issue => {
+                self.needs.insert(key, std::mem::take(&mut self.fresh));
+                self.issued.extend((!self.delays).then_some((event.at, &event.pending[..])));
+            }
             EventKind::Join { .. } => return,
         }
         self.pending = &event.pending;
@@ -100,15 +105,21 @@ impl Player {
             (line.stall, line.pending) = Default::default();
             line.operands.iter_mut().for_each(|operand| operand.faulty = false);
         }
-        let (mut found, mut pending) = (Vec::new(), (&[][..], false));
+        let (mut found, mut awaited, mut pending) = (Vec::new(), Vec::new(), (&[][..], false));
         for (function, events) in compilation.hazard_events.iter().enumerate().take(step.function + 1) {
             let mut replay = Replay::default();
             let done = if function == step.function { step.done } else { events.len() };
             events[..done].iter().for_each(|event| replay.apply(event));
-            found.extend(Canvas { compilation, function }.draw(&replay, &mut report));
+            let canvas = Canvas { compilation, function };
+            found.extend(canvas.draw(&replay, &mut report));
+            awaited.extend(
+                replay.issued.iter().map(|(&inst, issued)| (canvas.line(inst), canvas.awaited(issued))),
+            );
             pending = (replay.pending, replay.delays);
         }
         let moved_to = keep_only(&mut report, found);
+        moment.awaited = vec![String::new(); report.code.len()];
+        awaited.into_iter().for_each(|(line, registers)| moment.awaited[moved_to[line]] = registers);
         let canvas = Canvas { compilation, function: step.function };
         moment.code_line = step.inst.map(|inst| moved_to[canvas.line(inst)]);
         let items = pending.0.iter().map(|outstanding| canvas.item(&report, outstanding, &moved_to));
@@ -119,6 +130,14 @@ impl Player {
         );
         report
     }
+}
+
+/// The registers that are yet to be written, or else those that are yet to be read.
+fn late_registers(compilation: &Compilation, pending: &[Outstanding], results: bool) -> Vec<String> {
+    let hazards = &compilation.machine.target.hazards;
+    let of_kind = pending.iter().filter(|late| hazards[usize::from(late.hazard)].guards_results() == results);
+    let registers: BTreeSet<Reg> = of_kind.filter_map(|late| late.register).collect();
+    registers.into_iter().map(|reg| register(compilation, reg)).collect()
 }
 
 /// Relates one function's instructions and registers to the final report.
@@ -132,9 +151,16 @@ impl Canvas<'_> {
         self.compilation.code_lines[self.function][inst as usize] as usize - 1
     }
 
-    fn register(&self, report: &Report, reg: Option<crate::target::Reg>) -> Option<usize> {
+    fn register(&self, report: &Report, reg: Option<Reg>) -> Option<usize> {
         let name = register(self.compilation, reg?);
         report.registers.iter().position(|register| register.name == name)
+    }
+
+    /// "r0 r1 (r2)"
+    fn awaited(&self, pending: &[Outstanding]) -> String {
+        let [results, sources] =
+            [true, false].map(|results| late_registers(self.compilation, pending, results).join(" "));
+        if sources.is_empty() { results } else { format!("{results} ({sources})") }
     }
 
     fn item(&self, report: &Report, outstanding: &Outstanding, moved_to: &[usize]) -> Item {
@@ -183,7 +209,7 @@ impl Canvas<'_> {
                     .rule_for(&target.hazards[usize::from(awaited.hazard)])
                     .map(|rule| rule.title.clone()),
             };
-            let causes = awaited.iter().map(cause).collect();
+            let causes = Cause::one_for_each_producer(awaited.iter().map(cause).collect());
             Wait {
                 line: self.line(inst),
                 label: mark,
@@ -207,7 +233,7 @@ fn keep_only(report: &mut Report, found: Vec<Wait>) -> Vec<usize> {
     let consumer =
         |wait: &Wait| wait.causes.first().map_or_else(|| served(wait.line), |cause| cause.consumer);
     let mut is_met = vec![false; found.len()];
-    waits.retain(|wait| {
+    waits.retain_mut(|wait| {
         let meets = |need: &Wait| {
             need.line == consumer(wait)
                 && need.kind == wait.kind
@@ -215,7 +241,12 @@ fn keep_only(report: &mut Report, found: Vec<Wait>) -> Vec<usize> {
         };
         match wait.kind {
             WaitKind::Note(_) => false,
-            _ if wait.inserted => found.iter().position(meets).map(|need| is_met[need] = true).is_some(),
+            _ if wait.inserted => {
+                let Some(need) = found.iter().position(meets) else { return false };
+                // A later trip may find more causes.
+                (is_met[need], wait.causes) = (true, found[need].causes.clone());
+                true
+            }
             _ => true,
         }
     });

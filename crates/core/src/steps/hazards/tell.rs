@@ -1,6 +1,6 @@
 //! The sentences of the wait inserter's events. Their lines are those of the allocated code.
 
-use super::Replay;
+use super::{Replay, late_registers};
 use crate::Compilation;
 use crate::error::counted;
 use crate::hazard::{Awaited, Cure, Event, EventKind, Outstanding};
@@ -75,7 +75,7 @@ impl Teller<'_> {
             }
             EventKind::Join { to } => {
                 let way = format!(
-                    "Line {} leads {} line {}",
+                    "Allocated line {} leads {} line {}",
                     self.line(*at),
                     if to <= at { "back to" } else { "to" },
                     self.line(*to)
@@ -134,15 +134,12 @@ impl Teller<'_> {
 
     /// What an instruction leaves under way, if anything.
     fn opened(&self, at: u32, pending: &[Outstanding]) -> Option<String> {
-        let own = || pending.iter().filter(|outstanding| outstanding.producer == at && outstanding.age == 0);
-        own().next()?;
+        let is_own = |outstanding: &Outstanding| outstanding.producer == at && outstanding.age == 0;
+        let own: Vec<_> = pending.iter().copied().filter(is_own).collect();
+        own.first()?;
         let late = [(true, "write"), (false, "read")].into_iter().filter_map(|(results, verb)| {
-            let of_kind = own().filter(|own| self.hazard(own.hazard).guards_results() == results);
-            let mut registers: Vec<_> = of_kind.filter_map(|own| own.register).collect();
-            registers.sort_unstable();
-            registers.dedup();
-            let names = registers.iter().map(|&reg| register(self.compilation, reg));
-            (!registers.is_empty()).then(|| format!("to {verb} {}", list(names)))
+            let registers = late_registers(self.compilation, &own, results);
+            (!registers.is_empty()).then(|| format!("to {verb} {}", list(registers)))
         });
         let late = late.collect::<Vec<_>>().join(", and ");
         Some(if late.is_empty() { "it is still under way".to_owned() } else { format!("it has yet {late}") })
