@@ -46,7 +46,8 @@ pub fn read() -> Option<Work> {
             serde_json::from_str(&tab_storage()?.get_item(PARTING).ok()??).ok()?;
         (address == href()).then_some(work)
     };
-    parting().or_else(|| serde_json::from_str(&history().state().ok()?.as_string()?).ok())
+    // It moves into its entry at once, or Back to the same address would find it again.
+    parting().inspect(write).or_else(|| serde_json::from_str(&history().state().ok()?.as_string()?).ok())
 }
 
 // A browser may refuse any of these writes. The draft remains, and its failure is reported.
