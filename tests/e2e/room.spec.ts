@@ -158,3 +158,19 @@ test("an embed keeps nothing, and opens its state in full", async ({ app, visito
   await expect(visitor.editor).toHaveText("ret theirs + 1");
   await expect(visitor.button("Drafts")).toBeVisible();
 });
+
+test("the guide's five steps give a shared exercise", async ({ app, visitor }) => {
+  await app.button("Drafts").click();
+  await app.button(/^New program/).click();
+  await app.paste(CASE.source);
+  await app.setBudget(3);
+  await app.button("Share link").click();
+  await app.page.getByRole("textbox", { name: "Title" }).fill("Homework 1");
+  await app.button("Practise").click();
+  await app.page.getByLabel("Most spills").fill("0");
+  await app.button("Make homework").click();
+  await visitor.open(await app.page.getByLabel("Homework link").inputValue());
+  await expect(visitor.pane("Title and note")).toHaveText("Homework 1");
+  await expect(visitor.verdict).toHaveText("Answers hidden");
+  await expect(visitor.editor).toContainText("e = d + b");
+});
