@@ -1,6 +1,6 @@
 // The stepper: its three walks, its keys and its link, and that no pane runs ahead of it.
 import type { Locator } from "@playwright/test";
-import { expect, test, type Playground } from "./fixtures";
+import { example, expect, test, type Playground } from "./fixtures";
 
 const CROWDED = "#! regs=2\nin a\nb = a + 1\nc = a + b\nd = b * c\nret d, a";
 const SUM = "in n\ns = 0\nL1:\ns = s + n\nn = n - 1\nif n > 0 goto L1\nret s";
@@ -55,6 +55,14 @@ test("colouring pushes, pops and starts a new round, and shows no colour early",
   await expect(app.verdict).toContainText("Checked");
   await app.button("Close the steps").click();
   await expect(app.pane("Steps")).toHaveCount(0);
+});
+
+test("a frozen copy loses its edge", async ({ app }) => {
+  await start(app, example("exam.graph"));
+  const copies = app.pane("Interference").locator(".edge.move:not(.lit)");
+  await expect(copies).toHaveAttribute("d", /^(M[^M]+){3}$/);
+  await forwardTo(app, "freeze the copies");
+  await expect(copies).toHaveAttribute("d", /^(M[^M]+){2}$/);
 });
 
 test("a scan shows its line, the active list and the free registers", async ({ app }) => {

@@ -105,7 +105,8 @@ impl Subgraph {
             edges.dedup();
         }
         let has_left = |edge: &[usize; 2]| edge.iter().any(|&node| nodes[self.values[node]].has_left);
-        self.moves.retain(|edge| !has_left(edge));
+        self.moves
+            .retain(|edge| !has_left(edge) && !edge.iter().any(|&node| nodes[self.values[node]].is_frozen));
         self.gone = self.edges.extract_if(.., |edge| has_left(edge)).collect();
         if self.topic.is_empty() {
             let left = nodes.iter().filter(|node| !node.has_left && node.into.is_none()).count();

@@ -45,6 +45,8 @@ pub struct Chapter {
 pub struct Node {
     /// Whether it is out of the graph: on the stack, or spilled.
     pub has_left: bool,
+    /// Whether its copies have been given up.
+    pub is_frozen: bool,
     /// The value that it has been merged into.
     pub into: Option<usize>,
     /// Its name, with those of all that were merged into it.

@@ -23,6 +23,7 @@ pub struct Replay<'a> {
     /// For each node, those that were merged into it, each with its offset. Its own entry comes first.
     pub groups: Vec<Vec<(u32, u8)>>,
     pub has_left: Vec<bool>,
+    pub is_frozen: Vec<bool>,
     /// The register that a node was coalesced with.
     pub fixed: Vec<Option<Reg>>,
     pub degrees: Vec<Option<Degree>>,
@@ -48,6 +49,7 @@ impl<'a> Replay<'a> {
             labels: round.names.clone(),
             groups: (0..count as u32).map(|node| vec![(node, 0)]).collect(),
             has_left: vec![false; count],
+            is_frozen: vec![false; count],
             fixed: vec![None; count],
             degrees: vec![None; count],
             stack: Vec::new(),
@@ -144,16 +146,13 @@ impl<'a> Replay<'a> {
                 self.has_left[node as usize] = true;
             }
             Event::Coalesce { node, into, offset, .. } => self.merge(node, into, offset),
+            Event::Freeze { node } => self.is_frozen[node as usize] = true,
             Event::Absorb { node, into } => self.merge(node, into, 0),
             Event::Fix { node, base, .. } => {
                 self.fixed[node as usize] = Some(base);
                 self.place(node, Location::Register(base));
             }
-            Event::Function(_)
-            | Event::Round { .. }
-            | Event::Freeze { .. }
-            | Event::Detach { .. }
-            | Event::Pin { .. } => {}
+            Event::Function(_) | Event::Round { .. } | Event::Detach { .. } | Event::Pin { .. } => {}
         }
     }
 

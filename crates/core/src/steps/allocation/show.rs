@@ -93,7 +93,8 @@ impl View<'_> {
                     moment.nodes[into].label += &format!("&{}", report.values[value].name);
                 }
                 let node = &mut moment.nodes[value];
-                (node.into, node.has_left) = (into, replay.has_left[root]);
+                (node.into, node.has_left, node.is_frozen) =
+                    (into, replay.has_left[root], replay.is_frozen[root]);
                 node.score = replay.degrees[root].map(|own| own.degree).filter(|_| !node.has_left);
             }
         }
