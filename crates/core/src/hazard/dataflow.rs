@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::event::Log;
 use super::pending::{Entry, Key, Pending, dependency, opened};
 use super::{Awaited, Cure, Event, EventKind, Inserted};
 use crate::analysis::{Block, Cfg};
@@ -34,32 +35,6 @@ pub struct Dataflow<'a> {
 
 /// Sees an instruction before its own marks, if it has any, and then once all its waits are done.
 type Visitor<'v> = &'v mut dyn FnMut(usize, &Pending, bool);
-
-/// Collects events, or ignores them without even making them.
-struct Log<'e>(Option<&'e mut Vec<Event>>);
-
-impl Log<'_> {
-    fn emit(&mut self, at: usize, pending: &Pending, kind: impl FnOnce() -> EventKind) {
-        if let Some(events) = &mut self.0 {
-            events.push(Event { at: at as u32, kind: kind(), pending: pending.outstanding() });
-        }
-    }
-
-    /// Comes before `output` is joined to `input`.
-    fn join(&mut self, from: &Block, to: &Block, output: &Pending, input: &Pending) {
-        if let Some(events) = self.0.as_mut().filter(|_| to.preds.len() > 1) {
-            let mut joined = input.clone();
-            joined.join(output);
-            let (known, mut pending) = (input.outstanding(), joined.outstanding());
-            pending.retain(|outstanding| !known.contains(outstanding));
-            events.push(Event {
-                at: from.end as u32 - 1,
-                kind: EventKind::Join { to: to.start as u32 },
-                pending,
-            });
-        }
-    }
-}
 
 impl<'a> Dataflow<'a> {
     pub fn new(code: &'a Function, target: &'a Target, guarded: &[bool], phase: Phase, scope: Scope) -> Self {

@@ -2,6 +2,7 @@
 
 use super::pending::Pending;
 use super::{Awaited, Cure};
+use crate::analysis::Block;
 use crate::target::Reg;
 
 /// An operation that may still be under way.
@@ -56,6 +57,32 @@ impl Event {
             }
             EventKind::Join { to } => follow(to),
             _ => {}
+        }
+    }
+}
+
+/// Collects events, or ignores them without even making them.
+pub struct Log<'e>(pub Option<&'e mut Vec<Event>>);
+
+impl Log<'_> {
+    pub fn emit(&mut self, at: usize, pending: &Pending, kind: impl FnOnce() -> EventKind) {
+        if let Some(events) = &mut self.0 {
+            events.push(Event { at: at as u32, kind: kind(), pending: pending.outstanding() });
+        }
+    }
+
+    /// Comes before `output` is joined to `input`.
+    pub fn join(&mut self, from: &Block, to: &Block, output: &Pending, input: &Pending) {
+        if let Some(events) = self.0.as_mut().filter(|_| to.preds.len() > 1) {
+            let mut joined = input.clone();
+            joined.join(output);
+            let (known, mut pending) = (input.outstanding(), joined.outstanding());
+            pending.retain(|outstanding| !known.contains(outstanding));
+            events.push(Event {
+                at: from.end as u32 - 1,
+                kind: EventKind::Join { to: to.start as u32 },
+                pending,
+            });
         }
     }
 }

@@ -24,6 +24,9 @@ pub struct Player {
     steps: Vec<Step>,
 }
 
+/// A wait or a delay, and what it is for.
+type Need<'a> = (Cure, &'a [Awaited]);
+
 /// The state of the dataflow of one function.
 #[derive(Default)]
 struct Replay<'a> {
@@ -32,9 +35,9 @@ struct Replay<'a> {
     /// How often each block has been entered in this dataflow.
     trips: BTreeMap<u32, usize>,
     /// What each instruction needed on the last trip, by whether it is a delay.
-    needs: BTreeMap<(u32, bool), Vec<(Cure, &'a [Awaited])>>,
+    needs: BTreeMap<(u32, bool), Vec<Need<'a>>>,
     /// What the instruction at hand has needed on this trip.
-    fresh: Vec<(Cure, &'a [Awaited])>,
+    fresh: Vec<Need<'a>>,
     /// What was under way as each instruction issued.
     ready: BTreeMap<u32, &'a [Outstanding]>,
     /// And just after.
@@ -61,7 +64,7 @@ impl<'a> Replay<'a> {
         self.pending = &event.pending;
     }
 
-    fn earlier_needs(&self, at: u32) -> &[(Cure, &'a [Awaited])] {
+    fn earlier_needs(&self, at: u32) -> &[Need<'a>] {
         self.needs.get(&(at, self.delays)).map_or(&[], Vec::as_slice)
     }
 }
@@ -193,7 +196,7 @@ impl Canvas<'_> {
         }
         let needs =
             replay.needs.iter().flat_map(|(&(inst, _), needs)| needs.iter().map(move |need| (inst, need)));
-        let wait = |(inst, &(cure, awaited)): (u32, &(Cure, &[Awaited]))| {
+        let wait = |(inst, &(cure, awaited)): (u32, &Need)| {
             let (kind, mark) = match cure {
                 Cure::Wait { queue, count } => {
                     (WaitKind::Wait, mark_text(Mark::Wait { queue, count }, target))
