@@ -24,6 +24,8 @@ pub const EXAMPLES: &[Example] = examples! {
     "calls.ir", "Calls", "Argument registers, and values that outlive a call.";
     "unroll.ir", "Unrolling", "Raise unroll-limit, and pressure rises until it spills.";
     "tour.ir", "The language", "Most of the IR in one program.";
+    "square.graph", "A square", "Four nodes and two colours, which only optimism finds.";
+    "exam.graph", "An exam's graph", "Moves, precoloured nodes and spill costs, without any code.";
     "mesa/phong.tgsi", "Phong shading", "A small shader as Mesa prints it, in TGSI.";
     "mesa/sphere_trace.tgsi", "Sphere tracing", "A ray marcher in TGSI. Lower the budget to make it spill.";
     "shaders/julia.wgsl", "Julia set", "WGSL. Neighbouring pixels leave its loop at different times.";
@@ -40,8 +42,13 @@ impl Example {
         work
     }
 
-    pub fn is_shader(&self) -> bool {
-        !self.file.ends_with(".ir")
+    /// Its heading in the menu.
+    pub fn group(&self) -> &'static str {
+        match self.file.rsplit('.').next() {
+            Some("ir") => "Programs",
+            Some("graph") => "Graphs",
+            _ => "Shaders",
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod app;
 mod chrome;
 mod examples;
 mod exercise;
+mod export;
 mod focus;
 mod hooks;
 mod icon;

@@ -1,5 +1,6 @@
 // The page's entry: offers the editor and the front end to Rust, then starts the wasm module.
 import { Editor } from "./editor/editor";
+import * as exporter from "./export/save";
 import { FrontEnd } from "./front-end";
 import { start } from "./glue";
 
@@ -9,7 +10,7 @@ const absolute = (path = ""): string => new URL(path, document.baseURI).href;
 
 // The compiler's name holds its hash.
 const frontEnd = new FrontEnd(encodeURIComponent(compiler?.content ?? ""));
-Object.assign(globalThis, { RegscopeEditor: Editor, regscopeFrontEnd: frontEnd });
+Object.assign(globalThis, { RegscopeEditor: Editor, regscopeFrontEnd: frontEnd, regscopeExport: exporter });
 
 try {
   await start([absolute(compiler?.dataset["glue"]), absolute(compiler?.content)]);

@@ -1,7 +1,7 @@
 //! The row of controls. Each is made from the core's tables or the target's description.
 
 use regscope_core::Settings;
-use regscope_core::settings::{Allocator, Choice};
+use regscope_core::settings::{Allocator, Choice, Language};
 use regscope_core::target::{BUILT_IN, Rule};
 use yew::prelude::*;
 
@@ -18,9 +18,13 @@ const EDITED: &str = "";
 #[component]
 pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
     let config = &store.config;
-    let allocators =
-        Allocator::VALUES.iter().map(|one| (one.word().to_owned(), one.description().0.to_owned()));
-    let allocator = config.options.allocator;
+    let (allocator, is_graph) = (config.options.allocator, config.options.language == Language::Graph);
+    let allocators = Allocator::VALUES
+        .iter()
+        .filter(|one| !is_graph || one.colors_graphs() || **one == allocator)
+        .map(|one| (one.word().to_owned(), one.description().0.to_owned()));
+    // A graph is coloured with the main file.
+    let files = if is_graph { 1 } else { config.target.files.len() };
     html! {
         <div class="controls">
             <div class="control">
@@ -43,8 +47,8 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
                     title={allocator.description().1} onchange={store.setter("allocator")}
                 />
             </div>
-            {for (0..config.target.files.len()).map(|file| budget(store, file))}
-            if !config.rules.is_empty() {
+            {for (0..files).map(|file| budget(store, file))}
+            if !config.rules.is_empty() && !is_graph {
                 <div class="control rules" role="group" aria-label="Hazard rules">
                     <span>{"Hazard rules"}</span>
                     {for (0..config.rules.len()).map(|rule| rule_switch(store, rule))}

@@ -23,9 +23,9 @@ pub fn examples(open: &Callback<Work>) -> Html {
         item("examples", example.title, example.about, open.reform(|_| example.work()))
     };
     html! {
-        for (title, shaders) in [("Programs", false), ("Shaders", true)] {
+        for title in ["Programs", "Graphs", "Shaders"] {
             <h2>{title}</h2>
-            {for EXAMPLES.iter().filter(|example| example.is_shader() == shaders).map(example)}
+            {for EXAMPLES.iter().filter(|example| example.group() == title).map(example)}
         }
     }
 }

@@ -1,9 +1,11 @@
 //! The table of every allocator on the current program.
 
+use regscope_core::export::markdown;
 use regscope_core::report::Comparison;
 use regscope_core::settings::{Allocator, Choice};
 use yew::prelude::*;
 
+use crate::export::markdown_button;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::Store;
@@ -25,9 +27,17 @@ pub fn AllocatorTable(Props { store }: &Props) -> Html {
         Some(Answer::Refused(problem)) => html! { <p class="caption">{problem.to_string()}</p> },
         _ => html! { <p class="caption">{"Running every allocator…"}</p> },
     };
+    let has_table = matches!(answer.as_deref(), Some(Answer::Allocators(_)));
+    let text = move || match answer.as_deref() {
+        Some(Answer::Allocators(rows)) => markdown::allocators(rows),
+        _ => String::new(),
+    };
     html! {
         <section class="pane allocators" aria-label="All allocators" aria-busy={busy.to_string()}>
             <div class="scroller" tabindex="0">{body}</div>
+            if has_table {
+                {markdown_button("allocators.md", text)}
+            }
             {Icon::Cross.button("Close the table", store.view_setter(|view, _| view.allocator_table = false))}
         </section>
     }

@@ -21,7 +21,9 @@ fn joined(words: impl Iterator<Item = String>) -> String {
 pub fn Force(Props { store, value }: &Props) -> Html {
     let (options, target) = (&store.config.options, &store.config.target);
     let value = &store.shown_report().values[*value];
-    let Some(file) = store.report.files.get(value.file).filter(|_| options.applies("force-color")) else {
+    let Some(file) =
+        store.report.files.get(value.file).filter(|_| options.applies("force-color") && !value.precolored)
+    else {
         return html! {};
     };
     let name = &value.name;

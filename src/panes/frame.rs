@@ -1,7 +1,8 @@
-//! What every pane has round it: a title, its views, and buttons to enlarge or hide it.
+//! What every pane has round it: a title, its views, and buttons to export, enlarge or hide it.
 
 use yew::prelude::*;
 
+use crate::export::{ExportMenu, OnScreen};
 use crate::icon::Icon;
 use crate::state::{Pane, Store};
 
@@ -20,6 +21,7 @@ pub fn Frame(props: &FrameProps) -> Html {
     let FrameProps { store, pane, .. } = props;
     let (pane, title, view) = (*pane, pane.title(), &store.work.view);
     let shown = view.shown();
+    let on_screen = (*use_state(OnScreen::default)).clone();
     let class = classes!(
         "pane",
         (pane != Pane::Input).then_some("result"),
@@ -32,20 +34,23 @@ pub fn Frame(props: &FrameProps) -> Html {
     let style = format!("flex-grow: {}", 10.0 * props.width);
     html! {
         <section {class} aria-label={title} ~style={style}>
-            <header>
-                <h2>{title}</h2>
-                {props.tools.clone()}
-                <span class="pane-buttons">
-                    if shown.len() > 1 {
-                        {Icon::Minus.button(format!("Hide {title}"), hide)}
-                    }
-                    {match view.enlarged {
-                        Some(_) => Icon::Restore.button("Show the other panes", enlarge(None)),
-                        None => Icon::Enlarge.button(format!("Enlarge {title}"), enlarge(Some(pane))),
-                    }}
-                </span>
-            </header>
-            {props.children.clone()}
+            <ContextProvider<OnScreen> context={on_screen}>
+                <header>
+                    <h2>{title}</h2>
+                    {props.tools.clone()}
+                    <ExportMenu store={store.clone()} {pane} />
+                    <span class="pane-buttons">
+                        if shown.len() > 1 {
+                            {Icon::Minus.button(format!("Hide {title}"), hide)}
+                        }
+                        {match view.enlarged {
+                            Some(_) => Icon::Restore.button("Show the other panes", enlarge(None)),
+                            None => Icon::Enlarge.button(format!("Enlarge {title}"), enlarge(Some(pane))),
+                        }}
+                    </span>
+                </header>
+                {props.children.clone()}
+            </ContextProvider<OnScreen>>
         </section>
     }
 }

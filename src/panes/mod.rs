@@ -22,6 +22,10 @@ use regscope_core::steps::Beside;
 use yew::prelude::*;
 
 pub use allocators::AllocatorTable;
+pub use flow::FlowGraph;
+pub use interference::{Centre, Interference, Subgraph};
+pub use intervals::Intervals;
+pub use scrolling::ScrollLink;
 pub use why::Why;
 
 use crate::chrome::Switch;
@@ -31,7 +35,7 @@ use crate::state::{Action, InputTab, Pane, Store};
 use crate::steps::Trays;
 use crate::worker::Answer;
 use frame::Frame;
-use scrolling::ScrollLink;
+
 use splitter::Splitter;
 
 /// The height in pixels of a line of code in every pane; `--row` in the styles.
@@ -130,6 +134,11 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 (html! { <Switch {labels} {chosen} {onchange} /> }, body)
             }
         };
+        let tools = if view.graph_alone && pane != Pane::Interference {
+            html! {}
+        } else {
+            tools
+        };
         let next = shown.iter().skip_while(|shown| **shown != pane).nth(1);
         let onresize = store.view_setter(|view, widths| view.widths = Some(widths));
         html! {
@@ -151,11 +160,11 @@ pub fn Panes(Props { store }: &Props) -> Html {
     };
     html! {
         <>
-            <nav class="pane-tabs" aria-label="Panes">{for Pane::ALL.map(tab)}</nav>
+            <nav class="pane-tabs" aria-label="Panes">{for view.panes().map(tab)}</nav>
             <div class={classes!("panes", store.error.is_some().then_some("outdated"))}>
-                {for Pane::ALL.map(pane)}
-                if !view.hidden.is_empty() {
-                    <div class="hidden-panes">{for view.hidden.iter().copied().map(restore)}</div>
+                {for Pane::ALL.map(|one| if view.has(one) { pane(one) } else { html! {} })}
+                if view.panes().any(|pane| view.hidden.contains(&pane)) {
+                    <div class="hidden-panes">{for view.panes().filter(|pane| view.hidden.contains(pane)).map(restore)}</div>
                 }
             </div>
         </>

@@ -212,6 +212,9 @@ impl Reducible for State {
             Action::Notice(notice) => state.notice = notice,
         }
         state.follow_steps(&self);
+        if !state.report_is_foreign {
+            state.work.view.fit(state.report.is_graph());
+        }
         Rc::new(state)
     }
 }

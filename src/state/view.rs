@@ -70,14 +70,36 @@ pub struct View {
     pub pixel: Option<[u32; 2]>,
     pub allocator_table: bool,
     pub selection: Option<Subject>,
+    /// Whether the source is a graph, which has no timeline, passes or blocks.
+    #[serde(skip)]
+    pub graph_alone: bool,
 }
 
 const LEAST_WIDTH: f32 = 0.4;
 const MOST_WIDTH: f32 = 4.0;
 
 impl View {
+    pub fn has(&self, pane: Pane) -> bool {
+        !self.graph_alone || pane != Pane::Intervals
+    }
+
+    /// Those that the source has, hidden or not.
+    pub fn panes(&self) -> impl Iterator<Item = Pane> {
+        Pane::ALL.into_iter().filter(|&pane| self.has(pane))
+    }
+
+    /// Lets go of the views that a graph does not have.
+    pub fn fit(&mut self, graph_alone: bool) {
+        self.graph_alone = graph_alone;
+        if graph_alone {
+            (self.input_tab, self.stalls) = (InputTab::Source, false);
+            self.enlarged = self.enlarged.filter(|&pane| self.has(pane));
+            self.tab = if self.has(self.tab) { self.tab } else { Pane::Interference };
+        }
+    }
+
     pub fn shown(&self) -> Vec<Pane> {
-        let shown = Pane::ALL.into_iter().filter(|pane| !self.hidden.contains(pane));
+        let shown = self.panes().filter(|pane| !self.hidden.contains(pane));
         self.enlarged.map_or_else(|| shown.collect(), |pane| vec![pane])
     }
 
@@ -85,6 +107,7 @@ impl View {
     pub fn widths(&self, with_listing: bool) -> [f32; 4] {
         let default = if with_listing { [1.0, 1.4, 0.8, 1.1] } else { [1.0, 1.0, 0.9, 1.15] };
         let default = if self.live_table { [0.9, 1.7, 0.75, 0.85] } else { default };
+        let default = if self.graph_alone { [1.0, 1.0, 2.4, 0.7] } else { default };
         // A link can hold any number.
         self.widths.unwrap_or(default).map(|width| width.clamp(LEAST_WIDTH, MOST_WIDTH))
     }

@@ -124,7 +124,7 @@ export const test = base.extend<{ app: Playground; visitor: Playground }, { site
     const trouble: string[] = [];
     page.on("pageerror", (error) => trouble.push(error.message));
     page.on("console", (message) => message.type() === "error" && trouble.push(message.text()));
-    page.on("request", (request) => request.url().startsWith(site) || trouble.push(request.url()));
+    page.on("request", (request) => request.url().replace(/^blob:/, "").startsWith(site) || trouble.push(request.url()));
     await use(await new Playground(page).open(site));
     expect(trouble).toEqual([]);
   },

@@ -16,6 +16,7 @@ pub mod check;
 mod compilation;
 pub mod error;
 pub mod exercise;
+pub mod export;
 pub mod generate;
 pub mod graph;
 pub mod hazard;

@@ -12,6 +12,7 @@ use super::KEYS;
 use super::camera::Camera;
 use super::layout::{Layout, NODE_RADIUS, Point, distance, edge_near};
 use super::subgraph::Subgraph;
+use crate::export::OnScreen;
 use crate::focus::{Focus, use_focus};
 use crate::hooks::use_size;
 use crate::icon::Icon;
@@ -98,6 +99,9 @@ pub fn Graph(props: &Props) -> Html {
     let paths = use_memo(arrangement, |_| {
         [&shown.edges, &shown.moves, &shown.gone].map(|edges| AttrValue::from(path(&points, edges)))
     });
+    if let Some(on_screen) = use_context::<OnScreen>() {
+        on_screen.replace(shown.values.iter().copied().zip(points.iter().copied()).collect());
+    }
     let steered = use_state_eq(|| None::<Camera>);
     use_effect_with(setting, {
         let steered = steered.setter();

@@ -13,7 +13,7 @@ use yew::prelude::*;
 use crate::focus::{Arrow, arrow_keys, step, use_focus};
 use crate::shared::Shared;
 use crate::steps::Trays;
-use subgraph::{Centre, Subgraph};
+pub use subgraph::{Centre, Subgraph};
 
 #[derive(PartialEq, Properties)]
 pub struct Props {

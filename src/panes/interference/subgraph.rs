@@ -21,6 +21,8 @@ impl Centre {
             return Self::Everything;
         }
         let value = selection.and_then(|related| related.values.first().copied());
+        // A graph alone has no peak, but it has a node with the most neighbours.
+        let value = value.or_else(|| report.is_graph().then(|| report.busiest()));
         let row = selection.and_then(|related| report.fullest(&related.rows));
         value.map_or(Self::Row(row.unwrap_or(report.files[0].peak_row)), Self::Value)
     }

@@ -94,7 +94,7 @@ fn as_program(graph: &Graph) -> Program {
 }
 
 fn require_coloring(allocator: Allocator) -> Result<()> {
-    if matches!(allocator, Allocator::Color | Allocator::Greedy) {
+    if allocator.colors_graphs() {
         return Ok(());
     }
     let message = format!("`{}` needs code; a graph alone takes `color` or `greedy`", allocator.word());

@@ -399,6 +399,13 @@ impl Report {
         self.edges.iter().flatten().filter_map(other).collect()
     }
 
+    /// The first of the values with the most neighbours.
+    pub fn busiest(&self) -> usize {
+        let mut degrees = vec![0; self.values.len()];
+        self.edges.iter().flatten().flat_map(|edge| edge.values).for_each(|value| degrees[value] += 1);
+        (0..degrees.len()).rev().max_by_key(|&value| degrees[value]).unwrap_or(0)
+    }
+
     /// The conflict between two values, and the copy that joins them.
     pub fn edges_between(&self, a: usize, b: usize) -> [Option<&Edge>; 2] {
         let lists = [self.edges.as_deref().unwrap_or_default(), &self.moves];

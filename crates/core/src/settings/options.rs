@@ -325,6 +325,11 @@ impl FirstLine {
 }
 
 impl Allocator {
+    /// Whether it can do without code.
+    pub fn colors_graphs(self) -> bool {
+        matches!(self, Allocator::Color | Allocator::Greedy)
+    }
+
     /// Its name for people, and a line on how it works.
     pub fn description(self) -> (&'static str, &'static str) {
         match self {

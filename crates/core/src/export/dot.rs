@@ -1,0 +1,76 @@
+//! A graph as DOT, which Graphviz draws and [`crate::graph`] reads back.
+
+use rustc_hash::FxHashSet;
+
+use super::Sketch;
+use crate::graph::plain_name;
+use crate::target::{BUILT_IN, Target};
+
+impl Sketch {
+    /// Nodes that have left the graph are left out.
+    pub fn dot(&self, target: &Target, budget: usize) -> String {
+        let is_built_in = BUILT_IN.iter().any(|known| known.0 == target.name);
+        let setting = if is_built_in { format!(" target={}", target.name) } else { String::new() };
+        // Graphviz skips a line that opens with `#`.
+        let mut text = format!("#! regs={budget}{setting}\ngraph interference {{\n");
+        if self.nodes.iter().all(|node| node.at.is_some()) {
+            text += "  layout=neato\n  inputscale=72\n";
+        }
+        text += "  node [shape=circle, style=filled, fillcolor=white, fontname=monospace, fontsize=11, margin=0]\n";
+        let (ids, registers) = (self.distinct_names(), self.registers(target));
+        for ((node, id), register) in
+            self.nodes.iter().zip(&ids).zip(registers).filter(|((node, _), _)| !node.has_left)
+        {
+            let mut attributes = Vec::new();
+            // In a label, Graphviz gives meanings to `\N` and `&amp;`.
+            let lines = [Some(&*node.name), node.caption()].into_iter().flatten();
+            let label = lines.map(|line| escaped(line).replace('&', "&amp;")).collect::<Vec<_>>().join("\\n");
+            attributes.extend((label != *id || id.contains('\\')).then(|| format!("label=\"{label}\"")));
+            let register = register.or(target.register_named(id).map(|_| "none"));
+            attributes.extend(register.map(|register| format!("register=\"{}\"", escaped(register))));
+            attributes.extend(node.fill.as_ref().map(|fill| format!("fillcolor=\"#{fill}\"")));
+            attributes.extend(node.spilled.then(|| "style=dashed".to_owned()));
+            attributes.extend(node.at.map(|[x, y]| format!("pos=\"{:.0},{:.0}!\"", x, -y)));
+            let list =
+                if attributes.is_empty() { String::new() } else { format!(" [{}]", attributes.join(", ")) };
+            text += &format!("  \"{}\"{list}\n", escaped(id));
+        }
+        for (edges, style) in [(&self.edges, ""), (&self.moves, " [style=dashed]")] {
+            for &[a, b] in edges.iter().filter(|ends| ends.iter().all(|&end| !self.nodes[end].has_left)) {
+                text += &format!("  \"{}\" -- \"{}\"{style}\n", escaped(&ids[a]), escaped(&ids[b]));
+            }
+        }
+        text + "}\n"
+    }
+
+    /// Functions may each have a value of one name.
+    fn distinct_names(&self) -> Vec<String> {
+        let mut taken = FxHashSet::default();
+        let distinct = |(index, node): (usize, &super::Node)| {
+            let mut name = plain_name(&node.name);
+            while name.is_empty() || !taken.insert(name.clone()) {
+                name += &format!("'{index}");
+            }
+            name
+        };
+        self.nodes.iter().enumerate().map(distinct).collect()
+    }
+
+    /// The registers that can be read back. Code may name its registers as it likes, and values that
+    /// interfere may share one while they are equal.
+    fn registers(&self, target: &Target) -> Vec<Option<&str>> {
+        let is_known = |register: &&str| target.register_named(register).is_some();
+        let mut registers: Vec<_> =
+            self.nodes.iter().map(|node| node.register.as_deref().filter(is_known)).collect();
+        for &[a, b] in &self.edges {
+            if registers[a] == registers[b] {
+                registers[if self.nodes[b].precolored { a } else { b }] = None;
+            }
+        }
+        registers
+    }
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ")
+}

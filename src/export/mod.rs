@@ -1,0 +1,167 @@
+//! A pane's Export menu: its picture as SVG or PNG, and its content as DOT, TikZ or Markdown.
+
+mod shim;
+mod stage;
+mod text;
+
+use yew::prelude::*;
+
+pub use text::OnScreen;
+
+use crate::chrome::Popover;
+use crate::focus::use_focus;
+use crate::icon::Icon;
+use crate::state::{Action, InputTab, Pane, Store};
+use stage::Stage;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Content {
+    FlowGraph,
+    Timeline,
+    LiveSets,
+    Graph,
+    Uncolored,
+    Matrix,
+    Assignment,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Svg,
+    Png,
+    Dot,
+    Tikz,
+    Markdown,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Export(Content, Format);
+
+impl Content {
+    fn title(self) -> &'static str {
+        match self {
+            Self::FlowGraph => "Flow graph",
+            Self::Timeline => "Timeline",
+            Self::LiveSets => "Live sets",
+            Self::Graph => "Graph",
+            Self::Uncolored => "Uncoloured graph",
+            Self::Matrix => "Matrix",
+            Self::Assignment => "Assignment",
+        }
+    }
+}
+
+impl Format {
+    fn title_and_extension(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Svg => ("SVG", "svg"),
+            Self::Png => ("PNG", "png"),
+            Self::Dot => ("DOT", "dot"),
+            Self::Tikz => ("TikZ", "tex"),
+            Self::Markdown => ("Markdown", "md"),
+        }
+    }
+}
+
+impl Export {
+    /// `flow-graph.svg`
+    fn file_name(self) -> String {
+        format!("{}.{}", self.0.title().to_lowercase().replace(' ', "-"), self.1.title_and_extension().1)
+    }
+}
+
+/// What a pane offers as it now is.
+fn offers(store: &Store, pane: Pane) -> &'static [(Content, &'static [Format])] {
+    use Content::*;
+    use Format::*;
+    let view = &store.work.view;
+    match pane {
+        _ if store.is_veiled(pane) || store.report.values.is_empty() => &[],
+        Pane::Input if view.input_tab != InputTab::FlowGraph || store.hides_answers() => &[],
+        Pane::Input => &[(FlowGraph, &[Svg, Png])],
+        Pane::Intervals => &[(Timeline, &[Svg, Png]), (LiveSets, &[Markdown])],
+        // Nodes have positions only while they are drawn.
+        Pane::Interference if view.matrix => {
+            &[(Matrix, &[Svg, Png, Markdown]), (Graph, &[Dot]), (Uncolored, &[Dot])]
+        }
+        Pane::Interference => {
+            &[(Graph, &[Svg, Png, Dot, Tikz]), (Uncolored, &[Dot, Tikz]), (Matrix, &[Svg, Png, Markdown])]
+        }
+        Pane::Allocated => &[(Assignment, &[Markdown])],
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub store: Store,
+    pub pane: Pane,
+}
+
+#[component]
+pub fn ExportMenu(Props { store, pane }: &Props) -> Html {
+    let focus = use_focus();
+    let on_screen = use_context::<OnScreen>().unwrap_or_default();
+    let staged = use_state(|| None::<Export>);
+    let offers = offers(store, *pane);
+    if offers.is_empty() {
+        return html! {};
+    }
+    let (setter, notify) = (staged.setter(), store.callback(Action::Notice));
+    let ondone = Callback::from(move |trouble: Option<String>| {
+        setter.set(None);
+        trouble.into_iter().for_each(|trouble| notify.emit(Some(trouble)));
+    });
+    let onchoose = {
+        let (store, staged, ondone) = (store.clone(), staged.clone(), ondone.clone());
+        Callback::from(move |export: Export| match export.1 {
+            Format::Svg | Format::Png => staged.set(Some(export)),
+            _ if export.0 == Content::LiveSets && focus.moment.is_none() => staged.set(Some(export)),
+            _ => {
+                let text = text::make(export, &store, &focus, &on_screen);
+                ondone.emit(text.map(|text| shim::save_text(&export.file_name(), &text)).err());
+            }
+        })
+    };
+    let id = ["export-input", "export-intervals", "export-interference", "export-allocated"][*pane as usize];
+    let button = |content: Content, format: Format| {
+        let title = format.title_and_extension().0;
+        html! {
+            <button
+                class="quiet" popovertarget={id} popovertargetaction="hide"
+                aria-label={format!("{} as {title}", content.title())}
+                onclick={onchoose.reform(move |_| Export(content, format))}
+            >
+                {title}
+            </button>
+        }
+    };
+    let label = AttrValue::from(format!("Export {}", pane.title()));
+    html! {
+        <span class="export">
+            <button class="icon-button" popovertarget={id} aria-label={&label} title={&label}>
+                {Icon::Download.html()}
+            </button>
+            <Popover {id} label="Export">
+                for &(content, formats) in offers {
+                    <div class="export-row">
+                        <span>{content.title()}</span>
+                        {for formats.iter().map(|&format| button(content, format))}
+                    </div>
+                }
+            </Popover>
+            if let Some(export) = *staged {
+                if export.0 == Content::LiveSets {
+                    <text::AwaitLiveSets store={store.clone()} {export} {ondone} />
+                } else {
+                    <Stage key={export.file_name()} store={store.clone()} {export} {ondone} />
+                }
+            }
+        </span>
+    }
+}
+
+/// A button that saves a table which has no menu round it.
+pub fn markdown_button(name: &'static str, text: impl Fn() -> String + 'static) -> Html {
+    Icon::Download
+        .button("Export the table as Markdown", Callback::from(move |_| shim::save_text(name, &text())))
+}
