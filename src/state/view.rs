@@ -105,7 +105,7 @@ impl View {
 
     /// The relative widths. By default the intervals take more when they hold a listing.
     pub fn widths(&self, with_listing: bool) -> [f32; 4] {
-        let default = if with_listing { [1.0, 1.4, 0.8, 1.1] } else { [1.0, 1.0, 0.9, 1.15] };
+        let default = if with_listing { [1.0, 1.4, 0.8, 1.1] } else { [0.92, 1.08, 0.88, 1.17] };
         let default = if self.live_table { [0.9, 1.7, 0.75, 0.85] } else { default };
         let default = if self.graph_alone { [1.0, 1.0, 2.4, 0.7] } else { default };
         // A link can hold any number.

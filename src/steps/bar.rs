@@ -124,7 +124,9 @@ pub fn StepBar(Props { store, task }: &Props) -> Html {
             }
             <div class="step-controls">
                 if task.pin.is_none() {
-                    <Switch labels={vec!["Liveness", "Allocator", "Hazards"]} chosen={task.walk as usize} {onchange} />
+                    if !store.report.is_graph() || task.walk != Walk::Allocation {
+                        <Switch labels={vec!["Liveness", "Allocator", "Hazards"]} chosen={task.walk as usize} {onchange} />
+                    }
                 }
                 <span class="step-buttons">
                     {button(Icon::First, "First step", "Home", Go::First, step == 0)}

@@ -129,7 +129,11 @@ function copyText(text: SVGTextElement, style: CSSStyleDeclaration, copy: Elemen
   const length = text.getAttribute("textLength");
   if (length !== null) {
     text.removeAttribute("textLength");
-    copy.setAttribute("transform", `scale(${short(parseFloat(length) / text.getComputedTextLength())} 1)`);
+    const natural = text.getComputedTextLength();
+    // librsvg misplaces centred text under a scale.
+    copy.removeAttribute("text-anchor");
+    copy.setAttribute("x", short(-natural / 2));
+    copy.setAttribute("transform", `scale(${short(parseFloat(length) / natural)} 1)`);
   }
 }
 

@@ -14,7 +14,8 @@ use std::process::ExitCode;
 use clap::Parser;
 use regscope_core::limits::RUN_STEPS;
 use regscope_core::link::{Link, fingerprint};
-use regscope_core::{Compilation, Error, Request, Result, Verdict};
+use regscope_core::settings::Language;
+use regscope_core::{Compilation, Config, Error, Request, Result, Verdict};
 use regscope_shader::compile_with;
 
 use args::{Command, Common, Show};
@@ -99,9 +100,11 @@ fn compile(case: &Case, request: Request) -> Result<Compilation> {
     compile_with(source, settings, &Request { allocated: allocated.as_deref(), ..request })
 }
 
-/// Machine code is its own source. A link to any other program is judged as the page shows it.
+/// Machine code is its own source. A graph, or a link to any other program, is judged as the page
+/// shows it.
 fn check_alone(case: &mut Case) -> Result<Compilation> {
-    if case.is_from_link {
+    let config = Config::resolve(&case.contents.source, &case.contents.settings)?;
+    if case.is_from_link || config.options.language == Language::Graph {
         let compilation = compile(case, Request::default())?;
         if !compilation.is_own_source {
             return Ok(compilation);

@@ -74,8 +74,9 @@ fn names_stay_text_in_tikz() {
         {\resizebox{24pt}{\height}{\symbol{92}input\symbol{123}b\symbol{125}\symbol{37}}};
         {\resizebox{24pt}{\height}{\symbol{60}i\symbol{62}\symbol{38}amp\symbol{59}\symbol{124}*}};
         {\resizebox{24pt}{\height}{\codepoint{53D8}\codepoint{91CF}}};
-        {\resizebox{24pt}{\height}{$\alpha$$_1$é}};
-        {z\symbol{92}};"#]].assert_eq(&labels.join("\n"));
+        {$\alpha$$_1$é};
+        {z\symbol{92}};"#]]
+    .assert_eq(&labels.join("\n"));
 }
 
 #[test]
@@ -94,7 +95,8 @@ fn tables_keep_their_columns() {
         | \[c\](d) | m    |          |          |
 
         x: they interfere. m: a move joins them.
-    "#]].assert_eq(&(markdown::assignment(&report) + &markdown::matrix(&sketch(&report))));
+    "#]]
+    .assert_eq(&(markdown::assignment(&report) + &markdown::matrix(&sketch(&report))));
     let source = "c = a | b\nret c";
     let live = LiveTable::of(&compile(source, &Settings::default()).unwrap(), source).unwrap();
     expect![[r#"
@@ -102,7 +104,8 @@ fn tables_keep_their_columns() {
         | ---- | ----------- | ---- | ---- | --- | ---- | --- |
         | 1    | c = a \| b  | 2    | a, b | c   | a, b | c   |
         | 2    | ret c       |      | c    |     | c    |     |
-    "#]].assert_eq(&markdown::live_sets(&live));
+    "#]]
+    .assert_eq(&markdown::live_sets(&live));
     let outcomes = compare_allocators("#! regs=2\na-b-c-a", &Settings::default(), &Request::default());
     let table = markdown::allocators(&outcomes);
     assert_eq!(table.lines().count(), 2 + Allocator::VALUES.len());

@@ -29,7 +29,7 @@ impl Sketch {
             let register = register.or(target.register_named(id).map(|_| "none"));
             attributes.extend(register.map(|register| format!("register=\"{}\"", escaped(register))));
             attributes.extend(node.fill.as_ref().map(|fill| format!("fillcolor=\"#{fill}\"")));
-            attributes.extend(node.spilled.then(|| "style=dashed".to_owned()));
+            attributes.extend(node.spilled.then(|| r#"style="filled,dashed""#.to_owned()));
             attributes.extend(node.at.map(|[x, y]| format!("pos=\"{:.0},{:.0}!\"", x, -y)));
             let list =
                 if attributes.is_empty() { String::new() } else { format!(" [{}]", attributes.join(", ")) };

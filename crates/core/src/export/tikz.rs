@@ -36,7 +36,7 @@ impl Sketch {
                 node.spilled.then_some(", spilled").into_iter().chain(node.has_left.then_some(", stacked")),
             );
             let mut label = escaped(&node.name);
-            if node.name.chars().map(|c| if c > 'ω' { 6 } else { 1 }).sum::<usize>() > MOST_CHARACTERS {
+            if node.name.chars().count() > MOST_CHARACTERS || label.contains("\\codepoint") {
                 label = format!("\\resizebox{{24pt}}{{\\height}}{{{label}}}");
             }
             label

@@ -7,6 +7,7 @@ use crate::target::{BUILT_IN, Target};
 
 /// A text with more lines than this that are no part of an edge list is not taken for one.
 const MOST_BAD_LINES: usize = 3;
+const ENOUGH_GOOD_LINES: usize = 1000;
 const STATEMENTS: &str = "in out ret return goto if loop while fn array uniform registers nop live";
 const NEVER_NODES: [&str; 5] = ["nop", "ret", "return", "goto", "if"];
 
@@ -50,7 +51,7 @@ pub fn is_edge_list(source: &str) -> bool {
     let mut builder = Builder::default();
     let mut reader = Reader::new(source, &mut builder);
     let (mut good, mut bad) = (0, 0);
-    while reader.tokens.next.kind != Kind::End {
+    while reader.tokens.next.kind != Kind::End && good < ENOUGH_GOOD_LINES {
         let goes_on_as_a_node =
             || matches!(reader.tokens.second().kind, Kind::Edge | Kind::Move | Kind::Sign(':'));
         if bad > MOST_BAD_LINES || reader.tokens.next.is_among(STATEMENTS) && !goes_on_as_a_node() {
@@ -69,13 +70,14 @@ pub fn is_edge_list(source: &str) -> bool {
     }
     // A label can stand before a statement, as a node does before its neighbours.
     let has_statement = builder.graph.nodes.iter().any(|node| NEVER_NODES.contains(&node.name.as_str()));
-    good > 0 && good >= bad && !has_statement && !is_program(source)
+    // Each try reads all of the text, so one has to do for a text that opens with so many edges.
+    let targets = if good >= ENOUGH_GOOD_LINES && bad == 0 { &BUILT_IN[..1] } else { BUILT_IN };
+    good > 0 && good >= bad && !has_statement && !targets.iter().any(|target| is_program(source, target.0))
 }
 
-/// Waits, classes and registers are read by a target's description, so any target will do.
-fn is_program(source: &str) -> bool {
-    let parses = |target: Target| crate::text::parse(source, &target).is_ok();
-    BUILT_IN.iter().any(|(name, _)| Target::from_setting(name).is_ok_and(parses))
+/// Waits, classes and registers are read by the target's description.
+fn is_program(source: &str, target: &str) -> bool {
+    Target::from_setting(target).is_ok_and(|target| crate::text::parse(source, &target).is_ok())
 }
 
 impl<'a, 'b> Reader<'a, 'b> {
