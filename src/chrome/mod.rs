@@ -17,6 +17,7 @@ use yew::prelude::*;
 pub use controls::Controls;
 pub use header::Header;
 pub use library::item as menu_item;
+pub use share::copy;
 pub use status::Status;
 pub use widgets::{Popover, Select, Switch, menu_button};
 

@@ -73,7 +73,7 @@ pub fn Share(StoreProps { store }: &StoreProps) -> Html {
     }
 }
 
-fn copy(text: String, copied: UseStateSetter<String>) {
+pub fn copy(text: String, copied: UseStateSetter<String>) {
     let clipboard = gloo::utils::window().navigator().clipboard();
     // Pages served over plain HTTP have no clipboard.
     if !clipboard.is_undefined() {

@@ -27,6 +27,19 @@ fn title(verb: Verb) -> &'static str {
     }
 }
 
+fn rule(verb: Verb) -> &'static str {
+    match verb {
+        Verb::Simplify => "A node with fewer neighbours than there are registers is sure of one.",
+        Verb::Coalesce => "The ends of a copy can merge if they do not interfere and pass the test in force.",
+        Verb::Freeze => {
+            "When nothing can be simplified or coalesced, a node of low degree gives up its copies."
+        }
+        Verb::Spill => "Nothing cheaper is left, so some value must risk going to memory.",
+        Verb::Pick => "The node with the highest score goes next.",
+        Verb::Color => "Any register will do that no conflicting value holds.",
+    }
+}
+
 /// "Simplify a", "Coalesce a with b", "Put a in r1"
 fn phrase(Offer { answer, label, .. }: &Offer) -> String {
     match (answer.verb, &answer.other) {
@@ -143,7 +156,7 @@ pub(super) fn Decisions(PartProps { store, reply, onact, tools, .. }: &PartProps
             .map(phrase)
             .unwrap_or_default();
         let (answers, chosen, verb) = (answers.clone(), chosen.setter(), question.hint.verb);
-        let text = format!("The allocator's own choice: {hinted}.");
+        let text = format!("{} The allocator's own choice: {hinted}.", rule(verb));
         let is_new = reply.text != text;
         let onact = onact.clone();
         move |_| {

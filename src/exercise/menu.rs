@@ -7,7 +7,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::Props;
-use crate::chrome::Select;
+use crate::chrome::{Select, copy};
 use crate::keep::address;
 use crate::prose::prose;
 use crate::state::Work;
@@ -87,7 +87,7 @@ fn NewExercise(Props { store, open }: &Props) -> Html {
 fn ThisProgram(Props { store, open }: &Props) -> Html {
     let (options, values) = (&store.config.options, store.report.values.len());
     let draft = use_state_eq(|| Exercise::usual(options, values, 0));
-    let shows_link = use_state_eq(|| false);
+    let (shows_link, copied) = (use_state_eq(|| false), use_state_eq(String::new));
     let has_decisions = draft.parts.contains(&Part::Decisions);
     let goal = if has_decisions { draft.goal } else { Goal::default() };
     let link: Link = Exercise { goal, ..(*draft).clone() }.set_on(store.link());
@@ -144,7 +144,15 @@ fn ThisProgram(Props { store, open }: &Props) -> Html {
         });
         number_field(label, value, "no limit", set)
     };
-    let url = (*shows_link && is_sound).then(|| address(&link.encode()));
+    let url = address(&link.encode());
+    let make = {
+        let (url, shows_link, copied) = (url.clone(), shows_link.setter(), copied.setter());
+        move |_| {
+            shows_link.set(true);
+            copy(url.clone(), copied.clone());
+        }
+    };
+    let lead = if *copied == url { "Copied. Hand this link out" } else { "Hand this link out" };
     let name = store.work.name.clone();
     let begin =
         open.reform(move |_| Work { name: format!("Exercise on {name}"), ..Work::of_exercise(link.clone()) });
@@ -163,11 +171,13 @@ fn ThisProgram(Props { store, open }: &Props) -> Html {
             <p aria-live="polite">{prose(&remark)}</p>
             <div class="tools">
                 {start("Practise this program", !is_sound, begin)}
-                <button class="quiet" disabled={!is_sound} onclick={move |_| shows_link.set(true)}>{"Make homework"}</button>
+                <button class="quiet" disabled={!is_sound} onclick={make}>{"Make homework"}</button>
             </div>
-            if let Some(value) = url {
-                <input class="link" readonly=true aria-label="Homework link" {value} onfocus={select} />
-                <p>{prose("Hand this link out, and keep it: `regscope grade` checks the links that students send back against it.")}</p>
+            if *shows_link && is_sound {
+                <input class="link" readonly=true aria-label="Homework link" value={url} onfocus={select} />
+                <p aria-live="polite">
+                    {lead}{prose(", and keep it: `regscope grade` checks students' links against it.")}
+                </p>
             }
         </>
     }

@@ -14,7 +14,7 @@ pub use menu::PractiseMenu;
 
 use crate::icon::Icon;
 use crate::prose::prose;
-use crate::state::{Action, Pane, Store, Work};
+use crate::state::{Action, Pane, Store, View, Work};
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -29,6 +29,8 @@ enum Tone {
     Right,
     Refused,
     Hint,
+    /// Nothing is wrong, and yet it is not enough.
+    Short,
 }
 
 /// What the panel says to the student's last act.
@@ -49,6 +51,7 @@ impl Reply {
             Tone::Plain => ("plain", html! {}),
             Tone::Right => ("right", Icon::Check.html()),
             Tone::Refused => ("wrong", html! { <>{Icon::Cross.html()}<strong>{"Refused. "}</strong></> }),
+            Tone::Short => ("hint", Icon::Warning.html()),
             Tone::Hint => ("hint", html! { <strong>{"Hint. "}</strong> }),
         };
         html! { <p class={classes!("reply", class)} role="status">{lead}{prose(&self.text)}</p> }
@@ -114,18 +117,9 @@ pub fn ExercisePanel(Props { store, open }: &Props) -> Html {
         </>
     };
 
-    // A phone shows one pane, so it is the one that this part needs.
     use_effect_with(part, {
-        let store = store.clone();
-        move |part| {
-            let tab = match part {
-                Some(Part::Decisions) if store.config.options.applies("interference") => Pane::Interference,
-                Some(Part::Decisions) => Pane::Intervals,
-                Some(_) => Pane::Input,
-                None => Pane::Allocated,
-            };
-            store.dispatch(Action::View(Box::new(move |view| view.tab = tab)));
-        }
+        let (arrange, has_graph) = (store.view_setter(turn_to), store.config.options.applies("interference"));
+        move |&part| arrange.emit((part, has_graph))
     });
     // A move takes its own button away, and the keyboard must not be left nowhere.
     use_effect_with((part, store.report.clone(), (*reply).clone()), {
@@ -141,15 +135,7 @@ pub fn ExercisePanel(Props { store, open }: &Props) -> Html {
     let props =
         |part| PartProps { store: store.clone(), part, reply: (*reply).clone(), onact, tools: tools.clone() };
     let body = match (&store.error, store.sheet(), part) {
-        (Some(error), ..) => html! {
-            <footer>{Reply::new(Tone::Refused, error.to_string()).html()}
-                <div class="tools">
-                    <button class="quiet" onclick={store.callback(|_| Action::Answer(Answers::default()))}>
-                        {"Clear all answers"}
-                    </button>
-                </div>
-            </footer>
-        },
+        (Some(error), ..) => refused(store, error.to_string()),
         (None, None, _) => html! { <p class="caption">{"Compiling…"}</p> },
         (None, Some(sheet), None) => outcome::outcome(store, sheet, open, tools.clone()),
         (None, Some(_), Some(Part::Decisions)) => html! { <decisions::Decisions ..props(Part::Decisions) /> },
@@ -171,10 +157,37 @@ pub fn ExercisePanel(Props { store, open }: &Props) -> Html {
     }
 }
 
+/// A link can hold an exercise that cannot be set, or moves that are not legal.
+fn refused(store: &Store, reason: String) -> Html {
+    let mut answers = store.work.answers.clone();
+    let has_moves = answers.has_begun(Part::Decisions);
+    answers.take_back(Part::Decisions);
+    html! {
+        <footer>
+            {Reply::new(Tone::Refused, reason).html()}
+            if has_moves {
+                <button class="quiet" onclick={store.callback(move |_| Action::Answer(answers.clone()))}>
+                    {"Take back the last move"}
+                </button>
+            }
+        </footer>
+    }
+}
+
 fn focus_in(node: &NodeRef, selector: &str) {
     use wasm_bindgen::JsCast;
     let found = node.cast::<HtmlElement>().and_then(|node| node.query_selector(selector).ok()?);
     let _ = found.map(|found| found.unchecked_into::<HtmlElement>().focus());
+}
+
+/// Gives the pane that a part needs the most room; on a phone, all of it.
+fn turn_to(view: &mut View, (part, has_graph): (Option<Part>, bool)) {
+    (view.tab, view.widths) = match part {
+        Some(Part::Decisions) if has_graph => (Pane::Interference, Some([0.8, 0.9, 1.3, 1.0])),
+        Some(Part::Decisions) => (Pane::Intervals, Some([0.8, 1.4, 0.8, 1.0])),
+        Some(_) => (Pane::Input, None),
+        None => (Pane::Allocated, None),
+    };
 }
 
 fn progress(sheet: &Sheet, open: Option<Part>) -> Html {

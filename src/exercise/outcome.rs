@@ -14,7 +14,7 @@ pub fn outcome(store: &Store, sheet: &Sheet, open: &Callback<Work>, tools: Html)
         _ if !has_result => (Tone::Right, "Solved.".to_owned()),
         _ if !sheet.passes_judges => (Tone::Refused, "The judges find the final code wrong.".to_owned()),
         Some(missed) => (
-            Tone::Hint,
+            Tone::Short,
             format!("Every move was legal, but the goal is {missed}. Undo, and choose otherwise."),
         ),
         None => (Tone::Right, "Solved. The judges accept your allocation.".to_owned()),

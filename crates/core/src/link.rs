@@ -8,6 +8,7 @@ use std::fmt;
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
@@ -47,15 +48,15 @@ pub struct Link {
     #[serde(default, deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
     pub lesson: Option<String>,
     /// What a student is to do with the program, and what one has done so far.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
     pub exercise: Option<Exercise>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
     pub answers: Option<Answers>,
 }
 
 /// Other tools were free to use these keys for anything, and their links must still open.
-fn if_readable<'de, D: Deserializer<'de>, T: From<String> + Default>(reader: D) -> Result<T, D::Error> {
-    Ok(if let Value::String(text) = Value::deserialize(reader)? { text.into() } else { T::default() })
+fn if_readable<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(reader: D) -> Result<T, D::Error> {
+    Ok(serde_json::from_value(Value::deserialize(reader)?).unwrap_or_default())
 }
 
 /// Why a link does not open.

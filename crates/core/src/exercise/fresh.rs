@@ -68,8 +68,9 @@ impl Recipe {
             compile_with(&source, settings, &Request { steps: Some(0), ..Request::default() }).ok()
         };
         let pressure = compile(&Settings::default().with("allocator", "linear"))?.stats.max_live;
-        [3..=4, 5..=6, 5..=7][self.size as usize].contains(&pressure).then_some(())?;
+
         let budget = if self.kind == Kind::Coalesce { pressure } else { pressure - 1 };
+        [2..=3, 4..=5, 4..=6][self.size as usize].contains(&budget).then_some(())?;
         let mut settings = Settings::default().with("regs", budget);
         if self.kind == Kind::Scan {
             // As in Poletto and Sarkar's paper, where one pass is the whole of it.
@@ -99,15 +100,25 @@ struct Writer<'a> {
     /// The values that have been written on every path to here, and those of them yet to be read.
     known: Vec<char>,
     unread: Vec<char>,
-    has_copies: bool,
+    /// How many more copies it may write.
+    copies: u32,
+    /// The operands of each statement so far. A repeat would look like a mistake.
+    read: Vec<[char; 2]>,
 }
 
 impl Writer<'_> {
     fn program(rng: &mut Rng, Recipe { kind, size, .. }: Recipe) -> String {
-        let (inputs, has_copies) = (vec!['a', 'b'], kind == Kind::Coalesce);
+        let (inputs, copies) = (vec!['a', 'b'], if kind == Kind::Coalesce { 2 } else { 0 });
         let names = "cdefghjkmpqtuvwxyz".chars();
-        let mut writer =
-            Writer { rng, text: String::new(), names, known: inputs.clone(), unread: inputs, has_copies };
+        let mut writer = Writer {
+            rng,
+            text: String::new(),
+            names,
+            known: inputs.clone(),
+            unread: inputs,
+            copies,
+            read: Vec::new(),
+        };
         match size {
             Size::Small => writer.straight(),
             _ => writer.looping(size == Size::Large),
@@ -117,7 +128,7 @@ impl Writer<'_> {
 
     fn straight(&mut self) {
         self.text += "in a, b\n";
-        self.statements(3 + usize::from(self.has_copies));
+        self.statements(3 + usize::from(self.copies > 0));
         let result = self.gather();
         self.text += &format!("ret {result}\n");
     }
@@ -131,7 +142,10 @@ impl Writer<'_> {
         // What the loop does not read is kept for the result.
         let mut waiting = std::mem::take(&mut self.unread);
         let body = self.text.len();
-        self.statements(2);
+        // The loop begins with its counter, so that each turn computes something new.
+        let (first, operator) = (self.operand(), self.operator());
+        self.define(&format!("{first} {operator} n"));
+        self.statements(1);
         if has_branch {
             let (tested, bound, inside) = (self.gather(), self.rng.u32(1..10), self.known.len());
             self.text += &format!("if {tested} < {bound} goto L2\n");
@@ -155,12 +169,22 @@ impl Writer<'_> {
 
     fn statements(&mut self, count: usize) {
         for _ in 0..count {
-            let first = self.operand(None);
+            let first = self.operand();
+            let second = self.any_known();
+            let pair = [first.min(second), first.max(second)];
+            let is_new = first != second && !self.read.contains(&pair);
             let value = match self.rng.u32(..10) {
-                0..4 if self.has_copies => first.to_string(),
-                4 => format!("mem[{first} + {}]", 4 * self.rng.u32(1..4)),
-                5 => format!("{first} {} {}", self.operator(), self.rng.u32(2..10)),
-                _ => format!("{first} {} {}", self.operator(), self.operand(Some(first))),
+                0..4 if self.copies > 0 => {
+                    self.copies -= 1;
+                    first.to_string()
+                }
+                ..8 if is_new => {
+                    self.read.push(pair);
+                    self.unread.retain(|&unread| unread != second);
+                    format!("{first} {} {second}", self.operator())
+                }
+                draw if draw % 3 == 0 => format!("mem[{first} + {}]", 4 * self.rng.u32(1..8)),
+                _ => format!("{first} {} {}", self.operator(), self.rng.u32(2..10)),
             };
             self.define(&value);
         }
@@ -183,9 +207,13 @@ impl Writer<'_> {
         self.unread.push(name);
     }
 
-    fn operand(&mut self, other: Option<char>) -> char {
-        let choices: Vec<char> = self.known.iter().copied().filter(|&name| Some(name) != other).collect();
-        let name = choices[self.below(choices.len())];
+    fn any_known(&mut self) -> char {
+        let index = self.below(self.known.len());
+        self.known[index]
+    }
+
+    fn operand(&mut self) -> char {
+        let name = self.any_known();
         self.unread.retain(|&unread| unread != name);
         name
     }

@@ -169,10 +169,14 @@ impl Goal {
         let limits = [self.spills, self.copies, self.registers];
         let [spills, copies, registers] = limits.map(Option::unwrap_or_default);
         let phrases = Score { spills, copies, registers }.phrases();
-        let terms = limits.into_iter().zip(phrases).zip([score.spills, score.copies, score.registers]);
-        terms
-            .filter_map(|((limit, phrase), own)| Some((format!("at most {phrase}"), own <= limit?)))
-            .collect()
+        let own = [score.spills, score.copies, score.registers];
+        let term = |index: usize| {
+            let phrase = &phrases[index];
+            let words =
+                phrase.strip_prefix("0 ").map_or(format!("at most {phrase}"), |noun| format!("no {noun}"));
+            Some((words, own[index] <= limits[index]?))
+        };
+        (0..limits.len()).filter_map(term).collect()
     }
 
     /// The limits that the score breaks, in words.
