@@ -77,28 +77,30 @@ fn use_graph_picks(store: &Store) -> Rc<RefCell<Callback<Vec<String>>>> {
     };
     let names: Vec<String> = values.iter().map(|&value| focus.report.values[value].name.clone()).collect();
     let deselect = store.view_setter(|view, ()| view.selection = None);
-    let pick = Callback::from({
-        let (hearer, deselect) = (hearer.clone(), deselect.clone());
-        move |event: Event| {
-            if is_in_graph(&event) && !names.is_empty() {
+    // The click may come before the selection that it made has been drawn.
+    let is_picked = use_state_eq(|| false);
+    use_effect_with((*is_picked && !names.is_empty()).then_some(names), {
+        let (hearer, deselect, is_picked) = (hearer.clone(), deselect.clone(), is_picked.setter());
+        move |picked| {
+            if let Some(names) = picked {
                 let hearer = hearer.borrow().clone();
+                is_picked.set(false);
                 deselect.emit(());
                 hearer.emit(names.clone());
             }
         }
     });
-    // A drag selects nothing, so its click must find no older selection.
+    let (on_press, on_click, on_key) = (is_picked.setter(), is_picked.setter(), is_picked.setter());
     use_listener(document().into(), "pointerdown", move |event: Event| {
+        on_press.set(false);
+        // A drag selects nothing, so its click must find no older selection.
         if is_in_graph(&event) {
             deselect.emit(());
         }
     });
-    let click = pick.clone();
-    use_listener(document().into(), "click", move |event: Event| click.emit(event));
+    use_listener(document().into(), "click", move |event: Event| on_click.set(is_in_graph(&event)));
     use_listener(document().into(), "keydown", move |event: KeyboardEvent| {
-        if event.key() == "Enter" {
-            pick.emit(event.into());
-        }
+        on_key.set(event.key() == "Enter" && is_in_graph(&event));
     });
     hearer
 }

@@ -84,7 +84,12 @@ test("homework on a graph opens hidden, and holds the result against its goal", 
   await visitor.page.setViewportSize({ width: 360, height: 740 });
   await visitor.open(await app.page.getByLabel("Homework link").inputValue());
   await expect(panel(visitor)).toContainText("Goal: at most 2 registers");
-  await press(visitor, "Simplify a", "Simplify b", "Simplify c", "Put c in r1", "Put b in r2", "Put a in r3");
+  const graph = visitor.page.getByRole("group", { name: /^Interference/ });
+  await expect(graph.locator(".node")).toHaveCount(3);
+  await graph.press("ArrowRight");
+  await graph.press("Enter");
+  await expect(reply(visitor)).toContainText("Move 1: Simplify a");
+  await press(visitor, "Simplify b", "Simplify c", "Put c in r1", "Put b in r2", "Put a in r3");
   await expect(reply(visitor)).toContainText("the goal is at most 2 registers");
   await press(visitor, "Undo", "Put a in r1");
   await expect(reply(visitor)).toContainText("Solved");

@@ -136,7 +136,7 @@ impl Writer<'_> {
     /// Sums something in `s` as `n` counts down.
     fn looping(&mut self, has_branch: bool) {
         self.text += "in a, b, n\n";
-        self.statements(1 + usize::from(has_branch));
+        self.statements(1 + usize::from(has_branch || self.copies > 0));
         self.text += "s = 0\nL1:\n";
         let outside = self.known.len();
         // What the loop does not read is kept for the result.
