@@ -11,11 +11,16 @@ pub use menu::LessonMenu;
 pub use panel::LessonPanel;
 
 use crate::shared::Shared;
-use crate::state::{Store, Work};
+use crate::state::{Pane, Store, Work};
 
 fn work_at(lesson: &Lesson, bookmark: Bookmark) -> Work {
     let name = format!("{}: {}", lesson.title, lesson.scene(bookmark).title);
-    Work { name, fragment: None, ..Work::from_link(lesson.link(bookmark), "") }
+    let mut work = Work { name, fragment: None, ..Work::from_link(lesson.link(bookmark), "") };
+    // A phone shows one pane, and the question is about the program.
+    if work.view.veiled.contains(&work.view.tab) {
+        work.view.tab = Pane::Input;
+    }
+    work
 }
 
 /// The first page of a lesson file.

@@ -98,6 +98,11 @@ fn page(store: &Store, reading: &Reading) -> Html {
                 </button>
             }
             {prose_of(&page.opening)}
+            if !work.view.veiled.is_empty() {
+                <button class="action" onclick={store.view_setter(|view, _| view.veiled.clear())}>
+                    {"Show the answer"}
+                </button>
+            }
             {for page.tries.iter().enumerate().map(thing_to_try)}
         </>
     }

@@ -51,7 +51,7 @@ for (const file of readdirSync(FOLDER)) {
       await expect(heading(app)).toHaveText(opening.split("\n")[0] ?? "");
       if (/^veil:/m.test(opening)) {
         await expect(panel(app).locator("strong")).toHaveCount(0);
-        await app.button(/^Reveal/).click();
+        await app.button("Show the answer").click();
       }
       if (/^step:/m.test(opening)) {
         await expect(app.pane("Steps")).toContainText(/ 1\/\d+/);

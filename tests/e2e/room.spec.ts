@@ -115,7 +115,13 @@ test("a title and a note travel in the link, as text", async ({ app, visitor }) 
 
 test("the QR code scans as the link", async ({ app }, info) => {
   test.skip(spawnSync("zbarimg", ["--version"]).error !== undefined, "zbarimg is not installed");
-  await app.button("Share link").click();
+  // A link with a whole lesson in it makes a dense code.
+  await app.button("Lessons").click();
+  await app.button(/Liveness/).click();
+  await expect(app.editor).toContainText("ret e, c");
+  await app.settled();
+  await app.button("Present").click();
+  await app.button("Share").click();
   const link = await app.page.getByRole("textbox", { name: "Link" }).inputValue();
   await app.button("QR code").click();
   await expect(app.page.getByRole("img", { name: "The link as a QR code" })).toBeVisible();
