@@ -129,6 +129,6 @@ test("a lesson fits a phone", async ({ app }) => {
   await app.page.setViewportSize({ width: 360, height: 700 });
   await openLesson(app, "Optimism");
   await app.button(/^Try/).click();
-  await expect(app.pane("Allocated")).toContainText("ret");
+  await expect(app.pane("Interference")).toContainText("4 edges");
   expect(await app.page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
 });
