@@ -76,7 +76,7 @@ fn offers(store: &Store, pane: Pane) -> &'static [(Content, &'static [Format])] 
     use Format::*;
     let view = &store.work.view;
     match pane {
-        _ if store.is_veiled(pane) || store.report.values.is_empty() => &[],
+        _ if store.is_veiled(pane) || store.shown_report().values.is_empty() => &[],
         Pane::Input if view.input_tab != InputTab::FlowGraph || store.hides_answers() => &[],
         Pane::Input => &[(FlowGraph, &[Svg, Png])],
         Pane::Intervals => &[(Timeline, &[Svg, Png]), (LiveSets, &[Markdown])],

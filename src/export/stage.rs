@@ -47,7 +47,7 @@ pub(super) fn Stage(props: &Props) -> Html {
         Content::FlowGraph => ([480, 80], html! { <FlowGraph {store} /> }),
         Content::Timeline => {
             let by_register = store.work.view.by_register;
-            let width = (columns + 460).max(2 * columns).min(COLUMNS + 460).max(640);
+            let width = (columns + 460).max(2 * columns).clamp(640, COLUMNS + 460);
             ([width, 80], html! { <Intervals {by_register} beside_input=false {link} /> })
         }
         Content::Matrix => ([columns + 80; 2], html! { <Interference matrix=true /> }),
