@@ -59,6 +59,7 @@ pub enum Action {
     Notice(Option<String>),
 }
 
+const LOCKED: &str = "The program and its settings are locked until you leave the exercise.";
 const OUTPUT_DIFFERS: &str = "This version of Regscope gives other output than the link's author saw.";
 
 impl State {
@@ -189,7 +190,9 @@ impl Reducible for State {
                 state.report_is_foreign = !state.settled;
                 state.compare_with_link();
             }
-            Action::Edit(_) | Action::Configure(_) if state.is_practising() => {}
+            Action::Edit(_) | Action::Configure(_) if state.is_practising() => {
+                state.notice = Some(LOCKED.to_owned())
+            }
             Action::Answer(answers) => state.answer(answers),
             Action::Edit(source) => {
                 state.work.edit(&source);

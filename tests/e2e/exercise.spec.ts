@@ -32,7 +32,7 @@ test("a student finishes by a route of their own, and is refused on the way", as
   await app.editor.pressSequentially("locked");
   await expect(app.editor).not.toContainText("locked");
 
-  for (const [name, line] of ["a2", "b2", "c3", "d4"]) await box(app, `${name} live after line ${line}`).click();
+  for (const tick of ["a 2", "b 2", "c 3", "d 4"]) await box(app, tick.replace(" ", " live after line ")).click();
   await press(app, "Check");
   await expect(reply(app)).toContainText("a is read on line 4 before it is written again, so it is live after line 3");
   await app.expectAccessible();
@@ -110,7 +110,7 @@ test("a number gives a scan that hints can finish, and leaving unlocks it", asyn
     await press(app, /choice: (.*)\./.exec(await reply(app).innerText())?.[1] ?? "");
     await app.settled();
   }
-  await expect(panel(app)).toContainText("Your result: 1 spill");
+  await expect(panel(app)).toContainText("Your result: 1 spilled value");
   await expect(reply(app)).toContainText("Solved");
 
   await press(app, "Next exercise");

@@ -152,11 +152,11 @@ impl Score {
         Score { spills: compilation.spilled().len() as u32, copies: stats.moves, registers: stats.registers }
     }
 
-    /// "1 spill", "0 copies left", "3 registers"
+    /// "1 spilled value", "0 copies left", "3 registers"
     pub fn phrases(self) -> [String; 3] {
         let copies = if self.copies == 1 { "copy" } else { "copies" };
         [
-            counted(self.spills, "spill"),
+            counted(self.spills, "spilled value"),
             format!("{} {copies} left", self.copies),
             counted(self.registers, "register"),
         ]
