@@ -203,18 +203,22 @@ fn ssa_defines_each_value_in_the_register_that_the_result_has() {
         let (end, result) = steps.moment(usize::MAX);
         let (_, last) = steps.moment(end.last - 1);
         let name = |report: &Report, register: usize| report.registers[register].name.clone();
-        for value in &last.values {
-            let same = result
-                .values
-                .iter()
-                .find(|other| (&other.name, other.function) == (&value.name, value.function));
-            // The first write may be of an input, which can be sent to a slot later on.
-            for mark in value.marks.iter().filter(|mark| mark.written).skip(1) {
-                if let Some(real) = same.unwrap().register_at(mark.at) {
-                    let shown = value.register_at(mark.at).map(|shown| name(&last, shown));
-                    assert_eq!(shown, Some(name(&result, real)), "{} at {}\n{source}", value.name, mark.at);
-                    compared += 1;
-                }
+        // An input can be sent to a slot later on.
+        for line in result.code.iter().filter(|line| line.inserted.is_none() && !line.text.starts_with("in "))
+        {
+            for written in line.operands.iter().filter(|operand| operand.written) {
+                let (Some(value), Some(real), Some(row)) = (written.value, written.register, line.row) else {
+                    continue;
+                };
+                let value = last.values.iter().find(|own| own.name == result.values[value].name).unwrap();
+                let writes = value.marks.iter().filter(|mark| mark.written && last.row_at(mark.at) == row);
+                let mut shown = writes.filter_map(|mark| value.register_at(mark.at));
+                assert!(
+                    shown.any(|shown| name(&last, shown) == name(&result, real)),
+                    "{}\n{source}",
+                    line.text
+                );
+                compared += 1;
             }
         }
     }

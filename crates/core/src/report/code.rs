@@ -101,7 +101,9 @@ impl Builder<'_> {
             let near = || from_here.iter().take_while(is_near);
             let delay =
                 near().find(|entry| matches!(entry.cure, Cure::Delay(_)) && entry.consumer as usize > at);
-            let is_bare_delay = inst.op == Op::Nop && delay.is_some() && inst.marks.is_empty();
+            let is_bare_delay = inst.op == Op::Nop
+                && delay.is_some()
+                && inst.marks.iter().all(|mark| matches!(mark, Mark::Note(_)));
             let marks = inst.marks.iter().map(|&mark| {
                 let (kind, entry) = match mark {
                     Mark::Wait { queue, count } => (
