@@ -27,6 +27,7 @@ pub mod limits;
 pub mod link;
 mod parallel_copy;
 pub mod passes;
+mod pasted;
 pub mod picture;
 mod pipeline;
 pub mod report;

@@ -10,8 +10,8 @@ use crate::passes::{self, inputs, jumps};
 use crate::settings::{Config, Language, Scope, Settings};
 use crate::sim::{self, World};
 use crate::stats::Stats;
-use crate::target::{Class, Machine};
-use crate::{budget, check, graph, hazard, limits, steps, text, tgsi};
+use crate::target::Machine;
+use crate::{budget, check, graph, hazard, limits, pasted, steps, text, tgsi};
 
 /// What to do beyond the defaults of [`compile`].
 #[derive(Clone, Debug, Default)]
@@ -69,11 +69,17 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
     let mut question = None;
     let (is_stepped, mut hazard_events) = (request.trace && steps::check_size(&input).is_ok(), Vec::new());
     let (mut allocations, mut waits) = (Vec::new(), Vec::new());
-    let code = if let Some(allocated) = request.allocated {
-        let code =
-            read_machine_code(allocated, &config).map_err(|error| in_allocated_code(allocated, error))?;
-        machine = config.machine(&code);
-        code
+    let (mut flaws, mut as_written) =
+        (None, (is_machine_code && config.options.scope == Scope::Written).then_some(source));
+    let code = if let Some(text) = request.allocated {
+        let mut pasted = pasted::read(text, &input, &flows, &machine, &config)?;
+        // An assignment says nothing of waits, so they are inserted.
+        for function in pasted.code.functions.iter_mut().filter(|_| pasted.flaws.is_some()) {
+            waits.push(hazard::insert(function, &config));
+        }
+        as_written = pasted.flaws.is_none().then_some(text);
+        (machine, allocations, flaws) = (pasted.machine, pasted.allocations, pasted.flaws);
+        pasted.code
     } else {
         let mut code = if is_machine_code {
             budget::require_named_registers_fit(&input, &machine, &config)?;
@@ -101,7 +107,9 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
     waits.resize_with(code.functions.len(), Vec::new);
 
     let checked_against = if is_machine_code && request.allocated.is_none() { &code } else { &input };
-    let faults = check::check(checked_against, &code, &machine, config.options.memory_operands);
+    let memory_operands = config.options.memory_operands || flaws.is_some();
+    let mut faults = flaws.unwrap_or_default();
+    faults.extend(check::check(checked_against, &code, &machine, memory_operands));
     let is_uniform = |position: usize| {
         let var = input.entry().params()[position].var().map(|var| &input.entry().vars[var]);
         var.is_some_and(|var| var.uniform || machine.is_per_wave(machine.class_of(var)))
@@ -117,8 +125,6 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
     let actual = sim::run(&code, &machine, &world, true, steps);
 
     let stats = Stats::of(&input, &flows, &code, &machine, &actual);
-    let as_written =
-        request.allocated.or((is_machine_code && config.options.scope == Scope::Written).then_some(source));
     let (output, code_lines) = match as_written {
         Some(written) => {
             let lines = Lines::new(written);
@@ -166,8 +172,7 @@ fn allocate(
 ) -> Result<Program> {
     let target = &machine.target;
     let mut code = input.with_functions(Vec::new());
-    let in_budget = (0..target.files.len()).flat_map(|file| machine.registers(Class(file as u8)));
-    code.registers = in_budget.map(|&reg| (reg, input.register_name(reg, target))).collect();
+    code.registers = input.registers_in_budget(machine);
     for (index, (function, flow)) in input.functions.iter().zip(flows).enumerate() {
         trace.emit(|| Event::Function(index));
         let (mut allocated, allocation) = alloc::allocate(function, flow, machine, &config.options, trace)?;
@@ -179,37 +184,4 @@ fn allocate(
         allocations.push(allocation);
     }
     Ok(code)
-}
-
-fn read_machine_code(text: &str, config: &Config) -> Result<Program> {
-    limits::check_size(text)?;
-    let (code, _) = passes::as_read(&mut text::parse_allocated(text, &config.target)?, &config.target)?;
-    for function in &code.functions {
-        for inst in &function.body {
-            if let Some(var) = inst
-                .operands()
-                .filter_map(|operand| operand.var())
-                .find(|&var| function.vars[var].register.is_none())
-            {
-                let span = function
-                    .body
-                    .iter()
-                    .skip(1)
-                    .find(|inst| inst.operands().any(|operand| operand == var.into()))
-                    .unwrap_or(inst)
-                    .span;
-                return Err(Error::at(
-                    span,
-                    format!("`{}` is not a register; a `registers` line lists them", function.name_of(var)),
-                ));
-            }
-        }
-    }
-    Ok(code)
-}
-
-/// An error's span is taken to be the source's, so one in other text gets its line spelled out.
-pub(crate) fn in_allocated_code(text: &str, error: Error) -> Error {
-    let place = error.line(text).map(|line| format!(", line {line}")).unwrap_or_default();
-    Error::new(format!("in the allocated code{place}: {}", error.message))
 }

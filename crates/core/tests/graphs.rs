@@ -178,7 +178,7 @@ fn the_judge_finds_every_kind_of_wrong_colouring() {
     assert_eq!(judge("a=r1 c=r3 b=spill"), "Line 1: `b` is precoloured r2, and cannot be given `spill`.");
     assert!(judge("a=r1").ends_with("`c` is given neither a register nor `spill`"));
     assert!(judge("a=r1 a=r3").ends_with("line 1: `a` is assigned twice"));
-    assert!(judge("x=r1").contains("the graph has no node `x`"));
+    assert!(judge("x=r1").contains("there is no value `x`"));
 }
 
 #[test]

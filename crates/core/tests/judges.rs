@@ -145,7 +145,7 @@ fn a_wrong_value_is_told_in_the_users_terms() {
         source,
         "in r1\nr2 = r1 + 1\nL: out r2\nr2 = r1 * 2\nif r2 < 9 goto L",
         "",
-        "Line 3 reads r2 expecting `b`, but line 4 put `c` there.",
+        "Line 3 reads r2 expecting `b`, but line 4 put `c` there, on the second",
     );
     rejected(source, "in r1\nr2 = r1 - 1", "", "the source goes on with `b = a + 1`");
     rejected("out a; out a", "in r1; out r1", "", "cannot be matched");

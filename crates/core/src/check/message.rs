@@ -20,6 +20,14 @@ impl Explainer<'_> {
         let line_of = |inst: usize| self.lines[fault.function][inst];
         let line = line_of(fault.inst);
         let text = |inst: usize| Printer::instruction_text(self.code, self.target, code, &code.body[inst]);
+        let by_way_of = |path: &[usize]| {
+            let jumps: Vec<String> = path.iter().map(|&jump| line_of(jump).to_string()).collect();
+            match jumps.len() {
+                0 => String::new(),
+                1 => format!(", by way of the jump on line {}", jumps[0]),
+                _ => format!(", by way of the jumps on lines {}", jumps.join(", ")),
+            }
+        };
         match &fault.kind {
             FaultKind::Constraint(sentence) => format!("Line {line}: {sentence}."),
             FaultKind::MissingFunction(name) => {
@@ -44,8 +52,8 @@ impl Explainer<'_> {
                     text(fault.inst)
                 )
             }
-            FaultKind::WrongValue { inst, operand, holds, writer } => {
-                let found = spell(code, code.body[fault.inst].operand(*operand));
+            FaultKind::WrongValue { inst, operand, holds, writer, path } => {
+                let found = spell(code, code.body[fault.inst].operand(fault.operand.unwrap_or(*operand)));
                 let wanted = spell(source, source.body[*inst].operand(*operand));
                 let instead = match (holds.map(|var| source.name_of(var)), writer.map(line_of)) {
                     (Some(same), Some(writer)) if same == wanted => {
@@ -55,7 +63,14 @@ impl Explainer<'_> {
                     (None, Some(writer)) => format!("line {writer} put something else there"),
                     (_, None) => "on some path that value is not there".to_owned(),
                 };
-                format!("Line {line} reads {found} expecting `{wanted}`, but {instead}.")
+                let when = match writer {
+                    Some(writer) if *writer >= fault.inst => ", on the second trip round the loop".to_owned(),
+                    _ => by_way_of(path),
+                };
+                match code.body[fault.inst].operand(fault.operand.unwrap_or(*operand)).literal() {
+                    Some(_) => format!("Line {line} has {found} where the source has `{wanted}`."),
+                    None => format!("Line {line} reads {found} expecting `{wanted}`, but {instead}{when}."),
+                }
             }
             FaultKind::NotRestored(reg) => {
                 format!(
@@ -77,12 +92,7 @@ impl Explainer<'_> {
                     Some(Dependency::Order) => format!("runs before {producer} has finished"),
                     None => format!("leaves the function before {producer} has finished"),
                 };
-                let jumps: Vec<String> = path.iter().map(|&jump| line_of(jump).to_string()).collect();
-                let by_way_of = match jumps.len() {
-                    0 => String::new(),
-                    1 => format!(", by way of the jump on line {}", jumps[0]),
-                    _ => format!(", by way of the jumps on lines {}", jumps.join(", ")),
-                };
+                let by_way_of = by_way_of(path);
                 let remedy = match &hazard.remedy {
                     Remedy::Wait(name) => format!("a wait on {name}"),
                     Remedy::Delay(cycles) => {

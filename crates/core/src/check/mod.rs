@@ -13,6 +13,7 @@ mod facts;
 mod hazards;
 mod lifetimes;
 mod message;
+mod path;
 mod values;
 mod waves;
 
@@ -43,7 +44,8 @@ pub enum FaultKind {
     /// The two programs do not define the same functions.
     MissingFunction(String),
     /// An operand does not hold what operand `operand` of the source's instruction `inst` has.
-    WrongValue { inst: usize, operand: usize, holds: Option<Var>, writer: Option<usize> },
+    /// `path` lists the jumps on a way from the writer.
+    WrongValue { inst: usize, operand: usize, holds: Option<Var>, writer: Option<usize>, path: Vec<usize> },
     /// A function returns without its caller's value in a callee-saved register.
     NotRestored(Reg),
     /// `path` lists the instructions from the producer to the consumer at which control jumps.
@@ -67,7 +69,18 @@ struct Pair<'a> {
     machine: &'a Machine,
 }
 
-impl Pair<'_> {
+impl<'a> Pair<'a> {
+    fn of(source: &'a Program, code: &'a Program, machine: &'a Machine, function: usize) -> Option<Self> {
+        Some(Pair {
+            source_program: source,
+            code_program: code,
+            source: &source.functions[counterpart(source, code, function)?],
+            code: &code.functions[function],
+            function,
+            machine,
+        })
+    }
+
     fn fault(&self, inst: usize, operand: Option<usize>, kind: FaultKind) -> Fault {
         Fault { function: self.function, inst, operand, kind }
     }
@@ -97,21 +110,13 @@ pub fn check(source: &Program, code: &Program, machine: &Machine, memory_operand
         Fault { function, inst: 0, operand: None, kind: FaultKind::MissingFunction(name) }
     };
     for function in 0..code.functions.len() {
-        let Some(index) = counterpart(source, code, function) else {
+        let Some(pair) = Pair::of(source, code, machine, function) else {
             faults.push(missing(code, function, function));
             continue;
         };
-        let pair = Pair {
-            source_program: source,
-            code_program: code,
-            source: &source.functions[index],
-            code: &code.functions[function],
-            function,
-            machine,
-        };
         let broken = constraints::check(&pair, memory_operands);
         let mut found: Vec<Fault> =
-            broken.into_iter().chain(values::check(&pair)).chain(hazards::check(&pair)).collect();
+            broken.into_iter().chain(values::check(&pair).0).chain(hazards::check(&pair)).collect();
         found.sort_by_key(|fault| fault.inst);
         faults.extend(found);
     }
@@ -121,6 +126,20 @@ pub fn check(source: &Program, code: &Program, machine: &Machine, memory_operand
             .map(|index| missing(source, index, 0)),
     );
     faults
+}
+
+/// The source's instruction that one of the code's stands for.
+#[derive(Clone, Copy, Debug)]
+pub struct Match {
+    pub inst: usize,
+    /// Whether its first two arguments have changed places.
+    pub is_turned: bool,
+}
+
+/// An entry for each instruction of one function of `code`. Copies have none, and nor has whatever
+/// follows a mismatch.
+pub fn matches(source: &Program, code: &Program, machine: &Machine, function: usize) -> Vec<Option<Match>> {
+    Pair::of(source, code, machine, function).map(|pair| values::check(&pair).1).unwrap_or_default()
 }
 
 pub use message::Explainer;

@@ -1,7 +1,8 @@
 //! Walks the source and the machine code in step, and checks that operands hold the same values.
 //!
 //! Copies, constants, loads of uniforms, spills, reloads, swaps, jumps and nops only move facts, on
-//! whichever side they are. All other instructions must match one for one, and a branch may be inverted. The facts are
+//! whichever side they are. All other instructions must match one for one, though a branch may be inverted and the
+//! arguments of a commutative operation turned round. The facts are
 //! kept for each pair of instructions that follows a label of the source, until none changes.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,9 +11,10 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use super::facts::{Facts, Place, Snapshot, Value, Write, Writes};
+use super::path::jumps_between;
 use super::waves::Waves;
-use super::{Fault, FaultKind, MOST_FAULTS, Pair};
-use crate::ir::{Cond, Function, Inst, Label, Op, Opcode, Operand, Space, Symbol, Var};
+use super::{Fault, FaultKind, MOST_FAULTS, Match, Pair};
+use crate::ir::{Cond, Function, Inst, Label, Op, Opcode, Operand, Space, Symbol, Test, Var};
 use crate::target::Reg;
 
 /// An instruction of the source and one of the code.
@@ -21,7 +23,7 @@ type Point = (usize, usize);
 /// Where a side is that loops for ever without doing anything.
 const SPINNING: usize = usize::MAX;
 
-pub fn check(pair: &Pair) -> Vec<Fault> {
+pub fn check(pair: &Pair) -> (Vec<Fault>, Vec<Option<Match>>) {
     let (source, machine) = (pair.source, pair.machine);
     let first_saved = source.vars.len() as Place + source.slot_count();
     let saved = if source.is_entry() { 0..0 } else { machine.convention().callee_saved };
@@ -49,6 +51,7 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
         meetings: BTreeMap::new(),
         stale: BTreeSet::new(),
         faults: BTreeMap::new(),
+        matches: vec![None; pair.code.body.len()],
     };
     for (reg, place) in walk.saved.clone() {
         let value = walk.facts.fresh();
@@ -67,7 +70,16 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
         }
         walk.follow(point);
     }
-    walk.faults.into_values().take(MOST_FAULTS).collect()
+    let with_path = |mut fault: Fault| {
+        if let (FaultKind::WrongValue { writer: Some(writer), path, .. }, Some(operand)) =
+            (&mut fault.kind, fault.operand)
+        {
+            *path =
+                jumps_between(pair.code, *writer, fault.inst, pair.code.body[fault.inst].operand(operand));
+        }
+        fault
+    };
+    (walk.faults.into_values().take(MOST_FAULTS).map(with_path).collect(), walk.matches)
 }
 
 fn source_place(source: &Function, operand: Operand) -> Option<Place> {
@@ -99,6 +111,7 @@ struct Walk<'a> {
     stale: BTreeSet<Point>,
     /// The first for each instruction of the code. Facts only shrink, so a fault stays one.
     faults: BTreeMap<usize, Fault>,
+    matches: Vec<Option<Match>>,
 }
 
 impl Walk<'_> {
@@ -300,8 +313,33 @@ impl Walk<'_> {
         (same_op && shape(wanted) == shape(found)).then_some(is_inverted)
     }
 
+    /// Whether the code has the first two arguments the other way round, where that is allowed.
+    fn is_turned(&self, wanted: &Inst, found: &Inst) -> bool {
+        let opcode = match wanted.op {
+            Op::Branch(Test { cond: Cond::Compare(opcode), .. }, _) | Op::Plain(opcode) => Some(opcode),
+            _ => None,
+        };
+        let agrees = |own: usize, theirs: usize| {
+            usize::from(
+                self.read(Side::Source, wanted.args[own]) == self.read(Side::Code, found.args[theirs]),
+            )
+        };
+        opcode.is_some_and(Opcode::is_commutative)
+            && agrees(0, 1) + agrees(1, 0) > agrees(0, 0) + agrees(1, 1)
+    }
+
     fn execute(&mut self, point: Point, wanted: &Inst, found: &Inst) {
-        for (arg, (&expected, &actual)) in wanted.args.iter().zip(&found.args).enumerate() {
+        let is_turned = self.is_turned(wanted, found);
+        self.matches
+            .get_mut(point.1)
+            .into_iter()
+            .for_each(|entry| *entry = Some(Match { inst: point.0, is_turned }));
+        let across = |operand: usize| match operand.checked_sub(wanted.defs.len()) {
+            Some(arg @ (0 | 1)) if is_turned => wanted.defs.len() + 1 - arg,
+            _ => operand,
+        };
+        for (operand, &expected) in (wanted.defs.len()..).zip(&wanted.args) {
+            let actual = found.operand(across(operand));
             let (right, held) = (self.read(Side::Source, expected), self.read(Side::Code, actual));
             // Only machine code that is its own source can read what it never wrote.
             let is_own_garbage = right == Value::Unknown && std::ptr::eq(self.pair.source, self.pair.code);
@@ -320,16 +358,15 @@ impl Walk<'_> {
                 };
                 let (holds, writer) =
                     (culprit.and_then(|write| write.var), culprit.map(|write| write.inst as usize));
-                let operand = wanted.defs.len() + arg;
                 self.report(
                     point.1,
-                    Some(operand),
-                    FaultKind::WrongValue { inst: point.0, operand, holds, writer },
+                    Some(across(operand)),
+                    FaultKind::WrongValue { inst: point.0, operand, holds, writer, path: Vec::new() },
                 );
             }
         }
         for (index, expected) in wanted.operands().enumerate() {
-            self.check_class(point.1, index, expected, found);
+            self.check_class(point.1, across(index), expected, found);
         }
         if let Op::Call(_) = found.op {
             self.forget(&self.clobbered.clone(), Some(Write { inst: point.1 as u32, var: None }));

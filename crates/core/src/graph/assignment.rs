@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Graph;
 use super::builder::no_such_register;
 use crate::error::{Error, Result, Span, suggest};
-use crate::target::{Class, Machine, Reg, Target};
+use crate::target::{Machine, Reg, Target};
 
 const SPILL: &str = "spill";
 
@@ -34,6 +34,12 @@ impl Assignment {
         color.map_or(SPILL.to_owned(), |reg| target.register_name(reg))
     }
 
+    pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+        let lines = text.split(['\n', '\r']).filter_map(|line| line.split('#').next()?.split("//").next());
+        let separates = |c: char| c.is_whitespace() || ",;:=→↦\u{feff}".contains(c);
+        lines.flat_map(move |line| line.split(separates)).filter(|word| !["", "->", ">"].contains(word))
+    }
+
     /// Reads `a=r1` or `a: r1` for every node that is not precoloured. Also returns where each stands.
     pub fn read(text: &str, graph: &Graph, target: &Target) -> Result<(Assignment, Vec<Span>)> {
         let names = || graph.nodes.iter().map(|node| node.name.as_str());
@@ -42,21 +48,27 @@ impl Assignment {
             let start = word.as_ptr().addr() - text.as_ptr().addr();
             Span::new(start..start + word.len())
         };
-        let lines = text.split(['\n', '\r']).filter_map(|line| line.split('#').next()?.split("//").next());
-        let separates = |c: char| c.is_whitespace() || ",:=\u{feff}".contains(c);
-        let mut words = lines.flat_map(|line| line.split(separates)).filter(|word| !word.is_empty());
+        let mut words = Assignment::words(text);
         let mut colors: Vec<_> = graph.nodes.iter().map(|node| node.register).collect();
         let mut spans = vec![None; colors.len()];
         while let Some(name) = words.next() {
             let refusal = |message: String| Error::at(span_of(name), message);
-            let unknown = || refusal(format!("the graph has no node `{name}`{}", suggest(name, names())));
+            let unknown = || refusal(format!("there is no value `{name}`{}", suggest(name, names())));
             let node = *ids.get(name).ok_or_else(unknown)?;
             let place =
                 words.next().ok_or_else(|| refusal(format!("write `{name}=REGISTER` or `{name}=spill`")))?;
-            let place = place.trim_end_matches(';').to_lowercase();
+            let place = place.to_lowercase();
             colors[node] = match target.register_named(&place) {
                 None if ![SPILL, "spilled", "mem"].contains(&place.as_str()) => {
-                    return Err(refusal(no_such_register(&place, target)));
+                    let error = refusal(no_such_register(&place, target));
+                    let is_one_off = place == format!("{}0", target.files[0].prefix);
+                    return Err(match is_one_off {
+                        true => {
+                            Error { message: format!("{error}; `registers-from=0` would accept it"), ..error }
+                                .remedied_by("registers-from", 0)
+                        }
+                        false => error,
+                    });
                 }
                 color => color,
             };
@@ -64,7 +76,12 @@ impl Assignment {
                 return Err(refusal(format!("`{name}` is assigned twice")));
             }
         }
-        match graph.nodes.iter().zip(&spans).find(|(node, span)| node.register.is_none() && span.is_none()) {
+        match graph
+            .nodes
+            .iter()
+            .zip(&spans)
+            .find(|(node, span)| node.register.is_none() && span.is_none() && !node.mentions.is_empty())
+        {
             Some((node, _)) => {
                 Err(Error::new(format!("`{}` is given neither a register nor `spill`", node.name)))
             }
@@ -86,11 +103,11 @@ impl Assignment {
                         place(color)
                     )
                 }
-                (None, Some(reg)) if !machine.allows(Class::MAIN, reg) => {
+                (None, Some(reg)) if !machine.in_budget(reg) => {
                     format!(
                         "`{name}` has {}, which is outside the budget of {}",
                         place(color),
-                        machine.budgets[0]
+                        machine.budgets[machine.target.locate(reg).0]
                     )
                 }
                 _ => continue,

@@ -19,7 +19,7 @@ pub use opcode::{Meaning, Opcode, OpcodeInfo, Type, Unit};
 
 use crate::error::Span;
 use crate::settings::Stage;
-use crate::target::{Class, Reg, Target};
+use crate::target::{Class, Machine, Reg, Target};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
@@ -186,6 +186,12 @@ impl<Body> Program<Body> {
             let own = target.register_name(reg);
             if listed().any(|entry| entry.1 == own) { own + "'" } else { own }
         })
+    }
+
+    /// What the `registers` line of its allocated form lists.
+    pub fn registers_in_budget(&self, machine: &Machine) -> Vec<(Reg, String)> {
+        let in_budget = (0..machine.target.files.len()).flat_map(|file| machine.registers(Class(file as u8)));
+        in_budget.map(|&reg| (reg, self.register_name(reg, &machine.target))).collect()
     }
 
     /// Whether the program is written wholly in the machine's registers.

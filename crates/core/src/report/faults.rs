@@ -43,7 +43,9 @@ impl Builder<'_> {
             stale: stale.map(|stale| [stale.seen, stale.right].map(spell_bits)),
             ..Fault::default()
         };
-        if let FaultKind::OpenHazard { producer, path, .. } = &fault.kind {
+        if let FaultKind::OpenHazard { producer, path, .. }
+        | FaultKind::WrongValue { writer: Some(producer), path, .. } = &fault.kind
+        {
             let runs = runs(&compilation.code.functions[fault.function], *producer, path, fault.inst);
             described.producer = Some(lines[*producer]);
             described.path = runs.map(|[first, last]| lines[first]..lines[last] + 1).collect();

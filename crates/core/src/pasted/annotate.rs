@@ -1,0 +1,107 @@
+//! Says of each instruction of pasted code what it serves in the source, and which values it holds.
+
+use std::collections::BTreeMap;
+
+use crate::check::{Match, counterpart, matches};
+use crate::ir::{Function, Inst, Op, Operand, Origin, Program, Reason, Var};
+use crate::target::Machine;
+
+pub fn annotate(source: &Program, code: &mut Program, machine: &Machine) {
+    for index in 0..code.functions.len() {
+        let Some(own) = counterpart(source, code, index) else { continue };
+        let matched = matches(source, code, machine, index);
+        let (source, code) = (&source.functions[own], &mut code.functions[index]);
+        name_what_is_read(source, code, &matched);
+        name_what_is_never_read(code);
+        find_the_sources_copies(source, code, &matched);
+    }
+}
+
+fn is_copy(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Mov | Op::Swap)
+}
+
+/// A key for a register or a slot.
+fn place(operand: Operand) -> Option<(bool, u32)> {
+    operand.var().map(|var| (false, var.as_u32())).or(operand.slot().map(|slot| (true, slot)))
+}
+
+/// Backwards through the text: a copy serves the next matched instruction, and holds the value that
+/// its destination is next read as.
+fn name_what_is_read(source: &Function, code: &mut Function, matched: &[Option<Match>]) {
+    let (mut wanted, mut serves) = (BTreeMap::<_, Var>::new(), source.body.len() - 1);
+    for (inst, matched) in code.body.iter_mut().zip(matched).rev() {
+        let mut held: Vec<Option<Var>> =
+            inst.defs.iter().map(|&def| place(def).and_then(|place| wanted.remove(&place))).collect();
+        let mut reason = Reason::Source;
+        match *matched {
+            Some(Match { inst: at, is_turned }) if at < source.body.len() => {
+                let original = &source.body[at];
+                serves = at;
+                let (defs, args) =
+                    (original.defs.iter().map(|def| def.var()), original.args.iter().map(|arg| arg.var()));
+                held = defs.chain(std::iter::repeat(None)).take(inst.defs.len()).chain(args).collect();
+                if is_turned {
+                    held.swap(inst.defs.len(), inst.defs.len() + 1);
+                }
+            }
+            _ if is_copy(inst) => {
+                held.extend_from_within(..);
+                reason = if inst.args[0].literal().is_some() { Reason::Remat } else { Reason::Split };
+            }
+            _ if inst.is_fixed_load() => reason = Reason::Remat,
+            _ if matches!(inst.op, Op::Nop | Op::Wait) => reason = Reason::Hazard,
+            _ => {}
+        }
+        if inst.op == Op::Mov && inst.operands().any(|operand| operand.slot().is_some()) {
+            reason = Reason::Spill;
+        }
+        held.resize(inst.operand_count(), None);
+        let read = inst.args.iter().zip(&held[inst.defs.len()..]);
+        wanted.extend(read.filter_map(|(&arg, &var)| place(arg).zip(var)));
+        (inst.values, inst.origin) = (held.into(), Origin { inst: serves as u32, reason });
+    }
+}
+
+/// Forwards: a copy that only a back edge leads on from holds what its source was last given.
+fn name_what_is_never_read(code: &mut Function) {
+    let mut holds = BTreeMap::new();
+    for inst in &mut code.body {
+        let defs = inst.defs.len();
+        for def in (0..defs).filter(|_| is_copy(inst)).collect::<Vec<_>>() {
+            let known = place(inst.args[def]).and_then(|place| holds.get(&place).copied().flatten());
+            inst.values[def] = inst.values[def].or(known);
+            inst.values[defs + def] = inst.values[def];
+        }
+        holds.extend(inst.defs.iter().zip(&inst.values).filter_map(|(&def, &var)| Some((place(def)?, var))));
+    }
+}
+
+/// A copy or a constant is the program's own if the source has one for that value at that point.
+fn find_the_sources_copies(source: &Function, code: &mut Function, matched: &[Option<Match>]) {
+    let mut own: BTreeMap<Var, usize> = BTreeMap::new();
+    let (mut next, mut scanned) = (0, 0);
+    for (inst, matched) in code.body.iter_mut().zip(matched) {
+        if let Some(Match { inst: at, .. }) = *matched {
+            next = at + 1;
+            own.clear();
+            continue;
+        }
+        let serves = inst.origin.inst as usize;
+        for at in next.max(scanned)..=serves {
+            let original = &source.body[at];
+            let moves_a_fact = original.op == Op::Mov || original.is_fixed_load();
+            own.extend(original.def_vars().filter(|_| moves_a_fact).map(|var| (var, at)));
+            scanned = at + 1;
+        }
+        if matches!(inst.origin.reason, Reason::Split | Reason::Remat)
+            && inst.op != Op::Swap
+            && let Some(at) = inst.values[0].and_then(|var| own.remove(&var))
+        {
+            inst.origin = Origin { inst: at as u32, reason: Reason::Source };
+            if let Some((value, arg)) = inst.values.get_mut(1).zip(source.body[at].args.first()) {
+                *value = arg.var();
+            }
+        }
+    }
+}

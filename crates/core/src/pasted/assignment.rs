@@ -1,0 +1,113 @@
+//! A plain assignment for a program, `a=r1 b=r2 c=spill`: judged as a colouring, and made into code.
+
+use cranelift_entity::EntityRef;
+
+use super::Pasted;
+use crate::alloc::Allocation;
+use crate::analysis::{Flow, Interference};
+use crate::check::{Fault, FaultKind};
+use crate::error::{Error, Result, Span};
+use crate::graph::{Assignment, Edge, Flaw, Graph, Node};
+use crate::ir::{Function, Op, Operand, Program, Var, VarInfo};
+use crate::settings::{Config, Options, Settings};
+use crate::target::Machine;
+
+/// Conventions that draw fewer edges than some course does, the mildest first.
+const CONVENTIONS: [&str; 4] = [
+    "intervals=half-open",
+    "extent=liveness",
+    "move-exception=on",
+    "allocator=color interference=definition move-exception=on",
+];
+
+/// Whether the text opens with one of the program's own names, and holds nothing that only code would.
+pub fn is_assignment(text: &str, input: &Program) -> bool {
+    let is_code = |word: &str| {
+        ["in", "out", "ret", "goto", "registers"].contains(&word)
+            || word.contains(|c| "+-*/[]()<!&|".contains(c))
+    };
+    let is_name = |word: &str| {
+        let mut vars = input.functions.iter().flat_map(|function| function.vars.values());
+        vars.any(|var| var.name == word && var.register.is_none())
+    };
+    let is_foreign = |word: &str| is_code(word) && !is_name(word);
+    Assignment::words(text).next().is_some_and(is_name) && !Assignment::words(text).any(is_foreign)
+}
+
+pub fn apply(
+    text: &str,
+    input: &Program,
+    flows: &[Flow],
+    machine: &Machine,
+    config: &Config,
+) -> Result<Pasted> {
+    let [function] = &input.functions[..] else {
+        return Err(Error::new("an assignment is for a program of one function; paste code instead"));
+    };
+    let graph_under = |options: &Options| graph_of(function, &flows[0], Interference::of(options, machine));
+    let graph = graph_under(&config.options)?;
+    let (assignment, _) = Assignment::read(text, &graph, &machine.target)?;
+    let flaws = assignment.check(&graph, machine);
+
+    let accepts = |convention: &&str| {
+        let mut options = config.options.clone();
+        let pairs = Settings::parse(convention).unwrap_or_default().0;
+        pairs.iter().all(|(key, word)| options.set(key, word).is_ok())
+            && graph_under(&options).is_ok_and(|graph| assignment.check(&graph, machine).is_empty())
+    };
+    let kinder = CONVENTIONS.iter().copied().take_while(|_| !flaws.is_empty()).find(accepts);
+    let kinder = kinder.map(|convention| format!(". With `{convention}` this assignment would be accepted"));
+
+    let mut code = input.with_functions(vec![substitute(function, &assignment, input, machine)]);
+    code.registers = input.registers_in_budget(machine);
+    let fault = |Flaw { node, message }| {
+        let writes = |inst: &crate::ir::Inst| inst.values[..inst.defs.len()].contains(&Some(Var::new(node)));
+        Fault {
+            function: 0,
+            inst: code.entry().body.iter().position(writes).unwrap_or(0),
+            operand: None,
+            kind: FaultKind::Constraint(message + kinder.as_deref().unwrap_or_default()),
+        }
+    };
+    let flaws = Some(flaws.into_iter().map(fault).collect());
+    Ok(Pasted { code, machine: machine.clone(), allocations: vec![Allocation::of(&assignment)], flaws })
+}
+
+fn graph_of(function: &Function, flow: &Flow, interference: Interference) -> Result<Graph> {
+    let node = |var: &VarInfo| Node {
+        name: var.name.clone(),
+        register: var.register,
+        cost: 1.0,
+        mentions: Vec::new(),
+    };
+    let mut nodes: Vec<Node> = function.vars.values().map(node).collect();
+    for inst in &function.body {
+        inst.def_vars().chain(inst.arg_vars()).for_each(|var| nodes[var.index()].mentions.push(inst.span));
+    }
+    let edges = interference.edges(function, flow)?.into_iter();
+    let edges = edges.map(|edge| Edge { ends: [edge.a.index(), edge.b.index()], span: Span::default() });
+    Ok(Graph { nodes, edges: edges.collect(), moves: Vec::new() })
+}
+
+/// A spilled value is used in place, and a copy within one register goes.
+fn substitute(function: &Function, assignment: &Assignment, input: &Program, machine: &Machine) -> Function {
+    let mut code = Function { vars: Default::default(), ..function.with_body(function.body.clone()) };
+    let (mut registers, mut slots) = (std::collections::BTreeMap::new(), 0..);
+    let place = |color: &Option<_>| match *color {
+        Some(reg) => Operand::Var(*registers.entry(reg).or_insert_with(|| {
+            code.vars.push(VarInfo {
+                register: Some(reg),
+                ..VarInfo::named(input.register_name(reg, &machine.target))
+            })
+        })),
+        None => Operand::Slot(slots.next().unwrap_or_default()),
+    };
+    let places: Vec<Operand> = assignment.0.iter().map(place).collect();
+    for inst in &mut code.body {
+        inst.values = inst.operands().map(Operand::var).collect();
+        inst.operands_mut()
+            .for_each(|operand| *operand = operand.var().map_or(*operand, |var| places[var.index()]));
+    }
+    code.body.retain(|inst| inst.op != Op::Mov || inst.defs[0] != inst.args[0]);
+    code
+}

@@ -1,0 +1,45 @@
+//! Where annotated code keeps each value, as far as its mentions show.
+
+use cranelift_entity::SecondaryMap;
+
+use crate::alloc::{Allocation, Location, Piece};
+use crate::analysis::Position;
+use crate::check::counterpart;
+use crate::ir::{Function, Operand, Program, Reason};
+
+/// One for each function of the source.
+pub fn of(source: &Program, code: &Program) -> Vec<Allocation> {
+    let allocation = |index| counterpart(code, source, index).map(|own| of_function(&code.functions[own]));
+    (0..source.functions.len()).map(|index| allocation(index).unwrap_or_default()).collect()
+}
+
+/// A value is in memory from its last mention in a register up to a reload.
+fn of_function(code: &Function) -> Allocation {
+    let (mut allocation, mut last_mention) = (Allocation::default(), SecondaryMap::<_, u32>::new());
+    for inst in &code.body {
+        let (at, defs) = (inst.origin.inst as usize, inst.defs.len());
+        let is_own = inst.origin.reason == Reason::Source;
+        let is_store = !is_own && inst.defs.first().is_some_and(|def| def.slot().is_some());
+        for index in (defs..inst.operand_count()).chain(0..defs).filter(|_| !is_store) {
+            let Some(var) = inst.values.get(index).copied().flatten() else { continue };
+            let location = match inst.operand(index) {
+                Operand::Var(register) => code.vars[register].register.map(Location::Register),
+                other => other.slot().map(Location::Slot),
+            };
+            let Some(location) = location else { continue };
+            let now = if is_own && index < defs { Position::write(at) } else { Position::read(at) };
+            let pieces = &mut allocation.homes[var];
+            let since =
+                if matches!(location, Location::Slot(_)) { now.min(last_mention[var] + 1) } else { now };
+            let from = pieces.last().map_or(0, |last| since.max(last.from));
+            pieces.truncate(
+                pieces.len() - usize::from(pieces.last().is_some_and(|last| last.from == from && from > 0)),
+            );
+            if pieces.last().is_none_or(|last| last.location != location) {
+                pieces.push(Piece { from, location });
+            }
+            last_mention[var] = now;
+        }
+    }
+    allocation
+}
