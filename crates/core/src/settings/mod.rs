@@ -5,6 +5,7 @@
 
 mod language;
 mod options;
+mod presets;
 
 use std::collections::BTreeMap;
 
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use language::EXTENSIONS;
 pub use options::*;
+pub use presets::{PRESETS, Preset};
 
 use crate::error::{Error, Result, Span, suggest};
 use crate::ir::Program;

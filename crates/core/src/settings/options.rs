@@ -1,4 +1,4 @@
-//! The table of options and presets. Parsing, help and the page's controls all come from it.
+//! The table of options. Parsing, help and the page's controls all come from it.
 
 use serde::{Deserialize, Serialize};
 
@@ -244,79 +244,6 @@ impl Options {
 
 pub(super) const SHADER_DEFAULTS: &str = "inline=on unroll=on fold-constants=on split-arrays=on cse=on propagate-copies=on dead-code=on \
                                           allocator=ssa naming=webs remat=on coalesce=thorough";
-
-#[derive(Debug, Serialize)]
-pub struct Preset {
-    pub name: &'static str,
-    pub help: &'static str,
-    pub settings: &'static str,
-}
-
-pub const PRESETS: &[Preset] = &[
-    Preset {
-        name: "appel",
-        help: "Appel's Modern Compiler Implementation: iterated coalescing, with optimistic colouring.",
-        settings: "allocator=color naming=names coalesce=iterated optimistic=on spill=cost hints=off",
-    },
-    Preset {
-        name: "chaitin",
-        help: "Chaitin (1982): aggressive coalescing, and a spill as soon as nothing can be simplified.",
-        settings: "allocator=color naming=webs coalesce=aggressive optimistic=off spill=cost hints=off",
-    },
-    Preset {
-        name: "briggs",
-        help: "Briggs, Cooper and Torczon (1994): optimistic and biased colouring, with conservative coalescing.",
-        settings: "allocator=color naming=webs coalesce=briggs optimistic=on spill=cost hints=on remat=on",
-    },
-    Preset {
-        name: "cs143",
-        help: "Stanford's CS143: all that is live together interferes, and nothing is coalesced.",
-        settings: "allocator=color interference=together move-exception=off coalesce=none optimistic=on spill=degree hints=off registers-from=1",
-    },
-    Preset {
-        name: "siek",
-        help: "Siek's Essentials of Compilation: saturation order, move biasing and memory operands.",
-        settings: "allocator=greedy order=dsatur hints=on memory-operands=on registers-from=0",
-    },
-    Preset {
-        name: "cmu",
-        help: "CMU's 15-411: greedy colouring in the order of a maximum cardinality search.",
-        settings: "allocator=greedy order=mcs hints=off",
-    },
-    Preset {
-        name: "poletto",
-        help: "Poletto and Sarkar (1999), as their figure has it: half-open intervals and memory operands.",
-        settings: "allocator=linear intervals=half-open memory-operands=on hints=off",
-    },
-    Preset {
-        name: "wimmer",
-        help: "Wimmer and Mössenböck (2005): holes, splitting and hints.",
-        settings: "allocator=split hints=on",
-    },
-    Preset {
-        name: "mesa",
-        help: "The graph colouring of Mesa's glsl_to_tgsi (2012).",
-        settings: "allocator=color interference=overlap extent=loops naming=vectors arrays=registers \
-                   coalesce=none hints=off simplify=sweep doubling=on remat=off",
-    },
-    Preset {
-        name: "ilo",
-        help: "The linear scan of Mesa's ilo driver (2013).",
-        settings: "allocator=linear intervals=closed extent=loops expiry=lazy pick=stack hints=off remat=off",
-    },
-];
-
-impl Preset {
-    pub fn named(name: &str) -> Result<&'static Preset> {
-        let found = PRESETS.iter().find(|preset| preset.name.eq_ignore_ascii_case(name));
-        found.ok_or_else(|| {
-            Error::new(format!(
-                "there is no preset `{name}`{}",
-                suggest(name, PRESETS.iter().map(|preset| preset.name))
-            ))
-        })
-    }
-}
 
 impl FirstLine {
     pub fn number(self) -> usize {

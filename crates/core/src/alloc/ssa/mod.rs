@@ -16,9 +16,11 @@ mod constrained;
 mod distance;
 mod edges;
 mod entry;
+mod hints;
 mod homes;
 mod registers;
 mod scan;
+mod spilling;
 
 use self::code::Code;
 use self::scan::Scan;

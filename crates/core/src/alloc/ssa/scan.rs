@@ -5,15 +5,15 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use super::boundaries::Boundaries;
 use super::code::{Code, Kind, Mention, NONE};
 use super::distance::Distances;
-use super::registers::{Registers, Resident, Saved, bit};
+use super::registers::{Registers, Resident, Saved};
 use crate::alloc::constraints::Demands;
 use crate::alloc::plan::{Phase, Plan, Point, Transfer};
 use crate::alloc::slots::{constants, fixed_loads};
 use crate::alloc::{Cause, Event, Location, Trace};
 use crate::analysis::Position;
-use crate::ir::{Op, Reason, Unit, Var};
+use crate::ir::{Reason, Unit, Var};
 use crate::settings::Options;
-use crate::target::{Class, Dependency, Machine, Reg, unit_of};
+use crate::target::{Class, Dependency, Machine, Reg};
 
 /// How a value that has lost its register gets one again.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -69,7 +69,7 @@ pub struct Scan<'a> {
     pub is_crowded: bool,
 
     /// The units that read their sources late.
-    late_readers: Vec<Unit>,
+    pub late_readers: Vec<Unit>,
 }
 
 impl<'a> Scan<'a> {
@@ -215,33 +215,6 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// The store, if any, that makes a resident's slot up to date.
-    pub fn save(&mut self, resident: Resident) -> Option<Transfer> {
-        let to = self.in_memory(resident.var);
-        match resident.saved {
-            Saved::No if to != Location::Constant => {
-                self.boundaries.confirm(resident.on_trial);
-                return Some(Scan::transfer(resident.var, Location::Register(resident.reg), to));
-            }
-            Saved::Promised(ticket) => self.boundaries.call_in(ticket),
-            _ => {}
-        }
-        None
-    }
-
-    /// Takes a value out of its register, and returns the store that must come first, if any.
-    pub fn evict(&mut self, reg: Reg, at: usize) -> Option<Transfer> {
-        let resident = self.registers.residents[reg.index()];
-        self.trace.emit_at(Position::read(at), || Event::GiveUp {
-            node: resident.var,
-            cause: Cause::NextUse { inst: at as u32 },
-        });
-        self.note_change(at, resident.var, None);
-        self.boundaries.note_eviction(resident.on_trial);
-        self.release(resident.var);
-        self.save(resident)
-    }
-
     pub fn note_change(&mut self, at: usize, var: u32, reg: Option<Reg>) {
         if let Some(base) = reg {
             self.trace.emit_at(Position::read(at), || Event::Assign { node: var, base });
@@ -249,54 +222,6 @@ impl<'a> Scan<'a> {
         if self.demands.is_some() {
             self.changes.push((at as u32, Var::from_u32(var), reg));
         }
-    }
-
-    /// How good a resident is to evict: how far off its next use from `from` on is. The less it costs
-    /// to do without the register, the further that counts.
-    #[inline]
-    pub fn remoteness(&mut self, reg: Reg, from: usize) -> u64 {
-        let var = self.registers.residents[reg.index()].var;
-        if self.registers.next_uses[reg.index()] < from as u32 {
-            self.registers.next_uses[reg.index()] =
-                self.distances().next_use(self.code, var, self.block, from);
-        }
-        let distance = u64::from(self.registers.next_uses[reg.index()].saturating_sub(from as u32));
-        let weight = match self.places[var as usize].returns {
-            Return::Literal => 16,
-            Return::Uniform => 6,
-            Return::FromSlot => 1,
-        };
-        distance * weight
-    }
-
-    /// The resident of a class that is best evicted, among those that `may_go` accepts.
-    pub fn victim(&mut self, class: Class, from: usize, may_go: impl Fn(Reg) -> bool) -> Option<(u64, Reg)> {
-        let mut best = None;
-        for &reg in self.machine.registers(class) {
-            if self.registers.holder(reg).is_some_and(|var| !self.places[var as usize].is_named)
-                && may_go(reg)
-            {
-                best = best.max(Some((self.remoteness(reg, from), reg)));
-            }
-        }
-        best
-    }
-
-    /// The register that would save a move: the variable's last, or that of one it is copied to.
-    #[inline]
-    pub fn wish(&self, var: u32) -> Option<Reg> {
-        let chain = std::iter::successors(Some(var as usize), |&var| {
-            self.code.vars.get(var).map(|info| info.copied_to as usize)
-        });
-        chain.take(4).find_map(|var| self.places.get(var)?.home).filter(|_| self.options.hints)
-    }
-
-    #[inline]
-    fn family_home(&self, var: u32) -> Option<Reg> {
-        self.places
-            .get(self.code.vars[var as usize].family as usize)?
-            .family_home
-            .filter(|_| self.options.hints)
     }
 
     /// A register of the main file for a value. Whatever is evicted is not needed from `from` on for longest.
@@ -378,29 +303,6 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// An input may as well arrive in memory, and a constant be made later, if it loses its register
-    /// before it is read.
-    fn put_on_trial(&mut self, reg: Reg, operand: usize, at: usize) {
-        if !self.code.operands[operand].dies {
-            let ticket = self.boundaries.ticket(NONE);
-            let resident = &mut self.registers.residents[reg.index()];
-            (resident.on_trial, resident.saved) = (ticket, Saved::Promised(ticket));
-            self.tried.push((*resident, operand, at));
-        }
-    }
-
-    /// A register that keeps clear of the later definitions of this variable and of others.
-    #[inline]
-    fn foresee(&self, var: u32, at: usize) -> Option<Reg> {
-        let info = &self.code.vars[var as usize];
-        let merged = self.code.vars.get(info.copied_to as usize).unwrap_or(info);
-        match self.code.rows[at].redefined_at {
-            NONE if merged.first_def == merged.last_def => self.registers.borrow(info.last_read),
-            NONE => self.registers.free_again_at(merged.last_def),
-            again => self.registers.free_again_at(again),
-        }
-    }
-
     fn reload(&mut self, var: u32, at: usize) -> Reg {
         let reg = self.register_for(self.wish(var), at, at);
         self.plan.add(
@@ -473,22 +375,5 @@ impl<'a> Scan<'a> {
             }
         }
         code.operands[code.defs(at)].iter().filter(|def| def.dies).for_each(|def| self.release(def.var));
-    }
-
-    /// Follows roughly what the wait inserter will do, so as to pick registers that need no wait.
-    fn note_late_reads(&mut self, at: usize) {
-        let inst = &self.code.function.body[at];
-        let register =
-            |location: &Location| if let Location::Register(reg) = location { Some(bit(*reg)) } else { None };
-        let words = &mut self.registers.words;
-        let mut written = self.plan.locations[self.code.defs(at)].iter().filter_map(register);
-        if written.any(|(word, bit)| words.get(word).is_some_and(|word| word.being_read & bit != 0)) {
-            words.iter_mut().for_each(|word| word.being_read = 0);
-        }
-        if inst.op != Op::Mov && self.late_readers.contains(&unit_of(inst, self.code.function)) {
-            for (word, bit) in self.plan.locations[self.code.args(at)].iter().filter_map(register) {
-                words.get_mut(word).into_iter().for_each(|word| word.being_read |= bit);
-            }
-        }
     }
 }
