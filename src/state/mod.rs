@@ -108,7 +108,7 @@ impl State {
         spelled.0.extend(settings.0.clone());
         Link {
             source: source.to_string(),
-            allocated: None,
+            allocated: self.work.allocated.as_deref().map(str::to_owned),
             settings: spelled,
             view: serde_json::to_value(view).expect("a view is plain data"),
             fingerprint: (compiled && !self.is_practising()).then(|| self.report.fingerprint.clone()),

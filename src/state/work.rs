@@ -17,6 +17,8 @@ pub struct Work {
     /// The example, file or link that it began as.
     pub name: String,
     pub source: Rc<str>,
+    /// The user's allocated code or assignment, which is judged in place of the allocator's.
+    pub allocated: Option<Rc<str>>,
     /// What the controls set. They win over the source's `#!` line.
     pub settings: Settings,
     /// The last target given as JSON, which outlasts a change to another target.
@@ -60,6 +62,7 @@ impl Work {
             settings: without_defaults(&link.source, link.settings),
             // A view that cannot be read is no reason to withhold the program.
             view: serde_json::from_value(link.view).unwrap_or_default(),
+            allocated: link.allocated.map(Rc::from),
             from_link: true,
             fragment: Some(fragment.to_owned()),
             fingerprint: link.fingerprint,
@@ -78,6 +81,7 @@ impl Work {
         Job {
             task,
             source: self.source.clone(),
+            allocated: self.allocated.clone(),
             settings: playing.unwrap_or_else(|| self.settings.clone()),
             exercise,
         }

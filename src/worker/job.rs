@@ -41,6 +41,8 @@ pub enum Task {
 pub struct Job {
     pub task: Task,
     pub source: Rc<str>,
+    /// Code to judge in place of the allocator's.
+    pub allocated: Option<Rc<str>>,
     pub settings: Settings,
     pub exercise: Option<Exercise>,
 }
@@ -113,7 +115,15 @@ impl Job {
 
     fn with_request<T>(&self, then: impl FnOnce(&Request) -> T) -> Result<T> {
         let tree = if self.needs_front_end() { front_end::read(&self.source, &self.settings)? } else { None };
-        Ok(then(&Request { read: tree.as_ref(), passes: self.task == Task::Passes, ..Request::default() }))
+        // These ask what the allocators would do, whoever's code is shown.
+        let is_about_allocators =
+            matches!(self.task, Task::Compare | Task::AvoidSpills { .. } | Task::Step(_));
+        Ok(then(&Request {
+            read: tree.as_ref(),
+            allocated: self.allocated.as_deref().filter(|_| !is_about_allocators),
+            passes: self.task == Task::Passes,
+            ..Request::default()
+        }))
     }
 
     fn compile(&self) -> Result<Compilation> {
