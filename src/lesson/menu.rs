@@ -1,6 +1,6 @@
 //! The built-in lessons. They are files of the site, fetched when one is chosen.
 
-use regscope_core::lesson::BUILT_IN;
+use regscope_core::lesson::{BUILT_IN, MUSEUM};
 use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 
@@ -25,11 +25,15 @@ async fn download(name: &str) -> Option<String> {
     response.text().await.ok()?.as_string().filter(|_| response.ok())
 }
 
-/// A click handler that opens the built-in lesson at an index.
-pub fn opener(store: &Store, open: &Callback<Work>, index: usize) -> Callback<MouseEvent> {
+/// A click handler that opens a built-in lesson.
+pub fn opener(
+    store: &Store,
+    open: &Callback<Work>,
+    (name, title, _): (&'static str, &'static str, &str),
+) -> Callback<MouseEvent> {
     let (store, open) = (store.clone(), open.clone());
     Callback::from(move |_| {
-        let (store, open, (name, title, _)) = (store.clone(), open.clone(), BUILT_IN[index]);
+        let (store, open) = (store.clone(), open.clone());
         yew::platform::spawn_local(async move {
             let text = download(name).await.ok_or_else(|| "it could not be fetched".to_owned());
             match text.and_then(|text| first_page(&text)) {
@@ -53,9 +57,10 @@ pub struct Props {
 pub fn LessonMenu(Props { store, open }: &Props) -> Html {
     html! {
         <>
-            for (index, (_, title, topic)) in BUILT_IN.iter().enumerate() {
-                {menu_item("lessons", &format!("{}. {title}", index + 1), topic, opener(store, open, index))}
+            for (index, lesson) in BUILT_IN.into_iter().enumerate() {
+                {menu_item("lessons", &format!("{}. {}", index + 1, lesson.1), lesson.2, opener(store, open, lesson))}
             }
+            {menu_item("lessons", MUSEUM.1, MUSEUM.2, opener(store, open, MUSEUM))}
             <p class="caption">{"Open file also takes a lesson of your own."}</p>
         </>
     }

@@ -1,11 +1,12 @@
 //! The prose of the open page, its things to try, and the buttons that turn it.
 
-use regscope_core::lesson::{BUILT_IN, Bookmark, Paragraph, Run, Scene};
+use regscope_core::lesson::{BUILT_IN, Bookmark, Page, Paragraph, Run, Scene};
 use web_sys::Element;
 use yew::prelude::*;
 
 use super::Reading;
 use super::menu::opener;
+use crate::chrome::Select;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::{Action, Store, Work};
@@ -39,10 +40,28 @@ pub fn LessonPanel(Props { store, open, reading }: &Props) -> Html {
     html! {
         <aside class="pane lesson" aria-label="Lesson">
             <header><h2>{title}</h2>{Icon::Cross.button("Close the lesson", close)}</header>
+            {reading.as_ref().ok().and_then(contents)}
             <div class="scroller" tabindex="0" ref={text}>{body}</div>
             {footer}
         </aside>
     }
+}
+
+/// A way straight to any page, in a lesson that is too long to leaf through.
+fn contents(Reading { lesson, at, go }: &Reading) -> Option<Html> {
+    const FEW_PAGES: usize = 5;
+    let choice =
+        |(index, page): (usize, &Page)| (index.to_string(), format!("{}. {}", index + 1, page.opening.title));
+    let choices: Vec<_> = lesson.pages.iter().enumerate().map(choice).collect();
+    let onchange = go.reform(|page: String| Bookmark { page: page.parse().unwrap_or(0), tried: None });
+    (choices.len() > FEW_PAGES).then(|| {
+        html! {
+            <div class="contents">
+                <label for="lesson-page">{"Go to"}</label>
+                <Select id="lesson-page" {choices} value={at.page.to_string()} {onchange} />
+            </div>
+        }
+    })
 }
 
 /// Shows the top of a new page, or the result of what was just tried.
@@ -89,10 +108,13 @@ fn page(store: &Store, reading: &Reading) -> Html {
     };
     let example = &lesson.scene(*at).example;
     let (here, work) = (*at, &store.work);
+    let is_changed = *work.source != example.source
+        || work.settings != example.settings
+        || work.allocated.as_deref() != example.allocated.as_deref();
     html! {
         <>
             <h3 aria-live="polite">{prose(&page.opening.title)}</h3>
-            if *work.source != example.source || work.settings != example.settings {
+            if is_changed {
                 <button class="action" onclick={go.reform(move |_| here)}>
                     {"You changed the example. Restore it"}
                 </button>
@@ -124,7 +146,7 @@ fn footer(store: &Store, open: &Callback<Work>, reading: &Reading) -> Html {
             {turn(false, "Previous")}
             <span>{format!("{} of {}", reading.at.page + 1, reading.lesson.pages.len())}</span>
             if let (Some(next), None) = (sequel, reading.neighbour(true)) {
-                <button class="quiet" title={BUILT_IN[next].1} onclick={opener(store, open, next)}>
+                <button class="quiet" title={BUILT_IN[next].1} onclick={opener(store, open, BUILT_IN[next])}>
                     {"Next lesson"}
                 </button>
             } else {

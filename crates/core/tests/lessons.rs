@@ -3,22 +3,28 @@
 use std::fs;
 use std::path::PathBuf;
 
-use regscope_core::compile_with;
-use regscope_core::lesson::{BUILT_IN, Bookmark, Lesson, Mistake, Run};
+use regscope_core::lesson::{BUILT_IN, Bookmark, Example, Lesson, MUSEUM, Mistake, Page, Run, Scene};
 use regscope_core::link::Link;
+use regscope_core::{Request, Verdict, compile_with};
 use serde_json::json;
 
 fn root() -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
+fn read((name, title, _): (&str, &str, &str)) -> Lesson {
+    let text = fs::read_to_string(root().join(format!("lessons/{name}.lesson"))).unwrap();
+    let lesson = Lesson::read(&text).unwrap_or_else(|mistake| panic!("{name}: {mistake}"));
+    assert_eq!(lesson.title, title);
+    lesson
+}
+
+fn course() -> impl Iterator<Item = Lesson> {
+    BUILT_IN.into_iter().map(read)
+}
+
 fn built_in() -> impl Iterator<Item = Lesson> {
-    BUILT_IN.into_iter().map(|(name, title, _)| {
-        let text = fs::read_to_string(root().join(format!("lessons/{name}.lesson"))).unwrap();
-        let lesson = Lesson::read(&text).unwrap_or_else(|mistake| panic!("{name}: {mistake}"));
-        assert_eq!(lesson.title, title);
-        lesson
-    })
+    course().chain([read(MUSEUM)])
 }
 
 /// A lesson whose first page has a program of three lines. `rest` starts on line 9.
@@ -37,12 +43,12 @@ fn every_stated_result_holds() {
         lesson.check(compile_with).into_iter().map(move |mistake| format!("{}, {mistake}", lesson.title))
     });
     assert_eq!(mistakes.collect::<Vec<_>>(), [""; 0]);
-    assert_eq!(fs::read_dir(root().join("lessons")).unwrap().count(), BUILT_IN.len());
+    assert_eq!(fs::read_dir(root().join("lessons")).unwrap().count(), BUILT_IN.len() + [MUSEUM].len());
 }
 
 #[test]
 fn each_page_and_each_thing_to_try_states_a_result_and_no_figure_goes_unchecked() {
-    for lesson in built_in() {
+    for lesson in course() {
         assert!(lesson.pages.iter().all(|page| !page.tries.is_empty()), "{}", lesson.title);
         for scene in lesson.scenes() {
             assert!(scene.claims().count() > 0, "{}", scene.title);
@@ -97,6 +103,54 @@ fn a_refusal_or_wrong_code_must_be_foreseen() {
 }
 
 #[test]
+fn a_fault_is_claimed_by_its_kind_and_line() {
+    let clobber = "```allocated\nregisters r1, r2\nin r1, r2\nr1 = r1 * r2\nret r1, r1\n```\n";
+    let mistakes = |claims: &str| mistakes(&format!("{clobber}{claims}"));
+    assert_eq!(mistakes("[Line 3](culprit) spoils [line 4](fault value)"), [""; 0]);
+    assert_eq!(
+        mistakes("[Line 4](culprit) spoils [line 3](fault value)"),
+        ["line 15: `culprit` is line 3, not Line 4", "line 15: `fault value` is line 4, not line 3"]
+    );
+    assert!(mistakes("[line 4](fault raw)")[0].contains("no `fault value` claim covers this: Line 4"));
+}
+
+/// `every_stated_result_holds` checks the kinds and lines that the exhibits name.
+#[test]
+fn every_exhibit_is_wrong_to_both_judges_and_its_mended_form_right() {
+    let museum = read(MUSEUM);
+    let judge = |scene: &Scene| {
+        let Example { source, allocated, settings, .. } = &scene.example;
+        let request = Request { allocated: Some(allocated.as_deref().unwrap()), ..Request::default() };
+        compile_with(source, settings, &request).unwrap()
+    };
+    let mut faults = 0;
+    for (index, Page { opening, tries }) in museum.pages.iter().enumerate() {
+        let (title, shown) = (&opening.title, judge(opening));
+        let [mended] = &tries[..] else { panic!("{title} has one switch") };
+        assert_eq!(mended.example.source, opening.example.source, "{title}");
+        assert_eq!(mended.example.settings, opening.example.settings, "{title}");
+        assert_eq!(judge(mended).verdict(), Verdict::Ok, "{title}");
+        let has_label =
+            |label: &str| opening.prose.iter().flatten().any(|run| *run == Run::Emphasis(label.into()));
+        assert!(has_label("Reconstruction") && (has_label("Read in") || has_label("Reported in")), "{title}");
+        if title.starts_with("Extra") {
+            assert_eq!(shown.verdict(), Verdict::Ok, "{title}");
+            continue;
+        }
+        assert!(
+            opening.names_faults() && !shown.faults.is_empty() && shown.difference().is_some(),
+            "{title}"
+        );
+        assert_eq!(
+            museum.link(Bookmark { page: index, tried: None }).view["selection"],
+            json!({ "fault": 0 })
+        );
+        faults += 1;
+    }
+    assert!(faults >= 12);
+}
+
+#[test]
 fn a_faulty_file_is_refused_with_its_line() {
     for (text, line, message) in [
         (String::new(), 1, "starts with the line"),
@@ -109,6 +163,7 @@ fn a_faulty_file_is_refused_with_its_line() {
         (one_page("step: allocator 0"), 9, "count from 1"),
         (one_page("One\n[2](registres)"), 10, "did you mean `registers`"),
         (one_page("[a](live-in)"), 9, "needs a line"),
+        (one_page("[line 2](fault late)"), 9, "needs a kind"),
         (one_page("```program\nret 1"), 9, "not closed"),
         (one_page("### Try\nreplace: a\nwith: b"), 10, "once, not 3 times"),
         (one_page("### Try\nreplace: a * b\n\n"), 11, "`with:`"),

@@ -1,8 +1,10 @@
 //! Holds what a lesson states against the compiler.
 
 use super::{Lesson, Mistake, Run, Scene};
+use crate::check::{Fault, FaultKind};
 use crate::error::suggest;
 use crate::report::Report;
+use crate::target::Dependency;
 use crate::{Compilation, Lines, Request, Settings, Verdict};
 
 /// [`crate::compile_with`], or one that reads more languages.
@@ -15,7 +17,7 @@ pub struct Fact {
     about: String,
 }
 
-const OF_THE_WHOLE: [&str; 17] = [
+const OF_THE_WHOLE: [&str; 18] = [
     "verdict",
     "least",
     "budget",
@@ -33,20 +35,56 @@ const OF_THE_WHOLE: [&str; 17] = [
     "edges",
     "spilled",
     "code",
+    "culprit",
 ];
 const OF_A_LINE: [&str; 2] = ["live-in", "live-out"];
 const OF_A_VALUE: [&str; 4] = ["register", "interval", "neighbours", "degree"];
 
+const KINDS_OF_FAULT: [&str; 8] =
+    ["value", "raw", "waw", "war", "order", "constraint", "mismatch", "unrestored"];
+
+/// One of [`KINDS_OF_FAULT`].
+fn kind_of(fault: &Fault) -> &'static str {
+    match fault.kind {
+        FaultKind::WrongValue { .. } => "value",
+        FaultKind::OpenHazard { dependency: Some(Dependency::Raw), .. } => "raw",
+        FaultKind::OpenHazard { dependency: Some(Dependency::Waw), .. } => "waw",
+        FaultKind::OpenHazard { dependency: Some(Dependency::War), .. } => "war",
+        FaultKind::OpenHazard { .. } => "order",
+        FaultKind::Constraint(_) => "constraint",
+        FaultKind::NotRestored(_) => "unrestored",
+        _ => "mismatch",
+    }
+}
+
+/// The line that wrote the wrong value, or that started the operation which is still open.
+fn culprit(compilation: &Compilation, fault: &Fault) -> Option<u32> {
+    let inst = match fault.kind {
+        FaultKind::WrongValue { writer, .. } => writer?,
+        FaultKind::OpenHazard { producer, .. } => producer,
+        _ => return None,
+    };
+    Some(compilation.code_lines[fault.function][inst])
+}
+
+fn list_lines(lines: impl Iterator<Item = u32>) -> String {
+    let mut lines: Vec<u32> = lines.collect();
+    lines.dedup();
+    lines.iter().map(|line| format!("line {line}")).collect::<Vec<_>>().join(", ")
+}
+
 impl Fact {
     pub(super) fn read(text: &str) -> Result<Fact, String> {
         let (name, about) = text.trim().split_once(' ').unwrap_or((text.trim(), ""));
-        let known = || OF_THE_WHOLE.into_iter().chain(OF_A_LINE).chain(OF_A_VALUE);
+        let known = || OF_THE_WHOLE.into_iter().chain(OF_A_LINE).chain(OF_A_VALUE).chain(["fault"]);
         if !known().any(|fact| fact == name) {
             Err(format!("there is no fact `{name}`{}", suggest(name, known())))
         } else if OF_A_LINE.contains(&name) && about.trim().parse::<u32>().is_err() {
             Err(format!("`{name}` needs a line of the program, as in `{name} 3`"))
         } else if OF_A_VALUE.contains(&name) && about.is_empty() {
             Err(format!("`{name}` needs a value's name, as in `{name} x`"))
+        } else if name == "fault" && !KINDS_OF_FAULT.contains(&about.trim()) {
+            Err(format!("`fault` needs a kind, one of {}", KINDS_OF_FAULT.join(", ")))
         } else if OF_THE_WHOLE.contains(&name) && !about.is_empty() {
             Err(format!("nothing may follow `{name}`"))
         } else {
@@ -61,6 +99,10 @@ impl Fact {
             "verdict" if compilation.verdict() == Verdict::Ok => return Ok("right".to_owned()),
             "verdict" => return Ok("wrong".to_owned()),
             "spilled" => return Ok(compilation.spilled().join(", ")),
+            "fault" => {
+                let faults = compilation.faults.iter().filter(|fault| kind_of(fault) == self.about);
+                return Ok(list_lines(faults.filter_map(|fault| compilation.line_of(fault))));
+            }
             "live-in" | "live-out" => return self.live_set(compilation, source),
             "least" => return Err("`least` is known only where the budget is refused".to_owned()),
             "budget" => stats.files[0].budget.into(),
@@ -116,6 +158,13 @@ impl Fact {
                 let has_it = compilation.output.lines().any(|line| has_phrase(line, code));
                 return (!has_it).then(|| format!("the final code has no `{code}`"));
             }
+            ("culprit", Ok(compilation)) => {
+                let lines = || compilation.faults.iter().filter_map(|fault| culprit(compilation, fault));
+                if lines().any(|line| items(stated) == [line.to_string()]) {
+                    return None;
+                }
+                Ok(list_lines(lines()))
+            }
             (_, Ok(compilation)) => self.answer(compilation, source),
             ("verdict", Err(_)) => Ok("refused".to_owned()),
             ("least", Err(crate::Error { remedy: Some((key, least)), .. })) if key.starts_with("regs") => {
@@ -166,19 +215,34 @@ impl Scene {
         })
     }
 
+    /// Whether it says what is wrong with its code, and not only that something is.
+    pub fn names_faults(&self) -> bool {
+        self.claims().any(|(_, fact, _)| fact.name == "fault")
+    }
+
+    /// A fault of a kind that no claim accounts for.
+    fn unnamed_fault(&self, compilation: &Compilation) -> Option<String> {
+        let is_named = |fault: &&Fault| {
+            self.claims().any(|(_, fact, _)| fact.name == "fault" && fact.about == kind_of(fault))
+        };
+        let fault = compilation.faults.iter().find(|fault| !is_named(fault))?;
+        Some(format!("no `fault {}` claim covers this: {}", kind_of(fault), compilation.explain(fault)))
+    }
+
     fn check(&self, compile: Compiler) -> Vec<Mistake> {
         let example = &self.example;
         let request = Request { allocated: example.allocated.as_deref(), ..Request::default() };
         let compiled = compile(&example.source, &example.settings, &request);
         let foreseen = self.claims().any(|(_, fact, _)| fact.name == "verdict" || fact.name == "least");
         let surprise = match &compiled {
-            Err(error) => Some(format!("the example is refused: {error}")),
-            Ok(compilation) if compilation.verdict() == Verdict::Wrong => {
+            Err(error) if !foreseen => Some(format!("the example is refused: {error}")),
+            Ok(compilation) if self.names_faults() => self.unnamed_fault(compilation),
+            Ok(compilation) if compilation.verdict() == Verdict::Wrong && !foreseen => {
                 Some("the example's code is wrong, and no `[wrong](verdict)` says so".to_owned())
             }
-            Ok(_) => None,
+            _ => None,
         };
-        if let Some(message) = surprise.filter(|_| !foreseen) {
+        if let Some(message) = surprise {
             return vec![Mistake { line: self.line, message }];
         }
         let mistake = |(stated, fact, line): (&str, &Fact, usize)| {

@@ -13,6 +13,7 @@ pub use read::is_lesson;
 
 use crate::Settings;
 use crate::link::Link;
+use crate::report::Subject;
 
 #[derive(Debug, Default)]
 pub struct Lesson {
@@ -76,7 +77,12 @@ impl Lesson {
 
     /// The link that opens the lesson at a bookmark.
     pub fn link(&self, bookmark: Bookmark) -> Link {
-        let Example { source, allocated, settings, mut view } = self.scene(bookmark).example.clone();
+        let scene = self.scene(bookmark);
+        let Example { source, allocated, settings, mut view } = scene.example.clone();
+        if scene.names_faults() {
+            let first = serde_json::to_value(Subject::Fault(0)).expect("a subject is plain data");
+            view.insert("selection".to_owned(), first);
+        }
         let bookmark = serde_json::to_value(self.nearest(bookmark)).expect("a bookmark is plain data");
         view.insert("bookmark".to_owned(), bookmark);
         let lesson = Some(self.text.clone());
@@ -112,3 +118,7 @@ pub const BUILT_IN: [(&str, &str, &str); 12] = [
     ("hazards", "Hazards", "Results that land late, and sources that are read late."),
     ("occupancy", "Occupancy and unrolling", "On a GPU, registers cost waves."),
 ];
+
+/// A lesson outside the course, with an exhibit on each page.
+pub const MUSEUM: (&str, &str, &str) =
+    ("museum", "Bug museum", "Wrong code from Mesa, LLVM and Wasmtime, and how each fault is mended.");
