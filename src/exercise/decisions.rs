@@ -158,7 +158,11 @@ pub(super) fn Decisions(PartProps { store, reply, onact, tools, .. }: &PartProps
             .map(phrase)
             .unwrap_or_default();
         let (answers, chosen, verb) = (answers.clone(), chosen.setter(), question.hint.verb);
-        let text = format!("{} The allocator's own choice: {hinted}.", rule(verb));
+        // The moment comes from another worker, and may still be that of the last question.
+        let figures =
+            store.moment().and_then(|moment| moment.hint.clone()).filter(|hint| hint.0 == question.event);
+        let reason = figures.map_or(rule(verb).to_owned(), |hint| hint.1);
+        let text = format!("{reason} The allocator's own choice: {hinted}.");
         let is_new = reply.text != text;
         let onact = onact.clone();
         move |_| {

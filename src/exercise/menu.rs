@@ -3,7 +3,8 @@
 use regscope_core::exercise::{Exercise, Goal, Kind, Part, Recipe, Size};
 use regscope_core::link::Link;
 use regscope_core::settings::Choice;
-use web_sys::HtmlInputElement;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 use super::Props;
@@ -46,7 +47,13 @@ fn number_field(
 }
 
 fn start(label: &'static str, disabled: bool, onclick: Callback<MouseEvent>) -> Html {
-    html! { <button class="go" popovertarget="practise" popovertargetaction="hide" {disabled} {onclick}>{label}</button> }
+    // Not `popovertarget`: the click takes this button out of the page before the browser acts on that.
+    let onclick = onclick.reform(|click| {
+        let menu = gloo::utils::document().get_element_by_id("practise");
+        _ = menu.map(|menu| menu.unchecked_into::<HtmlElement>().hide_popover());
+        click
+    });
+    html! { <button class="go" {disabled} {onclick}>{label}</button> }
 }
 
 #[component]
@@ -93,7 +100,7 @@ fn ThisProgram(Props { store, open }: &Props) -> Html {
     let link: Link = Exercise { goal, ..(*draft).clone() }.set_on(store.link());
 
     // It is tried before it is offered.
-    let trial = Work { exercise: link.exercise.clone(), ..store.work.clone() };
+    let trial = Work { exercise: link.exercise.clone(), allocated: None, ..store.work.clone() };
     let (answer, _) = use_answer(trial.job(Task::Compile));
     let (is_sound, remark) = match answer.as_deref() {
         Some(Answer::Refused(problem)) => (false, format!("This makes no exercise: {problem}.")),

@@ -27,6 +27,7 @@ test("a student finishes by a route of their own, and is refused on the way", as
   const allocators = await app.pane("Allocated").innerText();
   await openMenu(app, PROGRAM, []);
   await app.button("Practise this program").click();
+  await expect(app.page.getByRole("dialog", { name: "Practise" })).toBeHidden();
   await expectCovered(app, "Live intervals", "Interference", "Allocated");
   await expect(app.page.locator(".figure, .why, .controls")).toHaveCount(0);
   await app.editor.pressSequentially("locked");

@@ -74,6 +74,34 @@ fn liveness_needs_a_second_pass_for_a_loop() {
 }
 
 #[test]
+fn liveness_takes_more_passes_from_the_top() {
+    let steps = walk(SUM, "liveness-order=top-down", Walk::Liveness);
+    assert_eq!(
+        steps.sentences()[1],
+        "Line 2, `s = 0`: it writes s and reads nothing, so in is {}; out is {}, from line 4."
+    );
+    let passes = |steps: &Steps| steps.moment(usize::MAX).0.chapters.len();
+    assert!(passes(&steps) > passes(&walk(SUM, "", Walk::Liveness)));
+}
+
+#[test]
+fn spill_costs_and_temporaries_are_spelled_for_a_reader() {
+    let steps = walk(CROWDED, "regs=2", Walk::Allocation);
+    assert!(tray(&steps.moment(0).0, "Spill cost / degree").contains(&"d never worth spilling".to_owned()));
+    let (_, report) = at(&steps, "Round 2");
+    let reload = report.rows.iter().find(|row| row.text.contains("reload")).unwrap();
+    assert_eq!(reload.text.matches('@').count(), 1, "{}", reload.text);
+}
+
+#[test]
+fn a_hint_has_the_numbers_of_its_node() {
+    let request = Request { trace: true, ask: true, ..Request::default() };
+    let compilation = compile_with(CROWDED, &Settings::parse("regs=2").unwrap(), &request).unwrap();
+    let (moment, _) = Steps::new(compilation, CROWDED, Walk::Allocation).unwrap().moment(0);
+    assert_eq!(moment.hint.unwrap().1, "d has 1 neighbour, fewer than 2: push it.");
+}
+
+#[test]
 fn lines_can_count_from_zero() {
     let steps = walk(SUM, "lines-from=0", Walk::Liveness);
     assert!(steps.sentences()[1].starts_with("Line 6, `ret s`"));
@@ -85,6 +113,7 @@ fn lines_can_count_from_zero() {
 fn the_liveness_walk_ends_at_the_real_live_sets() {
     for seed in programs(80) {
         let (source, settings) = case(seed, "linear");
+        let settings = settings.with("liveness-order", if seed % 3 == 0 { "top-down" } else { "bottom-up" });
         let steps = try_walk(&source, &settings, Walk::Liveness).unwrap();
         let mut found = Vec::new();
         for (step, sentence) in steps.sentences().iter().enumerate() {

@@ -42,7 +42,7 @@ pub fn Interference(props: &Props) -> Html {
             } else {
                 <graph::Graph shown={shown.clone()} {onkeydown} />
             }
-            <p class="caption">{&shown.caption}</p>
+            <p class="caption">if !focus.report.files.is_empty() { {&shown.caption} }</p>
             <Trays beside={Beside::Interference} />
         </>
     }

@@ -158,7 +158,8 @@ impl Drawing<'_> {
             _ if self.by_register && self.focus.moment.is_none() => "mem",
             _ => "",
         };
-        let upright = heads.iter().all(|head| width_of(label(*head)).max(width_of("r10")) < self.pitch);
+        let upright = heads.iter().all(|head| width_of(label(*head)).max(width_of("r1")) < self.pitch);
+        let fits_below = |place: &str| width_of(place) < self.pitch;
         let heading = |column: usize| {
             let (head, x) = (heads[column], self.centre(column));
             let lit = head.is_some_and(|head| self.focus.is_on(head)).then_some("lit");
@@ -171,7 +172,7 @@ impl Drawing<'_> {
                 <g {class} {transform} data-subject={head.map(tag)}>
                     <text>{label(head)}</text>
                     if let (true, Some(Subject::Value(value))) = (upright, head) {
-                        <text class="place" y="16">{report.place_name(value)}</text>
+                        <text class="place" y="16">{Some(report.place_name(value)).filter(|name| fits_below(name))}</text>
                     }
                 </g>
             }

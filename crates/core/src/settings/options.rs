@@ -61,6 +61,7 @@ choices! {
     Arrays { Fit "fit", Registers "registers", Memory "memory" }
     M0 { Virtual "virtual", Physical "physical" }
     FirstLine { One "1", Zero "0" }
+    LivenessOrder { BottomUp "bottom-up", TopDown "top-down" }
     Base { Target "target", Zero "0", One "1" }
     Simd { Narrow "8", Wide "16" }
     Scope { Dataflow "dataflow", Block "block", Eager "eager", Written "written" }
@@ -141,6 +142,8 @@ options! {
     m0 "m0": M0 = M0::Virtual, [], "Whether M0 is a virtual register, so that identical copies into it merge, or a physical one.";
     simd "simd": Simd = Simd::Narrow, [], "At 16, each value takes two hardware registers of the main file.";
     lines_from "lines-from": FirstLine = FirstLine::One, [], "Count the source's lines from 1 or from 0, in the panes and in the steps.";
+    liveness_order "liveness-order": LivenessOrder = LivenessOrder::BottomUp, [],
+        "The order in which the steps of liveness visit the code. Top-down takes more passes to reach the same sets.";
     registers_from "registers-from": Base = Base::Target, [], "Count the main file's registers as the target does, from 0, or from 1.";
     scope "scope": Scope = Scope::Dataflow, [],
         "Where waits go: where dataflow needs them, also at each block's start, after every slow instruction, or only where they are written.";

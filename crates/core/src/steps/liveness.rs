@@ -1,4 +1,4 @@
-//! The liveness fixed point as a textbook finds it: passes from the last instruction to the first,
+//! The liveness fixed point as a textbook finds it: passes over the instructions, up or down,
 //! until one changes nothing. The compiler works on whole blocks, and ends at the same sets.
 
 use smallvec::smallvec;
@@ -13,6 +13,7 @@ use crate::error::{Error, Result, counted};
 use crate::ir::Var;
 use crate::limits;
 use crate::report::{Edge, Place, Report, Scene, Stretch, ValueIds};
+use crate::settings::LivenessOrder;
 
 /// Sets only grow, so a step keeps just what it adds.
 #[derive(Default)]
@@ -24,13 +25,15 @@ struct Step {
 }
 
 pub struct Player {
+    goes_down: bool,
     functions: Vec<(Scene, Points)>,
     steps: Vec<Step>,
 }
 
 impl Player {
     pub fn new(compilation: &Compilation, source: &str, script: &mut Script) -> Result<Player> {
-        let mut player = Player { functions: Vec::new(), steps: Vec::new() };
+        let goes_down = compilation.config.options.liveness_order == LivenessOrder::TopDown;
+        let mut player = Player { goes_down, functions: Vec::new(), steps: Vec::new() };
         for (function, scene) in Scene::of_input(compilation, source).into_iter().enumerate() {
             let points = Points::of(compilation, &scene);
             player.functions.push((scene, points));
@@ -44,34 +47,45 @@ impl Player {
         let body = &scene.function().body;
         let mut sets: Sets = vec![Default::default(); body.len()];
         let mut live = LiveSet::new(scene.function().vars.len());
+        let (mut order, way) = (points.insts.clone(), if self.goes_down { "down" } else { "up" });
+        if !self.goes_down {
+            order.reverse();
+        }
         for pass in 1.. {
             let mut changes = Vec::new();
-            for &at in points.insts.iter().rev() {
+            for &at in &order {
                 let flowing_in = points.successors[at].iter().flat_map(|&next| &sets[next].0);
                 live.assign(&flowing_in.copied().collect::<Vec<_>>());
-                let (before, mut after) = (live.before(&body[at]), live.vars().to_vec());
+                let mut after = live.vars().to_vec();
                 after.sort_unstable();
+                // Going down, in comes first, and so is made from the last pass's out.
+                if self.goes_down {
+                    live.assign(&sets[at].1);
+                }
+                let before = live.before(&body[at]);
                 let gained = |new: &[Var], old: &[Var]| -> Vec<Var> {
                     new.iter().copied().filter(|var| old.binary_search(var).is_err()).collect()
                 };
                 let (gained_in, gained_out) = (gained(&before, &sets[at].0), gained(&after, &sets[at].1));
                 sets[at] = (before, after);
-                // A later pass stops only where something changes. In is made from out alone.
-                if pass == 1 || !gained_out.is_empty() {
+                // A later pass stops only where something changes.
+                if pass == 1 || !gained_in.is_empty() || !gained_out.is_empty() {
                     let step = Step { function, inst: Some(at), gained_in, gained_out };
-                    changes.push((tell(scene, points, &sets, at, &step, pass), step));
+                    changes.push((tell(scene, points, &sets, at, &step, pass, self.goes_down), step));
                 }
             }
             let is_last = pass > 1 && changes.is_empty();
             script.open(format!("Pass {pass}{of_function}"));
             script.sentences.push(match pass {
                 1 => format!(
-                    "Pass 1{of_function} starts with every set empty, and goes up through {}.",
+                    "Pass 1{of_function} starts with every set empty, and goes {way} through {}.",
                     counted(points.insts.len(), "instruction")
                 ),
                 _ if is_last => format!("Pass {pass}{of_function} changes no set: this is the fixed point."),
                 _ => {
-                    format!("Pass {pass}{of_function} goes up again, since a set that grew may feed another.")
+                    format!(
+                        "Pass {pass}{of_function} goes {way} again, since a set that grew may feed another."
+                    )
                 }
             });
             self.steps.push(Step { function, ..Step::default() });
@@ -116,7 +130,15 @@ impl Player {
     }
 }
 
-fn tell(scene: &Scene, points: &Points, sets: &Sets, at: usize, step: &Step, pass: usize) -> String {
+fn tell(
+    scene: &Scene,
+    points: &Points,
+    sets: &Sets,
+    at: usize,
+    step: &Step,
+    pass: usize,
+    goes_down: bool,
+) -> String {
     let inst = &scene.function().body[at];
     let [live_in, live_out] = [&sets[at].0, &sets[at].1].map(|vars| set(names(scene, vars)));
     let [written, read] = [inst.def_vars().collect::<Vec<_>>(), inst.arg_vars().collect()]
@@ -125,6 +147,7 @@ fn tell(scene: &Scene, points: &Points, sets: &Sets, at: usize, step: &Step, pas
     let out = match pass {
         _ if points.successors[at].is_empty() => "nothing follows, so out is {}".to_owned(),
         1 => format!("out is {live_out}, from {successors}"),
+        _ if step.gained_out.is_empty() => format!("out stays {live_out}"),
         _ => format!("out gains {} from {successors}", list(names(scene, &step.gained_out))),
     };
     let verb = match pass {
@@ -133,7 +156,9 @@ fn tell(scene: &Scene, points: &Points, sets: &Sets, at: usize, step: &Step, pas
         _ => "grows to",
     };
     let (label, text) = (&points.labels[at], &points.texts[at]);
-    format!("Line {label}, `{text}`: {out}; it writes {written} and reads {read}, so in {verb} {live_in}.")
+    let inward = format!("it writes {written} and reads {read}, so in {verb} {live_in}");
+    let [first, second] = if goes_down { [inward, out] } else { [out, inward] };
+    format!("Line {label}, `{text}`: {first}; {second}.")
 }
 
 /// Cuts the bars, the pressure and the edges down to what the sets say so far.

@@ -146,6 +146,10 @@ impl Steps {
             chapters: chapters.iter().filter(|chapter| chapter.first <= last).cloned().collect(),
             ..Moment::default()
         };
+        if let (Player::Allocation(player), Some(question)) = (&self.player, &compilation.question) {
+            let step = player.step_of_hint(compilation, question);
+            moment.hint = step.map(|step| (question.event, sentences[step].clone()));
+        }
         let partial = match &self.player {
             Player::Liveness(player) => Some(player.show(compilation, &mut moment)),
             _ if step == sentences.len() - 1 => None,

@@ -32,6 +32,8 @@ pub struct Moment {
     /// last trip. Those that are yet to be read are in brackets.
     pub awaited: Vec<String>,
     pub table: LiveTable,
+    /// In an exercise: the open question's event, and the sentence for the move that it hints at.
+    pub hint: Option<(usize, String)>,
 }
 
 /// A run of steps, such as a round or a pass.

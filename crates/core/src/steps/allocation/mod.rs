@@ -10,13 +10,13 @@ use std::rc::Rc;
 use cranelift_entity::SecondaryMap;
 
 use self::replay::Replay;
-use super::words::{list, of_function};
+use super::words::{list, of_function, register};
 use super::{Moment, Script};
 use crate::Compilation;
-use crate::alloc::{Event, Member, RoundRecord, node_names};
-use crate::analysis::{Intervals, Position, Range};
+use crate::alloc::{Event, Member, Question, RoundRecord, Verb, node_names};
+use crate::analysis::{Block, Intervals, Position, Range};
 use crate::error::{Result, counted};
-use crate::ir::{Function, Var};
+use crate::ir::{Function, Inst, Var};
 use crate::report::{Report, Scene};
 use crate::settings::Allocator;
 use crate::target::{Class, Reg};
@@ -40,6 +40,8 @@ pub struct Round {
     hulls: SecondaryMap<Var, Option<Range>>,
     neighbours: SecondaryMap<Var, Vec<Var>>,
     edges: usize,
+    /// A spill cost above this is no count of mentions, but marks a value that is used at once.
+    highest_true_cost: f32,
     /// For `ssa`, the positions at which each variable is written.
     definitions: SecondaryMap<Var, Vec<u32>>,
 }
@@ -100,6 +102,30 @@ impl Player {
         self.steps.partition_point(|step| step.event < event).saturating_sub(1)
     }
 
+    /// The step that tells the hinted move, if that is what the allocator does next.
+    pub fn step_of_hint(&self, compilation: &Compilation, question: &Question) -> Option<usize> {
+        let Question { event, hint, offers, .. } = question;
+        let hinted = offers.iter().find(|offer| offer.answer == *hint)?.node;
+        let step = self.steps.partition_point(|step| step.event < *event);
+        let is_hinted = match (hint.verb, &compilation.events[self.steps.get(step)?.event]) {
+            (Verb::Simplify, &Event::Simplify { node, .. })
+            | (Verb::Freeze, &Event::Freeze { node })
+            | (Verb::Spill, &(Event::Candidate { node, .. } | Event::GiveUp { node, .. })) => node == hinted,
+            (Verb::Coalesce, &Event::Coalesce { node, into, .. }) => {
+                let is_other = |end: u32| {
+                    Some(&self.rounds[self.steps[step].round].names[end as usize]) == hint.other.as_ref()
+                };
+                node == hinted && is_other(into) || into == hinted && is_other(node)
+            }
+            (Verb::Coalesce, &Event::Fix { node, base, .. })
+            | (Verb::Color, &Event::Assign { node, base }) => {
+                node == hinted && hint.other == Some(register(compilation, base))
+            }
+            _ => false,
+        };
+        is_hinted.then_some(step)
+    }
+
     pub fn show(&self, compilation: &Compilation, moment: &mut Moment) -> Report {
         let (step, events) = (&self.steps[moment.step], &compilation.events);
         let round = &self.rounds[step.round];
@@ -120,7 +146,24 @@ fn result(compilation: &Compilation) -> String {
     format!("The result uses {registers}, with {spilled} spilled.")
 }
 
+/// Every operand of the code, weighted by loop depth.
+fn all_mentions(scene: &Scene) -> f32 {
+    let in_block = |(index, block): (usize, &Block)| {
+        let operands: usize = scene.function().body[block.insts()].iter().map(Inst::operand_count).sum();
+        operands as f32 * scene.flow.loops.weight(index)
+    };
+    scene.flow.cfg.blocks.iter().enumerate().map(in_block).sum()
+}
+
 impl Round {
+    /// What stands in place of a spill cost that is not a real one.
+    fn cost_in_words(&self, cost: f32) -> Option<&'static str> {
+        match cost.is_finite() {
+            true => (cost > self.highest_true_cost).then_some("never worth spilling"),
+            false => Some("impossible to spill"),
+        }
+    }
+
     fn new(
         compilation: &Compilation,
         input: &Rc<Scene>,
@@ -141,6 +184,8 @@ impl Round {
                 let mut code = code.clone();
                 for (info, member) in code.vars.values_mut().zip(stand_for) {
                     info.name = node_names(&[vec![*member]], |var| original.name_of(var)).remove(0);
+                    // Temporaries spell out even the default class, which would print as `a@1@r`.
+                    info.class = info.class.filter(|&class| class != Class(0));
                 }
                 for (vars, name) in nodes.iter().zip(&names).filter(|(vars, _)| vars.len() == 1) {
                     code.vars[vars[0]].name.clone_from(name);
@@ -177,7 +222,10 @@ impl Round {
         {
             inst.def_vars().for_each(|var| definitions[var].push(Position::write(at)));
         }
+        let highest_true_cost =
+            if compilation.graph.is_some() { f32::INFINITY } else { all_mentions(&scene) };
         Ok(Round {
+            highest_true_cost,
             definitions,
             hulls,
             function,

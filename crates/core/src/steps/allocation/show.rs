@@ -114,7 +114,7 @@ impl View<'_> {
         };
         let cost = |&Degree { node, degree, cost }: &Degree| {
             let detail = match degree {
-                _ if cost.is_infinite() => "never".to_owned(),
+                _ if let Some(words) = replay.round.cost_in_words(cost) => words.to_owned(),
                 0 => format!("{}/0", figure(cost)),
                 _ => format!("{}/{degree} = {}", figure(cost), figure(cost / degree as f32)),
             };

@@ -53,7 +53,7 @@ impl Replay<'_> {
                 name(node),
                 self.neighbours(node, degree),
                 counted(colors, "colour"),
-                price(cost, degree),
+                self.price(cost, degree),
             ),
             Event::Coalesce { node, into, test, significant, colors, .. } => {
                 let reason = match test {
@@ -281,18 +281,20 @@ impl Replay<'_> {
                 format!(
                     "Nothing can be simplified: {name} has {} and {}, so {fate}.",
                     self.neighbours(node, degree),
-                    price(cost, degree)
+                    self.price(cost, degree)
                 )
             }
         }
     }
-}
 
-fn price(cost: f32, degree: u32) -> String {
-    match cost.is_finite() {
-        true => {
-            format!("costs {} to spill, or {} a neighbour", figure(cost), figure(cost / degree.max(1) as f32))
+    fn price(&self, cost: f32, degree: u32) -> String {
+        match self.round.cost_in_words(cost) {
+            Some(words) => format!("is {words}"),
+            None => format!(
+                "costs {} to spill, or {} a neighbour",
+                figure(cost),
+                figure(cost / degree.max(1) as f32)
+            ),
         }
-        false => "cannot be spilled".to_owned(),
     }
 }
