@@ -31,6 +31,8 @@ pub const GRAPH_EDGES: usize = 1_000_000;
 pub const COMPILE_STEPS: u64 = 50_000;
 /// Simulator steps under `run`.
 pub const RUN_STEPS: u64 = 10_000_000;
+/// Simulator steps in the debugger.
+pub const DEBUG_STEPS: usize = 100_000;
 /// Instructions, and values, of a program that is walked through step by step.
 pub const STEPPED: usize = 2000;
 /// Steps of the walk to the liveness fixed point.

@@ -110,16 +110,7 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
     let memory_operands = config.options.memory_operands || flaws.is_some();
     let mut faults = flaws.unwrap_or_default();
     faults.extend(check::check(checked_against, &code, &machine, memory_operands));
-    let is_uniform = |position: usize| {
-        let var = input.entry().params()[position].var().map(|var| &input.entry().vars[var]);
-        var.is_some_and(|var| var.uniform || machine.is_per_wave(machine.class_of(var)))
-    };
-    let world = World::new(
-        &read,
-        is_uniform,
-        request.inputs,
-        is_machine_code || config.options.language == Language::Tgsi,
-    )?;
+    let world = World::of_compile(&read, &input, &machine, config.options.language, request.inputs)?;
     let steps = request.steps.unwrap_or(limits::COMPILE_STEPS + 2 * code.instructions().count() as u64);
     let expected = sim::run(&read, &machine, &world, false, steps);
     let actual = sim::run(&code, &machine, &world, true, steps);

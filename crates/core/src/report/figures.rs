@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::Problem;
-use crate::Settings;
 use crate::compilation::{Compilation, Verdict};
 use crate::pipeline::{Request, compile_with};
 use crate::settings::{Allocator, Choice};
 use crate::stats::Stats;
 use crate::target::{Remedy, Target};
+use crate::{Config, Settings};
 
 /// The search for a budget without spills gives up after this many compiles.
 const MOST_TRIES: usize = 16;
@@ -84,22 +84,47 @@ pub(super) fn gain(stats: &Stats) -> Option<Gain> {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Outcome {
     pub right: bool,
+    /// Whether the run ended, without which its cycles say little.
+    pub finished: bool,
+    /// Whether the settings in [`FORCING`] did not fit, and were left out.
+    pub unforced: bool,
     pub figures: Vec<Figure>,
+}
+
+impl Outcome {
+    pub(crate) fn of(compilation: &Compilation, unforced: bool) -> Outcome {
+        let (right, finished) = (compilation.verdict() == Verdict::Ok, compilation.actual.finished);
+        Outcome { right, finished, unforced, figures: figures(compilation) }
+    }
 }
 
 pub type Comparison = Result<Outcome, Problem>;
 
+/// The settings that make an allocator's decisions for it.
+pub const FORCING: [&str; 4] = ["moves", "force-order", "force-spill", "force-color"];
+
+/// Compiles, without the forced decisions if they do not fit. Also says whether they were left out.
+pub(crate) fn compile_fitting(
+    source: &str,
+    settings: &Settings,
+    request: &Request,
+) -> crate::Result<(Compilation, bool)> {
+    compile_with(source, settings, request).map(|compilation| (compilation, false)).or_else(|error| {
+        let given = Config::resolve(source, settings)?.options.spelled_out();
+        if FORCING.iter().all(|key| given.get(key) == Some("none")) {
+            return Err(error);
+        }
+        let unforced = FORCING.iter().fold(settings.clone(), |settings, key| settings.with(key, "none"));
+        Ok((compile_with(source, &unforced, request)?, true))
+    })
+}
+
 /// The outcome for each of [`Allocator::VALUES`].
 pub fn compare_allocators(source: &str, settings: &Settings, request: &Request) -> Vec<Comparison> {
-    let outcome = |allocator: &Allocator| match compile_with(
-        source,
-        &settings.clone().with("allocator", allocator.word()),
-        request,
-    ) {
-        Ok(compilation) => {
-            Ok(Outcome { right: compilation.verdict() == Verdict::Ok, figures: figures(&compilation) })
-        }
-        Err(error) => Err(Problem::new(error, source)),
+    let outcome = |allocator: &Allocator| {
+        compile_fitting(source, &settings.clone().with("allocator", allocator.word()), request)
+            .map(|(compilation, unforced)| Outcome::of(&compilation, unforced))
+            .map_err(|error| Problem::new(error, source))
     };
     Allocator::VALUES.iter().map(outcome).collect()
 }

@@ -27,7 +27,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub use blocks::Block;
-pub use figures::{Comparison, Figure, Gain, budget_without_spills, compare_allocators};
+pub(crate) use figures::compile_fitting;
+pub use figures::{Comparison, FORCING, Figure, Gain, Outcome, budget_without_spills, compare_allocators};
+pub(crate) use passes::hunks;
 pub use passes::{Change, PassLine, PassReport};
 pub use problem::Problem;
 pub(crate) use scene::Scene;

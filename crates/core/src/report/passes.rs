@@ -1,6 +1,6 @@
 //! The code after each pass, set against the code before it.
 
-use imara_diff::{Algorithm, Diff, InternedInput};
+use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 use serde::{Deserialize, Serialize};
 
 use crate::Lines;
@@ -51,12 +51,19 @@ impl PassReport {
     }
 }
 
-fn merged(before: &[PassLine], after: &[PassLine]) -> Vec<PassLine> {
+/// The runs of lines in which two texts differ.
+pub(crate) fn hunks(before: &[&str], after: &[&str]) -> Vec<Hunk> {
     let mut input = InternedInput::default();
-    input.update_before(before.iter().map(|line| line.text.as_str()));
-    input.update_after(after.iter().map(|line| line.text.as_str()));
+    input.update_before(before.iter().copied());
+    input.update_after(after.iter().copied());
+    Diff::compute(Algorithm::Myers, &input).hunks().collect()
+}
+
+fn merged(before: &[PassLine], after: &[PassLine]) -> Vec<PassLine> {
+    let [old, new] =
+        [before, after].map(|lines| lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>());
     let (mut lines, mut done) = (Vec::new(), 0);
-    for hunk in Diff::compute(Algorithm::Myers, &input).hunks() {
+    for hunk in hunks(&old, &new) {
         lines.extend_from_slice(&after[done..hunk.after.start as usize]);
         done = hunk.after.end as usize;
         for (side, range, change) in

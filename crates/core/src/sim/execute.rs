@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::scalar::Scalar;
-use super::timing::{Issue, Meeting, Plan, Timing};
+use super::timing::{Issue, Meeting, Outstanding, Plan, Timing};
 use super::world::{World, digest, mix, small_float, small_int, texel, uniform_address};
 use super::{LANES, Lanes, Output, Run};
 use crate::ir::{
@@ -19,9 +19,9 @@ const STACK_CELLS: usize = 1 << 22;
 /// The program counter of a lane that has left the function.
 const DONE: usize = usize::MAX;
 
-type Values = SmallVec<[Lanes; 4]>;
+pub(crate) type Values = SmallVec<[Lanes; 4]>;
 
-fn lanes(mask: u8) -> impl Iterator<Item = usize> {
+pub(crate) fn lanes(mask: u8) -> impl Iterator<Item = usize> {
     (0..LANES).filter(move |lane| mask >> lane & 1 == 1)
 }
 
@@ -66,6 +66,9 @@ pub struct Simulator<'a> {
     timing: Option<Timing<'a>>,
     /// Set while a load runs ahead of a barrier, and so sees the words before the last stores.
     reads_old_memory: bool,
+    /// The arguments as the last instruction that did not wait saw them.
+    misread: Option<Values>,
+    steps: u64,
     run: Run,
 }
 
@@ -105,11 +108,15 @@ impl<'a> Simulator<'a> {
             symbols: program.symbols.values().map(|name| (digest(name), uniform_address(name))).collect(),
             timing,
             reads_old_memory: false,
+            misread: None,
+            steps: 0,
             run: Run::default(),
         }
     }
 
-    fn reset(&mut self) {
+    /// Puts a quad at the start, with these inputs in place of the world's.
+    pub(crate) fn start(&mut self, inputs: &[Lanes]) {
+        self.steps = 0;
         self.cells.clone_from(&self.unwritten_registers);
         self.frames.clear();
         self.memory.clear();
@@ -118,16 +125,30 @@ impl<'a> Simulator<'a> {
         let per_instruction = || self.program.functions.iter().map(|function| function.body.len());
         self.run.stalls = per_instruction().map(|len| vec![0; len]).collect();
         self.run.counts = per_instruction().map(|len| vec![0; len]).collect();
+        self.enter(0, ALL, inputs);
     }
 
     /// Runs one quad from the start, with these inputs in place of the world's.
     pub fn run(&mut self, inputs: &[Lanes], step_limit: u64) -> Run {
-        self.reset();
-        self.enter(0, ALL, inputs);
-        let mut steps = 0;
-        while let Some(frame) =
-            self.frames.last_mut().filter(|_| steps < step_limit && self.cells.len() < STACK_CELLS)
+        self.start(inputs);
+        while self.steps < step_limit
+            && let Some(issue) = self.upcoming()
         {
+            self.take(issue);
+        }
+        self.finish()
+    }
+
+    pub(crate) fn finish(&mut self) -> Run {
+        Run { finished: self.frames.is_empty(), cycles: self.cycles(), ..std::mem::take(&mut self.run) }
+    }
+
+    /// Passes labels and returns from functions, up to the instruction that runs next.
+    #[inline(always)]
+    pub(crate) fn upcoming(&mut self) -> Option<Issue> {
+        loop {
+            let depth = self.frames.len();
+            let frame = self.frames.last_mut().filter(|_| self.cells.len() < STACK_CELLS)?;
             let [a, b, c, d] = frame.pcs;
             let (function, pc) = (frame.function, a.min(b).min(c.min(d)));
             let Some(inst) = self.program.functions[function].body.get(pc) else {
@@ -142,16 +163,41 @@ impl<'a> Simulator<'a> {
                 *given = self.run.outputs[lane].len() as u32;
             }
             if inst.op.is_instruction() {
-                steps += 1;
-                self.run.counts[function][pc] += 1;
-                self.step(inst, Issue { function, inst: pc, depth: self.frames.len(), mask, outputs });
+                return Some(Issue { function, inst: pc, depth, mask, outputs });
             }
         }
-        Run {
-            finished: self.frames.is_empty(),
-            cycles: self.timing.as_ref().map_or(steps, |timing| timing.clock),
-            ..std::mem::take(&mut self.run)
-        }
+    }
+
+    /// Runs the instruction that [`Self::upcoming`] gave.
+    #[inline(always)]
+    pub(crate) fn take(&mut self, issue: Issue) {
+        self.steps += 1;
+        self.run.counts[issue.function][issue.inst] += 1;
+        self.step(&self.program.functions[issue.function].body[issue.inst], issue);
+    }
+
+    /// As [`Self::take`], and returns the arguments as the instruction saw them, stale or not.
+    pub(crate) fn take_watching(&mut self, issue: Issue) -> Values {
+        let args = self.args(&self.program.functions[issue.function].body[issue.inst]);
+        self.misread = None;
+        self.take(issue);
+        self.misread.take().unwrap_or(args)
+    }
+
+    pub(crate) fn cycles(&self) -> u64 {
+        self.timing.as_ref().map_or(self.steps, |timing| timing.clock)
+    }
+
+    pub(crate) fn so_far(&self) -> &Run {
+        &self.run
+    }
+
+    pub(crate) fn outstanding(&self) -> Vec<Outstanding> {
+        self.timing.as_ref().map(Timing::outstanding).unwrap_or_default()
+    }
+
+    pub(crate) fn register(&self, reg: Reg) -> Lanes {
+        self.cells.get(reg.index()).copied().unwrap_or_default()
     }
 
     fn frame(&self) -> &Frame {
@@ -201,7 +247,8 @@ impl<'a> Simulator<'a> {
         }
     }
 
-    fn read(&self, operand: Operand) -> Lanes {
+    /// An operand of the function that is running.
+    pub(crate) fn read(&self, operand: Operand) -> Lanes {
         self.cell(operand).map_or([operand.literal().unwrap_or(0); LANES], |cell| self.cells[cell])
     }
 
@@ -263,6 +310,7 @@ impl<'a> Simulator<'a> {
         self.reads_old_memory = meetings.iter().any(|meeting| meeting.dependency == Dependency::Order);
         self.execute(inst, &args, issue);
         self.reads_old_memory = false;
+        self.misread = Some(args);
         for (meeting, earlier) in meetings.iter().zip(earlier) {
             let (seen, right) = match meeting.dependency {
                 Dependency::Raw => (meeting.before, earlier),
@@ -279,7 +327,7 @@ impl<'a> Simulator<'a> {
                 .find(|&lane| seen[lane] != right[lane])
                 .filter(|_| is_first && self.run.stale.len() < 100)
             {
-                self.run.stale.push(meeting.stale(issue, seen[lane], right[lane]));
+                self.run.stale.push(meeting.stale(issue, lane, seen[lane], right[lane]));
             }
             match meeting.dependency {
                 Dependency::Waw => self.store(cell(meeting), earlier, shared(meeting)),

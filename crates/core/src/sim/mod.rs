@@ -12,6 +12,8 @@ mod world;
 use serde::{Deserialize, Serialize};
 
 pub use self::execute::Simulator;
+pub(crate) use self::execute::{Values, lanes};
+pub(crate) use self::timing::Issue;
 pub use self::world::{UNIFORM_STRIDE, World, uniform_address, uniforms};
 use crate::ir::Program;
 use crate::target::{Dependency, Machine, Reg};
@@ -35,8 +37,11 @@ pub struct Stale {
     pub function: usize,
     /// The instruction that did not wait.
     pub inst: usize,
-    /// The instruction, in the same function unless a call lies between, that it did not wait for.
+    /// The instruction that it did not wait for.
     pub producer: usize,
+    pub producer_function: usize,
+    /// The first lane that it made a difference to.
+    pub lane: usize,
     pub hazard: usize,
     pub dependency: Dependency,
     pub register: Option<Reg>,

@@ -57,6 +57,25 @@ struct InFlight {
     done_at: u64,
 }
 
+impl InFlight {
+    /// Whether time alone has ended it. Anything else lasts until it is waited for.
+    fn has_ended(&self, remedy: &Remedy, slots: u64, clock: u64) -> bool {
+        match remedy {
+            Remedy::Delay(_) => self.done_at <= slots,
+            Remedy::Interlock => self.done_at <= clock,
+            _ => false,
+        }
+    }
+}
+
+/// An operation in flight, as the debugger lists it.
+pub struct Outstanding {
+    pub hazard: usize,
+    pub register: Option<Reg>,
+    pub before: Lanes,
+    pub issue: Issue,
+}
+
 fn bit(reg: Reg) -> u64 {
     1 << (reg.0 % 64)
 }
@@ -81,12 +100,14 @@ pub struct Meeting {
 }
 
 impl Meeting {
-    pub fn stale(&self, consumer: Issue, seen: u32, right: u32) -> Stale {
+    pub fn stale(&self, consumer: Issue, lane: usize, seen: u32, right: u32) -> Stale {
         let Meeting { hazard, dependency, register, .. } = *self;
         Stale {
             function: consumer.function,
             inst: consumer.inst,
             producer: self.issue.inst,
+            producer_function: self.issue.function,
+            lane,
             hazard,
             dependency,
             register,
@@ -112,6 +133,15 @@ impl<'a> Timing<'a> {
         self.in_flight.clear();
         self.turns.fill(0);
         (self.clock, self.slots) = (0, 0);
+    }
+
+    pub fn outstanding(&self) -> Vec<Outstanding> {
+        let outstanding = self.in_flight.iter().filter_map(|flying| {
+            let InFlight { operation: Operation { hazard, register, .. }, before, issue, .. } = *flying;
+            let has_ended = flying.has_ended(&self.target.hazards[hazard].remedy, self.slots, self.clock);
+            (!has_ended).then_some(Outstanding { hazard, register, before, issue })
+        });
+        outstanding.collect()
     }
 
     pub fn plan(&self, inst: &Inst, function: &Function) -> Plan {
@@ -159,11 +189,7 @@ impl<'a> Timing<'a> {
         in_flight.retain(|flying| {
             let operation = &flying.operation;
             let hazard = &target.hazards[operation.hazard];
-            let has_ended = match hazard.remedy {
-                Remedy::Delay(_) => flying.done_at <= *slots,
-                Remedy::Interlock => flying.done_at <= *clock,
-                _ => false,
-            };
+            let has_ended = flying.has_ended(&hazard.remedy, *slots, *clock);
             if has_ended || operation.register.is_some_and(|reg| plan.concerns & bit(reg) == 0) {
                 return !has_ended;
             }

@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 use super::{LANES, Lanes};
 use crate::error::{Error, Result, suggest};
 use crate::ir::{Meaning, Op, Opcode, Operand, Program, Type};
+use crate::settings::Language;
+use crate::target::Machine;
 use crate::text::spell;
 
 /// SplitMix64's finaliser over a running state.
@@ -140,6 +142,21 @@ impl World {
             }
         }
         Ok(world)
+    }
+
+    /// The world in which a compile is judged. `input` is `read` as it entered the allocator.
+    pub fn of_compile(
+        read: &Program,
+        input: &Program,
+        machine: &Machine,
+        language: Language,
+        assignments: &[(String, String)],
+    ) -> Result<World> {
+        let is_uniform = |position: usize| {
+            let var = input.entry().params()[position].var().map(|var| &input.entry().vars[var]);
+            var.is_some_and(|var| var.uniform || machine.is_per_wave(machine.class_of(var)))
+        };
+        World::new(read, is_uniform, assignments, read.is_machine_code() || language == Language::Tgsi)
     }
 
     pub fn uniform(&self, address: (u64, u32), ty: Type) -> u32 {

@@ -1,0 +1,85 @@
+//! Spills, cycles and occupancy against the budget of one register file.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::compilation::{Compilation, Verdict};
+use crate::error::Result;
+use crate::pipeline::Request;
+use crate::report::compile_fitting;
+use crate::settings::{Config, Settings};
+
+/// A wider range than this is sampled.
+const MOST_BUDGETS: u32 = 24;
+
+/// One configuration at one budget.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Measure {
+    pub spills: u64,
+    /// `None` if the run did not end, or there is no code to run.
+    pub cycles: Option<u64>,
+    pub waves: Option<u64>,
+    pub right: bool,
+}
+
+/// `key` is the setting of the budget, such as `regs`.
+pub struct Sweep<'a> {
+    pub source: &'a str,
+    pub request: &'a Request<'a>,
+    pub key: &'a str,
+}
+
+impl Sweep<'_> {
+    /// The budgets worth trying: from the least to a little past the last that changes anything.
+    pub fn budgets(&self, configurations: &[Settings]) -> Result<Vec<u32>> {
+        let (mut landmarks, mut refusal) = (BTreeSet::new(), None);
+        for settings in configurations {
+            match self.landmarks(settings) {
+                Ok(found) => landmarks.extend(found),
+                Err(error) => refusal = Some(error),
+            }
+        }
+        let (Some(&least), Some(&most)) = (landmarks.first(), landmarks.last()) else {
+            return refusal.map_or(Ok(Vec::new()), Err);
+        };
+        landmarks.extend((0..MOST_BUDGETS).map(|index| least + (most - least) * index / (MOST_BUDGETS - 1)));
+        Ok(landmarks.into_iter().collect())
+    }
+
+    /// The ends of the range, the peak pressure, and both sides of each step in occupancy.
+    fn landmarks(&self, settings: &Settings) -> Result<Vec<u32>> {
+        let target = Config::resolve(self.source, settings)?.target;
+        let Some(file) = (0..target.files.len()).find(|&file| target.budget_key(file) == self.key) else {
+            return Ok(Vec::new());
+        };
+        let capacity = target.files[file].capacity();
+        let roomy = &self.compile(settings, capacity)?.stats.files[file];
+        let remedy = self.compile(settings, 0).err().and_then(|error| error.remedy);
+        let least = remedy
+            .filter(|remedy| remedy.0 == self.key)
+            .and_then(|remedy| remedy.1.parse().ok())
+            .unwrap_or(1);
+        let most = (roomy.registers.max(roomy.max_live).max(least) + 2).min(capacity);
+        let steps = target.files[file].occupancy.iter().flat_map(|step| [step.0, step.0 + 1]);
+        let all = [least, most, roomy.max_live, roomy.registers].into_iter().chain(steps);
+        Ok(all.filter(|budget| (least..=most).contains(budget)).collect())
+    }
+
+    /// `None` if the budget is refused.
+    pub fn measure(&self, settings: &Settings, budget: u32) -> Option<Measure> {
+        let compilation = self.compile(settings, budget).ok()?;
+        let stats = &compilation.stats;
+        Some(Measure {
+            spills: stats.spills.into(),
+            cycles: (compilation.actual.finished && compilation.graph.is_none()).then_some(stats.cycles),
+            waves: stats.waves.map(u64::from),
+            right: compilation.verdict() == Verdict::Ok,
+        })
+    }
+
+    fn compile(&self, settings: &Settings, budget: u32) -> Result<Compilation> {
+        let request = Request { allocated: None, ..self.request.clone() };
+        Ok(compile_fitting(self.source, &settings.clone().with(self.key, budget), &request)?.0)
+    }
+}
