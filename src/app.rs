@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use crate::chrome::{Controls, Header, Status};
+use crate::compare::Compare;
 use crate::exercise::ExercisePanel;
 use crate::focus::FocusProvider;
 use crate::keep::{self, use_keeper};
@@ -47,6 +48,9 @@ pub fn App() -> Html {
                     }
                     if store.work.view.allocator_table && !store.is_mid_walk() && !store.hides_answers() {
                         <AllocatorTable store={store.clone()} />
+                    }
+                    if store.is_comparing() {
+                        <Compare store={store.clone()} />
                     }
                     if !store.hides_answers() {
                         <Why store={store.clone()} />

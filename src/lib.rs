@@ -2,6 +2,8 @@
 
 mod app;
 mod chrome;
+mod compare;
+mod debugger;
 mod examples;
 mod exercise;
 mod export;

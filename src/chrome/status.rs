@@ -30,9 +30,10 @@ pub fn Status(StoreProps { store }: &StoreProps) -> Html {
                 }
                 <span class="working">{"Compiling…"}</span>
                 {crate::steps::steps_button(store)}
+                {crate::compare::compare_button(store)}
                 <button
                     class="action" aria-pressed={table.to_string()} hidden={store.hides_answers() || store.is_mid_walk()}
-                    onclick={store.view_setter(move |view, _| view.allocator_table = !table)}
+                    onclick={store.view_setter(move |view, _| (view.allocator_table, view.compare) = (!table, None))}
                 >
                     {"All allocators"}
                 </button>

@@ -1,7 +1,8 @@
 //! The table of every allocator on the current program.
 
+use regscope_core::Settings;
 use regscope_core::export::markdown;
-use regscope_core::report::Comparison;
+use regscope_core::report::{Comparison, FORCING};
 use regscope_core::settings::{Allocator, Choice};
 use yew::prelude::*;
 
@@ -49,6 +50,11 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
     let row = |(row, &allocator): (&Comparison, &Allocator)| {
         let (title, help) = allocator.description();
         let current = allocator == store.config.options.allocator;
+        let unforced = row.as_ref().is_ok_and(|result| result.unforced);
+        let choose = move |settings: &mut Settings| {
+            settings.set("allocator", allocator.word());
+            FORCING.iter().filter(|_| unforced).for_each(|key| settings.set(key, "none"));
+        };
         let cells = match row {
             Err(problem) => {
                 html! {
@@ -66,7 +72,9 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
                             {figure.number}
                         </td>
                     }
-                    <td>{if result.right { "checked" } else { "wrong" }}</td>
+                    <td title={unforced.then_some("The forced decisions do not fit this allocator, and were left out")}>
+                        {if result.right { "checked" } else { "wrong" }}{unforced.then_some(", unforced")}
+                    </td>
                 </>
             },
         };
@@ -75,12 +83,22 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
                 <th scope="row">
                     <button
                         class="action" title={help} aria-pressed={current.to_string()}
-                        onclick={store.on_click_set("allocator", allocator.word())}
+                        onclick={store.configurer(move |settings, _| choose(settings))}
                     >
                         {title}
                     </button>
                 </th>
                 {cells}
+                <td>
+                    if row.is_ok() && (!current || store.work.allocated.is_some()) {
+                        <button
+                            class="action" aria-label={format!("Compare with {title}")}
+                            onclick={crate::compare::compare_with(store, choose)}
+                        >
+                            {"Compare"}
+                        </button>
+                    }
+                </td>
             </tr>
         }
     };
@@ -93,6 +111,7 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
                         <th scope="col">{format!("{}s", figure.noun)}</th>
                     }
                     <th scope="col">{"verdict"}</th>
+                    <td />
                 </tr>
             </thead>
             <tbody>{for rows.iter().zip(Allocator::VALUES).map(row)}</tbody>

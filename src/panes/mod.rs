@@ -2,7 +2,7 @@
 
 mod allocated;
 mod allocators;
-mod code_text;
+pub mod code_text;
 mod cover;
 mod flow;
 mod force;
@@ -11,9 +11,9 @@ mod input;
 mod interference;
 mod intervals;
 mod lanes;
-mod passes;
+pub mod passes;
 mod picture;
-mod scrolling;
+pub mod scrolling;
 mod splitter;
 mod why;
 
@@ -39,7 +39,7 @@ use frame::Frame;
 use splitter::Splitter;
 
 /// The height in pixels of a line of code in every pane; `--row` in the styles.
-const ROW: f32 = 26.0;
+pub const ROW: f32 = 26.0;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -172,7 +172,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
 }
 
 /// What a view shows in place of the answer that it asked a worker for.
-fn unanswered(answer: Option<&Answer>) -> Html {
+pub fn unanswered(answer: Option<&Answer>) -> Html {
     let text =
         if let Some(Answer::Refused(problem)) = answer { problem.to_string() } else { "Compiling…".into() };
     html! { <p class="caption">{prose(&text)}</p> }

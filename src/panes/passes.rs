@@ -79,19 +79,17 @@ fn moved(before: u32, after: u32) -> Html {
 }
 
 #[derive(Debug, PartialEq)]
-enum Shown {
+pub enum Shown {
     Line(usize),
     Unchanged(usize),
 }
 
 /// The changed lines with their neighbours, and a count for each run between them.
-fn changes(lines: &[PassLine]) -> Vec<Shown> {
-    let is_near = |index: usize| {
-        let mut near = lines.iter().take(index + CONTEXT + 1).skip(index.saturating_sub(CONTEXT));
-        near.any(|line| line.change != Change::Kept)
-    };
+pub fn changes(count: usize, is_changed: &dyn Fn(usize) -> bool) -> Vec<Shown> {
+    let is_near =
+        |index: usize| (index.saturating_sub(CONTEXT)..count.min(index + CONTEXT + 1)).any(is_changed);
     let mut shown = Vec::new();
-    for index in 0..lines.len() {
+    for index in 0..count {
         match shown.last_mut() {
             _ if is_near(index) => shown.push(Shown::Line(index)),
             Some(Shown::Unchanged(count)) => *count += 1,
@@ -118,7 +116,7 @@ fn Listing(props: &ListingProps) -> Html {
     };
     let shown = use_memo((props.answer.clone(), props.whole), |_| match props.whole {
         true => (0..lines.len()).filter(|&at| lines[at].change != Change::Removed).map(Shown::Line).collect(),
-        false => changes(lines),
+        false => changes(lines.len(), &|at| lines[at].change != Change::Kept),
     });
     let rows = use_viewport(&node).rows(ROW, shown.len());
     let row = |shown: &Shown| match *shown {
@@ -163,12 +161,7 @@ mod tests {
 
     #[test]
     fn lines_far_from_a_change_are_counted() {
-        let line = |at| PassLine {
-            text: String::new(),
-            source_line: None,
-            change: if at == 5 { Change::Added } else { Change::Kept },
-        };
-        let shown = changes(&(0..12).map(line).collect::<Vec<_>>());
+        let shown = changes(12, &|at| at == 5);
         let expected = [Shown::Unchanged(3)].into_iter().chain((3..8).map(Shown::Line));
         assert_eq!(shown, expected.chain([Shown::Unchanged(4)]).collect::<Vec<_>>());
     }

@@ -16,7 +16,7 @@ use yew::prelude::*;
 
 pub use veil::Veil;
 pub use view::{InputTab, Pane, View, share, with_share};
-pub use work::Work;
+pub use work::{Work, without_defaults};
 
 use crate::shared::Shared;
 use crate::steps::Stepper;

@@ -1,10 +1,12 @@
 //! How the panes are arranged and what is selected. It travels in links.
 
+use regscope_core::debug::Position;
 use regscope_core::lesson::Bookmark;
 use regscope_core::picture::Setup;
 use regscope_core::report::Subject;
 use serde::{Deserialize, Serialize};
 
+use crate::compare::Comparing;
 use crate::steps::Stepping;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -68,6 +70,9 @@ pub struct View {
     pub setup: Setup,
     /// The column and row of the pixel whose run shows.
     pub pixel: Option<[u32; 2]>,
+    /// Set while the debugger is open, and while the comparison is.
+    pub debug: Option<Position>,
+    pub compare: Option<Comparing>,
     pub allocator_table: bool,
     pub selection: Option<Subject>,
     /// Whether the source is a graph, which has no timeline, passes or blocks.
@@ -93,6 +98,7 @@ impl View {
         self.graph_alone = graph_alone;
         if graph_alone {
             (self.input_tab, self.stalls) = (InputTab::Source, false);
+            self.debug = None;
             self.enlarged = self.enlarged.filter(|&pane| self.has(pane));
             self.tab = if self.has(self.tab) { self.tab } else { Pane::Interference };
         }
@@ -107,6 +113,7 @@ impl View {
     pub fn widths(&self, with_listing: bool) -> [f32; 4] {
         let default = if with_listing { [1.0, 1.4, 0.8, 1.1] } else { [0.92, 1.08, 0.88, 1.17] };
         let default = if self.live_table { [0.9, 1.7, 0.75, 0.85] } else { default };
+        let default = if self.debug.is_some() { [0.8, 0.75, 0.55, 2.0] } else { default };
         let default = if self.graph_alone { [1.0, 1.0, 2.4, 0.7] } else { default };
         // A link can hold any number.
         self.widths.unwrap_or(default).map(|width| width.clamp(LEAST_WIDTH, MOST_WIDTH))

@@ -133,7 +133,7 @@ impl Work {
 
 /// Drops what the source would get anyway. A link spells out even the language, which would
 /// otherwise stick when the user pastes a program in another one.
-fn without_defaults(source: &str, mut settings: Settings) -> Settings {
+pub fn without_defaults(source: &str, mut settings: Settings) -> Settings {
     if settings.get("preset").is_none()
         && let Ok(config) = Config::resolve(source, &Settings::default())
     {

@@ -1,14 +1,11 @@
 //! The step bar: the choice of walk, the controls, and the step's sentence.
 
-use gloo::timers::callback::Timeout;
 use regscope_core::steps::{Moment, Walk};
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::keys::Go;
-use super::{StepTask, Stepping};
+use super::{StepTask, Stepping, Transport};
 use crate::chrome::Switch;
-use crate::hooks::use_listener;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::{Action, Store};
@@ -55,63 +52,12 @@ fn Fetcher(Props { store, task }: &Props) -> Html {
 pub fn StepBar(Props { store, task }: &Props) -> Html {
     let (moment, task) = (store.moment(), *task);
     let (step, last) = moment.as_ref().map_or((0, 0), |moment| (task.step.min(moment.last), moment.last));
-    let playing = use_state_eq(|| false);
+    let pause =
+        moment.as_ref().map(|moment| (moment.step, PAUSE_MS + CHARACTER_MS * moment.sentence.len() as u32));
     // From the view as it is by then, so that quick presses all count.
     let move_on = store.view_setter(move |view, go: Go| {
         let step = go.from(view.steps.map_or(task.step, |stepping| stepping.step), last);
         view.steps = Some(Stepping { walk: task.walk, step });
-    });
-    let go = {
-        let (playing, move_on) = (playing.clone(), move_on.clone());
-        Callback::from(move |go: Go| {
-            playing.set(go == Go::PlayOrPause && !*playing);
-            move_on.emit(go);
-        })
-    };
-    use_effect_with((*playing, moment.clone(), step == last), {
-        let playing = playing.setter();
-        move |(is_playing, moment, is_at_end)| {
-            if *is_at_end {
-                playing.set(false);
-            }
-            let timer = moment.as_ref().filter(|_| *is_playing).map(|moment| {
-                let pause = PAUSE_MS + CHARACTER_MS * moment.sentence.len() as u32;
-                Timeout::new(pause, move || move_on.emit(Go::Forward))
-            });
-            move || drop(timer)
-        }
-    });
-    use_listener(gloo::utils::document().into(), "keydown", {
-        let go = go.clone();
-        move |event: KeyboardEvent| {
-            if let Some(key) = Go::of_key(&event) {
-                event.prevent_default();
-                go.emit(key);
-            }
-        }
-    });
-
-    // Yew sets a field's value before its `max`, which would cut the value down to the old one.
-    let scrubber = use_node_ref();
-    use_effect({
-        let scrubber = scrubber.clone();
-        move || scrubber.cast::<HtmlInputElement>().expect("the node is mounted").set_value(&step.to_string())
-    });
-
-    // Not `disabled`, which would drop the keyboard's focus at either end.
-    let button = |icon: Icon, label: &'static str, keys: &str, to: Go, is_idle: bool| {
-        html! {
-            <button
-                class="icon-button" aria-label={label} title={format!("{label} ({keys})")}
-                aria-disabled={is_idle.to_string()} onclick={go.reform(move |_| to)}
-            >
-                {icon.html()}
-            </button>
-        }
-    };
-    let (play_icon, play_label) = if *playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
-    let oninput = go.reform(|event: InputEvent| {
-        Go::To(event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize)
     });
     let allocator = store.config.options.allocator;
     let onchange = store.view_setter(move |view, walk: usize| view.start_walk(Walk::ALL[walk], allocator));
@@ -128,18 +74,7 @@ pub fn StepBar(Props { store, task }: &Props) -> Html {
                         <Switch labels={vec!["Liveness", "Allocator", "Hazards"]} chosen={task.walk as usize} {onchange} />
                     }
                 }
-                <span class="step-buttons">
-                    {button(Icon::First, "First step", "Home", Go::First, step == 0)}
-                    {button(Icon::Back, "Step back", "Left", Go::Back, step == 0)}
-                    {button(play_icon, play_label, "Space", Go::PlayOrPause, last == 0)}
-                    {button(Icon::Forward, "Step forward", "Right", Go::Forward, step == last)}
-                    {button(Icon::Last, "Last step", "End", Go::Last, step == last)}
-                </span>
-                <input
-                    type="range" class="scrubber" aria-label="Step" list="chapters" min="0"
-                    max={last.to_string()} ref={scrubber} {oninput}
-                    aria-valuetext={format!("{} of {}", step + 1, last + 1)}
-                />
+                <Transport {step} {last} {pause} onmove={move_on} />
                 {moment.as_deref().map(place)}
                 if task.pin.is_none() {
                     {Icon::Cross.button("Close the steps", store.view_setter(|view, _| view.steps = None))}

@@ -4,9 +4,12 @@ mod bar;
 mod job;
 mod keys;
 mod state;
+mod transport;
 mod trays;
 
 pub use bar::{StepBar, steps_button};
 pub use job::{Pin, StepTask};
+pub use keys::Go;
 pub use state::{Stepper, Stepping};
+pub use transport::Transport;
 pub use trays::Trays;

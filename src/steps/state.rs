@@ -105,6 +105,7 @@ impl View {
     /// Goes to the start of a walk, and turns to the pane in which most of it happens.
     pub fn start_walk(&mut self, walk: Walk, allocator: Allocator) {
         self.steps = Some(Stepping { walk, step: 0 });
+        self.debug = None;
         self.live_table = walk == Walk::Liveness;
         self.tab = match (walk, allocator) {
             (Walk::Allocation, Allocator::Color | Allocator::Greedy) => Pane::Interference,

@@ -2,6 +2,9 @@
 
 use std::rc::Rc;
 
+use regscope_core::compare::Contrast;
+use regscope_core::compare::sweep::Measure;
+use regscope_core::debug::{Position, Snapshot};
 use regscope_core::exercise::{Exercise, Sheet};
 use regscope_core::picture::{Input, Picture, Pixel, PixelRun, Setup};
 use regscope_core::report::{self, Block, Comparison, PassReport, Problem, Report};
@@ -10,6 +13,7 @@ use regscope_core::{Compilation, Config, Request, Result, Settings, compile_with
 use serde::{Deserialize, Serialize};
 
 use super::front_end;
+use crate::compare::CompareTask;
 use crate::steps::{Pin, StepTask};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +29,8 @@ pub enum Task {
     Blocks,
     LiveTable,
     Step(StepTask),
+    Debug(Position),
+    Contrast(CompareTask),
     /// Draw two rows of the picture.
     Draw {
         setup: Setup,
@@ -56,6 +62,10 @@ pub enum Answer {
     Blocks(Vec<Block>),
     LiveTable(LiveTable),
     Moment(Box<(Moment, Report)>),
+    Snapshot(Box<Snapshot>),
+    Contrast(Contrast),
+    Budgets(Vec<u32>),
+    Measures(Vec<Option<Measure>>),
     Band(Vec<Pixel>),
     Inspection(Vec<Input>, Option<PixelRun>),
     Refused(Problem),
@@ -102,6 +112,8 @@ impl Job {
                     )
                 })?
             })?,
+            Task::Debug(position) => crate::debugger::answer(self, self.reuse(drawn)?, position)?,
+            Task::Contrast(task) => self.with_request(|request| task.answer(self, request))??,
             Task::Draw { setup, band } => Answer::Band(Picture::new(self.reuse(drawn)?, setup)?.band(*band)),
             Task::Inspect { setup, pixel } => {
                 let compilation = self.reuse(drawn)?;

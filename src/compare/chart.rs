@@ -1,0 +1,147 @@
+//! One figure against the budget. It is also a slider for the budget.
+
+use regscope_core::compare::sweep::Measure;
+use yew::prelude::*;
+
+use super::sweep::Progress;
+use crate::hooks::use_size;
+
+/// The margins round the plot, in pixels.
+const LEFT: f32 = 46.0;
+const RIGHT: f32 = 14.0;
+const TOP: f32 = 10.0;
+const BOTTOM: f32 = 22.0;
+/// The least distance between two labels of budgets.
+const LABEL_PITCH: f32 = 28.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Metric {
+    Spills,
+    Cycles,
+    Waves,
+}
+
+impl Metric {
+    pub const ALL: [Self; 3] = [Self::Spills, Self::Cycles, Self::Waves];
+
+    pub fn title(self) -> &'static str {
+        ["Spills", "Cycles", "Waves"][self as usize]
+    }
+
+    pub fn of(self, measure: &Measure) -> Option<u64> {
+        [Some(measure.spills), measure.cycles, measure.waves][self as usize]
+    }
+
+    pub fn text(self, measure: Option<Measure>) -> String {
+        let Some(measure) = measure else { return "refused".to_owned() };
+        let number = self.of(&measure).map_or("unknown".to_owned(), |number| number.to_string());
+        if measure.right { number } else { format!("{number} (wrong code)") }
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub metric: Metric,
+    pub progress: Progress,
+    pub current: u32,
+    pub onset: Callback<u32>,
+}
+
+#[component]
+pub fn Chart(Props { metric, progress, current, onset }: &Props) -> Html {
+    let node = use_node_ref();
+    let [width, height] = use_size(&node);
+    let (Progress { budgets, measures, .. }, current) = (progress, *current);
+    let (least, most) = (budgets[0], budgets[budgets.len() - 1]);
+    let values = measures.iter().flatten().flatten().filter_map(|measure| metric.of(measure));
+    let top = values.max().unwrap_or(0).max(1);
+    let (right, floor) = ((width - RIGHT).max(LEFT), (height - BOTTOM).max(TOP));
+    let x = |budget: u32| LEFT + (right - LEFT) * (budget - least) as f32 / (most - least).max(1) as f32;
+    let y = |value: u64| floor - (floor - TOP) * value as f32 / top as f32;
+
+    let sides = measures[0].len();
+    let series = |side: usize| {
+        let (mut path, mut dots, mut pen) = (String::new(), Vec::new(), 'M');
+        for (&budget, measures) in budgets.iter().zip(measures) {
+            let Some(value) = measures[side].and_then(|measure| metric.of(&measure)) else {
+                pen = 'M';
+                continue;
+            };
+            let (x, y, is_kept) = (x(budget), y(value), side + 1 < sides);
+            path += &format!("{pen}{x:.1} {y:.1}");
+            pen = 'L';
+            dots.push(html! { <circle cx={x.to_string()} cy={y.to_string()} r={if is_kept { "4" } else { "2.5" }} /> });
+        }
+        html! { <g class={classes!("series", (side + 1 < sides).then_some("kept"))}><path d={path} />{for dots}</g> }
+    };
+    let reading = |at: usize| {
+        let texts = measures
+            .get(at)
+            .map(|measures| measures.iter().map(|&measure| metric.text(measure)).collect::<Vec<_>>());
+        match texts.as_deref() {
+            Some([a, b]) => format!("at {}: A {a}, B {b}", budgets[at]),
+            Some([only]) => format!("at {}: {only}", budgets[at]),
+            _ => String::new(),
+        }
+    };
+    // Each budget takes the clicks that are nearer to it than to its neighbours.
+    let mut last_label = f32::MIN;
+    let column = |(at, &budget): (usize, &u32)| {
+        let from = if at == 0 { 0.0 } else { (x(budgets[at - 1]) + x(budget)) / 2.0 };
+        let to = budgets.get(at + 1).map_or(right + RIGHT, |&next| (x(next) + x(budget)) / 2.0);
+        let has_label = x(budget) - last_label >= LABEL_PITCH;
+        last_label = if has_label { x(budget) } else { last_label };
+        html! {
+            <g onclick={onset.reform(move |_| budget)}>
+                <title>{format!("{} {}", metric.title(), reading(at))}</title>
+                <rect class="column" x={from.to_string()} width={(to - from).to_string()} height={height.to_string()} />
+                if has_label {
+                    <text x={x(budget).to_string()} y={(floor + 16.0).to_string()} text-anchor="middle">{budget}</text>
+                }
+            </g>
+        }
+    };
+    let level = |value: u64| {
+        html! {
+            <>
+                <path class="level" d={format!("M{LEFT} {}H{right}", y(value))} />
+                <text x={(LEFT - 8.0).to_string()} y={(y(value) + 4.0).to_string()} text-anchor="end">{value}</text>
+            </>
+        }
+    };
+    let onkeydown = {
+        let below = budgets.iter().copied().rfind(|&budget| budget < current).unwrap_or(current);
+        let above = budgets.iter().copied().find(|&budget| budget > current).unwrap_or(current);
+        let onset = onset.clone();
+        move |event: KeyboardEvent| {
+            onset.emit(match event.key().as_str() {
+                "ArrowLeft" | "ArrowDown" => below,
+                "ArrowRight" | "ArrowUp" => above,
+                "Home" => least,
+                "End" => most,
+                _ => return,
+            });
+            event.prevent_default();
+        }
+    };
+    let now = budgets.binary_search(&current).map(reading).unwrap_or_default();
+    html! {
+        <div class="chart">
+            <h3><strong>{metric.title()}</strong>{" "}{&now}</h3>
+            <div
+                ref={node} tabindex="0" role="slider" {onkeydown} aria-label={format!("{} against the budget", metric.title())}
+                aria-valuemin={least.to_string()} aria-valuemax={most.max(current).to_string()} aria-valuenow={current.to_string()}
+                aria-valuetext={(!now.is_empty()).then(|| now.clone())}
+            >
+                <svg aria-hidden="true">
+                    {for budgets.iter().enumerate().map(column)}
+                    {level(0)}{(top > 1).then(|| level(top / 2))}{level(top)}
+                    if (least..=most).contains(&current) {
+                        <path class="current" d={format!("M{} 0V{floor}", x(current))} />
+                    }
+                    {for (0..sides).map(series)}
+                </svg>
+            </div>
+        </div>
+    }
+}

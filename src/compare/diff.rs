@@ -1,0 +1,162 @@
+//! The figures of A and B, and their code side by side.
+
+use regscope_core::compare::{Contrast, Row, Side};
+use regscope_core::error::counted;
+use regscope_core::report::Figure;
+use yew::prelude::*;
+
+use super::{CompareTask, setter};
+use crate::chrome::StoreProps;
+use crate::focus::use_focus;
+use crate::hooks::use_viewport;
+use crate::panes::code_text::code_text;
+use crate::panes::passes::{Shown, changes};
+use crate::panes::{ROW, unanswered};
+use crate::prose::prose;
+use crate::shared::Shared;
+use crate::worker::{Answer, Task, use_answer};
+
+#[component]
+pub fn Diff(StoreProps { store }: &StoreProps) -> Html {
+    let comparing = store.work.view.compare.clone().unwrap_or_default();
+    let task = CompareTask::Code { kept: store.kept_settings(), ignore_names: !comparing.exact };
+    let (answer, busy) = use_answer(store.work.job(Task::Contrast(task)));
+    let Some(Answer::Contrast(contrast)) = answer.as_deref() else { return unanswered(answer.as_deref()) };
+    let is_same = contrast.sides.iter().all(|side| side.label.is_empty());
+    let differing = contrast.rows.iter().filter(|row| row.differs).count();
+    let exact = setter(store, |comparing, _: Event| comparing.exact = !comparing.exact);
+    let whole = setter(store, |comparing, _: Event| comparing.whole = !comparing.whole);
+    html! {
+        <div class="contrast" aria-busy={busy.to_string()}>
+            <div class="figures" tabindex="0" role="group" aria-label="Figures">
+                if is_same {
+                    <p>{"These settings are kept as A. Now change the allocator, the budget or anything else: that is B."}</p>
+                }
+                {figures(contrast)}
+            </div>
+            <div class="diff">
+                <div class="toolbar">
+                    <span>{if differing == 0 { "No line differs".to_owned() } else { counted(differing, "differing line") }}</span>
+                    <label><input type="checkbox" checked={!comparing.exact} onchange={exact} />{"Ignore register names"}</label>
+                    <label><input type="checkbox" checked={comparing.whole} onchange={whole} />{"All lines"}</label>
+                </div>
+                <div class="pair sides">{heading("A", &contrast.sides[0])}{heading("B", &contrast.sides[1])}</div>
+                <Listing answer={answer.clone()} whole={comparing.whole || differing == 0} />
+            </div>
+        </div>
+    }
+}
+
+fn heading(letter: &'static str, side: &Side) -> Html {
+    html! {
+        <h3 title={side.label.join(" ")}><strong>{letter}</strong>{" "}{side.label.join(" ")}</h3>
+    }
+}
+
+fn figures(Contrast { sides, .. }: &Contrast) -> Html {
+    let outcomes = sides.each_ref().map(|side| side.outcome.as_ref().ok());
+    // Two targets have different figures.
+    let mut nouns: Vec<&str> = Vec::new();
+    for figure in outcomes.iter().flatten().flat_map(|outcome| &outcome.figures) {
+        nouns.extend((!nouns.contains(&figure.noun.as_str())).then_some(figure.noun.as_str()));
+    }
+    let is_cut_short = outcomes.iter().flatten().any(|outcome| !outcome.finished);
+    let row = |noun: &str| {
+        let [a, b] = outcomes.map(|outcome| outcome?.figures.iter().find(|figure| figure.noun == noun));
+        let is_comparable = noun != "cycle" || !is_cut_short;
+        html! {
+            <tr>
+                <th scope="row">{format!("{noun}s")}</th>
+                <td>{a.map(|figure| figure.number)}</td>
+                <td>{b.map(|figure| figure.number)}</td>
+                <td>{a.zip(b).filter(|_| is_comparable).map(|(a, b)| change(a, b))}</td>
+            </tr>
+        }
+    };
+    let verdict = |side: &Side| match &side.outcome {
+        Ok(outcome) if outcome.right => html! { <td>{"checked"}</td> },
+        Ok(_) => html! { <td class="rose">{"wrong"}</td> },
+        Err(_) => html! { <td class="rose">{"refused"}</td> },
+    };
+    let remark = |(letter, side): (&str, &Side)| {
+        let text = match &side.outcome {
+            Err(problem) => format!("{letter} is refused: {problem}"),
+            Ok(outcome) if outcome.unforced => {
+                format!("{letter} leaves out the forced decisions, which do not fit it.")
+            }
+            Ok(outcome) if !outcome.finished => format!("{letter}'s run met the step limit."),
+            Ok(_) => return html! {},
+        };
+        html! { <p>{prose(&text)}</p> }
+    };
+    html! {
+        <>
+            <table>
+                <thead>
+                    <tr><td /><th scope="col">{"A"}</th><th scope="col">{"B"}</th><th scope="col">{"change"}</th></tr>
+                </thead>
+                <tbody>
+                    {for nouns.into_iter().map(row)}
+                    <tr><th scope="row">{"verdict"}</th>{for sides.iter().map(verdict)}<td /></tr>
+                </tbody>
+            </table>
+            {for ["A", "B"].into_iter().zip(sides).map(remark)}
+        </>
+    }
+}
+
+fn change(a: &Figure, b: &Figure) -> Html {
+    let is_better = b.is_best([a].into_iter());
+    let sign = if b.number > a.number { '+' } else { '−' };
+    html! {
+        if a.number != b.number {
+            <span class={if is_better { "fell" } else { "rose" }} title={if is_better { "B is better" } else { "B is worse" }}>
+                {format!("{sign}{}", a.number.abs_diff(b.number))}
+            </span>
+        }
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct ListingProps {
+    answer: Option<Shared<Answer>>,
+    whole: bool,
+}
+
+#[component]
+fn Listing(ListingProps { answer, whole }: &ListingProps) -> Html {
+    let (focus, node) = (use_focus(), use_node_ref());
+    let Some(Answer::Contrast(Contrast { sides, rows })) = answer.as_deref() else {
+        unreachable!("it is given a contrast")
+    };
+    let shown = use_memo((answer.clone(), *whole), |_| changes(rows.len(), &|at| *whole || rows[at].differs));
+    let in_view = use_viewport(&node).rows(ROW, shown.len());
+    let half = |row: Row, side: usize| {
+        let Some(line) = row.lines[side] else { return html! { <div class="line absent" /> } };
+        let (class, sign) = [("removed", "−"), ("added", "+")][side];
+        let text = &sides[side].code[line];
+        html! {
+            <div class={classes!("line", row.differs.then_some(class))} title={text.trim().to_owned()}>
+                <span class="number">{line + 1}</span>
+                <span class="sign">{row.differs.then_some(sign)}</span>
+                {code_text(&focus, text, &focus.report.instruction_tokens(None, text))}
+            </div>
+        }
+    };
+    let row = |shown: &Shown| match *shown {
+        Shown::Line(at) => html! { <div class="pair">{half(rows[at], 0)}{half(rows[at], 1)}</div> },
+        Shown::Unchanged(count) => {
+            html! { <div class="line elided">{counted(count, "unchanged line")}</div> }
+        }
+    };
+    let digits = rows.len().to_string().len();
+    html! {
+        <div class="scroller" ref={node} tabindex="0" role="group" aria-label="The code of A and of B">
+            <div class="code" ~style={format!("--rows: {}; --digits: {digits}", shown.len())}>
+                <div class="lines" ~style={format!("padding-top: {}px", in_view.start as f32 * ROW)}>
+                    {for shown[in_view.clone()].iter().map(row)}
+                </div>
+            </div>
+        </div>
+    }
+}

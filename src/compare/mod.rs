@@ -1,0 +1,114 @@
+//! The Compare panel: settings that were kept, A, against those of the controls, B.
+
+mod chart;
+mod diff;
+mod job;
+mod sweep;
+
+use regscope_core::Settings;
+use regscope_core::compare::for_same_program;
+use serde::{Deserialize, Serialize};
+use yew::prelude::*;
+
+pub use job::CompareTask;
+
+use crate::chrome::{StoreProps, Switch};
+use crate::icon::Icon;
+use crate::state::{Action, State, Store, without_defaults};
+
+/// The panel's part of the view.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Comparing {
+    /// A's settings, spelled out, so that an edit of the `#!` line changes only B.
+    pub kept: Settings,
+    pub chart: bool,
+    /// The register file whose budget the chart varies.
+    pub file: usize,
+    /// Whether lines differ that differ only in their registers, and whether unchanged lines all show.
+    pub exact: bool,
+    pub whole: bool,
+}
+
+impl State {
+    pub fn is_comparing(&self) -> bool {
+        self.work.view.compare.is_some() && !self.hides_answers() && !self.is_mid_walk()
+    }
+
+    /// The settings in use, each spelled out.
+    fn settings_to_keep(&self) -> Settings {
+        let budgets: Vec<u32> = (0..self.config.budgets.len()).map(|file| self.budget(file)).collect();
+        self.config.spelled_out(&budgets)
+    }
+
+    fn kept_settings(&self) -> Settings {
+        let kept = self.work.view.compare.as_ref().map(|comparing| comparing.kept.clone());
+        for_same_program(&kept.unwrap_or_default(), &self.config)
+    }
+}
+
+fn setter<T: 'static>(store: &Store, set: impl Fn(&mut Comparing, T) + Clone + 'static) -> Callback<T> {
+    store.view_setter(move |view, input| {
+        view.allocator_table = false;
+        set(view.compare.get_or_insert_default(), input)
+    })
+}
+
+/// Makes A the settings in use, with a change.
+pub fn compare_with(store: &Store, change: impl Fn(&mut Settings) + Clone + 'static) -> Callback<MouseEvent> {
+    let state = store.clone();
+    setter(store, move |comparing, _| {
+        comparing.kept = state.settings_to_keep();
+        change(&mut comparing.kept);
+    })
+}
+
+fn close(store: &Store) -> Callback<MouseEvent> {
+    store.view_setter(|view, _| view.compare = None)
+}
+
+pub fn compare_button(store: &Store) -> Html {
+    let is_open = store.work.view.compare.is_some();
+    html! {
+        <button
+            class="action compare-button" aria-pressed={is_open.to_string()} hidden={store.hides_answers() || store.is_mid_walk()}
+            title="Two configurations side by side, and a chart against the budget"
+            onclick={if is_open { close(store) } else { compare_with(store, |_| ()) }}
+        >
+            {"Compare"}
+        </button>
+    }
+}
+
+fn swap(store: &Store) -> Callback<MouseEvent> {
+    let (store, keep) = (store.clone(), compare_with(store, |_| ()));
+    Callback::from(move |click| {
+        let kept = without_defaults(&store.work.source, store.kept_settings());
+        keep.emit(click);
+        store.dispatch(Action::Configure(Box::new(move |settings| *settings = kept)));
+    })
+}
+
+#[component]
+pub fn Compare(StoreProps { store }: &StoreProps) -> Html {
+    let comparing = store.work.view.compare.clone().unwrap_or_default();
+    let onchange = setter(store, |comparing, chosen: usize| comparing.chart = chosen == 1);
+    html! {
+        <section class="pane compare" aria-label="Compare">
+            <header>
+                <h2>{"Compare"}</h2>
+                <Switch labels={vec!["Code", "Budget chart"]} chosen={usize::from(comparing.chart)} {onchange} />
+                <button class="action keep" onclick={compare_with(store, |_| ())}>{"Keep as A"}</button>
+                if store.work.allocated.is_none() {
+                    <button class="action" title="Give the controls A's settings, and keep B's as A" onclick={swap(store)}>{"Swap"}</button>
+                }
+                {Icon::Cross.button("Close the comparison", close(store))}
+            </header>
+            if comparing.chart {
+                <sweep::Sweep store={store.clone()} />
+            } else {
+                <diff::Diff store={store.clone()} />
+            }
+        </section>
+    }
+}

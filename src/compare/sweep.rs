@@ -1,0 +1,149 @@
+//! The Budget chart view: has each budget measured in turn, and shows what is known so far.
+
+use regscope_core::Settings;
+use regscope_core::compare::label;
+use regscope_core::compare::sweep::Measure;
+use regscope_core::report::Problem;
+use yew::prelude::*;
+
+use super::chart::{Chart, Metric};
+use super::{CompareTask, setter};
+use crate::chrome::{Select, StoreProps};
+use crate::prose::prose;
+use crate::worker::{Answer, Job, Task, use_worker};
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Progress {
+    pub budgets: Vec<u32>,
+    /// For the first few budgets, a measure of each configuration. The one in use is last.
+    pub measures: Vec<Vec<Option<Measure>>>,
+    refusal: Option<Problem>,
+}
+
+/// Runs `job` without a budget, and then with each of those that it answers.
+#[hook]
+fn use_progress<F>(job: F) -> Option<Progress>
+where
+    F: Fn(Option<u32>) -> Job,
+{
+    let (known, first) = (use_state(|| None::<(Job, Progress)>), job(None));
+    let progress = known.as_ref().filter(|known| known.0 == first).map(|known| known.1.clone());
+    // At the end the job stays the last one, so that nothing more runs.
+    let next = progress
+        .as_ref()
+        .and_then(|so_far| so_far.budgets.get(so_far.measures.len()).or(so_far.budgets.last()));
+    let (wanted, so_far) = (job(next.copied()), progress.clone().unwrap_or_default());
+    use_worker(wanted.clone(), move |answered, answer| {
+        let mut progress = so_far.clone();
+        match answer {
+            _ if answered != wanted => return,
+            Answer::Budgets(budgets) => progress.budgets = budgets,
+            Answer::Measures(measures) if progress.measures.len() < progress.budgets.len() => {
+                progress.measures.push(measures)
+            }
+            Answer::Refused(problem) => progress.refusal = Some(problem),
+            _ => return,
+        }
+        known.set(Some((first.clone(), progress)));
+    });
+    progress
+}
+
+#[component]
+pub fn Sweep(StoreProps { store }: &StoreProps) -> Html {
+    let target = &store.config.target;
+    let files: Vec<usize> = (0..target.files.len())
+        .filter(|&file| file == 0 || target.files[file].capacity() > 1 && !store.report.is_graph())
+        .collect();
+    let file = store.work.view.compare.as_ref().map(|comparing| comparing.file);
+    let file = file.filter(|file| files.contains(file)).unwrap_or(0);
+    let key = target.budget_key(file);
+    // Without the budget itself, so that setting it leaves the chart as it is.
+    let mut configurations = vec![store.kept_settings(), store.settings_to_keep()];
+    configurations.iter_mut().for_each(|settings| _ = settings.0.remove(&key));
+    configurations.dedup();
+    let progress = use_progress(|budget| {
+        let task = CompareTask::Sweep { configurations: configurations.clone(), key: key.clone(), budget };
+        let settings = configurations[configurations.len() - 1].clone();
+        Job { settings, allocated: None, ..store.work.job(Task::Contrast(task)) }
+    });
+    let is_busy = progress
+        .as_ref()
+        .is_none_or(|so_far| so_far.refusal.is_none() && so_far.measures.len() < so_far.budgets.len());
+    let progress = progress.unwrap_or_default();
+    let has_values =
+        |metric: &Metric| progress.measures.iter().flatten().flatten().any(|one| metric.of(one).is_some());
+    let metrics: Vec<Metric> = Metric::ALL.into_iter().filter(has_values).collect();
+    let (current, onset) = (store.budget(file), store.setter(&key).reform(|budget: u32| budget.to_string()));
+    let choices: Vec<_> =
+        files.iter().map(|&file| (file.to_string(), target.files[file].title.clone())).collect();
+    html! {
+        <div class="scroller sweep" aria-busy={is_busy.to_string()}>
+            <div class="legend">
+                if files.len() > 1 {
+                    <label for="chart-file">{"Budget of"}</label>
+                    <Select
+                        id="chart-file" {choices} value={file.to_string()}
+                        onchange={setter(store, |comparing, file: String| comparing.file = file.parse().unwrap_or(0))}
+                    />
+                }
+                if let [a, b] = &configurations[..] {
+                    {legend("A", a, b)}{legend("B", b, a)}
+                }
+                <span class="hint">
+                    {match &progress.refusal {
+                        Some(problem) => prose(&format!("Refused: {problem}")),
+                        None if is_busy => html! { {"Trying budgets…"} },
+                        None => html! { {format!("The budget is {current}. Click a chart to set it.")} },
+                    }}
+                </span>
+            </div>
+            <div class="charts">
+                for &metric in &metrics {
+                    <Chart {metric} progress={progress.clone()} {current} onset={onset.clone()} />
+                }
+            </div>
+            if !metrics.is_empty() {
+                <details><summary>{"As a table"}</summary>{table(&progress, &metrics, configurations.len())}</details>
+            }
+        </div>
+    }
+}
+
+fn legend(letter: &'static str, own: &Settings, other: &Settings) -> Html {
+    html! {
+        <span>
+            <svg class={classes!("series", (letter == "A").then_some("kept"))} width="30" height="12" aria-hidden="true">
+                <path d="M0 6h30" /><circle cx="15" cy="6" r="3" />
+            </svg>
+            <strong>{letter}</strong>{" "}{label(own, other).join(" ")}
+        </span>
+    }
+}
+
+fn table(progress: &Progress, metrics: &[Metric], sides: usize) -> Html {
+    let letters = if sides == 2 { &[" A", " B"][..] } else { &[""] };
+    let columns = || metrics.iter().flat_map(|metric| (0..sides).map(move |side| (metric, side)));
+    html! {
+        <table>
+            <thead>
+                <tr>
+                    <th scope="col">{"Budget"}</th>
+                    for (metric, side) in columns() {
+                        <th scope="col">{metric.title()}{letters[side]}</th>
+                    }
+                </tr>
+            </thead>
+            <tbody>
+                for (budget, measures) in progress.budgets.iter().zip(&progress.measures) {
+                    <tr>
+                        <th scope="row">{budget}</th>
+                        for (metric, side) in columns() {
+                            <td>{metric.text(measures[side])}</td>
+                        }
+                    </tr>
+                }
+            </tbody>
+        </table>
+    }
+}
