@@ -13,7 +13,7 @@ use crate::chrome::StoreProps;
 use crate::icon::Icon;
 use crate::panes::unanswered;
 use crate::prose::prose;
-use crate::state::Store;
+use crate::state::{State, Store, View};
 use crate::steps::{Go, Transport};
 use crate::worker::{Answer, Job, Task, use_answer};
 use listing::Listing;
@@ -36,6 +36,20 @@ pub fn answer(job: &Job, compilation: &Compilation, position: &Position) -> Resu
     let snapshot = debugger.snapshot(compilation, position);
     SURVEYED.set(Some((first, debugger)));
     Ok(Answer::Snapshot(Box::new(snapshot)))
+}
+
+impl State {
+    pub fn is_debugging(&self) -> bool {
+        self.work.view.debug.is_some() && self.step_task().is_none()
+    }
+}
+
+impl View {
+    /// The stepper has the same keys, so only one of the two is open.
+    pub fn set_debugging(&mut self, is_open: bool) {
+        self.debug = is_open.then(|| self.debug.take().unwrap_or_default());
+        self.steps = self.steps.filter(|_| !is_open);
+    }
 }
 
 fn setter<T: 'static>(store: &Store, set: impl Fn(&mut Position, T) + Clone + 'static) -> Callback<T> {

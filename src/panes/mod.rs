@@ -29,6 +29,7 @@ pub use scrolling::ScrollLink;
 pub use why::Why;
 
 use crate::chrome::Switch;
+use crate::debugger::Debugger;
 use crate::prose::prose;
 use crate::shared::Shared;
 use crate::state::{Action, InputTab, Pane, Store};
@@ -120,11 +121,19 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 )
             }
             Pane::Allocated => {
-                let onchange = store
-                    .view_setter(|view, chosen| (view.stalls, view.picture) = (chosen == 1, chosen == 2));
                 let mut labels = vec!["Values", "Stalls"];
                 labels.extend(store.shown_report().has_picture.then_some("Picture"));
+                let debug = labels.len();
+                labels.extend(store.pin().is_none().then_some("Debug"));
+                let onchange = store.view_setter(move |view, chosen| {
+                    (view.stalls, view.picture) = (chosen == 1, chosen == 2 && chosen != debug);
+                    view.set_debugging(chosen == debug);
+                });
                 let (chosen, body) = match view.picture && store.shown_report().has_picture {
+                    _ if store.is_debugging() && store.hides_answers() => (debug, cover::withheld()),
+                    _ if store.is_debugging() => {
+                        (debug, html! { <Debugger key={store.opened} store={store.clone()} /> })
+                    }
                     true => (2, html! { <picture::Picture store={store.clone()} /> }),
                     false => (
                         usize::from(view.stalls),
