@@ -90,8 +90,8 @@ fn page(store: &Store, reading: &Reading) -> Html {
     let page = &lesson.pages[at.page];
     // A paragraph that states a result waits, with all that follow it, until the panes are revealed.
     let states_result = |runs: &&Paragraph| runs.iter().any(|run| matches!(run, Run::Claim { .. }));
-    let prose_of = |scene: &Scene| -> Html {
-        let shown = scene.prose.iter().take_while(|runs| !(store.hides_answers() && states_result(runs)));
+    let told = |paragraphs: &[Paragraph]| -> Html {
+        let shown = paragraphs.iter().take_while(|runs| !(store.hides_answers() && states_result(runs)));
         shown.map(paragraph).collect()
     };
     let thing_to_try = |(index, scene): (usize, &Scene)| {
@@ -102,7 +102,7 @@ fn page(store: &Store, reading: &Reading) -> Html {
                 <button aria-pressed={tried.to_string()} onclick={go.reform(move |_| next)}>
                     <span>{if tried { "Undo" } else { "Try" }}</span>{" "}{prose(&scene.title)}
                 </button>
-                <div aria-live="polite">if tried { {prose_of(scene)} }</div>
+                <div aria-live="polite">if tried { {told(&scene.prose)} }</div>
             </div>
         }
     };
@@ -119,13 +119,17 @@ fn page(store: &Store, reading: &Reading) -> Html {
                     {"You changed the example. Restore it"}
                 </button>
             }
-            {prose_of(&page.opening)}
+            {told(&page.opening.prose)}
             if !work.view.veiled.is_empty() {
                 <button class="action" onclick={store.view_setter(|view, _| view.veiled.clear())}>
                     {"Show the answer"}
                 </button>
             }
             {for page.tries.iter().enumerate().map(thing_to_try)}
+            <div class="footnotes">
+                {told(&page.opening.footnotes)}
+                {at.tried.map(|tried| told(&page.tries[tried].footnotes))}
+            </div>
         </>
     }
 }

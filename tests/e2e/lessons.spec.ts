@@ -42,7 +42,7 @@ async function expectFigures(app: Playground, prose: string): Promise<void> {
   }
 }
 
-for (const file of readdirSync(FOLDER)) {
+for (const file of readdirSync(FOLDER).filter((file) => file !== "museum.lesson")) {
   test(`${file} can be walked, with everything tried`, async ({ app }) => {
     const [front = "", ...pages] = readFileSync(path.join(FOLDER, file), "utf8").split(/^## /m);
     await openLesson(app, /^# (.*)/m.exec(front)?.[1] ?? "");

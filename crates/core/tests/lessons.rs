@@ -131,7 +131,7 @@ fn every_exhibit_is_wrong_to_both_judges_and_its_mended_form_right() {
         assert_eq!(mended.example.settings, opening.example.settings, "{title}");
         assert_eq!(judge(mended).verdict(), Verdict::Ok, "{title}");
         let has_label =
-            |label: &str| opening.prose.iter().flatten().any(|run| *run == Run::Emphasis(label.into()));
+            |label: &str| opening.footnotes.iter().flatten().any(|run| *run == Run::Emphasis(label.into()));
         assert!(has_label("Reconstruction") && (has_label("Read in") || has_label("Reported in")), "{title}");
         if title.starts_with("Extra") {
             assert_eq!(shown.verdict(), Verdict::Ok, "{title}");

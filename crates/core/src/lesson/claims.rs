@@ -192,7 +192,7 @@ fn has_phrase(line: &str, phrase: &str) -> bool {
 
 /// The names or numbers in a phrase, sorted. Zero and the empty list are the same.
 fn items(phrase: &str) -> Vec<String> {
-    const FILLERS: [&str; 9] = ["", "and", "to", "line", "lines", "no", "none", "nothing", "0"];
+    const FILLERS: [&str; 10] = ["", "allocated", "and", "to", "line", "lines", "no", "none", "nothing", "0"];
     const NUMBERS: [&str; 10] =
         ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
     let item = |word: &str| {
@@ -209,7 +209,7 @@ fn items(phrase: &str) -> Vec<String> {
 impl Scene {
     /// What each claim states, its fact and its line.
     pub fn claims(&self) -> impl Iterator<Item = (&str, &Fact, usize)> {
-        self.prose.iter().flatten().filter_map(|run| match run {
+        self.prose.iter().chain(&self.footnotes).flatten().filter_map(|run| match run {
             Run::Claim { stated, fact, line } => Some((stated.as_str(), fact, *line)),
             _ => None,
         })

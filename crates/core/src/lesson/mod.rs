@@ -39,6 +39,8 @@ pub struct Scene {
     pub line: usize,
     pub example: Example,
     pub prose: Vec<Paragraph>,
+    /// Small print, such as where the example comes from.
+    pub footnotes: Vec<Paragraph>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -42,7 +42,9 @@ impl Lesson {
                 let block = read_block(&mut lines.by_ref().map(|(_, line)| line));
                 block.and_then(|block| reader.block(kind.trim(), block)).map_err(at(number))?;
             } else if !reader.directive(line, number).map_err(at(number))? {
-                reader.prose(read_line(line, number)?).map_err(at(number))?;
+                let footnote = line.strip_prefix("> ");
+                let runs = read_line(footnote.unwrap_or(line), number)?;
+                reader.prose(runs, footnote.is_some()).map_err(at(number))?;
             }
         }
         if reader.replaced.is_some() {
@@ -87,6 +89,7 @@ struct Reader {
     scenes: usize,
     /// Whether the last line was prose, which the next line then continues.
     in_paragraph: bool,
+    in_footnote: bool,
     /// The text of a `replace:` that awaits its `with:`.
     replaced: Option<String>,
 }
@@ -125,7 +128,7 @@ impl Reader {
         }
         let pages = &mut self.lesson.pages;
         let mut example = pages.last().map_or_else(Example::default, |page| page.opening.example.clone());
-        let scene = |example| Scene { title: title.to_owned(), line, example, prose: Vec::new() };
+        let scene = |example| Scene { title: title.to_owned(), line, example, ..Scene::default() };
         match (level, pages.last_mut()) {
             ("##", _) => {
                 example.view.retain(|key, _| LAYOUT.contains(&key.as_str()));
@@ -145,7 +148,7 @@ impl Reader {
         self.in_paragraph = false;
         let example = &mut self.scene()?.example;
         match kind {
-            "program" => (example.source, example.allocated) = (block, None),
+            "program" => (example.source, example.allocated) = (block.trim_end().to_owned(), None),
             "allocated" => example.allocated = Some(block),
             _ => {
                 return Err("write `program` or `allocated` after the backticks that open a block".to_owned());
@@ -193,9 +196,11 @@ impl Reader {
         Ok(())
     }
 
-    fn prose(&mut self, runs: Vec<Run>) -> Result<(), String> {
-        let continues = std::mem::replace(&mut self.in_paragraph, true);
-        let prose = &mut self.scene()?.prose;
+    fn prose(&mut self, runs: Vec<Run>, is_footnote: bool) -> Result<(), String> {
+        let continues = self.in_paragraph && self.in_footnote == is_footnote;
+        (self.in_paragraph, self.in_footnote) = (true, is_footnote);
+        let scene = self.scene()?;
+        let prose = if is_footnote { &mut scene.footnotes } else { &mut scene.prose };
         match prose.last_mut().filter(|_| continues) {
             Some(paragraph) => paragraph.extend(std::iter::once(Run::Text(" ".to_owned())).chain(runs)),
             None => prose.push(runs),

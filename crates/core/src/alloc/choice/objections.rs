@@ -8,7 +8,7 @@ impl Names {
     pub fn prompt(&self, occasion: Occasion) -> String {
         match occasion {
             Occasion::Coalescing => "Coalesce the ends of a copy.".to_owned(),
-            Occasion::Reducing => "Take the next step in taking the graph apart.".to_owned(),
+            Occasion::Reducing => "Take the graph apart, one move at a time.".to_owned(),
             Occasion::Picking => "Pick the next node to colour.".to_owned(),
             Occasion::Placing(node) => format!("Give {} a register, or spill.", self.label(node)),
         }

@@ -112,16 +112,25 @@ impl View<'_> {
             let is_open = |&(var, _): &(Var, usize)| replay.homes[var][0].location == UNDECIDED;
             !replay.has_left[node as usize] && replay.vars(node).first().is_some_and(is_open)
         };
+        let in_graph = || replay.degrees.iter().flatten().filter(is_in_graph);
+        let is_priced = |own: &&Degree| replay.round.cost_in_words(own.cost).is_none();
         let cost = |&Degree { node, degree, cost }: &Degree| {
             let detail = match degree {
-                _ if let Some(words) = replay.round.cost_in_words(cost) => words.to_owned(),
                 0 => format!("{}/0", figure(cost)),
                 _ => format!("{}/{degree} = {}", figure(cost), figure(cost / degree as f32)),
             };
             Item { detail, ..self.node_item(node) }
         };
-        let costs = replay.degrees.iter().flatten().filter(is_in_graph).map(cost).collect();
-        moment.add_tray(Beside::Interference, "Spill cost / degree", costs);
+        moment.add_tray(
+            Beside::Interference,
+            "Spill cost / degree",
+            in_graph().filter(is_priced).map(cost).collect(),
+        );
+        let others: Vec<_> =
+            in_graph().filter(|own| !is_priced(own)).map(|own| self.node_item(own.node)).collect();
+        if !others.is_empty() {
+            moment.add_tray(Beside::Interference, "Never worth spilling", others);
+        }
     }
 
     fn add_chains(&self, moment: &mut Moment) {
