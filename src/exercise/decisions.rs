@@ -186,8 +186,10 @@ pub(super) fn Decisions(PartProps { store, reply, onact, tools, .. }: &PartProps
             (_, None) => (offer.label.clone(), None),
         };
         let own = offer.clone();
+        // Keyed, or a button under the pointer or the keyboard would turn into its neighbour.
         html! {
             <button
+                key={offer.answer.to_string()}
                 class={classes!(colour, (index == 0).then_some("first-stop"))} aria-label={phrase(offer)}
                 aria-disabled={is_stale.to_string()} onclick={play.reform(move |_| own.clone())}
             >

@@ -77,6 +77,7 @@ test("DOT reads back as a graph alone, which has no timeline or hazards", async 
 test("a step is exported as it is shown", async ({ app, browser }) => {
   await app.openExample("A square");
   await app.button("Steps").click();
+  await expect(app.pane("Steps")).toHaveAttribute("aria-busy", "false");
   const gone = app.page.locator(".node.left");
   while ((await gone.count()) === 0) {
     const sentence = await app.page.locator(".step-sentence").innerText();
