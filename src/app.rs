@@ -35,7 +35,7 @@ pub fn App() -> Html {
                 if !store.is_practising() {
                     <Controls store={store.clone()} />
                 }
-                <Status store={store.clone()} />
+                <Status store={store.clone()} open={open.clone()} />
                 <div class="desk">
                     if store.is_practising() {
                         <ExercisePanel key={store.opened} store={store.clone()} open={open.clone()} />

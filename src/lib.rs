@@ -14,6 +14,7 @@ pub mod keep;
 mod lesson;
 mod panes;
 mod prose;
+mod reduce;
 mod room;
 mod shared;
 pub mod state;

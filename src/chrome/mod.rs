@@ -19,7 +19,7 @@ pub use header::Header;
 pub use library::item as menu_item;
 pub use share::copy;
 pub use status::Status;
-pub use widgets::{Popover, Select, Switch, menu_button};
+pub use widgets::{Popover, Select, Switch, menu_button, on_number};
 
 use crate::state::Store;
 

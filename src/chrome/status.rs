@@ -4,14 +4,15 @@ use regscope_core::error::counted;
 use regscope_core::report::{Figure, Gain, Problem, Report, Subject};
 use yew::prelude::*;
 
-use super::StoreProps;
+use super::header::Props;
 use crate::focus::tag;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::{Action, Store};
 
 #[component]
-pub fn Status(StoreProps { store }: &StoreProps) -> Html {
+pub fn Status(Props { store, open }: &Props) -> Html {
+    let reduce = crate::reduce::use_reduce(store, open);
     let table = store.work.view.allocator_table;
     html! {
         <>
@@ -23,6 +24,7 @@ pub fn Status(StoreProps { store }: &StoreProps) -> Html {
             }
             <div class="status" aria-busy={(!store.settled).to_string()}>
                 <span role="status">{verdict(store)}</span>
+                {reduce.button}
                 if let Some(error) = &store.error {
                     {way_out(store, error)}
                 } else if !store.hides_answers() && !store.is_mid_walk() {
@@ -37,7 +39,9 @@ pub fn Status(StoreProps { store }: &StoreProps) -> Html {
                 >
                     {"All allocators"}
                 </button>
+                {reduce.menu}
             </div>
+            {reduce.bar}
         </>
     }
 }

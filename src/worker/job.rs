@@ -7,6 +7,7 @@ use regscope_core::compare::sweep::Measure;
 use regscope_core::debug::{Position, Snapshot};
 use regscope_core::exercise::{Exercise, Sheet};
 use regscope_core::picture::{Input, Picture, Pixel, PixelRun, Setup};
+use regscope_core::reduce::{Case, Progress, Property};
 use regscope_core::report::{self, Block, Comparison, PassReport, Problem, Report};
 use regscope_core::steps::{LiveTable, Moment};
 use regscope_core::{Compilation, Config, Request, Result, Settings, compile_with};
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::front_end;
 use crate::compare::CompareTask;
+use crate::reduce;
 use crate::steps::{Pin, StepTask};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +33,11 @@ pub enum Task {
     Step(StepTask),
     Debug(Position),
     Contrast(CompareTask),
+    /// Reduce a little further.
+    Reduce {
+        property: Property,
+        slice: u32,
+    },
     /// Draw two rows of the picture.
     Draw {
         setup: Setup,
@@ -66,6 +73,7 @@ pub enum Answer {
     Contrast(Contrast),
     Budgets(Vec<u32>),
     Measures(Vec<Option<Measure>>),
+    Reduced(Progress, Case),
     Band(Vec<Pixel>),
     Inspection(Vec<Input>, Option<PixelRun>),
     Refused(Problem),
@@ -114,6 +122,10 @@ impl Job {
             })?,
             Task::Debug(position) => crate::debugger::answer(self, self.reuse(drawn)?, position)?,
             Task::Contrast(task) => self.with_request(|request| task.answer(self, request))??,
+            Task::Reduce { .. } if let Some(answer) = reduce::job::resume() => answer,
+            Task::Reduce { property, .. } => {
+                self.with_request(|request| reduce::job::start(self, request, *property))??
+            }
             Task::Draw { setup, band } => Answer::Band(Picture::new(self.reuse(drawn)?, setup)?.band(*band)),
             Task::Inspect { setup, pixel } => {
                 let compilation = self.reuse(drawn)?;

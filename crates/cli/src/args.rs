@@ -40,6 +40,8 @@ pub enum Command {
         /// Machine code for FILE. Without it, FILE itself is machine code
         allocated: Option<String>,
     },
+    /// Shrink a case while it stays wrong, or keeps another property
+    Reduce(crate::reduce::ReduceArgs),
     /// Print a permalink that opens the case in the page
     Link {
         #[command(flatten)]

@@ -8,7 +8,7 @@ use regscope_core::limits::SOURCE_BYTES;
 use regscope_core::link::{Link, is_link};
 use regscope_core::settings::Preset;
 use regscope_core::target::{BUILT_IN, Target};
-use regscope_core::{Error, Result, Settings};
+use regscope_core::{Error, Result, Settings, reduce};
 use regscope_shader::spirv;
 
 use crate::args::SettingFlags;
@@ -40,7 +40,8 @@ impl Case {
             contents: if is_from_link {
                 Link::decode(&text)?
             } else {
-                Link { settings: Settings::of_file_name(file, &text), source: text, ..Link::default() }
+                let reduce::Case { source, allocated } = reduce::Case::of_text(&text);
+                Link { settings: Settings::of_file_name(file, &source), source, allocated, ..Link::default() }
             },
             is_from_link,
         };

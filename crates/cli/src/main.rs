@@ -6,6 +6,7 @@ mod diagnostics;
 mod exercise;
 mod grade;
 mod lesson;
+mod reduce;
 mod summary;
 
 use std::io::{self, Write};
@@ -39,6 +40,7 @@ fn main() -> ExitCode {
         }
         Command::Exercise(args) => return conclude(args.run()),
         Command::Grade(args) => return conclude(args.run()),
+        Command::Reduce(args) => return args.run(),
     };
 
     let mut case = match Case::load(&common.file, allocated, &common.flags) {

@@ -280,3 +280,36 @@ fn a_lesson_gets_a_link_only_if_its_claims_hold() {
     assert_eq!(wrong.stderr, "my.lesson:7: `registers` is 1, not ?\n");
     assert_eq!(run("[one](colours)").status, 2);
 }
+
+#[test]
+fn reduce_prints_a_case_that_reproduces() {
+    let folder = Folder::new();
+    let small = folder.expect(0, "reduce texture.ir --hazards none --save best.ir");
+    assert_eq!((small.stdout.lines().count(), small.stderr.as_str()), (3, ""));
+    assert_eq!(fs::read_to_string(folder.0.path().join("best.ir")).unwrap(), small.stdout);
+    assert!(folder.expect(1, "alloc best.ir").stderr.contains("rule `sy`"));
+    folder.refuses("reduce texture.ir", &["the verdict is ok"]);
+    folder.refuses("reduce sum.ir --spills --more-regs-than 1", &["cannot be used with"]);
+
+    folder.write(
+        "wrong.ir",
+        "registers r1..r3\nin r1, r2, r3\nr1 = r1 + r2\nr2 = r1 * r3\nr1 = r2 - r1\nret r1",
+    );
+    folder.write("pair.ir", folder.expect(0, "reduce sum.ir wrong.ir").stdout);
+    assert!(folder.expect(1, "check pair.ir").stderr.contains("expecting"));
+}
+
+#[cfg(unix)]
+#[test]
+fn reduce_runs_a_users_test() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = Folder::new();
+    for (name, script) in [("product", "grep -q '[*]' \"$1\""), ("hang", "sleep 60")] {
+        folder.write(name, format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(folder.0.path().join(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    let small = folder.expect(0, "reduce sum.ir --command ./product").stdout;
+    assert_eq!(small, "#! target=textbook\n    a = 0 * 0\n");
+    folder.refuses("reduce sum.ir --command false", &["the test fails", "exit status: 1"]);
+    folder.refuses("reduce sum.ir --command ./hang --timeout 0.1", &["over 0.1 seconds"]);
+}

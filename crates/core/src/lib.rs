@@ -32,6 +32,7 @@ pub mod passes;
 mod pasted;
 pub mod picture;
 mod pipeline;
+pub mod reduce;
 pub mod report;
 pub mod settings;
 pub mod sim;

@@ -1,0 +1,74 @@
+//! Passes that remove functions, instructions, branches and the blocks behind them.
+
+use super::draft::{Draft, id};
+use super::passes::Sites;
+use crate::ir::{Function, Op, Program};
+use crate::passes::jumps;
+
+fn name_of(program: &Program, function: &Function) -> Option<String> {
+    function.name.map(|name| program.symbols[name].clone())
+}
+
+fn function_names(draft: &Draft) -> impl Iterator<Item = String> {
+    draft.programs.iter().flat_map(|program| program.functions.iter().filter_map(|it| name_of(program, it)))
+}
+
+/// Calls to them stay, and are opaque.
+pub fn drop_functions(draft: &mut Draft, sites: &mut Sites) {
+    let chosen = sites.among(function_names(draft));
+    for Program { functions, symbols, .. } in &mut draft.programs {
+        functions.retain(|function| function.name.is_none_or(|name| !chosen.contains(&symbols[name])));
+    }
+}
+
+/// A function takes the entry's place.
+pub fn start_from_function(draft: &mut Draft, sites: &mut Sites) {
+    let Some(chosen) = sites.among(function_names(draft)).pop_first() else { return };
+    for program in &mut draft.programs {
+        if let Some(at) =
+            program.functions.iter().position(|it| name_of(program, it).as_ref() == Some(&chosen))
+        {
+            program.functions[0] = Function { name: None, ..program.functions.remove(at) };
+        }
+    }
+}
+
+/// What they defined becomes an input, or keeps an earlier value. Without its jump back, a loop runs once.
+pub fn drop_instructions(draft: &mut Draft, sites: &mut Sites) {
+    let chosen = sites.insts(draft, |inst| inst.op.is_instruction());
+    draft.functions().for_each(|function| function.body.retain(|inst| !chosen.contains(&id(inst))));
+}
+
+/// Makes branches always or never jump, in the source and in the allocated code, which may have
+/// inverted them. Then drops the blocks that this cuts off.
+pub fn decide_branches(draft: &mut Draft, sites: &mut Sites, jumps_in: [bool; 2]) {
+    let chosen = sites.insts(draft, |inst| matches!(inst.op, Op::Branch(..)));
+    for (program, always) in draft.programs.iter_mut().zip(jumps_in) {
+        for function in &mut program.functions {
+            function.body.retain_mut(|inst| match inst.op {
+                Op::Branch(_, label) if chosen.contains(&id(inst)) => {
+                    inst.op = Op::Jump(label);
+                    inst.args.clear();
+                    always
+                }
+                _ => true,
+            });
+            drop_unreachable(function);
+            jumps::resolve(function);
+        }
+    }
+}
+
+fn drop_unreachable(function: &mut Function) {
+    let labels = function.label_positions();
+    let (mut reached, mut pending) = (vec![false; function.body.len()], vec![0]);
+    while let Some(at) = pending.pop() {
+        if reached.get_mut(at).is_some_and(|seen| !std::mem::replace(seen, true)) {
+            let op = function.body[at].op;
+            pending.extend(op.jump_target().map(|label| labels[label] as usize));
+            pending.extend(op.falls_through().then_some(at + 1));
+        }
+    }
+    let mut reached = reached.into_iter();
+    function.body.retain(|_| reached.next() == Some(true));
+}

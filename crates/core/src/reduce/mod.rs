@@ -1,0 +1,174 @@
+//! Shrinks a case while a property holds. `docs/reduce.md` is the manual.
+//!
+//! Each pass is one kind of edit, with many sites at which it could be made. The reducer tries all
+//! sites at once, then each half, and so on down to single ones, and keeps a candidate that is
+//! smaller and still has the property. It repeats the passes until none helps.
+
+mod case;
+mod draft;
+mod flow;
+mod names;
+mod operands;
+mod passes;
+mod property;
+mod start;
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+pub use self::case::Case;
+use self::draft::{Draft, Printed};
+use self::passes::{PASSES, Sites};
+use self::property::Judge;
+pub use self::property::{Measure, Property};
+use crate::error::{Error, Result, counted};
+use crate::ir::tree;
+use crate::settings::Settings;
+
+/// A further test that each candidate must pass, such as a user's command.
+pub type Test<'a> = &'a mut dyn FnMut(&Case) -> bool;
+
+/// What to reduce, as it would be compiled.
+#[derive(Clone, Copy)]
+pub struct Original<'a> {
+    pub source: &'a str,
+    pub settings: &'a Settings,
+    pub allocated: Option<&'a str>,
+    /// As in [`crate::Request::read`].
+    pub read: Option<&'a tree::Program>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    /// The lines of the first candidate, which is all of the program, and of the best so far.
+    pub lines_at_first: usize,
+    pub lines: usize,
+    pub tries: usize,
+    /// What stays true, and the pass at work, in words.
+    pub keeping: String,
+    pub pass: String,
+    pub is_done: bool,
+}
+
+pub struct Reducer {
+    judge: Judge,
+    best: Draft,
+    printed: Printed,
+    /// Hashes of the candidates that have been judged.
+    tried: FxHashSet<u64>,
+    lines_at_first: usize,
+    pass: usize,
+    /// How many sites the pass edits at once, and where the next run of them ends.
+    chunk: usize,
+    end: usize,
+    /// The passes that have ended since one last helped.
+    idle_passes: usize,
+}
+
+impl Reducer {
+    /// Refuses a case that does not compile, or that lacks the property.
+    pub fn new(original: Original, property: Property, test: Test) -> Result<Reducer> {
+        let (compilation, mut judge) = Judge::of(original, property)?;
+        let mut drafts = start::drafts(original, &compilation, &judge.fixed_keys())
+            .into_iter()
+            .map(|draft| (draft.print(), draft));
+        let mut fails_test = false;
+        let first = drafts.find(|(printed, _)| {
+            let holds = judge.accepts(printed);
+            fails_test |= holds;
+            holds && test(&printed.case)
+        });
+        let (printed, best) = first.ok_or_else(|| match fails_test {
+            true => Error::new("the test fails on the whole program, so there is nothing to keep"),
+            false => Error::new("the property is lost when the shader is written as IR"),
+        })?;
+        judge.pin_fault(&printed);
+        let lines_at_first = printed.case.lines();
+        let tried = FxHashSet::default();
+        let mut reducer = Reducer {
+            judge,
+            best,
+            printed,
+            tried,
+            lines_at_first,
+            pass: 0,
+            chunk: 0,
+            end: 0,
+            idle_passes: 0,
+        };
+        reducer.start_sweep(usize::MAX);
+        Ok(reducer)
+    }
+
+    /// The smallest case so far. It has the property.
+    pub fn best(&self) -> &Case {
+        &self.printed.case
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.idle_passes > PASSES.len()
+    }
+
+    pub fn progress(&self) -> Progress {
+        Progress {
+            lines_at_first: self.lines_at_first,
+            lines: self.best().lines(),
+            tries: self.tried.len(),
+            keeping: self.judge.to_string(),
+            pass: PASSES[self.pass].0.to_owned(),
+            is_done: self.is_done(),
+        }
+    }
+
+    /// Judges one candidate at most, and says whether it became the best.
+    pub fn step(&mut self, test: Test) -> bool {
+        if self.is_done() {
+            return false;
+        }
+        if self.end == 0 {
+            self.next_sweep();
+            return false;
+        }
+        // From the back, so that readers go before what they read, and earlier sites keep their numbers.
+        let sites = self.end.saturating_sub(self.chunk)..self.end;
+        self.end = sites.start;
+        let mut draft = self.best.clone();
+        PASSES[self.pass].1(&mut draft, &mut Sites::choosing(sites));
+        draft.tidy();
+        let printed = draft.print();
+        let is_better = printed.is_smaller_than(&self.printed)
+            && self.tried.insert(FxBuildHasher.hash_one(&printed.case))
+            && self.judge.accepts(&printed)
+            && test(&printed.case);
+        if is_better {
+            (self.best, self.printed, self.idle_passes) = (draft, printed, 0);
+        }
+        is_better
+    }
+
+    fn next_sweep(&mut self) {
+        if self.chunk > 1 {
+            self.start_sweep(self.chunk.div_ceil(2));
+        } else {
+            self.pass = (self.pass + 1) % PASSES.len();
+            self.idle_passes += 1;
+            self.start_sweep(usize::MAX);
+        }
+    }
+
+    fn start_sweep(&mut self, chunk: usize) {
+        let mut sites = Sites::choosing(0..0);
+        PASSES[self.pass].1(&mut self.best.clone(), &mut sites);
+        (self.chunk, self.end) = (chunk.min(sites.count()), sites.count());
+    }
+}
+
+impl std::fmt::Display for Progress {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Progress { lines_at_first, lines, tries, keeping, .. } = self;
+        let from = counted(lines_at_first, "line");
+        write!(f, "Reduced from {from} to {lines} while {keeping} (candidates tried: {tries}).")
+    }
+}

@@ -1,0 +1,130 @@
+//! The list of passes, how a pass learns where to edit, and the passes on settings and plain lines.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::draft::{Draft, Id, id};
+use super::{flow, names, operands};
+use crate::ir::Inst;
+
+/// An edit need not be valid, or make the case smaller: such a candidate is just not kept.
+type Pass = fn(&mut Draft, &mut Sites);
+
+/// Those that remove the most come first, so that the others have few sites left.
+pub const PASSES: &[(&str, Pass)] = &[
+    ("dropping functions", flow::drop_functions),
+    ("dropping instructions", flow::drop_instructions),
+    ("dropping lines", drop_lines),
+    ("dropping blocks", drop_blocks),
+    ("unwrapping blocks", unwrap_blocks),
+    ("dropping settings", drop_settings),
+    ("switching rules on", switch_rules_on),
+    ("lowering the budget", lower_budgets),
+    ("deciding branches", |draft, sites| flow::decide_branches(draft, sites, [true, true])),
+    ("deciding branches", |draft, sites| flow::decide_branches(draft, sites, [false, false])),
+    ("deciding branches", |draft, sites| flow::decide_branches(draft, sites, [true, false])),
+    ("deciding branches", |draft, sites| flow::decide_branches(draft, sites, [false, true])),
+    ("starting from a function", flow::start_from_function),
+    ("dropping results and inputs", operands::drop_results),
+    ("dropping arguments", operands::drop_arguments),
+    ("bypassing instructions", |draft, sites| operands::bypass(draft, sites, 0)),
+    ("bypassing instructions", |draft, sites| operands::bypass(draft, sites, 1)),
+    ("making constants", operands::make_constants),
+    ("using literals", operands::use_literals),
+    ("making inputs", operands::make_inputs),
+    ("simplifying opcodes", operands::simplify_to_copies),
+    ("simplifying opcodes", operands::simplify_opcodes),
+    ("dropping marks", operands::drop_marks),
+    ("shortening arrays", names::shorten_arrays),
+    ("merging values", names::merge_values),
+    ("dropping types and classes", names::drop_annotations),
+    ("renaming", names::rename_values),
+    ("renaming", names::rename_symbols),
+    ("renumbering registers", names::renumber_registers),
+    ("renumbering registers", names::trim_registers),
+];
+
+/// Numbers the places at which a pass could edit, in the order in which it asks.
+pub struct Sites {
+    chosen: Range<usize>,
+    count: usize,
+}
+
+impl Sites {
+    pub fn choosing(chosen: Range<usize>) -> Self {
+        Sites { chosen, count: 0 }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Whether to edit the next site.
+    pub fn take(&mut self) -> bool {
+        self.count += 1;
+        self.chosen.contains(&(self.count - 1))
+    }
+
+    /// Each item is a site.
+    pub fn among<T: Ord>(&mut self, items: impl IntoIterator<Item = T>) -> BTreeSet<T> {
+        let mut items = BTreeSet::from_iter(items);
+        items.retain(|_| self.take());
+        items
+    }
+
+    /// Each instruction that `suits` is a site, together with its partner in the other program.
+    pub fn insts(&mut self, draft: &Draft, suits: fn(&Inst) -> bool) -> BTreeSet<Id> {
+        self.among(draft.insts().filter(|inst| suits(inst)).map(id))
+    }
+
+    /// The least chosen number below `limit`, so that halving the sites is a search for the least.
+    pub fn below(&mut self, limit: u32) -> Option<u32> {
+        self.among(1..limit).first().copied()
+    }
+}
+
+fn drop_settings(draft: &mut Draft, sites: &mut Sites) {
+    draft.settings.0.retain(|key, _| draft.fixed_keys.contains(&key.as_str()) || !sites.take());
+}
+
+fn switch_rules_on(draft: &mut Draft, sites: &mut Sites) {
+    if let Some(list) = draft.settings.0.get_mut("hazards") {
+        *list = list.split(',').filter(|word| *word == "all" || !sites.take()).collect::<Vec<_>>().join(",");
+    }
+}
+
+fn lower_budgets(draft: &mut Draft, sites: &mut Sites) {
+    for (_, budget) in draft.settings.0.iter_mut().filter(|(key, _)| key.starts_with("regs")) {
+        if let Some(lower) = sites.below(budget.parse().unwrap_or(0)) {
+            *budget = lower.to_string();
+        }
+    }
+}
+
+fn drop_lines(draft: &mut Draft, sites: &mut Sites) {
+    draft.texts.iter_mut().for_each(|lines| lines.retain(|_| !sites.take()));
+}
+
+fn drop_blocks(draft: &mut Draft, sites: &mut Sites) {
+    edit_blocks(draft, sites, |block| block.iter_mut().for_each(String::clear));
+}
+
+fn unwrap_blocks(draft: &mut Draft, sites: &mut Sites) {
+    edit_blocks(draft, sites, |block| [0, block.len() - 1].into_iter().for_each(|end| block[end].clear()));
+}
+
+/// A block runs from a line that opens a brace to the one that closes it. Lines that `edit` empties go.
+fn edit_blocks(draft: &mut Draft, sites: &mut Sites, edit: fn(&mut [String])) {
+    for lines in &mut draft.texts {
+        let mut open = Vec::new();
+        for at in 0..lines.len() {
+            let (opens, closes) = (lines[at].contains('{'), lines[at].contains('}'));
+            if opens && !closes {
+                open.push(at);
+            } else if let Some(start) = open.pop_if(|_| closes && !opens).filter(|_| sites.take()) {
+                edit(&mut lines[start..=at]);
+            }
+        }
+        lines.retain(|line| !line.is_empty());
+    }
+}

@@ -1,0 +1,255 @@
+//! What must stay true, and the judge of that.
+
+use std::fmt;
+use std::mem::{Discriminant, discriminant};
+
+use serde::{Deserialize, Serialize};
+
+use super::Original;
+use super::draft::{Id, Printed};
+use crate::check::{Fault, FaultKind, counterpart};
+use crate::compilation::{Compilation, Verdict};
+use crate::error::{Error, Result, counted};
+use crate::limits::COMPILE_STEPS;
+use crate::pipeline::{Request, compile_with};
+use crate::settings::{Allocator, Choice, Scope, Settings};
+use crate::target::unit_of;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Property {
+    /// The verdict is wrong, for the same reason.
+    Wrong,
+    Spills,
+    /// The code uses more of the main file's registers than this.
+    MoreRegistersThan(u32),
+    /// The allocator that is set has a higher figure than this other one.
+    WorseThan(Allocator, Measure),
+    /// It compiles. The caller's own test does the rest.
+    Compiles,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Measure {
+    /// Spills and reloads together.
+    Spills,
+    Moves,
+    Registers,
+    Instructions,
+    Cycles,
+}
+
+impl Choice for Measure {
+    const VALUES: &[Self] = &[Self::Spills, Self::Moves, Self::Registers, Self::Instructions, Self::Cycles];
+    const WORDS: &[&str] = &["spills", "moves", "registers", "instructions", "cycles"];
+}
+
+impl Measure {
+    fn of(self, Compilation { stats, .. }: &Compilation) -> u64 {
+        match self {
+            Measure::Spills => (stats.spills + stats.reloads).into(),
+            Measure::Moves => stats.moves.into(),
+            Measure::Registers => stats.registers.into(),
+            Measure::Instructions => stats.instructions.into(),
+            Measure::Cycles => stats.cycles,
+        }
+    }
+}
+
+/// A fault, without what changes as the program shrinks.
+#[derive(Clone, PartialEq)]
+struct Symptom {
+    kind: Discriminant<FaultKind>,
+    /// What else tells it from others of its kind, such as which hazard it is. It is only compared.
+    detail: String,
+    /// In code that is judged as written: the instruction at fault, and the one that is the cause.
+    at: Option<Id>,
+    cause: Option<Id>,
+}
+
+impl Symptom {
+    fn of(fault: &Fault, compilation: &Compilation, printed: Option<&Printed>) -> Symptom {
+        let id = |inst: usize| {
+            let line = compilation.code_lines.get(fault.function)?.get(inst).filter(|_| inst > 0)?;
+            printed?.ids.get(line).copied()
+        };
+        let in_source = |inst: usize| {
+            let source = if compilation.is_own_source { &compilation.code } else { &compilation.input };
+            source.functions[counterpart(source, &compilation.code, fault.function)?].body.get(inst)
+        };
+        let (detail, cause) = match &fault.kind {
+            FaultKind::Constraint(sentence) => {
+                let is_general = |word: &&str| !word.contains(|c: char| c == '`' || c.is_ascii_digit());
+                (sentence.split(' ').filter(is_general).collect::<Vec<_>>().join(" "), None)
+            }
+            FaultKind::OpenHazard { hazard, dependency, producer, .. } => {
+                let name = &compilation.machine.target.hazards[*hazard].name;
+                let code = &compilation.code.functions[fault.function];
+                let unit = unit_of(&code.body[*producer], code);
+                (format!("{name} {dependency:?} {unit:?}"), Some(*producer))
+            }
+            FaultKind::WrongValue { inst, operand, holds, writer, .. } => {
+                let wants_name = in_source(*inst).is_some_and(|inst| inst.operand(*operand).var().is_some());
+                (format!("{wants_name} {} {}", holds.is_some(), writer.is_some()), *writer)
+            }
+            FaultKind::Mismatch { expected } => {
+                let expected =
+                    expected.and_then(in_source).map(|inst| (discriminant(&inst.op), inst.op.opcode()));
+                (format!("{expected:?}"), None)
+            }
+            _ => (String::new(), None),
+        };
+        Symptom { kind: discriminant(&fault.kind), detail, at: id(fault.inst), cause: cause.and_then(id) }
+    }
+}
+
+pub struct Judge {
+    property: Property,
+    /// The faults at the start. The first is the one to keep, and no other sort may appear.
+    symptoms: Vec<Symptom>,
+    /// Whether the faults are held to their instructions, as well as to their kinds.
+    is_pinned: bool,
+    is_written: bool,
+    must_finish: bool,
+    must_store: bool,
+    /// A short step limit, where only the checker matters. Many candidates loop for ever.
+    steps: Option<u64>,
+    /// The rule of the fault to keep, if it is a hazard.
+    rule: Option<String>,
+}
+
+impl Judge {
+    /// Also gives the compilation that has the property.
+    pub fn of(original: Original, property: Property) -> Result<(Compilation, Judge)> {
+        // Machine code that is given as its own allocation is one text, not two.
+        let allocated = original.allocated.filter(|allocated| *allocated != original.source);
+        let request = Request { allocated, read: original.read, ..Request::default() };
+        let mut compilation = compile_with(original.source, original.settings, &request)?;
+        if compilation.is_own_source && (compilation.verdict() == Verdict::Ok || original.allocated.is_some())
+        {
+            let as_written = original.settings.clone().with("scope", Scope::Written.word());
+            compilation = compile_with(original.source, &as_written, &request)?;
+        }
+        let is_written = allocated.is_some()
+            || compilation.is_own_source && compilation.config.options.scope == Scope::Written;
+        if matches!(property, Property::WorseThan(..)) && (allocated.is_some() || compilation.is_own_source) {
+            return Err(Error::new("no allocator runs on code that is allocated already"));
+        }
+        let target = &compilation.machine.target;
+        let rule = compilation.faults.first().and_then(|fault| match fault.kind {
+            FaultKind::OpenHazard { hazard, .. } => target.rule_for(&target.hazards[hazard]),
+            _ => None,
+        });
+        let Compilation { expected, faults, .. } = &compilation;
+        let steps: u64 = expected.counts.iter().flatten().map(|&count| u64::from(count)).sum();
+        let steps = if expected.finished { (2 * steps + 1000).min(COMPILE_STEPS) } else { 0 };
+        let judge = Judge {
+            property,
+            symptoms: compilation.faults.iter().map(|fault| Symptom::of(fault, &compilation, None)).collect(),
+            is_pinned: false,
+            is_written,
+            must_finish: expected.finished,
+            must_store: property == Property::Spills && compilation.stats.spills > 0,
+            steps: (property == Property::Wrong && !faults.is_empty()).then_some(steps),
+            rule: rule.map(|rule| rule.name.clone()),
+        };
+        match judge.objection(&compilation, original.source, original.settings, &request)? {
+            Some(reason) => Err(Error::new(format!("there is nothing to reduce: {reason}"))),
+            None => Ok((compilation, judge)),
+        }
+    }
+
+    /// The settings without which the property would be about something else.
+    pub fn fixed_keys(&self) -> Vec<&'static str> {
+        let is_about_allocator = !matches!(self.property, Property::Wrong | Property::Compiles);
+        let keys = [("target", true), ("allocator", is_about_allocator), ("scope", self.is_written)];
+        keys.into_iter().filter(|key| key.1).map(|key| key.0).collect()
+    }
+
+    /// Deleting a wait or a copy from written code makes a new fault of the same kind. So from here on,
+    /// a fault counts only at its own instruction, and with its own cause.
+    pub fn pin_fault(&mut self, printed: &Printed) {
+        if let Some(compilation) = compile(printed, self.steps).ok().filter(|_| self.is_written) {
+            let (kept, faults) = (self.symptoms.first().cloned(), compilation.faults.iter());
+            self.symptoms = faults.map(|fault| Symptom::of(fault, &compilation, Some(printed))).collect();
+            let is_like = |kept: &Symptom, it: &Symptom| (it.kind, &it.detail) == (kept.kind, &kept.detail);
+            if let Some(at) = kept.and_then(|kept| self.symptoms.iter().position(|it| is_like(&kept, it))) {
+                self.symptoms.swap(0, at);
+            }
+            self.is_pinned = true;
+        }
+    }
+
+    pub fn accepts(&self, printed: &Printed) -> bool {
+        let Ok(compilation) = compile(printed, self.steps) else { return false };
+        if self.property == Property::Compiles {
+            return true;
+        }
+        let symptom = |fault| Symptom::of(fault, &compilation, self.is_pinned.then_some(printed));
+        let symptoms: Vec<Symptom> = compilation.faults.iter().map(symptom).collect();
+        let is_old = |new: &Symptom| self.symptoms.iter().any(|old| (old.kind, old.at) == (new.kind, new.at));
+        let kept = self.symptoms.first().filter(|_| self.property == Property::Wrong);
+        let objection =
+            || self.objection(&compilation, &printed.case.source, &Settings::default(), &Request::default());
+        symptoms.iter().all(is_old)
+            && kept.is_none_or(|kept| symptoms.contains(kept))
+            && (compilation.expected.finished || !self.must_finish)
+&& (compilation.stats.spills > 0 || !self.must_store)
+// An input that only the source has would be missed by any code.
+&& (printed.case.allocated.is_none() || printed.ids.is_empty() || compilation.undeclared_inputs.is_empty())
+            && objection() == Ok(None)
+    }
+
+    /// Why a compilation of `source` lacks the property, if it does.
+    fn objection(
+        &self,
+        compilation: &Compilation,
+        source: &str,
+        settings: &Settings,
+        request: &Request,
+    ) -> Result<Option<String>> {
+        let stats = &compilation.stats;
+        Ok(match self.property {
+            Property::Wrong => (compilation.verdict() == Verdict::Ok).then(|| "the verdict is ok".to_owned()),
+            Property::Spills => (Measure::Spills.of(compilation) == 0 && compilation.spilled().is_empty())
+                .then(|| {
+                    format!("nothing spills in {}", counted(compilation.machine.budgets[0], "register"))
+                }),
+            Property::MoreRegistersThan(most) => (stats.registers <= most)
+                .then(|| format!("it uses {}, not more than {most}", counted(stats.registers, "register"))),
+            Property::WorseThan(other, measure) => {
+                let rival = compile_with(source, &settings.clone().with("allocator", other.word()), request)?;
+                let (own, theirs) = (measure.of(compilation), measure.of(&rival));
+                let (name, other) = (compilation.config.options.allocator.word(), other.word());
+                (own <= theirs).then(|| {
+                    format!(
+                        "in {}, `{name}` has {own} and `{other}` {theirs}, so it is no worse",
+                        measure.word()
+                    )
+                })
+            }
+            Property::Compiles => None,
+        })
+    }
+}
+
+/// From its text alone, so that what is accepted will reproduce.
+fn compile(Printed { case, .. }: &Printed, steps: Option<u64>) -> Result<Compilation> {
+    let request = Request { allocated: case.allocated.as_deref(), steps, ..Request::default() };
+    compile_with(&case.source, &Settings::default(), &request)
+}
+
+/// A clause that can follow "while".
+impl fmt::Display for Judge {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.property, &self.rule) {
+            (Property::Wrong, Some(rule)) => write!(f, "the hazard of rule `{rule}` is open"),
+            (Property::Wrong, None) => write!(f, "the verdict is wrong in the same way"),
+            (Property::Spills, _) => write!(f, "it spills"),
+            (Property::MoreRegistersThan(most), _) => write!(f, "it uses over {}", counted(most, "register")),
+            (Property::WorseThan(other, measure), _) => {
+                write!(f, "it has more {} than with `{}`", measure.word(), other.word())
+            }
+            (Property::Compiles, _) => write!(f, "the test passes"),
+        }
+    }
+}

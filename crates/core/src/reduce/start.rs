@@ -1,0 +1,113 @@
+//! The forms in which a case can start to shrink, the most promising first.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::Original;
+use super::case::target_word;
+use super::draft::{Draft, Id};
+use crate::check::{counterpart, matches};
+use crate::compilation::Compilation;
+use crate::ir::Program;
+use crate::settings::{Config, Language, Settings};
+
+/// Settings that have done their work on the program that goes into the allocator.
+const PASS_KEYS: [&str; 10] = [
+    "inline",
+    "unroll",
+    "lower-jumps",
+    "flatten",
+    "fold-constants",
+    "split-arrays",
+    "cse",
+    "propagate-copies",
+    "dead-code",
+    "naming",
+];
+
+pub fn drafts(original: Original, compilation: &Compilation, fixed_keys: &[&'static str]) -> Vec<Draft> {
+    let allocated = original.allocated.filter(|_| !compilation.is_own_source);
+    let blank = |without: &[&str]| Draft {
+        settings: settings(compilation, without),
+        target: Rc::new(compilation.config.target.clone()),
+        programs: Vec::new(),
+        texts: Vec::new(),
+        turned: BTreeSet::new(),
+        fixed_keys: fixed_keys.to_vec(),
+    };
+    let of_reader = ["language", "stage", "entry"];
+    let mut drafts = Vec::new();
+    if compilation.graph.is_none() {
+        let code = allocated.map(|_| &compilation.code);
+        let prepared = blank(&[&of_reader[..], &PASS_KEYS].concat());
+        drafts.push(with_programs(prepared, &compilation.input, code, compilation));
+        // A fault of a pass needs the program from before it.
+        if code.is_none() {
+            drafts.push(with_programs(blank(&of_reader), &compilation.read, None, compilation));
+        }
+    }
+    if !compilation.config.options.language.needs_front_end() {
+        let texts = std::iter::once(original.source).chain(allocated).map(lines).collect();
+        drafts.push(Draft { texts, ..blank(&[]) });
+    }
+    drafts
+}
+
+fn lines(text: &str) -> Vec<String> {
+    let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']);
+    let kept = lines.filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with("#!"));
+    kept.map(|line| format!("{line}\n")).collect()
+}
+
+/// The settings that differ from the defaults, spelled so that they can be dropped one by one.
+fn settings(compilation: &Compilation, without: &[&str]) -> Settings {
+    let config = &compilation.config;
+    let mut settings = compilation.settings().with("target", target_word(&config.target_setting));
+    let off = config.target.rules.iter().zip(&config.rules).filter(|(_, on)| !**on);
+    settings.set("hazards", off.fold("all".to_owned(), |list, (rule, _)| format!("{list},-{}", rule.name)));
+    settings.0.retain(|key, _| !without.contains(&key.as_str()));
+
+    let mut basis = settings.clone();
+    basis.0.retain(|key, _| key == "target" || key == "language" && config.options.language != Language::Ir);
+    let defaults = Config::resolve("", &basis).map(|config| config.spelled_out(&[])).unwrap_or_default();
+    settings.0.retain(|key, value| basis.get(key).is_some() || defaults.get(key) != Some(value));
+    settings
+}
+
+fn with_programs(mut draft: Draft, source: &Program, code: Option<&Program>, of: &Compilation) -> Draft {
+    let mut ids = 0..;
+    let mut fresh = || -> Id { ids.next().unwrap_or_default() };
+    let mut source_ids: Vec<Vec<Option<Id>>> =
+        source.functions.iter().map(|function| vec![None; function.body.len()]).collect();
+    let mut numbered_code = code.cloned();
+    if let (Some(code), Some(numbered)) = (code, &mut numbered_code) {
+        for (index, function) in numbered.functions.iter_mut().enumerate() {
+            let matched = matches(source, code, &of.machine, index);
+            let source_ids = &mut source_ids[counterpart(source, code, index).unwrap_or(0)];
+            let mut next = 0;
+            for (at, inst) in function.body.iter_mut().enumerate() {
+                let found = matched.get(at).copied().flatten();
+                let Some(partner) = found.map(|found| found.inst).or((at == 0).then_some(0)) else {
+                    inst.origin.inst = fresh();
+                    continue;
+                };
+                // The source's copies on the way get their ids here, to keep the order.
+                for id in source_ids.iter_mut().take(partner + 1).skip(next) {
+                    id.get_or_insert_with(&mut fresh);
+                }
+                next = next.max(partner + 1);
+                inst.origin.inst = source_ids[partner].unwrap_or_default();
+                draft.turned.extend(found.filter(|found| found.is_turned).map(|_| inst.origin.inst));
+            }
+        }
+    }
+    let mut source = source.clone();
+    let insts = source.functions.iter_mut().flat_map(|function| &mut function.body);
+    for (inst, id) in insts.zip(source_ids.into_iter().flatten()) {
+        inst.origin.inst = id.unwrap_or_else(&mut fresh);
+    }
+    draft.programs = std::iter::once(source).chain(numbered_code).collect();
+    // Without a name, a label goes with the last jump to it.
+    draft.functions().for_each(|function| function.labels.values_mut().for_each(String::clear));
+    draft
+}

@@ -1,0 +1,67 @@
+//! Reduce: the button beside a wrong verdict, the menu of properties, and the bar that shows progress.
+
+mod bar;
+pub mod job;
+mod menu;
+
+use regscope_core::reduce::Property;
+use yew::prelude::*;
+
+use crate::chrome::Popover;
+use crate::icon::Icon;
+use crate::keep;
+use crate::state::{Store, Work};
+use crate::worker::Task;
+use bar::ReduceBar;
+use menu::ReduceMenu;
+
+/// The parts, for the status line to place.
+#[derive(Default)]
+pub struct Parts {
+    pub button: Html,
+    pub menu: Html,
+    pub bar: Html,
+}
+
+#[hook]
+pub fn use_reduce(store: &Store, open: &Callback<Work>) -> Parts {
+    // Each start has a number, so that it gets a worker of its own.
+    let starts = use_mut_ref(|| 0_u32);
+    let running = use_state_eq(|| None::<(u32, Property)>);
+    let setter = running.setter();
+    let close = Callback::from(move |()| setter.set(None));
+    // The result would take the place of what the user has turned to.
+    use_effect_with(store.work.job(Task::Compile), {
+        let close = close.clone();
+        move |_| close.emit(())
+    });
+    // An embedded page has no Back.
+    if store.error.is_some() || store.hides_answers() || store.is_mid_walk() || keep::is_embedded() {
+        return Parts::default();
+    }
+    let setter = running.setter();
+    let start = Callback::from(move |property| {
+        *starts.borrow_mut() += 1;
+        setter.set(Some((*starts.borrow(), property)));
+    });
+    Parts {
+        button: html! {
+            if !store.report.faults.is_empty() {
+                <button class="action" title="Shrink the program, keeping this fault" onclick={start.reform(|_| Property::Wrong)}>
+                    {"Reduce"}
+                </button>
+            }
+        },
+        menu: html! {
+            <>
+                <button class="action" popovertarget="reduce">{"Reduce while"}{Icon::Down.html()}</button>
+                <Popover id="reduce" label="Reduce while" class="sheet"><ReduceMenu store={store.clone()} {start} /></Popover>
+            </>
+        },
+        bar: html! {
+            if let Some((number, property)) = *running {
+                <ReduceBar key={number} store={store.clone()} {property} {open} {close} />
+            }
+        },
+    }
+}
