@@ -127,7 +127,8 @@ fn a_source_and_its_pasted_code_shrink_together() {
         });
         let case = broken.flatten().next().unwrap();
         let faults = feed_back(&case).faults;
-        assert!(case.lines() <= 14 && case.allocated.is_some() && !faults.is_empty(), "{}", case.text());
+        let lines = [&case.source, case.allocated.as_ref().unwrap()].map(|text| text.lines().count());
+        assert!(lines[0] <= 10 && lines[1] <= 10 && !faults.is_empty(), "{}", case.text());
         assert!(faults.iter().all(|fault| matches!(fault.kind, FaultKind::WrongValue { .. })));
     }
 }
