@@ -19,7 +19,7 @@ test("every exhibit opens at its fault, and is mended by its switch", async ({ a
   for (const exhibit of EXHIBITS) {
     await expect(app.page.getByRole("heading", { level: 3, name: exhibit.split("\n")[0] ?? "" })).toBeVisible();
     await app.settled();
-    const line = /\[lines? (\d+)[^\]]*\]\(fault /i.exec(exhibit)?.[1];
+    const line = /\[(?:allocated )?lines? (\d+)[^\]]*\]\(fault /i.exec(exhibit)?.[1];
     await expect(app.verdict).toHaveClass(line ? /wrong/ : /right/);
     if (line) await expect(app.why).toContainText(new RegExp(`Line ${line} (reads|writes|runs)`));
     await app.button(/^Try /).click();

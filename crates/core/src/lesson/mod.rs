@@ -122,5 +122,4 @@ pub const BUILT_IN: [(&str, &str, &str); 12] = [
 ];
 
 /// A lesson outside the course, with an exhibit on each page.
-pub const MUSEUM: (&str, &str, &str) =
-    ("museum", "Bug museum", "Wrong code from Mesa, LLVM and Wasmtime, and how each fault is mended.");
+pub const MUSEUM: (&str, &str, &str) = ("museum", "Bug museum", "Real faults from Mesa, LLVM and Wasmtime.");
