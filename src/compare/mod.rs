@@ -6,7 +6,7 @@ mod job;
 mod sweep;
 
 use regscope_core::Settings;
-use regscope_core::compare::for_same_program;
+use regscope_core::compare::{for_same_program, spelled_out};
 use serde::{Deserialize, Serialize};
 use yew::prelude::*;
 
@@ -43,7 +43,9 @@ impl State {
 
     fn kept_settings(&self) -> Settings {
         let kept = self.work.view.compare.as_ref().map(|comparing| comparing.kept.clone());
-        for_same_program(&kept.unwrap_or_default(), &self.config)
+        let kept = for_same_program(&kept.unwrap_or_default(), &self.config);
+        // A link may give only some of them.
+        spelled_out(&self.work.source, &kept).unwrap_or(kept)
     }
 }
 

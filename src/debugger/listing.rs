@@ -68,7 +68,7 @@ pub fn Listing(Props { answer, onmove }: &Props) -> Html {
                 <span class="sign">{(next == Some(index)).then(|| Icon::Right.html())}</span>
                 {code_text(&focus, lines[index], &tokens)}
                 if is_first_difference {
-                    <span class="note flag">{Icon::Warning.html()}{"differs"}</span>
+                    <span class="note flag" role="img" aria-label="first difference">{Icon::Warning.html()}</span>
                 }
             </div>
         }

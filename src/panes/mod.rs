@@ -131,6 +131,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 });
                 let (chosen, body) = match view.picture && store.shown_report().has_picture {
                     _ if store.is_debugging() && store.hides_answers() => (debug, cover::withheld()),
+                    _ if store.is_debugging() && !store.has_own_report() => (debug, unanswered(None)),
                     _ if store.is_debugging() => {
                         (debug, html! { <Debugger key={store.opened} store={store.clone()} /> })
                     }

@@ -113,7 +113,7 @@ impl View {
     pub fn widths(&self, with_listing: bool) -> [f32; 4] {
         let default = if with_listing { [1.0, 1.4, 0.8, 1.1] } else { [0.92, 1.08, 0.88, 1.17] };
         let default = if self.live_table { [0.9, 1.7, 0.75, 0.85] } else { default };
-        let default = if self.debug.is_some() { [0.8, 0.75, 0.55, 2.0] } else { default };
+        let default = if self.debug.is_some() { [0.8, 0.93, 0.7, 1.87] } else { default };
         let default = if self.graph_alone { [1.0, 1.0, 2.4, 0.7] } else { default };
         // A link can hold any number.
         self.widths.unwrap_or(default).map(|width| width.clamp(LEAST_WIDTH, MOST_WIDTH))

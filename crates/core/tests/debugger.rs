@@ -7,7 +7,7 @@ use regscope_core::debug::{Debugger, Notation, Position, Snapshot};
 use regscope_core::limits::DEBUG_STEPS;
 use regscope_core::settings::{Allocator, Choice};
 use regscope_core::target::{BUILT_IN, Target};
-use regscope_core::{Compilation, Settings, Verdict, compile, generate};
+use regscope_core::{Compilation, Request, Settings, Verdict, compile, compile_with, generate};
 
 fn at(compilation: &Compilation, step: usize, inputs: &[(&str, &str)]) -> Snapshot {
     let inputs = inputs.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
@@ -54,6 +54,39 @@ fn the_last_state_is_the_plain_runs_and_only_wrong_code_differs() {
         }
     }
     assert!(right_runs > 40 && wrong_runs > 5, "{right_runs} and {wrong_runs}");
+}
+
+#[test]
+fn pasted_code_that_lacks_a_line_differs_whenever_its_results_do() {
+    let mut found = 0;
+    for seed in programs(60) {
+        let name = BUILT_IN[seed as usize % BUILT_IN.len()].0;
+        let source = generate::program(seed, random_shape(seed), &Target::from_setting(name).unwrap());
+        let settings = Settings::default().with("target", name).with("regs", 8);
+        let Ok(whole) = compile(&source, &settings) else { continue };
+        let mut lines: Vec<&str> = whole.output.lines().collect();
+        lines.remove(fastrand::Rng::with_seed(seed).usize(..lines.len()));
+        let request = Request { allocated: Some(&lines.join("\n")), steps: Some(5000), ..Request::default() };
+        let Ok(compilation) = compile_with(&source, &settings, &request) else { continue };
+        if compilation.finished() && compilation.difference().is_some() {
+            let snapshot = at(&compilation, seed as usize % 50, &[]);
+            assert!(snapshot.divergence.is_some(), "seed {seed}: {}", snapshot.finding);
+            found += 1;
+        }
+    }
+    assert!(found > 10, "{found}");
+}
+
+#[test]
+fn machine_code_an_assignment_and_uniforms_can_be_stepped() {
+    let own = compiled("registers r0, r1\nin r0\nr1 = sqrt r0\nret r1", "target=adreno scope=written");
+    assert_eq!(at(&own, 0, &[]).divergence.map(|at| at.line), Some(4));
+    let assigned = at(&checked(SUM, "a=r1 b=r2 c=r1 d=r2", ""), 0, GIVEN).finding;
+    assert!(assigned.contains("expecting `a` = 3, and finds 7"), "{assigned}");
+    let shader =
+        "FRAG\nDCL OUT[0], COLOR\nDCL CONST[0]\n0: ADD OUT[0].x, CONST[0].xxxx, CONST[0].xxxx\n1: END";
+    let last = at(&right(shader, ""), usize::MAX, &[("const0.x", "1.5")]);
+    assert_eq!(last.results[0], ("out0.x".to_owned(), "3.0".to_owned()));
 }
 
 const SUM: &str = "in a, b\nc = a + b\nd = c * a\nret d";

@@ -50,7 +50,7 @@ impl Contrast {
         let compiled = [0, 1].map(|side| compile_fitting(source, settings[side], requests[side]));
         let spelled = [0, 1].map(|side| match &compiled[side] {
             Ok((compilation, _)) => compilation.settings(),
-            Err(_) => as_given(source, settings[side]).unwrap_or_else(|_| settings[side].clone()),
+            Err(_) => spelled_out(source, settings[side]).unwrap_or_else(|_| settings[side].clone()),
         });
         let listings = compiled.each_ref().map(|compiled| {
             compiled
@@ -78,8 +78,8 @@ impl Contrast {
     }
 }
 
-/// Every setting of a compile that was refused, and so has only the budgets that were set.
-fn as_given(source: &str, settings: &Settings) -> Result<Settings> {
+/// Every setting, as far as it is known without compiling.
+pub fn spelled_out(source: &str, settings: &Settings) -> Result<Settings> {
     let config = Config::resolve(source, settings)?;
     let budgets =
         config.budgets.iter().zip(&config.target.files).map(|(given, file)| given.unwrap_or(file.budget));

@@ -64,7 +64,7 @@ struct Reference<'a> {
 
 impl Reference<'_> {
     /// Copies that allocation removed count here and not in the code, so this run may be longer.
-    const MOST_STEPS: usize = 10 * DEBUG_STEPS;
+    const MOST_STEPS: usize = 3 * DEBUG_STEPS;
 
     /// The index of a lane's next event.
     fn next(&mut self, lane: usize) -> Option<usize> {

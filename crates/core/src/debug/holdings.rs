@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Divergence, line_of, started};
 use crate::check::counterpart;
 use crate::compilation::Compilation;
-use crate::ir::{Inst, Op, Operand, Reason, Type, Var};
+use crate::ir::{Inst, Op, Operand, Reason, Symbol, Type, Var};
 use crate::sim::{Issue, Simulator, World};
 use crate::target::Reg;
 
@@ -118,7 +118,7 @@ impl<'a> Holdings<'a> {
         self.look_ahead();
     }
 
-    fn callee(&self, symbol: crate::ir::Symbol) -> Option<usize> {
+    fn callee(&self, symbol: Symbol) -> Option<usize> {
         self.compilation.code.functions.iter().position(|function| function.name == Some(symbol))
     }
 
@@ -163,12 +163,10 @@ impl<'a> Holdings<'a> {
             let own = self.variable(issue, index);
             let is_assignment =
                 inst.origin.reason != Reason::Remat && (!is_copy || self.is_the_programs_own(issue, own));
+            let is_constant = inst.is_fixed_load() || is_copy && inst.args[index].literal().is_some();
+            // A copy that the allocator added holds what it really copied, whatever it was meant to.
             let variable = match own {
-                Some(own)
-                    if is_assignment
-                        || is_copy && inst.args[index].literal().is_some()
-                        || inst.is_fixed_load() =>
-                {
+                Some(own) if is_assignment || is_constant => {
                     let count = self.assignments.entry(own).or_default();
                     *count += u32::from(is_assignment);
                     Some((own, *count))

@@ -10,7 +10,7 @@ use crate::compilation::Compilation;
 use crate::error::counted;
 use crate::ir::Operand;
 use crate::limits::DEBUG_STEPS;
-use crate::sim::LANES;
+use crate::sim::{LANES, Output};
 use crate::target::{Dependency, Reg};
 
 /// A longer list of slots or results shows only this many: the first slots, and the last results.
@@ -136,7 +136,7 @@ impl Debugger {
     fn results(&self, scene: &Scene) -> Vec<(String, String)> {
         let outputs = &scene.holdings.simulator.so_far().outputs[scene.lane];
         let listed = outputs.iter().enumerate().skip(outputs.len().saturating_sub(MOST_LISTED));
-        let result = |(index, output): (usize, &crate::sim::Output)| {
+        let result = |(index, output): (usize, &Output)| {
             let name = self.result_names[scene.lane].get(index).cloned();
             (
                 name.unwrap_or_else(|| format!("result {}", index + 1)),

@@ -1,0 +1,32 @@
+//! What the debugger reads from the simulator between two instructions.
+
+use super::{Simulator, Values};
+use crate::sim::timing::{Issue, Outstanding, Timing};
+use crate::sim::{Lanes, Run};
+use crate::target::Reg;
+
+impl Simulator<'_> {
+    /// As [`Self::take`], and returns the arguments as the instruction saw them, stale or not.
+    pub(crate) fn take_watching(&mut self, issue: Issue) -> Values {
+        let args = self.args(&self.program.functions[issue.function].body[issue.inst]);
+        self.misread = None;
+        self.take(issue);
+        self.misread.take().unwrap_or(args)
+    }
+
+    pub(crate) fn cycles(&self) -> u64 {
+        self.timing.as_ref().map_or(self.steps, |timing| timing.clock)
+    }
+
+    pub(crate) fn so_far(&self) -> &Run {
+        &self.run
+    }
+
+    pub(crate) fn outstanding(&self) -> Vec<Outstanding> {
+        self.timing.as_ref().map(Timing::outstanding).unwrap_or_default()
+    }
+
+    pub(crate) fn register(&self, reg: Reg) -> Lanes {
+        self.cells.get(reg.index()).copied().unwrap_or_default()
+    }
+}
