@@ -21,7 +21,8 @@ const READING: [(&str, &str); 4] = [
     (
         "Allocated",
         "Lines that the compiler inserted are marked +, and spills and copies are shaded too. An arrow \
-         leads from each wait to what it waits for. A fragment shader also has a Picture.",
+         leads from each wait to what it waits for. A fragment shader also has a Picture. Edit lets you \
+         change the code, or paste your own, and judges it as you type.",
     ),
 ];
 

@@ -40,7 +40,8 @@ pub fn Drafts(DraftsProps { open }: &DraftsProps) -> Html {
     let redraw = use_force_update();
     let row = |Draft { saved, work }: Draft| {
         let when = js_sys::Date::new(&saved.into()).to_locale_string("default", &js_sys::Object::new());
-        let detail = format!("{when} · {}", counted(work.source.lines().count(), "line"));
+        let code = if work.kept_code().is_some() { ", with allocated code" } else { "" };
+        let detail = format!("{when} · {}{code}", counted(work.source.lines().count(), "line"));
         let (key, redraw) = (work.draft.clone().unwrap_or_default(), redraw.clone());
         let question = format!("Delete the draft “{}”?", work.name);
         let delete = Callback::from(move |_| {

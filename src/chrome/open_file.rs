@@ -5,6 +5,7 @@ use gloo::file::callbacks::read_as_bytes;
 use gloo::utils::window;
 use regscope_core::lesson::is_lesson;
 use regscope_core::limits::SOURCE_BYTES;
+use regscope_core::link::{Link, is_saved_case};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -12,6 +13,8 @@ use crate::hooks::use_listener;
 use crate::lesson::first_page;
 use crate::state::Work;
 use crate::worker::front_end;
+
+pub const CASE_EXTENSION: &str = ".regscope";
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -27,13 +30,19 @@ pub fn OpenFile(props: &Props) -> Html {
         let (file, open) = (File::from(file), open.clone());
         let name = file.name();
         let refuse = refuse.reform(move |cause: String| format!("{name} did not open: {cause}."));
-        if file.size() > SOURCE_BYTES as u64 {
-            return refuse.emit(format!("it is over the limit of {} MiB", SOURCE_BYTES >> 20));
+        // A saved case holds three texts, compressed.
+        let limit = if name.ends_with(CASE_EXTENSION) { 2 * SOURCE_BYTES } else { SOURCE_BYTES };
+        if file.size() > limit as u64 {
+            return refuse.emit(format!("it is over the limit of {} MiB", limit >> 20));
         }
         let name = file.name();
         *reading.borrow_mut() = Some(read_as_bytes(&file, move |bytes| {
             yew::platform::spawn_local(async move {
                 match async { text_of(bytes.map_err(|error| error.to_string())?).await }.await {
+                    Ok(text) if is_saved_case(&text) => match Link::decode(&text) {
+                        Ok(link) => open.emit(Work { name, fragment: None, ..Work::from_link(link, "") }),
+                        Err(error) => refuse.emit(error.to_string()),
+                    },
                     Ok(text) if is_lesson(&text) => {
                         first_page(&text).map_or_else(|cause| refuse.emit(cause), |work| open.emit(work))
                     }

@@ -1,21 +1,26 @@
 //! Makes the link, puts it in the address bar and copies it; also as a QR code or an embed.
 
+use regscope_core::link::{LinkError, SAFE_LENGTH};
 use web_sys::{HtmlInputElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
 use super::StoreProps;
-use crate::keep::{address, embed_address};
+use super::open_file::CASE_EXTENSION;
+use crate::export::save_text;
+use crate::keep::{address, embed_address, full_address};
 use crate::room::QrButton;
-use crate::state::Action;
-
-/// Some chat and mail programs cut off what is longer.
-const SAFE_LENGTH: usize = 8000;
+use crate::state::{Action, Store};
 
 #[component]
 pub fn Share(StoreProps { store }: &StoreProps) -> Html {
     let (title, note) = (store.work.title.clone(), store.work.note.clone());
     // Made again when a compile that was under way ends, to take its fingerprint.
-    let fragment = use_memo((store.settled, title.clone(), note.clone()), |_| store.link().encode());
+    let pin = use_state_eq(|| false);
+    let made = use_memo((store.settled, *pin, title.clone(), note.clone()), |_| {
+        let link = store.link_with(*pin);
+        (link.encode(), link.fits())
+    });
+    let (fragment, fits) = (*made).clone();
     let url = address(&fragment);
     use_effect_with(fragment.clone(), {
         let store = store.clone();
@@ -27,7 +32,7 @@ pub fn Share(StoreProps { store }: &StoreProps) -> Html {
         move |text| copy(text, copied.clone())
     });
     let field = use_node_ref();
-    use_effect_with(store.settled, {
+    use_effect_with((store.settled, *pin), {
         let (url, copy, field) = (url.clone(), copy.clone(), field.clone());
         move |_| {
             field.cast::<HtmlInputElement>().expect("the node is mounted").select();
@@ -46,6 +51,21 @@ pub fn Share(StoreProps { store }: &StoreProps) -> Html {
         let text = text.clone();
         html! { <button class="quiet" onclick={copy.reform(move |_| text.clone())}>{label}</button> }
     };
+    let (is_own, is_judged) = (store.work.allocated.is_some(), store.settled && store.error.is_none());
+    let on_pin = {
+        let pin = pin.clone();
+        move |_| pin.set(!*pin)
+    };
+    let on_report = {
+        let store = store.clone();
+        copy.reform(move |_| bug_report(&store))
+    };
+    let on_save = {
+        let text = format!("{}\n", full_address(&fragment));
+        move |_| save_text(&format!("case{CASE_EXTENSION}"), &text)
+    };
+    let can_report = is_judged && store.work.allocated.as_ref() == store.work.judged_code();
+    let is_report_copied = copied.starts_with('[');
     let frame = iframe(&embed_address(&fragment), &title);
     let lesson = if store.work.lesson.is_some() { "the whole lesson, " } else { "" };
     html! {
@@ -57,9 +77,27 @@ pub fn Share(StoreProps { store }: &StoreProps) -> Html {
                 <QrButton url={url.clone()} />
             </div>
             <p>{format!("It holds {lesson}the program, every setting and this view. No server sees them.")}</p>
-            if url.len() > SAFE_LENGTH {
-                <p>{format!("It has {} characters, and some programs cut long links off.", url.len())}</p>
+            if !fits {
+                <p role="alert">{format!("It will not open: {}.", LinkError::TooLarge)}</p>
+            } else if url.len() > SAFE_LENGTH {
+                <p role="alert">
+                    {format!("It has {} characters, and some programs cut long links off. Save it as a file instead.", url.len())}
+                </p>
             }
+            if !store.is_practising() {
+                <label class="pin">
+                    <input type="checkbox" checked={*pin || is_own} disabled={is_own || !is_judged} onchange={on_pin} />
+                    {"Pin the allocated code, so that later versions judge the same code on the same machine"}
+                </label>
+            }
+            <div class="row" aria-live="polite">
+                if !store.is_practising() {
+                    <button class="quiet" disabled={!can_report} onclick={on_report}>
+                        {if is_report_copied { "Bug report copied" } else { "Copy as bug report" }}
+                    </button>
+                }
+                <button class="quiet" onclick={on_save}>{"Save as file"}</button>
+            </div>
             <label class="row"><span>{"Title"}</span><input value={title} oninput={on_title} /></label>
             <div class="row">
                 <label for="note">{"Note"}</label><textarea id="note" value={note} oninput={on_note} />
@@ -71,6 +109,10 @@ pub fn Share(StoreProps { store }: &StoreProps) -> Html {
             </div>
         </div>
     }
+}
+
+fn bug_report(store: &Store) -> String {
+    store.link_with(true).bug_report(&full_address(""), &store.report)
 }
 
 pub fn copy(text: String, copied: UseStateSetter<String>) {

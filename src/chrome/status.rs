@@ -23,6 +23,9 @@ pub fn Status(Props { store, open }: &Props) -> Html {
                 </div>
             }
             <div class="status" aria-busy={(!store.settled).to_string()}>
+                if store.work.judged_code().is_some() {
+                    <span class="own-tag">{store.work.code_title()}</span>
+                }
                 <span role="status">{verdict(store)}</span>
                 {reduce.button}
                 if let Some(error) = &store.error {
@@ -76,7 +79,7 @@ fn way_out(store: &Store, error: &Problem) -> Html {
     let (label, onclick) = match &error.remedy {
         Some((key, value)) => (format!("Set {key} to {value}"), store.on_click_set(key, value)),
         // No line is to blame, so a setting may be; perhaps one from a link that has no control.
-        None if error.place.is_none() && !store.work.settings.0.is_empty() => {
+        None if error.place.is_none() && !error.in_allocated && !store.work.settings.0.is_empty() => {
             ("Reset all settings".to_owned(), store.configurer(|settings, _| settings.0.clear()))
         }
         None => return html! {},

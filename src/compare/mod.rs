@@ -7,6 +7,7 @@ mod sweep;
 
 use regscope_core::Settings;
 use regscope_core::compare::{for_same_program, spelled_out};
+use regscope_core::link::without_defaults;
 use serde::{Deserialize, Serialize};
 use yew::prelude::*;
 
@@ -14,7 +15,7 @@ pub use job::CompareTask;
 
 use crate::chrome::{StoreProps, Switch};
 use crate::icon::Icon;
-use crate::state::{Action, State, Store, without_defaults};
+use crate::state::{Action, State, Store};
 
 /// The panel's part of the view.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

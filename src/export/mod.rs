@@ -6,6 +6,7 @@ mod text;
 
 use yew::prelude::*;
 
+pub use shim::save_text;
 pub use text::OnScreen;
 
 use crate::chrome::Popover;

@@ -40,11 +40,18 @@ pub fn delete(key: &str) {
     let _ = storage().map(|storage| storage.remove_item(key));
 }
 
+/// The source, and any allocated code.
+type Texts = (Rc<str>, Option<Rc<str>>);
+
+fn texts(work: &Work) -> Texts {
+    (work.source.clone(), work.kept_code().cloned())
+}
+
 /// Writes one work's changes to its draft.
 pub struct Writer {
     pub key: Option<String>,
-    /// The text that the draft held when this tab last read or wrote it.
-    seen: Rc<str>,
+    /// The texts that the draft held when this tab last read or wrote it.
+    seen: Texts,
 }
 
 /// Storage is blocked or full.
@@ -53,19 +60,19 @@ pub struct NotSaved;
 
 impl Writer {
     pub fn new(work: &Work) -> Self {
-        Self { key: work.draft.clone(), seen: work.source.clone() }
+        Self { key: work.draft.clone(), seen: texts(work) }
     }
 
     /// If another tab has changed the draft meanwhile, this starts a new one and both remain.
     pub fn save(&mut self, work: &Work) -> Result<(), NotSaved> {
         let now = js_sys::Date::now();
-        let untouched = |key: &String| read(key).is_none_or(|draft| draft.work.source == self.seen);
+        let untouched = |key: &String| read(key).is_none_or(|draft| texts(&draft.work) == self.seen);
         let key = self.key.clone().filter(untouched);
         let key = key.unwrap_or_else(|| format!("{PREFIX}{now}.{}", js_sys::Math::random()));
         let draft = Draft { saved: now, work: Work { draft: Some(key.clone()), ..work.clone() } };
         let json = serde_json::to_string(&draft).expect("a draft is plain data");
         storage().ok_or(NotSaved)?.set_item(&key, &json).map_err(|_| NotSaved)?;
-        (self.key, self.seen) = (Some(key), work.source.clone());
+        (self.key, self.seen) = (Some(key), texts(work));
         Ok(())
     }
 }

@@ -3,6 +3,8 @@
 pub mod drafts;
 mod entry;
 
+use std::rc::Rc;
+
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
 use regscope_core::link::{Link, is_link};
@@ -10,7 +12,7 @@ use yew::prelude::*;
 
 use crate::examples::EXAMPLES;
 use crate::hooks::use_listener;
-use crate::state::{Action, Found, Store, Work};
+use crate::state::{Action, Author, Found, Store, Work};
 use drafts::Writer;
 pub use entry::{address, embed_address, full_address, is_embedded};
 
@@ -40,6 +42,9 @@ pub fn find_work() -> Found {
 struct Keeper {
     writer: Writer,
     unsaved: Option<Work>,
+    /// The state's count of turns, and what the user had typed as allocated code, when last seen.
+    turns: u32,
+    typed_code: Option<Rc<str>>,
     warned: bool,
     warn: Callback<()>,
 }
@@ -55,6 +60,19 @@ impl Keeper {
         Some(Work { draft: self.writer.key.clone(), ..work })
     }
 
+    /// A turn to other code gets its own history entry, and its own draft if it replaces typed code.
+    fn take(&mut self, work: &Work, turns: u32) {
+        if std::mem::replace(&mut self.turns, turns) != turns && !is_embedded() {
+            self.save();
+            if self.typed_code.is_some() && self.typed_code.as_ref() != work.kept_code() {
+                self.writer.key = None;
+            }
+            entry::start_new(&Work { draft: self.writer.key.clone(), ..work.clone() });
+        }
+        self.typed_code = work.kept_code().filter(|_| work.author == Author::User).cloned();
+        self.unsaved = Some(work.clone());
+    }
+
     fn save(&mut self) {
         if let Some(work) = self.save_draft() {
             entry::write(&work);
@@ -68,6 +86,8 @@ pub fn use_keeper(store: &Store) -> Callback<Work> {
     let keeper = use_mut_ref(|| Keeper {
         writer: Writer::new(&store.work),
         unsaved: None,
+        turns: store.turns,
+        typed_code: None,
         warned: false,
         warn: store.callback(|()| Action::Notice(Some(NOT_SAVED.to_owned()))),
     });
@@ -75,10 +95,10 @@ pub fn use_keeper(store: &Store) -> Callback<Work> {
         let keeper = keeper.clone();
         move |()| keeper.borrow_mut().save()
     });
-    use_effect_with(store.work.clone(), {
+    use_effect_with((store.work.clone(), store.turns), {
         let (keeper, save) = (keeper.clone(), save.clone());
-        move |work| {
-            keeper.borrow_mut().unsaved = Some(work.clone());
+        move |(work, turns)| {
+            keeper.borrow_mut().take(work, *turns);
             let timer = Timeout::new(SAVE_DELAY_MS, move || save.emit(()));
             move || drop(timer)
         }

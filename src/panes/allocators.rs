@@ -2,14 +2,14 @@
 
 use regscope_core::Settings;
 use regscope_core::export::markdown;
-use regscope_core::report::{Comparison, FORCING};
+use regscope_core::report::{Comparison, FORCING, Figure};
 use regscope_core::settings::{Allocator, Choice};
 use yew::prelude::*;
 
 use crate::export::markdown_button;
 use crate::icon::Icon;
 use crate::prose::prose;
-use crate::state::Store;
+use crate::state::{Action, CodeChange, Store};
 use crate::worker::{Answer, Task, use_answer};
 
 #[derive(PartialEq, Properties)]
@@ -22,6 +22,7 @@ pub fn AllocatorTable(Props { store }: &Props) -> Html {
     let mut job = store.work.job(Task::Compare);
     // Choosing a row changes nothing in the table.
     job.settings.0.remove("allocator");
+    job.allocated = None;
     let (answer, busy) = use_answer(job);
     let body = match answer.as_deref() {
         Some(Answer::Allocators(rows)) => table(store, rows),
@@ -47,13 +48,21 @@ pub fn AllocatorTable(Props { store }: &Props) -> Html {
 fn table(store: &Store, rows: &[Comparison]) -> Html {
     let results = || rows.iter().filter_map(|row| row.as_ref().ok());
     let columns = results().next().map_or(&[][..], |result| &result.figures);
+    let is_own = store.work.judged_code().is_some();
     let row = |(row, &allocator): (&Comparison, &Allocator)| {
         let (title, help) = allocator.description();
-        let current = allocator == store.config.options.allocator;
+        let current = !is_own && allocator == store.config.options.allocator;
         let unforced = row.as_ref().is_ok_and(|result| result.unforced);
-        let choose = move |settings: &mut Settings| {
+        let choose = store.configurer(move |settings: &mut Settings, ()| {
             settings.set("allocator", allocator.word());
             FORCING.iter().filter(|_| unforced).for_each(|key| settings.set(key, "none"));
+        });
+        let set_aside = store.callback(|()| Action::Code(CodeChange::SetAside));
+        let onclick = move |_| {
+            if is_own {
+                set_aside.emit(());
+            }
+            choose.emit(());
         };
         let cells = match row {
             Err(problem) => {
@@ -83,7 +92,7 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
                 <th scope="row">
                     <button
                         class="action" title={help} aria-pressed={current.to_string()}
-                        onclick={store.configurer(move |settings, _| choose(settings))}
+                        {onclick}
                     >
                         {title}
                     </button>
@@ -114,7 +123,28 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
                     <td />
                 </tr>
             </thead>
-            <tbody>{for rows.iter().zip(Allocator::VALUES).map(row)}</tbody>
+            <tbody>
+                if is_own && store.error.is_none() {
+                    {own_row(store, columns)}
+                }
+                {for rows.iter().zip(Allocator::VALUES).map(row)}
+            </tbody>
         </table>
+    }
+}
+
+/// The user's code, beside what the allocators make of the same program.
+fn own_row(store: &Store, columns: &[Figure]) -> Html {
+    let report = &store.report;
+    let number = |column: &Figure| Some(report.figures.iter().find(|own| own.noun == column.noun)?.number);
+    html! {
+        <tr class="lit-line">
+            <th scope="row">{store.work.code_title()}</th>
+            for column in columns {
+                <td>{number(column)}</td>
+            }
+            <td>{if report.faults.is_empty() { "checked" } else { "wrong" }}</td>
+            <td />
+        </tr>
     }
 }

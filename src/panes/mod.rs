@@ -4,6 +4,7 @@ mod allocated;
 mod allocators;
 pub mod code_text;
 mod cover;
+mod editor;
 mod flow;
 mod force;
 mod frame;
@@ -62,13 +63,13 @@ pub fn Panes(Props { store }: &Props) -> Html {
         let (tools, body) = match pane {
             _ if let Some(veil) = store.veil(pane) => (html! {}, cover::cover(store, pane, veil)),
             Pane::Input => {
-                let error: Option<Problem> = store.error.clone();
+                let error: Option<Problem> = store.error.clone().filter(|error| !error.in_allocated);
                 let (source, opened) = (store.work.source.clone(), store.opened);
                 let onedit = onedit.clone();
                 const TABS: [InputTab; 3] = [InputTab::Source, InputTab::Passes, InputTab::FlowGraph];
                 let onchange = store.view_setter(|view, tab: usize| view.input_tab = TABS[tab]);
                 let (labels, chosen) = (vec!["Source", "Passes", "Flow graph"], view.input_tab as usize);
-                let about = input::shader_strip(store);
+                let about = input::about_strip(store);
                 (
                     html! { <Switch {labels} {chosen} {onchange} /> },
                     html! {
@@ -136,12 +137,18 @@ pub fn Panes(Props { store }: &Props) -> Html {
                         (debug, html! { <Debugger key={store.opened} store={store.clone()} /> })
                     }
                     true => (2, html! { <picture::Picture store={store.clone()} /> }),
+                    false if view.editing && store.work.judged_code().is_some() => {
+                        (usize::from(view.stalls), html! { <allocated::CodeEditor store={store.clone()} /> })
+                    }
                     false => (
                         usize::from(view.stalls),
                         html! { <allocated::Allocated key={store.opened} stalls={view.stalls} /> },
                     ),
                 };
-                (html! { <Switch {labels} {chosen} {onchange} /> }, body)
+                (
+                    html! { <Switch {labels} {chosen} {onchange} /> },
+                    html! { <>{allocated::whose_strip(store)}{body}</> },
+                )
             }
         };
         let tools = if view.graph_alone && pane != Pane::Interference {

@@ -25,7 +25,10 @@ pub fn Why(Props { store }: &Props) -> Html {
     let subject = focus.hovered.iter().chain(&focus.selected).next().map(|lit| lit.subject);
     // Part-way through a walk there is no result to explain, so it recalls the steps before.
     let recalls = subject.is_none() && store.is_mid_walk();
-    let can_force = store.pin().is_none() && focus.moment.as_ref().is_none_or(|moment| !moment.is_rewritten);
+    let is_allocators = store.work.judged_code().is_none();
+    let can_force = is_allocators
+        && store.pin().is_none()
+        && focus.moment.as_ref().is_none_or(|moment| !moment.is_rewritten);
     let earlier = focus.moment.iter().flat_map(|moment| moment.earlier.iter().rev());
     let explanation = use_memo((focus.report.clone(), subject), |(report, subject)| report.why(*subject));
     let phrase = |phrase: &Phrase| match phrase {
@@ -34,9 +37,9 @@ pub fn Why(Props { store }: &Props) -> Html {
         Phrase::Mention(label, subject) => chip(label, *subject),
     };
     // Only for a selection: the search compiles several times, and a hover passes quickly.
-    let spilled_file = explanation
-        .spilled_file
-        .filter(|_| subject == focus.selection() && store.error.is_none() && !store.is_mid_walk());
+    let spilled_file = explanation.spilled_file.filter(|_| {
+        is_allocators && subject == focus.selection() && store.error.is_none() && !store.is_mid_walk()
+    });
     html! {
         <section class={classes!("pane", "why", store.error.is_some().then_some("outdated"))} aria-label="Why">
             <h2>{if recalls { "Before" } else { "Why" }}</h2>

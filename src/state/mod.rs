@@ -1,5 +1,6 @@
 //! The page's one reducer.
 
+mod own_code;
 mod practice;
 mod veil;
 mod view;
@@ -14,9 +15,10 @@ use regscope_core::report::{Problem, Report};
 use regscope_core::{Config, Settings};
 use yew::prelude::*;
 
+pub use own_code::{Author, CodeChange};
 pub use veil::Veil;
 pub use view::{InputTab, Pane, View, share, with_share};
-pub use work::{Work, without_defaults};
+pub use work::Work;
 
 use crate::shared::Shared;
 use crate::steps::Stepper;
@@ -27,6 +29,8 @@ pub struct State {
     pub work: Work,
     /// Counts the works opened, so that the editor knows when to take a new text.
     pub opened: u32,
+    /// Counts the turns from one allocated code to another, each of which Back undoes.
+    pub turns: u32,
     /// What the settings mean, or last meant while they cannot be read.
     pub config: Shared<Config>,
     /// The last good result.
@@ -48,6 +52,7 @@ pub type Found = (Work, Option<String>);
 pub enum Action {
     Open(Found),
     Edit(String),
+    Code(CodeChange),
     Configure(Box<dyn FnOnce(&mut Settings)>),
     View(Box<dyn FnOnce(&mut View)>),
     /// Changes what goes with the program, such as its title, and not the program.
@@ -70,6 +75,7 @@ impl State {
         Self {
             work,
             opened: 0,
+            turns: 0,
             config: Shared::new(config),
             report: Shared::default(),
             reported: Work::default().job(Task::Compile),
@@ -99,7 +105,31 @@ impl State {
         Job { task, ..self.reported.clone() }
     }
 
+    /// Code that is not the allocator's is always pinned.
     pub fn link(&self) -> Link {
+        self.link_with(false)
+    }
+
+    pub fn link_with(&self, pin: bool) -> Link {
+        let (work, report) = (&self.work, &self.report);
+        let compiled = self.settled && self.error.is_none();
+        let mut link = self.unpinned_link();
+        if work.allocated.as_ref() != work.judged_code() {
+            link.fingerprint = None;
+        }
+        if link.allocated.is_some() || pin && compiled {
+            let is_wrong = compiled && !report.faults.is_empty() && work.view.steps.is_none();
+            link.pin(report.input.clone().filter(|_| compiled), &report.output, is_wrong);
+        }
+        if let Some(original) = work.original.as_ref().filter(|_| link.pinned.is_some() && compiled) {
+            link.source = original.source.to_string();
+            link.settings.0.retain(|key, _| key != "passes" && key != "language");
+            link.settings.0.extend(original.settings.0.clone());
+        }
+        link
+    }
+
+    fn unpinned_link(&self) -> Link {
         let Work { source, settings, view, .. } = &self.work;
         let compiled = self.settled && self.error.is_none();
         let budgets = self.report.files.iter().map(|file| file.budget as u32).filter(|_| compiled);
@@ -109,6 +139,7 @@ impl State {
         Link {
             source: source.to_string(),
             allocated: self.work.allocated.as_deref().map(str::to_owned),
+            pinned: None,
             settings: spelled,
             view: serde_json::to_value(view).expect("a view is plain data"),
             fingerprint: (compiled && !self.is_practising()).then(|| self.report.fingerprint.clone()),
@@ -141,6 +172,10 @@ impl State {
     fn compiled(&mut self, job: &Job, answer: Answer) {
         self.settled = *job == self.work.job(Task::Compile);
         if self.report_is_foreign && !self.settled {
+            return;
+        }
+        let input = if let Answer::Report(report) = &answer { report.input.as_deref() } else { None };
+        if self.settled && self.turn_to_pinned_input(input) {
             return;
         }
         match answer {
@@ -188,9 +223,12 @@ impl Reducible for State {
                 state.opened += 1;
                 state.changed(&self.work);
                 state.report_is_foreign = !state.settled;
+                if state.settled {
+                    state.turn_to_pinned_input(self.report.input.as_deref().filter(|_| self.error.is_none()));
+                }
                 state.compare_with_link();
             }
-            Action::Edit(_) | Action::Configure(_) if state.is_practising() => {
+            Action::Edit(_) | Action::Code(_) | Action::Configure(_) if state.is_practising() => {
                 state.notice = Some(LOCKED.to_owned())
             }
             Action::Answer(answers) => state.answer(answers),
@@ -204,7 +242,18 @@ impl Reducible for State {
                 state.work.configure(settings);
                 state.changed(&self.work);
             }
-            Action::View(change) => change(&mut state.work.view),
+            Action::Code(change) => {
+                state.change_code(change);
+                state.changed(&self.work);
+            }
+            Action::View(change) => {
+                change(&mut state.work.view);
+                // The steps have opened or closed over the user's code.
+                if state.work.judged_code() != self.work.judged_code() {
+                    state.work.fingerprint = None;
+                    state.changed(&self.work);
+                }
+            }
             Action::Annotate(change) => {
                 change(&mut state.work);
                 state.work.fragment = None;

@@ -66,6 +66,8 @@ pub struct View {
     pub steps: Option<Stepping>,
     pub matrix: bool,
     pub stalls: bool,
+    /// Whether code that is not the allocator's shows in an editor, and not as a listing.
+    pub editing: bool,
     pub picture: bool,
     pub setup: Setup,
     /// The column and row of the pixel whose run shows.

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use regscope_core::Settings;
 use regscope_core::exercise::{Answers, Exercise};
-use regscope_core::link::Link;
+use regscope_core::link::{Link, without_defaults};
 use regscope_core::settings::{Choice, Language};
-use regscope_core::{Config, Settings};
 use serde::{Deserialize, Serialize};
 
 use super::View;
+use super::own_code::{Author, Original};
 use crate::worker::{Job, Task};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +20,12 @@ pub struct Work {
     pub source: Rc<str>,
     /// The user's allocated code or assignment, which is judged in place of the allocator's.
     pub allocated: Option<Rc<str>>,
+    /// That code, while the allocator's shows.
+    pub set_aside: Option<Rc<str>>,
+    pub author: Author,
+    /// The input that a link pins, until a compile shows whether the source still gives it.
+    pub pinned_input: Option<Rc<str>>,
+    pub original: Option<Original>,
     /// What the controls set. They win over the source's `#!` line.
     pub settings: Settings,
     /// The last target given as JSON, which outlasts a change to another target.
@@ -57,9 +64,12 @@ impl Work {
         Self { settings, ..Self::new(name, source) }
     }
 
-    pub fn from_link(link: Link, fragment: &str) -> Self {
+    pub fn from_link(mut link: Link, fragment: &str) -> Self {
+        link.adopt_pinned_target();
         Self {
+            // A link spells out even the language, which would stick when another program is pasted.
             settings: without_defaults(&link.source, link.settings),
+            pinned_input: link.pinned.and_then(|pinned| pinned.input).map(Rc::from),
             // A view that cannot be read is no reason to withhold the program.
             view: serde_json::from_value(link.view).unwrap_or_default(),
             allocated: link.allocated.map(Rc::from),
@@ -81,7 +91,7 @@ impl Work {
         Job {
             task,
             source: self.source.clone(),
-            allocated: self.allocated.clone(),
+            allocated: self.judged_code().cloned(),
             settings: playing.unwrap_or_else(|| self.settings.clone()),
             exercise,
         }
@@ -95,13 +105,13 @@ impl Work {
         }
         self.follow_language(source);
         self.source = source.into();
-        self.own = true;
+        (self.own, self.original) = (true, None);
         self.leave_link();
     }
 
     /// A program pasted in another language lets go of what was chosen for the last one.
     fn follow_language(&mut self, source: &str) {
-        const OF_ONE_PROGRAM: [&str; 3] = ["language", "stage", "entry"];
+        const OF_ONE_PROGRAM: [&str; 4] = ["language", "stage", "entry", "passes"];
         if OF_ONE_PROGRAM.iter().all(|key| self.settings.get(key).is_none()) {
             return;
         }
@@ -120,34 +130,21 @@ impl Work {
         let (before, now) = (json(&self.settings), json(&settings));
         self.own |= now.is_some() && now != before;
         self.edited_target = now.or(before).or(self.edited_target.take());
-        self.settings = settings;
-
+        (self.settings, self.original) = (settings, None);
         self.leave_link();
     }
 
-    fn leave_link(&mut self) {
+    pub(super) fn leave_link(&mut self) {
+        self.pinned_input = None;
         self.fragment = None;
         self.fingerprint = None;
     }
 }
 
-/// Drops what the source would get anyway. A link spells out even the language, which would
-/// otherwise stick when the user pastes a program in another one.
-pub fn without_defaults(source: &str, mut settings: Settings) -> Settings {
-    if settings.get("preset").is_none()
-        && let Ok(config) = Config::resolve(source, &Settings::default())
-    {
-        let defaults = config.spelled_out(&[]);
-        // Every other default follows from the language.
-        if settings.get("language") == defaults.get("language") {
-            settings.0.retain(|key, value| defaults.get(key) != Some(value));
-        }
-    }
-    settings
-}
-
 #[cfg(test)]
 mod tests {
+    use regscope_core::Config;
+
     use super::*;
 
     #[test]

@@ -10,7 +10,7 @@ use regscope_core::picture::{Input, Picture, Pixel, PixelRun, Setup};
 use regscope_core::reduce::{Case, Progress, Property};
 use regscope_core::report::{self, Block, Comparison, PassReport, Problem, Report};
 use regscope_core::steps::{LiveTable, Moment};
-use regscope_core::{Compilation, Config, Request, Result, Settings, compile_with};
+use regscope_core::{Compilation, Config, Error, Request, Result, Settings, compile_with};
 use serde::{Deserialize, Serialize};
 
 use super::front_end;
@@ -94,6 +94,9 @@ impl Job {
 
     fn answer(&self, drawn: &mut Drawn) -> Result<Answer> {
         let Self { source, settings, .. } = self;
+        if self.allocated.as_ref().is_some_and(|text| text.trim().is_empty()) {
+            return Err(Error::new("there is no allocated code to judge yet").in_allocated_code(""));
+        }
         Ok(match &self.task {
             Task::Compile if let Some(exercise) = &self.exercise => {
                 let compilation =

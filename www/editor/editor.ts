@@ -1,4 +1,4 @@
-// The thin shim round CodeMirror that src/panes/input/shim.rs binds.
+// The thin shim round CodeMirror that src/panes/editor.rs binds.
 import {
   defaultKeymap,
   history,
@@ -52,7 +52,7 @@ export class Editor {
   private readonly gutter = new Compartment();
   private readonly readOnly = new Compartment();
 
-  constructor(parent: HTMLElement, host: Host) {
+  constructor(parent: HTMLElement, label: string, host: Host) {
     // In a shadow root CodeMirror adopts its style sheet; in the document it would write an
     // inline one, which the Content-Security-Policy forbids.
     const root = parent.attachShadow({ mode: "open" });
@@ -64,7 +64,7 @@ export class Editor {
         this.gutter.of(lineNumbers()),
         history(),
         keymap.of([{ key: "Enter", run: insertNewlineKeepIndent }, ...defaultKeymap, ...historyKeymap]),
-        EditorView.contentAttributes.of({ "aria-label": "Program", tabindex: "0" }),
+        EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         this.readOnly.of([]),
         painter(host),
         listeners(host),

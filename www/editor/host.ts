@@ -1,10 +1,10 @@
 /** A run of a line: its first and last UTF-16 column (exclusive) and its classes. */
 export type Span = [from: number, to: number, classes: string];
 
-/** How to draw one line: the line's own classes and its spans, in order. */
-export type Paint = [classes: string, spans: Span[]];
+/** How to draw one line: the line's own classes, its spans in order, and a note to follow it. */
+export type Paint = [classes: string, spans: Span[], note: string];
 
-/** The Rust side (src/panes/input). Lines count from 0 and columns in UTF-16 units. */
+/** The Rust side (src/panes/editor.rs). Lines count from 0 and columns in UTF-16 units. */
 export interface Host {
   /** Called only for the lines in view. */
   paint(line: number, text: string): Paint;

@@ -18,8 +18,9 @@ function paintViewport(view: EditorView, host: Host): DecorationSet {
   const last = doc.lineAt(view.viewport.to).number;
   for (let number = doc.lineAt(view.viewport.from).number; number <= last; number++) {
     const line = doc.line(number);
-    const [classes, spans] = host.paint(number - 1, line.text);
-    if (classes !== "") ranges.push(Decoration.line({ class: classes }).range(line.from));
+    const [classes, spans, note] = host.paint(number - 1, line.text);
+    const attributes: Record<string, string> = note === "" ? {} : { "data-note": note };
+    if (classes + note !== "") ranges.push(Decoration.line({ class: classes, attributes }).range(line.from));
     for (const [from, to, spanClasses] of spans) {
       ranges.push(Decoration.mark({ class: spanClasses }).range(line.from + from, line.from + to));
     }

@@ -46,8 +46,14 @@ pub enum Command {
     Link {
         #[command(flatten)]
         common: Common,
-        /// Machine code for FILE, to keep in the link
+        /// Machine code or an assignment for FILE, to pin in the link
         allocated: Option<String>,
+        /// Pin the allocated code, with the target and the function that entered the allocator
+        #[arg(long)]
+        pin: bool,
+        /// Print a bug report in Markdown, with a pinned link
+        #[arg(long, conflicts_with = "json")]
+        report: bool,
         /// Where the page is served
         #[arg(long, value_name = "URL", default_value = LOCAL_PAGE)]
         base: String,

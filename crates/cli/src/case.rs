@@ -5,13 +5,14 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use regscope_core::limits::SOURCE_BYTES;
-use regscope_core::link::{Link, is_link};
+use regscope_core::link::{Link, LinkError, fingerprint, is_link, is_saved_case, settings_for_pinned_input};
 use regscope_core::settings::Preset;
 use regscope_core::target::{BUILT_IN, Target};
-use regscope_core::{Error, Result, Settings, reduce};
-use regscope_shader::spirv;
+use regscope_core::{Compilation, Error, Request, Result, Settings, Verdict, reduce};
+use regscope_shader::{compile_with, spirv};
 
 use crate::args::SettingFlags;
+use crate::diagnostics::warning;
 
 /// A source at its limit, in UTF-16 with a byte-order mark.
 const FILE_BYTES: usize = 2 * SOURCE_BYTES + 2;
@@ -23,6 +24,8 @@ pub struct Case {
     /// A file's case is what its link would hold.
     pub contents: Link,
     pub is_from_link: bool,
+    /// The link as it was, if `contents` has its pinned input in place of its source.
+    pub original: Option<Link>,
 }
 
 impl Case {
@@ -33,7 +36,7 @@ impl Case {
         let is_url = is_link(file) && (file.contains('#') || Link::decode(file).is_ok());
         let text = if is_url && !Path::new(file).exists() { file.to_owned() } else { read(file)? };
         // A long link does not fit on a command line, so a file may hold one.
-        let is_from_link = text == file && is_url || holds_only_a_link(&text);
+        let is_from_link = text == file && is_url || is_saved_case(&text);
         let mut case = Case {
             source_name: if is_from_link { "<link>".into() } else { display_name(file) },
             code_name: allocated.map_or("<final code>".into(), display_name),
@@ -44,20 +47,54 @@ impl Case {
                 Link { settings: Settings::of_file_name(file, &source), source, allocated, ..Link::default() }
             },
             is_from_link,
+            original: None,
         };
+        case.honour_pin();
         let (link, overrides) = (&mut case.contents, settings(flags)?);
         if allocated.is_some() || !overrides.0.is_empty() {
             // The output is meant to differ from what the link's author saw.
             link.fingerprint = None;
+            case.original.take_if(|_| !overrides.0.is_empty());
         }
         link.allocated = allocated.map(read).transpose()?.or(link.allocated.take());
         override_settings(&mut link.settings, overrides)?;
         Ok(case)
     }
-}
 
-fn holds_only_a_link(text: &str) -> bool {
-    text.contains('#') && is_link(text) && text.split_whitespace().nth(1).is_none()
+    /// The link of this case, which `compilation` is of. Code that came with it is always pinned.
+    pub fn link(&self, compilation: &Compilation, pin: bool) -> Result<Link> {
+        let mut link = Link {
+            settings: compilation.settings(),
+            fingerprint: Some(fingerprint(&compilation.output)),
+            ..self.contents.clone()
+        };
+        if let Some(original) = &self.original {
+            (link.source, link.settings) = (original.source.clone(), original.settings.clone());
+        }
+        if pin || link.allocated.is_some() {
+            link.pin(compilation.input_text(), &compilation.output, compilation.verdict() == Verdict::Wrong);
+        }
+        if link.fits() { Ok(link) } else { Err(LinkError::TooLarge.into()) }
+    }
+
+    /// The source stands for the pinned input for as long as it still compiles to just that.
+    fn honour_pin(&mut self) {
+        let link = &mut self.contents;
+        link.adopt_pinned_target();
+        let Some(input) = link.pinned.take().and_then(|pinned| pinned.input) else { return };
+        let request = Request { allocated: link.allocated.as_deref(), ..Request::default() };
+        let today =
+            compile_with(&link.source, &link.settings, &request).ok().and_then(|done| done.input_text());
+        if today.as_ref() != Some(&input) {
+            warning(
+                "the link's source does not compile to the function that it pins, so the pinned one is used",
+            );
+            self.original = Some(link.clone());
+            link.settings = settings_for_pinned_input(&link.source, &link.settings);
+            link.source = input;
+            self.source_name = "<pinned input>".into();
+        }
+    }
 }
 
 fn settings(flags: &SettingFlags) -> Result<Settings> {

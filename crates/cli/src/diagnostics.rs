@@ -36,8 +36,13 @@ impl<'a> Origin<'a> {
     }
 }
 
-pub fn refusal(error: &Error, origin: Option<Origin>) {
-    show(Level::ERROR, error, origin);
+pub fn refusal(error: &Error, case: Option<&Case>) {
+    let code =
+        case.and_then(|case| Some(Origin { name: &case.code_name, text: case.contents.allocated.as_ref()? }));
+    match error.in_allocated.as_ref().and_then(|found| found.span) {
+        Some(span) => show(Level::ERROR, &Error { span: Some(span), ..error.clone() }, code),
+        None => show(Level::ERROR, error, case.map(Origin::source_of)),
+    }
 }
 
 pub fn warning(message: &str) {
@@ -76,7 +81,7 @@ fn show(level: Level, error: &Error, origin: Option<Origin>) {
         "regs" | "allocator" => format!("try --{key} {value}"),
         _ => format!("try --set {key}={value}"),
     });
-    let group = Group::with_title(level.primary_title(&error.message))
+    let group = Group::with_title(level.primary_title(error.to_string()))
         .elements(snippet)
         .elements(remedy.map(|remedy| Level::HELP.message(remedy)));
     // With standard error closed there is nobody to tell.

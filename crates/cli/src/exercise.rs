@@ -80,7 +80,7 @@ impl ExerciseArgs {
                 "warning: the allocator's own choices miss the goal of {missed}; make sure that others meet it"
             );
         }
-        Ok(crate::with_fragment(&self.base, &link) + "\n")
+        Ok(link.url(&self.base) + "\n")
     }
 }
 

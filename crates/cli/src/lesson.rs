@@ -6,7 +6,7 @@ use regscope_core::Result;
 use regscope_core::error::counted;
 use regscope_core::lesson::{Bookmark, Lesson, Mistake};
 
-use crate::{REFUSED, WRONG, case, print, with_fragment};
+use crate::{REFUSED, WRONG, case, print};
 
 pub fn run(file: &str, base: &str) -> Result<ExitCode> {
     let report = |Mistake { line, message }: &Mistake| eprintln!("{file}:{line}: {message}");
@@ -20,6 +20,6 @@ pub fn run(file: &str, base: &str) -> Result<ExitCode> {
     }
     let claims = lesson.scenes().flat_map(|scene| scene.claims()).count();
     eprintln!("{file}: {}, {} checked", counted(lesson.pages.len(), "page"), counted(claims, "claim"));
-    print(&format!("{}\n", with_fragment(base, &lesson.link(Bookmark::default()))))?;
+    print(&format!("{}\n", lesson.link(Bookmark::default()).url(base)))?;
     Ok(ExitCode::SUCCESS)
 }

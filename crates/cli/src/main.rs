@@ -14,14 +14,15 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use regscope_core::limits::RUN_STEPS;
-use regscope_core::link::{Link, fingerprint};
+use regscope_core::link::{Link, SAFE_LENGTH};
+use regscope_core::report::Report;
 use regscope_core::settings::Language;
 use regscope_core::{Compilation, Config, Error, Request, Result, Verdict};
 use regscope_shader::compile_with;
 
 use args::{Command, Common, Show};
 use case::Case;
-use diagnostics::Origin;
+
 use summary::Summary;
 
 const WRONG: u8 = 1;
@@ -47,11 +48,11 @@ fn main() -> ExitCode {
         Ok(case) => case,
         Err(error) => return refuse(error, None),
     };
-    execute(&command, common, &mut case).unwrap_or_else(|error| refuse(error, Some(Origin::source_of(&case))))
+    execute(&command, common, &mut case).unwrap_or_else(|error| refuse(error, Some(&case)))
 }
 
-fn refuse(error: Error, origin: Option<Origin>) -> ExitCode {
-    diagnostics::refusal(&error, origin);
+fn refuse(error: Error, case: Option<&Case>) -> ExitCode {
+    diagnostics::refusal(&error, case);
     ExitCode::from(REFUSED)
 }
 
@@ -77,11 +78,23 @@ fn execute(command: &Command, common: &Common, case: &mut Case) -> Result<ExitCo
             return Err(Error::new("a graph has no code to run; `regscope alloc` colours it"));
         }
         Command::Run { .. } => summary.add_outputs(),
-        Command::Link { base, title, note, .. } => {
+        Command::Link { base, title, note, pin, report, .. } => {
             let link = &mut case.contents;
             link.title = title.as_ref().unwrap_or(&link.title).clone();
             link.note = note.as_ref().unwrap_or(&link.note).clone();
-            summary.link = Some(permalink(base, case, &compilation));
+            let link = case.link(&compilation, *pin || *report)?;
+            summary.link = Some(match report {
+                true => link
+                    .bug_report(base, &Report::new(&compilation, &case.contents.source))
+                    .trim_end()
+                    .to_owned(),
+                false => link.url(base),
+            });
+            if !report && link.url(base).len() > SAFE_LENGTH {
+                diagnostics::warning(&format!(
+                    "the link has over {SAFE_LENGTH} characters, and some programs cut long links off; save it as a file, which the page and every command open"
+                ));
+            }
         }
         _ => {}
     }
@@ -116,20 +129,6 @@ fn check_alone(case: &mut Case) -> Result<Compilation> {
     case.contents.allocated = Some(case.contents.source.clone());
     case.contents.fingerprint = None;
     compile(case, Request::default())
-}
-
-fn permalink(base: &str, case: &Case, compilation: &Compilation) -> String {
-    let link = Link {
-        settings: compilation.settings(),
-        fingerprint: Some(fingerprint(&compilation.output)),
-        ..case.contents.clone()
-    };
-    with_fragment(base, &link)
-}
-
-fn with_fragment(base: &str, link: &Link) -> String {
-    let page = base.split_once('#').map_or(base, |(page, _)| page);
-    format!("{page}{}", link.encode())
 }
 
 fn print(text: &str) -> Result<()> {

@@ -53,7 +53,9 @@ pub struct Compilation {
     pub code: Program,
     /// Whether the source was machine code already, so that faults refer to `code` on both sides.
     pub is_own_source: bool,
-    /// The final code as text; if it was judged as written, the very text.
+    /// Whether `output` is the very text that was given to be judged.
+    pub is_as_written: bool,
+    /// The final code as text.
     pub output: String,
     /// For each function of `code`: each instruction's line in `output`, and what the rules added.
     pub code_lines: Vec<Vec<u32>>,

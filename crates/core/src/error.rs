@@ -52,16 +52,48 @@ impl Lines {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error {
     pub message: String,
+    /// In the source.
     pub span: Option<Span>,
+    /// Set if it is about allocated code that came with the source.
+    pub in_allocated: Option<Box<InAllocated>>,
     /// The setting that would let the program through, such as the least budget.
     pub remedy: Option<(String, String)>,
+}
+
+/// Where an error is in the allocated code, if it has a place there.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct InAllocated {
+    pub span: Option<Span>,
+    pub place: Option<TextPlace>,
+}
+
+/// A run of one line, as an editor counts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TextPlace {
+    /// From 0.
+    pub line: usize,
+    /// In UTF-16 units.
+    pub columns: std::ops::Range<usize>,
+}
+
+impl TextPlace {
+    pub fn of(span: Span, text: &str) -> Self {
+        let bytes = span.bytes();
+        let start = text[..bytes.start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
+        let line = text[start..].split(['\n', '\r']).next().unwrap_or_default();
+        let column = |byte: usize| line[..(byte - start).min(line.len())].encode_utf16().count();
+        TextPlace {
+            line: Lines::new(text).line(span) as usize - 1,
+            columns: column(bytes.start)..column(bytes.end),
+        }
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Error { message: message.into(), span: None, remedy: None }
+        Error { message: message.into(), span: None, in_allocated: None, remedy: None }
     }
 
     pub fn at(span: Span, message: impl Into<String>) -> Self {
@@ -72,6 +104,12 @@ impl Error {
         Error { remedy: Some((key.to_owned(), value.to_string())), ..self }
     }
 
+    /// The same error, of which the span is in the allocated code `text`.
+    pub fn in_allocated_code(self, text: &str) -> Self {
+        let place = self.span.map(|span| TextPlace::of(span, text));
+        Error { span: None, in_allocated: Some(Box::new(InAllocated { span: self.span, place })), ..self }
+    }
+
     pub fn line(&self, source: &str) -> Option<u32> {
         self.span.map(|span| Lines::new(source).line(span))
     }
@@ -79,6 +117,11 @@ impl Error {
 
 impl std::fmt::Display for Error {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.in_allocated.as_ref().map(|found| &found.place) {
+            Some(Some(place)) => write!(f, "in the allocated code, line {}: ", place.line + 1)?,
+            Some(None) => f.write_str("in the allocated code: ")?,
+            None => {}
+        }
         f.write_str(&self.message)
     }
 }

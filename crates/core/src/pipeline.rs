@@ -143,6 +143,7 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
         question,
         code,
         is_own_source,
+        is_as_written: as_written.is_some(),
         output,
         code_lines,
         waits,

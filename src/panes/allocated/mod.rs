@@ -1,6 +1,9 @@
 //! The Allocated pane: the final code, with its waits, what was inserted, and what is wrong.
 
 mod arrows;
+mod edit;
+mod paint;
+mod whose;
 
 use regscope_core::error::counted;
 use regscope_core::ir::Reason;
@@ -16,6 +19,8 @@ use crate::hooks::use_viewport;
 use crate::icon::Icon;
 use crate::steps::Trays;
 use arrows::Arrows;
+pub use edit::CodeEditor;
+pub use whose::whose_strip;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {

@@ -1,12 +1,15 @@
 //! The Input pane: the editor, under a strip that tells of errors, warnings and inputs.
 
+mod paint;
 mod shader;
-mod shim;
+
+use std::rc::Rc;
 
 use regscope_core::report::{Problem, Subject};
-use web_sys::HtmlElement;
+
 use yew::prelude::*;
 
+use super::editor::{diagnostic, use_editor};
 use super::scrolling::{ScrollLink, revealing};
 use super::why::chip;
 use crate::focus::{Focus, use_focus};
@@ -14,8 +17,8 @@ use crate::hooks::use_size;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::shared::Shared;
-pub use shader::shader_strip;
-use shim::{Editor, Host, diagnostic};
+use crate::state::{Action, CodeChange, Store};
+use paint::SourcePainter;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -38,22 +41,15 @@ pub fn Input(props: &Props) -> Html {
     let focus = use_focus();
     let node = use_node_ref();
     let [_, height] = use_size(&node);
-    let latest = use_mut_ref(|| (focus.clone(), props.plain));
-    *latest.borrow_mut() = (focus.clone(), props.plain);
-
-    let editor = use_mut_ref(|| None::<Editor>);
-    let host = Host { latest, link: props.link.clone(), onedit: props.onedit.clone() };
+    let painter = Rc::new(SourcePainter { focus: focus.clone(), plain: props.plain });
+    let link = props.link.clone();
+    let onscroll = Callback::from(move |top| link.editor_scrolled(top));
+    let handle = use_editor(&node, "Program", painter, props.onedit.clone(), onscroll);
+    let editor = move || handle.get();
     use_effect_with((), {
-        let (node, slot, link) = (node.clone(), editor.clone(), props.link.clone());
-        move |()| {
-            let editor = Editor::new(&node.cast::<HtmlElement>().expect("the node is mounted"), host);
-            let scrolled = editor.clone();
-            *link.editor.borrow_mut() = Callback::from(move |top| scrolled.scroll_to(top));
-            *slot.borrow_mut() = Some(editor.clone());
-            move || editor.destroy()
-        }
+        let (editor, link) = (editor.clone(), props.link.clone());
+        move |()| *link.editor.borrow_mut() = Callback::from(move |top| editor().scroll_to(top))
     });
-    let editor = move || editor.borrow().clone().expect("the first effect made the editor");
 
     use_effect_with(props.first_line, {
         let editor = editor.clone();
@@ -117,6 +113,15 @@ pub fn Input(props: &Props) -> Html {
             <div class="editor finds-subjects" ref={node} />
         </>
     }
+}
+
+/// What the strip says while there is no problem.
+pub fn about_strip(store: &Store) -> Html {
+    if store.work.original.is_none() {
+        return shader::shader_strip(store);
+    }
+    let onclick = store.callback(|_| Action::Code(CodeChange::ShowOriginalSource));
+    html! { <span>{"The pinned function. "}<button class="action" {onclick}>{"Show its source"}</button></span> }
 }
 
 fn undeclared_inputs(focus: &Focus) -> Html {

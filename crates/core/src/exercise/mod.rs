@@ -116,6 +116,7 @@ impl Exercise {
             view,
             exercise,
             allocated: None,
+            pinned: None,
             fingerprint: None,
             answers: None,
             lesson: None,

@@ -10,7 +10,6 @@ use crate::check::{Fault, FaultKind};
 use crate::compilation::Compilation;
 use crate::error::{Error, Lines, Result, Span, counted};
 use crate::ir::{Function, Inst, Op, Program, VarInfo};
-use crate::pasted::in_allocated_code;
 use crate::pipeline::Request;
 use crate::settings::{Allocator, Choice, Config};
 use crate::sim::Run;
@@ -33,7 +32,7 @@ pub fn compile(source: &str, config: Config, request: &Request) -> Result<Compil
     let (assignment, allocation, output, lines) = if let Some(text) = request.allocated {
         crate::limits::check_size(text)?;
         let (assignment, spans) =
-            Assignment::read(text, &graph, &config.target).map_err(|error| in_allocated_code(text, error))?;
+            Assignment::read(text, &graph, &config.target).map_err(|error| error.in_allocated_code(text))?;
         let (allocation, lines) = (Allocation::of(&assignment), Lines::new(text));
         (assignment, allocation, text.to_owned(), spans.into_iter().map(|span| lines.line(span)).collect())
     } else {
@@ -75,6 +74,7 @@ pub fn compile(source: &str, config: Config, request: &Request) -> Result<Compil
         hazard_events: Vec::new(),
         question,
         is_own_source: false,
+        is_as_written: request.allocated.is_some(),
         output,
         code_lines: vec![lines],
         waits: vec![Vec::new()],

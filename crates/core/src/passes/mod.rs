@@ -43,6 +43,12 @@ pub fn prepare(
             structure::check(&tree, options)?;
         }
         read.clone()
+    } else if !options.passes {
+        read.functions.iter().try_for_each(require_no_machine_code)?;
+        let mut program = read.clone();
+        // This changes no instruction.
+        program.functions.iter_mut().try_for_each(|function| uniform::classify(function, machine))?;
+        program
     } else {
         read.functions.iter().try_for_each(require_no_machine_code)?;
         let mut program = fit_capabilities(tree, options, history)?.unwrap_or_else(|| read.clone());

@@ -35,10 +35,10 @@ pub fn read(
     limits::check_size(text)?;
     if assignment::is_assignment(text, input) {
         return assignment::apply(text, input, flows, machine, config)
-            .map_err(|error| in_allocated_code(text, error));
+            .map_err(|error| error.in_allocated_code(text));
     }
     let (mut code, has_unlisted_inputs) =
-        read_machine_code(text, config).map_err(|error| in_allocated_code(text, error))?;
+        read_machine_code(text, config).map_err(|error| error.in_allocated_code(text))?;
     let machine = config.machine(&code);
     if has_unlisted_inputs && !input.is_machine_code() {
         inputs::put_in_order(input, &mut code, &machine);
@@ -66,10 +66,4 @@ fn read_machine_code(text: &str, config: &Config) -> Result<(Program, bool)> {
     }
     let has_unlisted_inputs = undeclared.len() == code.entry().params().len();
     Ok((code, has_unlisted_inputs))
-}
-
-/// An error's span is taken to be the source's, so one in other text gets its line spelled out.
-pub fn in_allocated_code(text: &str, error: Error) -> Error {
-    let place = error.line(text).map(|line| format!(", line {line}")).unwrap_or_default();
-    Error { span: None, message: format!("in the allocated code{place}: {}", error.message), ..error }
 }

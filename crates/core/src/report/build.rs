@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use super::rows::Layout;
 use super::values::Part;
 use super::{File, Problem, Register, Report, figures};
+use crate::check::counterpart;
 use crate::compilation::Compilation;
+use crate::ir::Function;
 use crate::pipeline::compile;
 use crate::settings::Conflicts;
 use crate::target::Reg;
@@ -47,6 +49,9 @@ impl Report {
             gain: figures::gain(&compilation.stats),
             tries: compilation.allocations[0].tries.clone(),
             fingerprint: link::fingerprint(&compilation.output),
+            output: compilation.output.clone(),
+            input: compilation.input_text(),
+            as_written: compilation.is_as_written,
             has_picture: compilation.has_picture(),
             as_typed,
             rows,
@@ -67,10 +72,12 @@ impl Report {
             builder.add_graph(colored, source);
             return builder.finish();
         }
+        // Code that a user wrote may lack a function.
+        let missing = Function::default();
         let part = |index: usize| Part {
             index,
             input: &input.functions[index],
-            output: &compilation.code.functions[index],
+            output: counterpart(code, input, index).map_or(&missing, |own| &code.functions[own]),
             flow: &compilation.flows[index],
             allocation: &compilation.allocations[index],
             slots: &slots[index],

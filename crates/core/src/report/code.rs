@@ -5,9 +5,9 @@ use super::origin::Traced;
 use super::rows::Slot;
 use super::values::ValueIds;
 use super::{Cause, CodeLine, Operand, Pending, Wait, WaitKind};
+use crate::check::counterpart;
 use crate::hazard::{Cure, Inserted, visit_pending};
 use crate::ir::{Function, Mark, Op, Reason};
-use crate::settings::Scope;
 use crate::text::{Line, PieceKind, Printer, mark_text};
 
 /// For each function of the final code, each instruction's index in [`super::Report::code`].
@@ -17,16 +17,23 @@ impl Builder<'_> {
     pub(super) fn add_code(&mut self, ids: &[ValueIds], slots: &[Vec<Slot>]) -> LineIds {
         let (code, target) = (&self.compilation.code, &self.compilation.machine.target);
         let mut lines: LineIds = code.functions.iter().map(|function| vec![0; function.body.len()]).collect();
+        let sources: Vec<_> = (0..code.functions.len())
+            .map(|index| counterpart(&self.compilation.input, code, index))
+            .collect();
         Printer::each_line(code, target, |line| {
             let index = self.report.code.len();
             let described = match line.inst {
                 Some(inst) => {
                     lines[line.function][inst] = index;
-                    self.instruction(line, inst, &ids[line.function], &slots[line.function])
+                    self.instruction(
+                        line,
+                        inst,
+                        sources[line.function].map(|own| (own, &ids[own], &slots[own][..])),
+                    )
                 }
                 None => CodeLine {
                     text: line.text.clone(),
-                    number: (!self.is_as_written()).then_some(index + 1),
+                    number: (!self.compilation.is_as_written).then_some(index + 1),
                     ..CodeLine::default()
                 },
             };
@@ -39,25 +46,20 @@ impl Builder<'_> {
         lines
     }
 
-    /// Then messages count the source's own lines, and so must the margin.
-    fn is_as_written(&self) -> bool {
-        self.compilation.is_own_source && self.compilation.config.options.scope == Scope::Written
-    }
-
-    fn instruction(&self, line: &Line, at: usize, ids: &ValueIds, slots: &[Slot]) -> CodeLine {
+    /// `source` is the function that it was allocated from, if there is one, with its values and rows.
+    fn instruction(&self, line: &Line, at: usize, source: Option<(usize, &ValueIds, &[Slot])>) -> CodeLine {
         let compilation = self.compilation;
         let function = &compilation.code.functions[line.function];
         let inst = &function.body[at];
-        let traced = Traced {
-            inst,
-            original: &compilation.input.functions[line.function].body[inst.origin.inst as usize],
-        };
+        let origin = inst.origin.inst as usize;
+        let original = source.map_or(inst, |(own, ..)| &compilation.input.functions[own].body[origin]);
+        let traced = Traced { inst, original };
         let reason = if compilation.is_own_source { inst.origin.reason } else { traced.reason() };
         let operand = |(index, operand): (usize, crate::ir::Operand)| {
             let held = if compilation.is_own_source { operand.var() } else { traced.held(index) };
             let register = operand.var().and_then(|var| self.register_id(function.vars[var].register?));
             Operand {
-                value: held.and_then(|var| ids[var]),
+                value: held.zip(source).and_then(|(var, (_, ids, _))| ids[var]),
                 register,
                 written: index < inst.defs.len(),
                 faulty: false,
@@ -76,7 +78,7 @@ impl Builder<'_> {
             text: if waits_follow { rest.split(' ').next().unwrap_or(rest) } else { rest }.to_owned(),
             number: Some(compilation.code_lines[line.function][at] as usize),
             waits_follow,
-            row: Some(slots[inst.origin.inst as usize].row),
+            row: source.map(|(.., slots)| slots[origin].row),
             operands: inst.operands().enumerate().map(operand).collect(),
             inserted: Some(reason).filter(|reason| *reason != Reason::Source && inst.op.is_instruction()),
             stall: compilation.actual.stalls[line.function][at] as usize,
@@ -86,7 +88,7 @@ impl Builder<'_> {
 
     fn add_marks(&mut self, function: &Function, inserted: &[Inserted], lines: &[usize]) {
         let target = &self.compilation.machine.target;
-        let written = if self.compilation.is_own_source {
+        let written = if self.compilation.is_own_source || self.compilation.is_as_written {
             crate::hazard::explain_waits(function, target)
         } else {
             Vec::new()

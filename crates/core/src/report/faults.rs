@@ -15,8 +15,10 @@ impl Builder<'_> {
         let compilation = self.compilation;
         for fault in &compilation.faults {
             let described = self.fault(fault, &lines[fault.function]);
-            let operands = &mut self.report.code[lines[fault.function][fault.inst]].operands;
-            if let Some(operand) = fault.operand.and_then(|index| operands.get_mut(index)) {
+            let line = described.line.map(|line| &mut self.report.code[line]);
+            if let Some(operand) =
+                line.zip(fault.operand).and_then(|(line, index)| line.operands.get_mut(index))
+            {
                 operand.faulty = true;
             }
             self.report.faults.push(described);
@@ -39,7 +41,8 @@ impl Builder<'_> {
         let mut described = Fault {
             label: label(&fault.kind).to_owned(),
             message: compilation.explain(fault),
-            line: Some(lines[fault.inst]),
+            // An empty text has no line.
+            line: Some(lines[fault.inst]).filter(|&line| line < self.report.code.len()),
             stale: stale.map(|stale| [stale.seen, stale.right].map(spell_bits)),
             ..Fault::default()
         };

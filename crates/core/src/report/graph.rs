@@ -36,6 +36,7 @@ impl Builder<'_> {
             }
             self.report.code.push(CodeLine {
                 text: format!("{} = {}", node.name, Assignment::place(color, target)),
+                number: compilation.is_as_written.then(|| compilation.code_lines[0][index] as usize),
                 operands: vec![operand],
                 ..CodeLine::default()
             });

@@ -21,6 +21,7 @@ mod tests;
 mod tokens;
 mod values;
 mod why;
+mod written;
 
 use std::ops::Range;
 
@@ -37,6 +38,7 @@ pub use subject::{Related, Subject};
 pub use tokens::{Token, TokenKind, utf16_column};
 pub(crate) use values::ValueIds;
 pub use why::{Explanation, Phrase};
+pub use written::WrittenLine;
 
 use crate::error::counted;
 use crate::ir::{Note, Reason};
@@ -57,6 +59,11 @@ pub struct Report {
     pub gain: Option<Gain>,
     /// Of the final code, for links.
     pub fingerprint: String,
+    /// The final code as text, and the program that entered the allocator: what a link pins.
+    pub output: String,
+    pub input: Option<String>,
+    /// Whether the numbers of `code` are the lines of a text that the user gave.
+    pub as_written: bool,
     pub files: Vec<File>,
     /// The registers that the final code mentions.
     pub registers: Vec<Register>,
@@ -255,7 +262,7 @@ pub struct Fault {
     pub label: String,
     pub message: String,
     pub line: Option<usize>,
-    /// For a hazard, the line that it comes from, and the runs of lines on a way from there.
+    /// The line that a hazard or a wrong value comes from, and the runs of lines on a way from there.
     pub producer: Option<usize>,
     pub path: Vec<Range<usize>>,
     /// What the simulator found in the register there, and what should have been in it.

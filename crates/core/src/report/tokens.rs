@@ -80,8 +80,16 @@ impl Report {
     }
 
     pub fn code_tokens(&self, line: usize) -> Vec<Token> {
-        let line = &self.code[line];
-        tokens(&line.text, Language::Ir, &line.operands, |operand| {
+        self.machine_tokens(&self.code[line].text, &self.code[line].operands)
+    }
+
+    /// The tokens of a plain assignment's line.
+    pub(super) fn assignment_tokens(&self, text: &str, operands: &[Operand]) -> Vec<Token> {
+        tokens(text, Language::Graph, operands, |operand| self.value_name(operand))
+    }
+
+    pub(super) fn machine_tokens(&self, text: &str, operands: &[Operand]) -> Vec<Token> {
+        tokens(text, Language::Ir, operands, |operand| {
             operand
                 .register
                 .map(|register| &self.registers[register].name)

@@ -3,6 +3,9 @@
 //! A fragment is `#v1.` and then base64url of raw-deflated JSON. `docs/links.md` is the format's
 //! manual, and `tests/links/v1.json` holds links that must open for ever.
 
+mod bug_report;
+mod pinned;
+
 use std::fmt;
 
 use base64::Engine;
@@ -14,7 +17,11 @@ use serde_json::Value;
 
 use crate::exercise::{Answers, Exercise};
 use crate::limits::SOURCE_BYTES;
-use crate::{Error, Settings};
+use crate::{Config, Error, Settings};
+pub use pinned::{Pinned, settings_for_pinned_input};
+
+/// Some chat and mail programs cut off a link that has more characters.
+pub const SAFE_LENGTH: usize = 8000;
 
 const VERSION: u32 = 1;
 /// Room for a source and its allocated code at their limits, with JSON's escapes.
@@ -27,9 +34,12 @@ const BASE64: GeneralPurpose =
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Link {
     pub source: String,
-    /// Allocated code that the user edited or pasted.
+    /// Allocated code that the user edited, pasted or pinned.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub allocated: Option<String>,
+    /// What that code was allocated from, and for.
+    #[serde(default, deserialize_with = "if_readable", skip_serializing_if = "Option::is_none")]
+    pub pinned: Option<Pinned>,
     /// Spelled out in full, so that a later change of a default does not change the link.
     #[serde(default)]
     pub settings: Settings,
@@ -77,6 +87,11 @@ impl Link {
         format!("#v{VERSION}.{}", BASE64.encode(deflated))
     }
 
+    /// The whole address, for the page that is served at `page`.
+    pub fn url(&self, page: &str) -> String {
+        format!("{}{}", page.split('#').next().unwrap_or_default(), self.encode())
+    }
+
     /// Reads a URL, or its fragment with or without the `#`.
     pub fn decode(url: &str) -> Result<Link, LinkError> {
         let (version, payload) = split_version(url).ok_or(LinkError::NotALink)?;
@@ -86,17 +101,41 @@ impl Link {
         }
         let json = inflate(payload)?;
         let link: Link = serde_json::from_slice(&json).map_err(damaged)?;
-        let allocated_bytes = link.allocated.as_ref().map_or(0, String::len);
-        if link.source.len().max(allocated_bytes) > SOURCE_BYTES {
-            return Err(LinkError::TooLarge);
-        }
-        Ok(link)
+        if link.fits() { Ok(link) } else { Err(LinkError::TooLarge) }
+    }
+
+    /// Whether each text is within the limit, so that the link will open.
+    pub fn fits(&self) -> bool {
+        let input = self.pinned.as_ref().and_then(|pinned| pinned.input.as_ref());
+        [Some(&self.source), self.allocated.as_ref(), input]
+            .iter()
+            .flatten()
+            .all(|text| text.len() <= SOURCE_BYTES)
     }
 
     /// Whether `output` is not what the link's author saw.
     pub fn output_differs(&self, output: &str) -> bool {
         (self.fingerprint.as_ref()).is_some_and(|seen| *seen != fingerprint(output))
     }
+}
+
+/// Whether a file is a saved case: it holds a link and nothing else.
+pub fn is_saved_case(text: &str) -> bool {
+    text.contains('#') && is_link(text) && text.split_whitespace().nth(1).is_none()
+}
+
+/// Drops what the source would get anyway.
+pub fn without_defaults(source: &str, mut settings: Settings) -> Settings {
+    if settings.get("preset").is_none()
+        && let Ok(config) = Config::resolve(source, &Settings::default())
+    {
+        let defaults = config.spelled_out(&[]);
+        // Every other default follows from the language.
+        if settings.get("language") == defaults.get("language") {
+            settings.0.retain(|key, value| defaults.get(key) != Some(value));
+        }
+    }
+    settings
 }
 
 /// The CRC-32 of the final code, in hexadecimal.

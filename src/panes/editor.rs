@@ -11,8 +11,6 @@ use yew::prelude::*;
 
 use crate::focus::Focus;
 use crate::panes::code_text::token_classes;
-use crate::panes::scrolling::ScrollLink;
-use crate::shared::Shared;
 
 #[wasm_bindgen]
 extern "C" {
@@ -21,7 +19,7 @@ extern "C" {
     pub type Editor;
 
     #[wasm_bindgen(constructor, js_class = RegscopeEditor)]
-    pub fn new(parent: &HtmlElement, host: Host) -> Editor;
+    pub fn new(parent: &HtmlElement, label: &str, host: Host) -> Editor;
     #[wasm_bindgen(method, js_name = setText)]
     pub fn set_text(this: &Editor, text: &str);
     #[wasm_bindgen(method, js_name = setProblems)]
@@ -49,33 +47,72 @@ pub fn diagnostic(problem: &Problem, severity: &str) -> Option<Array> {
     Some(numbers.into_iter().chain([severity, &problem.message].map(JsValue::from)).collect())
 }
 
+/// How to draw one line.
+#[derive(Default)]
+pub struct Paint {
+    pub classes: Classes,
+    pub tokens: Vec<Token>,
+    /// What the line as a whole stands for.
+    pub subject: Option<Subject>,
+    /// A few words to show after it.
+    pub note: String,
+}
+
+pub trait Painter {
+    fn focus(&self) -> &Focus;
+    fn paint(&self, line: usize, text: &str) -> Paint;
+}
+
+#[derive(Clone)]
+pub struct EditorHandle(Rc<RefCell<Option<Editor>>>);
+
+impl EditorHandle {
+    /// For effects that follow [`use_editor`], and for event handlers.
+    pub fn get(&self) -> Editor {
+        self.0.borrow().clone().expect("the first effect made the editor")
+    }
+}
+
+/// Mounts an editor in `node`. It keeps the first callbacks, and the latest painter.
+#[hook]
+pub fn use_editor(
+    node: &NodeRef,
+    label: &'static str,
+    painter: Rc<dyn Painter>,
+    onedit: Callback<String>,
+    onscroll: Callback<f32>,
+) -> EditorHandle {
+    let latest = use_mut_ref(|| painter.clone());
+    *latest.borrow_mut() = painter;
+    let (handle, node) = (EditorHandle(use_mut_ref(|| None)), node.clone());
+    let slot = handle.0.clone();
+    use_effect_with((), move |()| {
+        let parent = node.cast::<HtmlElement>().expect("the node is mounted");
+        let editor = Editor::new(&parent, label, Host { latest, onedit, onscroll });
+        *slot.borrow_mut() = Some(editor.clone());
+        move || editor.destroy()
+    });
+    handle
+}
+
 /// What the editor calls back; `Host` in www/editor/host.ts.
 #[wasm_bindgen]
 pub struct Host {
-    /// The focus, and whether the answers are hidden.
-    pub(super) latest: Rc<RefCell<(Focus, bool)>>,
-    pub(super) link: Shared<ScrollLink>,
-    pub(super) onedit: Callback<String>,
+    latest: Rc<RefCell<Rc<dyn Painter>>>,
+    onedit: Callback<String>,
+    onscroll: Callback<f32>,
 }
 
 #[wasm_bindgen]
 impl Host {
     pub fn paint(&self, line: usize, text: &str) -> Array {
-        let (focus, plain) = self.latest.borrow().clone();
+        let painter = self.painter();
         let span = |token: &Token| {
             let [from, to] = columns(text, token).map(JsValue::from);
-            Array::of3(&from, &to, &token_classes(&focus, token).to_string().into())
+            Array::of3(&from, &to, &token_classes(painter.focus(), token).to_string().into())
         };
-        let tokens = focus.report.source_tokens(line, text);
-        let spans: Array =
-            tokens.iter().filter(|token| !plain || token.subject().is_none()).map(span).collect();
-        // Where the text does not name the values, their lines stand for them.
-        let lit = !plain
-            && focus.lit().any(|lit| {
-                (lit.related.whole_lines || !focus.report.as_typed)
-                    && lit.related.source_lines.binary_search(&line).is_ok()
-            });
-        Array::of2(&(if lit { "lit-line" } else { "" }).into(), &spans)
+        let Paint { classes, tokens, note, .. } = painter.paint(line, text);
+        Array::of3(&classes.to_string().into(), &tokens.iter().map(span).collect::<Array>(), &note.into())
     }
 
     pub fn edited(&self, text: String) {
@@ -83,31 +120,31 @@ impl Host {
     }
 
     pub fn hovered(&self, line: usize, text: &str, column: usize) {
-        self.focus().hover.emit(Some(self.subject_at(line, text, column)));
+        self.painter().focus().hover.emit(self.subject_at(line, text, column));
     }
 
     pub fn picked(&self, line: usize, text: &str, column: usize) {
-        self.focus().select.emit(Some(self.subject_at(line, text, column)));
+        self.painter().focus().select.emit(self.subject_at(line, text, column));
     }
 
     pub fn scrolled(&self, top: f32) {
-        self.link.editor_scrolled(top);
+        self.onscroll.emit(top);
     }
 }
 
 impl Host {
-    /// A copy, since emitting a callback renders and so replaces the focus.
-    fn focus(&self) -> Focus {
-        self.latest.borrow().0.clone()
+    /// A copy, since emitting a callback renders and so replaces the painter.
+    fn painter(&self) -> Rc<dyn Painter> {
+        self.latest.borrow().clone()
     }
 
-    fn subject_at(&self, line: usize, text: &str, column: usize) -> Subject {
-        let tokens = self.focus().report.source_tokens(line, text);
+    fn subject_at(&self, line: usize, text: &str, column: usize) -> Option<Subject> {
+        let Paint { tokens, subject, .. } = self.painter().paint(line, text);
         let here = tokens.iter().filter(|token| {
             let [from, to] = columns(text, token);
             (from..=to).contains(&column)
         });
-        here.filter_map(Token::subject).next().unwrap_or(Subject::SourceLine(line))
+        here.filter_map(Token::subject).next().or(subject)
     }
 }
 
