@@ -31,7 +31,7 @@ pub fn OpenFile(props: &Props) -> Html {
         let name = file.name();
         let refuse = refuse.reform(move |cause: String| format!("{name} did not open: {cause}."));
         // A saved case holds three texts, compressed.
-        let limit = if name.ends_with(CASE_EXTENSION) { 2 * SOURCE_BYTES } else { SOURCE_BYTES };
+        let limit = if file.name().ends_with(CASE_EXTENSION) { 2 * SOURCE_BYTES } else { SOURCE_BYTES };
         if file.size() > limit as u64 {
             return refuse.emit(format!("it is over the limit of {} MiB", limit >> 20));
         }
