@@ -53,16 +53,17 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
         let (title, help) = allocator.description();
         let current = !is_own && allocator == store.config.options.allocator;
         let unforced = row.as_ref().is_ok_and(|result| result.unforced);
-        let choose = store.configurer(move |settings: &mut Settings, ()| {
+        let choose = move |settings: &mut Settings| {
             settings.set("allocator", allocator.word());
             FORCING.iter().filter(|_| unforced).for_each(|key| settings.set(key, "none"));
-        });
+        };
+        let configure = store.configurer(move |settings, ()| choose(settings));
         let set_aside = store.callback(|()| Action::Code(CodeChange::SetAside));
         let onclick = move |_| {
             if is_own {
                 set_aside.emit(());
             }
-            choose.emit(());
+            configure.emit(());
         };
         let cells = match row {
             Err(problem) => {
