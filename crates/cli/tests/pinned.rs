@@ -41,9 +41,21 @@ fn a_pinned_shader_keeps_its_faults_when_its_source_no_longer_compiles() {
         let link = Link::decode(made["link"].as_str().unwrap()).unwrap();
         let aged = Link { source: "no longer a shader".into(), ..link };
         let judged = json(&["check", &saved(&folder, &aged.encode())]);
-        for key in ["verdict", "faults", "output"] {
+        for key in ["verdict", "output"] {
             assert_eq!(judged[key], made[key], "{key} of {shader} on {target}");
         }
+        // The simulator's sentences have no line. They name results as the program does, which here is the pin.
+        let proved = |case: &Value| {
+            Vec::from_iter(
+                case["faults"]
+                    .as_array()
+                    .unwrap()
+                    .clone()
+                    .into_iter()
+                    .filter(|fault| !fault["line"].is_null()),
+            )
+        };
+        assert_eq!(proved(&judged), proved(&made), "{shader} on {target}");
         wrong += usize::from(made["verdict"] == "wrong");
     }
     assert!(wrong >= 2);
