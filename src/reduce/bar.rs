@@ -35,6 +35,7 @@ pub fn ReduceBar(Props { store, property, open, close }: &Props) -> Html {
                 open.emit(Work {
                     allocated: allocated.map(Into::into),
                     own: true,
+                    author: crate::state::Author::User,
                     ..Work::new(&name, &source)
                 });
             }

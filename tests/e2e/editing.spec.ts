@@ -24,9 +24,7 @@ function editor(app: Playground): Locator {
 }
 
 async function write(app: Playground, text: string): Promise<void> {
-  await editor(app).press("ControlOrMeta+a");
-  await app.page.keyboard.insertText(text);
-  await app.settled();
+  await app.paste(text, editor(app));
 }
 
 async function edit(app: Playground, code: string, source: string = SOURCE): Promise<void> {
@@ -48,6 +46,10 @@ test("an edit is judged as it is typed, with the fault's sentence and path", asy
   await app.expectAccessible();
   await write(app, RIGHT);
   await expect(app.verdict).toContainText("Checked");
+  await editor(app).press("Backspace");
+  await editor(app).press("Backspace");
+  await editor(app).press("2");
+  await expect(page.locator(".finding")).toContainText("Line 7 reads r2 expecting d");
 });
 
 test("a parse error is marked in its own editor, over the last good result", async ({ app, page }) => {
@@ -90,6 +92,7 @@ test("the user's text outlasts the allocator's code, the steps, a reload and Bac
 
   await app.button("Clear").click();
   await write(app, "a=r1 b=r2 c=r1 d=r1");
+  await expect.poll(() => page.evaluate(() => JSON.stringify(localStorage))).toContain("a=r1 b=r2");
   await app.button("Drafts").click();
   await expect(page.locator(".draft").filter({ hasText: "with allocated code" })).toHaveCount(2);
   await page.keyboard.press("Escape");

@@ -51,10 +51,10 @@ export class Playground {
     await expect(this.page.locator(".status")).toHaveAttribute("aria-busy", "false");
   }
 
-  /** Replaces the program, as a paste does. */
-  async paste(text: string): Promise<void> {
-    await this.editor.press("ControlOrMeta+a");
-    await this.editor.evaluate((editor, text) => {
+  /** Replaces the program, or another editor's text, as a paste does. */
+  async paste(text: string, into: Locator = this.editor): Promise<void> {
+    await into.press("ControlOrMeta+a");
+    await into.evaluate((editor, text) => {
       const clipboardData = new DataTransfer();
       clipboardData.setData("text/plain", text);
       editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));

@@ -16,7 +16,7 @@ use tempfile::TempDir;
 
 use crate::args::SettingFlags;
 use crate::case::Case;
-use crate::diagnostics::{self, Origin};
+use crate::diagnostics;
 
 const REDRAW: Duration = Duration::from_millis(100);
 const POLL: Duration = Duration::from_millis(1);
@@ -74,7 +74,7 @@ impl ReduceArgs {
         match Case::load(&self.file, self.allocated.as_deref(), &self.flags) {
             Ok(case) => match self.reduce(&case) {
                 Ok(text) => crate::conclude(Ok(text)),
-                Err(error) => crate::refuse(error, Some(Origin::source_of(&case))),
+                Err(error) => crate::refuse(error, Some(&case)),
             },
             Err(error) => crate::refuse(error, None),
         }
