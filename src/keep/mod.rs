@@ -120,7 +120,7 @@ pub fn use_keeper(store: &Store) -> Callback<Work> {
         let keeper = keeper.clone();
         move |found: Found| {
             keeper.borrow_mut().writer = Writer::new(&found.0);
-            Action::Open(found)
+            Action::Open(Box::new(found))
         }
     });
     use_listener(window().into(), "popstate", {

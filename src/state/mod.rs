@@ -50,7 +50,7 @@ pub struct State {
 pub type Found = (Work, Option<String>);
 
 pub enum Action {
-    Open(Found),
+    Open(Box<Found>),
     Edit(String),
     Code(CodeChange),
     Configure(Box<dyn FnOnce(&mut Settings)>),
@@ -218,8 +218,8 @@ impl Reducible for State {
     fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
         let mut state = (*self).clone();
         match action {
-            Action::Open((work, notice)) => {
-                (state.work, state.notice) = (work, notice);
+            Action::Open(found) => {
+                (state.work, state.notice) = *found;
                 state.opened += 1;
                 state.changed(&self.work);
                 state.report_is_foreign = !state.settled;
