@@ -15,7 +15,7 @@ use crate::worker::Task;
 use bar::ReduceBar;
 use menu::ReduceMenu;
 
-/// The parts, for the status line to place.
+/// The parts, for the status line to place. Beside a wrong verdict, the button has the menu with it.
 #[derive(Default)]
 pub struct Parts {
     pub button: Html,
@@ -44,20 +44,29 @@ pub fn use_reduce(store: &Store, open: &Callback<Work>) -> Parts {
         *starts.borrow_mut() += 1;
         setter.set(Some((*starts.borrow(), property)));
     });
+    let is_wrong = !store.report.faults.is_empty();
+    let reduce = start.reform(|_| Property::Wrong);
+    let menu = html! {
+        <>
+            <button class="action" popovertarget="reduce" aria-label="Reduce while" title="Reduce while…">
+                if !is_wrong {
+                    {"Reduce"}
+                }
+                {Icon::Down.html()}
+            </button>
+            <Popover id="reduce" label="Reduce while" class="sheet"><ReduceMenu store={store.clone()} {start} /></Popover>
+        </>
+    };
     Parts {
         button: html! {
-            if !store.report.faults.is_empty() {
-                <button class="action" title="Shrink the program, keeping this fault" onclick={start.reform(|_| Property::Wrong)}>
-                    {"Reduce"}
-                </button>
+            if is_wrong {
+                <span class="reduce">
+                    <button class="action" title="Shrink the program, keeping this fault" onclick={reduce}>{"Reduce"}</button>
+                    {menu.clone()}
+                </span>
             }
         },
-        menu: html! {
-            <>
-                <button class="action" popovertarget="reduce">{"Reduce while"}{Icon::Down.html()}</button>
-                <Popover id="reduce" label="Reduce while" class="sheet"><ReduceMenu store={store.clone()} {start} /></Popover>
-            </>
-        },
+        menu: if is_wrong { Html::default() } else { menu },
         bar: html! {
             if let Some((number, property)) = *running {
                 <ReduceBar key={number} store={store.clone()} {property} {open} {close} />

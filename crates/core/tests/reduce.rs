@@ -68,6 +68,13 @@ fn every_rule_that_is_off_reduces_to_ten_lines() {
 }
 
 #[test]
+fn a_default_budget_that_causes_the_fault_is_lowered() {
+    let case = reduce(SPHERE_TRACE, "target=gfx9 hazards=all,-vmcnt", Property::Wrong);
+    assert!(case.lines() <= 6 && case.source.contains(" regs="), "{}", case.source);
+    assert_eq!(open_rules(&feed_back(&case))[0], "vmcnt");
+}
+
+#[test]
 fn the_first_fault_is_kept_and_the_other_rules_come_back_on() {
     let source = "in u: f32\nc = tex t0, u\nd = c * c\ne = rsq d\nf = e + e\nret f";
     let settings = "target=adreno hazards=delay allocator=linear cse=on";

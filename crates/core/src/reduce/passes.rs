@@ -20,6 +20,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("dropping settings", drop_settings),
     ("switching rules on", switch_rules_on),
     ("lowering the budget", lower_budgets),
+    ("dropping instructions", flow::drop_instructions),
     ("deciding branches", |draft, sites| flow::decide_branches(draft, sites, [true, true])),
     ("deciding branches", |draft, sites| flow::decide_branches(draft, sites, [false, false])),
     ("deciding branches", |draft, sites| flow::decide_branches(draft, sites, [true, false])),
@@ -42,6 +43,8 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("renaming", names::rename_symbols),
     ("renumbering registers", names::renumber_registers),
     ("renumbering registers", names::trim_registers),
+    // Last, since a budget that is dropped can no longer be lowered.
+    ("dropping settings", drop_budgets),
 ];
 
 /// Numbers the places at which a pass could edit, in the order in which it asks.
@@ -84,7 +87,16 @@ impl Sites {
 }
 
 fn drop_settings(draft: &mut Draft, sites: &mut Sites) {
-    draft.settings.0.retain(|key, _| draft.fixed_keys.contains(&key.as_str()) || !sites.take());
+    let stays = |key: &str| draft.fixed_keys.contains(&key) || is_budget(key);
+    draft.settings.0.retain(|key, _| stays(key) || !sites.take());
+}
+
+fn is_budget(key: &str) -> bool {
+    key == "regs" || key.starts_with("regs.")
+}
+
+fn drop_budgets(draft: &mut Draft, sites: &mut Sites) {
+    draft.settings.0.retain(|key, _| !is_budget(key) || !sites.take());
 }
 
 fn switch_rules_on(draft: &mut Draft, sites: &mut Sites) {
@@ -94,7 +106,7 @@ fn switch_rules_on(draft: &mut Draft, sites: &mut Sites) {
 }
 
 fn lower_budgets(draft: &mut Draft, sites: &mut Sites) {
-    for (_, budget) in draft.settings.0.iter_mut().filter(|(key, _)| key.starts_with("regs")) {
+    for (_, budget) in draft.settings.0.iter_mut().filter(|(key, _)| is_budget(key)) {
         if let Some(lower) = sites.below(budget.parse().unwrap_or(0)) {
             *budget = lower.to_string();
         }
