@@ -15,10 +15,10 @@ async function arrived(app: Playground): Promise<void> {
   await expect(app.pane("Steps")).toHaveAttribute("aria-busy", "false");
 }
 
-async function start(app: Playground, source: string, walk = "Allocator"): Promise<void> {
+async function start(app: Playground, source: string, walk?: string): Promise<void> {
   await app.paste(source);
   await app.button("Steps").click();
-  await app.pane("Steps").getByRole("button", { name: walk }).click();
+  if (walk) await app.pane("Steps").getByRole("button", { name: walk }).click();
   await arrived(app);
 }
 
