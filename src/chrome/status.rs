@@ -37,7 +37,7 @@ pub fn Status(Props { store, open }: &Props) -> Html {
                 {crate::steps::steps_button(store)}
                 {crate::compare::compare_button(store)}
                 <button
-                    class="action" aria-pressed={table.to_string()} hidden={store.hides_answers() || store.is_mid_walk()}
+                    class="action all-allocators" aria-pressed={table.to_string()} hidden={store.hides_answers() || store.is_mid_walk()}
                     onclick={store.view_setter(move |view, _| (view.allocator_table, view.compare) = (!table, None))}
                 >
                     {"All allocators"}

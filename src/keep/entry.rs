@@ -55,7 +55,10 @@ pub fn read() -> Option<Work> {
 pub fn write(work: &Work) {
     let json = serde_json::to_string(work).expect("work is plain data");
     let url = address(work.fragment.as_deref().unwrap_or_default());
-    let _ = history().replace_state_with_url(&json.into(), "", Some(&url));
+    // A needless write could cross with Back or Forward, and land in the next entry.
+    if url != href() || history().state().ok().and_then(|state| state.as_string()).as_ref() != Some(&json) {
+        let _ = history().replace_state_with_url(&json.into(), "", Some(&url));
+    }
     let _ = tab_storage().map(|storage| storage.remove_item(PARTING));
 }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use regscope_core::Settings;
 use regscope_core::exercise::{Answers, Exercise};
 use regscope_core::link::{Link, without_defaults};
+use regscope_core::reduce::Case;
 use regscope_core::settings::{Choice, Language};
 use serde::{Deserialize, Serialize};
 
@@ -56,12 +57,14 @@ impl Work {
         Self { name: name.to_owned(), source: source.into(), ..Self::default() }
     }
 
-    /// With the language and stage that the file's extension gives.
-    pub fn of_file(name: &str, file: &str, source: &str) -> Self {
-        let mut settings = Settings::of_file_name(file, source);
+    /// With the language and stage that the file's extension gives, and the allocated code of a reduced pair.
+    pub fn of_file(name: &str, file: &str, text: &str) -> Self {
+        let Case { source, allocated } = Case::of_text(text);
+        let mut settings = Settings::of_file_name(file, &source);
         // IR is the default, and as a setting it would outlast the pasting of a shader.
         settings.0.retain(|_, value| value != Language::Ir.word());
-        Self { settings, ..Self::new(name, source) }
+        let author = if allocated.is_some() { Author::User } else { Author::default() };
+        Self { settings, author, allocated: allocated.map(Rc::from), ..Self::new(name, &source) }
     }
 
     pub fn from_link(mut link: Link, fragment: &str) -> Self {

@@ -54,9 +54,10 @@ pub fn StepBar(Props { store, task }: &Props) -> Html {
     let (step, last) = moment.as_ref().map_or((0, 0), |moment| (task.step.min(moment.last), moment.last));
     let pause =
         moment.as_ref().map(|moment| (moment.step, PAUSE_MS + CHARACTER_MS * moment.sentence.len() as u32));
-    // From the view as it is by then, so that quick presses all count.
+    // From the view as it is by then, so that quick presses all count, even before the walk's length is known.
+    let limit = moment.as_ref().map_or(usize::MAX - 1, |moment| moment.last);
     let move_on = store.view_setter(move |view, go: Go| {
-        let step = go.from(view.steps.map_or(task.step, |stepping| stepping.step), last);
+        let step = go.from(view.steps.map_or(task.step, |stepping| stepping.step), limit);
         view.steps = Some(Stepping { walk: task.walk, step });
     });
     let allocator = store.config.options.allocator;
@@ -75,7 +76,9 @@ pub fn StepBar(Props { store, task }: &Props) -> Html {
                     }
                 }
                 <Transport {step} {last} {pause} onmove={move_on} />
-                {moment.as_deref().map(place)}
+                if let Some(moment) = &moment {
+                    {place(moment)}
+                }
                 if task.pin.is_none() {
                     {Icon::Cross.button("Close the steps", store.view_setter(|view, _| view.steps = None))}
                 }

@@ -274,7 +274,7 @@ fn a_lesson_gets_a_link_only_if_its_claims_hold() {
         folder.write("my.lesson", format!("regscope lesson 1\n# T\n## P\n```program\nret a\n```\n{prose}"));
         folder.run("lesson my.lesson")
     };
-    assert_eq!(Link::decode(&run("[one](registers)").stdout).unwrap().source, "ret a\n");
+    assert_eq!(Link::decode(&run("[one](registers)").stdout).unwrap().source, "ret a");
     let wrong = run("[?](registers)");
     assert_eq!((wrong.status, wrong.stdout.as_str()), (1, ""));
     assert_eq!(wrong.stderr, "my.lesson:7: `registers` is 1, not ?\n");

@@ -177,3 +177,17 @@ fn code_is_not_taken_for_an_assignment_because_of_a_name() {
         Verdict::Ok
     );
 }
+
+#[test]
+fn a_fault_names_the_call_the_missing_write_or_the_token() {
+    assert!(
+        first_fault(&checked("f(); ret a", "in r2\nf()\nret r2", "regs=4"))
+            .ends_with("the call on line 2 may overwrite it.")
+    );
+    assert!(
+        first_fault(&checked("b = a + 1; ret b", "in r1; r1 = r1 + 1; ret r2", ""))
+            .ends_with("nothing puts it there.")
+    );
+    let unawaited = checked("b = mem[0]; out b", "(wr sb0) r0 = mem[0]; out r0", "target=scoreboard");
+    assert!(first_fault(&unawaited).contains("It needs the wait"), "{}", first_fault(&unawaited));
+}

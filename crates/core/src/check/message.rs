@@ -1,9 +1,9 @@
 //! Tells a fault in the user's terms.
 
 use super::{Fault, FaultKind, counterpart};
-use crate::ir::Program;
+use crate::ir::{Mark, Op, Program};
 use crate::target::{Dependency, Remedy, Target};
-use crate::text::{Printer, spell};
+use crate::text::{Printer, mark_text, spell};
 
 pub struct Explainer<'a> {
     pub source: &'a Program,
@@ -53,21 +53,30 @@ impl Explainer<'_> {
                 )
             }
             FaultKind::WrongValue { inst, operand, holds, writer, path } => {
-                let found = spell(code, code.body[fault.inst].operand(fault.operand.unwrap_or(*operand)));
+                let read = code.body[fault.inst].operand(fault.operand.unwrap_or(*operand));
+                let found = spell(code, read);
                 let wanted = spell(source, source.body[*inst].operand(*operand));
                 let instead = match (holds.map(|var| source.name_of(var)), writer.map(line_of)) {
                     (Some(same), Some(writer)) if same == wanted => {
                         format!("on some path the one from line {writer} is out of date")
                     }
                     (Some(other), Some(writer)) => format!("line {writer} put `{other}` there"),
+                    (None, Some(line))
+                        if writer.is_some_and(|at| matches!(code.body[at].op, Op::Call(_))) =>
+                    {
+                        format!("the call on line {line} may overwrite it")
+                    }
                     (None, Some(writer)) => format!("line {writer} put something else there"),
+                    (_, None) if !code.body[1..].iter().any(|inst| inst.defs.contains(&read)) => {
+                        "nothing puts it there".to_owned()
+                    }
                     (_, None) => "on some path that value is not there".to_owned(),
                 };
                 let when = match writer {
                     Some(writer) if *writer >= fault.inst => ", on the second trip round the loop".to_owned(),
                     _ => by_way_of(path),
                 };
-                match code.body[fault.inst].operand(fault.operand.unwrap_or(*operand)).literal() {
+                match read.literal() {
                     Some(_) => format!("Line {line} has {found} where the source has `{wanted}`."),
                     None => format!("Line {line} reads {found} expecting `{wanted}`, but {instead}{when}."),
                 }
@@ -82,6 +91,11 @@ impl Explainer<'_> {
                 let hazard = &self.target.hazards[*hazard];
                 let register =
                     register.map(|reg| self.code.register_name(reg, self.target)).unwrap_or_default();
+                let is_about_sources = *dependency == Some(Dependency::War);
+                let token = code.body[*producer].marks.iter().find_map(|mark| match *mark {
+                    Mark::Signal { queue, sources } if sources == is_about_sources => Some(queue),
+                    _ => None,
+                });
                 let producer = format!("line {}, `{}`,", line_of(*producer), text(*producer));
                 let what = match dependency {
                     Some(Dependency::Raw) => format!("reads {register} before {producer} has written it"),
@@ -98,7 +112,9 @@ impl Explainer<'_> {
                     Remedy::Delay(cycles) => {
                         format!("{} between the two", crate::error::counted(cycles, "cycle"))
                     }
-                    _ => "a token to wait on".to_owned(),
+                    _ => token.map_or("a token to wait on".to_owned(), |queue| {
+                        format!("the wait {}", mark_text(Mark::Wait { queue, count: 0 }, self.target))
+                    }),
                 };
                 let rule = self
                     .target
