@@ -61,7 +61,8 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
     let is_machine_code = read.is_machine_code();
 
     let mut history = History::new(&config.target, request.passes);
-    let input = passes::prepare(tree, &read, &machine, &config.options, &mut history)?;
+    let input =
+        passes::prepare(tree, &read, &machine, &config.options, request.allocated.is_none(), &mut history)?;
     let passes = history.finish();
     let flows = input.functions.iter().map(Flow::of).collect::<Result<Vec<_>>>()?;
 

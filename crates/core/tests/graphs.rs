@@ -167,7 +167,7 @@ fn the_judge_finds_every_kind_of_wrong_colouring() {
         let request = Request { allocated: Some(assignment), ..Request::default() };
         match compile_with("#! regs=3\na-b-c, c-r1, b=r2", &Settings::default(), &request) {
             Ok(judged) => judged.faults.iter().map(|fault| judged.explain(fault)).collect(),
-            Err(error) => error.message,
+            Err(error) => error.to_string(),
         }
     };
     assert_eq!(judge("a=r1 c=r3"), "");

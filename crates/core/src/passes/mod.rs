@@ -34,6 +34,7 @@ pub fn prepare(
     read: &Program,
     machine: &Machine,
     options: &Options,
+    will_allocate: bool,
     history: &mut History,
 ) -> Result<Program> {
     history.record("As read", || Ok(read.clone()))?;
@@ -43,7 +44,7 @@ pub fn prepare(
             structure::check(&tree, options)?;
         }
         read.clone()
-    } else if !options.passes {
+    } else if !options.passes && !will_allocate {
         read.functions.iter().try_for_each(require_no_machine_code)?;
         let mut program = read.clone();
         // This changes no instruction.
@@ -51,8 +52,11 @@ pub fn prepare(
         program
     } else {
         read.functions.iter().try_for_each(require_no_machine_code)?;
-        let mut program = fit_capabilities(tree, options, history)?.unwrap_or_else(|| read.clone());
-        clean_up(&mut program, options, history)?;
+        let fitted = if options.passes { fit_capabilities(tree, options, history)? } else { None };
+        let mut program = fitted.unwrap_or_else(|| read.clone());
+        if options.passes {
+            clean_up(&mut program, options, history)?;
+        }
         let for_target: [FlatPass; 3] = [
             ("Expand interpolation", true, &|function| interpolation::expand(function, machine, options.m0)),
             ("Copy round constraints", true, &|function| shelter::shelter(function, machine)),

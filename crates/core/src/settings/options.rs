@@ -122,7 +122,7 @@ options! {
     no_main_return "no-main-return": bool = false, [], "The hardware cannot leave the entry early, so such returns are lowered.";
     unroll_limit "unroll-limit": u32 = 32, [], "The most iterations that a loop may have and be unrolled.";
     unroll_size "unroll-size": u32 = 4096, [], "The most instructions that one loop may unroll to.";
-    passes "passes": bool = true, [], "Run the passes. When off, the program enters the allocator as it is written, whatever the target lacks.";
+    passes "passes": bool = true, [], "Run the passes. When off, allocated code is judged against the program as it is written, and an allocator adds only the copies that the target's registers need.";
     inline "inline": bool = false, [], "Inline every call that is not recursive.";
     unroll "unroll": bool = false, [], "Unroll the loops that have a constant bound within the limits.";
     lower_jumps "lower-jumps": bool = false, [], "Turn `continue`, early `ret` and nested `break` into flags and ifs.";
