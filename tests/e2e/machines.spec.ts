@@ -24,7 +24,9 @@ test("the options are those of the allocator, and change the result", async ({ a
   await app.choose("hints", "off");
   await app.choose("pick", "round-robin");
   expect(await app.figure("move")).toBeGreaterThan(moves);
+  await app.button("Presets").click();
   await app.button("ilo").click();
+  await app.button("Allocator").click();
   await expect(app.page.getByLabel("Allocator", { exact: true })).toHaveValue("linear");
   await expect(app.page.getByLabel("expiry")).toHaveValue("lazy");
   await expect(app.page.getByLabel("coalesce")).toHaveCount(0);
