@@ -7,10 +7,11 @@ use crate::compare::Compare;
 use crate::exercise::ExercisePanel;
 use crate::focus::FocusProvider;
 use crate::keep::{self, use_keeper};
+use crate::lazy::lazy;
 use crate::panes::{AllocatorTable, Panes, Why};
 use crate::room::Room;
-use crate::state::{Action, State, Store};
-use crate::steps::StepBar;
+use crate::state::{Action, State, Store, Work};
+use crate::steps::{StepBar, StepTask};
 use crate::worker::{Task, use_worker};
 
 #[component]
@@ -38,19 +39,19 @@ pub fn App() -> Html {
                 <Status store={store.clone()} open={open.clone()} />
                 <div class="desk">
                     if store.is_practising() {
-                        <ExercisePanel key={store.opened} store={store.clone()} open={open.clone()} />
+                        {lazy!(teaching, |store: Store, open: Callback<Work>| <ExercisePanel key={store.opened} store={store.clone()} {open} />)}
                     }
                     <Panes store={store.clone()} />
                 </div>
                 <div class="below">
                     if let Some(task) = store.step_task() {
-                        <StepBar store={store.clone()} {task} />
+                        {lazy!(teaching, |store: Store, task: StepTask| <StepBar {store} {task} />)}
                     }
                     if store.work.view.allocator_table && !store.is_mid_walk() && !store.hides_answers() {
-                        <AllocatorTable store={store.clone()} />
+                        {lazy!(tools, |store: Store| <AllocatorTable {store} />)}
                     }
                     if store.is_comparing() {
-                        <Compare store={store.clone()} />
+                        {lazy!(tools, |store: Store| <Compare {store} />)}
                     }
                     if !store.hides_answers() {
                         <Why store={store.clone()} />

@@ -1,20 +1,32 @@
-// The page's entry: offers the editor and the front end to Rust, then starts the wasm module.
+// The page's entry: offers the editor and the site's files to Rust, then starts the wasm module.
 import { Editor } from "./editor/editor";
 import * as exporter from "./export/save";
-import { FrontEnd } from "./front-end";
-import { start } from "./glue";
+import { address, COMPILER, start } from "./glue";
+import { disassemble, startWorker } from "./workers";
+
+async function download(file: string): Promise<string> {
+  const response = await fetch(address(file));
+  if (!response.ok) throw new Error(response.statusText);
+  return response.text();
+}
+
+/** Plain HTTP and blocked storage allow no service worker, and the page works without one. */
+async function keepForOffline(): Promise<void> {
+  await navigator.serviceWorker.register(address("../offline.js"));
+}
+
+Object.assign(globalThis, {
+  RegscopeEditor: Editor,
+  regscopeSite: { disassemble, download, startWorker },
+  regscopeExport: exporter,
+});
 
 const loading = document.getElementById("loading");
-const compiler = document.querySelector<HTMLMetaElement>("meta[name=compiler]");
-const absolute = (path = ""): string => new URL(path, document.baseURI).href;
-
-// The compiler's name holds its hash.
-const frontEnd = new FrontEnd(encodeURIComponent(compiler?.content ?? ""));
-Object.assign(globalThis, { RegscopeEditor: Editor, regscopeFrontEnd: frontEnd, regscopeExport: exporter });
-
 try {
-  await start([absolute(compiler?.dataset["glue"]), absolute(compiler?.content)]);
+  await start(COMPILER);
   loading?.remove();
+  // A frame in someone else's page keeps nothing.
+  if (self === top) keepForOffline().catch((): undefined => undefined);
 } catch (error) {
   loading?.replaceChildren(`Regscope could not start: ${String(error)}`);
 }

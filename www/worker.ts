@@ -1,15 +1,14 @@
-// The worker's entry. The page sends its own compiled modules, so the two are always of one
-// version and a replacement worker starts without a download of the compiler.
-import { start, type Wasm } from "./glue";
+// The worker's entry. The page sends its own compiled modules, so a replacement starts at once.
+import { COMPILER, FRONT_END, start } from "./glue";
 
-async function serve(compiler: Wasm, frontEnd?: Wasm): Promise<void> {
-  if (frontEnd !== undefined) Object.assign(globalThis, { regscopeShaders: await start(frontEnd) });
-  await start(compiler);
+async function serve(compiler: WebAssembly.Module, frontEnd?: WebAssembly.Module): Promise<void> {
+  if (frontEnd !== undefined) Object.assign(globalThis, { regscopeShaders: await start(FRONT_END, frontEnd) });
+  await start(COMPILER, compiler);
 }
 
 addEventListener(
   "message",
-  ({ data }: MessageEvent<[Wasm, Wasm?]>): void => {
+  ({ data }: MessageEvent<Parameters<typeof serve>>): void => {
     // Only a reported error reaches the page; a rejected promise would not.
     serve(...data).catch(reportError);
   },

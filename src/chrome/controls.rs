@@ -10,6 +10,7 @@ use super::options::Options;
 use super::target_editor::TargetEditor;
 use super::widgets::{Popover, Select, menu_button, on_number};
 use crate::icon::Icon;
+use crate::lazy::lazy;
 use crate::state::Store;
 
 /// The value that stands for a target given as JSON.
@@ -37,7 +38,7 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
                     {Icon::Edit.html()}
                 </button>
                 <Popover id="target-editor" label="Edit the target" class="sheet wide">
-                    <TargetEditor store={store.clone()} />
+                    {lazy!(menus, |store: Store| <TargetEditor {store} />)}
                 </Popover>
             </div>
             <div class="control">
@@ -56,7 +57,9 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
             }
             <div class="control more">
                 {menu_button("options", "Options")}
-                <Popover id="options" label="Options" class="sheet"><Options store={store.clone()} /></Popover>
+                <Popover id="options" label="Options" class="sheet">
+                    {lazy!(menus, |store: Store| <Options {store} />)}
+                </Popover>
             </div>
         </div>
     }

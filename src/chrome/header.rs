@@ -9,6 +9,7 @@ use super::share::Share;
 use super::theme::ThemeButton;
 use super::widgets::{Popover, menu_button};
 use crate::exercise::PractiseMenu;
+use crate::lazy::lazy;
 use crate::lesson::LessonMenu;
 use crate::room::present_button;
 use crate::state::{Action, Store, Work};
@@ -25,21 +26,31 @@ pub fn Header(Props { store, open }: &Props) -> Html {
         <header class="top">
             <h1>{"Regscope"}</h1>
             {menu_button("examples", "Examples")}
-            <Popover id="examples" label="Examples" class="menu">{examples(open)}</Popover>
+            <Popover id="examples" label="Examples" class="menu">
+                {lazy!(menus, |open: Callback<Work>| {examples(&open)})}
+            </Popover>
             {menu_button("lessons", "Lessons")}
-            <Popover id="lessons" label="Lessons" class="menu"><LessonMenu store={store.clone()} {open} /></Popover>
+            <Popover id="lessons" label="Lessons" class="menu">
+                {lazy!(teaching, |store: Store, open: Callback<Work>| <LessonMenu {store} {open} />)}
+            </Popover>
             {menu_button("practise", "Practise")}
-            <Popover id="practise" label="Practise" class="sheet"><PractiseMenu store={store.clone()} {open} /></Popover>
+            <Popover id="practise" label="Practise" class="sheet">
+                {lazy!(teaching, |store: Store, open: Callback<Work>| <PractiseMenu {store} {open} />)}
+            </Popover>
             {menu_button("drafts", "Drafts")}
-            <Popover id="drafts" label="Drafts" class="menu"><Drafts {open} /></Popover>
+            <Popover id="drafts" label="Drafts" class="menu">
+                {lazy!(menus, |open: Callback<Work>| <Drafts {open} />)}
+            </Popover>
             <OpenFile {open} refuse={store.callback(|message| Action::Notice(Some(message)))} />
             <span class="spacer" />
             <ThemeButton />
             {present_button(store)}
             <button popovertarget="help">{"Help"}</button>
-            <Popover id="help" label="Help" class="sheet">{help()}</Popover>
+            <Popover id="help" label="Help" class="sheet">{lazy!(menus, | | {help()})}</Popover>
             <button popovertarget="share" class="primary">{"Share link"}</button>
-            <Popover id="share" label="Share link" class="sheet"><Share store={store.clone()} /></Popover>
+            <Popover id="share" label="Share link" class="sheet">
+                {lazy!(menus, |store: Store| <Share {store} />)}
+            </Popover>
         </header>
     }
 }

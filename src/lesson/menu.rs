@@ -10,19 +10,13 @@ use crate::state::{Action, Store, Work};
 
 #[wasm_bindgen]
 extern "C" {
-    type Response;
-
-    #[wasm_bindgen(catch)]
-    async fn fetch(url: &str) -> Result<JsValue, JsValue>;
-    #[wasm_bindgen(method, getter)]
-    fn ok(this: &Response) -> bool;
-    #[wasm_bindgen(method, catch)]
-    async fn text(this: &Response) -> Result<JsValue, JsValue>;
+    /// In www/page.ts.
+    #[wasm_bindgen(catch, js_namespace = regscopeSite, js_name = download)]
+    async fn download_file(name: &str) -> Result<JsValue, JsValue>;
 }
 
 async fn download(name: &str) -> Option<String> {
-    let response: Response = fetch(&format!("lessons/{name}.lesson")).await.ok()?.unchecked_into();
-    response.text().await.ok()?.as_string().filter(|_| response.ok())
+    download_file(&format!("lessons/{name}.lesson")).await.ok()?.as_string()
 }
 
 /// A click handler that opens a built-in lesson.

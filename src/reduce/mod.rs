@@ -10,6 +10,7 @@ use yew::prelude::*;
 use crate::chrome::Popover;
 use crate::icon::Icon;
 use crate::keep;
+use crate::lazy::lazy;
 use crate::state::{Store, Work};
 use crate::worker::Task;
 use bar::ReduceBar;
@@ -54,7 +55,9 @@ pub fn use_reduce(store: &Store, open: &Callback<Work>) -> Parts {
                 }
                 {Icon::Down.html()}
             </button>
-            <Popover id="reduce" label="Reduce while" class="sheet"><ReduceMenu store={store.clone()} {start} /></Popover>
+            <Popover id="reduce" label="Reduce while" class="sheet">
+                {lazy!(tools, |store: Store, start: Callback<Property>| <ReduceMenu {store} {start} />)}
+            </Popover>
         </>
     };
     Parts {
@@ -69,7 +72,9 @@ pub fn use_reduce(store: &Store, open: &Callback<Work>) -> Parts {
         menu: if is_wrong { Html::default() } else { menu },
         bar: html! {
             if let Some((number, property)) = *running {
-                <ReduceBar key={number} store={store.clone()} {property} {open} {close} />
+                {lazy!(tools, |number: u32, store: Store, property: Property, open: Callback<Work>, close: Callback<()>|
+                    <ReduceBar key={number} {store} {property} {open} {close} />
+                )}
             }
         },
     }

@@ -6,10 +6,10 @@ use std::rc::{Rc, Weak};
 
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
-use js_sys::Array;
+
 use regscope_core::report::Problem;
 use wasm_bindgen::prelude::*;
-use web_sys::{ErrorEvent, Worker, WorkerOptions, WorkerType};
+use web_sys::{ErrorEvent, Worker};
 use yew::prelude::*;
 
 use super::{Answer, Job, decode, encode, front_end};
@@ -18,13 +18,6 @@ use crate::shared::Shared;
 /// How long a job may hold up a newer one.
 const PATIENCE_MS: u32 = 400;
 const TIME_LIMIT_SECONDS: u32 = 30;
-
-#[wasm_bindgen]
-extern "C" {
-    /// The address of the bindings that this module was started with.
-    #[wasm_bindgen(thread_local_v2, js_namespace = ["import", "meta"], js_name = url)]
-    static GLUE_URL: JsValue;
-}
 
 struct Thread {
     worker: Worker,
@@ -128,11 +121,7 @@ impl Client {
 }
 
 fn spawn(handle: &Handle, has_front_end: bool) -> Result<Thread, JsValue> {
-    let options = WorkerOptions::new();
-    options.set_type(WorkerType::Module);
-    let worker = Worker::new_with_options("worker.js", &options)?;
-    let compiler = GLUE_URL.with(|url| Array::of2(url, &wasm_bindgen::module()));
-    front_end::start_worker(&worker, &compiler, has_front_end);
+    let worker = front_end::start_worker(&wasm_bindgen::module(), has_front_end)?;
     let listen = |name, happening: fn(&Event) -> Happening| {
         let handle = handle.clone();
         EventListener::new(&worker, name, move |event| notify(&handle, happening(event)))

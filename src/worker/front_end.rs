@@ -1,6 +1,6 @@
 //! The way to the shader front end, which is a wasm module of its own: crates/shader-wasm.
 
-use js_sys::{Array, Uint8Array};
+use js_sys::Uint8Array;
 use regscope_core::ir::tree;
 use regscope_core::{Result, Settings};
 use wasm_bindgen::prelude::*;
@@ -8,10 +8,10 @@ use web_sys::Worker;
 
 #[wasm_bindgen]
 extern "C" {
-    /// In www/front-end.ts.
-    #[wasm_bindgen(js_namespace = regscopeFrontEnd, js_name = startWorker)]
-    pub fn start_worker(worker: &Worker, compiler: &Array, with_front_end: bool);
-    #[wasm_bindgen(catch, js_namespace = regscopeFrontEnd, js_name = disassemble)]
+    /// In www/workers.ts.
+    #[wasm_bindgen(catch, js_namespace = regscopeSite, js_name = startWorker)]
+    pub fn start_worker(compiler: &JsValue, with_front_end: bool) -> std::result::Result<Worker, JsValue>;
+    #[wasm_bindgen(catch, js_namespace = regscopeSite, js_name = disassemble)]
     async fn disassemble_file(file: Uint8Array) -> std::result::Result<JsValue, JsValue>;
 
     /// Only in a worker that was started with the front end.

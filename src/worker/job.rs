@@ -1,5 +1,6 @@
 //! What a worker can be asked, and how it answers.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use regscope_core::compare::Contrast;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::front_end;
 use crate::compare::CompareTask;
+use crate::lazy::{NOT_LOADED, NotLoaded, load};
 use crate::reduce;
 use crate::steps::{Pin, StepTask};
 
@@ -79,8 +81,12 @@ pub enum Answer {
     Refused(Problem),
 }
 
-/// The compilation that a worker last drew from, since a picture is many jobs.
-pub type Drawn = Option<(Job, Compilation)>;
+type Answerer = fn(&Job) -> Result<Answer>;
+
+thread_local! {
+    /// The worker's last compilation, since a picture or a walk in the debugger is many jobs.
+    static REUSED: Cell<Option<(Job, Rc<Compilation>)>> = const { Cell::new(None) };
+}
 
 impl Job {
     pub fn needs_front_end(&self) -> bool {
@@ -88,23 +94,54 @@ impl Job {
             .is_ok_and(|config| config.options.language.needs_front_end())
     }
 
-    pub fn run(&self, drawn: &mut Drawn) -> Answer {
-        self.answer(drawn).unwrap_or_else(|error| Answer::Refused(Problem::new(error, &self.source)))
+    pub async fn run(&self) -> Answer {
+        let answer = match self.answerer().await {
+            _ if self.allocated.as_ref().is_some_and(|text| text.trim().is_empty()) => {
+                Err(Error::new("there is no allocated code to judge yet").in_allocated_code(""))
+            }
+            Ok(answer) => answer(self),
+            Err(NotLoaded) => Err(Error::new(NOT_LOADED)),
+        };
+        answer.unwrap_or_else(|error| Answer::Refused(Problem::new(error, &self.source)))
     }
 
-    fn answer(&self, drawn: &mut Drawn) -> Result<Answer> {
-        let Self { source, settings, .. } = self;
-        if self.allocated.as_ref().is_some_and(|text| text.trim().is_empty()) {
-            return Err(Error::new("there is no allocated code to judge yet").in_allocated_code(""));
+    /// Only a plain compile is in the first download.
+    async fn answerer(&self) -> std::result::Result<Answerer, NotLoaded> {
+        match self.task {
+            Task::Compile if self.exercise.is_none() => Ok(Self::report),
+            Task::Compile | Task::LiveTable | Task::Step(_) => load!(teaching, Answerer, Job::teach).await,
+            _ => load!(tools, Answerer, Job::use_tool).await,
         }
-        Ok(match &self.task {
-            Task::Compile if let Some(exercise) = &self.exercise => {
+    }
+
+    fn report(&self) -> Result<Answer> {
+        Ok(Answer::Report(Box::new(Report::new(&self.compile()?, &self.source))))
+    }
+
+    fn teach(&self) -> Result<Answer> {
+        let Self { source, settings, .. } = self;
+        Ok(match (&self.task, &self.exercise) {
+            (Task::Compile, Some(exercise)) => {
                 let compilation =
                     self.with_request(|request| compile_with(source, settings, &exercise.asking(request)))??;
                 let sheet = Some(Sheet::new(&compilation, source, exercise)?);
                 Answer::Report(Box::new(Report { sheet, ..Report::new(&compilation, source) }))
             }
-            Task::Compile => Answer::Report(Box::new(Report::new(&self.compile()?, source))),
+            (Task::LiveTable, _) => Answer::LiveTable(LiveTable::of(&self.compile()?, source)?),
+            (Task::Step(task), _) => task.answer(self, || {
+                let ask = task.pin == Some(Pin::Question);
+                self.with_request(|request| {
+                    compile_with(source, settings, &Request { trace: true, ask, ..request.clone() })
+                })?
+            })?,
+            _ => unreachable!("the task is not one of teaching"),
+        })
+    }
+
+    fn use_tool(&self) -> Result<Answer> {
+        let Self { source, settings, .. } = self;
+        Ok(match &self.task {
+            Task::Compile | Task::LiveTable | Task::Step(_) => unreachable!("the task is not a tool's"),
             Task::Compare => self.with_request(|request| {
                 Answer::Allocators(report::compare_allocators(source, settings, request))
             })?,
@@ -113,25 +150,15 @@ impl Job {
             })?,
             Task::Passes => Answer::Passes(PassReport::all(&self.compile()?, source)),
             Task::Blocks => Answer::Blocks(Block::all(&self.compile()?, source)),
-            Task::LiveTable => Answer::LiveTable(LiveTable::of(&self.compile()?, source)?),
-            Task::Step(task) => task.answer(self, || {
-                self.with_request(|request| {
-                    compile_with(
-                        source,
-                        settings,
-                        &Request { trace: true, ask: task.pin == Some(Pin::Question), ..request.clone() },
-                    )
-                })?
-            })?,
-            Task::Debug(position) => crate::debugger::answer(self, self.reuse(drawn)?, position)?,
+            Task::Debug(position) => crate::debugger::answer(self, &*self.reuse()?, position)?,
             Task::Contrast(task) => self.with_request(|request| task.answer(self, request))??,
             Task::Reduce { .. } if let Some(answer) = reduce::job::resume() => answer,
             Task::Reduce { property, .. } => {
                 self.with_request(|request| reduce::job::start(self, request, *property))??
             }
-            Task::Draw { setup, band } => Answer::Band(Picture::new(self.reuse(drawn)?, setup)?.band(*band)),
+            Task::Draw { setup, band } => Answer::Band(Picture::new(&*self.reuse()?, setup)?.band(*band)),
             Task::Inspect { setup, pixel } => {
-                let compilation = self.reuse(drawn)?;
+                let compilation = &*self.reuse()?;
                 // The inputs are listed even if one has a bad value, so that it can be mended.
                 let picture = Picture::new(compilation, setup).ok();
                 let run = picture.zip(*pixel).map(|(mut picture, pixel)| picture.pixel(pixel, source));
@@ -157,12 +184,13 @@ impl Job {
         self.with_request(|request| compile_with(&self.source, &self.settings, request))?
     }
 
-    fn reuse<'a>(&self, drawn: &'a mut Drawn) -> Result<&'a Compilation> {
+    fn reuse(&self) -> Result<Rc<Compilation>> {
         let job = Job { task: Task::Compile, ..self.clone() };
-        let compilation = match drawn.take().filter(|(last, _)| *last == job) {
+        let compilation = match REUSED.take().filter(|(last, _)| *last == job) {
             Some((_, compilation)) => compilation,
-            None => self.compile()?,
+            None => Rc::new(self.compile()?),
         };
-        Ok(&drawn.insert((job, compilation)).1)
+        REUSED.set(Some((job, compilation.clone())));
+        Ok(compilation)
     }
 }

@@ -33,10 +33,9 @@ pub fn serve() {
     // A panic aborts without its message; an error carries it to the page.
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
     let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
-    let mut drawn = None;
-    let answer = move |event: &web_sys::Event| {
+    let answer = |event: &web_sys::Event| {
         if let Some(job) = decode::<Job>(event) {
-            post(&encode(&job.run(&mut drawn)));
+            wasm_bindgen_futures::spawn_local(async move { post(&encode(&job.run().await)) });
         }
     };
     EventListener::new(&scope, "message", answer).forget();

@@ -15,6 +15,8 @@ export default defineConfig({
   expect: { timeout: 15_000 },
   use: {
     viewport: { width: 1440, height: 900 },
+    // It would download the whole site in each test, and hide requests from them.
+    serviceWorkers: "block",
     launchOptions: { executablePath: process.env["CHROMIUM"] ?? onPath.find(existsSync) },
   },
 });

@@ -2,7 +2,9 @@
 
 mod browser;
 mod checks;
+mod release;
 mod site;
+mod split;
 mod tools;
 
 use std::path::Path;
@@ -34,8 +36,11 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         args: Vec<String>,
     },
-    /// Leave the static site in dist/
+    /// Leave the static site in dist/, and an archive of it in target/
     Dist,
+    /// Trunk runs this after each build
+    #[command(hide = true)]
+    Finish,
 }
 
 fn main() -> std::process::ExitCode {
@@ -55,6 +60,7 @@ fn run(task: Task) -> Result<()> {
         Task::Conformance { args } => checks::conformance(&workspace_shell()?, &args),
         Task::Bench { args } => bench(&args),
         Task::Dist => site::dist(&tools::page_shell()?),
+        Task::Finish => site::finish(&workspace_shell()?),
     }
 }
 

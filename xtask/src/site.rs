@@ -1,7 +1,14 @@
 //! Building and serving the page.
 
-use anyhow::Result;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
+
+use crate::tools::WASM_TARGET;
+use crate::{release, split};
+
+const ARCHIVE: &str = "target/regscope-site.zip";
 
 /// Serves an optimised build: the compiler is too slow to follow keystrokes in a debug one.
 pub fn serve(sh: &Shell, trunk_args: &[String]) -> Result<()> {
@@ -11,6 +18,22 @@ pub fn serve(sh: &Shell, trunk_args: &[String]) -> Result<()> {
 
 pub fn dist(sh: &Shell) -> Result<()> {
     cmd!(sh, "trunk build --release").run()?;
-    eprintln!("The site is in dist/.");
+    release::archive(&sh.current_dir().join("dist"), &sh.current_dir().join(ARCHIVE))?;
+    eprintln!("The site is in dist/, and in {ARCHIVE}.");
     Ok(())
+}
+
+/// Splits and seals what Trunk has staged.
+pub fn finish(sh: &Shell) -> Result<()> {
+    let site = PathBuf::from(sh.var("TRUNK_STAGING_DIR").context("this is a hook of Trunk's")?);
+    let is_release = sh.var("TRUNK_PROFILE")? == "release";
+    let metadata = cmd!(sh, "cargo metadata --no-deps --format-version 1").read()?;
+    let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
+    let target = Path::new(metadata["target_directory"].as_str().context("cargo named no target folder")?);
+    let built = target.join(WASM_TARGET).join(if is_release { "web" } else { "debug" });
+    let pieces = split::split(sh, &built.join("regscope-page.wasm"), &site)?;
+    if is_release {
+        split::shrink(sh, &pieces)?;
+    }
+    release::seal(sh, &site)
 }

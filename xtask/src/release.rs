@@ -1,0 +1,59 @@
+//! Makes built files a release: all but the page lie in one folder, which is named after their
+//! contents, so no cache can mix two releases.
+
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::json;
+use xshell::Shell;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+const PAGE: &str = "index.html";
+const SERVICE_WORKER: &str = "offline.js";
+
+/// Each file's path from `folder`, as in an address, in order.
+fn files(folder: &Path) -> Result<Vec<String>> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+        let path = entry?.into_path();
+        if path.is_file() {
+            files.push(path.strip_prefix(folder)?.to_string_lossy().replace('\\', "/"));
+        }
+    }
+    Ok(files)
+}
+
+pub fn seal(sh: &Shell, site: &Path) -> Result<()> {
+    let (mut files, mut hasher) = (files(site)?, DefaultHasher::new());
+    for file in &files {
+        (file, sh.read_binary_file(site.join(file))?).hash(&mut hasher);
+    }
+    let folder = format!("release-{:016x}", hasher.finish());
+    files.retain(|file| file != PAGE);
+    let loose = sh.read_dir(site)?;
+    let release = sh.create_dir(site.join(&folder))?;
+    for path in loose.iter().filter(|path| !path.ends_with(PAGE)) {
+        fs::rename(path, release.join(path.strip_prefix(site)?))?;
+    }
+    let page = sh.read_file(site.join(PAGE))?.replace("\"./", &format!("\"./{folder}/"));
+    sh.write_file(site.join(PAGE), &page)?;
+
+    let script = sh.read_file(Path::new("target/www").join(SERVICE_WORKER))?;
+    let release = json!({ "folder": folder, "files": files, "page": page });
+    sh.write_file(site.join(SERVICE_WORKER), format!("const RELEASE = {release};\n{script}"))?;
+    Ok(sh.copy_file("LICENSE", site)?)
+}
+
+pub fn archive(site: &Path, archive: &Path) -> Result<()> {
+    let mut zip = ZipWriter::new(File::create(archive)?);
+    for file in files(site)? {
+        zip.start_file(format!("regscope/{file}"), SimpleFileOptions::default())?;
+        zip.write_all(&fs::read(site.join(file))?)?;
+    }
+    zip.finish()?;
+    Ok(())
+}
