@@ -17,4 +17,6 @@ await build({
   minify: true,
   format: "esm",
   logLevel: "warning",
+  // wasm-bindgen names an imported script once for each function that it takes from it.
+  logOverride: { "duplicate-object-key": "silent" },
 });

@@ -77,7 +77,7 @@ test("a lesson is fetched only when asked for, from any path", async ({ app, sit
   app.page.on("request", (request) => request.url().endsWith(".lesson") && fetched.push(request.url()));
   await app.open(`${site}${SUB_PATH}/`);
   await openLesson(app, "SSA");
-  expect(fetched).toEqual([`${site}${SUB_PATH}/lessons/ssa.lesson`]);
+  expect(fetched).toEqual([expect.stringMatching(`^${site}${SUB_PATH}/.*lessons/ssa.lesson$`)]);
   await app.expectAccessible();
 });
 

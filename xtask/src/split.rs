@@ -30,9 +30,13 @@ pub fn split(sh: &Shell, module: &Path, site: &Path) -> Result<Vec<PathBuf>> {
 
 pub fn shrink(sh: &Shell, pieces: &[PathBuf]) -> Result<()> {
     let wasm_opt = wasm_opt().context("wasm-opt is missing: install Binaryen")?;
-    let flags = ["-Os", "--enable-bulk-memory", "--enable-nontrapping-float-to-int", "--strip-producers"];
+    let features = ["--enable-bulk-memory", "--enable-nontrapping-float-to-int"];
+    // Functions with like names have like code, which compresses better side by side.
+    let passes = ["-Oz", "--reorder-functions-by-name", "--strip-debug", "--strip-producers"];
     for piece in pieces {
-        cmd!(sh, "{wasm_opt} {flags...} {piece} -o {piece}").quiet().run()?;
+        cmd!(sh, "{wasm_opt} --quiet --debuginfo {features...} {passes...} {piece} -o {piece}")
+            .quiet()
+            .run()?;
     }
     Ok(())
 }
