@@ -1,5 +1,6 @@
 //! The project's chores. Each one fetches the tools it needs first.
 
+mod bench;
 mod browser;
 mod checks;
 mod release;
@@ -31,11 +32,9 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         args: Vec<String>,
     },
-    /// Run a benchmark in a release build, such as `allocators`
-    Bench {
-        #[arg(allow_hyphen_values = true)]
-        args: Vec<String>,
-    },
+    /// Run a benchmark on a release build
+    #[command(subcommand)]
+    Bench(bench::Benchmark),
     /// Leave the static site in dist/, and an archive of it in target/
     Dist,
     /// Trunk runs this after each build
@@ -58,17 +57,10 @@ fn run(task: Task) -> Result<()> {
         Task::Serve { trunk_args } => site::serve(&tools::page_shell()?, &trunk_args),
         Task::Test { groups } => checks::run(&groups),
         Task::Conformance { args } => checks::conformance(&workspace_shell()?, &args),
-        Task::Bench { args } => bench(&args),
+        Task::Bench(benchmark) => bench::run(benchmark),
         Task::Dist => site::dist(&tools::page_shell()?),
         Task::Finish => site::finish(&workspace_shell()?),
     }
-}
-
-/// It stays in the user's folder, where their files' paths start.
-fn bench(args: &[String]) -> Result<()> {
-    let (sh, manifest) = (Shell::new()?, workspace_shell()?.current_dir().join("Cargo.toml"));
-    Ok(xshell::cmd!(sh, "cargo run --release --manifest-path {manifest} -p regscope-bench -- {args...}")
-        .run()?)
 }
 
 /// A shell in the workspace's root, with the user's own tools.

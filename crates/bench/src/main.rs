@@ -1,12 +1,7 @@
-//! `cargo xtask bench`. `docs/performance.md` gives the method.
+//! The native benchmarks of `cargo xtask bench`. `docs/performance.md` gives the methods.
 
-mod adapter;
-mod inputs;
-mod measure;
-mod summary;
-mod translate;
-
-use std::path::PathBuf;
+mod allocators;
+mod pipeline;
 
 use clap::Parser;
 
@@ -17,28 +12,21 @@ static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 #[command(bin_name = "cargo xtask bench")]
 enum Benchmark {
     /// Run every allocator beside regalloc2's Ion and fastalloc
-    Allocators {
-        /// Print one JSON object, with every case
-        #[arg(long)]
-        json: bool,
-        /// Of Regscope's allocators, run only these
-        #[arg(long, value_delimiter = ',')]
-        only: Vec<String>,
-        /// Programs in any language. By default, real shaders from packages and generated programs
-        files: Vec<PathBuf>,
-    },
+    Allocators(allocators::Args),
+    /// Compile, judge and describe programs of many shapes, at a size and at ten times that size
+    Pipeline(pipeline::Args),
 }
 
 fn main() -> anyhow::Result<()> {
-    let Benchmark::Allocators { json, only, files } = Benchmark::parse();
-    let inputs = if files.is_empty() { inputs::standard()? } else { inputs::from_files(&files)? };
-    let mut cases = Vec::new();
-    for (input, number) in inputs.iter().zip(1..) {
-        eprint!("\r{number}/{} {:60.60}", inputs.len(), input.name);
-        cases.extend(measure::cases(input, &only).map_err(|error| error.context(input.name.clone()))?);
+    match Benchmark::parse() {
+        Benchmark::Allocators(args) => allocators::run(args),
+        Benchmark::Pipeline(args) => pipeline::run(args),
     }
-    eprintln!();
-    let summary = summary::Summary::of(cases);
-    println!("{}", if json { serde_json::to_string(&summary)? } else { summary.to_string() });
-    Ok(())
+}
+
+/// What `work` gives, and the most that the heap grew while it ran.
+fn with_peak_bytes<T>(work: impl FnOnce() -> T) -> (T, usize) {
+    let before = HEAP.current_usage();
+    HEAP.reset_peak_usage();
+    (work(), HEAP.peak_usage().saturating_sub(before))
 }

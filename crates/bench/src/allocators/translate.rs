@@ -6,7 +6,7 @@ use regscope_core::ir::{Function, Inst, Op, Operand, Reason, Var, VarInfo};
 use regscope_core::passes::push_with_edge;
 use regscope_core::target::Reg;
 
-use crate::adapter::{Adapted, is_real};
+use crate::allocators::adapter::{Adapted, is_real};
 
 pub fn to_machine_code(
     function: &Function,

@@ -15,9 +15,9 @@ use regscope_core::sim::{self, World};
 use regscope_core::target::{Machine, Reg, Target};
 use serde::Serialize;
 
-use crate::adapter::{Adapted, environment};
-use crate::inputs::Input;
-use crate::translate::{to_machine_code, to_output};
+use crate::allocators::adapter::{Adapted, environment};
+use crate::allocators::inputs::Input;
+use crate::allocators::translate::{to_machine_code, to_output};
 
 /// regalloc2's checker takes far longer than any allocator, so it sees inputs up to this size.
 const MOST_FOR_THEIR_CHECKER: usize = 6_000;
@@ -77,18 +77,18 @@ pub struct Case {
 
 /// The quickest of several runs, which is the least disturbed, and the heap that a run takes.
 fn time<T>(mut run: impl FnMut() -> T) -> (f64, usize) {
-    let before = crate::HEAP.current_usage();
-    crate::HEAP.reset_peak_usage();
-    let (start, mut best) = (Instant::now(), f64::MAX);
-    for count in 1..=50 {
-        let own = Instant::now();
-        black_box(run());
-        best = best.min(own.elapsed().as_secs_f64());
-        if start.elapsed() > Duration::from_millis(if count < 5 { 500 } else { 10 }) {
-            break;
+    crate::with_peak_bytes(|| {
+        let (start, mut best) = (Instant::now(), f64::MAX);
+        for count in 1..=50 {
+            let own = Instant::now();
+            black_box(run());
+            best = best.min(own.elapsed().as_secs_f64());
+            if start.elapsed() > Duration::from_millis(if count < 5 { 500 } else { 10 }) {
+                break;
+            }
         }
-    }
-    (best, crate::HEAP.peak_usage().saturating_sub(before))
+        best
+    })
 }
 
 /// Checks code with Regscope's checker, and weighs and runs it.
@@ -198,7 +198,7 @@ mod tests {
 
     #[test]
     fn every_output_passes_both_checkers() {
-        let cases = cases(&crate::inputs::generated(60).unwrap(), &[]).unwrap();
+        let cases = cases(&crate::allocators::inputs::generated(60).unwrap(), &[]).unwrap();
         let tightest = &cases[cases.len() - 1].results;
         for name in ["ion", "fastalloc", "ssa", "ssa+remat", "color", "linear", "split"] {
             assert!(tightest[name].listed.reloads > 0.0, "{name}");
@@ -207,7 +207,7 @@ mod tests {
 
     #[test]
     fn their_checker_rejects_our_code_without_its_reloads() {
-        let program = crate::inputs::generated(60).unwrap().like_for_like();
+        let program = crate::allocators::inputs::generated(60).unwrap().like_for_like();
         let (function, flow) = (program.entry(), Flow::of(program.entry()).unwrap());
         let machine = Machine::new(Target::from_setting("textbook").unwrap(), vec![6]);
         let (mut code, _) =
@@ -219,8 +219,8 @@ mod tests {
 
     #[test]
     fn the_timed_plan_is_the_one_that_is_checked() {
-        for case in cases(&crate::inputs::generated(300).unwrap(), &["ssa".to_owned()]).unwrap() {
-            let program = crate::inputs::generated(300).unwrap().like_for_like();
+        for case in cases(&crate::allocators::inputs::generated(300).unwrap(), &["ssa".to_owned()]).unwrap() {
+            let program = crate::allocators::inputs::generated(300).unwrap().like_for_like();
             let machine = Machine::new(Target::from_setting("textbook").unwrap(), vec![case.budget]);
             let plan = alloc::ssa::plan_unconstrained(program.entry(), &machine, &Options::default());
             let stores =

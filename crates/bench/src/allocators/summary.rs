@@ -5,8 +5,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::inputs::GENERATED;
-use crate::measure::{Case, Counts, Measurement};
+use crate::allocators::inputs::GENERATED;
+use crate::allocators::measure::{Case, Counts, Measurement};
 
 /// A geometric mean, with the least and the greatest ratio.
 #[derive(Clone, Copy, Serialize)]

@@ -1,0 +1,21 @@
+// The page's benchmark. `cargo xtask bench page` runs it, and docs/performance.md gives the methods.
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testMatch: "*.bench.ts",
+  outputDir: "../../test-results",
+  workers: 1,
+  reporter: "./reporter.ts",
+  timeout: 300_000,
+  expect: { timeout: 60_000 },
+  use: {
+    viewport: { width: 1440, height: 900 },
+    serviceWorkers: "block",
+    permissions: ["clipboard-read", "clipboard-write"],
+    launchOptions: {
+      executablePath: process.env["CHROMIUM"],
+      // Or a measure of memory would wait for the next garbage collection.
+      args: ["--enable-blink-features=ForceEagerMeasureMemory"],
+    },
+  },
+});

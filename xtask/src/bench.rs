@@ -1,0 +1,74 @@
+//! `cargo xtask bench`. `docs/performance.md` gives the methods.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Subcommand;
+use xshell::{Shell, cmd};
+
+use crate::browser::Browser;
+use crate::{site, tools, workspace_shell};
+
+#[derive(Subcommand)]
+pub enum Benchmark {
+    /// Drive the page in Chromium, and print each figure beside its target
+    Page {
+        /// Measure the site in this folder, instead of building dist/
+        #[arg(long)]
+        site: Option<PathBuf>,
+        /// Of load, typing, hover, large, wasm and memory, run only these
+        parts: Vec<String>,
+    },
+    /// Compile programs of many shapes, at a size and at ten times that size
+    Pipeline(Passed),
+    /// Run every allocator beside regalloc2's Ion and fastalloc
+    Allocators(Passed),
+}
+
+#[derive(clap::Args)]
+#[command(disable_help_flag = true)]
+pub struct Passed {
+    #[arg(allow_hyphen_values = true)]
+    args: Vec<String>,
+}
+
+pub fn run(benchmark: Benchmark) -> Result<()> {
+    match benchmark {
+        Benchmark::Page { site, parts } => page(site, &parts),
+        Benchmark::Pipeline(Passed { args }) => native("pipeline", &args),
+        Benchmark::Allocators(Passed { args }) => native("allocators", &args),
+    }
+}
+
+/// It stays in the user's folder, where their files' paths start.
+fn native(name: &str, args: &[String]) -> Result<()> {
+    let (sh, manifest) = (Shell::new()?, workspace_shell()?.current_dir().join("Cargo.toml"));
+    Ok(cmd!(sh, "cargo run --release --manifest-path {manifest} -p regscope-bench -- {name} {args...}")
+        .run()?)
+}
+
+fn page(site: Option<PathBuf>, parts: &[String]) -> Result<()> {
+    let (browser, sh) = (Browser::find()?, tools::page_shell()?);
+    let site = match site {
+        Some(site) => site.canonicalize().with_context(|| format!("cannot open {}", site.display()))?,
+        None => {
+            site::dist(&sh)?;
+            sh.current_dir().join("dist")
+        }
+    };
+    let parts = parts.iter().map(|part| format!("{part}.bench"));
+    Ok(cmd!(sh, "npm run --silent bench -- {parts...}")
+        .env("CHROMIUM", browser.path)
+        .env("SITE", site)
+        .env("NATIVE", build_native_side()?)
+        .run()?)
+}
+
+fn build_native_side() -> Result<String> {
+    let sh = workspace_shell()?;
+    let format = "--message-format=json-render-diagnostics";
+    let messages = cmd!(sh, "cargo build --release -p regscope-bench --bin native {format}").read()?;
+    let executable =
+        |line| Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.to_owned());
+    messages.lines().rev().find_map(executable).context("cargo built no program")
+}
