@@ -1,5 +1,7 @@
 //! Regscope's page. It presents the core's `Report` and computes no result of its own.
 
+#![warn(clippy::disallowed_methods)]
+
 mod app;
 mod chrome;
 mod compare;

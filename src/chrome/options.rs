@@ -135,6 +135,8 @@ fn preset_row(store: &Store, preset: &Preset, current: &Settings) -> Html {
 
 #[cfg(test)]
 mod tests {
+    use regscope_core::order::Order;
+
     use super::*;
 
     #[test]
@@ -142,8 +144,8 @@ mod tests {
         let grouped = (0..GROUPS.len()).flat_map(group).map(|option| option.key);
         let mut grouped: Vec<_> = grouped.chain(["allocator"]).collect();
         let mut all: Vec<_> = OPTIONS.iter().map(|option| option.key).collect();
-        grouped.sort_unstable();
-        all.sort_unstable();
+        grouped.order();
+        all.order();
         assert_eq!(grouped, all);
         assert!(group(2).all(|option| option.key.starts_with("no-")));
     }

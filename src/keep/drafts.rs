@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use regscope_core::order::Order;
 use serde::{Deserialize, Serialize};
 use web_sys::Storage;
 
@@ -31,7 +32,7 @@ pub fn list() -> Vec<Draft> {
     let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
     let mut drafts: Vec<_> =
         keys.filter(|key| key.starts_with(PREFIX)).filter_map(|key| read(&key)).collect();
-    drafts.sort_by(|a, b| b.saved.total_cmp(&a.saved));
+    drafts.order_by(|draft| std::cmp::Reverse(draft.saved as u64));
     drafts
 }
 

@@ -3,11 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use regscope_core::order::Order;
+
 /// The lowest lane for each `[from, to]` such that extents which meet get different lanes.
 /// Of two that start together the shorter gets the lower lane.
 pub fn pack(extents: &[[usize; 2]]) -> Vec<usize> {
     let mut order: Vec<_> = (0..extents.len()).collect();
-    order.sort_by_key(|&index| extents[index]);
+    order.order_by(|&index| extents[index]);
     let mut lanes = vec![0; extents.len()];
     let mut taken = BinaryHeap::new();
     let mut free = BinaryHeap::new();

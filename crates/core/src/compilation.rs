@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::alloc::{Allocation, Event, Location, Question};
 use crate::analysis::{Edge, Flow, Interference};
-use crate::check::{Explainer, Fault};
+use crate::check::{Explainer, Fault, Matches};
 use crate::error::{Error, Result};
 use crate::graph::Colored;
 use crate::hazard::Inserted;
 use crate::ir::{Program, Var};
+use crate::order::Order;
 use crate::settings::{Config, Settings, Stage};
 use crate::sim::{Difference, Run, Stale};
 use crate::stats::Stats;
@@ -61,6 +62,8 @@ pub struct Compilation {
     pub code_lines: Vec<Vec<u32>>,
     pub waits: Vec<Vec<Inserted>>,
     pub faults: Vec<Fault>,
+    /// For each function of `code`, what the checker took each instruction to stand for.
+    pub matches: Vec<Matches>,
     /// The runs of `read` and of `code`.
     pub expected: Run,
     pub actual: Run,
@@ -108,7 +111,7 @@ impl Compilation {
         let sets = self.input.functions.iter().zip(&self.flows).flat_map(|(function, flow)| {
             let names = move |vars: Vec<Var>| {
                 let mut names: Vec<&str> = vars.into_iter().map(|var| function.name_of(var)).collect();
-                names.sort_unstable();
+                names.order();
                 names
             };
             let sets = flow.liveness.per_instruction(function, &flow.cfg).into_iter().zip(&function.body);

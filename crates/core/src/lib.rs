@@ -9,6 +9,8 @@
 //! # Ok::<(), regscope_core::Error>(())
 //! ```
 
+#![warn(clippy::disallowed_methods)]
+
 pub mod alloc;
 pub mod analysis;
 mod budget;
@@ -27,6 +29,7 @@ pub mod ir;
 pub mod lesson;
 pub mod limits;
 pub mod link;
+pub mod order;
 mod parallel_copy;
 pub mod passes;
 mod pasted;

@@ -1,17 +1,18 @@
 //! The way of a program, from source text to judged machine code.
 
-use crate::alloc::{self, Allocation, Chooser, Event, Trace};
+mod code;
+
+use self::code::Job;
 use crate::analysis::Flow;
 use crate::compilation::Compilation;
 use crate::error::{Error, Lines, Result};
 use crate::history::History;
 use crate::ir::{Function, Program, tree};
-use crate::passes::{self, inputs, jumps};
-use crate::settings::{Config, Language, Scope, Settings};
+use crate::passes::{self, inputs};
+use crate::settings::{Config, Language, Settings};
 use crate::sim::{self, World};
 use crate::stats::Stats;
-use crate::target::Machine;
-use crate::{budget, check, graph, hazard, limits, pasted, steps, text, tgsi};
+use crate::{graph, limits, text, tgsi};
 
 /// What to do beyond the defaults of [`compile`].
 #[derive(Clone, Debug, Default)]
@@ -40,141 +41,84 @@ pub fn compile(source: &str, settings: &Settings) -> Result<Compilation> {
 pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Result<Compilation> {
     limits::check_size(source)?;
     let mut config = Config::resolve(source, settings)?;
-    let mut tree = match (request.read, config.options.language) {
-        (Some(tree), _) => tree.clone(),
-        (None, Language::Ir) => text::parse(source, &config.target)?,
-        (None, Language::Tgsi) => tgsi::read(source)?,
-        (None, Language::Graph) => return graph::compile(source, config, request),
-        (None, _) => {
-            return Err(Error::new(
-                "WGSL, GLSL and SPIR-V are read by the shader front end, which is not loaded",
-            ));
-        }
-    };
-    if let Some(name) = config.entry.as_deref().filter(|_| request.read.is_none()) {
-        passes::calls::start_from(&mut tree, name)?;
+    if request.read.is_none() && config.options.language == Language::Graph {
+        return graph::compile(source, config, request);
     }
+    let mut tree = request.read.cloned().map_or_else(|| read_tree(source, &config), Ok)?;
     config.adopt_stage(tree.stage);
     let (read, undeclared_inputs) = passes::as_read(&mut tree, &config.target)?;
-    let warnings = inputs::near_misses(read.entry(), &undeclared_inputs);
-    let mut machine = config.machine(&read);
-    let is_machine_code = read.is_machine_code();
+    let machine = config.machine(&read);
 
     let mut history = History::new(&config.target, request.passes);
     let input =
         passes::prepare(tree, &read, &machine, &config.options, request.allocated.is_none(), &mut history)?;
-    let passes = history.finish();
     let flows = input.functions.iter().map(Flow::of).collect::<Result<Vec<_>>>()?;
 
-    let mut trace = if request.trace || request.ask { Trace::recording() } else { Trace::default() };
-    let mut question = None;
-    let (is_stepped, mut hazard_events) = (request.trace && steps::check_size(&input).is_ok(), Vec::new());
-    let (mut allocations, mut waits) = (Vec::new(), Vec::new());
-    let (mut flaws, mut as_written) =
-        (None, (is_machine_code && config.options.scope == Scope::Written).then_some(source));
-    let code = if let Some(text) = request.allocated {
-        let mut pasted = pasted::read(text, &input, &flows, &machine, &config)?;
-        // An assignment says nothing of waits, so they are inserted.
-        for function in pasted.code.functions.iter_mut().filter(|_| pasted.flaws.is_some()) {
-            waits.push(hazard::insert(function, &config));
-        }
-        as_written = pasted.flaws.is_none().then_some(text);
-        (machine, allocations, flaws) = (pasted.machine, pasted.allocations, pasted.flaws);
-        pasted.code
-    } else {
-        let mut code = if is_machine_code {
-            budget::require_named_registers_fit(&input, &machine, &config)?;
-            input.clone()
-        } else {
-            machine = budget::meet_least(&input, &flows, machine, &config)?;
-            if let Some(chooser) = Chooser::new(&input, &machine, &config.options, request.ask)? {
-                trace = Trace::choosing(chooser);
-            }
-            let code = allocate(&input, &flows, &machine, &config, &mut allocations, &mut trace)?;
-            question = trace.finish_choosing(&allocations)?;
-            code
-        };
-        for function in &mut code.functions {
-            let mut events = Vec::new();
-            waits.push(hazard::insert_traced(function, &config, is_stepped.then_some(&mut events)));
-            hazard_events.push(events);
-            if !is_machine_code {
-                hazard::add_notes(function, &config.target);
-            }
-        }
-        code
+    let job = Job { input: &input, flows: &flows, machine: &machine, config: &config, request };
+    let is_own_source = read.is_machine_code() && request.allocated.is_none();
+    let made = match request.allocated {
+        Some(text) => job.read_pasted(text)?,
+        None if is_own_source => job.take_machine_code(source)?,
+        None => job.allocate()?,
     };
-    allocations.resize_with(input.functions.len(), Allocation::default);
-    waits.resize_with(code.functions.len(), Vec::new);
+    let (code, machine) = (made.program, made.machine);
 
-    let checked_against = if is_machine_code && request.allocated.is_none() { &code } else { &input };
-    let memory_operands = config.options.memory_operands || flaws.is_some();
-    let mut faults = flaws.unwrap_or_default();
-    faults.extend(check::check(checked_against, &code, &machine, memory_operands));
     let world = World::of_compile(&read, &input, &machine, config.options.language, request.inputs)?;
     let steps = request.steps.unwrap_or(limits::COMPILE_STEPS + 2 * code.instructions().count() as u64);
     let expected = sim::run(&read, &machine, &world, false, steps);
     let actual = sim::run(&code, &machine, &world, true, steps);
 
-    let stats = Stats::of(&input, &flows, &code, &machine, &actual);
-    let (output, code_lines) = match as_written {
-        Some(written) => {
-            let lines = Lines::new(written);
-            let of_function =
-                |function: &Function| function.body.iter().map(|inst| lines.line(inst.span)).collect();
-            (written.to_owned(), code.functions.iter().map(of_function).collect())
-        }
+    let (output, code_lines) = match made.as_written {
+        Some(written) => (written.to_owned(), lines_in(written, &code)),
         None => text::print_with_lines(&code, &config.target),
     };
-    let is_own_source = is_machine_code && request.allocated.is_none();
-    let events = trace.events.unwrap_or_default();
     Ok(Compilation {
         graph: None,
+        warnings: inputs::near_misses(read.entry(), &undeclared_inputs),
+        stats: Stats::of(&input, &flows, &code, &machine, &actual),
+        passes: history.finish(),
+        allocations: made.allocations,
+        events: made.events,
+        hazard_events: made.hazard_events,
+        question: made.question,
+        is_as_written: made.as_written.is_some(),
+        waits: made.waits,
+        faults: made.findings.faults,
+        matches: made.findings.matches,
         config,
         machine,
-        warnings,
         read,
         undeclared_inputs,
-        passes,
         input,
         flows,
-        allocations,
-        events,
-        hazard_events,
-        question,
         code,
         is_own_source,
-        is_as_written: as_written.is_some(),
         output,
         code_lines,
-        waits,
-        faults,
         expected,
         actual,
-        stats,
     })
 }
 
-fn allocate(
-    input: &Program,
-    flows: &[Flow],
-    machine: &Machine,
-    config: &Config,
-    allocations: &mut Vec<Allocation>,
-    trace: &mut Trace,
-) -> Result<Program> {
-    let target = &machine.target;
-    let mut code = input.with_functions(Vec::new());
-    code.registers = input.registers_in_budget(machine);
-    for (index, (function, flow)) in input.functions.iter().zip(flows).enumerate() {
-        trace.emit(|| Event::Function(index));
-        let (mut allocated, allocation) = alloc::allocate(function, flow, machine, &config.options, trace)?;
-        for var in allocated.vars.values_mut() {
-            var.name = var.register.map(|reg| code.register_name(reg, target)).unwrap_or_default();
+fn read_tree(source: &str, config: &Config) -> Result<tree::Program> {
+    let mut tree = match config.options.language {
+        Language::Ir => text::parse(source, &config.target)?,
+        Language::Tgsi => tgsi::read(source)?,
+        _ => {
+            return Err(Error::new(
+                "WGSL, GLSL and SPIR-V are read by the shader front end, which is not loaded",
+            ));
         }
-        jumps::resolve(&mut allocated);
-        code.functions.push(allocated);
-        allocations.push(allocation);
+    };
+    if let Some(name) = &config.entry {
+        passes::calls::start_from(&mut tree, name)?;
     }
-    Ok(code)
+    Ok(tree)
+}
+
+/// Each instruction's line in the text that the code was read from.
+fn lines_in(text: &str, code: &Program) -> Vec<Vec<u32>> {
+    let lines = Lines::new(text);
+    let of_function = |function: &Function| function.body.iter().map(|inst| lines.line(inst.span)).collect();
+    code.functions.iter().map(of_function).collect()
 }

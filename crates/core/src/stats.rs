@@ -1,7 +1,6 @@
 //! The figures of a compilation.
 
-use std::collections::BTreeSet;
-
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::Flow;
@@ -51,7 +50,7 @@ impl Stats {
     pub fn of(input: &Program, flows: &[Flow], code: &Program, machine: &Machine, run: &Run) -> Stats {
         let mut stats =
             Stats { cycles: run.cycles, stalls: run.stalls.iter().flatten().sum(), ..Stats::default() };
-        let mut textures = BTreeSet::new();
+        let mut textures = FxHashSet::default();
         for inst in code.instructions().filter(|inst| inst.op.is_instruction()) {
             stats.instructions += 1;
             match inst.op {

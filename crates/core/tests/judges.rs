@@ -74,7 +74,7 @@ fn the_checker_catches_every_mutation_that_changes_a_result() {
                     .expected
                     .difference(&sim::run(&mutant, &done.machine, &world, true, 20_000))
                     .is_some();
-                let is_caught = !check(&done.input, &mutant, &done.machine, false).is_empty();
+                let is_caught = !check(&done.input, &mutant, &done.machine, false).faults.is_empty();
                 assert!(
                     is_caught || !differs,
                     "seed {seed}\n{source}\n{}\n{}",

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use regscope_core::order::Order;
 use regscope_core::report::{Report, Subject, WaitKind};
 use yew::prelude::*;
 
@@ -55,7 +56,7 @@ impl Arrows {
             })
         });
         let mut arrows: Vec<_> = waits.chain(faults).filter(|arrow| !arrow.to.is_empty()).collect();
-        arrows.sort_by_key(|arrow| arrow.is_delay);
+        arrows.order_by(|arrow| arrow.is_delay);
         let always_drawn = arrows.iter().filter(|arrow| !arrow.is_delay);
         let mut lanes = pack(&always_drawn.map(Arrow::extent).collect::<Vec<_>>());
         lanes.resize(arrows.len(), 0);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use regscope_core::order::Order;
 use regscope_core::report::Block;
 
 use crate::panes::lanes::{lane_count, pack};
@@ -63,7 +64,7 @@ impl Layout {
         for (side, forward) in [false, true].into_iter().enumerate() {
             let jumps = blocks.iter().enumerate().filter_map(|(from, block)| Some([from, block.jump?]));
             let mut jumps: Vec<_> = jumps.filter(|[from, to]| (to > from) == forward).collect();
-            jumps.sort_unstable();
+            jumps.order();
             // Packed from the bottom for jumps back, so that an inner loop tends to lie inside.
             let extent = |&[from, to]: &[usize; 2]| match forward {
                 true => [2 * from + 1, 2 * to],

@@ -1,6 +1,7 @@
 //! The part of the interference graph that is shown: all of a small one, or a neighbourhood.
 
 use regscope_core::error::counted;
+use regscope_core::order::Order;
 use regscope_core::report::{Edge, Related, Report, Subject};
 use regscope_core::steps::Node;
 
@@ -50,7 +51,7 @@ impl Subgraph {
             Centre::Everything => ((0..report.values.len()).collect(), String::new()),
             Centre::Value(value) => {
                 let mut values = report.neighbours(value);
-                values.sort_by_key(|neighbour| neighbour.abs_diff(value));
+                values.order_by(|neighbour| neighbour.abs_diff(value));
                 values.insert(0, value);
                 let nearest = if values.len() > MOST_NEIGHBOURS { "nearest " } else { "" };
 
@@ -72,7 +73,7 @@ impl Subgraph {
             values.truncate(MOST_NEIGHBOURS);
             caption = format!("{topic}: {} of {caption}", values.len());
         }
-        values.sort_unstable();
+        values.order();
         let among = |edges: &[Edge]| -> Vec<_> {
             let node = |value| values.binary_search(&value).ok();
             edges.iter().filter_map(|edge| Some([node(edge.values[0])?, node(edge.values[1])?])).collect()
@@ -100,10 +101,10 @@ impl Subgraph {
         for edges in [&mut self.edges, &mut self.moves] {
             for edge in edges.iter_mut() {
                 *edge = edge.map(|node| self.hosts[node]);
-                edge.sort_unstable();
+                *edge = [edge[0].min(edge[1]), edge[0].max(edge[1])];
             }
             edges.retain(|[a, b]| a != b);
-            edges.sort_unstable();
+            edges.order();
             edges.dedup();
         }
         let has_left = |edge: &[usize; 2]| edge.iter().any(|&node| nodes[self.values[node]].has_left);

@@ -99,7 +99,7 @@ fn judge(
     (seconds, peak_bytes): (f64, usize),
 ) -> Result<Measurement> {
     let program = Program { registers: vec![(Reg(0), String::new())], ..source.with_functions(vec![code]) };
-    let faults = regscope_core::check::check(source, &program, machine, false);
+    let faults = regscope_core::check::check(source, &program, machine, false).faults;
     ensure!(faults.is_empty(), "wrong code: {:?}", faults[0]);
     let (code, flow) = (program.entry(), Flow::of(program.entry())?);
     let run = sim::run(&program, machine, &World::new(source, |_| false, &[], false)?, false, 100_000);

@@ -5,10 +5,11 @@ use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
 
 use super::graph::{Clash, Graph, Vertex, strike};
-use super::round::{Move, NodeId, Seat, number_in};
+use super::round::{Move, NodeId, Seat, rank_of_name};
 use super::{Allocation, Event, Location, Member, Piece, Spill, Trace, color, greedy};
 use crate::graph::{self, Assignment};
 use crate::ir::Var;
+use crate::order::Order;
 use crate::settings::{Allocator, Options};
 use crate::target::{Class, Machine, Reg};
 
@@ -28,7 +29,7 @@ pub fn color_graph(
         Allocator::Greedy => greedy::color(graph, options, trace),
         _ => {
             let mut order: Vec<NodeId> = (0..vars.len() as NodeId).collect();
-            order.sort_by_cached_key(|&node| number_in(&given.nodes[vars[node as usize]].name));
+            order.order_by_number(|&node| rank_of_name(&given.nodes[vars[node as usize]].name));
             color::color_within(graph, &order, machine.registers(Class::MAIN), 1, options, trace)
         }
     };

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::round::{Node, NodeId, Round};
 use super::{Cause, Event, Outcome, Trace};
 use crate::analysis::Range;
+use crate::order::Order;
 
 use crate::target::Reg;
 
@@ -32,7 +33,7 @@ impl<'a> Fixed<'a> {
             }
         }
         for ranges in named.iter_mut().filter(|ranges| ranges.len() > 1) {
-            ranges.sort_unstable_by_key(|range: &Range| range.start);
+            ranges.order_by_number(|range: &Range| range.start);
             ranges.dedup_by(|next, last| {
                 next.start <= last.end && {
                     *last = last.hull(*next);
@@ -241,7 +242,7 @@ impl<'a> Bookings<'a> {
             }
         }
         if victims.len() > 1 {
-            victims.sort_unstable();
+            victims.order();
             victims.dedup();
         }
         true

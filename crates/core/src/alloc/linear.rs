@@ -14,6 +14,7 @@ use super::choice::{Act, Decision, Objection};
 use super::round::{NodeId, Round, Seat, hinted};
 use super::{Cause, Event, Outcome, Trace};
 use crate::analysis::{Lists, Range};
+use crate::order::Order;
 use crate::settings::{Expiry, Pick};
 use crate::target::Reg;
 
@@ -32,7 +33,7 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
     };
     let mut unhandled: Vec<NodeId> =
         if stacked > 0 { round.by_number() } else { (0..round.nodes.len() as NodeId).collect() };
-    unhandled.sort_by_key(|&node| scan.bookings.interval(node).start);
+    unhandled.order_by_number(|&node| scan.bookings.interval(node).start);
     for node in unhandled {
         let Range { start: position, end } = scan.bookings.interval(node);
         scan.trace.emit(|| Event::Reach { node, position, end });
@@ -112,7 +113,7 @@ impl Scan<'_> {
             if let Some(base) = run_from_top(&self.free) {
                 return Some(base);
             }
-            self.free.sort_unstable_by_key(|&reg| Reverse(reg));
+            self.free.order_by(|&reg| Reverse(reg));
         }
         let after = self.last_picked.filter(|_| round.options.pick == Pick::RoundRobin);
         let next_round_the_file =
@@ -159,7 +160,7 @@ impl Scan<'_> {
         let held: SmallVec<[Active; 4]> =
             self.active.extract_if(.., |active| active.node == victim).collect();
         let mut registers: SmallVec<[Reg; 4]> = held.iter().map(|active| active.reg).collect();
-        registers.sort_unstable();
+        registers.order();
         registers.into_iter().for_each(|reg| self.release(reg));
         self.bookings.give_up(victim, cause, self.trace);
     }

@@ -10,6 +10,7 @@ use super::bookings::Bookings;
 use super::round::{NodeId, Round};
 use super::{Event, Outcome, Trace};
 use crate::error::{Error, Result};
+use crate::order::Order;
 
 /// Every survivor looks at every value, so the time is quadratic.
 const MOST_VALUES: usize = 50_000;
@@ -33,7 +34,7 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Result<Outcome> {
             None => leftovers.extend(chain),
         }
     }
-    leftovers.sort_by_key(|&id| bookings.interval(id).start);
+    leftovers.order_by_number(|&id| bookings.interval(id).start);
     leftovers.into_iter().for_each(|id| bookings.place_anywhere(id, &[], trace));
     Ok(bookings.finish())
 }

@@ -6,6 +6,7 @@ use super::round::Round;
 use super::{Cause, Location, Piece, Pieces, Spill};
 use crate::analysis::{Position, Range};
 use crate::ir::{Operand, Reason, Var};
+use crate::order::Order;
 
 pub fn plan(round: &Round, pieces: &Pieces) -> Plan {
     let function = round.function();
@@ -59,7 +60,7 @@ fn connect_within_blocks(round: &Round, pieces: &Pieces, plan: &mut Plan) {
             }
         }
     }
-    cuts.sort_by_key(|cut| cut.0);
+    cuts.order_by_number(|cut| cut.0);
     plan.edits.reserve(2 * cuts.len());
     let mut transfers = Vec::new();
     for together in cuts.chunk_by(|a, b| a.0 == b.0) {

@@ -3,6 +3,7 @@
 use super::Location;
 use crate::analysis::Cfg;
 use crate::ir::{Function, Op, Operand, Reason};
+use crate::order::Order;
 use crate::parallel_copy::{Step, sequence};
 
 /// Where an edit stands in relation to its instruction, in the order in which they run.
@@ -99,7 +100,7 @@ impl Plan {
     }
 
     pub fn sort_edits(&mut self) {
-        self.edits.sort_by_key(|edit| edit.point);
+        self.edits.order_by_number(|edit| 4 * edit.point.inst + edit.point.phase as u32);
     }
 
     /// Stores a variable after each of its definitions, and nowhere else, where that costs no more.

@@ -10,6 +10,7 @@ use super::{Cause, Location, Member, Outcome, Piece, Pieces, RoundRecord};
 use crate::analysis::{Flow, Interference, Intervals, Lists, Position, Range};
 use crate::error::Result;
 use crate::ir::{Function, Op, Var};
+use crate::order::Order;
 use crate::settings::{Naming, Options};
 use crate::target::{Class, Machine, Reg};
 
@@ -190,7 +191,8 @@ impl<'a> Round<'a> {
                 }
             }
         }
-        self.moves.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        // The bits of positive floats order as the floats do.
+        self.moves.order_by_number(|copy| !copy.weight.to_bits());
     }
 
     /// A variable's interval without holes, as the settings draw it.
@@ -245,10 +247,10 @@ impl<'a> Round<'a> {
     pub fn by_number(&self) -> Vec<NodeId> {
         let key = |&id: &NodeId| {
             let var = self.nodes[id as usize].members.iter().find(|&&var| self.temporary(var).is_none());
-            (var.is_none(), var.and_then(|&var| number_in(self.original.name_of(var))))
+            var.map_or(u32::MAX, |&var| rank_of_name(self.original.name_of(var)))
         };
         let mut order: Vec<NodeId> = (0..self.nodes.len() as NodeId).collect();
-        order.sort_by_cached_key(key);
+        order.order_by_number(key);
         order
     }
 
@@ -315,9 +317,10 @@ pub fn partners(moves: &[Move], nodes: usize, options: &Options) -> Lists<(u8, S
     Lists::of(nodes, &partners)
 }
 
-/// The first number in a name: 10 for `t10.x`.
-pub fn number_in(name: &str) -> Option<u32> {
-    name.split(|c: char| !c.is_ascii_digit()).find(|part| !part.is_empty())?.parse().ok()
+/// Orders names by their first number, as in `t10.x`. Those without one come first.
+pub fn rank_of_name(name: &str) -> u32 {
+    let digits = name.split(|c: char| !c.is_ascii_digit()).find(|part| !part.is_empty());
+    digits.and_then(|digits| digits.parse().ok()).map_or(0, |number: u32| number.saturating_add(1))
 }
 
 /// The first registers that would put a node's copies' ends together.

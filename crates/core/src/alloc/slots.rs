@@ -11,6 +11,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use super::constraints::Demands;
 use crate::analysis::{Intervals, Range};
 use crate::ir::{Function, Op, Operand, Var};
+use crate::order::Order;
 use crate::union_find::UnionFind;
 
 #[derive(Default)]
@@ -84,8 +85,9 @@ impl Memory {
 }
 
 /// Gives each life, from a start up to an end, the lowest number that no overlapping one has.
-pub fn pack<T: Ord>(mut lives: Vec<(u32, u32, T)>, mut assign: impl FnMut(T, u32)) {
-    lives.sort_unstable();
+pub fn pack<T: Copy + Ord>(mut lives: Vec<(u32, u32, T)>, mut assign: impl FnMut(T, u32)) {
+    lives.order_by_number(|life| life.0);
+    lives.chunk_by_mut(|a, b| a.0 == b.0).for_each(Order::order);
     let (mut busy, mut free) = (BinaryHeap::new(), BinaryHeap::new());
     for (start, end, owner) in lives {
         while let Some(&Reverse((ends, number))) = busy.peek()

@@ -6,6 +6,7 @@ use super::{Flow, Intervals, Range};
 use crate::error::{Error, Result};
 use crate::ir::{Function, Inst, Var};
 use crate::limits;
+use crate::order::Order;
 use crate::settings::{Conflicts, Ends, Extent, Options};
 use crate::target::Machine;
 
@@ -72,6 +73,7 @@ impl<'a> Interference<'a> {
             }
             _ => self.conflicts(function, flow)?,
         };
+        #[expect(clippy::disallowed_methods, reason = "there may be millions, so they are sorted in place")]
         edges.sort_unstable();
         edges.dedup_by_key(|edge| (edge.a, edge.b));
         Ok(edges)
@@ -128,7 +130,7 @@ impl<'a> Interference<'a> {
                 ranges.extend(intervals.ranges(var).iter().map(|&range| (range, var)));
             }
         }
-        ranges.sort_by_key(|(range, _)| range.start);
+        ranges.order_by_number(|(range, _)| range.start);
         let mut found = Found::new(self.machine, function);
         let mut active: Vec<(Range, Var)> = Vec::new();
         for (range, var) in ranges {

@@ -6,6 +6,7 @@ use super::{Cfg, LiveBits, Mentions, ones};
 use crate::error::{Error, Result};
 use crate::ir::{Function, Inst, Var};
 use crate::limits;
+use crate::order::Order;
 
 #[derive(Clone, Debug)]
 pub struct Liveness {
@@ -65,9 +66,8 @@ impl Liveness {
         let mut sets = vec![(Vec::new(), Vec::new()); function.body.len()];
         self.walk_back(function, cfg, |index, inst, live| {
             let mut after = live.vars().to_vec();
-            let mut before = live.before(inst);
-            before.sort_unstable();
-            after.sort_unstable();
+            let before = live.before(inst);
+            after.order_by_number(|var| var.as_u32());
             sets[index] = (before, after);
         });
         sets
@@ -151,7 +151,7 @@ impl LiveSet {
         let survives = |var: &Var| !inst.defs.contains(&(*var).into());
         let mut before: Vec<Var> =
             self.members.iter().copied().filter(survives).chain(inst.arg_vars()).collect();
-        before.sort_unstable();
+        before.order_by_number(|var| var.as_u32());
         before.dedup();
         before
     }

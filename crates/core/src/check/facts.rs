@@ -7,6 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::Var;
+use crate::order::Order;
 
 pub type Place = u32;
 
@@ -128,7 +129,7 @@ impl Facts {
             .copied()
             .filter(|&place| place < first_slot || value(place) != Value::Unknown);
         let mut places: Vec<Place> = kept.iter().copied().chain(machine).collect();
-        places.sort_unstable();
+        places.order_by_number(|&place| place);
         places.dedup();
         Snapshot::numbered(places.into_iter().map(|place| (place, [value(place); 2], self.writes(place))))
     }

@@ -3,13 +3,14 @@
 //! The waits are given, so unlike the inserter's this dataflow is monotone: it follows every path
 //! and keeps, at each label, the youngest operation of each kind on each register.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::{Fault, FaultKind, MOST_FAULTS, Pair};
 use crate::ir::{Inst, Label, Mark, Op};
+use crate::order::{Order, Worklist};
 use crate::target::{Access, Dependency, Queue, Reg, Remedy, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,10 +38,12 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
     let judge =
         Judge { pair, target, labels: pair.code.label_positions(), confined_to: target.hazard_registers() };
     // Each missing wait is listed once: at the first read after its producer, or else the first write.
-    let mut met: BTreeMap<(usize, usize), (usize, Open, Option<Dependency>)> = BTreeMap::new();
+    let mut faults: Vec<(usize, Open, Option<Dependency>)> = Vec::new();
+    let mut listed: FxHashMap<(usize, usize), usize> = FxHashMap::default();
     let mut at_label: FxHashMap<usize, Vec<Open>> = FxHashMap::from_iter([(0, Vec::new())]);
-    let mut stale = BTreeSet::from([0]);
-    while let Some(start) = stale.pop_first() {
+    let mut stale = Worklist::new();
+    stale.extend([0]);
+    while let Some(start) = stale.pop() {
         let mut open = at_label[&start].clone();
         let mut reach = |label: usize, open: &[Open]| {
             let mut changed = !at_label.contains_key(&label);
@@ -60,9 +63,12 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
                     let rank = |at: usize, dependency| {
                         (dependency != Some(Dependency::Raw), at <= operation.producer, at)
                     };
-                    let first = met
-                        .entry((operation.producer, operation.kind.hazard))
-                        .or_insert((at, *operation, dependency));
+                    let index =
+                        *listed.entry((operation.producer, operation.kind.hazard)).or_insert_with(|| {
+                            faults.push((at, *operation, dependency));
+                            faults.len() - 1
+                        });
+                    let first = &mut faults[index];
                     if rank(at, dependency) < rank(first.0, first.2) {
                         *first = (at, *operation, dependency);
                     }
@@ -78,8 +84,7 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
             }
         }
     }
-    let mut faults: Vec<_> = met.into_values().collect();
-    faults.sort_by_key(|(at, open, _)| (*at, open.kind.hazard));
+    faults.order_by(|(at, open, _)| (*at, open.kind.hazard, open.producer));
     faults.dedup_by_key(|(at, open, _)| (*at, open.kind.hazard));
     let fault = |(at, open, dependency): (usize, Open, Option<Dependency>)| {
         let hazard = open.kind.hazard;

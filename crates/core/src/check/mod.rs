@@ -19,7 +19,9 @@ mod waves;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::message::Explainer;
 use crate::ir::{Function, Program, Var};
+use crate::order::Order;
 use crate::target::{Dependency, Machine, Reg};
 
 /// Each part stops listing faults of one function at this many.
@@ -101,23 +103,32 @@ pub fn counterpart(source: &Program, code: &Program, function: usize) -> Option<
         .find(|&index| index < source.functions.len() && name(source, index) == wanted)
 }
 
-/// Every variable of `code` must be a register. No faults means that the code is right.
-pub fn check(source: &Program, code: &Program, machine: &Machine, memory_operands: bool) -> Vec<Fault> {
-    let mut faults = Vec::new();
+#[derive(Default)]
+pub struct Findings {
+    /// None means that the code is right.
+    pub faults: Vec<Fault>,
+    /// For each function of the code.
+    pub matches: Vec<Matches>,
+}
+
+/// Every variable of `code` must be a register.
+pub fn check(source: &Program, code: &Program, machine: &Machine, memory_operands: bool) -> Findings {
+    let (mut faults, mut matches) = (Vec::new(), vec![Matches::new(); code.functions.len()]);
     let missing = |program: &Program, index: usize, function: usize| {
         let name =
             program.functions[index].name.map(|name| program.symbols[name].clone()).unwrap_or_default();
         Fault { function, inst: 0, operand: None, kind: FaultKind::MissingFunction(name) }
     };
-    for function in 0..code.functions.len() {
+    for (function, matches) in matches.iter_mut().enumerate() {
         let Some(pair) = Pair::of(source, code, machine, function) else {
             faults.push(missing(code, function, function));
             continue;
         };
-        let broken = constraints::check(&pair, memory_operands);
-        let mut found: Vec<Fault> =
-            broken.into_iter().chain(values::check(&pair).0).chain(hazards::check(&pair)).collect();
-        found.sort_by_key(|fault| fault.inst);
+        let mut found = constraints::check(&pair, memory_operands);
+        let (wrong_values, matched) = values::check(&pair);
+        *matches = matched;
+        found.extend(wrong_values.into_iter().chain(hazards::check(&pair)));
+        found.order_by(|fault| fault.inst);
         faults.extend(found);
     }
     faults.extend(
@@ -125,7 +136,7 @@ pub fn check(source: &Program, code: &Program, machine: &Machine, memory_operand
             .filter(|&index| counterpart(code, source, index).is_none())
             .map(|index| missing(source, index, 0)),
     );
-    faults
+    Findings { faults, matches }
 }
 
 /// The source's instruction that one of the code's stands for.
@@ -136,10 +147,11 @@ pub struct Match {
     pub is_turned: bool,
 }
 
-/// An entry for each instruction of one function of `code`. Copies have none, and nor has whatever
-/// follows a mismatch.
-pub fn matches(source: &Program, code: &Program, machine: &Machine, function: usize) -> Vec<Option<Match>> {
+/// An entry for each instruction of a function of the code. Copies have none, and nor has whatever
+/// follows a mismatch. It is empty if the source lacks the function.
+pub type Matches = Vec<Option<Match>>;
+
+/// One function's, for code that is not yet ready to be judged.
+pub fn matches(source: &Program, code: &Program, machine: &Machine, function: usize) -> Matches {
     Pair::of(source, code, machine, function).map(|pair| values::check(&pair).1).unwrap_or_default()
 }
-
-pub use message::Explainer;

@@ -1,11 +1,9 @@
 //! Walks the source and the machine code in step, and checks that operands hold the same values.
 //!
 //! Copies, constants, loads of uniforms, spills, reloads, swaps, jumps and nops only move facts, on
-//! whichever side they are. All other instructions must match one for one, though a branch may be inverted and the
-//! arguments of a commutative operation turned round. The facts are
-//! kept for each pair of instructions that follows a label of the source, until none changes.
-
-use std::collections::{BTreeMap, BTreeSet};
+//! whichever side they are. All other instructions must match one for one, though a branch may be
+//! inverted and the arguments of a commutative operation turned round. The facts are kept for each
+//! pair of instructions that follows a label of the source, until none changes.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -13,8 +11,9 @@ use rustc_hash::FxHashMap;
 use super::facts::{Facts, Place, Snapshot, Value, Write, Writes};
 use super::path::jumps_between;
 use super::waves::Waves;
-use super::{Fault, FaultKind, MOST_FAULTS, Match, Pair};
+use super::{Fault, FaultKind, MOST_FAULTS, Match, Matches, Pair};
 use crate::ir::{Cond, Function, Inst, Label, Op, Opcode, Operand, Space, Symbol, Test, Var};
+use crate::order::{Order, Worklist};
 use crate::target::Reg;
 
 /// An instruction of the source and one of the code.
@@ -23,7 +22,7 @@ type Point = (usize, usize);
 /// Where a side is that loops for ever without doing anything.
 const SPINNING: usize = usize::MAX;
 
-pub fn check(pair: &Pair) -> (Vec<Fault>, Vec<Option<Match>>) {
+pub fn check(pair: &Pair) -> (Vec<Fault>, Matches) {
     let (source, machine) = (pair.source, pair.machine);
     let first_saved = source.vars.len() as Place + source.slot_count();
     let saved = if source.is_entry() { 0..0 } else { machine.convention().callee_saved };
@@ -48,9 +47,10 @@ pub fn check(pair: &Pair) -> (Vec<Fault>, Vec<Option<Match>>) {
         }),
         waves: Waves::of(pair),
         uniforms: FxHashMap::default(),
-        meetings: BTreeMap::new(),
-        stale: BTreeSet::new(),
-        faults: BTreeMap::new(),
+        meetings: FxHashMap::default(),
+        stale: Worklist::new(),
+        faults: Vec::new(),
+        is_faulty: vec![false; pair.code.body.len()],
         matches: vec![None; pair.code.body.len()],
     };
     for (reg, place) in walk.saved.clone() {
@@ -59,7 +59,7 @@ pub fn check(pair: &Pair) -> (Vec<Fault>, Vec<Option<Match>>) {
         walk.facts.set(first_register + Place::from(reg.0), value, [None; 2]);
     }
     walk.follow((0, 0));
-    while let Some(point) = walk.stale.pop_first().filter(|_| walk.faults.len() < MOST_FAULTS) {
+    while let Some(point) = walk.stale.pop().filter(|_| walk.faults.len() < MOST_FAULTS) {
         walk.facts.restore(&walk.meetings[&point]);
         for place in walk.meetings[&point]
             .places()
@@ -79,7 +79,8 @@ pub fn check(pair: &Pair) -> (Vec<Fault>, Vec<Option<Match>>) {
         }
         fault
     };
-    (walk.faults.into_values().take(MOST_FAULTS).map(with_path).collect(), walk.matches)
+    walk.faults.order_by(|fault| fault.inst);
+    (walk.faults.into_iter().take(MOST_FAULTS).map(with_path).collect(), walk.matches)
 }
 
 fn source_place(source: &Function, operand: Operand) -> Option<Place> {
@@ -107,11 +108,12 @@ struct Walk<'a> {
     needed: SecondaryMap<Label, Vec<Place>>,
     waves: Waves,
     uniforms: FxHashMap<(Opcode, &'a str, u32), u32>,
-    meetings: BTreeMap<Point, Snapshot>,
-    stale: BTreeSet<Point>,
+    meetings: FxHashMap<Point, Snapshot>,
+    stale: Worklist<Point>,
     /// The first for each instruction of the code. Facts only shrink, so a fault stays one.
-    faults: BTreeMap<usize, Fault>,
-    matches: Vec<Option<Match>>,
+    faults: Vec<Fault>,
+    is_faulty: Vec<bool>,
+    matches: Matches,
 }
 
 impl Walk<'_> {
@@ -183,7 +185,9 @@ impl Walk<'_> {
 
     fn report(&mut self, at: usize, operand: Option<usize>, kind: FaultKind) {
         let at = at.min(self.pair.code.body.len() - 1);
-        self.faults.entry(at).or_insert_with(|| self.pair.fault(at, operand, kind));
+        if !std::mem::replace(&mut self.is_faulty[at], true) {
+            self.faults.push(self.pair.fault(at, operand, kind));
+        }
     }
 
     /// Runs one side up to its next instruction that must match. `kept` becomes the places that
@@ -343,10 +347,7 @@ impl Walk<'_> {
             let (right, held) = (self.read(Side::Source, expected), self.read(Side::Code, actual));
             // Only machine code that is its own source can read what it never wrote.
             let is_own_garbage = right == Value::Unknown && std::ptr::eq(self.pair.source, self.pair.code);
-            if (right != held || right == Value::Unknown)
-                && !is_own_garbage
-                && !self.faults.contains_key(&point.1)
-            {
+            if (right != held || right == Value::Unknown) && !is_own_garbage {
                 // Where paths met, blame only a write of something else than what was wanted.
                 let origin = self.writes(Side::Source, expected)[0].and_then(|write| write.var);
                 let culprit = match self.writes(Side::Code, actual) {

@@ -4,11 +4,11 @@
 //! any two of a lane's own. So a per-wave register that such a stretch of code writes holds nothing
 //! at the stretch's labels and branches, nor where it ends.
 
-use std::collections::BTreeSet;
-
 use super::Pair;
 use crate::ir::{Cond, Inst, Op};
+use crate::order::SortedSet;
 use crate::target::Reg;
+use crate::union_find::UnionFind;
 
 /// The stretches that write per-wave registers, in order.
 #[derive(Default)]
@@ -32,28 +32,34 @@ impl Waves {
             }
             _ => false,
         };
-        let mut converged: BTreeSet<usize> = (0..body.len()).collect();
+        // Each instruction leads to the first from there on at which the lanes are together.
+        let mut converged = UnionFind::new(body.len() + 1);
         let mut jumps: Vec<usize> = (0..body.len()).filter(|&at| may_diverge(&body[at])).collect();
         while let Some(at) = jumps.pop() {
             if let Some(target) = body[at].op.jump_target().map(|label| labels[label] as usize) {
-                jumps.extend(converged.extract_if(target.min(at + 1)..target.max(at + 1), |_| true));
+                let mut inside = converged.find(target.min(at + 1));
+                while inside < target.max(at + 1) {
+                    jumps.push(inside);
+                    converged.join(inside, inside + 1);
+                    inside = converged.find(inside);
+                }
             }
         }
 
         let mut stretches = Vec::new();
         let mut start = 0;
-        for end in converged.into_iter().chain([body.len()]) {
-            let code = &body[start.min(end)..end];
-            let mut written: BTreeSet<Reg> = code
+        while start < body.len() {
+            let end = converged.find(start);
+            let code = &body[start..end];
+            let has_call = code.iter().any(|inst| matches!(inst.op, Op::Call(_)));
+            let clobbered = used
                 .iter()
-                .flat_map(|inst| &inst.defs)
-                .filter_map(|&def| pair.register(def))
-                .filter(per_wave)
-                .collect();
-            if code.iter().any(|inst| matches!(inst.op, Op::Call(_))) {
-                written.extend(used.iter().filter(|&&reg| machine.is_clobbered_by_calls(reg)));
-            }
-            stretches.extend((!written.is_empty()).then(|| (start..end + 1, written.into_iter().collect())));
+                .copied()
+                .take_while(|_| has_call)
+                .filter(|&reg| machine.is_clobbered_by_calls(reg));
+            let results = code.iter().flat_map(|inst| &inst.defs).filter_map(|&def| pair.register(def));
+            let written: SortedSet<Reg> = results.filter(per_wave).chain(clobbered).collect();
+            stretches.extend((!written.is_empty()).then(|| (start..end + 1, written.into_vec())));
             start = end + 1;
         }
         Waves(stretches)

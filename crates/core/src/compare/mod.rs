@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::compilation::Compilation;
 use crate::error::Result;
+use crate::order::Order;
 use crate::pipeline::Request;
 use crate::report::{Comparison, Outcome, Problem, compile_fitting, hunks};
 use crate::settings::{Config, Settings};
@@ -90,7 +91,7 @@ pub fn spelled_out(source: &str, settings: &Settings) -> Result<Settings> {
 pub fn label(own: &Settings, other: &Settings) -> Vec<String> {
     let differing = own.0.iter().filter(|(key, value)| other.get(key) != Some(value));
     let mut pairs: Vec<_> = differing.collect();
-    pairs.sort_by_key(|(key, _)| !["target", "allocator"].contains(&key.as_str()));
+    pairs.order_by(|(key, _)| !["target", "allocator"].contains(&key.as_str()));
     let spell = |(key, value): (&String, &String)| {
         format!("{key}={}", if value.contains('{') { "edited" } else { value })
     };

@@ -1,11 +1,10 @@
 //! Spills, cycles and occupancy against the budget of one register file.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use crate::compilation::{Compilation, Verdict};
 use crate::error::Result;
+use crate::order::SortedSet;
 use crate::pipeline::Request;
 use crate::report::compile_fitting;
 use crate::settings::{Config, Settings};
@@ -33,18 +32,18 @@ pub struct Sweep<'a> {
 impl Sweep<'_> {
     /// The budgets worth trying: from the least to a little past the last that changes anything.
     pub fn budgets(&self, configurations: &[Settings]) -> Result<Vec<u32>> {
-        let (mut landmarks, mut refusal) = (BTreeSet::new(), None);
+        let (mut landmarks, mut refusal) = (Vec::new(), None);
         for settings in configurations {
             match self.landmarks(settings) {
                 Ok(found) => landmarks.extend(found),
                 Err(error) => refusal = Some(error),
             }
         }
-        let (Some(&least), Some(&most)) = (landmarks.first(), landmarks.last()) else {
+        let (Some(&least), Some(&most)) = (landmarks.iter().min(), landmarks.iter().max()) else {
             return refusal.map_or(Ok(Vec::new()), Err);
         };
         landmarks.extend((0..MOST_BUDGETS).map(|index| least + (most - least) * index / (MOST_BUDGETS - 1)));
-        Ok(landmarks.into_iter().collect())
+        Ok(SortedSet::from_iter(landmarks).into_vec())
     }
 
     /// The ends of the range, the peak pressure, and both sides of each step in occupancy.

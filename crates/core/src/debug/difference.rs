@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::holdings::Holdings;
 use super::{Debugger, line_of, started};
-use crate::check::{Match, counterpart, matches};
+use crate::check::counterpart;
 use crate::compilation::{Compilation, Verdict, spell_bits};
 use crate::ir::{Inst, Op, Program};
 use crate::limits::DEBUG_STEPS;
@@ -95,7 +95,6 @@ struct Comparer<'a> {
     compilation: &'a Compilation,
     world: &'a World,
     reference: Reference<'a>,
-    matches: Vec<Vec<Option<Match>>>,
 }
 
 type Found = (Divergence, String);
@@ -108,7 +107,6 @@ pub fn survey(compilation: &Compilation, world: World, problems: BTreeMap<String
         compilation,
         world: &world,
         reference: Reference { program: input, simulator, steps: 0, events: Vec::new(), cursors: [0; LANES] },
-        matches: (0..code.functions.len()).map(|function| matches(input, code, machine, function)).collect(),
     };
     let (mut simulator, mut trail, mut found) = (started(compilation, &world), Vec::new(), None);
     while let Some(issue) = simulator.upcoming().filter(|_| trail.len() < DEBUG_STEPS) {
@@ -164,7 +162,7 @@ impl Comparer<'_> {
         let (found, wanted) = (inst_at(code, event.issue), inst_at(input, expected.issue));
         let is_alike = counterpart(input, code, event.issue.function) == Some(expected.issue.function)
             && (found.defs.len(), found.args.len()) == (wanted.defs.len(), wanted.args.len());
-        let matched = self.matches[event.issue.function].get(event.issue.inst).copied().flatten();
+        let matched = self.compilation.matches[event.issue.function].get(event.issue.inst).copied().flatten();
         let Some(matched) = matched.filter(|_| is_alike) else {
             let next = self.text_of(expected);
             return Some((

@@ -1,6 +1,6 @@
 //! Follows one lane through a run, and keeps track of which value each register and slot holds.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::{Divergence, line_of, started};
 use crate::check::counterpart;
@@ -10,14 +10,14 @@ use crate::sim::{Issue, Simulator, World};
 use crate::target::Reg;
 
 /// A slot belongs to the call at some depth.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Place {
     Register(Reg),
     Slot { depth: usize, slot: u32 },
 }
 
 /// A variable of the input program, in one call of its function.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Variable {
     depth: usize,
     function: usize,
@@ -46,8 +46,8 @@ pub struct Holdings<'a> {
     right_until: usize,
     /// For each function of the code, the input program's.
     sources: Vec<Option<usize>>,
-    held: BTreeMap<Place, Holding>,
-    assignments: BTreeMap<Variable, u32>,
+    held: FxHashMap<Place, Holding>,
+    assignments: FxHashMap<Variable, u32>,
     calls: Vec<Issue>,
 }
 
@@ -63,8 +63,8 @@ impl<'a> Holdings<'a> {
             step: 0,
             right_until,
             sources: (0..code.functions.len()).map(source).collect(),
-            held: BTreeMap::new(),
-            assignments: BTreeMap::new(),
+            held: FxHashMap::default(),
+            assignments: FxHashMap::default(),
             calls: Vec::new(),
         };
         holdings.note_results(Issue { function: 0, inst: 0, depth: 1, mask: u8::MAX, outputs: [0; _] });

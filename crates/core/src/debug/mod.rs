@@ -6,8 +6,9 @@ mod difference;
 mod holdings;
 mod snapshot;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 pub use self::difference::Divergence;
@@ -118,7 +119,7 @@ fn readable(compilation: &Compilation) -> Vec<(String, Type)> {
     let mut names: Vec<_> = params
         .map(|&param| (spell(entry, param), param.var().map_or(Type::I32, |var| entry.vars[var].ty)))
         .collect();
-    let mut seen = BTreeSet::new();
+    let mut seen = FxHashSet::default();
     let uniforms = uniforms(&compilation.read).filter(|uniform| seen.insert(uniform.0));
     names.extend(uniforms.map(|(name, ty, _)| (name.to_owned(), ty)));
     names

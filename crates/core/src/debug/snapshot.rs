@@ -1,7 +1,5 @@
 //! The machine as one lane sees it, after some steps.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::holdings::{Holdings, Place};
@@ -10,6 +8,7 @@ use crate::compilation::Compilation;
 use crate::error::counted;
 use crate::ir::Operand;
 use crate::limits::DEBUG_STEPS;
+use crate::order::SortedSet;
 use crate::sim::{LANES, Output};
 use crate::target::{Dependency, Reg};
 
@@ -148,7 +147,7 @@ impl Debugger {
 }
 
 fn used_registers(compilation: &Compilation) -> Vec<Reg> {
-    let mut used = BTreeSet::new();
+    let mut used = Vec::new();
     for function in &compilation.code.functions {
         let operands = function.body.iter().flat_map(|inst| inst.operands());
         used.extend(operands.filter_map(|operand| function.vars[operand.var()?].register));
@@ -156,7 +155,7 @@ fn used_registers(compilation: &Compilation) -> Vec<Reg> {
             used.extend((0..array.len as usize).filter_map(|index| Some(array.base?.plus(index))));
         }
     }
-    used.into_iter().collect()
+    SortedSet::from_iter(used).into_vec()
 }
 
 struct Scene<'a> {
@@ -204,12 +203,12 @@ impl Scene<'_> {
     fn slots(&self) -> Vec<Cell> {
         let Some(issue) = self.holdings.upcoming else { return Vec::new() };
         let body = &self.compilation.code.functions[issue.function].body;
-        let slots: BTreeSet<u32> =
+        let slots: SortedSet<u32> =
             body.iter().flat_map(|inst| inst.operands()).filter_map(Operand::slot).collect();
         slots
-            .into_iter()
+            .iter()
             .take(MOST_LISTED)
-            .map(|slot| self.cell(Place::Slot { depth: issue.depth, slot }))
+            .map(|&slot| self.cell(Place::Slot { depth: issue.depth, slot }))
             .collect()
     }
 

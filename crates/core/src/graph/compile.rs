@@ -10,6 +10,7 @@ use crate::check::{Fault, FaultKind};
 use crate::compilation::Compilation;
 use crate::error::{Error, Lines, Result, Span, counted};
 use crate::ir::{Function, Inst, Op, Program, VarInfo};
+use crate::order::Order;
 use crate::pipeline::Request;
 use crate::settings::{Allocator, Choice, Config};
 use crate::sim::Run;
@@ -59,6 +60,7 @@ pub fn compile(source: &str, config: Config, request: &Request) -> Result<Compil
     count(&graph, &assignment, &machine, &mut stats);
     Ok(Compilation {
         faults: faults.collect(),
+        matches: Vec::new(),
         graph: Some(Colored { graph, assignment }),
         config,
         machine,
@@ -105,7 +107,7 @@ fn require_coloring(allocator: Allocator) -> Result<()> {
 /// Raises a budget that the user did not set until it holds every precoloured node, and refuses one that they did.
 fn fit_precolored(graph: &Graph, mut machine: Machine, config: &Config) -> Result<Machine> {
     let mut precolored: Vec<_> = graph.nodes.iter().filter_map(|node| Some((node.register?, node))).collect();
-    precolored.sort_by_key(|&(reg, _)| std::cmp::Reverse(reg));
+    precolored.order_by(|&(reg, _)| std::cmp::Reverse(reg));
     for (reg, node) in precolored {
         if machine.in_budget(reg) {
             continue;

@@ -1,12 +1,11 @@
 //! Finds where waits or delays are needed, across blocks and loops, without changing the code.
 
-use std::collections::BTreeSet;
-
 use super::event::Log;
 use super::pending::{Entry, Key, Pending, dependency, opened};
 use super::{Awaited, Cure, Event, EventKind, Inserted};
 use crate::analysis::{Block, Cfg};
 use crate::ir::{Function, Mark, Op};
+use crate::order::Worklist;
 use crate::settings::Scope;
 use crate::target::{Access, Dependency, Queue, Reg, Remedy, Target, WaitStyle};
 
@@ -111,10 +110,10 @@ impl<'a> Dataflow<'a> {
         log.emit(0, &Pending::default(), || EventKind::Start { delays: self.phase == Phase::Delays });
         let blocks = &self.cfg.blocks;
         let mut inputs = vec![Pending::default(); blocks.len()];
-        let mut stale: BTreeSet<usize> =
-            (0..blocks.len()).filter(|&block| !blocks[block].succs.is_empty()).collect();
+        let mut stale = Worklist::new();
+        stale.extend((0..blocks.len()).filter(|&block| !blocks[block].succs.is_empty()));
         let mut is_logged = vec![false; blocks.len()];
-        while let Some(block) = stale.pop_first() {
+        while let Some(block) = stale.pop() {
             is_logged[block] = true;
             let output =
                 self.transfer(&blocks[block], inputs[block].clone(), None, &mut |_, _, _| {}, &mut log);

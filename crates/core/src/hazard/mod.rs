@@ -16,6 +16,7 @@ use self::dataflow::{Dataflow, Need, Phase};
 pub use self::event::{Event, EventKind, Outstanding};
 pub use self::notes::add_notes;
 use crate::ir::{Function, Inst, Mark, Op, Reason};
+use crate::order::Order;
 use crate::settings::{Config, Scope};
 use crate::target::{Dependency, Queue, Reg, Target, WaitStyle, unit_of};
 
@@ -96,7 +97,7 @@ pub fn insert_traced(
                 .for_each(|event| event.renumber(&moved_to));
         }
     }
-    inserted.sort_by_key(|entry| entry.consumer);
+    inserted.order_by(|entry| entry.consumer);
     inserted
 }
 

@@ -6,6 +6,7 @@
 
 use super::pending::{dependency, opened};
 use crate::ir::{Function, Mark};
+use crate::order::Order;
 use crate::target::{Access, Queue, Reg, Remedy, Target, WaitStyle};
 
 /// An instruction's results, or its sources.
@@ -43,7 +44,7 @@ fn operations(code: &Function, target: &Target, guarded: &[bool]) -> Vec<Operati
     let mut hazards: Vec<usize> = (0..guarded.len())
         .filter(|&hazard| guarded[hazard] && target.hazards[hazard].remedy == Remedy::Token)
         .collect();
-    hazards.sort_by_key(|&hazard| !target.hazards[hazard].guards_results());
+    hazards.order_by(|&hazard| !target.hazards[hazard].guards_results());
     let confined_to = target.hazard_registers();
     let mut operations: Vec<Operation> = Vec::new();
     // For each hazard and register, the operations that are open.

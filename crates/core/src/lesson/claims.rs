@@ -3,6 +3,7 @@
 use super::{Lesson, Mistake, Run, Scene};
 use crate::check::{Fault, FaultKind};
 use crate::error::suggest;
+use crate::order::Order;
 use crate::report::Report;
 use crate::target::Dependency;
 use crate::{Compilation, Lines, Request, Settings, Verdict};
@@ -202,7 +203,7 @@ fn items(phrase: &str) -> Vec<String> {
         (!FILLERS.contains(&lower.as_str())).then_some(word)
     };
     let mut items: Vec<_> = phrase.split([' ', ',', '`', '{', '}']).filter_map(item).collect();
-    items.sort();
+    items.order();
     items
 }
 

@@ -3,6 +3,7 @@
 use crate::analysis::{Cfg, Liveness};
 use crate::error::{Error, Result};
 use crate::ir::{Function, Operand, Reason, Var};
+use crate::order::Order;
 
 /// Makes them inputs, after the declared ones and in order of first mention, and returns them.
 pub fn add_as_inputs(function: &mut Function) -> Result<Vec<Var>> {
@@ -62,7 +63,7 @@ pub fn set_to_zero(function: &mut Function) -> Result<Vec<Var>> {
             }
         }
     }
-    zeros.sort_unstable_by_key(|&zero| std::cmp::Reverse(zero));
+    zeros.order_by(|&zero| std::cmp::Reverse(zero));
     for (at, inst) in std::mem::take(&mut function.body).into_iter().enumerate() {
         while let Some((_, var)) = zeros.pop_if(|zero| zero.0 == at) {
             let neighbor =

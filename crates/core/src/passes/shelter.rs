@@ -10,6 +10,7 @@ use super::Namer;
 use crate::analysis::{Cfg, Liveness};
 use crate::error::Result;
 use crate::ir::{Function, Inst, Op, Operand, Reason, Var, VarInfo};
+use crate::order::Order;
 use crate::target::{Class, Machine};
 
 pub fn shelter(function: &mut Function, machine: &Machine) -> Result<()> {
@@ -99,7 +100,7 @@ fn clashes(inst: &Inst, function: &Function, machine: &Machine) -> Vec<(usize, R
         let results: SmallVec<[usize; 4]> = (0..inst.defs.len()).filter(|_| overlaps).collect();
         add(&mut results.into_iter(), Reason::Tie);
     }
-    clashes.sort_by_key(|clash| clash.0);
+    clashes.order_by(|clash| clash.0);
     clashes.dedup_by_key(|clash| clash.0);
     clashes
 }

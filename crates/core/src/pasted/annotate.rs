@@ -1,35 +1,29 @@
 //! Says of each instruction of pasted code what it serves in the source, and which values it holds.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
-use crate::check::{Match, counterpart, matches};
-use crate::ir::{Function, Inst, Op, Operand, Origin, Program, Reason, Var};
-use crate::target::Machine;
+use crate::check::Match;
+use crate::ir::{Function, Inst, Op, Operand, Origin, Reason, Var};
 
-pub fn annotate(source: &Program, code: &mut Program, machine: &Machine) {
-    for index in 0..code.functions.len() {
-        let Some(own) = counterpart(source, code, index) else { continue };
-        let matched = matches(source, code, machine, index);
-        let (source, code) = (&source.functions[own], &mut code.functions[index]);
-        name_what_is_read(source, code, &matched);
-        name_what_is_never_read(code);
-        find_the_sources_copies(source, code, &matched);
-    }
+pub fn annotate(source: &Function, code: &mut Function, matched: &[Option<Match>]) {
+    name_what_is_read(source, code, matched);
+    name_what_is_never_read(code);
+    find_the_sources_copies(source, code, matched);
 }
 
 fn is_copy(inst: &Inst) -> bool {
     matches!(inst.op, Op::Mov | Op::Swap)
 }
 
-/// A key for a register or a slot.
-fn place(operand: Operand) -> Option<(bool, u32)> {
-    operand.var().map(|var| (false, var.as_u32())).or(operand.slot().map(|slot| (true, slot)))
+/// A register or a slot.
+fn place(operand: Operand) -> Option<Operand> {
+    operand.literal().is_none().then_some(operand)
 }
 
 /// Backwards through the text: a copy serves the next matched instruction, and holds the value that
 /// its destination is next read as.
 fn name_what_is_read(source: &Function, code: &mut Function, matched: &[Option<Match>]) {
-    let (mut wanted, mut serves) = (BTreeMap::<_, Var>::new(), source.body.len() - 1);
+    let (mut wanted, mut serves) = (FxHashMap::<_, Var>::default(), source.body.len() - 1);
     for (inst, matched) in code.body.iter_mut().zip(matched).rev() {
         let mut held: Vec<Option<Var>> =
             inst.defs.iter().map(|&def| place(def).and_then(|place| wanted.remove(&place))).collect();
@@ -65,7 +59,7 @@ fn name_what_is_read(source: &Function, code: &mut Function, matched: &[Option<M
 
 /// Forwards: a copy that only a back edge leads on from holds what its source was last given.
 fn name_what_is_never_read(code: &mut Function) {
-    let mut holds = BTreeMap::new();
+    let mut holds = FxHashMap::default();
     for inst in &mut code.body {
         let defs = inst.defs.len();
         for def in (0..defs).filter(|_| is_copy(inst)).collect::<Vec<_>>() {
@@ -79,12 +73,12 @@ fn name_what_is_never_read(code: &mut Function) {
 
 /// A copy or a constant is the program's own if the source has one for that value at that point.
 fn find_the_sources_copies(source: &Function, code: &mut Function, matched: &[Option<Match>]) {
-    let mut own: BTreeMap<Var, usize> = BTreeMap::new();
+    let mut own: FxHashMap<Var, usize> = FxHashMap::default();
     let (mut next, mut scanned) = (0, 0);
     for (inst, matched) in code.body.iter_mut().zip(matched) {
         if let Some(Match { inst: at, .. }) = *matched {
             next = at + 1;
-            own.clear();
+            own = FxHashMap::default();
             continue;
         }
         let serves = inst.origin.inst as usize;

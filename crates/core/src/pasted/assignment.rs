@@ -1,8 +1,8 @@
 //! A plain assignment for a program, `a=r1 b=r2 c=spill`: judged as a colouring, and made into code.
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashSet;
 
-use super::Pasted;
 use crate::alloc::Allocation;
 use crate::analysis::{Flow, Interference};
 use crate::check::{Fault, FaultKind};
@@ -10,7 +10,7 @@ use crate::error::{Error, Result, Span};
 use crate::graph::{Assignment, Edge, Flaw, Graph, Node};
 use crate::ir::{Function, Op, Operand, Program, Var, VarInfo};
 use crate::settings::{Config, Options, Settings};
-use crate::target::Machine;
+use crate::target::{Machine, Reg};
 
 /// Conventions that draw fewer edges than some course does, the mildest first.
 const CONVENTIONS: [&str; 4] = [
@@ -26,21 +26,27 @@ pub fn is_assignment(text: &str, input: &Program) -> bool {
         ["in", "out", "ret", "goto", "registers"].contains(&word)
             || word.contains(|c| "+-*/[]()<!&|".contains(c))
     };
-    let is_name = |word: &str| {
-        let mut vars = input.functions.iter().flat_map(|function| function.vars.values());
-        vars.any(|var| var.name == word && var.register.is_none())
-    };
+    let vars = input.functions.iter().flat_map(|function| function.vars.values());
+    let names: FxHashSet<&str> = vars.filter(|var| var.register.is_none()).map(|var| &*var.name).collect();
+    let is_name = |word: &str| names.contains(word);
     let is_foreign = |word: &str| is_code(word) && !is_name(word);
     Assignment::words(text).next().is_some_and(is_name) && !Assignment::words(text).any(is_foreign)
 }
 
-pub fn apply(
+pub struct Assigned {
+    pub code: Program,
+    pub allocation: Allocation,
+    /// Its faults as a colouring.
+    pub flaws: Vec<Fault>,
+}
+
+pub fn assign(
     text: &str,
     input: &Program,
     flows: &[Flow],
     machine: &Machine,
     config: &Config,
-) -> Result<Pasted> {
+) -> Result<Assigned> {
     let [function] = &input.functions[..] else {
         return Err(Error::new("an assignment is for a program of one function; paste code instead"));
     };
@@ -60,17 +66,21 @@ pub fn apply(
 
     let mut code = input.with_functions(vec![substitute(function, &assignment, input, machine)]);
     code.registers = input.registers_in_budget(machine);
-    let fault = |Flaw { node, message }| {
-        let writes = |inst: &crate::ir::Inst| inst.values[..inst.defs.len()].contains(&Some(Var::new(node)));
-        Fault {
-            function: 0,
-            inst: code.entry().body.iter().position(writes).unwrap_or(0),
-            operand: None,
-            kind: FaultKind::Constraint(message + kinder.as_deref().unwrap_or_default()),
-        }
+    let mut first_write = SecondaryMap::<Var, usize>::new();
+    for (at, inst) in code.entry().body.iter().enumerate().rev() {
+        inst.values[..inst.defs.len()].iter().flatten().for_each(|&var| first_write[var] = at);
+    }
+    let fault = |Flaw { node, message }| Fault {
+        function: 0,
+        inst: first_write[Var::new(node)],
+        operand: None,
+        kind: FaultKind::Constraint(message + kinder.as_deref().unwrap_or_default()),
     };
-    let flaws = Some(flaws.into_iter().map(fault).collect());
-    Ok(Pasted { code, machine: machine.clone(), allocations: vec![Allocation::of(&assignment)], flaws })
+    Ok(Assigned {
+        flaws: flaws.into_iter().map(fault).collect(),
+        code,
+        allocation: Allocation::of(&assignment),
+    })
 }
 
 fn graph_of(function: &Function, flow: &Flow, interference: Interference) -> Result<Graph> {
@@ -92,9 +102,9 @@ fn graph_of(function: &Function, flow: &Flow, interference: Interference) -> Res
 /// A spilled value is used in place, and a copy within one register goes.
 fn substitute(function: &Function, assignment: &Assignment, input: &Program, machine: &Machine) -> Function {
     let mut code = Function { vars: Default::default(), ..function.with_body(function.body.clone()) };
-    let (mut registers, mut slots) = (std::collections::BTreeMap::new(), 0..);
-    let place = |color: &Option<_>| match *color {
-        Some(reg) => Operand::Var(*registers.entry(reg).or_insert_with(|| {
+    let (mut registers, mut slots) = (vec![None; machine.target.register_count()], 0..);
+    let place = |color: &Option<Reg>| match *color {
+        Some(reg) => Operand::Var(*registers[reg.index()].get_or_insert_with(|| {
             code.vars.push(VarInfo {
                 register: Some(reg),
                 ..VarInfo::named(input.register_name(reg, &machine.target))

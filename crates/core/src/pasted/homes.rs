@@ -4,17 +4,10 @@ use cranelift_entity::SecondaryMap;
 
 use crate::alloc::{Allocation, Location, Piece};
 use crate::analysis::Position;
-use crate::check::counterpart;
-use crate::ir::{Function, Operand, Program, Reason};
-
-/// One for each function of the source.
-pub fn of(source: &Program, code: &Program) -> Vec<Allocation> {
-    let allocation = |index| counterpart(code, source, index).map(|own| of_function(&code.functions[own]));
-    (0..source.functions.len()).map(|index| allocation(index).unwrap_or_default()).collect()
-}
+use crate::ir::{Function, Operand, Reason};
 
 /// A value is in memory from its last mention in a register up to a reload.
-fn of_function(code: &Function) -> Allocation {
+pub fn of(code: &Function) -> Allocation {
     let (mut allocation, mut last_mention) = (Allocation::default(), SecondaryMap::<_, u32>::new());
     for inst in &code.body {
         let (at, defs) = (inst.origin.inst as usize, inst.defs.len());

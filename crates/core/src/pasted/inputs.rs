@@ -2,42 +2,55 @@
 //!
 //! This is a guess that the judges then test like any other order.
 
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
 use super::annotate::annotate;
-use crate::ir::{Operand, Program, Var};
+use crate::check::matches;
+use crate::ir::{Function, Operand, Program, Var};
 use crate::target::Machine;
 
 pub fn put_in_order(source: &Program, code: &mut Program, machine: &Machine) {
     let wanted = source.entry().params();
-    let mut places = code.entry().params().to_vec();
+    let places = code.entry().params().to_vec();
     let mut unused = (code.entry().slot_count()..).map(Operand::Slot);
     code.functions[0].body[0].defs.extend(unused.by_ref().take(wanted.len().saturating_sub(places.len())));
-    annotate(source, code, machine);
+    let matched = matches(source, code, machine, 0);
+    annotate(source.entry(), &mut code.functions[0], &matched);
 
-    let first_read_as = |place: Operand| -> Option<Var> {
-        let mut body = code.entry().body[1..].iter();
-        body.find_map(|inst| {
-            inst.args.iter().position(|&arg| arg == place).map(|arg| inst.values[inst.defs.len() + arg])
-        })?
+    let (read_as, origins) = (first_reads(code.entry()), origins(source.entry()));
+    // For each variable, the places that are first read as it. The first of them is at the end.
+    let mut holders: FxHashMap<Option<Var>, Vec<usize>> = FxHashMap::default();
+    for (index, place) in places.iter().enumerate().rev() {
+        let var = read_as.get(place).copied().flatten().map(|var| origins[var].unwrap_or(var));
+        holders.entry(var).or_default().push(index);
+    }
+    let mut left: Vec<Option<Operand>> = places.into_iter().map(Some).collect();
+    let place_of = |input: &Operand| {
+        let holder = holders.get_mut(&input.var()).and_then(Vec::pop);
+        holder.map_or_else(|| unused.next(), |index| left[index].take())
     };
-    let mut read_as: Vec<Option<Var>> =
-        places.iter().map(|&place| first_read_as(place).map(|var| origin(source, var))).collect();
-    let found = |input: &Operand| {
-        let at = read_as.iter().position(|&var| var == input.var())?;
-        read_as.remove(at);
-        Some(places.remove(at))
-    };
-    let ordered: Vec<Option<Operand>> = wanted.iter().map(found).collect();
-    let filled = ordered.into_iter().filter_map(|place| place.or_else(|| unused.next()));
-    code.functions[0].body[0].defs = filled.chain(places).collect();
+    let ordered: Vec<Operand> = wanted.iter().filter_map(place_of).collect();
+    code.functions[0].body[0].defs = ordered.into_iter().chain(left.into_iter().flatten()).collect();
 }
 
-/// What a variable is a copy of, if the source starts by copying it.
-fn origin(source: &Program, var: Var) -> Var {
-    let body = &source.entry().body;
-    let first_definition = |var: Var| body.iter().position(|inst| inst.def_vars().any(|def| def == var));
-    let copied = |&(var, before): &(Var, usize)| {
-        let at = first_definition(var).filter(|&at| at < before)?;
-        Some((body[at].as_copy()?.1, at))
-    };
-    std::iter::successors(Some((var, body.len())), copied).last().map_or(var, |last| last.0)
+/// The variable that each register and slot of annotated code is first read as.
+fn first_reads(code: &Function) -> FxHashMap<Operand, Option<Var>> {
+    let mut reads = FxHashMap::default();
+    for inst in &code.body {
+        for (&arg, &var) in inst.args.iter().zip(&inst.values[inst.defs.len()..]) {
+            reads.entry(arg).or_insert(var);
+        }
+    }
+    reads
+}
+
+/// What each variable is a copy of, if the source starts by copying it, or else the variable itself.
+fn origins(source: &Function) -> SecondaryMap<Var, Option<Var>> {
+    let mut origins = SecondaryMap::<Var, Option<Var>>::new();
+    for inst in &source.body {
+        let copied = inst.as_copy().map(|(_, from)| origins[from].unwrap_or(from));
+        inst.def_vars().for_each(|var| _ = origins[var].get_or_insert(copied.unwrap_or(var)));
+    }
+    origins
 }

@@ -8,44 +8,35 @@ mod assignment;
 mod homes;
 mod inputs;
 
+pub use self::assignment::{assign, is_assignment};
 use crate::alloc::Allocation;
-use crate::analysis::Flow;
-use crate::check::Fault;
+use crate::check::{Matches, counterpart};
 use crate::error::{Error, Result};
 use crate::ir::Program;
 use crate::settings::Config;
 use crate::target::Machine;
-use crate::{limits, passes, text};
+use crate::{passes, text};
 
-pub struct Pasted {
-    pub code: Program,
-    pub machine: Machine,
-    pub allocations: Vec<Allocation>,
-    /// For an assignment, whose code is made here, its faults as a colouring. `None` for code.
-    pub flaws: Option<Vec<Fault>>,
-}
-
-pub fn read(
-    text: &str,
-    input: &Program,
-    flows: &[Flow],
-    machine: &Machine,
-    config: &Config,
-) -> Result<Pasted> {
-    limits::check_size(text)?;
-    if assignment::is_assignment(text, input) {
-        return assignment::apply(text, input, flows, machine, config)
-            .map_err(|error| error.in_allocated_code(text));
-    }
-    let (mut code, has_unlisted_inputs) =
-        read_machine_code(text, config).map_err(|error| error.in_allocated_code(text))?;
+/// The code, and the machine whose registers it names.
+pub fn read_code(text: &str, input: &Program, config: &Config) -> Result<(Program, Machine)> {
+    let (mut code, has_unlisted_inputs) = read_machine_code(text, config)?;
     let machine = config.machine(&code);
     if has_unlisted_inputs && !input.is_machine_code() {
         inputs::put_in_order(input, &mut code, &machine);
     }
-    annotate::annotate(input, &mut code, &machine);
-    let allocations = homes::of(input, &code);
-    Ok(Pasted { code, machine, allocations, flaws: None })
+    Ok((code, machine))
+}
+
+/// Annotates the code from the checker's matches, and gives an allocation for each function of `input`.
+pub fn describe(input: &Program, code: &mut Program, matches: &[Matches]) -> Vec<Allocation> {
+    let mut allocations = vec![Allocation::default(); input.functions.len()];
+    for (index, matched) in matches.iter().enumerate() {
+        if let Some(own) = counterpart(input, code, index) {
+            annotate::annotate(&input.functions[own], &mut code.functions[index], matched);
+            allocations[own] = homes::of(&code.functions[index]);
+        }
+    }
+    allocations
 }
 
 /// Also says whether it has no `in` line.

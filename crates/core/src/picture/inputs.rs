@@ -1,11 +1,11 @@
 //! The inputs and uniforms of a picture: their defaults, and the values that vary over it.
 
-use std::collections::BTreeSet;
-
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::ir::{Program, Type};
+use crate::order::Order;
 use crate::sim::{World, uniform_address, uniforms};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,9 +68,9 @@ pub fn inputs(program: &Program, size: u32) -> Result<Vec<Input>> {
             _ => usual_varying(name, program.pixel_position.as_deref(), size),
         },
     });
-    let mut seen = BTreeSet::new();
+    let mut seen = FxHashSet::default();
     let mut uniforms: Vec<_> = uniforms(program).filter(|uniform| seen.insert(uniform.0)).collect();
-    uniforms.sort_by_key(|&(name, ..)| {
+    uniforms.order_by(|&(name, ..)| {
         let (vector, component) = split(name);
         (vector, "xyzw".find(component))
     });

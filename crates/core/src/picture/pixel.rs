@@ -1,7 +1,5 @@
 //! The account of one pixel's two runs.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::inputs::{spell, varyings};
@@ -68,12 +66,13 @@ impl Picture<'_> {
 
     /// A line ran as often as its busiest instruction.
     fn lines_run(&self, run: &Run, source: &str) -> Vec<(usize, u32)> {
-        let (lines, mut times) = (Lines::new(source), BTreeMap::new());
+        let (lines, mut times) = (Lines::new(source), Vec::new());
         let counted = self.compilation.read.instructions().zip(run.counts.iter().flatten());
         for (inst, &count) in counted.filter(|(_, count)| **count > 0) {
-            let most = times.entry(lines.line(inst.span) as usize - 1).or_insert(0);
-            *most = count.max(*most);
+            let line = lines.line(inst.span) as usize;
+            times.resize(times.len().max(line), 0);
+            times[line - 1] = count.max(times[line - 1]);
         }
-        times.into_iter().collect()
+        times.into_iter().enumerate().filter(|&(_, count)| count > 0).collect()
     }
 }

@@ -1,8 +1,7 @@
 //! A case in the form that passes edit.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use cranelift_entity::{PrimaryMap, SecondaryMap};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::case::{Case, settings_line};
 use crate::ir::{Function, Inst, Op, Opcode, Program, Space};
@@ -28,7 +27,7 @@ pub struct Draft {
     /// The same as lines, in place of `programs`, where the property depends on how it was written.
     pub texts: Vec<Vec<String>>,
     /// The instructions whose first two arguments have changed places in the allocated code.
-    pub turned: BTreeSet<Id>,
+    pub turned: FxHashSet<Id>,
     /// The settings that the property is about, which must stay.
     pub fixed_keys: Vec<&'static str>,
 }
@@ -36,7 +35,7 @@ pub struct Draft {
 pub struct Printed {
     pub case: Case,
     /// The instruction on each line of the machine code, if there is any.
-    pub ids: BTreeMap<u32, Id>,
+    pub ids: FxHashMap<u32, Id>,
     /// Compared in order: statements, operands, how special the opcodes are, reads, names, bytes.
     weight: [usize; 6],
 }
@@ -77,7 +76,7 @@ impl Draft {
 
     pub fn print(&self) -> Printed {
         let mut texts: Vec<String> = self.texts.iter().map(|lines| lines.concat()).collect();
-        let mut ids = BTreeMap::new();
+        let mut ids = FxHashMap::default();
         for program in &self.programs {
             let (text, lines) = text::print_with_lines(program, &self.target);
             if program.is_machine_code() {
@@ -97,7 +96,7 @@ impl Draft {
         let [mut statements, mut operands, mut opcodes, mut reads, mut names] = [0; 5];
         for function in self.programs.iter().flat_map(|program| &program.functions) {
             statements += function.body.len() + function.arrays.len();
-            let mut named = BTreeSet::new();
+            let mut named = FxHashSet::default();
             for inst in &function.body {
                 operands += inst.operand_count();
                 opcodes += match inst.op {

@@ -23,7 +23,7 @@ pub fn drop_functions(draft: &mut Draft, sites: &mut Sites) {
 
 /// A function takes the entry's place.
 pub fn start_from_function(draft: &mut Draft, sites: &mut Sites) {
-    let Some(chosen) = sites.among(function_names(draft)).pop_first() else { return };
+    let Some(chosen) = sites.among(function_names(draft)).first().cloned() else { return };
     for program in &mut draft.programs {
         if let Some(at) =
             program.functions.iter().position(|it| name_of(program, it).as_ref() == Some(&chosen))

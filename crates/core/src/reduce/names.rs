@@ -1,12 +1,14 @@
 //! Passes on names and declarations.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
 use super::draft::Draft;
 use super::passes::Sites;
 use crate::ir::{Function, Inst, Op, Operand, Program, Type, Unit, Var};
+use crate::order::SortedSet;
 use crate::target::Reg;
 
 /// How many other values each value tries to become, so that the tries stay linear in the size.
@@ -19,7 +21,7 @@ fn mentioned(function: &Function) -> Vec<Var> {
     vars.filter(|&var| !std::mem::replace(&mut seen[var], true)).collect()
 }
 
-fn registers_used(program: &Program) -> BTreeSet<Reg> {
+fn registers_used(program: &Program) -> SortedSet<Reg> {
     let of =
         |it: &Function| mentioned(it).into_iter().filter_map(|var| it.vars[var].register).collect::<Vec<_>>();
     program.functions.iter().flat_map(of).collect()
@@ -27,7 +29,8 @@ fn registers_used(program: &Program) -> BTreeSet<Reg> {
 
 pub fn shorten_arrays(draft: &mut Draft, sites: &mut Sites) {
     let arrays = draft.functions().flat_map(|function| function.arrays.values());
-    let lengths: BTreeMap<String, u32> = arrays.map(|array| (array.name.clone(), array.len)).collect();
+    let mut lengths = BTreeMap::new();
+    lengths.extend(arrays.map(|array| (array.name.clone(), array.len)));
     for (name, len) in lengths {
         let Some(shorter) = sites.below(len) else { continue };
         let arrays = draft.functions().flat_map(|function| function.arrays.values_mut());
@@ -112,7 +115,7 @@ pub fn renumber_registers(draft: &mut Draft, sites: &mut Sites) {
         for file in (0..draft.target.files.len()).filter(|_| !used.is_empty() && sites.take()) {
             let is_of_file = |reg: Reg| draft.target.locate(reg).0 == file;
             let lowest = program.registers.iter().filter(|(reg, _)| is_of_file(*reg));
-            let moved: BTreeMap<_, _> = used.iter().filter(|reg| is_of_file(**reg)).zip(lowest).collect();
+            let moved: FxHashMap<_, _> = used.iter().filter(|reg| is_of_file(**reg)).zip(lowest).collect();
             for var in program.functions.iter_mut().flat_map(|function| function.vars.values_mut()) {
                 if let Some((reg, name)) = var.register.and_then(|reg| moved.get(&reg)) {
                     (var.register, var.name) = (Some(*reg), name.clone());
@@ -127,7 +130,7 @@ pub fn trim_registers(draft: &mut Draft, sites: &mut Sites) {
     let file_of = |reg: Reg| draft.target.locate(reg).0;
     for program in &mut draft.programs {
         let used = registers_used(program);
-        for file in sites.among(program.registers.iter().map(|(reg, _)| file_of(*reg))) {
+        for file in sites.among(program.registers.iter().map(|(reg, _)| file_of(*reg))).into_vec() {
             let highest = used.iter().rfind(|reg| file_of(**reg) == file);
             program.registers.retain(|(reg, _)| file_of(*reg) != file || Some(reg) <= highest);
         }

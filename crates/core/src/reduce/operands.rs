@@ -1,6 +1,5 @@
 //! Passes that make instructions simpler, or cut the flow of values between them.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -8,9 +7,10 @@ use rustc_hash::FxHashMap;
 use super::draft::{Draft, Id, id};
 use super::passes::Sites;
 use crate::ir::{Cond, Inst, Meaning, Op, Opcode, Operand, Test};
+use crate::order::{Order, SortedSet};
 
 /// Each of an instruction's `positions` is a site.
-fn choose(draft: &Draft, sites: &mut Sites, positions: fn(&Inst) -> Range<usize>) -> BTreeSet<(Id, usize)> {
+fn choose(draft: &Draft, sites: &mut Sites, positions: fn(&Inst) -> Range<usize>) -> SortedSet<(Id, usize)> {
     sites.among(draft.insts().flat_map(|inst| positions(inst).map(|position| (id(inst), position))))
 }
 
@@ -160,7 +160,7 @@ pub fn simplify_opcodes(draft: &mut Draft, sites: &mut Sites) {
             Op::Branch(_, label) => replace(inst, Op::Branch(Test::new(Cond::Chance(0)), label), &[]),
             _ => {
                 let mut args = inst.args.clone();
-                args.sort_by_key(|arg| arg.literal().is_some());
+                args.order_by(|arg| arg.literal().is_some());
                 replace(inst, Op::Plain(Opcode::Add), &args[..2]);
             }
         },

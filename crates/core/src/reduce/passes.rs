@@ -1,11 +1,11 @@
 //! The list of passes, how a pass learns where to edit, and the passes on settings and plain lines.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::draft::{Draft, Id, id};
 use super::{flow, names, operands};
 use crate::ir::Inst;
+use crate::order::SortedSet;
 
 /// An edit need not be valid, or make the case smaller: such a candidate is just not kept.
 type Pass = fn(&mut Draft, &mut Sites);
@@ -69,14 +69,14 @@ impl Sites {
     }
 
     /// Each item is a site.
-    pub fn among<T: Ord>(&mut self, items: impl IntoIterator<Item = T>) -> BTreeSet<T> {
-        let mut items = BTreeSet::from_iter(items);
+    pub fn among<T: Ord>(&mut self, items: impl IntoIterator<Item = T>) -> SortedSet<T> {
+        let mut items = SortedSet::from_iter(items);
         items.retain(|_| self.take());
         items
     }
 
     /// Each instruction that `suits` is a site, together with its partner in the other program.
-    pub fn insts(&mut self, draft: &Draft, suits: fn(&Inst) -> bool) -> BTreeSet<Id> {
+    pub fn insts(&mut self, draft: &Draft, suits: fn(&Inst) -> bool) -> SortedSet<Id> {
         self.among(draft.insts().filter(|inst| suits(inst)).map(id))
     }
 

@@ -1,12 +1,11 @@
 //! The forms in which a case can start to shrink, the most promising first.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::Original;
 use super::case::target_word;
 use super::draft::{Draft, Id};
-use crate::check::{counterpart, matches};
+use crate::check::counterpart;
 use crate::compilation::Compilation;
 use crate::ir::Program;
 use crate::settings::{Config, Language, Settings};
@@ -32,7 +31,7 @@ pub fn drafts(original: Original, compilation: &Compilation, fixed_keys: &[&'sta
         target: Rc::new(compilation.config.target.clone()),
         programs: Vec::new(),
         texts: Vec::new(),
-        turned: BTreeSet::new(),
+        turned: Default::default(),
         fixed_keys: fixed_keys.to_vec(),
     };
     let of_reader = ["language", "stage", "entry"];
@@ -82,7 +81,7 @@ fn with_programs(mut draft: Draft, source: &Program, code: Option<&Program>, of:
     let mut numbered_code = code.cloned();
     if let (Some(code), Some(numbered)) = (code, &mut numbered_code) {
         for (index, function) in numbered.functions.iter_mut().enumerate() {
-            let matched = matches(source, code, &of.machine, index);
+            let matched = &of.matches[index];
             let source_ids = &mut source_ids[counterpart(source, code, index).unwrap_or(0)];
             let mut next = 0;
             for (at, inst) in function.body.iter_mut().enumerate() {

@@ -1,13 +1,12 @@
 //! Turns a [`Compilation`] into a [`Report`]. The steps are in `values`, `code` and `faults`.
 
-use std::collections::BTreeSet;
-
 use super::rows::Layout;
 use super::values::Part;
 use super::{File, Problem, Register, Report, figures};
 use crate::check::counterpart;
 use crate::compilation::Compilation;
 use crate::ir::Function;
+use crate::order::{Order, SortedSet};
 use crate::pipeline::compile;
 use crate::settings::Conflicts;
 use crate::target::Reg;
@@ -63,11 +62,8 @@ impl Report {
         });
         let colors =
             compilation.graph.iter().flat_map(|colored| colored.assignment.0.iter().flatten().copied());
-        let mut builder = Builder::new(
-            compilation,
-            report,
-            Vec::from_iter(mentioned.chain(colors).collect::<BTreeSet<_>>()),
-        );
+        let mut builder =
+            Builder::new(compilation, report, SortedSet::from_iter(mentioned.chain(colors)).into_vec());
         if let Some(colored) = &compilation.graph {
             builder.add_graph(colored, source);
             return builder.finish();
@@ -135,11 +131,11 @@ impl<'a> Builder<'a> {
         }
         // By name, since passes renumber the variables. Inputs are the entry's first values.
         let entry = compilation.read.entry();
-        let undeclared: BTreeSet<_> =
+        let undeclared: SortedSet<_> =
             compilation.undeclared_inputs.iter().map(|&var| entry.name_of(var)).collect();
         let inputs = report.values.iter().take(compilation.input.entry().params().len()).enumerate();
         report.undeclared_inputs = inputs
-            .filter(|(_, value)| undeclared.contains(value.name.as_str()))
+            .filter(|(_, value)| undeclared.contains(&value.name.as_str()))
             .map(|(index, _)| index)
             .collect();
         for row in report.rows.iter().filter(|_| !report.as_typed) {
@@ -149,7 +145,7 @@ impl<'a> Builder<'a> {
             let room = MOST_ON_A_SOURCE_LINE - lines[line].len();
             lines[line].extend(row.operands.iter().take(room));
         }
-        report.moves.sort_by_key(|edge| edge.values);
+        report.moves.order_by(|edge| edge.values);
         report.moves.dedup_by_key(|edge| edge.values);
         report
     }

@@ -8,6 +8,7 @@ use super::{Cause, CodeLine, Operand, Pending, Wait, WaitKind};
 use crate::check::counterpart;
 use crate::hazard::{Cure, Inserted, visit_pending};
 use crate::ir::{Function, Mark, Op, Reason};
+use crate::order::Order;
 use crate::text::{Line, PieceKind, Printer, mark_text};
 
 /// For each function of the final code, each instruction's index in [`super::Report::code`].
@@ -176,7 +177,7 @@ impl Builder<'_> {
 impl Cause {
     /// It keeps a true dependency where a producer has one.
     pub(crate) fn one_for_each_producer(mut causes: Vec<Cause>) -> Vec<Cause> {
-        causes.sort_by_key(|cause| (cause.producer, cause.dependency.is_none()));
+        causes.order_by(|cause| (cause.producer, cause.dependency.is_none()));
         causes.dedup_by_key(|cause| cause.producer);
         causes
     }

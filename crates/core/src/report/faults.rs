@@ -6,6 +6,7 @@ use super::code::LineIds;
 use crate::check::{self, FaultKind};
 use crate::compilation::spell_bits;
 use crate::ir::Function;
+use crate::order::Order;
 use crate::target::Dependency;
 
 const STALE_READ: &str = "stale read";
@@ -24,7 +25,7 @@ impl Builder<'_> {
             self.report.faults.push(described);
         }
         // A stale read is the easiest to follow, so the verdict names one if it can.
-        self.report.faults.sort_by_key(|fault| fault.label != STALE_READ);
+        self.report.faults.order_by(|fault| fault.label != STALE_READ);
         self.report.difference = compilation.difference_sentence();
         if self.report.faults.is_empty() && self.report.difference.is_some() {
             self.report.faults.push(Fault { label: "results differ".to_owned(), ..Fault::default() });

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Operand, Place, Report};
+use crate::order::Order;
 
 /// Something to light up and explain. The numbers index the lists of one [`Report`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,7 +59,7 @@ pub(super) fn positions<T>(items: &[T], wanted: impl Fn(&T) -> bool) -> Vec<usiz
 
 pub(super) fn sorted(items: impl IntoIterator<Item = usize>) -> Vec<usize> {
     let mut items: Vec<_> = items.into_iter().collect();
-    items.sort_unstable();
+    items.order_by_number(|&item| item as u32);
     items.dedup();
     items
 }

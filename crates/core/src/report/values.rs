@@ -9,6 +9,7 @@ use super::{Edge, Mark, Operand, Place, Pressure, Spill, Stretch, Value};
 use crate::alloc::{Allocation, Cause, Location, Piece};
 use crate::analysis::{Flow, Intervals, Position, Range};
 use crate::ir::{Function, Op, Reason, Var, VarInfo};
+use crate::order::Order;
 
 /// Roughly the most edges that are worth building and sending for one program.
 const MOST_EDGES: usize = 1_000_000;
@@ -66,7 +67,7 @@ impl Builder<'_> {
             intervals.hulls(part.input, part.flow, |var| widened && part.input.vars[var].register.is_none());
         let mut vars: Vec<_> =
             part.input.vars.keys().filter_map(|var| Some((intervals.hull(var)?.start, var))).collect();
-        vars.sort_unstable();
+        vars.order_by_number(|&(start, _)| start);
         for (_, var) in vars {
             let info = &part.input.vars[var];
             let heights =

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{LANES, Lanes};
 use crate::error::{Error, Result, suggest};
 use crate::ir::{Meaning, Op, Opcode, Operand, Program, Type};
+use crate::order::SortedSet;
 use crate::settings::Language;
 use crate::target::Machine;
 use crate::text::spell;
@@ -130,14 +131,14 @@ impl World {
             } else if program.unread_inputs.contains(name) {
                 value(Type::Any)?;
             } else {
-                let known: std::collections::BTreeSet<&str> = inputs
+                let known: SortedSet<&str> = inputs
                     .iter()
                     .map(|input| input.0.as_str())
                     .chain(uniforms(program).map(|uniform| uniform.0))
                     .collect();
                 return Err(Error::new(format!(
                     "the program has no input or uniform `{name}`{}",
-                    suggest(name, known)
+                    suggest(name, known.into_vec())
                 )));
             }
         }

@@ -12,6 +12,7 @@ use crate::analysis::LiveSet;
 use crate::error::{Error, Result, counted};
 use crate::ir::Var;
 use crate::limits;
+use crate::order::Order;
 use crate::report::{Edge, Place, Report, Scene, Stretch, ValueIds};
 use crate::settings::LivenessOrder;
 
@@ -57,7 +58,7 @@ impl Player {
                 let flowing_in = points.successors[at].iter().flat_map(|&next| &sets[next].0);
                 live.assign(&flowing_in.copied().collect::<Vec<_>>());
                 let mut after = live.vars().to_vec();
-                after.sort_unstable();
+                after.order();
                 // Going down, in comes first, and so is made from the last pass's out.
                 if self.goes_down {
                     live.assign(&sets[at].1);
@@ -168,7 +169,7 @@ fn confine(report: &mut Report, ids: &ValueIds, scene: &Scene, points: &Points, 
     rows.iter_mut().flat_map(|row| &mut row.pressures).for_each(|pressure| pressure.live = 0);
     let values_of = |vars: &[Var]| {
         let mut values: Vec<usize> = vars.iter().filter_map(|&var| ids[var]).collect();
-        values.sort_unstable();
+        values.order();
         values
     };
     let (mut from_above, mut meeting) = (Vec::new(), vec![Vec::new(); rows.len()]);

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Compilation;
 use crate::error::Result;
 use crate::ir::Var;
+use crate::order::Order;
 use crate::report::Scene;
 use crate::text::Printer;
 
@@ -76,7 +77,7 @@ impl Points {
             successors
         };
         let (mut labels, mut by_line) = (vec![String::new(); body.len()], insts.clone());
-        by_line.sort_by_key(|&at| scene.line(at));
+        by_line.order_by(|&at| scene.line(at));
         for sharing in by_line.chunk_by(|&a, &b| scene.line(a) == scene.line(b)) {
             for (index, &at) in sharing.iter().enumerate() {
                 let part = if sharing.len() > 1 { format!(".{}", index + 1) } else { String::new() };
@@ -112,7 +113,7 @@ impl Points {
 /// In alphabetical order, each once.
 pub fn names(scene: &Scene, vars: &[Var]) -> Vec<String> {
     let mut names: Vec<String> = vars.iter().map(|&var| scene.function().name_of(var).to_owned()).collect();
-    names.sort();
+    names.order();
     names.dedup();
     names
 }

@@ -15,6 +15,7 @@ pub use machine::{Convention, Machine};
 
 use crate::error::{Error, Result, suggest};
 use crate::ir::{Note, Unit};
+use crate::order::SortedSet;
 use crate::settings::Stage;
 
 /// The built-in targets' names and files.
@@ -279,9 +280,8 @@ impl Target {
             return self.file_range(class.index()).map(Reg).collect();
         };
         let names = &self.classes[listed].registers;
-        let members: std::collections::BTreeSet<Reg> =
-            names.iter().filter_map(|name| self.register_named(name)).collect();
-        members.into_iter().collect()
+        let members: SortedSet<Reg> = names.iter().filter_map(|name| self.register_named(name)).collect();
+        members.into_vec()
     }
 
     pub fn uniform_class(&self) -> Option<Class> {

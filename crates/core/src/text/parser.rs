@@ -8,6 +8,7 @@ use crate::error::{Error, Result, Span, suggest};
 use crate::ir::tree::{self, Stmt};
 use crate::ir::{Array, Inst, Label, Op, Operand, Symbol, Type, Var, VarInfo};
 use crate::limits;
+use crate::order::SortedSet;
 use crate::target::{Reg, Target};
 
 pub(super) struct Parser<'a> {
@@ -83,9 +84,9 @@ fn parse_text(source: &str, target: &Target, is_allocated: bool) -> Result<tree:
     parser.scope.function.body.implicit_inputs = true;
     let words = || parser.tokens.iter().filter(|token| token.0 == Token::Word).map(|token| text(token.1));
     if is_allocated && !words().any(|word| word.eq_ignore_ascii_case("registers")) {
-        let named: std::collections::BTreeSet<Reg> =
+        let named: SortedSet<Reg> =
             words().filter_map(|word| target.register_named(word)).chain([Reg(0)]).collect();
-        parser.program.registers = named.into_iter().map(|reg| (reg, target.register_name(reg))).collect();
+        parser.program.registers = named.iter().map(|&reg| (reg, target.register_name(reg))).collect();
         parser.registers = parser.program.registers.iter().map(|(reg, name)| (name.clone(), *reg)).collect();
     }
     parser.statements()?;

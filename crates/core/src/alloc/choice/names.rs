@@ -1,8 +1,7 @@
 //! What the nodes of the current round are called, as the events have left them.
 
-use std::collections::BTreeMap;
-
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 
 use super::{Act, Move, Party, Verb};
 use crate::alloc::round::NodeId;
@@ -14,7 +13,7 @@ use crate::target::{Machine, Reg};
 /// A different name for each node: that of its first member, with `@n` for a temporary of
 /// instruction `n`, and primes where that is not enough.
 pub fn node_names<'a>(nodes: &[Vec<Member>], name_of: impl Fn(Var) -> &'a str) -> Vec<String> {
-    let mut uses: BTreeMap<String, usize> = BTreeMap::new();
+    let mut uses: FxHashMap<String, usize> = FxHashMap::default();
     let name = |members: &Vec<Member>| {
         let member = members.iter().find(|member| member.var.is_some()).unwrap_or(&members[0]);
         let stem = member.var.map_or("_", &name_of);

@@ -1,8 +1,7 @@
 //! The `force-…` settings: an order, spill victims and colours that the user wants to see.
 
-use std::collections::BTreeMap;
-
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 
 use super::names::Names;
 use super::{Act, Decision, Occasion, Party};
@@ -23,7 +22,7 @@ pub struct Wishes {
     spills: Vec<String>,
     colors: Vec<(String, Reg)>,
     /// By key and name, what last stood in a wish's way. `None` once it has been granted.
-    obstacles: BTreeMap<(&'static str, String), Option<String>>,
+    obstacles: FxHashMap<(&'static str, String), Option<String>>,
 }
 
 fn refusal(key: &str, reason: String) -> Error {
@@ -61,7 +60,7 @@ impl Wishes {
             order: order.map(|name| known(ORDER, name)).collect::<Result<_>>()?,
             spills: spills.map(|name| known(SPILL, name)).collect::<Result<_>>()?,
             colors: colors.map(color).collect::<Result<_>>()?,
-            obstacles: BTreeMap::new(),
+            obstacles: FxHashMap::default(),
         })
     }
 

@@ -16,6 +16,7 @@ use super::graph::{Colors, Graph, choose_color};
 use super::round::{NodeId, Round, Seat};
 use super::{Cause, Event, Outcome, Trace};
 use crate::error::Result;
+use crate::order::Order;
 use crate::settings::{Options, Pick, Simplify};
 use crate::target::{Class, Reg};
 
@@ -125,7 +126,7 @@ impl Coloring<'_> {
     /// The colours that would remove a copy which was not coalesced, the heaviest first.
     fn wishes(&mut self, node: NodeId) -> Vec<Reg> {
         let mut moves = self.moves_of[node as usize].clone();
-        moves.sort_unstable();
+        moves.order();
         let wish = |index: u32| match self.ends_of(index) {
             [Seat::Node(own, offset), other] | [other, Seat::Node(own, offset)] if own == node => {
                 other.register(&self.bases)?.0.checked_sub(offset.into()).map(Reg)

@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::{Flow, Interference, Intervals, Regions};
 use crate::ir::{Function, Inst, Op, Operand, Reason, Var};
+use crate::order::Order;
 use crate::passes::uniform::diverges;
 use crate::settings::Options;
 use crate::target::{Class, Machine, Reg};
@@ -197,7 +198,7 @@ impl<'a> Demands<'a> {
         for file in 0..machine.budgets.len() {
             let mut order: SmallVec<[usize; 4]> =
                 (0..runs.len()).filter(|&run| machine.file_of(runs[run].class) == file).collect();
-            order.sort_by_key(|&run| {
+            order.order_by(|&run| {
                 (std::cmp::Reverse(runs[run].width), machine.registers(runs[run].class).len())
             });
             if !(search.has_room(file, &order) && search.extend(&order)) {

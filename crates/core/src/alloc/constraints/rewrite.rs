@@ -12,6 +12,7 @@ use super::demands::Run;
 use super::{Decisions, Demands, Rewritten, Temporary};
 use crate::alloc::slots::Memory;
 use crate::ir::{Function, Inst, Op, Operand, Reason, Var, VarInfo};
+use crate::order::Order;
 use crate::settings::Naming;
 use crate::target::{Class, Reg};
 
@@ -76,19 +77,13 @@ impl Rewriter<'_> {
     }
 
     fn group_vectors(&mut self) {
-        let mut vectors = std::collections::BTreeMap::<u32, [Option<Var>; 4]>::new();
-        for (var, info) in self
-            .demands
-            .function
-            .vars
-            .iter()
-            .filter(|&(var, info)| !self.decisions.spilled[var] && !info.uniform)
-        {
-            if let Some((vector, component)) = info.vector {
-                vectors.entry(vector).or_default()[usize::from(component)] = Some(var);
-            }
-        }
-        for components in vectors.into_values() {
+        let is_kept = |(var, info): &(Var, &VarInfo)| !self.decisions.spilled[*var] && !info.uniform;
+        let kept = self.demands.function.vars.iter().filter(is_kept);
+        let mut parts: Vec<_> = kept.filter_map(|(var, info)| Some((info.vector?, var))).collect();
+        parts.order_by_number(|&((vector, _), _)| vector);
+        for vector in parts.chunk_by(|a, b| a.0.0 == b.0.0) {
+            let mut components = [None; 4];
+            vector.iter().for_each(|&((_, component), var)| components[usize::from(component)] = Some(var));
             let filler = Temporary { holds: None, inst: None };
             let members =
                 components.map(|var| var.unwrap_or_else(|| self.temporary(filler, Class::MAIN, None)));

@@ -1,8 +1,7 @@
 //! Saves and restores the callee-saved registers that a function overwrites.
 
-use std::collections::BTreeMap;
-
 use crate::ir::{Function, Inst, Op, Operand, Reason};
+use crate::order::SortedSet;
 use crate::target::Machine;
 
 pub fn insert(code: &mut Function, machine: &Machine) {
@@ -11,8 +10,9 @@ pub fn insert(code: &mut Function, machine: &Machine) {
     }
     let written =
         code.body.iter().flat_map(Inst::def_vars).filter_map(|var| Some((code.vars[var].register?, var)));
-    let saved: BTreeMap<_, _> = written.filter(|&(reg, _)| !machine.is_clobbered_by_calls(reg)).collect();
-    let homes: Vec<_> = saved.into_values().zip((code.slot_count()..).map(Operand::Slot)).collect();
+    let saved: SortedSet<_> = written.filter(|&(reg, _)| !machine.is_clobbered_by_calls(reg)).collect();
+    let homes: Vec<_> =
+        saved.iter().map(|saved| saved.1).zip((code.slot_count()..).map(Operand::Slot)).collect();
     for inst in std::mem::take(&mut code.body) {
         let saves = homes.iter().map(|&(var, slot)| inst.companion_mov(slot, var, Reason::CalleeSave));
         let restores = homes.iter().map(|&(var, slot)| inst.companion_mov(var, slot, Reason::CalleeSave));

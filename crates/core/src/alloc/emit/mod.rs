@@ -3,9 +3,8 @@
 mod callee_saves;
 mod reloads;
 
-use std::collections::BTreeMap;
-
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Location;
@@ -65,7 +64,7 @@ struct Writer {
     code: Function,
     var_of: Vec<Option<Var>>,
     constants: SecondaryMap<Var, Option<Operand>>,
-    loads: BTreeMap<Var, Inst>,
+    loads: FxHashMap<Var, Inst>,
 }
 
 impl Writer {

@@ -20,6 +20,7 @@ use super::bookings::{Bookings, Fixed};
 use super::round::{NodeId, Round, Seat, hinted};
 use super::{Cause, Event, Location, Outcome, Piece, Pieces, Trace};
 use crate::analysis::{Lists, Position, Range};
+use crate::order::Order;
 use crate::target::Reg;
 
 /// Stands for a variable's memory until slots are handed out.
@@ -41,7 +42,7 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
     let mut bases = vec![None; round.nodes.len()];
     if !rigid.is_empty() {
         let mut bookings = Bookings::new(round);
-        rigid.sort_by_key(|&node| bookings.interval(node).start);
+        rigid.order_by_number(|&node| bookings.interval(node).start);
         for &node in &rigid {
             let wishes: SmallVec<[Reg; 2]> = hinted(partners.get(node), &bookings.bases).collect();
             bookings.place_anywhere(node, &wishes, trace);

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::alloc::round::NodeId;
+use crate::order::Order;
 use crate::target::Reg;
 
 /// The part of a variable's life from one position up to another.
@@ -24,8 +25,9 @@ pub struct Unhandled {
 }
 
 impl Unhandled {
+    /// `whole` is in the order of its nodes.
     pub fn new(mut whole: Vec<Interval>) -> Self {
-        whole.sort();
+        whole.order_by_number(|interval| interval.from);
         whole.reverse();
         Unhandled { whole, split_off: BinaryHeap::new() }
     }

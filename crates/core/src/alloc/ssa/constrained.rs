@@ -12,6 +12,7 @@ use crate::alloc::Location;
 use crate::alloc::constraints::{Demands, Run, Runs};
 use crate::alloc::plan::{Phase, Point, Transfer};
 use crate::ir::{Inst, Op, Reason};
+use crate::order::Order;
 use crate::target::{Class, Reg};
 
 /// The registers that one instruction has claimed.
@@ -211,7 +212,7 @@ impl Scan<'_> {
                 .get(self.var_at(at, run.operands[0].0) as usize)
                 .is_some_and(|place| place.current.is_some())
         };
-        order.sort_by_key(|&run| {
+        order.order_by(|&run| {
             (
                 std::cmp::Reverse(runs[run].width),
                 !runs[run].reads,
@@ -314,7 +315,7 @@ impl Scan<'_> {
         };
         let mut displaced: SmallVec<[Resident; 8]> =
             self.registers.all_residents().filter(is_displaced).collect();
-        displaced.sort_by_cached_key(|resident| self.remoteness(resident.reg, at + 1));
+        displaced.order_by(|resident| self.remoteness(resident.reg, at + 1));
         let remoteness: SmallVec<[u64; 8]> =
             displaced.iter().map(|resident| self.remoteness(resident.reg, at + 1)).collect();
         displaced.iter().for_each(|resident| self.release(resident.var));

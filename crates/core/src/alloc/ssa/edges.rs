@@ -9,6 +9,7 @@ use crate::alloc::Location;
 use crate::alloc::plan::{Phase, Plan, Point, Transfer};
 use crate::alloc::slots::pack;
 use crate::ir::{Reason, Var};
+use crate::order::Order;
 
 impl Scan<'_> {
     pub fn finish(mut self) -> (Plan, Log) {
@@ -122,7 +123,7 @@ impl Scan<'_> {
                 transfers.push(Scan::transfer(after.var, from, Location::Register(after.reg)));
             }
         });
-        transfers[stores..].sort_by_key(|transfer| !matches!(transfer.from, Location::Register(_)));
+        transfers[stores..].order_by(|transfer| !matches!(transfer.from, Location::Register(_)));
     }
 
     /// Replaces variables' numbers with slots that are used again when their variables have ended.

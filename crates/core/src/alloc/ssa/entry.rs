@@ -12,6 +12,7 @@ use super::scan::{Return, Scan};
 use crate::alloc::plan::{Phase, Point};
 use crate::analysis::Loop;
 use crate::ir::Reason;
+use crate::order::Order;
 use crate::target::Class;
 
 impl Scan<'_> {
@@ -117,7 +118,7 @@ impl Scan<'_> {
             partial.extend((!stays).then_some((resident, count)));
             stays
         });
-        partial.sort_by_key(|(resident, _)| resident.var);
+        partial.order_by(|(resident, _)| resident.var);
         for same in partial.chunk_by(|a, b| a.0.var == b.0.var) {
             let (mut resident, count) = (same[0].0, same.iter().map(|held| held.1).sum::<u32>());
             if 2 * count >= all && self.is_worth_a_try(resident) {
@@ -196,7 +197,7 @@ impl Scan<'_> {
             self.registers.all_residents().filter(is_idle).map(|resident| resident.var).collect();
         let kept = (room.unwrap_or(0) as usize).min(budget - named - used.len()).min(idle.len());
         if kept < idle.len() {
-            idle.sort_by_key(|&var| {
+            idle.order_by(|&var| {
                 (
                     self.in_memory(var) == crate::alloc::Location::Constant,
                     distances.first_read(var, inner.insts.end),

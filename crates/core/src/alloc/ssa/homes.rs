@@ -9,6 +9,7 @@ use crate::alloc::slots::pack;
 use crate::alloc::{Allocation, Cause, Location, Piece, Spill};
 use crate::analysis::{Intervals, Position};
 use crate::ir::Var;
+use crate::order::Order;
 use crate::target::{Machine, Reg};
 
 /// The registers of the uniform file that are left for reloads: the most that an operation reads.
@@ -58,7 +59,7 @@ pub fn describe(demands: &Demands, plan: &Plan, mut log: Log) -> Allocation {
             pieces.push(Piece { from: Position::read(at), location });
         }
     };
-    log.changes.sort_by_key(|change| change.0);
+    log.changes.order_by_number(|change| change.0);
     let (mut changes, mut locations) = (log.changes.iter().peekable(), plan.locations.iter());
     let mut entering = vec![None; function.vars.len()];
     for (index, block) in flow.cfg.blocks.iter().enumerate() {

@@ -12,6 +12,7 @@ use crate::alloc::slots::{constants, fixed_loads};
 use crate::alloc::{Cause, Event, Location, Trace};
 use crate::analysis::Position;
 use crate::ir::{Reason, Unit, Var};
+use crate::order::Order;
 use crate::settings::Options;
 use crate::target::{Class, Dependency, Machine, Reg};
 
@@ -342,7 +343,7 @@ impl<'a> Scan<'a> {
         let mut inputs: smallvec::SmallVec<[usize; 32]> = code.defs(at).collect();
         if self.is_crowded || self.demands.is_some_and(Demands::names_registers) {
             let var = |operand: usize| code.operands[operand].var;
-            inputs.sort_by_key(|&operand| {
+            inputs.order_by(|&operand| {
                 (!self.places[var(operand) as usize].is_named, self.distances().first_read(var(operand), 0))
             });
         }

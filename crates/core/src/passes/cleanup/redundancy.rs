@@ -8,6 +8,7 @@ use super::{Analyses, is_ordinary};
 use crate::analysis::{Cfg, Dominators, Ssa, Value};
 use crate::error::Result;
 use crate::ir::{Function, Meaning, Op, Operand, Var};
+use crate::order::Order;
 
 /// Uniforms are loaded where they are used, so two loads merge only this near, within a block.
 const UNIFORM_REACH: usize = 16;
@@ -104,7 +105,7 @@ pub fn merge_subexpressions(function: &mut Function, analyses: &mut Analyses) ->
         };
         let mut numbers: SmallVec<_> = args.iter().zip(&inst.args).map(number).collect();
         if opcode.is_commutative() {
-            numbers[..2].sort_unstable();
+            numbers[..2].order();
         }
         let entry = seen.entry((inst.op, numbers)).or_insert((result, holders.block, at));
         let (earlier, block, place) = *entry;

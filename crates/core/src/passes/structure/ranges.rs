@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::ir::{Cond, Inst, Op, Opcode, Operand, Test, Var};
+use crate::order::Order;
 
 /// The least and the greatest value, as signed integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,7 +114,7 @@ impl Known {
     pub fn changes_since(&self, mark: usize) -> Changes {
         let mut changes: Changes =
             self.trail[mark..].iter().map(|&(var, _)| (var, self.ranges[var])).collect();
-        changes.sort_unstable_by_key(|change| change.0);
+        changes.order_by(|change| change.0);
         changes.dedup();
         changes
     }

@@ -3,6 +3,7 @@
 use super::{Phrase, Writer};
 use crate::error::counted;
 use crate::ir::{Note, Reason};
+use crate::order::Order;
 use crate::report::subject::{positions, sorted};
 use crate::report::{Cause, Subject, Wait, WaitKind};
 use crate::target::Dependency;
@@ -77,7 +78,7 @@ impl Writer<'_> {
             .iter()
             .filter_map(|operand| Some((operand.written, operand.register?, operand.value?)))
             .collect();
-        held.sort_by_key(|&(written, ..)| written);
+        held.order_by(|&(written, ..)| written);
         held.dedup();
         for group in held.chunk_by(|a, b| a.0 == b.0) {
             self.say(if group[0].0 { " It writes " } else { " It reads " });

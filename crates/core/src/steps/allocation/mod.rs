@@ -4,7 +4,6 @@ mod replay;
 mod show;
 mod tell;
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
@@ -17,6 +16,7 @@ use crate::alloc::{Event, Member, Question, RoundRecord, Verb, node_names};
 use crate::analysis::{Block, Intervals, Position, Range};
 use crate::error::{Result, counted};
 use crate::ir::{Function, Inst, Var};
+use crate::order::SortedSet;
 use crate::report::{Report, Scene};
 use crate::settings::Allocator;
 use crate::target::{Class, Reg};
@@ -72,7 +72,7 @@ impl Player {
                 _ => {}
             }
         }
-        let mut registers = BTreeSet::new();
+        let mut registers = Vec::new();
         for (index, round) in rounds.iter().enumerate() {
             let end = rounds.get(index + 1).map_or(compilation.events.len(), |next| next.opened_by);
             script.open(format!("Round {}{}", round.number, of_function(compilation, round.function)));
@@ -95,7 +95,7 @@ impl Player {
         }
         script.open("Result".to_owned());
         script.sentences.push(result(compilation));
-        Ok(Player { rounds, steps, registers: registers.into_iter().collect() })
+        Ok(Player { rounds, steps, registers: SortedSet::from_iter(registers).into_vec() })
     }
 
     pub fn before_event(&self, event: usize) -> usize {

@@ -4,6 +4,7 @@ use super::replay::{Replay, UNDECIDED};
 use crate::alloc::{Degree, Event};
 use crate::analysis::Position;
 use crate::ir::Var;
+use crate::order::Order;
 use crate::report::{Report, Subject, ValueIds};
 use crate::settings::Allocator;
 use crate::steps::words::{figure, register};
@@ -156,7 +157,7 @@ impl View<'_> {
             }
             _ => replay.held.clone(),
         };
-        held.sort_by_key(|&(node, _)| replay.interval(node).end);
+        held.order_by(|&(node, _)| replay.interval(node).end);
         let is_in_hole = |&(node, _): &(u32, Reg)| {
             replay.allocator() == Allocator::Split
                 && position < replay.interval(node).end

@@ -4,6 +4,7 @@ use super::replay::Replay;
 use crate::alloc::{Cause, CoalesceTest, Event};
 use crate::analysis::Position;
 use crate::error::counted;
+use crate::order::Order as _;
 use crate::settings::{Allocator, Order};
 use crate::steps::words::{figure, list, of_function, register};
 use crate::target::Reg;
@@ -165,7 +166,7 @@ impl Replay<'_> {
     fn taken(&self, node: u32) -> String {
         let neighbours = self.vars(node).into_iter().flat_map(|(var, _)| &self.round.neighbours[var]);
         let mut taken: Vec<Reg> = neighbours.filter_map(|&other| self.register_at(other, 0)).collect();
-        taken.sort_unstable();
+        taken.order();
         taken.dedup();
         match taken.is_empty() {
             true => "no neighbour has a colour".to_owned(),

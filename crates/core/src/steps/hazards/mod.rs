@@ -2,13 +2,14 @@
 
 mod tell;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::words::register;
 use super::{Beside, Item, Moment, Script};
 use crate::Compilation;
 use crate::hazard::{Awaited, Cure, Event, EventKind, Outstanding};
 use crate::ir::{Mark, Reason};
+use crate::order::{Order, SortedSet};
 use crate::report::{Cause, Pending, Report, Subject, Wait, WaitKind};
 use crate::target::{Reg, Remedy};
 use crate::text::mark_text;
@@ -139,8 +140,8 @@ impl Player {
 fn late_registers(compilation: &Compilation, pending: &[Outstanding], results: bool) -> Vec<String> {
     let hazards = &compilation.machine.target.hazards;
     let of_kind = pending.iter().filter(|late| hazards[usize::from(late.hazard)].guards_results() == results);
-    let registers: BTreeSet<Reg> = of_kind.filter_map(|late| late.register).collect();
-    registers.into_iter().map(|reg| register(compilation, reg)).collect()
+    let registers: SortedSet<Reg> = of_kind.filter_map(|late| late.register).collect();
+    registers.iter().map(|&reg| register(compilation, reg)).collect()
 }
 
 /// Relates one function's instructions and registers to the final report.
@@ -254,7 +255,7 @@ fn keep_only(report: &mut Report, found: Vec<Wait>) -> Vec<usize> {
         }
     });
     waits.extend(found.into_iter().zip(is_met).filter(|(_, is_met)| !is_met).map(|(need, _)| need));
-    waits.sort_by_key(|wait| wait.line);
+    waits.order_by(|wait| wait.line);
 
     let has_mark = |line: usize| waits.binary_search_by_key(&line, |wait| wait.line).is_ok();
     let stays: Vec<bool> = (0..code.len()).map(|line| !is_added(line) || has_mark(line)).collect();

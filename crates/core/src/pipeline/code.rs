@@ -1,0 +1,139 @@
+//! The three ways to final code: allocate the source, take it as machine code, or read pasted code.
+//! Each ends with the checker.
+
+use super::Request;
+use crate::alloc::{self, Allocation, Chooser, Event, Question, Trace};
+use crate::analysis::Flow;
+use crate::check::{Findings, check};
+use crate::error::Result;
+use crate::ir::Program;
+use crate::passes::jumps;
+use crate::settings::{Config, Scope};
+use crate::target::Machine;
+use crate::{budget, hazard, limits, pasted, steps};
+
+/// What goes into the back end.
+pub struct Job<'a> {
+    pub input: &'a Program,
+    pub flows: &'a [Flow],
+    pub machine: &'a Machine,
+    pub config: &'a Config,
+    pub request: &'a Request<'a>,
+}
+
+/// What comes out of it. The fields are those of [`crate::Compilation`].
+pub struct Code<'a> {
+    pub program: Program,
+    pub machine: Machine,
+    /// The text, if that is judged just as it was given.
+    pub as_written: Option<&'a str>,
+    pub allocations: Vec<Allocation>,
+    pub events: Vec<Event>,
+    pub question: Option<Question>,
+    pub waits: Vec<Vec<hazard::Inserted>>,
+    pub hazard_events: Vec<Vec<hazard::Event>>,
+    pub findings: Findings,
+}
+
+impl<'a> Job<'a> {
+    pub fn allocate(&self) -> Result<Code<'a>> {
+        let Job { input, flows, config, request, .. } = *self;
+        let machine = budget::meet_least(input, flows, self.machine.clone(), config)?;
+        let mut trace = match Chooser::new(input, &machine, &config.options, request.ask)? {
+            Some(chooser) => Trace::choosing(chooser),
+            None if request.trace || request.ask => Trace::recording(),
+            None => Trace::default(),
+        };
+        let (program, allocations) = self.allocate_functions(&machine, &mut trace)?;
+        let mut code = Code {
+            question: trace.finish_choosing(&allocations)?,
+            events: trace.events.unwrap_or_default(),
+            allocations,
+            ..self.unchecked(program, machine)
+        };
+        self.insert_waits(&mut code);
+        code.program.functions.iter_mut().for_each(|function| hazard::add_notes(function, &config.target));
+        code.findings = check(input, &code.program, &code.machine, config.options.memory_operands);
+        Ok(code)
+    }
+
+    /// Machine code only gets its waits, and is checked against itself.
+    pub fn take_machine_code(&self, source: &'a str) -> Result<Code<'a>> {
+        let Job { input, machine, config, .. } = *self;
+        budget::require_named_registers_fit(input, machine, config)?;
+        let mut code = self.unchecked(input.clone(), machine.clone());
+        code.as_written = (config.options.scope == Scope::Written).then_some(source);
+        self.insert_waits(&mut code);
+        code.findings = check(&code.program, &code.program, machine, config.options.memory_operands);
+        Ok(code)
+    }
+
+    pub fn read_pasted(&self, text: &'a str) -> Result<Code<'a>> {
+        limits::check_size(text)?;
+        let is_assignment = pasted::is_assignment(text, self.input);
+        let code = if is_assignment { self.read_assignment(text) } else { self.read_code(text) };
+        code.map_err(|error| error.in_allocated_code(text))
+    }
+
+    fn read_code(&self, text: &'a str) -> Result<Code<'a>> {
+        let Job { input, config, .. } = *self;
+        let (mut program, machine) = pasted::read_code(text, input, config)?;
+        let findings = check(input, &program, &machine, config.options.memory_operands);
+        let allocations = pasted::describe(input, &mut program, &findings.matches);
+        Ok(Code { as_written: Some(text), allocations, findings, ..self.unchecked(program, machine) })
+    }
+
+    /// An assignment says nothing of waits, so they are inserted. What it spills is used in place.
+    fn read_assignment(&self, text: &str) -> Result<Code<'a>> {
+        let Job { input, flows, machine, config, .. } = *self;
+        let assigned = pasted::assign(text, input, flows, machine, config)?;
+        let mut code = self.unchecked(assigned.code, machine.clone());
+        code.allocations = vec![assigned.allocation];
+        code.waits =
+            code.program.functions.iter_mut().map(|function| hazard::insert(function, config)).collect();
+        code.findings = check(input, &code.program, machine, true);
+        code.findings.faults.splice(..0, assigned.flaws);
+        Ok(code)
+    }
+
+    fn unchecked(&self, program: Program, machine: Machine) -> Code<'a> {
+        Code {
+            allocations: vec![Allocation::default(); self.input.functions.len()],
+            waits: vec![Vec::new(); program.functions.len()],
+            program,
+            machine,
+            as_written: None,
+            events: Vec::new(),
+            question: None,
+            hazard_events: Vec::new(),
+            findings: Findings::default(),
+        }
+    }
+
+    fn allocate_functions(&self, machine: &Machine, trace: &mut Trace) -> Result<(Program, Vec<Allocation>)> {
+        let (mut code, mut allocations) = (self.input.with_functions(Vec::new()), Vec::new());
+        code.registers = self.input.registers_in_budget(machine);
+        for (index, (function, flow)) in self.input.functions.iter().zip(self.flows).enumerate() {
+            trace.emit(|| Event::Function(index));
+            let (mut allocated, allocation) =
+                alloc::allocate(function, flow, machine, &self.config.options, trace)?;
+            for var in allocated.vars.values_mut() {
+                var.name =
+                    var.register.map(|reg| code.register_name(reg, &machine.target)).unwrap_or_default();
+            }
+            jumps::resolve(&mut allocated);
+            code.functions.push(allocated);
+            allocations.push(allocation);
+        }
+        Ok((code, allocations))
+    }
+
+    fn insert_waits(&self, code: &mut Code) {
+        let is_stepped = self.request.trace && steps::check_size(self.input).is_ok();
+        for (function, waits) in code.program.functions.iter_mut().zip(&mut code.waits) {
+            let mut events = Vec::new();
+            *waits = hazard::insert_traced(function, self.config, is_stepped.then_some(&mut events));
+            code.hazard_events.push(events);
+        }
+    }
+}
