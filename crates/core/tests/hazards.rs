@@ -326,7 +326,7 @@ fn on_straight_code_no_wait_can_be_removed_or_weakened() {
                 let mut mutant = done.code.clone();
                 mutant.functions[0].body[at].marks.splice(index..=index, weaker);
                 assert!(
-                    !check(&done.input, &mutant, &done.machine, false).is_empty(),
+                    !check(&done.input, &mutant, &done.machine, false).faults.is_empty(),
                     "seed {seed}, line {}\n{}",
                     done.code_lines[0][at],
                     findings(&done)
