@@ -5,10 +5,11 @@
 
 use regscope_core::report::{Operand, Related, Report, Subject};
 use regscope_core::steps::Moment;
-use wasm_bindgen::JsCast;
+
 use web_sys::Element;
 use yew::prelude::*;
 
+use crate::events::closest;
 use crate::hooks::use_listener;
 use crate::shared::Shared;
 
@@ -87,10 +88,6 @@ pub type Lines = fn(&Related) -> &[usize];
 
 pub fn tag(subject: Subject) -> String {
     serde_json::to_string(&subject).expect("a subject is plain data")
-}
-
-fn closest(event: &Event, selector: &str) -> Option<Element> {
-    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
 }
 
 fn tagged(element: Element) -> Option<Subject> {

@@ -5,7 +5,9 @@
 mod app;
 mod chrome;
 mod compare;
+mod crash;
 mod debugger;
+mod events;
 mod examples;
 mod exercise;
 mod export;
@@ -25,3 +27,4 @@ mod steps;
 pub mod worker;
 
 pub use app::App;
+pub use crash::watch_the_page;

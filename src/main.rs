@@ -2,6 +2,7 @@
 
 fn main() {
     if web_sys::window().is_some() {
+        regscope::watch_the_page();
         yew::Renderer::<regscope::App>::new().render();
     } else {
         regscope::worker::serve();

@@ -1,7 +1,9 @@
 // The page's entry: offers the editor and the site's files to Rust, then starts the wasm module.
+import * as crash from "./crash";
 import { Editor } from "./editor/editor";
 import * as exporter from "./export/save";
 import { address, COMPILER, start } from "./glue";
+import { keepFocus } from "./keyboard";
 import { disassemble, startWorker } from "./workers";
 
 async function download(file: string): Promise<string> {
@@ -19,7 +21,9 @@ Object.assign(globalThis, {
   RegscopeEditor: Editor,
   regscopeSite: { disassemble, download, startWorker },
   regscopeExport: exporter,
+  regscopeCrash: crash,
 });
+keepFocus();
 
 const loading = document.getElementById("loading");
 try {

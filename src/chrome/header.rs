@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::OpenProps;
 use super::help::help;
 use super::library::{Drafts, examples};
 use super::open_file::OpenFile;
@@ -12,16 +13,10 @@ use crate::exercise::PractiseMenu;
 use crate::lazy::lazy;
 use crate::lesson::LessonMenu;
 use crate::room::present_button;
-use crate::state::{Action, Store, Work};
-
-#[derive(PartialEq, Properties)]
-pub struct Props {
-    pub store: Store,
-    pub open: Callback<Work>,
-}
+use crate::state::Action;
 
 #[component]
-pub fn Header(Props { store, open }: &Props) -> Html {
+pub fn Header(OpenProps { store, open }: &OpenProps) -> Html {
     html! {
         <header class="top">
             <h1>{"Regscope"}</h1>

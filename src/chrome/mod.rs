@@ -21,9 +21,16 @@ pub use share::copy;
 pub use status::Status;
 pub use widgets::{Popover, Select, Switch, menu_button, on_number};
 
-use crate::state::Store;
+use crate::state::{Store, Work};
 
 #[derive(PartialEq, Properties)]
 pub struct StoreProps {
     pub store: Store,
+}
+
+/// For a component that can also open another work, in a new history entry.
+#[derive(PartialEq, Properties)]
+pub struct OpenProps {
+    pub store: Store,
+    pub open: Callback<Work>,
 }

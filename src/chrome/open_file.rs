@@ -38,17 +38,9 @@ pub fn OpenFile(props: &Props) -> Html {
         let name = file.name();
         *reading.borrow_mut() = Some(read_as_bytes(&file, move |bytes| {
             yew::platform::spawn_local(async move {
-                match async { text_of(bytes.map_err(|error| error.to_string())?).await }.await {
-                    Ok(text) if is_saved_case(&text) => match Link::decode(&text) {
-                        Ok(link) => open.emit(Work { name, fragment: None, ..Work::from_link(link, "") }),
-                        Err(error) => refuse.emit(error.to_string()),
-                    },
-                    Ok(text) if is_lesson(&text) => {
-                        first_page(&text).map_or_else(|cause| refuse.emit(cause), |work| open.emit(work))
-                    }
-                    Ok(text) => open.emit(Work { own: true, ..Work::of_file(&name, &name, &text) }),
-                    Err(cause) => refuse.emit(cause),
-                }
+                let work =
+                    async { work_of(name, &text_of(bytes.map_err(|error| error.to_string())?).await?) };
+                work.await.map_or_else(|cause| refuse.emit(cause), |work| open.emit(work));
             });
         }));
     });
@@ -74,6 +66,17 @@ pub fn OpenFile(props: &Props) -> Html {
         input.set_value("");
     };
     html! { <label class="file">{"Open file"}<input type="file" {onchange} /></label> }
+}
+
+fn work_of(name: String, text: &str) -> Result<Work, String> {
+    if is_saved_case(text) {
+        let link = Link::decode(text).map_err(|error| error.to_string())?;
+        Ok(Work { name, fragment: None, ..Work::from_link(link, "") })
+    } else if is_lesson(text) {
+        first_page(text)
+    } else {
+        Ok(Work { own: true, ..Work::of_file(&name, &name, text) })
+    }
 }
 
 /// A file's text, or its disassembly if it is a SPIR-V module. Every module holds a zero byte.

@@ -2,11 +2,11 @@
 
 use regscope_core::settings::{Choice, OPTIONS, OptionInfo, PRESETS, Preset};
 use regscope_core::{Config, Settings};
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::StoreProps;
 use super::widgets::{Select, Switch, on_number};
+use crate::events::text_of;
 use crate::prose::prose;
 use crate::state::Store;
 
@@ -105,7 +105,7 @@ fn row(store: &Store, option: &'static OptionInfo, current: &Settings) -> Html {
                 <input
                     {id} class="list" placeholder="none" spellcheck="false" autocapitalize="off"
                     value={if value == "none" { String::new() } else { value }}
-                    onchange={set.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().value())}
+                    onchange={set.reform(text_of)}
                 />
             } else if choices.is_empty() {
                 <input {id} type="number" min="0" {value} oninput={on_number(set)} />

@@ -1,11 +1,12 @@
 //! Makes the link, puts it in the address bar and copies it; also as a QR code or an embed.
 
 use regscope_core::link::{LinkError, SAFE_LENGTH};
-use web_sys::{HtmlInputElement, HtmlTextAreaElement};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::StoreProps;
 use super::open_file::CASE_EXTENSION;
+use crate::events::text_of;
 use crate::export::save_text;
 use crate::keep::{address, embed_address, full_address};
 use crate::room::QrButton;
@@ -40,11 +41,11 @@ pub fn Share(StoreProps { store }: &StoreProps) -> Html {
         }
     });
     let on_title = store.callback(|event: InputEvent| {
-        let title = event.target_unchecked_into::<HtmlInputElement>().value();
+        let title = text_of(event);
         Action::Annotate(Box::new(|work| work.title = title))
     });
     let on_note = store.callback(|event: InputEvent| {
-        let note = event.target_unchecked_into::<HtmlTextAreaElement>().value();
+        let note = text_of(event);
         Action::Annotate(Box::new(|work| work.note = note))
     });
     let copy_button = |label: &'static str, text: &String| {

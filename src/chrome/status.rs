@@ -4,14 +4,15 @@ use regscope_core::error::counted;
 use regscope_core::report::{Figure, Gain, Problem, Report, Subject};
 use yew::prelude::*;
 
-use super::header::Props;
+use super::OpenProps;
+use crate::crash::failure;
 use crate::focus::tag;
 use crate::icon::Icon;
-use crate::prose::prose;
+
 use crate::state::{Action, Store};
 
 #[component]
-pub fn Status(Props { store, open }: &Props) -> Html {
+pub fn Status(OpenProps { store, open }: &OpenProps) -> Html {
     let reduce = crate::reduce::use_reduce(store, open);
     let table = store.work.view.allocator_table;
     html! {
@@ -55,7 +56,7 @@ fn verdict(store: &Store) -> Html {
         (Some(error), _) => {
             html! {
                 <span class="verdict refused">
-                    {Icon::Warning.html()}<span>{prose(&format!("Refused: {error}"))}</span>
+                    {Icon::Warning.html()}<span>{failure(error)}</span>
                 </span>
             }
         }

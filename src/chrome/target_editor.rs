@@ -1,10 +1,10 @@
 //! Edits the target's JSON. The text itself becomes the `target` setting, so links carry it.
 
 use regscope_core::target::{BUILT_IN, Target};
-use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::StoreProps;
+use crate::events::text_of;
 use crate::icon::Icon;
 use crate::prose::prose;
 
@@ -15,9 +15,7 @@ pub fn TargetEditor(StoreProps { store }: &StoreProps) -> Html {
     let built_in = BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(setting));
     let text = built_in.map_or(setting, |(_, json)| json).to_owned();
     let error = use_memo(text.clone(), |text| Target::from_json(text).err());
-    let oninput = store
-        .setter("target")
-        .reform(|event: InputEvent| event.target_unchecked_into::<HtmlTextAreaElement>().value());
+    let oninput = store.setter("target").reform(text_of);
     html! {
         <>
             <h2>{"Edit the target"}</h2>

@@ -1,8 +1,9 @@
 //! Small controls that several parts of the page use.
 
-use web_sys::{HtmlElement, HtmlInputElement, HtmlSelectElement};
+use web_sys::{HtmlElement, HtmlSelectElement};
 use yew::prelude::*;
 
+use crate::events::text_of;
 use crate::icon::Icon;
 
 #[derive(PartialEq, Properties)]
@@ -40,7 +41,7 @@ pub fn menu_button(id: &'static str, label: &'static str) -> Html {
 /// Passes on what a field holds whenever that is a whole number.
 pub fn on_number(set: Callback<String>) -> Callback<InputEvent> {
     Callback::from(move |event: InputEvent| {
-        if let Ok(number) = event.target_unchecked_into::<HtmlInputElement>().value().parse::<u32>() {
+        if let Ok(number) = text_of(event).parse::<u32>() {
             set.emit(number.to_string());
         }
     })
@@ -65,8 +66,7 @@ pub fn Select(props: &SelectProps) -> Html {
         let (node, value) = (node.clone(), props.value.clone());
         move || node.cast::<HtmlSelectElement>().expect("the node is mounted").set_value(&value)
     });
-    let onchange =
-        props.onchange.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
+    let onchange = props.onchange.reform(text_of);
     html! {
         <select id={&props.id} ref={node} title={&props.title} {onchange}>
             for (value, label) in &props.choices {

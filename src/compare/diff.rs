@@ -10,7 +10,7 @@ use crate::chrome::StoreProps;
 use crate::focus::use_focus;
 use crate::hooks::use_viewport;
 use crate::panes::code_text::code_text;
-use crate::panes::passes::{Shown, changes};
+use crate::panes::listing::{changes, listing};
 use crate::panes::{ROW, unanswered};
 use crate::prose::prose;
 use crate::shared::Shared;
@@ -143,20 +143,10 @@ fn Listing(ListingProps { answer, whole }: &ListingProps) -> Html {
             </div>
         }
     };
-    let row = |shown: &Shown| match *shown {
-        Shown::Line(at) => html! { <div class="pair">{half(rows[at], 0)}{half(rows[at], 1)}</div> },
-        Shown::Unchanged(count) => {
-            html! { <div class="line elided">{counted(count, "unchanged line")}</div> }
-        }
-    };
-    let digits = rows.len().to_string().len();
+    let pair = |at: usize| html! { <div class="pair">{half(rows[at], 0)}{half(rows[at], 1)}</div> };
     html! {
         <div class="scroller" ref={node} tabindex="0" role="group" aria-label="The code of A and of B">
-            <div class="code" ~style={format!("--rows: {}; --digits: {digits}", shown.len())}>
-                <div class="lines" ~style={format!("padding-top: {}px", in_view.start as f32 * ROW)}>
-                    {for shown[in_view.clone()].iter().map(row)}
-                </div>
-            </div>
+            {listing(shown.len(), rows.len().to_string().len(), in_view, &|at| shown[at].html(&pair))}
         </div>
     }
 }

@@ -97,7 +97,7 @@ pub fn Compare(StoreProps { store }: &StoreProps) -> Html {
     let comparing = store.work.view.compare.clone().unwrap_or_default();
     let onchange = setter(store, |comparing, chosen: usize| comparing.chart = chosen == 1);
     html! {
-        <section class="pane compare" aria-label="Compare">
+        <section class="pane compare" aria-label="Compare" data-then=".compare-button">
             <header>
                 <h2>{"Compare"}</h2>
                 <Switch labels={vec!["Code", "Budget chart"]} chosen={usize::from(comparing.chart)} {onchange} />

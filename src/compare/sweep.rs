@@ -9,7 +9,7 @@ use yew::prelude::*;
 use super::chart::{Chart, Metric};
 use super::{CompareTask, setter};
 use crate::chrome::{Select, StoreProps};
-use crate::prose::prose;
+use crate::crash::failure;
 use crate::worker::{Answer, Job, Task, use_worker};
 
 #[derive(Clone, Default, PartialEq)]
@@ -92,7 +92,7 @@ pub fn Sweep(StoreProps { store }: &StoreProps) -> Html {
                 }
                 <span class="hint">
                     {match &progress.refusal {
-                        Some(problem) => prose(&format!("Refused: {problem}")),
+                        Some(problem) => failure(problem),
                         None if is_busy => html! { {"Trying budgets…"} },
                         None => html! { {format!("The budget is {current}. Click a chart to set it.")} },
                     }}

@@ -7,6 +7,7 @@ use crate::hooks::use_viewport;
 use crate::icon::Icon;
 use crate::panes::ROW;
 use crate::panes::code_text::code_text;
+use crate::panes::listing::listing;
 use crate::panes::scrolling::use_scroll_to;
 use crate::shared::Shared;
 use crate::steps::Go;
@@ -78,11 +79,7 @@ pub fn Listing(Props { answer, onmove }: &Props) -> Html {
             class="scroller" ref={node} tabindex="0" role="group" {onkeydown}
             aria-label="The running code. Up and down pick a line, and Enter runs to it."
         >
-            <div class="code" ~style={format!("--rows: {}; --digits: {}", lines.len(), lines.len().to_string().len())}>
-                <div class="lines" ~style={format!("padding-top: {}px", rows.start as f32 * ROW)}>
-                    {for rows.clone().map(line)}
-                </div>
-            </div>
+            {listing(lines.len(), lines.len().to_string().len(), rows, &line)}
         </div>
     }
 }

@@ -3,11 +3,11 @@
 use regscope_core::debug::{Cell, Input, Notation, Position, Snapshot};
 use regscope_core::error::counted;
 use regscope_core::sim::LANES;
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::setter;
 use crate::chrome::Switch;
+use crate::events::text_of;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::Store;
@@ -86,7 +86,7 @@ fn field(store: &Store, position: &Position, input: &Input) -> Html {
         position.inputs.insert(name.clone(), text);
         position.inputs.retain(|_, text| !text.is_empty());
     });
-    let oninput = set.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
+    let oninput = set.reform(text_of);
     html! {
         <li class="given">
             <label>

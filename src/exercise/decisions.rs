@@ -8,10 +8,11 @@ use std::rc::Rc;
 use gloo::utils::document;
 use regscope_core::alloc::{Offer, Question, Verb};
 use regscope_core::report::Subject;
-use web_sys::Element;
+
 use yew::prelude::*;
 
 use super::{PartProps, Reply, Tone};
+use crate::events::is_in;
 use crate::focus::use_focus;
 use crate::hooks::use_listener;
 use crate::state::Store;
@@ -64,11 +65,7 @@ fn mentions(offer: &Offer, name: &str) -> bool {
 #[hook]
 fn use_graph_picks(store: &Store) -> Rc<RefCell<Callback<Vec<String>>>> {
     let hearer = use_mut_ref(Callback::<Vec<String>>::noop);
-    let is_in_graph = |event: &Event| {
-        event
-            .target_dyn_into::<Element>()
-            .is_some_and(|target| matches!(target.closest(".graph .canvas"), Ok(Some(_))))
-    };
+    let is_in_graph = |event: &Event| is_in(event, ".graph .canvas");
     let focus = use_focus();
     let values = match focus.selection() {
         Some(Subject::Value(value)) => vec![value],

@@ -7,8 +7,9 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use super::Props;
+use crate::chrome::OpenProps;
 use crate::chrome::{Select, copy};
+use crate::events::text_of;
 use crate::keep::address;
 use crate::prose::prose;
 use crate::state::Work;
@@ -18,7 +19,7 @@ const KINDS: [&str; 3] = ["Colouring with a spill", "Colouring with coalescing",
 const SIZES: [&str; 3] = ["Small: straight code", "Medium: a loop", "Large: a branch in a loop"];
 
 #[component]
-pub fn PractiseMenu(Props { store, open }: &Props) -> Html {
+pub fn PractiseMenu(OpenProps { store, open }: &OpenProps) -> Html {
     html! {
         <>
             <NewExercise store={store.clone()} {open} />
@@ -40,8 +41,7 @@ fn number_field(
     empty: &'static str,
     set: Callback<Option<u32>>,
 ) -> Html {
-    let oninput = set
-        .reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value().parse().ok());
+    let oninput = set.reform(|event: InputEvent| text_of(event).parse().ok());
     let value = value.map(|value| value.to_string()).unwrap_or_default();
     html! { <label>{label}<input type="number" min="0" placeholder={empty} {value} {oninput} /></label> }
 }
@@ -57,7 +57,7 @@ fn start(label: &'static str, disabled: bool, onclick: Callback<MouseEvent>) -> 
 }
 
 #[component]
-fn NewExercise(Props { store, open }: &Props) -> Html {
+fn NewExercise(OpenProps { store, open }: &OpenProps) -> Html {
     let last = store.work.exercise.as_ref().and_then(|exercise| exercise.recipe);
     let chosen =
         use_state_eq(|| last.map_or((Kind::Spill, Size::Small, None), |last| (last.kind, last.size, None)));
@@ -91,7 +91,7 @@ fn NewExercise(Props { store, open }: &Props) -> Html {
 }
 
 #[component]
-fn ThisProgram(Props { store, open }: &Props) -> Html {
+fn ThisProgram(OpenProps { store, open }: &OpenProps) -> Html {
     let (options, values) = (&store.config.options, store.report.values.len());
     let draft = use_state_eq(|| Exercise::usual(options, values, 0));
     let (shows_link, copied) = (use_state_eq(|| false), use_state_eq(String::new));

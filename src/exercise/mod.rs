@@ -7,20 +7,16 @@ mod table;
 
 use regscope_core::exercise::{Answers, Cell, Part, Sheet};
 use regscope_core::settings::OPTIONS;
-use web_sys::{HtmlElement, HtmlInputElement};
+
 use yew::prelude::*;
 
 pub use menu::PractiseMenu;
 
+use crate::chrome::OpenProps;
+use crate::events::text_of;
 use crate::icon::Icon;
 use crate::prose::prose;
-use crate::state::{Action, Pane, Store, View, Work};
-
-#[derive(PartialEq, Properties)]
-pub struct Props {
-    pub store: Store,
-    pub open: Callback<Work>,
-}
+use crate::state::{Action, Pane, Store, View};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tone {
@@ -70,11 +66,10 @@ struct PartProps {
 }
 
 #[component]
-pub fn ExercisePanel(Props { store, open }: &Props) -> Html {
+pub fn ExercisePanel(OpenProps { store, open }: &OpenProps) -> Html {
     let (answers, part) = (&store.work.answers, store.open_part());
     let reply = use_state_eq(Reply::default);
     let earlier = use_mut_ref(Vec::<Answers>::new);
-    let node = use_node_ref();
 
     let onact = Callback::from({
         let (store, reply, earlier) = (store.clone(), reply.setter(), earlier.clone());
@@ -121,17 +116,6 @@ pub fn ExercisePanel(Props { store, open }: &Props) -> Html {
         let (arrange, has_graph) = (store.view_setter(turn_to), store.config.options.applies("interference"));
         move |&part| arrange.emit((part, has_graph))
     });
-    // A move takes its own button away, and the keyboard must not be left nowhere.
-    use_effect_with((part, store.report.clone(), (*reply).clone()), {
-        let (node, has_acted) = (node.clone(), *reply != Reply::default());
-        move |_| {
-            let is_lost = gloo::utils::document().active_element() == Some(gloo::utils::body().into());
-            if has_acted && is_lost {
-                focus_in(&node, ".first-stop");
-            }
-        }
-    });
-
     let props =
         |part| PartProps { store: store.clone(), part, reply: (*reply).clone(), onact, tools: tools.clone() };
     let body = match (&store.error, store.sheet(), part) {
@@ -144,11 +128,13 @@ pub fn ExercisePanel(Props { store, open }: &Props) -> Html {
     let recipe = store.work.exercise.as_ref().and_then(|exercise| exercise.recipe);
     let left = store.work.without_exercise();
     html! {
-        <section class="exercise" aria-label="Exercise" ref={node}>
+        <section class="exercise" aria-label="Exercise" data-then=".first-stop">
             <header>
                 <h2>{recipe.map_or("Exercise".to_owned(), |recipe| format!("Exercise {}", recipe.number))}</h2>
                 {for store.sheet().map(|sheet| progress(sheet, part))}
-                <button class="action" onclick={open.reform(move |_| left.clone())}>{"Leave"}</button>
+                <button class="action" data-then="[popovertarget=practise]" onclick={open.reform(move |_| left.clone())}>
+                    {"Leave"}
+                </button>
             </header>
             {for store.sheet().map(|sheet| terms(store, sheet))}
             {body}
@@ -172,12 +158,6 @@ fn refused(store: &Store, reason: String) -> Html {
             }
         </footer>
     }
-}
-
-fn focus_in(node: &NodeRef, selector: &str) {
-    use wasm_bindgen::JsCast;
-    let found = node.cast::<HtmlElement>().and_then(|node| node.query_selector(selector).ok()?);
-    let _ = found.map(|found| found.unchecked_into::<HtmlElement>().focus());
 }
 
 /// Gives the pane that a part needs the most room; on a phone, all of it.
@@ -233,7 +213,7 @@ fn terms(store: &Store, sheet: &Sheet) -> Html {
 fn hand_in(store: &Store) -> Html {
     let answers = store.work.answers.clone();
     let oninput = store.callback(move |event: InputEvent| {
-        let name = event.target_unchecked_into::<HtmlInputElement>().value();
+        let name = text_of(event);
         Action::Answer(Answers { name, ..answers.clone() })
     });
     html! {

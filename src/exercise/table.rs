@@ -2,18 +2,24 @@
 
 use regscope_core::error::counted;
 use regscope_core::exercise::{Cell, Part, Remark, Sheet, Table};
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
-use super::{PartProps, Reply, Tone, focus_in};
+use super::{PartProps, Reply, Tone};
 
 #[component]
 pub(super) fn Ticks(PartProps { store, part, reply, onact, tools }: &PartProps) -> Html {
-    let (node, cursor) = (use_node_ref(), use_state_eq(|| None::<Cell>));
+    let cursor = use_state_eq(|| None::<Cell>);
     let go_to = Callback::from({
-        let (node, cursor) = (node.clone(), cursor.setter());
+        let cursor = cursor.setter();
         move |[row, column]: Cell| {
             cursor.set(Some([row, column]));
-            focus_in(&node, &format!("[data-cell='{row} {column}']"));
+            if let Ok(Some(tick)) =
+                gloo::utils::document().query_selector(&format!("[data-cell='{row} {column}']"))
+            {
+                _ = tick.unchecked_into::<HtmlElement>().focus();
+            }
         }
     });
     use_effect_with(reply.clone(), {
@@ -99,7 +105,7 @@ pub(super) fn Ticks(PartProps { store, part, reply, onact, tools }: &PartProps) 
         <>
             <div class="work">
                 <p>{sheet.task(part)}</p>
-                <div role="group" aria-label={format!("{}. The arrow keys move, and Space ticks.", part.title())} ref={node} {onkeydown}>
+                <div role="group" aria-label={format!("{}. The arrow keys move, and Space ticks.", part.title())} {onkeydown}>
                     {lines}
                 </div>
                 if part == Part::Edges {

@@ -10,6 +10,7 @@ use gloo::utils::{document, window};
 use regscope_core::link::{Link, is_link};
 use yew::prelude::*;
 
+use crate::crash;
 use crate::examples::EXAMPLES;
 use crate::hooks::use_listener;
 use crate::state::{Action, Author, Found, Store, Work};
@@ -51,7 +52,7 @@ struct Keeper {
 
 impl Keeper {
     fn save_draft(&mut self) -> Option<Work> {
-        let work = self.unsaved.take().filter(|_| !is_embedded())?;
+        let work = self.unsaved.take().filter(|_| !is_embedded() && !crash::has_stopped())?;
         if work.own && self.writer.save(&work).is_err() && !std::mem::replace(&mut self.warned, true) {
             let warn = self.warn.clone();
             // Later, since rendering comes back to the keeper.
@@ -83,6 +84,7 @@ impl Keeper {
 /// Keeps the store's work, and returns the way to open another in a new history entry.
 #[hook]
 pub fn use_keeper(store: &Store) -> Callback<Work> {
+    crash::remember(&store.work);
     let keeper = use_mut_ref(|| Keeper {
         writer: Writer::new(&store.work),
         unsaved: None,

@@ -5,6 +5,7 @@ use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 
 use super::first_page;
+use crate::chrome::OpenProps;
 use crate::chrome::menu_item;
 use crate::state::{Action, Store, Work};
 
@@ -41,14 +42,8 @@ pub fn opener(
     })
 }
 
-#[derive(PartialEq, Properties)]
-pub struct Props {
-    pub store: Store,
-    pub open: Callback<Work>,
-}
-
 #[component]
-pub fn LessonMenu(Props { store, open }: &Props) -> Html {
+pub fn LessonMenu(OpenProps { store, open }: &OpenProps) -> Html {
     html! {
         <>
             for (index, lesson) in BUILT_IN.into_iter().enumerate() {

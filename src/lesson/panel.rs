@@ -39,7 +39,7 @@ pub fn LessonPanel(Props { store, open, reading }: &Props) -> Html {
     };
     html! {
         <aside class="pane lesson" aria-label="Lesson">
-            <header><h2>{title}</h2>{Icon::Cross.button("Close the lesson", close)}</header>
+            <header data-then="[popovertarget=lessons]"><h2>{title}</h2>{Icon::Cross.button("Close the lesson", close)}</header>
             {reading.as_ref().ok().and_then(contents)}
             <div class="scroller" tabindex="0" ref={text}>{body}</div>
             {footer}

@@ -6,16 +6,12 @@ use regscope_core::report::{Comparison, FORCING, Figure};
 use regscope_core::settings::{Allocator, Choice};
 use yew::prelude::*;
 
+use super::{Props, unanswered};
 use crate::export::markdown_button;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::{Action, CodeChange, Store};
 use crate::worker::{Answer, Task, use_answer};
-
-#[derive(PartialEq, Properties)]
-pub struct Props {
-    pub store: Store,
-}
 
 #[component]
 pub fn AllocatorTable(Props { store }: &Props) -> Html {
@@ -26,8 +22,7 @@ pub fn AllocatorTable(Props { store }: &Props) -> Html {
     let (answer, busy) = use_answer(job);
     let body = match answer.as_deref() {
         Some(Answer::Allocators(rows)) => table(store, rows),
-        Some(Answer::Refused(problem)) => html! { <p class="caption">{problem.to_string()}</p> },
-        _ => html! { <p class="caption">{"Running every allocator…"}</p> },
+        other => unanswered(other),
     };
     let has_table = matches!(answer.as_deref(), Some(Answer::Allocators(_)));
     let text = move || match answer.as_deref() {
@@ -35,7 +30,7 @@ pub fn AllocatorTable(Props { store }: &Props) -> Html {
         _ => String::new(),
     };
     html! {
-        <section class="pane allocators" aria-label="All allocators" aria-busy={busy.to_string()}>
+        <section class="pane allocators" aria-label="All allocators" data-then=".all-allocators" aria-busy={busy.to_string()}>
             <div class="scroller" tabindex="0">{body}</div>
             if has_table {
                 {markdown_button("allocators.md", text)}

@@ -39,7 +39,7 @@ pub fn Frame(props: &FrameProps) -> Html {
                     <h2>{title}</h2>
                     {props.tools.clone()}
                     <ExportMenu store={store.clone()} {pane} />
-                    <span class="pane-buttons">
+                    <span class="pane-buttons" data-then={format!("[aria-label='Show {title}']")}>
                         if shown.len() > 1 {
                             {Icon::Minus.button(format!("Hide {title}"), hide)}
                         }

@@ -12,7 +12,8 @@ mod input;
 mod interference;
 mod intervals;
 mod lanes;
-pub mod passes;
+pub mod listing;
+mod passes;
 mod picture;
 pub mod scrolling;
 mod splitter;
@@ -30,9 +31,9 @@ pub use scrolling::ScrollLink;
 pub use why::Why;
 
 use crate::chrome::Switch;
+use crate::crash::failure;
 use crate::debugger::Debugger;
 use crate::lazy::lazy;
-use crate::prose::prose;
 use crate::shared::Shared;
 use crate::state::{Action, InputTab, Pane, Store};
 use crate::steps::Trays;
@@ -176,7 +177,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
     };
     let restore = |pane: Pane| {
         let onclick = store.view_setter(move |view, _| view.hidden.retain(|hidden| *hidden != pane));
-        html! { <button aria-label={format!("Show {}", pane.title())} {onclick}>{pane.title()}</button> }
+        html! { <button aria-label={format!("Show {}", pane.title())} data-then={format!("[aria-label='Hide {}']", pane.title())} {onclick}>{pane.title()}</button> }
     };
     html! {
         <>
@@ -194,6 +195,6 @@ pub fn Panes(Props { store }: &Props) -> Html {
 /// What a view shows in place of the answer that it asked a worker for.
 pub fn unanswered(answer: Option<&Answer>) -> Html {
     let text =
-        if let Some(Answer::Refused(problem)) = answer { problem.to_string() } else { "Compiling…".into() };
-    html! { <p class="caption">{prose(&text)}</p> }
+        if let Some(Answer::Refused(problem)) = answer { failure(problem) } else { "Compiling…".into() };
+    html! { <p class="caption">{text}</p> }
 }

@@ -1,19 +1,16 @@
 //! The Passes view: the passes that changed something, and what the chosen one did.
 
-use regscope_core::error::counted;
 use regscope_core::report::{Change, PassLine, PassReport, Subject};
 use yew::prelude::*;
 
 use super::code_text::code_text;
+use super::listing::{Shown, changes, listing};
 use super::{Props, ROW, unanswered};
 use crate::chrome::Switch;
 use crate::focus::{Focus, tag, use_focus};
 use crate::hooks::use_viewport;
 use crate::shared::Shared;
 use crate::worker::{Answer, Task, use_answer};
-
-/// Unchanged lines that show on each side of a change.
-const CONTEXT: usize = 2;
 
 #[component]
 pub fn Passes(Props { store }: &Props) -> Html {
@@ -78,27 +75,6 @@ fn moved(before: u32, after: u32) -> Html {
     }
 }
 
-#[derive(Debug, PartialEq)]
-pub enum Shown {
-    Line(usize),
-    Unchanged(usize),
-}
-
-/// The changed lines with their neighbours, and a count for each run between them.
-pub fn changes(count: usize, is_changed: &dyn Fn(usize) -> bool) -> Vec<Shown> {
-    let is_near =
-        |index: usize| (index.saturating_sub(CONTEXT)..count.min(index + CONTEXT + 1)).any(is_changed);
-    let mut shown = Vec::new();
-    for index in 0..count {
-        match shown.last_mut() {
-            _ if is_near(index) => shown.push(Shown::Line(index)),
-            Some(Shown::Unchanged(count)) => *count += 1,
-            _ => shown.push(Shown::Unchanged(1)),
-        }
-    }
-    shown
-}
-
 #[derive(PartialEq, Properties)]
 struct ListingProps {
     answer: Option<Shared<Answer>>,
@@ -119,19 +95,10 @@ fn Listing(props: &ListingProps) -> Html {
         false => changes(lines.len(), &|at| lines[at].change != Change::Kept),
     });
     let rows = use_viewport(&node).rows(ROW, shown.len());
-    let row = |shown: &Shown| match *shown {
-        Shown::Line(index) => line(&focus, &lines[index]),
-        Shown::Unchanged(count) => {
-            html! { <div class="line elided">{counted(count, "unchanged line")}</div> }
-        }
-    };
+    let row = |at: usize| shown[at].html(&|index| line(&focus, &lines[index]));
     html! {
         <div class="scroller" ref={node} tabindex="0" role="group" aria-label="The code of the chosen pass">
-            <div class="code" ~style={format!("--rows: {}; --digits: 2", shown.len())}>
-                <div class="lines" ~style={format!("padding-top: {}px", rows.start as f32 * ROW)}>
-                    {for shown[rows].iter().map(row)}
-                </div>
-            </div>
+            {listing(shown.len(), 2, rows, &row)}
         </div>
     }
 }
@@ -152,17 +119,5 @@ fn line(focus: &Focus, line: &PassLine) -> Html {
             <span class="sign">{sign}</span>
             {code_text(focus, &line.text, &focus.report.instruction_tokens(line.source_line, &line.text))}
         </div>
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn lines_far_from_a_change_are_counted() {
-        let shown = changes(12, &|at| at == 5);
-        let expected = [Shown::Unchanged(3)].into_iter().chain((3..8).map(Shown::Line));
-        assert_eq!(shown, expected.chain([Shown::Unchanged(4)]).collect::<Vec<_>>());
     }
 }

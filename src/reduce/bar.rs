@@ -62,7 +62,7 @@ pub fn ReduceBar(Props { store, property, open, close }: &Props) -> Html {
     });
 
     html! {
-        <div class="reducing" role="group" aria-label="Reducing">
+        <div class="reducing" role="group" aria-label="Reducing" data-then="[popovertarget=reduce]">
             if let Some((progress, case)) = (*best).clone() {
                 <progress
                     aria-label="Lines removed" max={progress.lines_at_first.to_string()}

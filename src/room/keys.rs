@@ -1,10 +1,9 @@
 //! The keys of lessons and of presenting. A clicker sends Page Down and Page Up.
 
-use wasm_bindgen::JsCast;
-use web_sys::Element;
 use yew::prelude::*;
 
 use super::present::{Extras, TOGGLES};
+use crate::events::is_in;
 use crate::hooks::use_first_listener;
 use crate::lesson::Reading;
 use crate::state::{Action, Pane, Store, View};
@@ -21,16 +20,15 @@ pub fn use_room_keys(store: &Store, reading: Option<Reading>, extras: &UseStateH
         if event.ctrl_key() || event.alt_key() || event.meta_key() {
             return;
         }
-        let is_in = |selector| {
-            let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-            target.is_some_and(|target| matches!(target.closest(selector), Ok(Some(_))))
-        };
-        let panel_is_open = matches!(gloo::utils::document().query_selector(":popover-open"), Ok(Some(_)));
+        let panel_is_open =
+            matches!(gloo::utils::document().query_selector(":popover-open, :modal"), Ok(Some(_)));
         let (key, presenting) = (event.key(), store.is_presenting());
         let toggle = TOGGLES.iter().find(|(name, _)| name.eq_ignore_ascii_case(&key));
         let forward = key == "PageDown";
         match (key.as_str(), &reading, toggle) {
-            (_, _, Some((_, toggle))) if presenting && !is_in(FIELDS) => toggle.switch(&store, &extras),
+            (_, _, Some((_, toggle))) if presenting && !is_in(&event, FIELDS) => {
+                toggle.switch(&store, &extras)
+            }
             _ if panel_is_open => return,
             ("PageDown" | "PageUp", Some(reading), _) if !presenting || event.shift_key() => {
                 reading.turn_page(forward)

@@ -10,9 +10,10 @@ use yew::prelude::*;
 pub use present::present_button;
 pub use qr::QrButton;
 
+use crate::chrome::OpenProps;
 use crate::keep::{full_address, is_embedded};
 use crate::lesson::{LessonPanel, use_reading};
-use crate::state::{State, Store, Work};
+use crate::state::{State, Work};
 use present::{Extras, presenter_tools};
 
 impl State {
@@ -21,14 +22,8 @@ impl State {
     }
 }
 
-#[derive(PartialEq, Properties)]
-pub struct Props {
-    pub store: Store,
-    pub open: Callback<Work>,
-}
-
 #[component]
-pub fn Room(Props { store, open }: &Props) -> Html {
+pub fn Room(OpenProps { store, open }: &OpenProps) -> Html {
     let reading = use_reading(store, open);
     let extras = use_state(Extras::default);
     keys::use_room_keys(store, reading.clone().and_then(Result::ok), &extras);

@@ -101,7 +101,7 @@ pub fn presenter_tools(store: &Store, extras: &UseStateHandle<Extras>) -> Html {
         }
     };
     html! {
-        <div class="tools">
+        <div class="tools" data-then=".present">
             {menu_button("show", "Show")}
             <Popover id="show" label="Show" class="toggles">
                 {for TOGGLES.map(row)}

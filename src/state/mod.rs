@@ -253,6 +253,7 @@ impl Reducible for State {
                     state.work.fingerprint = None;
                     state.changed(&self.work);
                 }
+                state.settled &= state.work.view.withholds_places() == self.work.view.withholds_places();
             }
             Action::Annotate(change) => {
                 change(&mut state.work);

@@ -39,6 +39,11 @@ impl State {
 }
 
 impl View {
+    /// While the final code is covered, the other panes have no registers, unless the steps give them out.
+    pub fn withholds_places(&self) -> bool {
+        self.veiled.contains(&Pane::Allocated) && self.steps.is_none()
+    }
+
     /// Uncovers a pane. The panes that are out of sight go with the last one in sight.
     pub fn reveal(&mut self, pane: Pane) {
         self.veiled.retain(|veiled| *veiled != pane);

@@ -97,6 +97,7 @@ impl Work {
             allocated: self.judged_code().cloned(),
             settings: playing.unwrap_or_else(|| self.settings.clone()),
             exercise,
+            withholds_places: self.view.withholds_places(),
         }
     }
 

@@ -6,6 +6,7 @@ use yew::prelude::*;
 use super::keys::Go;
 use super::{StepTask, Stepping, Transport};
 use crate::chrome::Switch;
+use crate::crash::failure;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::{Action, Store};
@@ -65,7 +66,7 @@ pub fn StepBar(Props { store, task }: &Props) -> Html {
     let is_busy = store.stepper.refusal.is_none()
         && moment.as_ref().is_none_or(|moment| (moment.walk, moment.step) != (task.walk, step));
     html! {
-        <section class={classes!("pane", "stepper", store.error.is_some().then_some("outdated"))} aria-label="Steps" aria-busy={is_busy.to_string()}>
+        <section class={classes!("pane", "stepper", store.error.is_some().then_some("outdated"))} aria-label="Steps" data-then=".steps-button" aria-busy={is_busy.to_string()}>
             if store.has_own_report() {
                 <Fetcher key={store.opened} store={store.clone()} {task} />
             }
@@ -84,9 +85,7 @@ pub fn StepBar(Props { store, task }: &Props) -> Html {
                 }
             </div>
             <p class="step-sentence" aria-live="polite" tabindex="0">
-                if let Some(refusal) = &store.stepper.refusal {
-                    {prose(&format!("Refused: {refusal}"))}
-                }
+                {store.stepper.refusal.as_ref().map(failure)}
                 {moment.as_ref().map(|moment| prose(&moment.sentence))}
             </p>
         </section>

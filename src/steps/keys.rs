@@ -1,7 +1,8 @@
 //! The ways to move through a walk, and the keys for them.
 
-use wasm_bindgen::JsCast;
-use web_sys::{Element, KeyboardEvent};
+use web_sys::KeyboardEvent;
+
+use crate::events::is_in;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Go {
@@ -32,12 +33,10 @@ impl Go {
 
     /// What a key does, unless it belongs to whatever has the keyboard.
     pub fn of_key(event: &KeyboardEvent) -> Option<Go> {
-        let target = event.target()?.dyn_into::<Element>().ok()?;
-        let is_in = |selector| target.closest(selector).is_ok_and(|found| found.is_some());
         let is_modified = event.alt_key() || event.ctrl_key() || event.meta_key();
         if is_modified
             || event.default_prevented()
-            || is_in(".editor, input:not(.scrubber), textarea, select, [popover]")
+            || is_in(event, ".editor, input:not(.scrubber), textarea, select, [popover]")
         {
             return None;
         }
@@ -46,7 +45,7 @@ impl Go {
             "ArrowRight" | "." => Some(Go::Forward),
             "Home" => Some(Go::First),
             "End" => Some(Go::Last),
-            " " if !is_in("button, a, summary") => Some(Go::PlayOrPause),
+            " " if !is_in(event, "button, a, summary") => Some(Go::PlayOrPause),
             _ => None,
         }
     }

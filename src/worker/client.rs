@@ -131,7 +131,7 @@ fn spawn(handle: &Handle, has_front_end: bool) -> Result<Thread, JsValue> {
         listen("error", |event| {
             Happening::Failed(match event.dyn_ref::<ErrorEvent>() {
                 Some(error) => {
-                    format!("the compiler crashed, which is a bug in Regscope: {}", error.message())
+                    format!("{}: {}", crate::crash::CRASHED, error.message())
                 }
                 None => "the compiler could not be loaded".to_owned(),
             })

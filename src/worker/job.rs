@@ -60,6 +60,8 @@ pub struct Job {
     pub allocated: Option<Rc<str>>,
     pub settings: Settings,
     pub exercise: Option<Exercise>,
+    /// Whether the report must not show where values are kept.
+    pub withholds_places: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -115,7 +117,11 @@ impl Job {
     }
 
     fn report(&self) -> Result<Answer> {
-        Ok(Answer::Report(Box::new(Report::new(&self.compile()?, &self.source))))
+        let mut report = Report::new(&self.compile()?, &self.source);
+        if self.withholds_places {
+            report.withhold_places();
+        }
+        Ok(Answer::Report(Box::new(report)))
     }
 
     fn teach(&self) -> Result<Answer> {

@@ -108,7 +108,7 @@ export const test = base.extend<{ app: Playground; visitor: Playground }, { site
     // Playwright reads a fixture's needs from this pattern, so it cannot be left out.
     // eslint-disable-next-line no-empty-pattern
     async ({}, use) => {
-      const files = sirv(path.join(ROOT, "dist"), { dev: true });
+      const files = sirv(process.env["DIST"] ?? path.join(ROOT, "dist"), { dev: true });
       const server = createServer((request, response) => {
         request.url = request.url?.replace(SUB_PATH, "");
         files(request, response);

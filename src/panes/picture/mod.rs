@@ -6,11 +6,11 @@ mod run;
 
 use regscope_core::error::counted;
 use regscope_core::picture::{Input, SIZES, STEPS};
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::Props;
 use crate::chrome::Select;
+use crate::events::text_of;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::Store;
@@ -54,7 +54,7 @@ pub fn Picture(Props { store }: &Props) -> Html {
             {picked.zip(run).map(|(pixel, run)| run::pixel_run(store, pixel, run))}
             if !inputs.is_empty() {
                 <h3>{"Inputs and uniforms"}</h3>
-                <div class="fields">{for inputs.iter().map(|input| field(store, input))}</div>
+                <div class="givens">{for inputs.iter().map(|input| field(store, input))}</div>
                 <p>{prose("An input takes a number, or a range across the picture such as `-1..1 in x`.")}</p>
             }
         </div>
@@ -88,7 +88,7 @@ fn field(store: &Store, input: &Input) -> Html {
     let name = input.name.clone();
     let value = store.work.view.setup.values.get(&name).unwrap_or(&input.default).clone();
     let set = store.view_setter(move |view, text: String| _ = view.setup.values.insert(name.clone(), text));
-    let oninput = set.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
+    let oninput = set.reform(text_of);
     let name = input.name.clone();
     let reset = store.view_setter(move |view, _| _ = view.setup.values.remove(&name));
     let id = format!("input-{}", input.name);

@@ -19,6 +19,7 @@ mod subject;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod unplaced;
 mod values;
 mod why;
 mod written;

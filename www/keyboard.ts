@@ -1,0 +1,48 @@
+// Keeps the keyboard's place when the element that has it goes. It moves to what the nearest
+// `data-then` selects, as soon as that shows; without one, to the nearest control that remains.
+
+/** The element that had the keyboard last, and its ancestors at the time. */
+let path: HTMLElement[] = [];
+let byKeyboard = false;
+
+function firstShown(root: ParentNode, selector: string): HTMLElement | undefined {
+  return [...root.querySelectorAll<HTMLElement>(selector)].find((element) => element.checkVisibility());
+}
+
+function remember(): void {
+  if (document.activeElement === document.body) return;
+  path = [];
+  for (let at = document.activeElement as HTMLElement | null; at; at = at.parentElement) path.push(at);
+}
+
+function restore(): void {
+  const [last] = path;
+  const active = document.activeElement;
+  if (!last || last.checkVisibility() || (active !== document.body && active !== last)) return;
+  const selector = path.find((element) => element.dataset["then"])?.dataset["then"];
+  if (selector) firstShown(document, selector)?.focus({ preventScroll: !byKeyboard });
+  else if (byKeyboard) {
+    for (const ancestor of path) {
+      const next = firstShown(ancestor, "button:enabled");
+      next?.focus();
+      if (next) return;
+    }
+  }
+}
+
+export function keepFocus(): void {
+  addEventListener("focusin", remember);
+  addEventListener("pointerdown", () => ([path, byKeyboard] = [[], false]), true);
+  for (const name of ["click", "keydown"]) {
+    const heard = (): void => {
+      byKeyboard ||= name === "keydown";
+      remember();
+      // The styles hide some elements, and leave them in the document.
+      requestAnimationFrame(restore);
+    };
+    addEventListener(name, heard, true);
+  }
+  new MutationObserver((): void => {
+    if (path[0]?.isConnected === false) restore();
+  }).observe(document.body, { childList: true, subtree: true });
+}
