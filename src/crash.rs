@@ -37,16 +37,17 @@ pub fn remember(work: &Work) {
     LATEST.set(work.clone());
 }
 
-/// Why a job has no answer: it was refused, or the compiler crashed, which is worth a report.
+/// Why a job has no answer: it was refused, or the compiler crashed.
 pub fn failure(problem: &Problem) -> Html {
-    if !problem.message.starts_with(CRASHED) {
-        return prose(&format!("Refused: {problem}"));
+    match problem.message.starts_with(CRASHED) {
+        true => html! { <>{CRASHED}{". Your text is kept. "}{report_button(&problem.message)}</> },
+        false => prose(&format!("Refused: {problem}")),
     }
-    let message = problem.message.clone();
-    html! {
-        <>
-            {CRASHED}{". Your text is kept. "}
-            <button class="quiet" onclick={move |_| offer(&message)}>{"Bug report"}</button>
-        </>
-    }
+}
+
+/// Offers a bug report, if the message tells of a crash.
+pub fn report_button(message: &str) -> Html {
+    let Some(start) = message.find(CRASHED) else { return Html::default() };
+    let message = message[start..].to_owned();
+    html! { <button class="quiet" onclick={move |_| offer(&message)}>{"Bug report"}</button> }
 }

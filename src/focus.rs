@@ -5,7 +5,6 @@
 
 use regscope_core::report::{Operand, Related, Report, Subject};
 use regscope_core::steps::Moment;
-
 use web_sys::Element;
 use yew::prelude::*;
 

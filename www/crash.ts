@@ -1,5 +1,6 @@
 // The bug report of a crash, and the way on when the page's own module has stopped. See src/crash.rs.
 import { EditorView } from "@codemirror/view";
+import { saveText } from "./export/save";
 
 /** The part of `Work`, in src/state/work.rs, that matters here. */
 interface Work {
@@ -123,8 +124,11 @@ function show(title: string, advice: string, message: string, work: Work): HTMLD
     // Pages served over plain HTTP have no clipboard, and there the text is left selected.
     if (isSecureContext) void navigator.clipboard.writeText(text.value).then(() => (copy.textContent = "Copied"));
   });
+  const keep = button("Save the report", (): void => {
+    saveText("regscope-bug.txt", text.value);
+  });
   const textContent = `This is a bug in Regscope. ${advice} Nothing has been sent: to report it, pass this on. Its link holds your program.`;
-  dialog.append(element("h2", { textContent: title }), element("p", { textContent }), text, copy);
+  dialog.append(element("h2", { textContent: title }), element("p", { textContent }), text, copy, keep);
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

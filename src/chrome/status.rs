@@ -5,10 +5,9 @@ use regscope_core::report::{Figure, Gain, Problem, Report, Subject};
 use yew::prelude::*;
 
 use super::OpenProps;
-use crate::crash::failure;
+use crate::crash::{failure, report_button};
 use crate::focus::tag;
 use crate::icon::Icon;
-
 use crate::state::{Action, Store};
 
 #[component]
@@ -19,7 +18,7 @@ pub fn Status(OpenProps { store, open }: &OpenProps) -> Html {
         <>
             if let Some(notice) = &store.notice {
                 <div class="notice" role="alert">
-                    {Icon::Warning.html()}<span>{notice}</span>
+                    {Icon::Warning.html()}<span>{notice}</span>{report_button(notice)}
                     {Icon::Cross.button("Dismiss", store.callback(|_| Action::Notice(None)))}
                 </div>
             }
@@ -106,7 +105,7 @@ fn figures(store: &Store) -> Html {
         }
     };
     html! {
-        <>
+        <span class="totals">
             if main.peak > 0 {
                 <button class="figure" data-subject={tag(Subject::Row(main.peak_row))}>
                     {"peak pressure "}<strong>{main.peak}</strong>{format!(" at {}", report.row_name(main.peak_row))}
@@ -114,6 +113,6 @@ fn figures(store: &Store) -> Html {
             }
             {for report.figures.iter().map(figure)}
             {for report.gain.iter().map(gain)}
-        </>
+        </span>
     }
 }

@@ -8,7 +8,6 @@ use std::rc::Rc;
 use gloo::utils::document;
 use regscope_core::alloc::{Offer, Question, Verb};
 use regscope_core::report::Subject;
-
 use yew::prelude::*;
 
 use super::{PartProps, Reply, Tone};

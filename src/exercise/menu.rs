@@ -7,8 +7,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use crate::chrome::OpenProps;
-use crate::chrome::{Select, copy};
+use crate::chrome::{OpenProps, Select, copy};
 use crate::events::text_of;
 use crate::keep::address;
 use crate::prose::prose;

@@ -7,7 +7,6 @@ mod table;
 
 use regscope_core::exercise::{Answers, Cell, Part, Sheet};
 use regscope_core::settings::OPTIONS;
-
 use yew::prelude::*;
 
 pub use menu::PractiseMenu;

@@ -84,7 +84,6 @@ impl Keeper {
 /// Keeps the store's work, and returns the way to open another in a new history entry.
 #[hook]
 pub fn use_keeper(store: &Store) -> Callback<Work> {
-    crash::remember(&store.work);
     let keeper = use_mut_ref(|| Keeper {
         writer: Writer::new(&store.work),
         unsaved: None,
@@ -97,13 +96,13 @@ pub fn use_keeper(store: &Store) -> Callback<Work> {
         let keeper = keeper.clone();
         move |()| keeper.borrow_mut().save()
     });
-    use_effect_with((store.work.clone(), store.turns), {
-        let (keeper, save) = (keeper.clone(), save.clone());
-        move |(work, turns)| {
-            keeper.borrow_mut().take(work, *turns);
-            let timer = Timeout::new(SAVE_DELAY_MS, move || save.emit(()));
-            move || drop(timer)
-        }
+    // Not an effect: on a busy page Yew puts effects off, and skips those that a later render overtakes.
+    // The work that a history entry is left with would then be an earlier one than the user saw.
+    use_memo((store.work.clone(), store.turns), |(work, turns)| {
+        crash::remember(work);
+        keeper.borrow_mut().take(work, *turns);
+        let save = save.clone();
+        Timeout::new(SAVE_DELAY_MS, move || save.emit(()))
     });
     use_listener(document().into(), "visibilitychange", {
         let save = save.clone();

@@ -5,8 +5,7 @@ use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 
 use super::first_page;
-use crate::chrome::OpenProps;
-use crate::chrome::menu_item;
+use crate::chrome::{OpenProps, menu_item};
 use crate::state::{Action, Store, Work};
 
 #[wasm_bindgen]
