@@ -13,7 +13,7 @@ use crate::exercise::PractiseMenu;
 use crate::lazy::lazy;
 use crate::lesson::LessonMenu;
 use crate::room::present_button;
-use crate::state::Action;
+use crate::state::{Action, Store, Work};
 
 #[component]
 pub fn Header(OpenProps { store, open }: &OpenProps) -> Html {

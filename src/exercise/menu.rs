@@ -8,6 +8,7 @@ use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::chrome::{OpenProps, Select, copy};
+use crate::crash::report_button;
 use crate::events::text_of;
 use crate::keep::address;
 use crate::prose::prose;
@@ -174,7 +175,7 @@ fn ThisProgram(OpenProps { store, open }: &OpenProps) -> Html {
                     {limit("Most registers", |goal| &mut goal.registers)}
                 </div>
             }
-            <p aria-live="polite">{prose(&remark)}</p>
+            <p aria-live="polite">{prose(&remark)}{report_button(&remark)}</p>
             <div class="tools">
                 {start("Practise this program", !is_sound, begin)}
                 <button class="quiet" disabled={!is_sound} onclick={make}>{"Make homework"}</button>

@@ -62,6 +62,10 @@ export class Playground {
     await this.settled();
   }
 
+  async openFile(name: string, content: string | Buffer): Promise<void> {
+    await this.page.getByLabel("Open file").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
+  }
+
   async setBudget(registers: number): Promise<void> {
     await this.budget.fill(String(registers));
     await this.settled();
@@ -83,10 +87,11 @@ export class Playground {
     await this.page.getByRole("dialog", { name: "Options" }).getByRole("button", { name: group }).click();
   }
 
-  async expectAccessible(): Promise<void> {
-    // Preloading would inject a style, which the page's policy refuses.
-    const axe = new AxeBuilder({ page: this.page }).options({ preload: false });
-    expect((await axe.analyze()).violations).toEqual([]);
+  async expectAccessible(runOnly?: string[]): Promise<void> {
+    // Preloading would inject a style, which the page's policy refuses. The legacy mode opens no second tab.
+    const axe = new AxeBuilder({ page: this.page }).setLegacyMode().options({ preload: false, ...(runOnly && { runOnly }) });
+    const { violations } = await axe.analyze();
+    expect.soft(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`))).toEqual([]);
   }
 
   /** The figure before `noun` in the status line. */

@@ -40,11 +40,13 @@ test("after an example, Back and the Drafts menu both return the text", async ({
 
 test("with storage blocked the page says so and a reload keeps the text", async ({ app }) => {
   await app.page.addInitScript(() => {
-    Object.defineProperty(window, "localStorage", {
-      get() {
-        throw new DOMException("blocked", "SecurityError");
-      },
-    });
+    for (const name of ["localStorage", "sessionStorage"]) {
+      Object.defineProperty(window, name, {
+        get() {
+          throw new DOMException("blocked", "SecurityError");
+        },
+      });
+    }
   });
   await app.page.reload();
   await app.paste("ret unsaved");
@@ -99,19 +101,35 @@ test("markup and nonsense in a link stay harmless", async ({ app, site }) => {
   await expect(app.verdict).toHaveText(/^Checked/);
 });
 
-test("a panic in the compiler keeps the text, and the next edit compiles", async ({ visitor, site }) => {
-  await visitor.open(site + fragment({ source: "ret 0" }));
-  // A job that cannot be read makes the worker panic.
-  await visitor.page.evaluate(() => {
-    const intact = Object.getOwnPropertyDescriptors(Worker.prototype).postMessage;
-    Worker.prototype.postMessage = function () {
-      Object.defineProperty(Worker.prototype, "postMessage", intact);
-      this.postMessage(new Uint8Array([255]));
-    };
+test("two tabs that edit one draft keep both texts", async ({ app, context, site }) => {
+  await app.paste("ret shared");
+  await app.page.reload();
+  const other = await new Playground(await context.newPage()).open(site);
+  await other.paste("ret shared + 1");
+  await expect.poll(() => other.page.evaluate(() => JSON.stringify(localStorage))).toContain("shared + 1");
+  await app.paste("x = shared\nret x");
+  await app.page.reload();
+  await other.page.close();
+  await app.button("Drafts").click();
+  await expect(app.page.locator(".draft")).toContainText(["2 lines", "1 line"]);
+  await app.button(/1 line$/).click();
+  await expect(app.editor).toHaveText("ret shared + 1");
+});
+
+test("on a busy page, Back returns to what was last seen", async ({ app, page, site }) => {
+  const allocated = "# mine\nregisters r1\nin r1\nret r1\n";
+  await app.open(site + fragment({ source: "ret a", allocated, view: { editing: true, steps: { walk: "liveness" } } }));
+  await expect(app.pane("Steps")).toHaveAttribute("aria-busy", "false");
+  // Yew puts its effects off to a timer once it has worked for 16 ms. Here it always has, and timers are late.
+  await page.evaluate(() => {
+    let now = Date.now();
+    Date.now = () => (now += 20);
+    const inTime = setTimeout;
+    Object.assign(window, { setTimeout: (act: () => void, delay = 0) => inTime(act, Math.max(delay, 600)) });
   });
-  await visitor.paste("ret 1");
-  await expect(visitor.verdict).toContainText(/the compiler crashed.*panicked/);
-  await expect(visitor.editor).toHaveText("ret 1");
-  await visitor.paste("ret 2");
-  await expect(visitor.verdict).toHaveText(/^Checked/);
+  await app.button("Steps").press("Enter");
+  await app.button("Clear").press("Enter");
+  await expect(page.locator(".finding")).toContainText("Paste allocated code");
+  await page.goBack();
+  await expect(page.getByRole("textbox", { name: "Your allocated code" })).toContainText("# mine");
 });

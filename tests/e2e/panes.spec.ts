@@ -144,28 +144,11 @@ test("the keyboard reaches values, lines and waits", async ({ app }) => {
   await expect(app.why).toContainText("Pressure peaks");
 });
 
-for (const colorScheme of ["light", "dark"] as const) {
-  test(`axe finds no violation in the ${colorScheme} theme`, async ({ app }) => {
-    await app.page.emulateMedia({ colorScheme });
-    await expect(app.page.locator("html")).toHaveClass(colorScheme);
-    await app.button("All allocators").click();
-    await expect(app.page.getByRole("table")).toBeVisible();
-    await app.expectAccessible();
-  });
-}
-
-test.describe("on a phone", () => {
-  test.use({ viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true });
-
-  test("the panes are tabs, a tap explains, and Why stays in view", async ({ app }) => {
-    await expect(app.pane("Live intervals")).toBeHidden();
-    await app.button("Live intervals").tap();
-    await app.pane("Live intervals").locator(".name", { hasText: /^w$/ }).first().tap();
-    await expect(app.why).toContainText("w is live");
-    await expect(app.why).toBeInViewport({ ratio: 1 });
-    await app.button("Interference").tap();
-    await app.page.locator(".node", { hasText: "sum" }).tap();
-    await expect(app.why).toContainText("sum is live");
-    expect(await app.page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-  });
+test("on a laptop the status line keeps its height, and its buttons their row", async ({ app }) => {
+  const status = app.page.locator(".status");
+  const height = (await status.boundingBox())?.height;
+  for (const width of [1300, 1100]) {
+    await app.page.setViewportSize({ width, height: 720 });
+    expect((await status.boundingBox())?.height).toBe(height);
+  }
 });

@@ -71,3 +71,12 @@ test("pasted code shrinks together with its source", async ({ app, site }) => {
   await expect(app.editor).not.toContainText("*");
   await expect(app.verdict).toHaveClass(/wrong/);
 });
+
+test("a reduced pair opens from its file, with the code in its own editor", async ({ app }) => {
+  const text = "in a, b\nret b\n# ---- allocated ----\nregisters r1, r2\nin r1, r2\nret r1\n";
+  await app.openFile("reduced.ir", text);
+  await expect(app.verdict).toHaveClass(/wrong/);
+  await expect(app.editor).toHaveText("in a, bret b");
+  await expect(app.page.locator(".whose")).toContainText("Your code");
+  await expect(app.pane("Allocated")).toContainText("ret r1");
+});

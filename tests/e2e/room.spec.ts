@@ -1,7 +1,8 @@
 // In the room: presenting, hidden answers, titles and notes, the QR code and the embed.
-import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import type { Locator } from "@playwright/test";
+import jsQR from "jsqr";
+import { PNG } from "pngjs";
 import { expect, fragment, test } from "./fixtures";
 
 const CASE = { source: "in a, b\nc = a + b\nd = c * a\ne = d + b\nret e, d\n", settings: { regs: "3" } };
@@ -74,7 +75,9 @@ test("hidden answers are nowhere in the page, and a clicker reveals them in turn
   await visitor.editor.press("PageDown");
   await expect(page.locator(".node")).toHaveCount(5);
   await expect(visitor.verdict).toHaveText("Answers hidden");
+  await expect(visitor.pane("Interference")).not.toContainText(/r\d/);
   await page.keyboard.press("PageDown");
+  await expect(visitor.pane("Interference")).toContainText(/r\d/);
   await expect(visitor.pane("Allocated")).toContainText("ret r");
   await expect(visitor.verdict).toHaveClass(/right/);
   await page.keyboard.press("PageUp");
@@ -113,8 +116,7 @@ test("a title and a note travel in the link, as text", async ({ app, visitor }) 
   await expect(visitor.page).toHaveTitle(`${title} · Regscope`);
 });
 
-test("the QR code scans as the link", async ({ app }, info) => {
-  test.skip(spawnSync("zbarimg", ["--version"]).error !== undefined, "zbarimg is not installed");
+test("the QR code scans as the link", async ({ app }) => {
   // A link with a whole lesson in it makes a dense code.
   await app.button("Lessons").click();
   await app.button(/Liveness/).click();
@@ -125,9 +127,8 @@ test("the QR code scans as the link", async ({ app }, info) => {
   const link = await app.page.getByRole("textbox", { name: "Link" }).inputValue();
   await app.button("QR code").click();
   await expect(app.page.getByRole("img", { name: "The link as a QR code" })).toBeVisible();
-  const path = info.outputPath("qr.png");
-  await app.page.screenshot({ path });
-  expect(spawnSync("zbarimg", ["--quiet", "--raw", path], { encoding: "utf8" }).stdout.trim()).toBe(link);
+  const { data, width, height } = PNG.sync.read(await app.page.screenshot());
+  expect(jsQR(new Uint8ClampedArray(data), width, height)?.data).toBe(link);
 });
 
 test("a link that no QR code holds says so", async ({ app }) => {

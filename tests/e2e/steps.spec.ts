@@ -1,6 +1,6 @@
 // The stepper: its three walks, its keys and its link, and that no pane runs ahead of it.
 import type { Locator } from "@playwright/test";
-import { example, expect, test, type Playground } from "./fixtures";
+import { example, expect, fragment, test, type Playground } from "./fixtures";
 
 const CROWDED = "#! regs=2\nin a\nb = a + 1\nc = a + b\nd = b * c\nret d, a";
 const SUM = "in n\ns = 0\nL1:\ns = s + n\nn = n - 1\nif n > 0 goto L1\nret s";
@@ -144,11 +144,9 @@ test("an edit is followed, and a program past the limit is refused", async ({ ap
   await expect(app.verdict).toContainText("Checked");
 });
 
-test("on a phone the controls, the sentence and the stack are all in view", async ({ app, page }) => {
-  await page.setViewportSize({ width: 360, height: 700 });
-  await start(app, CROWDED);
-  await app.button("Step forward").click();
-  for (const part of [app.button("Last step"), sentence(app), tray(app, "Stack")]) {
-    await expect(part).toBeInViewport({ ratio: 1 });
-  }
+test("on a projector the spill costs are whole", async ({ app, page, site }) => {
+  await page.setViewportSize({ width: 1280, height: 720 });
+  const view = { presenting: true, hidden: ["intervals"], steps: { walk: "allocation", step: 3 } };
+  await app.open(site + fragment({ source: example("texels.ir"), view }));
+  await expect(tray(app, "Spill cost / degree").last()).toBeInViewport({ ratio: 0.99 });
 });

@@ -2,7 +2,7 @@
 import { example, expect, fragment, type Playground } from "./fixtures";
 
 const LOOP = example("texels.ir");
-const SMALL = "#! regs=2\nin a, b\nc = a + b\nd = c * a\nret d\n";
+export const SMALL = "#! regs=2\nin a, b\nc = a + b\nd = c * a\nret d\n";
 const WRONG = "registers r1, r2\nin r1, r2\nr1 = r1 + r2\nr1 = r1 * r1\nret r1\n";
 const LESSON = "regscope lesson 1\n# Mine\n## First\n```program\nret a\n```\nProse.\n### Try this\nsettings: regs=2\nMore.";
 

@@ -10,6 +10,7 @@ use yew::prelude::*;
 
 use super::Props;
 use crate::chrome::Select;
+use crate::crash::report_button;
 use crate::events::text_of;
 use crate::icon::Icon;
 use crate::prose::prose;
@@ -76,7 +77,7 @@ fn summary(painting: &Painting) -> Html {
     };
     html! {
         <>
-            <p class={classes!("outcome", class)}>{icon.map(Icon::html)}{" "}{prose(&text)}</p>
+            <p class={classes!("outcome", class)}>{icon.map(Icon::html)}{" "}{prose(&text)}{report_button(&text)}</p>
             if unfinished > 0 {
                 <p>{format!("{} did not finish in {STEPS} steps.", counted(unfinished, "pixel"))}</p>
             }

@@ -1,0 +1,93 @@
+// A phone 360 pixels wide, worked by touch alone. Text arrives as from an on-screen keyboard.
+import type { Locator } from "@playwright/test";
+import { expect, fragment, type Playground, test } from "./fixtures";
+import { SMALL, VIEWS, visit } from "./views";
+
+test.use({ viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true });
+
+/** Swipes the row that holds `target` until it is in view. Playwright's own tap would scroll without a finger. */
+async function swipeTo(row: Locator, target: Locator): Promise<void> {
+  const touch = await row.page().context().newCDPSession(row.page());
+  const y = ((await row.boundingBox())?.y ?? 0) + 20;
+  await expect(async () => {
+    await touch.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: 330, y }] });
+    for (const x of [280, 200, 120, 30]) await touch.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [{ x, y }] });
+    await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    await expect(target).toBeInViewport({ ratio: 0.99, timeout: 500 });
+  }).toPass({ timeout: 15_000 });
+}
+
+async function tap(app: Playground, ...names: string[]): Promise<void> {
+  for (const name of names) await app.button(name).tap();
+}
+
+test("a program is typed, explained, stepped and shared", async ({ app, page, visitor }) => {
+  await tap(app, "Drafts");
+  await app.button(/^New program/).tap();
+  await expect(app.editor).toHaveText("");
+  await app.editor.tap();
+  await page.keyboard.insertText(SMALL);
+  await expect(app.verdict).toContainText("Checked");
+  await swipeTo(page.locator(".status"), app.button("Reduce while"));
+
+  await expect(app.pane("Live intervals")).toBeHidden();
+  await tap(app, "Live intervals");
+  await app.pane("Live intervals").locator(".name", { hasText: /^b$/ }).first().tap();
+  await expect(app.why).toContainText("b is live");
+  await expect(app.why).toBeInViewport({ ratio: 1 });
+  await tap(app, "Interference");
+  await page.locator(".node", { hasText: /^c/ }).tap();
+  await expect(app.why).toContainText("c is live");
+
+  await tap(app, "Steps", "Step forward", "Step forward");
+  const stack = page.getByRole("list", { name: "Stack" }).getByRole("listitem");
+  await expect(stack).toHaveCount(2);
+  for (const part of [app.button("Last step"), page.locator(".step-sentence"), stack.last()]) {
+    await expect(part).toBeInViewport({ ratio: 0.99 });
+  }
+
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await tap(app, "Share link", "Copy");
+  await expect(page.getByRole("heading", { name: "Link copied" })).toBeVisible();
+  await visitor.open(await page.evaluate(() => navigator.clipboard.readText()));
+  await expect(visitor.page.locator(".step-sentence")).toHaveText(await page.locator(".step-sentence").innerText());
+});
+
+test("an exercise is finished", async ({ app, page, site }) => {
+  await app.open(site + fragment({ source: SMALL }));
+  await tap(app, "Practise", "Practise this program");
+  const tick = (name: string): Promise<void> => page.getByRole("checkbox", { name, exact: true }).tap();
+  for (const live of ["a 2", "b 2", "a 3", "c 3", "d 4"]) await tick(live.replace(" ", " live after line "));
+  await tap(app, "Check");
+  for (const other of ["b", "c"]) await tick(`a interferes with ${other}`);
+  await tap(app, "Check", "Simplify d", "Simplify c");
+  await page.locator(".node", { hasText: /^b/ }).tap();
+  await tap(app, "Simplify a", "Put a in r1", "Put b in r2", "Put c in r2", "Put d in r1");
+  await expect(app.pane("Exercise").getByRole("status")).toContainText("Solved");
+  await expect(app.pane("Exercise").getByRole("status")).toBeInViewport();
+});
+
+test("an answer is checked, and its fault is in view", async ({ app, page, site }) => {
+  await app.open(site + fragment({ source: SMALL }));
+  await tap(app, "Allocated", "Edit");
+  const editor = page.getByRole("textbox", { name: "Your allocated code" });
+  for (const [answer, finding] of [
+    ["a=r1 b=r2 c=r1 d=r1", ".finding .error"],
+    ["a=r1 b=r2 c=r2 d=r1", ".finding .right"],
+  ] as const) {
+    await tap(app, "Clear");
+    await expect(editor).toHaveText("");
+    await editor.tap();
+    await page.keyboard.insertText(answer);
+    await expect(page.locator(finding)).toBeInViewport({ ratio: 0.99 });
+  }
+});
+
+test("no view is wider than the screen", async ({ app, page, site }) => {
+  test.setTimeout(180_000);
+  for (const [name, view] of Object.entries(VIEWS)) {
+    await visit(app, site, view);
+    const widths = await page.locator("html, :popover-open").evaluateAll((all) => all.map((one) => one.scrollWidth));
+    expect.soft(Math.max(...widths), name).toBeLessThanOrEqual(360);
+  }
+});
