@@ -77,10 +77,10 @@ async function releasesInUse(page: Page): Promise<string[]> {
 /** Uses what a first visit does not download: menus, the shader front end, the picture and a lesson. */
 async function useEveryPart(app: Playground): Promise<void> {
   await app.openExample("Julia set");
-  await expect(app.verdict).toContainText("Correct");
+  await expect(app.verdict).toContainText("same results");
   await expect(app.pane("Allocated").locator("canvas").first()).toBeVisible();
   await app.button("Lessons").click();
-  await app.button(/^Liveness/).click();
+  await app.page.getByRole("dialog", { name: "Lessons" }).getByRole("button", { name: "Liveness" }).first().click();
   await expect(app.editor).toContainText("c = a + b");
   await app.settled();
 }
