@@ -26,6 +26,8 @@ pub struct Focus {
     /// While the stepper is open: its moment, and what the step is about.
     pub moment: Option<Shared<Moment>>,
     pub stepped: Option<Shared<Lit>>,
+    /// How often `select` has been called.
+    selections: u32,
     pub select: Callback<Option<Subject>>,
     pub hover: Callback<Option<Subject>>,
 }
@@ -48,6 +50,11 @@ impl Focus {
 
     pub fn selection(&self) -> Option<Subject> {
         self.selected.as_ref().map(|lit| lit.subject)
+    }
+
+    /// Changes when the panes should show the selection: also when the same thing is selected again.
+    pub fn asked_for(&self) -> (Option<Subject>, u32) {
+        (self.selection(), self.selections)
     }
 
     pub fn is_on(&self, subject: Subject) -> bool {
@@ -160,7 +167,10 @@ pub fn FocusProvider(props: &Props) -> Html {
         use_callback((pointed.setter(), props.report.clone()), |subject: Option<_>, (set, report)| {
             set.set(subject.map(|subject| (report.clone(), subject)));
         });
-    let select = use_callback((props.onselect.clone(), hover.clone()), |subject, (select, hover)| {
+    let selections = use_mut_ref(|| 0);
+    let counter = selections.clone();
+    let select = use_callback((props.onselect.clone(), hover.clone()), move |subject, (select, hover)| {
+        *counter.borrow_mut() += 1;
         hover.emit(None);
         select.emit(subject);
     });
@@ -175,6 +185,7 @@ pub fn FocusProvider(props: &Props) -> Html {
         selected: use_lit(&props.report, props.selection),
         hovered: use_lit(&props.report, hovered),
         report: props.report.clone(),
+        selections: *selections.borrow(),
         select: select.clone(),
         hover: hover.clone(),
     };

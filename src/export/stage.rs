@@ -48,7 +48,7 @@ pub(super) fn Stage(props: &Props) -> Html {
         Content::Timeline => {
             let by_register = store.work.view.by_register;
             let width = (columns + 460).max(2 * columns).clamp(640, COLUMNS + 460);
-            ([width, 80], html! { <Intervals {by_register} beside_input=false {link} /> })
+            ([width, 80], html! { <Intervals {by_register} beside_input=false whole=true {link} /> })
         }
         Content::Matrix => ([columns + 80; 2], html! { <Interference matrix=true /> }),
         _ => ([0; 2], html! {}),

@@ -55,7 +55,7 @@ pub(super) fn make(
 fn sketch(focus: &Focus, drawn: &[(usize, [f32; 2])], only_drawn: bool) -> Sketch {
     let report = &focus.report;
     let stepped = focus.moment.as_ref().map_or(&[][..], |moment| &moment.nodes);
-    let graph = Subgraph::around(report, Centre::Everything).at(stepped);
+    let graph = Subgraph::around(report, Centre::Everything, usize::MAX).at(stepped);
     let at =
         |value: usize| drawn.binary_search_by_key(&value, |node| node.0).ok().map(|found| drawn[found].1);
     let kept: Vec<usize> = (0..report.values.len())

@@ -2,6 +2,7 @@
 
 mod allocated;
 mod allocators;
+mod as_text;
 pub mod code_text;
 mod cover;
 mod editor;
@@ -13,6 +14,7 @@ mod interference;
 mod intervals;
 mod lanes;
 pub mod listing;
+mod overview;
 mod passes;
 mod picture;
 pub mod scrolling;
@@ -120,7 +122,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 let onchange = store.view_setter(|view, chosen| view.matrix = chosen == 1);
                 (
                     html! { <Switch labels={vec!["Graph", "Matrix"]} chosen={usize::from(view.matrix)} {onchange} /> },
-                    html! { <interference::Interference key={store.opened} matrix={view.matrix} /> },
+                    html! { <interference::Interference key={store.opened} matrix={view.matrix} presenting={view.presenting} /> },
                 )
             }
             Pane::Allocated => {
@@ -181,6 +183,9 @@ pub fn Panes(Props { store }: &Props) -> Html {
     };
     html! {
         <>
+            if store.shown_report().is_long() && !store.hides_answers() && !store.is_practising() {
+                <overview::Overview key={store.opened} link={link.clone()} />
+            }
             <nav class="pane-tabs" aria-label="Panes">{for view.panes().map(tab)}</nav>
             <div class={classes!("panes", store.error.is_some().then_some("outdated"))}>
                 {for Pane::ALL.map(|one| if view.has(one) { pane(one) } else { html! {} })}

@@ -1,6 +1,7 @@
 //! Keeps panes level with each other, and brings the selection into view.
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
 use web_sys::Element;
 use yew::prelude::*;
@@ -8,13 +9,16 @@ use yew::prelude::*;
 use super::ROW;
 use crate::focus::{Focus, Lines};
 
-/// Joins the editor and the timeline while they show the same lines.
+/// Joins the editor and the timeline while they show the same lines, and tells the overview
+/// which rows the timeline has in view.
 #[derive(Default)]
 pub struct ScrollLink {
     pub joined: Cell<bool>,
     top: Cell<f32>,
     pub editor: RefCell<Callback<f32>>,
     pub timeline: NodeRef,
+    pub in_view: RefCell<Range<usize>>,
+    pub overview: RefCell<Callback<()>>,
 }
 
 impl ScrollLink {
@@ -28,6 +32,11 @@ impl ScrollLink {
         if self.joined.get() && self.is_news(top) {
             self.editor.borrow().emit(top);
         }
+    }
+
+    pub fn timeline_shows(&self, rows: Range<usize>) {
+        self.in_view.replace(rows);
+        self.overview.borrow().emit(());
     }
 
     pub fn level_timeline(&self) {
@@ -52,21 +61,11 @@ pub fn revealing(lines: &[usize], top: f32, height: f32) -> Option<f32> {
 /// Scrolls `node`, whose heading covers `heading` pixels, to a new selection or step.
 #[hook]
 pub fn use_reveal(node: &NodeRef, focus: &Focus, lines: Lines, heading: f32) {
-    use_scroll_to(
-        node,
-        focus.stepped.as_ref().map(|lit| lines(&lit.related).to_vec()).unwrap_or_default(),
-        heading,
-    );
+    let stepped = focus.stepped.as_ref().map(|lit| lines(&lit.related).to_vec());
+    use_scroll_to(node, stepped.unwrap_or_default(), heading);
     let (node, selected) = (node.clone(), focus.selected.clone());
-    // A pane that comes back from being hidden catches up.
-    let shown = node.cast::<Element>().is_some_and(|element| element.client_height() > 0);
-    use_effect_with((focus.selection(), shown), move |_| {
-        if let (Some(element), Some(selected), true) = (node.cast::<Element>(), selected, shown) {
-            let height = element.client_height() as f32 - heading;
-            if let Some(top) = revealing(lines(&selected.related), element.scroll_top() as f32, height) {
-                element.set_scroll_top(top as _);
-            }
-        }
+    use_effect_with((focus.asked_for(), is_shown(&node)), move |_| {
+        selected.inspect(|lit| scroll_to(&node, lines(&lit.related), heading));
     });
 }
 
@@ -74,16 +73,21 @@ pub fn use_reveal(node: &NodeRef, focus: &Focus, lines: Lines, heading: f32) {
 #[hook]
 pub fn use_scroll_to(node: &NodeRef, lines: Vec<usize>, heading: f32) {
     let node = node.clone();
-    // A pane that comes back from being hidden catches up.
-    let shown = node.cast::<Element>().is_some_and(|element| element.client_height() > 0);
-    use_effect_with((lines, shown), move |(lines, _)| {
-        if let Some(element) = node.cast::<Element>().filter(|_| shown) {
-            let height = element.client_height() as f32 - heading;
-            if let Some(top) = revealing(lines, element.scroll_top() as f32, height) {
-                element.set_scroll_top(top as _);
-            }
+    use_effect_with((lines, is_shown(&node)), move |(lines, _)| scroll_to(&node, lines, heading));
+}
+
+/// Effects depend on this, so that a pane which comes back from being hidden catches up.
+fn is_shown(node: &NodeRef) -> bool {
+    node.cast::<Element>().is_some_and(|element| element.client_height() > 0)
+}
+
+fn scroll_to(node: &NodeRef, lines: &[usize], heading: f32) {
+    if let Some(element) = node.cast::<Element>().filter(|_| !lines.is_empty() && is_shown(node)) {
+        let height = element.client_height() as f32 - heading;
+        if let Some(top) = revealing(lines, element.scroll_top() as f32, height) {
+            element.set_scroll_top(top as _);
         }
-    });
+    }
 }
 
 #[cfg(test)]

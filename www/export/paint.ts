@@ -122,19 +122,10 @@ function copyShapes(source: Element, into: Element): void {
   }
 }
 
-/** Few programs besides browsers know `dominant-baseline` or `textLength`. */
+/** Few programs besides browsers know `dominant-baseline`. */
 function copyText(text: SVGTextElement, style: CSSStyleDeclaration, copy: Element): void {
   copy.append(legal(text.textContent));
   if (style.dominantBaseline === "central") copy.setAttribute("dy", short(0.35 * parseFloat(style.fontSize)));
-  const length = text.getAttribute("textLength");
-  if (length !== null) {
-    text.removeAttribute("textLength");
-    const natural = text.getComputedTextLength();
-    // librsvg misplaces centred text under a scale.
-    copy.removeAttribute("text-anchor");
-    copy.setAttribute("x", short(-natural / 2));
-    copy.setAttribute("transform", `scale(${short(parseFloat(length) / natural)} 1)`);
-  }
 }
 
 function styles(style: CSSStyleDeclaration, defaults: Record<string, string>): Attributes {

@@ -78,7 +78,7 @@ pub fn Input(props: &Props) -> Html {
     });
     // By the step's number, so that typing, which makes a new moment, does not scroll.
     let step = focus.moment.as_ref().map(|moment| moment.step);
-    use_effect_with((focus.selection(), step, height > 0.0), {
+    use_effect_with((focus.asked_for(), step, height > 0.0), {
         let (editor, selected) = (editor.clone(), focus.followed().cloned());
         move |_| {
             let lines = selected.as_ref().map_or(&[][..], |lit| &lit.related.source_lines);

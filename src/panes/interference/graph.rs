@@ -10,7 +10,8 @@ use yew::prelude::*;
 
 use super::KEYS;
 use super::camera::Camera;
-use super::layout::{Layout, NODE_RADIUS, Point, distance, edge_near};
+use super::layout::{Layout, NODE_RADIUS, Point, distance, edge_near, most_growth};
+use super::node::{Sizing, gaps, node};
 use super::subgraph::Subgraph;
 use crate::export::OnScreen;
 use crate::focus::{Focus, use_focus};
@@ -26,6 +27,7 @@ const ZOOM_STEP: f32 = 1.4;
 pub struct Props {
     pub shown: Shared<Subgraph>,
     pub onkeydown: Callback<KeyboardEvent>,
+    pub presenting: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -43,6 +45,7 @@ struct Scene {
     shown: Shared<Subgraph>,
     points: Rc<Vec<Point>>,
     camera: Camera,
+    radius: f32,
 }
 
 impl Scene {
@@ -59,7 +62,7 @@ impl Scene {
 
     fn node_at(&self, point: Point) -> Option<usize> {
         (0..self.points.len()).rfind(|&node| {
-            self.shown.hosts[node] == node && distance(self.points[node], point) <= NODE_RADIUS
+            self.shown.hosts[node] == node && distance(self.points[node], point) <= self.radius
         })
     }
 
@@ -96,6 +99,7 @@ pub fn Graph(props: &Props) -> Html {
             &[&shown.edges[..], &shown.gone].concat(),
         )
     });
+    let gaps = use_memo(arrangement.clone(), |_| gaps(&points));
     let paths = use_memo(arrangement, |_| {
         [&shown.edges, &shown.moves, &shown.gone].map(|edges| AttrValue::from(path(&points, edges)))
     });
@@ -107,8 +111,18 @@ pub fn Graph(props: &Props) -> Html {
         let steered = steered.setter();
         move |_| steered.set(None)
     });
-    let camera = steered.unwrap_or_else(|| Camera::fit(&points, size));
-    let scene = Scene { element: element.clone(), shown: shown.clone(), points: points.clone(), camera };
+    let fitting = Camera::fit(&points, size);
+    let camera = steered.unwrap_or(fitting);
+    // A graph shrinks to fit its pane, but its nodes stay readable for as long as they do not touch.
+    let growth = (1.0 / fitting.scale).clamp(1.0, most_growth(points.len()));
+    let type_sizes = match &focus.moment {
+        _ if props.presenting => [13.0, 21.0],
+        Some(moment) if !moment.nodes.is_empty() => [10.0, 14.0],
+        _ => [10.0, 12.0],
+    };
+    let radius = growth * NODE_RADIUS;
+    let scene =
+        Scene { element: element.clone(), shown: shown.clone(), points: points.clone(), camera, radius };
     let press = use_mut_ref(|| None::<Press>);
 
     let onpointerdown = {
@@ -184,7 +198,9 @@ pub fn Graph(props: &Props) -> Html {
                     <path class="edge move" d={&paths[1]} />
                     <path class="edge lit" d={lit(&shown.edges)} />
                     <path class="edge move lit" d={lit(&shown.moves)} />
-                    {for (0..points.len()).map(|at| node(&focus, shown.values[at], points[shown.hosts[at]], shown.hosts[at] != at))}
+                    for (at, &host) in shown.hosts.iter().enumerate() {
+                        {node(&focus, shown.values[at], points[host], gaps[host], host != at, Sizing { growth, type_sizes })}
+                    }
                 </svg>
             </div>
             <div class="zoom">
@@ -203,35 +219,4 @@ fn path(points: &[Point], edges: &[[usize; 2]]) -> String {
         write!(path, "M{x1} {y1}L{x2} {y2}").expect("writing to a string");
     }
     path
-}
-
-fn node(focus: &Focus, value: usize, [x, y]: Point, is_merged: bool) -> Html {
-    let described = &focus.report.values[value];
-    let stepped = focus.moment.as_ref().and_then(|moment| moment.nodes.get(value));
-    let name = stepped.map_or(&described.name, |node| &node.label);
-    let place = match stepped.filter(|_| described.is_open()) {
-        Some(node) if node.has_left => "stack".to_owned(),
-        Some(node) => node.score.map(|score| score.to_string()).unwrap_or_default(),
-        None => focus.report.place_name(value),
-    };
-    let company = focus.lit().next().map(|lit| &lit.related.company).filter(|company| !company.is_empty());
-    let class = classes!(
-        "node",
-        focus.value_colour(value),
-        stepped.is_some_and(|node| node.has_left).then_some("left"),
-        is_merged.then_some("merged"),
-        focus.lights_value(value).then_some("lit"),
-        (name.chars().count() <= 3).then_some("brief"),
-        company.is_some_and(|company| company.binary_search(&value).is_err()).then_some("absent"),
-    );
-    // A long name is squeezed to fit its circle.
-    let squeeze = (name.chars().count() > if stepped.is_some() { 4 } else { 5 })
-        .then(|| (1.8 * NODE_RADIUS).to_string());
-    html! {
-        <g {class} transform={format!("translate({x} {y})")}>
-            <circle r={NODE_RADIUS.to_string()} />
-            <text y="-1" textLength={squeeze} lengthAdjust="spacingAndGlyphs">{name}</text>
-            <text y="12" class="place">{place}</text>
-        </g>
-    }
 }

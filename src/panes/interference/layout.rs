@@ -10,7 +10,7 @@ pub type Point = [f32; 2];
 pub const NODE_RADIUS: f32 = 22.0;
 /// Interference graphs are dense. Up to this many nodes a ring reads best, since no edge
 /// passes through a third node.
-const RING_LIMIT: usize = 14;
+pub const RING_LIMIT: usize = 14;
 const SPACING: f32 = 3.4 * NODE_RADIUS;
 const TICKS: usize = 100;
 
@@ -72,8 +72,20 @@ impl Layout {
     }
 }
 
+/// How much the nodes of a new layout can be enlarged before they come near each other.
+pub fn most_growth(count: usize) -> f32 {
+    if count > RING_LIMIT {
+        return 1.2;
+    }
+    (0.4 * TAU * ring_radius(count) / count as f32 / NODE_RADIUS).min(1.8)
+}
+
+fn ring_radius(count: usize) -> f32 {
+    (count as f32 * SPACING / TAU).max(120.0)
+}
+
 fn ring(count: usize) -> Vec<Point> {
-    let radius = (count as f32 * SPACING / TAU).max(120.0);
+    let radius = ring_radius(count);
     let place = |index: usize| {
         let angle = TAU * (index as f32 - 0.5) / count as f32;
         [radius * angle.sin(), -1.15 * radius * angle.cos()]
@@ -116,7 +128,11 @@ mod tests {
         for count in [2, RING_LIMIT, 40, 150] {
             let points = arrange_chain(&mut Layout::default(), count);
             for (index, a) in points.iter().enumerate() {
-                assert!(points[..index].iter().all(|b| distance(*a, *b) >= 2.0 * NODE_RADIUS));
+                assert!(
+                    points[..index]
+                        .iter()
+                        .all(|b| distance(*a, *b) >= 2.0 * NODE_RADIUS * most_growth(count))
+                );
             }
         }
     }

@@ -7,7 +7,7 @@ use regscope_core::steps::Node;
 
 const MOST_NODES: usize = 150;
 /// A neighbourhood is nearly a clique, so it stops being readable sooner.
-const MOST_NEIGHBOURS: usize = 36;
+pub const MOST_NEIGHBOURS: usize = 36;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Centre {
@@ -46,31 +46,34 @@ pub struct Subgraph {
 }
 
 impl Subgraph {
-    pub fn around(report: &Report, centre: Centre) -> Self {
+    /// A neighbourhood has at most `most` values.
+    pub fn around(report: &Report, centre: Centre, most: usize) -> Self {
         let (mut values, topic) = match centre {
             Centre::Everything => ((0..report.values.len()).collect(), String::new()),
             Centre::Value(value) => {
-                let mut values = report.neighbours(value);
-                values.order_by(|neighbour| neighbour.abs_diff(value));
-                values.insert(0, value);
-                let nearest = if values.len() > MOST_NEIGHBOURS { "nearest " } else { "" };
-
-                (values, format!("{} and its {nearest}neighbours", report.values[value].name))
+                let mut rivals = report.rivals(value);
+                rivals.order_by(|rival| rival.abs_diff(value));
+                let nearest = if rivals.len() >= most { "nearest " } else { "" };
+                let topic = format!("{} and its {nearest}neighbours", report.values[value].name);
+                let copies = report.copied_with(value).into_iter().take(most / 2);
+                (first_distinct(&mut [value].into_iter().chain(copies).chain(rivals), most), topic)
             }
             Centre::Row(row) => {
-                let values = report.live_at(row);
-                let which = if values.len() > MOST_NEIGHBOURS { "Some of those live" } else { "Live" };
                 let place = if row == report.files[0].peak_row {
                     "the peak".to_owned()
                 } else {
                     report.row_name(row)
                 };
-                (values, format!("{which} at {place}"))
+                match report.live_at(row) {
+                    live if (1..=most).contains(&live.len()) => (live, format!("Live at {place}")),
+                    _ => {
+                        (first_distinct(&mut mentioned_near(report, row), most), format!("Used near {place}"))
+                    }
+                }
             }
         };
         let mut caption = counted(report.values.len(), "value");
         if centre != Centre::Everything {
-            values.truncate(MOST_NEIGHBOURS);
             caption = format!("{topic}: {} of {caption}", values.len());
         }
         values.order();
@@ -78,12 +81,9 @@ impl Subgraph {
             let node = |value| values.binary_search(&value).ok();
             edges.iter().filter_map(|edge| Some([node(edge.values[0])?, node(edge.values[1])?])).collect()
         };
-        let (edges, moves) = (among(report.edges.as_deref().unwrap_or_default()), among(&report.moves));
-        let noun = if report.edges_are_overlaps { "overlap" } else { "edge" };
-        caption += &match report.edges {
-            Some(_) => format!(" · {}", counted(edges.len(), noun)),
-            None => " · the program has too many edges to draw any".to_owned(),
-        };
+        let edges = report.edges.as_deref().map_or_else(|| live_together(report, &values), among);
+        let moves = among(&report.moves);
+        caption += &format!(" · {}", counted(edges.len(), edge_noun(report)));
         if !moves.is_empty() {
             caption += &format!(" · {} (dashed)", counted(moves.len(), "move"));
         }
@@ -128,4 +128,32 @@ impl Subgraph {
         let [a, b] = edge.map(|node| self.values[node]);
         [Subject::Value(a), Subject::Value(b), Subject::Edge(a, b), Subject::Edge(b, a)].contains(&subject)
     }
+}
+
+pub fn edge_noun(report: &Report) -> &'static str {
+    if report.edges_are_overlaps || report.edges.is_none() { "overlap" } else { "edge" }
+}
+
+fn first_distinct(values: &mut dyn Iterator<Item = usize>, most: usize) -> Vec<usize> {
+    let mut distinct = Vec::new();
+    while let Some(value) = values.next().filter(|_| distinct.len() < most) {
+        if !distinct.contains(&value) {
+            distinct.push(value);
+        }
+    }
+    distinct
+}
+
+/// The values in a row, then in the rows on each side, and so on outward.
+fn mentioned_near(report: &Report, row: usize) -> impl Iterator<Item = usize> {
+    let rows = (0..report.rows.len()).flat_map(move |away| [row.wrapping_sub(away), row + away]);
+    rows.filter_map(|row| report.rows.get(row))
+        .flat_map(|row| &row.operands)
+        .filter_map(|operand| operand.value)
+}
+
+/// What stands in for the edges of a program that has too many to send.
+fn live_together(report: &Report, values: &[usize]) -> Vec<[usize; 2]> {
+    let pairs = (0..values.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
+    pairs.filter(|&[a, b]| report.values[values[a]].is_live_with(&report.values[values[b]])).collect()
 }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use regscope_core::report::{Place, Subject};
+use regscope_core::report::{Mark, Place, Subject};
 use yew::prelude::*;
 
 use super::HEADING;
-use super::columns::{Bar, Columns};
+use super::columns::{Arrangement, Bar, Columns};
 use crate::focus::{Focus, tag};
 use crate::panes::ROW;
 
@@ -19,7 +19,8 @@ const CAP: f32 = 4.0;
 pub struct Drawing<'a> {
     pub focus: &'a Focus,
     pub columns: &'a Columns,
-    pub by_register: bool,
+    /// Those in view.
+    pub bars: &'a [Bar],
     pub pitch: f32,
     pub rows: Range<usize>,
     pub columns_in_view: Range<usize>,
@@ -36,19 +37,15 @@ impl Drawing<'_> {
 
     /// Whether a bar has room for its dots on the left and a name across the rest.
     fn is_wide(&self) -> bool {
-        self.by_register && self.pitch >= 30.0
+        self.by_register() && self.pitch >= 30.0
     }
 
     fn dots_x(&self, column: usize) -> f32 {
         self.centre(column) + if self.is_wide() { 6.0 - self.bar_width() / 2.0 } else { 0.0 }
     }
 
-    fn in_view(&self) -> impl Iterator<Item = &Bar> {
-        self.columns.bars.iter().filter(|bar| {
-            bar.to >= self.rows.start as f32
-                && bar.from <= self.rows.end as f32
-                && self.columns_in_view.contains(&bar.column)
-        })
+    fn by_register(&self) -> bool {
+        self.columns.arrangement == Arrangement::ByRegister
     }
 
     /// In pixels from the first row that is drawn, and cut off just outside the drawn rows.
@@ -64,20 +61,22 @@ impl Drawing<'_> {
     }
 
     pub fn bars(&self) -> Html {
-        let bars: Vec<_> = self.in_view().collect();
-        bars.chunk_by(|a, b| a.value == b.value).map(|bars| self.value(bars)).collect()
+        let together = |a: &Bar, b: &Bar| {
+            a.value == b.value && (self.by_register() || (a.column, a.hull) == (b.column, b.hull))
+        };
+        self.bars.chunk_by(together).map(|bars| self.value(bars)).collect()
     }
 
-    fn value(&self, bars: &[&Bar]) -> Html {
+    fn value(&self, bars: &[Bar]) -> Html {
         let value = bars[0].value;
-        let is_memory = |bar: &&&Bar| bar.place == Place::Memory;
+        let is_memory = |bar: &&Bar| bar.place == Place::Memory;
         // Registers go over memory: a reloaded value is in both.
         let layered = bars.iter().filter(is_memory).chain(bars.iter().filter(|bar| !is_memory(bar)));
         let lit = self.focus.lights_value(value).then_some("lit");
         html! {
-            <g key={value} class={classes!("interval", lit)} data-subject={tag(Subject::Value(value))}>
-                if !self.by_register {
-                    {self.whole(bars[0])}
+            <g key={format!("{value} {} {}", bars[0].hull[0], bars[0].column == 0)} class={classes!("interval", lit)} data-subject={tag(Subject::Value(value))}>
+                if !self.by_register() {
+                    {self.whole(&bars[0])}
                 }
                 {for layered.map(|bar| self.bar(bar))}
                 {self.marks(bars)}
@@ -87,7 +86,7 @@ impl Drawing<'_> {
 
     /// The value from first to last: a thread through its holes, and its outline when lit.
     fn whole(&self, bar: &Bar) -> Html {
-        let [top, bottom] = self.focus.report.values[bar.value].hull.map(|height| self.y(height));
+        let [top, bottom] = bar.hull.map(|height| self.y(height));
         let x = self.centre(bar.column);
         html! {
             <>
@@ -101,7 +100,7 @@ impl Drawing<'_> {
         let (x, top, bottom) = (self.centre(bar.column), self.y(bar.from), self.y(bar.to));
         let register = bar.place.register();
         let lit = register.is_some_and(|register| self.focus.lights_register(register))
-            || (self.by_register && self.focus.lights_value(bar.value));
+            || (self.by_register() && self.focus.lights_value(bar.value));
         let colour = if bar.place == Place::Open { "open" } else { self.focus.colour(register) };
         let class = classes!("bar", colour, lit.then_some("lit"));
         let name = &self.focus.report.values[bar.value].name;
@@ -114,14 +113,21 @@ impl Drawing<'_> {
             ))
         } else {
             let end = top + width_of(name) + 12.0;
-            let mut dots = self.focus.report.values[bar.value].marks.iter().map(|mark| self.y(mark.at));
+            let mut dots = self.marks_in_view(bar.value).iter().map(|mark| self.y(mark.at));
             let fits = self.bar_width() >= 10.0 && end <= bottom && !dots.any(|y| y > top + 3.0 && y < end);
 
             fits.then(|| format!("translate({x} {}) rotate(90)", top + 6.0))
         };
+        let arrowhead = |end: usize, y: f32, way: f32| match bar.is_cut[end] {
+            true => format!("M{} {}l4 {}l4 {}", x - 4.0, y + way * (CAP + 2.0), 4.0 * way, -4.0 * way),
+            false => String::new(),
+        };
         html! {
             <>
                 {rectangle(class, x, self.bar_width(), top, bottom)}
+                if bar.is_cut != [false; 2] {
+                    <path class="goes-on" d={arrowhead(0, top, -1.0) + &arrowhead(1, bottom, 1.0)} />
+                }
                 if transform.is_some() && !named_above {
                     <text class={classes!("on-bar", (bar.place == Place::Memory).then_some("memory"))} {transform}>
                         {name}
@@ -131,11 +137,16 @@ impl Drawing<'_> {
         }
     }
 
-    fn marks(&self, bars: &[&Bar]) -> Html {
-        let marks = &self.focus.report.values[bars[0].value].marks;
-        let drawn = self.rows.start as f32..self.rows.end as f32;
+    fn marks_in_view(&self, value: usize) -> &[Mark] {
+        let marks = &self.focus.report.values[value].marks;
+        let [start, end] =
+            [self.rows.start, self.rows.end].map(|row| marks.partition_point(|mark| mark.at < row as f32));
+        &marks[start..end]
+    }
+
+    fn marks(&self, bars: &[Bar]) -> Html {
         let radius = (self.bar_width() / 2.0 - 1.5).clamp(2.0, 3.5).to_string();
-        let dots = marks.iter().filter(|mark| drawn.contains(&mark.at)).filter_map(|mark| {
+        let dots = self.marks_in_view(bars[0].value).iter().filter_map(|mark| {
             let holding = bars.iter().filter(|bar| (bar.from..=bar.to).contains(&mark.at));
             let bar = holding.min_by_key(|bar| bar.place == Place::Memory)?;
             let (cx, cy) = (self.dots_x(bar.column).to_string(), self.y(mark.at).to_string());
@@ -148,14 +159,14 @@ impl Drawing<'_> {
     pub fn headings(&self, top: f32) -> Html {
         let report = &self.focus.report;
         let mut heads = self.columns.heads.clone();
-        let lit = self.in_view().filter(|bar| self.focus.lights_value(bar.value));
-        for bar in lit.chain(self.in_view().filter(|bar| (bar.from..bar.to).contains(&(top / ROW)))) {
+        let lit = self.bars.iter().filter(|bar| self.focus.lights_value(bar.value));
+        for bar in lit.chain(self.bars.iter().filter(|bar| (bar.from..bar.to).contains(&(top / ROW)))) {
             heads[bar.column].get_or_insert(Subject::Value(bar.value));
         }
         let label = |head: Option<Subject>| match head {
             Some(Subject::Value(value)) => report.values[value].name.as_str(),
             Some(Subject::Register(register)) => &report.registers[register].name,
-            _ if self.by_register && self.focus.moment.is_none() => "mem",
+            _ if self.by_register() && self.focus.moment.is_none() => "mem",
             _ => "",
         };
         let upright = heads.iter().all(|head| width_of(label(*head)).max(width_of("r1")) < self.pitch);
@@ -182,7 +193,7 @@ impl Drawing<'_> {
         let is_lit = |column: usize| heads[column].is_some_and(|head| self.focus.is_on(head));
         let is_crowded =
             |column: usize| (column.saturating_sub(stride - 1)..heads.len().min(column + stride)).any(is_lit);
-        let is_regular = |column: usize| stride == 1 || self.by_register && column.is_multiple_of(stride);
+        let is_regular = |column: usize| stride == 1 || self.by_register() && column.is_multiple_of(stride);
         let named = self
             .columns_in_view
             .clone()

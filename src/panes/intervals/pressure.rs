@@ -11,12 +11,6 @@ use crate::panes::ROW;
 pub const WIDTH: f32 = 64.0;
 const FULL: f32 = WIDTH - 8.0;
 
-/// Pixels per live value. A budget far above the peak is off the chart, or it would flatten it.
-fn scale(file: &File) -> f32 {
-    let most = if file.budget <= 2 * file.peak { file.peak.max(file.budget) } else { file.peak };
-    FULL / most.max(1) as f32
-}
-
 pub fn heading(report: &Report, file: usize) -> Html {
     let File { noun, budget, peak_row, .. } = &report.files[file];
     let title = if report.files.len() > 1 { format!("{noun}s") } else { "pressure".to_owned() };
@@ -28,7 +22,7 @@ pub fn heading(report: &Report, file: usize) -> Html {
 }
 
 pub fn chart(report: &Report, file: usize, rows: Range<usize>) -> Html {
-    let (budget, scale) = (report.files[file].budget, scale(&report.files[file]));
+    let (budget, scale) = (report.files[file].budget, FULL / report.files[file].chart_top() as f32);
     let bar = |row: usize| {
         let live = report.rows[row].pressure(file);
         let top = (row - rows.start) as f32 * ROW;

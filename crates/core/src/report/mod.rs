@@ -16,8 +16,10 @@ mod problem;
 mod rows;
 mod scene;
 mod subject;
+mod survey;
 #[cfg(test)]
 mod tests;
+mod together;
 mod tokens;
 mod unplaced;
 mod values;
@@ -36,6 +38,7 @@ pub use passes::{Change, PassLine, PassReport};
 pub use problem::Problem;
 pub(crate) use scene::Scene;
 pub use subject::{Related, Subject};
+pub use together::{Crowd, Kept};
 pub use tokens::{Token, TokenKind, utf16_column};
 pub(crate) use values::ValueIds;
 pub use why::{Explanation, Phrase};

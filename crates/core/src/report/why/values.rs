@@ -117,11 +117,12 @@ impl Writer<'_> {
 
     pub(super) fn neighbours(&mut self, value: usize) {
         let report = self.report;
-        if report.edges.is_none() {
-            return;
-        }
-        let neighbours = report.neighbours(value);
-        let verb = if report.edges_are_overlaps { "Its interval overlaps" } else { "It interferes with" };
+        let neighbours = report.rivals(value);
+        let verb = match report.edges {
+            None => "It is live together with",
+            _ if report.edges_are_overlaps => "Its interval overlaps",
+            _ => "It interferes with",
+        };
         self.paragraph().say(format!("{verb} {}", counted(neighbours.len(), "value")));
         self.say(if neighbours.is_empty() { "." } else { ": " }).each(&neighbours, |writer, other| {
             writer.push(Phrase::Mention(report.values[other].name.clone(), Subject::Edge(value, other)))
@@ -163,8 +164,12 @@ impl Writer<'_> {
                 None if report.edges_are_overlaps => self.say("their intervals overlap from ").row(edge.row),
                 None => self.say("both are live at ").row(edge.row),
             };
-        } else {
+        } else if report.edges.is_some() {
             self.say(" do not interfere.");
+        } else if report.values[a].is_live_with(&report.values[b]) {
+            self.say(" are live at the same time.");
+        } else {
+            self.say(" do not need a register at the same time.");
         }
         if let Some(edge) = copy {
             self.paragraph().row(edge.row).say(" copies one to the other. ");

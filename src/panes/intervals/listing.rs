@@ -1,0 +1,48 @@
+//! The timeline's rows: a band for each, which can hold its code, and the arrows of the loops.
+
+use std::ops::Range;
+
+use regscope_core::report::{Report, Subject};
+use yew::prelude::*;
+
+use crate::focus::{Focus, tag};
+use crate::panes::ROW;
+use crate::panes::code_text::code_text;
+use crate::panes::lanes::lane_count;
+
+pub const LOOP_PITCH: f32 = 6.0;
+
+/// A band behind each row, shaded in loops, which can hold the row's code.
+pub fn bands(focus: &Focus, rows: Range<usize>, with_code: bool) -> Html {
+    let report = &focus.report;
+    let band = |index: usize| {
+        let row = &report.rows[index];
+        let class = classes!(
+            "band",
+            report.in_loop(index).then_some("in-loop"),
+            focus.lights_line(|related| &related.rows, index).then_some("lit-line"),
+        );
+        html! {
+            <div key={index} {class} title={with_code.then(|| row.text.trim().to_owned())} data-subject={tag(Subject::Row(index))}>
+                if with_code {
+                    <span class="number">{row.source_line.map(|line| line + report.first_line)}</span>
+                    {code_text(focus, &row.text, &report.row_tokens(index))}
+                }
+            </div>
+        }
+    };
+    rows.map(band).collect()
+}
+
+/// An arrow from the end of each loop back to its start.
+pub fn loops(report: &Report, lanes: &[usize], rows: &Range<usize>) -> Html {
+    let y = |row: usize| (row as f32 - rows.start as f32 + 0.5).clamp(-1.0, rows.len() as f32 + 1.0) * ROW;
+    let tip = 12.0 + LOOP_PITCH * lane_count(lanes) as f32;
+    let in_view =
+        report.loops.iter().zip(lanes).filter(|([first, last], _)| *first < rows.end && *last >= rows.start);
+    let arrow = |(&[first, last], &lane): (&[usize; 2], &usize)| {
+        let (x, top, bottom) = (8.0 + LOOP_PITCH * lane as f32, y(first) - 4.0, y(last) + 4.0);
+        html! { <path class="loop" d={format!("M{tip} {bottom}H{x}V{top}H{tip}m-4 -4l4 4l-4 4")} /> }
+    };
+    in_view.map(arrow).collect()
+}

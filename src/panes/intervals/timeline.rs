@@ -1,0 +1,188 @@
+//! The timeline: a bar for each value, running down beside the lines of code.
+
+use regscope_core::report::Subject;
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::bars::Drawing;
+use super::columns::{Arrangement, Columns};
+use super::listing::{LOOP_PITCH, bands, loops};
+use super::{HEADING, pressure};
+use crate::focus::{Arrow, Focus, arrow_keys, step, use_focus};
+use crate::hooks::{NARROW_SCREEN, Viewport, use_media_query, use_viewport};
+use crate::panes::ROW;
+use crate::panes::lanes::{lane_count, pack};
+use crate::panes::scrolling::{ScrollLink, use_reveal};
+use crate::shared::Shared;
+
+/// Each value has its own column if there are this few, or if each can be this wide.
+const FEW_VALUES: usize = 16;
+const READABLE_PITCH: f32 = 10.0;
+
+#[derive(Clone, PartialEq, Properties)]
+pub struct Props {
+    pub by_register: bool,
+    pub beside_input: bool,
+    pub link: Shared<ScrollLink>,
+    /// Whether lives are never folded.
+    #[prop_or_default]
+    pub whole: bool,
+}
+
+#[component]
+pub fn Timeline(props: &Props) -> Html {
+    let focus = use_focus();
+    let report = &focus.report;
+    let (node, by_register) = (&props.link.timeline, props.by_register);
+    let viewport = use_viewport(node);
+    let narrow = use_media_query(NARROW_SCREEN);
+    let level_with_input = report.as_typed && props.beside_input && !narrow;
+    use_effect_with((level_with_input, report.clone(), viewport.height), {
+        let link = props.link.clone();
+        move |(level, ..)| {
+            link.joined.set(*level);
+            link.level_timeline();
+        }
+    });
+    use_reveal(node, &focus, |related| &related.rows, HEADING);
+    let loop_lanes = use_memo(report.clone(), |report| pack(&report.loops));
+
+    let files = report.charted_files();
+    let listing_width = if level_with_input { 0.0 } else { (0.44 * viewport.width).min(360.0) };
+    let loops_width = 14.0 + LOOP_PITCH * lane_count(&loop_lanes) as f32;
+    let left_width = listing_width + loops_width;
+    let room = viewport.width - left_width - pressure::WIDTH * files.len() as f32 - 6.0;
+    let fitting = FEW_VALUES.max((room / READABLE_PITCH) as usize);
+    let peak: usize = report.files.iter().map(|file| file.peak).sum();
+    let can_fold = !by_register && !props.whole && report.is_long() && peak > fitting;
+    let unfolded = use_state(|| false);
+    let arrangement = match by_register {
+        true => Arrangement::ByRegister,
+        false if can_fold && !*unfolded => Arrangement::Folded,
+        false if report.values.len() > fitting => Arrangement::Shared,
+        false => Arrangement::ByValue,
+    };
+    let columns = use_memo((report.clone(), arrangement), |_| Shared::new(Columns::new(report, arrangement)));
+    let columns = (*columns).clone();
+    let [least, most] = arrangement.pitches();
+    let pitch = (room / columns.heads.len().max(1) as f32).clamp(least, most);
+    let bars_width = pitch * columns.heads.len() as f32;
+
+    use_effect_with((focus.selection(), arrangement), {
+        let (node, columns) = (node.clone(), columns.clone());
+        move |(selection, _)| {
+            let x =
+                selection.and_then(|subject| columns.column_of(subject)).map(|column| column as f32 * pitch);
+            if let Some(x) = x.filter(|x| !(viewport.left..viewport.left + room - pitch).contains(x)) {
+                node.cast::<Element>().expect("the node is mounted").set_scroll_left((x - room / 2.0) as _);
+            }
+        }
+    });
+
+    let rows = viewport.rows(ROW, report.rows.len());
+    let columns_in_view = Viewport { width: room, ..viewport }.columns(pitch, columns.heads.len());
+    let followed = focus.followed().and_then(|lit| lit.related.values.first().copied());
+    let bars = use_memo((columns.clone(), rows.clone(), columns_in_view.clone(), followed), |_| {
+        columns.bars_in(report, &rows, &columns_in_view, followed)
+    });
+    let drawing =
+        Drawing { focus: &focus, columns: &columns, bars: &bars, pitch, rows: rows.clone(), columns_in_view };
+    let [first, end] =
+        [viewport.top, viewport.top + viewport.height - HEADING].map(|y| (y / ROW).round() as usize);
+    use_effect_with(first..end.min(report.rows.len()), {
+        let link = props.link.clone();
+        move |in_view| {
+            link.timeline_shows(in_view.clone());
+            move || link.timeline_shows(0..0)
+        }
+    });
+    let top = format!("top: {}px", HEADING + rows.start as f32 * ROW);
+    let layer = |width: f32, content: Html| {
+        let [width, height] = [width, rows.len() as f32 * ROW].map(|size| size.to_string());
+        html! { <svg class="layer" ~style={top.clone()} {width} {height} aria-hidden="true">{content}</svg> }
+    };
+    let bands = |with_code| {
+        html! {
+            <div class="bands" ~style={top.clone()}>{bands(&focus, rows.clone(), with_code)}</div>
+        }
+    };
+    let onscroll = {
+        let link = props.link.clone();
+        move |event: Event| {
+            link.timeline_scrolled(event.target_unchecked_into::<Element>().scroll_top() as f32)
+        }
+    };
+    let (note, action) = match *unfolded {
+        true => ("Whole lives are drawn.", "Fold them"),
+        false => ("Lives are folded between uses.", "Unfold them"),
+    };
+    html! {
+        <>
+            <div
+                class="scroller timeline" ref={node} tabindex="0" role="group" {onscroll}
+                aria-label="Timeline. Up and down select a line, left and right a column."
+                onkeydown={arrow_keys(&focus, move |focus, arrow| next(focus, arrow, by_register))}
+            >
+                <div class="tracks" ~style={format!("--rows: {}", report.rows.len())}>
+                    <div class="track listing" ~style={format!("width: {left_width}px; --loops: {loops_width}px")}>
+                        <div class="track-heading">
+                            if !report.as_typed && !report.rows.is_empty() {
+                                <span>{focus.moment.as_ref().filter(|moment| moment.is_rewritten).map_or("The code that was allocated", |_| "This round's code")}</span>
+                            }
+                        </div>
+                        {bands(!level_with_input)}
+                        {layer(loops_width, loops(report, &loop_lanes, &rows))}
+                    </div>
+                    <div class="track bars" ~style={format!("min-width: {bars_width}px")}>
+                        <div class="track-heading">
+                            <svg width={bars_width.to_string()} height={HEADING.to_string()} aria-hidden="true">
+                                <pattern
+                                    id="hatch" width="5" height="5" patternUnits="userSpaceOnUse"
+                                    patternTransform="rotate(45)"
+                                >
+                                    <rect width="5" height="5" /><path d="M1 0v5" />
+                                </pattern>
+                                {drawing.headings(viewport.top)}
+                            </svg>
+                        </div>
+                        {bands(false)}
+                        {layer(bars_width, html! { <>{drawing.scan_line(room)}<g>{drawing.bars()}</g></> })}
+                    </div>
+                    <div class="pressures">
+                        for file in files {
+                            <div class="track pressure" ~style={format!("width: {}px", pressure::WIDTH)}>
+                                <div class="track-heading">{pressure::heading(report, file)}</div>
+                                {bands(false)}
+                                {layer(pressure::WIDTH, pressure::chart(report, file, rows.clone()))}
+                            </div>
+                        }
+                    </div>
+                </div>
+            </div>
+            if can_fold {
+                <p class="caption folding">
+                    {note}{" "}<button class="action" onclick={move |_| unfolded.set(!*unfolded)}>{action}</button>
+                </p>
+            }
+        </>
+    }
+}
+
+fn next(focus: &Focus, arrow: Arrow, by_register: bool) -> Option<Subject> {
+    let report = &focus.report;
+    let related = focus.selected.as_ref().map(|lit| &lit.related);
+    match (arrow, focus.selection()) {
+        (Arrow::Vertical(down), _) => {
+            let row = related.and_then(|related| related.rows.first().copied());
+            step(row, down, report.rows.len()).map(Subject::Row)
+        }
+        (Arrow::Horizontal(right), selection) if by_register => {
+            let register = if let Some(Subject::Register(at)) = selection { Some(at) } else { None };
+            step(register, right, report.registers.len()).map(Subject::Register)
+        }
+        (Arrow::Horizontal(right), _) => {
+            let value = related.and_then(|related| related.values.first().copied());
+            step(value, right, report.values.len()).map(Subject::Value)
+        }
+    }
+}
