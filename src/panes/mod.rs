@@ -184,7 +184,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
     html! {
         <>
             if store.shown_report().is_long() && !store.hides_answers() && !store.is_practising() {
-                <overview::Overview key={store.opened} link={link.clone()} />
+                {lazy!(tools, |link: Shared<ScrollLink>| <overview::Overview {link} />)}
             }
             <nav class="pane-tabs" aria-label="Panes">{for view.panes().map(tab)}</nav>
             <div class={classes!("panes", store.error.is_some().then_some("outdated"))}>

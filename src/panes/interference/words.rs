@@ -1,6 +1,7 @@
 //! The graph in words. It is always the whole graph, as it is at this step.
 
 use regscope_core::error::counted;
+use regscope_core::order::Order;
 
 use super::subgraph::edge_noun;
 use crate::focus::Focus;
@@ -35,7 +36,7 @@ fn cells(focus: &Focus, value: usize) -> Vec<Vec<String>> {
     let names = |others: &mut dyn Iterator<Item = usize>| {
         let mut others: Vec<_> =
             others.map(host).filter(|&other| other != value && !has_left(other)).collect();
-        others.sort_unstable();
+        others.order();
         others.dedup();
         others.into_iter().map(name).collect::<Vec<_>>()
     };

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use regscope_core::order::Order;
 use regscope_core::report::{Place, Report, Stretch, Subject, Value};
 
 use crate::panes::lanes::{lane_count, pack};
@@ -152,7 +153,7 @@ fn folded(report: &Report) -> Vec<Bar> {
                 ..Bar::new(extents.len() + part, index, stretch, [from, to])
             }));
         }
-        bars[start..].sort_by_key(|bar| bar.column);
+        bars[start..].order_by_number(|bar| bar.column as u32);
         extents.extend(parts.iter().map(|&[from, to]| {
             let room = |is_cut: bool| if is_cut { ARROWHEAD } else { 0.0 };
             extent([from - room(from > value.hull[0]), to + room(to < value.hull[1])])

@@ -2,10 +2,10 @@
 
 use regscope_core::error::counted;
 use regscope_core::report::{Report, Subject};
-use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlInputElement};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use crate::events::{is_in, text_of};
 use crate::focus::use_focus;
 use crate::hooks::use_listener;
 
@@ -25,10 +25,7 @@ pub fn Search() -> Html {
     use_listener(gloo::utils::document().into(), "keydown", {
         let node = node.clone();
         move |event: KeyboardEvent| {
-            let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-            let is_typed = target.is_some_and(|target| {
-                matches!(target.closest("input, textarea, select, .editor"), Ok(Some(_)))
-            });
+            let is_typed = is_in(&event, "input, textarea, select, .editor");
             if let Some(field) = node.cast::<HtmlInputElement>().filter(|_| event.key() == "/" && !is_typed) {
                 event.prevent_default();
                 let _ = field.focus();
@@ -48,7 +45,7 @@ pub fn Search() -> Html {
     let oninput = {
         let (query, active) = (query.setter(), active.setter());
         move |event: InputEvent| {
-            query.set(event.target_unchecked_into::<HtmlInputElement>().value());
+            query.set(text_of(event));
             active.set(Some(0));
         }
     };

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::subject::positions;
 use super::{Place, Report, Value};
+use crate::order::Order;
 
 /// Those of the values that are live in a row which are kept in one kind of place.
 #[derive(Debug, PartialEq)]
@@ -78,7 +79,7 @@ impl Report {
         for (file, pressure) in self.rows[row].pressures.iter().enumerate() {
             let mut values: Vec<_> = live.iter().map(|&index| (index, &self.values[index])).collect();
             values.retain(|(_, value)| value.file == file);
-            values.sort_by_key(|(_, value)| value.family());
+            values.order_by(|(_, value)| value.family());
             let [read, written] = pressure.heights;
             let all_last = values.iter().all(|(_, value)| value.is_live_in([written; 2]));
             let height = if all_last { written } else { read };
@@ -88,7 +89,7 @@ impl Report {
                     .chunk_by(|a, b| a.1.family() == b.1.family())
                     .map(|run| run.iter().map(|(index, value)| (*index, value.register_at(height))).collect())
                     .collect();
-                families.sort_by_key(|family| (Reverse(family.len()), family[0].0));
+                families.order_by(|family| (Reverse(family.len()), family[0].0));
                 crowds.extend((!here.is_empty()).then_some(Crowd { file, kept, families }));
             }
         }
