@@ -29,7 +29,7 @@ thread_local! {
 pub fn watch_the_page() {
     let work = || LATEST.with_borrow(|work| serde_json::to_string(work).unwrap_or_default());
     watch(env!("CARGO_PKG_VERSION"), Closure::<dyn Fn() -> String>::new(work).into_js_value());
-    std::panic::set_hook(Box::new(|panic| stop(&panic.to_string())));
+    yew::set_custom_panic_hook(Box::new(|panic| stop(&panic.to_string())));
 }
 
 /// Notes the work that is about to be drawn.

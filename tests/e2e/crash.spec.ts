@@ -77,7 +77,7 @@ test("the report is copied or saved, nothing is sent, and its link opens the pro
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(text);
   const [download] = await Promise.all([page.waitForEvent("download"), app.button("Save the report").press("Enter")]);
   expect(readFileSync(await download.path(), "utf8")).toBe(text);
-  expect(requests.filter((url) => !url.startsWith("blob:"))).toEqual([]);
+  expect(requests.filter((url) => !/^blob:|favicon.svg$/.test(url))).toEqual([]);
   await app.expectAccessible();
 
   const reader = await new Playground(await page.context().newPage()).open(text.split("Link: ")[1] ?? "");

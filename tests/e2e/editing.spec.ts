@@ -58,8 +58,8 @@ test("a parse error is marked in its own editor, over the last good result", asy
   await expect(page.locator(".finding")).toContainText("allocated line 4");
   await expect(editor(app).locator(".cm-lintRange")).toHaveText("=");
   await expect(app.editor.locator(".cm-lintRange")).toHaveCount(0);
-  await expect(page.locator(".own-code")).toHaveCSS("opacity", "1");
-  await expect(app.pane("Live intervals").locator(".scroller")).toHaveCSS("opacity", "0.45");
+  await expect(page.locator(".own-code")).toHaveCSS("filter", "none");
+  await expect(app.pane("Live intervals").locator(".scroller")).toHaveCSS("filter", "grayscale(1)");
 });
 
 test("an assignment is judged, for a program and for a graph", async ({ app, page }) => {

@@ -63,12 +63,12 @@ test("the graph can be dragged, panned and zoomed", async ({ app }) => {
   expect((await box(node)).width).toBeGreaterThan(before.width);
 });
 
-test("during an error the last result stays, dimmed, and the error is in place", async ({ app }) => {
+test("during an error the last result stays, in grey, and the error is in place", async ({ app }) => {
   await app.paste("𝑥 = 1\n𝑦 = 𝑥 ` 2");
   await expect(app.verdict).toContainText("Refused: line 2");
   await expect(app.editor.locator(".cm-lintRange-error")).toHaveText("`");
   await expect(app.pane("Allocated")).toContainText("rsq");
-  await expect(app.pane("Allocated").locator(".scroller")).not.toHaveCSS("opacity", "1");
+  await expect(app.pane("Allocated").locator(".scroller")).toHaveCSS("filter", "grayscale(1)");
 });
 
 test("a budget below the least offers the least, and a spill offers a budget without one", async ({

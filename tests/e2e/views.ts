@@ -64,5 +64,5 @@ export async function visit(app: Playground, site: string, { link, press = [], s
   await app.open(`${site}/${fragment(link)}`);
   for (const name of press) await app.button(name).press("Enter");
   await expect(app.page.locator(shows).first()).toBeVisible();
-  await expect(app.page.locator("[aria-busy=true]")).toHaveCount(0);
+  await expect(app.page.locator("[aria-busy=true], .downloading")).toHaveCount(0);
 }
