@@ -2,7 +2,12 @@
 
 use yew::prelude::*;
 
-const READING: [(&str, &str); 4] = [
+const READING: [(&str, &str); 5] = [
+    (
+        "Overview",
+        "A long program gets a chart of its pressure, with ticks for spills and, below those, reloads. Click or \
+         drag to go there. The / key finds a value.",
+    ),
     (
         "Input",
         "Type or paste Regscope's IR, WGSL, GLSL, SPIR-V or a TGSI dump, or drop a file. A name is \

@@ -1,5 +1,6 @@
 //! A pane's Export menu: its picture as SVG or PNG, and its content as DOT, TikZ or Markdown.
 
+mod saving;
 mod shim;
 mod stage;
 mod text;
@@ -10,10 +11,9 @@ pub use shim::save_text;
 pub use text::OnScreen;
 
 use crate::chrome::Popover;
-use crate::focus::use_focus;
 use crate::icon::Icon;
+use crate::lazy::lazy;
 use crate::state::{Action, InputTab, Pane, Store};
-use stage::Stage;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Content {
@@ -100,37 +100,24 @@ pub struct Props {
 
 #[component]
 pub fn ExportMenu(Props { store, pane }: &Props) -> Html {
-    let focus = use_focus();
-    let on_screen = use_context::<OnScreen>().unwrap_or_default();
-    let staged = use_state(|| None::<Export>);
+    let chosen = use_state(|| None::<Export>);
     let offers = offers(store, *pane);
     if offers.is_empty() {
         return html! {};
     }
-    let (setter, notify) = (staged.setter(), store.callback(Action::Notice));
+    let (setter, notify) = (chosen.setter(), store.callback(Action::Notice));
     let ondone = Callback::from(move |trouble: Option<String>| {
         setter.set(None);
         trouble.into_iter().for_each(|trouble| notify.emit(Some(trouble)));
     });
-    let onchoose = {
-        let (store, staged, ondone) = (store.clone(), staged.clone(), ondone.clone());
-        Callback::from(move |export: Export| match export.1 {
-            Format::Svg | Format::Png => staged.set(Some(export)),
-            _ if export.0 == Content::LiveSets && focus.moment.is_none() => staged.set(Some(export)),
-            _ => {
-                let text = text::make(export, &store, &focus, &on_screen);
-                ondone.emit(text.map(|text| shim::save_text(&export.file_name(), &text)).err());
-            }
-        })
-    };
     let id = ["export-input", "export-intervals", "export-interference", "export-allocated"][*pane as usize];
     let button = |content: Content, format: Format| {
-        let title = format.title_and_extension().0;
+        let (title, chosen) = (format.title_and_extension().0, chosen.setter());
         html! {
             <button
                 class="quiet" popovertarget={id} popovertargetaction="hide"
                 aria-label={format!("{} as {title}", content.title())}
-                onclick={onchoose.reform(move |_| Export(content, format))}
+                onclick={move |_| chosen.set(Some(Export(content, format)))}
             >
                 {title}
             </button>
@@ -150,12 +137,10 @@ pub fn ExportMenu(Props { store, pane }: &Props) -> Html {
                     </div>
                 }
             </Popover>
-            if let Some(export) = *staged {
-                if export.0 == Content::LiveSets {
-                    <text::AwaitLiveSets store={store.clone()} {export} {ondone} />
-                } else {
-                    <Stage key={export.file_name()} store={store.clone()} {export} {ondone} />
-                }
+            if let Some(export) = *chosen {
+                {lazy!(tools, |store: Store, export: Export, ondone: Callback<Option<String>>|
+                    <saving::Saving key={export.file_name()} {store} {export} {ondone} />
+                )}
             }
         </span>
     }

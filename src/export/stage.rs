@@ -4,23 +4,15 @@ use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::{Content, Export, shim};
+use super::saving::Props;
+use super::{Content, shim};
 use crate::focus::use_focus;
 use crate::panes::{FlowGraph, Interference, Intervals, ScrollLink};
 use crate::shared::Shared;
-use crate::state::Store;
 
 /// In pixels: what a column gets if there is room, and the most room that columns are given.
 const COLUMN: usize = 30;
 const COLUMNS: usize = 1100;
-
-#[derive(PartialEq, Properties)]
-pub(super) struct Props {
-    pub store: Store,
-    pub export: Export,
-    /// With the reason, if nothing was saved.
-    pub ondone: Callback<Option<String>>,
-}
 
 #[component]
 pub(super) fn Stage(props: &Props) -> Html {

@@ -3,15 +3,12 @@
 use std::cell::RefCell;
 
 use regscope_core::export::{Node, Sketch, markdown};
-use yew::prelude::*;
 
-use super::stage::Props;
 use super::{Content, Export, Format, shim};
 use crate::focus::Focus;
 use crate::panes::{Centre, Subgraph};
 use crate::shared::Shared;
 use crate::state::Store;
-use crate::worker::{Answer, Task, use_answer};
 
 /// A matrix is quadratic, and nobody reads a larger one.
 const MOST_IN_A_MATRIX: usize = 150;
@@ -79,20 +76,4 @@ fn sketch(focus: &Focus, drawn: &[(usize, [f32; 2])], only_drawn: bool) -> Sketc
         edges: among(&[graph.edges, graph.gone].concat()),
         moves: among(&graph.moves),
     }
-}
-
-/// Outside the stepper the live sets come from a worker. This saves them when they do.
-#[component]
-pub(super) fn AwaitLiveSets(props: &Props) -> Html {
-    let (answer, _) = use_answer(props.store.job_on_report(Task::LiveTable));
-    let (name, ondone) = (props.export.file_name(), props.ondone.clone());
-    use_effect_with(answer, move |answer| match answer.as_deref() {
-        Some(Answer::LiveTable(table)) => {
-            shim::save_text(&name, &markdown::live_sets(table));
-            ondone.emit(None);
-        }
-        Some(Answer::Refused(problem)) => ondone.emit(Some(format!("Nothing was exported: {problem}."))),
-        _ => {}
-    });
-    html! {}
 }

@@ -7,14 +7,14 @@ mod layout;
 mod matrix;
 mod node;
 mod subgraph;
-mod words;
 
 use regscope_core::report::{Report, Subject};
 use regscope_core::steps::Beside;
 use yew::prelude::*;
 
-use super::as_text::OrText;
+use super::as_text::{Drawing, OrText};
 use crate::focus::{Arrow, arrow_keys, step, use_focus};
+use crate::lazy::lazy;
 use crate::shared::Shared;
 use crate::steps::Trays;
 use subgraph::MOST_NEIGHBOURS;
@@ -34,14 +34,14 @@ pub struct Props {
 pub fn Interference(&Props { matrix, presenting }: &Props) -> Html {
     html! {
         <>
-            <OrText wording={&words::WORDING}><Drawing {matrix} {presenting} /></OrText>
+            <OrText drawing={Drawing::Graph}><Drawn {matrix} {presenting} /></OrText>
             <Trays beside={Beside::Interference} />
         </>
     }
 }
 
 #[component]
-fn Drawing(props: &Props) -> Html {
+fn Drawn(props: &Props) -> Html {
     let focus = use_focus();
     let centre = Centre::of(&focus.report, focus.followed().map(|lit| &lit.related));
     let last_crowd = use_mut_ref(|| None);
@@ -82,7 +82,7 @@ fn Drawing(props: &Props) -> Html {
             }
             <p class="caption">if !focus.report.files.is_empty() { {&shown.caption} }</p>
             if let Some(row) = crowd {
-                <crowd::Crowds {row} />
+                {lazy!(tools, |row: usize| <crowd::Crowds {row} />)}
             }
         </>
     }

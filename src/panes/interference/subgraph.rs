@@ -83,7 +83,7 @@ impl Subgraph {
         };
         let edges = report.edges.as_deref().map_or_else(|| live_together(report, &values), among);
         let moves = among(&report.moves);
-        caption += &format!(" · {}", counted(edges.len(), edge_noun(report)));
+        caption += &format!(" · {}", counted(edges.len(), report.edge_noun()));
         if !moves.is_empty() {
             caption += &format!(" · {} (dashed)", counted(moves.len(), "move"));
         }
@@ -128,10 +128,6 @@ impl Subgraph {
         let [a, b] = edge.map(|node| self.values[node]);
         [Subject::Value(a), Subject::Value(b), Subject::Edge(a, b), Subject::Edge(b, a)].contains(&subject)
     }
-}
-
-pub fn edge_noun(report: &Report) -> &'static str {
-    if report.edges_are_overlaps || report.edges.is_none() { "overlap" } else { "edge" }
 }
 
 fn first_distinct(values: &mut dyn Iterator<Item = usize>, most: usize) -> Vec<usize> {

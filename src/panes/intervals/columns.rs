@@ -31,7 +31,7 @@ impl Arrangement {
     pub fn pitches(self) -> [f32; 2] {
         match self {
             Self::ByValue | Self::Shared => [5.0, 44.0],
-            Self::Folded => [13.0, 44.0],
+            Self::Folded => [16.0, 30.0],
             Self::ByRegister => [5.0, 80.0],
         }
     }

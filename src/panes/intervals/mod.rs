@@ -1,4 +1,4 @@
-//! The Live intervals pane: the timeline, its text equivalent, and the table of live sets.
+//! The Live intervals pane: the timeline, and the table of live sets.
 
 mod bars;
 mod columns;
@@ -6,11 +6,10 @@ mod listing;
 mod pressure;
 mod table;
 mod timeline;
-mod words;
 
 use yew::prelude::*;
 
-use super::as_text::OrText;
+use super::as_text::{Drawing, OrText};
 pub use table::LiveSets;
 use timeline::{Props, Timeline};
 
@@ -19,5 +18,5 @@ const HEADING: f32 = 46.0;
 
 #[component]
 pub fn Intervals(props: &Props) -> Html {
-    html! { <OrText wording={&words::WORDING}><Timeline ..props.clone() /></OrText> }
+    html! { <OrText drawing={Drawing::Timeline}><Timeline ..props.clone() /></OrText> }
 }

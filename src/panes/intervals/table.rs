@@ -78,7 +78,10 @@ fn Table(props: &TableProps) -> Html {
         let is_lit =
             focus.lights_line(|related| &related.rows, row.row) && (is_current || !is_stepped(&focus, row));
         html! {
-            <tr key={index} class={classes!(is_lit.then_some("lit-line"))} data-subject={tag(Subject::Row(row.row))}>
+            <tr
+                key={index} class={classes!(is_lit.then_some("lit-line"))} aria-rowindex={(index + 2).to_string()}
+                data-subject={tag(Subject::Row(row.row))}
+            >
                 <th scope="row">{&row.label}</th>
                 <td class="instruction" title={row.text.clone()}>
                     {code_text(&focus, &row.text, &focus.report.tokens_in_row(row.row, &row.text))}
@@ -101,9 +104,9 @@ fn Table(props: &TableProps) -> Html {
     let gap = |rows: usize| html! { if rows > 0 { <tr aria-hidden="true" ~style={format!("height: {}px", rows as f32 * ROW)} /> } };
     html! {
         <div class="scroller" ref={node} tabindex="0" role="group" aria-label="Live sets. Up and down select a line." {onkeydown}>
-            <table class="live-sets">
+            <table class="live-sets" aria-rowcount={(table.rows.len() + 1).to_string()}>
                 <thead>
-                    <tr>
+                    <tr aria-rowindex="1">
                         for title in ["line", "instruction", "succ", "use", "def", "in", "out"] {
                             <th scope="col">{title}</th>
                         }

@@ -68,9 +68,9 @@ pub fn Timeline(props: &Props) -> Html {
     let pitch = (room / columns.heads.len().max(1) as f32).clamp(least, most);
     let bars_width = pitch * columns.heads.len() as f32;
 
-    use_effect_with((focus.selection(), arrangement), {
+    use_effect_with((focus.asked_for(), arrangement), {
         let (node, columns) = (node.clone(), columns.clone());
-        move |(selection, _)| {
+        move |((selection, _), _)| {
             let x =
                 selection.and_then(|subject| columns.column_of(subject)).map(|column| column as f32 * pitch);
             if let Some(x) = x.filter(|x| !(viewport.left..viewport.left + room - pitch).contains(x)) {

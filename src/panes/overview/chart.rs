@@ -72,11 +72,12 @@ pub fn Chart(Props { link }: &Props) -> Html {
         let [left, width] = [rows.start, rows.len()].map(|rows| 100.0 * rows as f32 / count as f32);
         html! { <div {class} ~style={format!("left: {left}%; width: {width}%")} /> }
     };
-    let pointed = focus.hovered.as_ref().and_then(|lit| lit.related.rows.first().copied());
+    let lines = focus.lit().filter(|lit| lit.related.whole_lines);
     html! {
         <div
             class="profile finds-subjects" ref={node} tabindex="0" role="slider"
             aria-label="Pressure along the program" aria-valuemin="1" aria-valuemax={count.to_string()}
+            title="Pressure along the program. The ticks under it are spills, and under those reloads."
             aria-valuenow={(at + 1).to_string()}
             aria-valuetext={format!("{}: {} live", report.row_name(at), report.rows[at].pressure(0))}
             onpointerdown={&point} onpointermove={point} {onkeydown}
@@ -86,7 +87,7 @@ pub fn Chart(Props { link }: &Props) -> Html {
             if !in_view.is_empty() {
                 {mark("in-view", in_view)}
             }
-            for row in selected.into_iter().chain(pointed) {
+            for row in lines.filter_map(|lit| report.fullest(&lit.related.rows)) {
                 {mark("cursor", row..row + 1)}
             }
         </div>

@@ -35,8 +35,8 @@ pub fn Overview(props: &Props) -> Html {
                 if !report.is_graph() {
                     {peak(report)}
                     <div class="tours">
-                        {tour(&focus, ["place over budget", "over budget"], over, row, Subject::Row)}
-                        {tour(&focus, ["spill or reload", "spill code"], spills, line, Subject::CodeLine)}
+                        {tour(&focus, ["place over budget", if over.len() == 1 { "place over budget" } else { "places over budget" }], over, row, Subject::Row)}
+                        {tour(&focus, ["spill or reload", "spills, reloads"], spills, line, Subject::CodeLine)}
                     </div>
                 }
             </div>
@@ -66,7 +66,7 @@ fn tour(
     html! {
         <span class="tour">
             {Icon::Back.button(format!("Previous {one}"), go(before))}
-            <span>{format!("{all} {reached}{}", stops.len())}</span>
+            <span>{format!("{reached}{} {all}", stops.len())}</span>
             {Icon::Forward.button(format!("Next {one}"), go(after))}
         </span>
     }

@@ -35,9 +35,11 @@ impl Sketch {
                 if attributes.is_empty() { String::new() } else { format!(" [{}]", attributes.join(", ")) };
             text += &format!("  \"{}\"{list}\n", escaped(id));
         }
+        // There may be a million edges, so each name is escaped once.
+        let ids: Vec<_> = ids.iter().map(|id| escaped(id)).collect();
         for (edges, style) in [(&self.edges, ""), (&self.moves, " [style=dashed]")] {
             for &[a, b] in edges.iter().filter(|ends| ends.iter().all(|&end| !self.nodes[end].has_left)) {
-                text += &format!("  \"{}\" -- \"{}\"{style}\n", escaped(&ids[a]), escaped(&ids[b]));
+                text.extend(["  \"", &ids[a], "\" -- \"", &ids[b], "\"", style, "\n"]);
             }
         }
         text + "}\n"

@@ -60,6 +60,11 @@ impl Report {
         positions(&self.values, |other| !std::ptr::eq(own, other) && own.is_live_with(other))
     }
 
+    /// What joins a value to each of its rivals.
+    pub fn edge_noun(&self) -> &'static str {
+        if self.edges_are_overlaps || self.edges.is_none() { "overlap" } else { "edge" }
+    }
+
     /// The values that it is copied to or from.
     pub fn copied_with(&self, value: usize) -> Vec<usize> {
         let copies = self.moves.iter().map(|edge| edge.values).filter(|ends| ends.contains(&value));

@@ -3,12 +3,11 @@
 use regscope_core::error::counted;
 use regscope_core::order::Order;
 
-use super::subgraph::edge_noun;
+use super::table::Wording;
 use crate::focus::Focus;
-use crate::panes::as_text::Wording;
 
-pub static WORDING: Wording =
-    Wording { drawing: "Graph", headings: &["Place", "Degree", "Neighbours", "Moves"], summary, cells };
+pub const WORDING: Wording =
+    Wording { headings: &["Place", "Degree", "Neighbours", "Moves"], summary, cells };
 
 fn summary(focus: &Focus) -> String {
     let report = &focus.report;
@@ -16,7 +15,7 @@ fn summary(focus: &Focus) -> String {
     match &report.edges {
         Some(edges) => {
             let [edges, moves] =
-                [counted(edges.len(), edge_noun(report)), counted(report.moves.len(), "move")];
+                [counted(edges.len(), report.edge_noun()), counted(report.moves.len(), "move")];
             format!("The program has {values}, {edges} and {moves}.")
         }
         None => format!("The program has {values}. Those that are live together count as neighbours."),

@@ -1,11 +1,12 @@
-//! A drawing's text equivalent: a plain table with a row for each value, a page at a time. Unlike a
-//! scrolled listing it is all in the document, so a screen reader can walk it.
+//! A plain table with a row for each value, a page at a time. Unlike a scrolled listing it is all in
+//! the document, so a screen reader can walk it.
 
 use regscope_core::report::Subject;
 use yew::prelude::*;
 
-use super::why::chip;
+use super::{Drawing, graph, timeline};
 use crate::focus::{Focus, use_focus};
+use crate::panes::why::chip;
 
 const PAGE: usize = 25;
 /// A cell lists this many things, unless its value is selected.
@@ -13,51 +14,20 @@ const MOST_IN_A_CELL: usize = 24;
 
 /// What a drawing shows, in words.
 pub struct Wording {
-    pub drawing: &'static str,
     pub headings: &'static [&'static str],
     pub summary: fn(&Focus) -> String,
     /// For a value, a list under each heading.
     pub cells: fn(&Focus, usize) -> Vec<Vec<String>>,
 }
 
-impl PartialEq for Wording {
-    fn eq(&self, other: &Self) -> bool {
-        self.drawing == other.drawing
-    }
-}
-
 #[derive(PartialEq, Properties)]
 pub struct Props {
-    pub wording: &'static Wording,
-    #[prop_or_default]
-    pub children: Html,
-}
-
-/// The drawing, after a button that puts the table in its place. Like a skip link, the button is
-/// out of sight until the keyboard reaches it.
-#[component]
-pub fn OrText(props: &Props) -> Html {
-    let is_text = use_state(|| false);
-    let onclick = {
-        let is_text = is_text.clone();
-        move |_| is_text.set(!*is_text)
-    };
-    html! {
-        <>
-            <button class="quiet as-text" aria-pressed={is_text.to_string()} {onclick}>
-                {format!("{} as text", props.wording.drawing)}
-            </button>
-            if *is_text {
-                <Table wording={props.wording} />
-            } else {
-                {props.children.clone()}
-            }
-        </>
-    }
+    pub drawing: Drawing,
 }
 
 #[component]
-fn Table(&Props { wording, .. }: &Props) -> Html {
+pub fn Table(props: &Props) -> Html {
+    let wording = if props.drawing == Drawing::Graph { graph::WORDING } else { timeline::WORDING };
     let focus = use_focus();
     let count = focus.report.values.len();
     let followed = focus.followed().and_then(|lit| lit.related.values.first().copied());

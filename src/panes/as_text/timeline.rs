@@ -2,11 +2,10 @@
 
 use regscope_core::report::{Place, Report};
 
+use super::table::{Wording, listed};
 use crate::focus::Focus;
-use crate::panes::as_text::{Wording, listed};
 
-pub static WORDING: Wording =
-    Wording { drawing: "Timeline", headings: &["Live", "Kept in", "Written", "Read"], summary, cells };
+pub const WORDING: Wording = Wording { headings: &["Live", "Kept in", "Written", "Read"], summary, cells };
 
 /// The summary names this many loops, and as many places over budget.
 const MOST_PLACES: usize = 12;
