@@ -14,6 +14,8 @@ function ask(args: string[], job?: Job): unknown {
 
 export const native = {
   job: (shape: string, instructions: number) => ask(["job", shape, String(instructions)]) as Job,
+  /** The source of Vello's largest shader. */
+  vello: () => ask(["vello"]) as string,
   choices: () => ask(["choices"]) as { targets: string[]; allocators: string[] },
   /** The final code, unless the job is refused. */
   output: (job: Job) => ask(["output"], job) as string | null,

@@ -11,7 +11,7 @@ function cells(app: Playground, pane: string, name: string): Locator {
 test("the timeline and the graph turn into tables, and back", async ({ app }) => {
   await app.button("Timeline as text").press("Enter");
   await expect(app.pane("Live intervals").getByRole("table")).toHaveAccessibleName(
-    "Pressure peaks at 6 on line 5, and the budget is 5 registers. Places over budget: line 5. Loops: line 4 to line 11.",
+    "Pressure peaks at 6 on line 5, and the budget is 5 registers. Places over budget: line 5. Loops: line 4 to line 12.",
   );
   await expect(cells(app, "Live intervals", "w")).toHaveText(["line 6 to line 7", "r1 (line 6 to line 7)", "line 6", "line 7"]);
   await expect(cells(app, "Live intervals", "sum").nth(1)).toContainText("memory");

@@ -63,7 +63,9 @@ test.describe("with 4,000 instructions", () => {
     await expect.poll(share).toBeCloseTo(0.9, 2);
     await expect(app.editor.locator(".lit-line")).toBeInViewport();
 
+    await expect(chart(app)).toBeFocused();
     await page.keyboard.press("Home");
+    await expect(chart(app)).toHaveAttribute("aria-valuenow", "1");
     await page.keyboard.press("Shift+ArrowRight");
     await expect(chart(app)).toHaveAttribute("aria-valuetext", "line 2: 1 live");
     for (let press = 0; press < 9; press++) await page.keyboard.press("ArrowRight");
@@ -97,7 +99,7 @@ test.describe("with 4,000 instructions", () => {
 
   test("lives are folded between uses, but the selected one is whole", async ({ app, page }) => {
     await app.button("Go to the peak").click();
-    const [bars, idle] = [page.locator(".interval"), page.locator('.interval[data-subject="{\\"value\\":66}"]')];
+    const idle = page.locator('.interval[data-subject=\'{"value":66}\']');
     await expect(page.locator(".goes-on").first()).toBeAttached();
     await expect(idle).toHaveCount(0);
     expect(await page.locator(".timeline").evaluate((view) => view.scrollWidth - view.clientWidth)).toBe(0);
@@ -105,8 +107,13 @@ test.describe("with 4,000 instructions", () => {
     await expect(idle).toHaveCount(1);
     await expect(page.locator(".goes-on")).toHaveCount(0);
     await app.button("Fold them").click();
-    await bars.locator(".bar:not(.memory)").nth(10).click({ force: true });
-    await expect(page.locator(".interval.lit .bar").first()).toHaveAttribute("x", /^[0-9](\.|$)/);
+    await expect(idle).toHaveCount(0);
+    await page.getByRole("combobox", { name: "Find a value" }).fill("hump1.p25");
+    await page.keyboard.press("Enter");
+    await expect(app.why).toContainText("hump1.p25 is live");
+    await page.locator(".timeline").evaluate((timeline) => (timeline.scrollTop = 26 * 1632));
+    await expect(chart(app).locator(".in-view")).toHaveAttribute("style", /left: 40\./);
+    await expect(idle).toHaveCount(1);
   });
 
   test("the graph's pane accounts for all that is live at the peak", async ({ app }) => {

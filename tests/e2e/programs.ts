@@ -12,5 +12,5 @@ export function humps(regs: number, quiet: number, widths: number[]): string {
     ...times(width, (part) => `k = k + hump${String(at)}.p${part}`),
     ...calm,
   ];
-  return [`#! target=textbook allocator=linear regs=${String(regs)}`, "in k", ...calm, ...widths.flatMap(hump), "ret k"].join("\n");
+  return [`#! target=textbook allocator=ssa regs=${String(regs)}`, "in k", ...calm, ...widths.flatMap(hump), "ret k"].join("\n");
 }

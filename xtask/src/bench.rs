@@ -16,7 +16,7 @@ pub enum Benchmark {
         /// Measure the site in this folder, instead of building dist/
         #[arg(long)]
         site: Option<PathBuf>,
-        /// Of load, typing, hover, large, wasm and memory, run only these
+        /// Of load, typing, hover, large, views, wasm and memory, run only these
         parts: Vec<String>,
     },
     /// Compile programs of many shapes, at a size and at ten times that size

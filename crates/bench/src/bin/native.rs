@@ -4,6 +4,7 @@
 use anyhow::Result;
 use clap::Parser;
 use regscope_bench::{Job, Shape};
+use regscope_conformance::corpus;
 use regscope_core::Settings;
 use regscope_core::settings::{Allocator, Choice};
 use regscope_core::target::BUILT_IN;
@@ -14,6 +15,8 @@ use serde_json::json;
 enum Command {
     /// A job of about so many instructions
     Job { shape: Shape, instructions: usize },
+    /// The source of Vello's largest shader
+    Vello,
     /// The names of the targets and allocators
     Choices,
     /// The final code of the job on standard input, or null if it is refused
@@ -27,6 +30,9 @@ fn main() -> Result<()> {
     let answer = match Command::parse() {
         Command::Job { shape, instructions } => {
             json!(Job::sized(shape, instructions, &Settings::default())?.0)
+        }
+        Command::Vello => {
+            json!(corpus::vello()?.into_iter().map(|shader| shader.source).max_by_key(String::len))
         }
         Command::Choices => {
             json!({ "targets": BUILT_IN.iter().map(|(name, _)| name).collect::<Vec<_>>(), "allocators": Allocator::WORDS })
