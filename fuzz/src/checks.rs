@@ -1,0 +1,150 @@
+//! What must hold for any input. Each check says whether the input was accepted.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use regscope_core::exercise::Grader;
+use regscope_core::lesson::{Bookmark, Lesson};
+use regscope_core::link::{Link, settings_for_pinned_input};
+use regscope_core::reduce::Case;
+use regscope_core::report::{Problem, Report, Subject};
+use regscope_core::settings::{Allocator, Choice, Language, Scope};
+use regscope_core::steps::{self, Walk};
+use regscope_core::target::{Remedy, Target};
+use regscope_core::{Compilation, Request, Settings, Verdict};
+use regscope_shader::compile_with;
+use serde_json::Value;
+
+use crate::seeds;
+
+/// Simulator steps. With more, endless loops would take most of the time.
+const STEPS: u64 = 500;
+/// How many values, lines and so on are explained.
+const EXPLAINED: usize = 6;
+
+pub fn source(text: &str, language: &str) -> bool {
+    allocates(text, &Settings::default().with("language", language))
+}
+
+/// A source and code for it, as `regscope reduce` prints them.
+pub fn allocated(text: &str) -> bool {
+    let Case { source, allocated } = Case::of_text(text);
+    judge(&source, allocated.as_deref(), &Settings::default()).is_some()
+}
+
+pub fn target(json: &str) -> bool {
+    let Ok(target) = Target::from_json(json) else { return false };
+    let printed = serde_json::to_string(&target).unwrap();
+    // Each edit of the target meets another program and allocator.
+    let seed = json.bytes().map(usize::from).sum::<usize>();
+    let settings = Settings::default().with("target", printed);
+    let settings = settings.with("allocator", Allocator::WORDS[seed % Allocator::WORDS.len()]);
+    Target::from_setting(settings.get("target").unwrap()).expect("a target reads back");
+    allocates(&seeds::generated(seed as u64 % 64, &target), &settings);
+    true
+}
+
+/// A link, or the JSON for one: edits of deflated bytes would hardly ever inflate.
+pub fn link(text: &str) -> bool {
+    let deflated = miniz_oxide::deflate::compress_to_vec(text.as_bytes(), 0);
+    let wrapped = format!("#v1.{}", URL_SAFE_NO_PAD.encode(deflated));
+    let Ok(mut link) = Link::decode(text).or_else(|_| Link::decode(&wrapped)) else { return false };
+    // JSON's floats may read back a last digit apart.
+    let without_json = |link: &Link| Link { view: Value::Null, pinned: None, ..link.clone() };
+    assert_eq!(Link::decode(&link.encode()).map(|again| without_json(&again)), Ok(without_json(&link)));
+
+    link.adopt_pinned_target();
+    let Link { source, settings, allocated, pinned, .. } = &link;
+    if let Some((_, report)) = judge(source, allocated.as_deref(), settings) {
+        link.bug_report("", &report);
+    }
+    if let Some(input) = pinned.as_ref().and_then(|pinned| pinned.input.as_ref()) {
+        judge(input, allocated.as_deref(), &settings_for_pinned_input(source, settings));
+    }
+    if let Ok(grader) = Grader::new(&link, compile_with) {
+        grader.grade(&link);
+    }
+    true
+}
+
+pub fn lesson(text: &str) -> bool {
+    let Ok(lesson) = Lesson::read(text) else { return false };
+    lesson.check(|source, settings, request| {
+        compile_with(source, settings, &Request { steps: Some(STEPS), ..request.clone() })
+    });
+    let link = lesson.link(Bookmark { page: usize::MAX, tried: Some(0) });
+    Lesson::read(&link.lesson.unwrap()).expect("a lesson reads back from its link");
+    true
+}
+
+/// The final code, and the program that entered the allocator, read back to the same verdict.
+fn allocates(source: &str, settings: &Settings) -> bool {
+    let Some((first, report)) = judge(source, None, settings) else { return false };
+    if first.verdict() == Verdict::Wrong || first.is_own_source {
+        return true;
+    }
+    let (source, settings) = match &report.input {
+        Some(input) => (input.as_str(), settings_for_pinned_input(source, &first.settings())),
+        None => (source, first.settings()),
+    };
+    let request = Request { allocated: Some(&first.output), steps: Some(STEPS), ..Request::default() };
+    let again = compile_with(source, &settings, &request)
+        .unwrap_or_else(|error| panic!("it does not read back: {error}\n{source}\n{}", first.output));
+    assert!(again.verdict() == Verdict::Ok, "it reads back wrong: {}\n{source}", findings(&again));
+    true
+}
+
+/// Compiles, and says all that the page could say of the result or the refusal.
+fn judge(source: &str, allocated: Option<&str>, settings: &Settings) -> Option<(Compilation, Report)> {
+    let request = Request { allocated, steps: Some(STEPS), trace: true, ..Request::default() };
+    let compilation = match compile_with(source, settings, &request) {
+        Ok(compilation) => compilation,
+        Err(error) => {
+            // The page cannot catch a panic, and the GLSL reader is not naga's.
+            let is_glsl = settings.get("language") == Some(Language::Glsl.word());
+            assert!(!(is_glsl && error.message.starts_with("naga cannot read")), "{error}");
+            Problem::new(error, source);
+            return None;
+        }
+    };
+    let is_right = compilation.verdict() == Verdict::Ok;
+    if allocated.is_none() && must_be_right(&compilation) {
+        assert!(is_right, "the compiler's own code is wrong: {}", findings(&compilation));
+    }
+    assert!(is_right || !compilation.faults.is_empty(), "the checker missed: {}", findings(&compilation));
+
+    let report = Report::new(&compilation, source);
+    explain(&report);
+    if allocated.is_none() {
+        for walk in [Walk::Allocation, Walk::Hazards] {
+            // A program that is too large for steps is refused.
+            let _ = steps::sentences(&compilation, source, walk);
+        }
+    }
+    Some((compilation, report))
+}
+
+/// Whether the compiler chose the registers, with a rule on for each hazard.
+fn must_be_right(Compilation { config, is_own_source, .. }: &Compilation) -> bool {
+    let mut hazards = config.target.hazards.iter().enumerate();
+    !is_own_source
+        && config.options.scope != Scope::Written
+        && hazards.all(|(index, hazard)| matches!(hazard.remedy, Remedy::Interlock) || config.guards(index))
+}
+
+fn explain(report: &Report) {
+    use Subject::{CodeLine, Edge, Fault, Register, Row, SourceLine, Value, Wait};
+    report.why(None);
+    let subjects = (0..EXPLAINED).flat_map(|at| {
+        [Value(at), Register(at), Edge(0, at), SourceLine(at), Row(at), CodeLine(at), Wait(at), Fault(at)]
+    });
+    for subject in subjects.filter(|&subject| report.has(subject)) {
+        report.why(Some(subject));
+        report.related(subject);
+    }
+}
+
+fn findings(compilation: &Compilation) -> String {
+    let faults = compilation.faults.iter().map(|fault| compilation.explain(fault));
+    let lines = faults.chain(compilation.simulator_findings()).chain([compilation.output.clone()]);
+    lines.collect::<Vec<_>>().join("\n")
+}
