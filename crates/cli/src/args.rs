@@ -2,86 +2,87 @@
 
 use std::fmt::Write;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
+use regscope_core::Request;
 use regscope_core::settings::{Allocator, Choice, OPTIONS, Options, PRESETS};
 use regscope_core::target::BUILT_IN;
 
-pub const LOCAL_PAGE: &str = "http://127.0.0.1:8080/";
+use crate::{compile, exercise, grade, lesson, link, reduce};
+
 const EPILOGUE: &str = "\
 Examples:
-  regscope alloc loop.ir --regs 3 --allocator linear
-  regscope run shader.tgsi --in in0.x=0.5 --json
-  regscope run blur.wgsl --entry fs_main --in uv.x=0.25
+  printf 'c = a * b\\nret c, a\\n' | regscope alloc - --regs 2
+  regscope run shader.frag --in uv.x=0.5
   regscope check loop.ir my-answer.ir
 
 Exit status: 0 checked and right, 1 found wrong, 2 refused.";
+
+/// A command's examples, each as its arguments and what it does.
+macro_rules! examples {
+    ($($command:literal: $effect:literal,)*) => {
+        concat!("Examples:", $("\n  regscope ", $command, "\n      ", $effect),*)
+    };
+}
 
 /// Shows what a shader compiler's back end does to a program, and checks the result.
 #[derive(Parser)]
 #[command(name = "regscope", version, after_help = EPILOGUE, max_term_width = 110)]
 pub enum Command {
     /// Print the allocated code, its figures and the verdict
-    Alloc {
-        #[command(flatten)]
-        common: Common,
-    },
+    #[command(after_help = ALLOC, after_long_help = format!("{}\n{ALLOC}", settings_help()))]
+    Alloc(Common),
     /// Run the final code and print its results
-    Run {
-        #[command(flatten)]
-        common: Common,
-        /// Set an input or a uniform (repeatable). In TGSI a decimal point makes it a float
-        #[arg(long = "in", value_name = "NAME=VALUE", value_parser = pair)]
-        inputs: Vec<(String, String)>,
-    },
+    #[command(after_help = examples!(
+        "run gcd.ir --in a=12 --in b=18": "Inputs that are not set hold fixed pseudo-random values.",
+        "run blur.wgsl --entry fs_main --in uv.x=0.25": "A shader's inputs are named by component.",
+    ))]
+    Run(compile::RunArgs),
     /// Judge machine code as it is written, alone or against its source
-    Check {
-        #[command(flatten)]
-        common: Common,
-        /// Machine code for FILE. Without it, FILE itself is machine code
-        allocated: Option<String>,
-    },
+    #[command(after_help = examples!(
+        "check loop.ir answer.ir": "Exits with 1, and lists the faults, unless answer.ir does what loop.ir does.",
+        "check code.ir --target adreno": "Looks for missing waits.",
+    ))]
+    Check(compile::CheckArgs),
     /// Shrink a case while it stays wrong, or keeps another property
-    Reduce(crate::reduce::ReduceArgs),
+    #[command(after_help = examples!(
+        "reduce bug.frag --hazards none": "Prints a few lines of IR that go wrong in the same way.",
+        "reduce big.ir --regs 4 --spills": "Prints a few lines that still spill.",
+    ))]
+    Reduce(reduce::ReduceArgs),
     /// Print a permalink that opens the case in the page
-    Link {
-        #[command(flatten)]
-        common: Common,
-        /// Machine code or an assignment for FILE, to pin in the link
-        allocated: Option<String>,
-        /// Pin the allocated code, with the target and the function that entered the allocator
-        #[arg(long)]
-        pin: bool,
-        /// Print a bug report in Markdown, with a pinned link
-        #[arg(long, conflicts_with = "json")]
-        report: bool,
-        /// Where the page is served
-        #[arg(long, value_name = "URL", default_value = LOCAL_PAGE)]
-        base: String,
-        /// A heading to show above the panes
-        #[arg(long, value_name = "TEXT")]
-        title: Option<String>,
-        /// A few sentences to show under the heading
-        #[arg(long, value_name = "TEXT")]
-        note: Option<String>,
-    },
+    #[command(after_help = examples!(
+        "link loop.ir --regs 3 --base https://example.org/regscope/": "The whole case is in the link.",
+        "link bug.ir code.ir --report": "Prints Markdown for an issue tracker.",
+    ))]
+    Link(link::LinkArgs),
     /// Check a lesson's stated results, and print a permalink to it
-    Lesson {
-        /// A lesson file, or `-` for standard input
-        file: String,
-        /// Where the page is served
-        #[arg(long, value_name = "URL", default_value = LOCAL_PAGE)]
-        base: String,
-    },
+    #[command(after_help = examples!(
+        "lesson week3.lesson": "Exits with 1, and lists the lines, if a stated result does not hold.",
+    ))]
+    Lesson(lesson::LessonArgs),
     /// Print the link of an exercise, made from a program or graph or from a number
-    Exercise(crate::exercise::ExerciseArgs),
+    #[command(after_help = examples!(
+        "exercise loop.ir --regs 3 --max-spills 1": "Students find the live sets and edges, and then allocate.",
+        "exercise --new coalesce --number 17": "Makes up a program; the same number gives the same one.",
+    ))]
+    Exercise(exercise::ExerciseArgs),
     /// Replay students' links against an exercise, and print a CSV
-    Grade(crate::grade::GradeArgs),
+    #[command(after_help = examples!(
+        "grade exercise.txt responses.csv > grades.csv": "Prints a row for each link in responses.csv.",
+    ))]
+    Grade(grade::GradeArgs),
 }
 
+const ALLOC: &str = examples!(
+    "alloc loop.ir --regs 3 --allocator linear": "All but the code is comments, so the output reads back.",
+    "alloc shader.frag --target gfx9 --json": "Prints the code, the figures and the faults as one object.",
+);
+
+/// What the commands that compile once have in common.
 #[derive(Args)]
-#[command(after_long_help = settings_help())]
 pub struct Common {
-    /// IR, TGSI, WGSL, GLSL or SPIR-V: a path, `-` for standard input, or a permalink
+    /// IR, a graph, TGSI, WGSL, GLSL or SPIR-V: a path, `-` for standard input, or a permalink
     pub file: String,
     /// Print one JSON object
     #[arg(long)]
@@ -91,6 +92,23 @@ pub struct Common {
     pub show: Vec<Show>,
     #[command(flatten)]
     pub flags: SettingFlags,
+}
+
+impl Common {
+    pub fn request(&self) -> Request<'static> {
+        Request {
+            passes: self.show.contains(&Show::Passes),
+            trace: self.show.contains(&Show::Steps) || self.show.contains(&Show::HazardSteps),
+            ..Request::default()
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Page {
+    /// Where the page is served
+    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
+    pub base: String,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -109,8 +127,8 @@ pub enum Show {
     HazardSteps,
 }
 
-/// These override the source's `#!` line and a link's settings.
 #[derive(Args, Default)]
+#[command(next_help_heading = "Settings, which override a `#!` line or a link's")]
 pub struct SettingFlags {
     #[arg(long, value_name = "NAME|PATH",
         help = one_of("The machine: a target's JSON file, or", BUILT_IN.iter().map(|target| target.0)))]
@@ -129,7 +147,7 @@ pub struct SettingFlags {
     /// The function or entry point to start from
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
-    /// Any other setting (repeatable); --help lists them
+    /// Any other setting (repeatable); `regscope alloc --help` lists them
     #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
     pub set: Vec<(String, String)>,
 }
@@ -150,7 +168,11 @@ impl SettingFlags {
     }
 }
 
-fn pair(text: &str) -> Result<(String, String), &'static str> {
+pub fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::WORDS).map(|word| T::read(&word).expect("it is one of the words"))
+}
+
+pub fn pair(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("it has no `=`")?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
 }

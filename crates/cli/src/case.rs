@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use regscope_core::limits::SOURCE_BYTES;
+use regscope_core::limits::{FILE_BYTES, SOURCE_BYTES};
 use regscope_core::link::{Link, LinkError, fingerprint, is_link, is_saved_case, settings_for_pinned_input};
 use regscope_core::settings::Preset;
 use regscope_core::target::{BUILT_IN, Target};
@@ -12,10 +12,9 @@ use regscope_core::{Compilation, Error, Request, Result, Settings, Verdict, redu
 use regscope_shader::{compile_with, spirv};
 
 use crate::args::SettingFlags;
-use crate::diagnostics::warning;
-
-/// A source at its limit, in UTF-16 with a byte-order mark.
-const FILE_BYTES: usize = 2 * SOURCE_BYTES + 2;
+use crate::diagnostics::{refuse, warning};
+use crate::output::Status;
+use crate::progress;
 
 pub struct Case {
     /// What messages call the source and the final code.
@@ -25,10 +24,22 @@ pub struct Case {
     pub contents: Link,
     pub is_from_link: bool,
     /// The link as it was, if `contents` has its pinned input in place of its source.
-    pub original: Option<Link>,
+    original: Option<Link>,
 }
 
 impl Case {
+    pub fn of_link(contents: Link) -> Case {
+        let (source_name, code_name) = ("<link>".into(), "<final code>".into());
+        Case { source_name, code_name, contents, is_from_link: true, original: None }
+    }
+
+    fn of_file(path: &str, text: &str) -> Case {
+        let reduce::Case { source, allocated } = reduce::Case::of_text(text);
+        let contents =
+            Link { settings: Settings::of_file_name(path, &source), source, allocated, ..Link::default() };
+        Case { source_name: display_name(path), is_from_link: false, ..Case::of_link(contents) }
+    }
+
     pub fn load(file: &str, allocated: Option<&str>, flags: &SettingFlags) -> Result<Case> {
         if file == "-" && allocated == Some("-") {
             return Err(Error::new("only one of FILE and ALLOCATED can be standard input"));
@@ -37,18 +48,11 @@ impl Case {
         let text = if is_url && !Path::new(file).exists() { file.to_owned() } else { read(file)? };
         // A long link does not fit on a command line, so a file may hold one.
         let is_from_link = text == file && is_url || is_saved_case(&text);
-        let mut case = Case {
-            source_name: if is_from_link { "<link>".into() } else { display_name(file) },
-            code_name: allocated.map_or("<final code>".into(), display_name),
-            contents: if is_from_link {
-                Link::decode(&text)?
-            } else {
-                let reduce::Case { source, allocated } = reduce::Case::of_text(&text);
-                Link { settings: Settings::of_file_name(file, &source), source, allocated, ..Link::default() }
-            },
-            is_from_link,
-            original: None,
-        };
+        let mut case =
+            if is_from_link { Case::of_link(Link::decode(&text)?) } else { Case::of_file(file, &text) };
+        if let Some(path) = allocated {
+            case.code_name = display_name(path);
+        }
         case.honour_pin();
         let (link, overrides) = (&mut case.contents, settings(flags)?);
         if allocated.is_some() || !overrides.0.is_empty() {
@@ -59,6 +63,18 @@ impl Case {
         link.allocated = allocated.map(read).transpose()?.or(link.allocated.take());
         override_settings(&mut link.settings, overrides)?;
         Ok(case)
+    }
+
+    /// Does a command's work. A refusal is shown with its line of this case.
+    pub fn with(mut self, work: impl FnOnce(&mut Case) -> Result<Status>) -> Result<Status> {
+        Ok(work(&mut self).unwrap_or_else(|error| refuse(&error, Some(&self))))
+    }
+
+    pub fn compile(&self, request: Request) -> Result<Compilation> {
+        let Link { source, settings, allocated, .. } = &self.contents;
+        let doing = if request.steps.is_some() { "Compiling and running" } else { "Compiling and checking" };
+        progress::show(format!("{doing} {}", self.source_name));
+        compile_with(source, settings, &Request { allocated: allocated.as_deref(), ..request })
     }
 
     /// The link of this case, which `compilation` is of. Code that came with it is always pinned.

@@ -1,24 +1,23 @@
 //! Refusals, warnings and faults on standard error, each with the line that it is about.
 
-use std::io::Write;
-
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use regscope_core::{Compilation, Error, Lines, Span};
 
 use crate::case::Case;
+use crate::output::{Status, tell};
 
 /// One mistake can leave thousands of faults behind it. `--json` lists them all.
 const FAULTS_SHOWN: usize = 20;
 
 /// A text and what to call it.
 #[derive(Clone, Copy)]
-pub struct Origin<'a> {
+struct Origin<'a> {
     name: &'a str,
     text: &'a str,
 }
 
 impl<'a> Origin<'a> {
-    pub fn source_of(case: &'a Case) -> Self {
+    fn source_of(case: &'a Case) -> Self {
         Origin { name: &case.source_name, text: &case.contents.source }
     }
 
@@ -36,13 +35,14 @@ impl<'a> Origin<'a> {
     }
 }
 
-pub fn refusal(error: &Error, case: Option<&Case>) {
+pub fn refuse(error: &Error, case: Option<&Case>) -> Status {
     let code =
         case.and_then(|case| Some(Origin { name: &case.code_name, text: case.contents.allocated.as_ref()? }));
     match error.in_allocated.as_ref().and_then(|found| found.span) {
         Some(span) => show(Level::ERROR, &Error { span: Some(span), ..error.clone() }, code),
         None => show(Level::ERROR, error, case.map(Origin::source_of)),
     }
+    Status::Refused
 }
 
 pub fn warning(message: &str) {
@@ -84,6 +84,5 @@ fn show(level: Level, error: &Error, origin: Option<Origin>) {
     let group = Group::with_title(level.primary_title(error.to_string()))
         .elements(snippet)
         .elements(remedy.map(|remedy| Level::HELP.message(remedy)));
-    // With standard error closed there is nobody to tell.
-    let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+    tell(Renderer::styled().render(&[group]));
 }

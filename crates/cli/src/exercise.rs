@@ -1,15 +1,14 @@
 //! `regscope exercise`: prints the link of an exercise.
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use regscope_core::exercise::{Exercise, Goal, Grader, Kind, Part, Recipe, Size};
-use regscope_core::link::Link;
-use regscope_core::settings::Choice;
-use regscope_core::{Error, Result};
+use regscope_core::{Error, Request, Result};
 use regscope_shader::compile_with;
 
-use crate::args::{LOCAL_PAGE, SettingFlags};
+use crate::args::{Page, SettingFlags, choice};
 use crate::case::Case;
+use crate::diagnostics::warning;
+use crate::output::{Status, print};
 
 #[derive(Args)]
 pub struct ExerciseArgs {
@@ -37,25 +36,25 @@ pub struct ExerciseArgs {
     /// Each number gives its own new program
     #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "file")]
     number: u32,
-    /// Where the page is served
-    #[arg(long, value_name = "URL", default_value = LOCAL_PAGE)]
-    base: String,
+    #[command(flatten)]
+    page: Page,
     #[command(flatten)]
     flags: SettingFlags,
 }
 
-fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(T::WORDS).map(|word| T::read(&word).expect("it is one of the words"))
-}
-
 impl ExerciseArgs {
-    pub fn run(&self) -> Result<String> {
-        let mut link = match self.new {
-            Some(kind) => Recipe { kind, size: self.size, number: self.number }.link(),
-            None => Case::load(self.file.as_deref().unwrap_or_default(), None, &self.flags)?.contents,
+    pub fn run(&self) -> Result<Status> {
+        let case = match self.new {
+            Some(kind) => Case::of_link(Recipe { kind, size: self.size, number: self.number }.link()),
+            None => Case::load(self.file.as_deref().unwrap_or_default(), None, &self.flags)?,
         };
-        let compilation = compile_with(&link.source, &link.settings, &Default::default())
-            .map_err(|error| with_line(error, &link))?;
+        case.with(|case| self.set_on(case))
+    }
+
+    fn set_on(&self, case: &mut Case) -> Result<Status> {
+        case.contents.allocated = None;
+        let compilation = case.compile(Request::default())?;
+        let mut link = case.contents.clone();
         let mut exercise = link.exercise.take().unwrap_or_else(|| {
             let (values, rows) = Exercise::extent(&compilation);
             Exercise::usual(&compilation.config.options, values, rows)
@@ -76,18 +75,11 @@ impl ExerciseArgs {
         let link = exercise.set_on(link);
         let sheet = Grader::new(&link, compile_with)?.sheet;
         if let Some(missed) = sheet.goal.missed_by(sheet.score) {
-            eprintln!(
-                "warning: the allocator's own choices miss the goal of {missed}; make sure that others meet it"
-            );
+            warning(&format!(
+                "the allocator's own choices miss the goal of {missed}; make sure that others meet it"
+            ));
         }
-        Ok(link.url(&self.base) + "\n")
-    }
-}
-
-/// For an error in a link's program, which is not shown beside it.
-pub fn with_line(error: Error, link: &Link) -> Error {
-    match error.line(&link.source) {
-        Some(line) => Error::new(format!("line {line}: {error}")),
-        None => error,
+        print(&(link.url(&self.page.base) + "\n"))?;
+        Ok(Status::Right)
     }
 }

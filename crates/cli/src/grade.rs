@@ -11,7 +11,8 @@ use regscope_shader::compile_with;
 
 use crate::args::SettingFlags;
 use crate::case::{self, Case};
-use crate::exercise::with_line;
+use crate::output::{Status, print};
+use crate::progress;
 
 /// A file's first line is a heading if it has one of these and no link.
 const HEADINGS: [&str; 6] = ["name", "link", "url", "timestamp", "email", "answer"];
@@ -35,9 +36,14 @@ struct Submission {
 }
 
 impl GradeArgs {
-    pub fn run(&self) -> Result<String> {
-        let link = Case::load(&self.exercise, None, &SettingFlags::default())?.contents;
-        let grader = Grader::new(&link, compile_with).map_err(|error| with_line(error, &link))?;
+    pub fn run(&self) -> Result<Status> {
+        Case::load(&self.exercise, None, &SettingFlags::default())?.with(|case| {
+            print(&self.table(&Grader::new(&case.contents, compile_with)?)?)?;
+            Ok(Status::Right)
+        })
+    }
+
+    fn table(&self, grader: &Grader) -> Result<String> {
         let mut heading = vec!["name", "result"];
         heading.extend(grader.sheet.parts.iter().map(|part| part.word()));
         heading.extend([
@@ -53,8 +59,11 @@ impl GradeArgs {
 
         let mut table = csv::Writer::from_writer(Vec::new());
         table.write_record(&heading).expect("memory takes any record");
-        for submission in self.submissions()? {
-            let cells = row(&grader, submission);
+        let submissions = self.submissions()?;
+        let count = submissions.len();
+        for (submission, number) in submissions.into_iter().zip(1..) {
+            progress::show(format!("Grading link {number} of {count}"));
+            let cells = row(grader, submission);
             table
                 .write_record(cells.iter().map(|cell| inert(cell)))
                 .expect("rows are as long as the heading");

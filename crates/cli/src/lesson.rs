@@ -1,25 +1,42 @@
 //! `regscope lesson`: checks a lesson's stated results, and prints its link.
 
-use std::process::ExitCode;
-
+use clap::Args;
 use regscope_core::Result;
 use regscope_core::error::counted;
 use regscope_core::lesson::{Bookmark, Lesson, Mistake};
 
-use crate::{REFUSED, WRONG, case, print};
+use crate::args::Page;
+use crate::output::{Status, print, tell};
+use crate::{case, progress};
 
-pub fn run(file: &str, base: &str) -> Result<ExitCode> {
-    let report = |Mistake { line, message }: &Mistake| eprintln!("{file}:{line}: {message}");
-    let Ok(lesson) = Lesson::read(&case::read(file)?).inspect_err(report) else {
-        return Ok(ExitCode::from(REFUSED));
-    };
-    let mistakes = lesson.check(regscope_shader::compile_with);
-    if !mistakes.is_empty() {
-        mistakes.iter().for_each(report);
-        return Ok(ExitCode::from(WRONG));
+#[derive(Args)]
+pub struct LessonArgs {
+    /// A lesson file, or `-` for standard input
+    file: String,
+    #[command(flatten)]
+    page: Page,
+}
+
+impl LessonArgs {
+    pub fn run(&self) -> Result<Status> {
+        let file = &self.file;
+        let report = |Mistake { line, message }: &Mistake| tell(format!("{file}:{line}: {message}"));
+        let Ok(lesson) = Lesson::read(&case::read(file)?).inspect_err(report) else {
+            return Ok(Status::Refused);
+        };
+        progress::show(format!("Checking {file}"));
+        let mistakes = lesson.check(regscope_shader::compile_with);
+        if !mistakes.is_empty() {
+            mistakes.iter().for_each(report);
+            return Ok(Status::Wrong);
+        }
+        let claims = lesson.scenes().flat_map(|scene| scene.claims()).count();
+        tell(format!(
+            "{file}: {}, {} checked",
+            counted(lesson.pages.len(), "page"),
+            counted(claims, "claim")
+        ));
+        print(&format!("{}\n", lesson.link(Bookmark::default()).url(&self.page.base)))?;
+        Ok(Status::Right)
     }
-    let claims = lesson.scenes().flat_map(|scene| scene.claims()).count();
-    eprintln!("{file}: {}, {} checked", counted(lesson.pages.len(), "page"), counted(claims, "claim"));
-    print(&format!("{}\n", lesson.link(Bookmark::default()).url(base)))?;
-    Ok(ExitCode::SUCCESS)
 }

@@ -1,26 +1,20 @@
-//! `regscope reduce`: drives the core's reducer, shows its progress, and runs a user's test.
+//! `regscope reduce`: drives the core's reducer.
 
 use std::fs;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use regscope_core::error::counted;
 use regscope_core::reduce::{self, Measure, Original, Progress, Property, Reducer};
-use regscope_core::settings::{Allocator, Choice};
+use regscope_core::settings::Allocator;
 use regscope_core::{Error, Result};
-use tempfile::TempDir;
 
-use crate::args::SettingFlags;
+use crate::args::{SettingFlags, choice};
 use crate::case::Case;
-use crate::diagnostics;
-
-const REDRAW: Duration = Duration::from_millis(100);
-const POLL: Duration = Duration::from_millis(1);
-const CLEAR_LINE: &str = "\r\x1b[K";
+use crate::output::{Status, print, tell};
+use crate::user_test::UserTest;
+use crate::{diagnostics, progress};
 
 #[derive(Args)]
 pub struct ReduceArgs {
@@ -61,23 +55,16 @@ pub struct ReduceArgs {
     flags: SettingFlags,
 }
 
-fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(T::WORDS).try_map(|word| T::read(&word).ok_or("it is not one of the choices"))
-}
-
 fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
     text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok()).ok_or("it is no number of seconds")
 }
 
 impl ReduceArgs {
-    pub fn run(&self) -> ExitCode {
-        match Case::load(&self.file, self.allocated.as_deref(), &self.flags) {
-            Ok(case) => match self.reduce(&case) {
-                Ok(text) => crate::conclude(Ok(text)),
-                Err(error) => crate::refuse(error, Some(&case)),
-            },
-            Err(error) => crate::refuse(error, None),
-        }
+    pub fn run(&self) -> Result<Status> {
+        Case::load(&self.file, self.allocated.as_deref(), &self.flags)?.with(|case| {
+            print(&self.reduce(case)?)?;
+            Ok(Status::Right)
+        })
     }
 
     fn property(&self) -> Property {
@@ -92,6 +79,7 @@ impl ReduceArgs {
 
     fn reduce(&self, case: &Case) -> Result<String> {
         let started = Instant::now();
+        progress::show(format!("Compiling and checking {}", case.source_name));
         let (source, settings) = (&case.contents.source, &case.contents.settings);
         let read = regscope_shader::read_with(source, settings)?;
         let original =
@@ -105,22 +93,15 @@ impl ReduceArgs {
             failure.map_or(error.clone(), |cause| Error::new(format!("{error}: {cause}")))
         })?;
         self.save(&reducer)?;
-        let (is_watched, mut drawn) = (io::stderr().is_terminal(), started);
         while !reducer.is_done() && self.stop_after.is_none_or(|limit| started.elapsed() < limit) {
             if reducer.step(&mut |case| run(case).is_ok()) {
                 self.save(&reducer)?;
             }
-            if is_watched && drawn.elapsed() >= REDRAW {
-                let Progress { lines_at_first, lines, tries, pass, .. } = reducer.progress();
-                let _ = write!(
-                    io::stderr(),
-                    "{CLEAR_LINE}{lines} of {lines_at_first} lines, {tries} tries: {pass}"
-                );
-                drawn = Instant::now();
-            }
+            let Progress { lines_at_first, lines, tries, pass, .. } = reducer.progress();
+            progress::show(format!("{lines} of {lines_at_first} lines, {tries} tries: {pass}"));
         }
-        if is_watched {
-            let _ = writeln!(io::stderr(), "{CLEAR_LINE}{}", reducer.progress());
+        if io::stderr().is_terminal() {
+            tell(reducer.progress());
         }
         if !reducer.is_done() {
             diagnostics::warning("time ran out, so this may shrink further");
@@ -133,65 +114,4 @@ impl ReduceArgs {
         fs::write(path, reducer.best().text())
             .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
     }
-}
-
-struct UserTest {
-    script: String,
-    timeout: Duration,
-    folder: TempDir,
-}
-
-impl UserTest {
-    fn new(command: &str, timeout: Duration) -> Result<Self> {
-        let places_path = ["$1", "${1", "$@"].iter().any(|word| command.contains(word));
-        let script = if places_path { command.to_owned() } else { format!("{} \"$@\"", command.trim_end()) };
-        let folder = TempDir::new().map_err(|error| Error::new(format!("cannot make a folder: {error}")))?;
-        Ok(UserTest { script, timeout, folder })
-    }
-
-    /// An error says why the case is not to be kept.
-    fn run(&self, case: &reduce::Case) -> std::result::Result<(), String> {
-        let cannot_run = |error: io::Error| format!("it cannot be run: {error}");
-        let (mut child, started) = (self.start(case).map_err(cannot_run)?, Instant::now());
-        while started.elapsed() < self.timeout {
-            match child.try_wait().map_err(cannot_run)? {
-                Some(status) if status.success() => return Ok(()),
-                Some(status) => return Err(format!("it ended with {status}")),
-                None => std::thread::sleep(POLL),
-            }
-        }
-        end(child);
-        Err(format!("it ran for over {}", counted(self.timeout.as_secs_f64(), "second")))
-    }
-
-    /// The shell gets paths as arguments, and never sees the program's text.
-    fn start(&self, case: &reduce::Case) -> io::Result<Child> {
-        let mut shell = Command::new("sh");
-        shell
-            .args(["-c", &self.script, "sh"])
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
-        for (name, text) in [("case.ir", Some(&case.source)), ("allocated.ir", case.allocated.as_ref())] {
-            if let Some(text) = text {
-                let path = self.folder.path().join(name);
-                fs::write(&path, text)?;
-                shell.arg(path);
-            }
-        }
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut shell, 0);
-        shell.spawn()
-    }
-}
-
-/// Ends a test, and whatever it started. It may just have ended by itself, so errors mean nothing.
-fn end(mut child: Child) {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
-    }
-    let _ = child.kill();
-    let _ = child.wait();
 }

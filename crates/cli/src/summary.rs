@@ -5,11 +5,14 @@ use std::fmt::{self, Write};
 
 use regscope_core::stats::Stats;
 use regscope_core::steps::{self, Walk};
-use regscope_core::text::Printer;
-use regscope_core::{Compilation, Result, Verdict, spell_bits};
+use regscope_core::text::{Printer, ResultTypes};
+use regscope_core::{Compilation, Result, Verdict};
 use serde::Serialize;
 
-use crate::args::Show;
+use crate::args::{Common, Show};
+use crate::case::Case;
+use crate::diagnostics;
+use crate::output::{Status, print};
 
 type Names<'a> = Vec<&'a str>;
 
@@ -17,6 +20,12 @@ type Names<'a> = Vec<&'a str>;
 pub struct Summary<'a> {
     #[serde(skip)]
     compilation: &'a Compilation,
+    #[serde(skip)]
+    case: &'a Case,
+    #[serde(skip)]
+    as_json: bool,
+    #[serde(skip)]
+    with_code: bool,
     verdict: Verdict,
     finished: bool,
     output: &'a str,
@@ -40,7 +49,7 @@ pub struct Summary<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     hazard_steps: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub link: Option<String>,
+    link: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -62,10 +71,13 @@ struct Pass<'a> {
 struct Output {
     name: String,
     bits: u32,
+    #[serde(skip)]
+    spelled: String,
 }
 
 impl<'a> Summary<'a> {
-    pub fn new(compilation: &'a Compilation, source: &str, show: &[Show]) -> Result<Self> {
+    pub fn new(compilation: &'a Compilation, case: &'a Case, common: &Common) -> Result<Self> {
+        let (source, show) = (&case.contents.source, &common.show);
         let walk = |asked, walk| {
             show.contains(&asked).then(|| steps::sentences(compilation, source, walk)).transpose()
         };
@@ -79,6 +91,9 @@ impl<'a> Summary<'a> {
         });
         Ok(Summary {
             compilation,
+            case,
+            as_json: common.json,
+            with_code: false,
             verdict: compilation.verdict(),
             finished: compilation.finished(),
             output: &compilation.output,
@@ -97,29 +112,55 @@ impl<'a> Summary<'a> {
         })
     }
 
-    pub fn add_outputs(&mut self) {
-        let outputs = self.compilation.outputs().into_iter();
-        self.outputs = Some(outputs.map(|(name, bits)| Output { name, bits }).collect());
+    /// JSON has the code in any case.
+    pub fn with_code(self) -> Self {
+        Summary { with_code: true, ..self }
     }
 
-    pub fn into_json(mut self) -> String {
+    pub fn with_outputs(self) -> Self {
+        let (types, expected) =
+            (ResultTypes::of(&self.compilation.read), &self.compilation.expected.outputs[0]);
+        let outputs = self.compilation.outputs().into_iter().enumerate();
+        let output =
+            |(index, (name, bits))| Output { name, bits, spelled: types.spell(expected.get(index), bits) };
+        Summary { outputs: Some(outputs.map(output).collect()), ..self }
+    }
+
+    pub fn with_link(self, link: &'a str) -> Self {
+        Summary { link: Some(link), ..self }
+    }
+
+    /// Prints it, and then the warnings and faults on standard error.
+    pub fn print(mut self) -> Result<Status> {
+        let mut text = String::new();
+        if self.as_json {
+            text = self.json();
+        } else {
+            self.write_text(&mut text).expect("a string takes any text");
+        }
+        print(&text)?;
+        diagnostics::findings(self.case, self.compilation);
+        Ok(if self.verdict == Verdict::Wrong { Status::Wrong } else { Status::Right })
+    }
+
+    fn json(&mut self) -> String {
         let compilation = self.compilation;
         let proved = (compilation.faults.iter())
             .map(|fault| Fault { line: compilation.line_of(fault), message: compilation.explain(fault) });
         let seen = compilation.simulator_findings().into_iter().map(|message| Fault { line: None, message });
         self.faults = proved.chain(seen).collect();
-        serde_json::to_string(&self).expect("a summary's keys are all strings") + "\n"
+        serde_json::to_string(self).expect("a summary's keys are all strings") + "\n"
     }
 
-    pub fn write_text(&self, text: &mut String, with_code: bool) -> fmt::Result {
+    fn write_text(&self, text: &mut String) -> fmt::Result {
         if let Some(link) = &self.link {
             return writeln!(text, "{link}");
         }
-        if with_code {
+        if self.with_code {
             writeln!(text, "{}\n", self.output.trim_end())?;
         }
-        for Output { name, bits } in self.outputs.iter().flatten() {
-            writeln!(text, "{name} = {}  # {bits:#010x}", spell_bits(*bits))?;
+        for Output { name, bits, spelled } in self.outputs.iter().flatten() {
+            writeln!(text, "{name} = {spelled}  # {bits:#010x}")?;
         }
         for Pass { name, instructions, max_live, code } in self.passes.iter().flatten() {
             writeln!(text, "# {name}: {instructions} instructions, peak pressure {max_live}")?;

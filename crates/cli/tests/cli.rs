@@ -1,67 +1,13 @@
 //! The `regscope` binary, run as a user runs it.
 
-use std::fs::{self, File};
-use std::process::Command;
+mod common;
 
+use std::fs;
+
+use common::{Folder, SUM, TEXTURE};
 use regscope_core::link::Link;
 use regscope_core::target::BUILT_IN;
 use serde_json::{Value, json};
-use tempfile::TempDir;
-
-const SUM: &str = "in a, b, c\nd = a + b\ne = d * c\nf = e - a\nret f\n";
-const TEXTURE: &str = "#! target=adreno\nin u: f32\nc = tex t0, u\nd = c * c\nret d\n";
-
-struct Folder(TempDir);
-
-struct Outcome {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
-
-impl Folder {
-    fn new() -> Self {
-        let folder = Folder(TempDir::new().unwrap());
-        folder.write("sum.ir", SUM);
-        folder.write("texture.ir", TEXTURE);
-        folder
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), contents).unwrap();
-    }
-
-    /// Standard input is `sum.ir`.
-    fn run(&self, args: &str) -> Outcome {
-        let output = Command::new(env!("CARGO_BIN_EXE_regscope"))
-            .args(args.split_whitespace())
-            .current_dir(&self.0)
-            .env("NO_COLOR", "1")
-            .stdin(File::open(self.0.path().join("sum.ir")).unwrap())
-            .output()
-            .unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { status: output.status.code().unwrap(), stdout, stderr }
-    }
-
-    #[track_caller]
-    fn expect(&self, status: i32, args: &str) -> Outcome {
-        let outcome = self.run(args);
-        assert_eq!(outcome.status, status, "{args}\n{}", outcome.stderr);
-        outcome
-    }
-
-    #[track_caller]
-    fn json(&self, status: i32, args: &str) -> Value {
-        serde_json::from_str(&self.expect(status, &format!("{args} --json")).stdout).unwrap()
-    }
-
-    #[track_caller]
-    fn refuses(&self, args: &str, parts: &[&str]) {
-        let Outcome { stdout, stderr, .. } = self.expect(2, args);
-        assert!(stdout.is_empty() && parts.iter().all(|part| stderr.contains(part)), "{stderr}");
-    }
-}
 
 #[test]
 fn alloc_gives_the_documented_keys() {
@@ -212,12 +158,6 @@ fn an_empty_file_does_not_pass_in_silence() {
     let folder = Folder::new();
     folder.write("empty.ir", "");
     assert!(folder.expect(0, "alloc empty.ir").stderr.contains("empty.ir is empty"));
-}
-
-#[test]
-fn help_lists_every_setting() {
-    let help = Folder::new().expect(0, "alloc --help").stdout;
-    assert!(regscope_core::settings::OPTIONS.iter().all(|option| help.contains(option.key)), "{help}");
 }
 
 #[test]

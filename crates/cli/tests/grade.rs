@@ -1,33 +1,21 @@
 //! A lecturer makes an exercise with the `regscope` binary, and grades what a class hands in.
 
-use std::process::{Command, Output};
+mod common;
 
+use common::Folder;
 use regscope_core::exercise::{Answers, Part};
 use regscope_core::link::Link;
-use tempfile::TempDir;
 
-fn run(folder: &TempDir, args: &[&str]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_regscope")).args(args).current_dir(folder).output().unwrap()
-}
-
-#[track_caller]
-fn printed(folder: &TempDir, args: &[&str]) -> String {
-    let output = run(folder, args);
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-fn folder() -> TempDir {
-    let folder = TempDir::new().unwrap();
-    std::fs::write(folder.path().join("sum.ir"), "in a, b\nc = a + b\nret c\n").unwrap();
+fn folder() -> Folder {
+    let folder = Folder::new();
+    folder.write("sum.ir", "in a, b\nc = a + b\nret c\n");
     folder
 }
 
 #[test]
 fn a_class_is_graded_into_a_csv_without_formulas() {
     let folder = folder();
-    let url =
-        printed(&folder, &["exercise", "sum.ir", "--regs=2", "--parts=edges,decisions", "--max-spills=0"]);
+    let url = folder.expect(0, "exercise sum.ir --regs=2 --parts=edges,decisions --max-spills=0").stdout;
     let exercise = Link::decode(&url).unwrap();
     let moves = "simplify:a simplify:b simplify:c color:c:r2 color:b:r2 color:a:r1";
     let answers = Answers {
@@ -49,9 +37,9 @@ fn a_class_is_graded_into_a_csv_without_formulas() {
         "four,".to_owned(),
         format!("five;{untouched}"),
     ];
-    std::fs::write(folder.path().join("class.csv"), lines.join("\r\n")).unwrap();
+    folder.write("class.csv", lines.join("\r\n"));
 
-    let text = printed(&folder, &["grade", url.trim(), "class.csv", &right]);
+    let text = folder.expect(0, &format!("grade {url} class.csv {right}")).stdout;
     let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());
     let rows: Vec<csv::StringRecord> = reader.records().map(Result::unwrap).collect();
     let starts: Vec<String> =
@@ -76,7 +64,8 @@ fn a_class_is_graded_into_a_csv_without_formulas() {
 
 #[test]
 fn a_number_gives_an_exercise() {
-    let new = |number| printed(&folder(), &["exercise", "--new=scan", "--size=medium", "--number", number]);
+    let new =
+        |number| folder().expect(0, &format!("exercise --new=scan --size=medium --number {number}")).stdout;
     assert!(new("7") == new("7") && new("7") != new("8"));
     assert_eq!(Link::decode(&new("7")).unwrap().exercise.unwrap().parts, [Part::LiveOut, Part::Decisions]);
 }
@@ -84,21 +73,12 @@ fn a_number_gives_an_exercise() {
 #[test]
 fn what_cannot_be_set_or_graded_is_refused() {
     let folder = folder();
-    let url = printed(&folder, &["exercise", "sum.ir"]);
-    for (args, cause) in [
-        (&["grade", "sum.ir", "sum.ir"][..], "not an exercise"),
-        (&["grade", url.trim(), "missing.csv"], "cannot read missing.csv"),
-        (&["exercise", "sum.ir", "--allocator=ssa", "--parts=decisions"], "leaves no decisions"),
-        (&["exercise", "sum.ir", "--parts=edges", "--max-spills=1"], "needs the part"),
-        (&["exercise", "--new=spill", "--regs=9"], "cannot be used with"),
-    ] {
-        let output = run(&folder, args);
-        let message = String::from_utf8(output.stderr).unwrap();
-        assert!(
-            output.status.code() == Some(2) && output.stdout.is_empty() && message.contains(cause),
-            "{message}"
-        );
-    }
-    let demanding = run(&folder, &["exercise", "sum.ir", "--max-registers=1"]);
-    assert!(String::from_utf8(demanding.stderr).unwrap().contains("miss the goal of at most 1 register"));
+    let url = folder.expect(0, "exercise sum.ir").stdout;
+    folder.refuses("grade sum.ir sum.ir", &["not an exercise"]);
+    folder.refuses(&format!("grade {url} missing.csv"), &["cannot read missing.csv"]);
+    folder.refuses("exercise sum.ir --allocator=ssa --parts=decisions", &["leaves no decisions"]);
+    folder.refuses("exercise sum.ir --parts=edges --max-spills=1", &["needs the part"]);
+    folder.refuses("exercise --new=spill --regs=9", &["cannot be used with"]);
+    let demanding = folder.run("exercise sum.ir --max-registers=1");
+    assert!(demanding.stderr.contains("miss the goal of at most 1 register"));
 }

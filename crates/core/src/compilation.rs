@@ -9,12 +9,13 @@ use crate::check::{Explainer, Fault, Matches};
 use crate::error::{Error, Result};
 use crate::graph::Colored;
 use crate::hazard::Inserted;
-use crate::ir::{Program, Var};
+use crate::ir::{Program, Type, Var};
 use crate::order::Order;
 use crate::settings::{Config, Settings, Stage};
 use crate::sim::{Difference, Run, Stale};
 use crate::stats::Stats;
 use crate::target::Machine;
+use crate::text::{ResultTypes, spell_as};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -184,8 +185,10 @@ impl Compilation {
                     .get(index)
                     .map(|output| format!(", `{}`,", output.name(&self.read)))
                     .unwrap_or_default();
+                let spell =
+                    |bits| ResultTypes::of(&self.read).spell(self.expected.outputs[lane].get(index), bits);
                 let [expected, actual] =
-                    [expected, actual].map(|bits| bits.map_or("missing".to_owned(), spell_bits));
+                    [expected, actual].map(|bits| bits.map_or("missing".to_owned(), spell));
                 format!("Result {}{name} is {actual}{}, and should be {expected}.", index + 1, in_lane(lane))
             }
             Difference::Effects { lane } => {
@@ -197,6 +200,5 @@ impl Compilation {
 
 /// Untyped bits as the number that they most likely are.
 pub fn spell_bits(bits: u32) -> String {
-    let float = f32::from_bits(bits);
-    if (1e-12..1e12).contains(&float.abs()) { format!("{float:?}") } else { (bits as i32).to_string() }
+    spell_as(bits, Type::Any)
 }

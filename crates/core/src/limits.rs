@@ -4,8 +4,12 @@ use crate::error::{Error, Result, Span};
 
 /// Bytes of source text, also after inflating a link.
 pub const SOURCE_BYTES: usize = 4 << 20;
+/// Bytes of a file: a source at its limit in UTF-16 with a byte-order mark, or a saved case.
+pub const FILE_BYTES: usize = 2 * SOURCE_BYTES + 2;
 /// Depth of nested blocks and expressions.
 pub const NESTING: usize = 256;
+/// A stack that is enough for any nesting within the limit, even in an unoptimised build.
+pub const STACK_BYTES: usize = 32 << 20;
 /// Instructions in a whole program.
 pub const INSTRUCTIONS: usize = 500_000;
 /// Values in one tuple.

@@ -3,7 +3,7 @@
 use super::{Fault, FaultKind, counterpart};
 use crate::ir::{Mark, Op, Program};
 use crate::target::{Dependency, Remedy, Target};
-use crate::text::{Printer, mark_text, spell};
+use crate::text::{Printer, mark_text, spell_operand};
 
 pub struct Explainer<'a> {
     pub source: &'a Program,
@@ -53,9 +53,9 @@ impl Explainer<'_> {
                 )
             }
             FaultKind::WrongValue { inst, operand, holds, writer, path } => {
-                let read = code.body[fault.inst].operand(fault.operand.unwrap_or(*operand));
-                let found = spell(code, read);
-                let wanted = spell(source, source.body[*inst].operand(*operand));
+                let (reader, index) = (&code.body[fault.inst], fault.operand.unwrap_or(*operand));
+                let (read, found) = (reader.operand(index), spell_operand(code, reader, index));
+                let wanted = spell_operand(source, &source.body[*inst], *operand);
                 let instead = match (holds.map(|var| source.name_of(var)), writer.map(line_of)) {
                     (Some(same), Some(writer)) if same == wanted => {
                         format!("on some path the one from line {writer} is out of date")

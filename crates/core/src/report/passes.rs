@@ -83,7 +83,9 @@ mod tests {
 
     #[test]
     fn each_diff_leads_from_the_code_before_to_the_code_after() {
-        let source = include_str!("../../../../examples/unroll.ir");
+        let source = "#! unroll=on fold-constants=on cse=on naming=webs propagate-copies=on dead-code=on
+            i = 0
+            while i < 8 { out (x + i) * (x + i); i = i + 1 }";
         let request = Request { passes: true, ..Request::default() };
         let compilation =
             compile_with(source, &Settings::default().with("unroll-limit", 8), &request).unwrap();

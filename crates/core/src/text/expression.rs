@@ -3,8 +3,8 @@
 
 use super::lexer::Token;
 use super::parser::Parser;
-use crate::error::{Error, Result, Span, suggest};
-use crate::ir::{Cond, Inst, Op, Opcode, Operand, Space, Test, Type};
+use crate::error::{Error, Result, Span};
+use crate::ir::{Inst, Op, Opcode, Operand, Space, Type};
 use crate::limits;
 
 pub(super) struct Value {
@@ -26,6 +26,20 @@ pub(super) enum Form {
 impl Value {
     pub fn operation(inst: Inst, ty: Type) -> Value {
         Value { ty, span: inst.span, form: Form::Operation(Box::new(inst)) }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Operator {
+    symbol: &'static str,
+    int: Opcode,
+    float: Option<Opcode>,
+    rank: u8,
+}
+
+impl Operator {
+    fn named(symbol: &'static str) -> Option<Operator> {
+        Opcode::for_operator(symbol).map(|(int, float, rank)| Operator { symbol, int, float, rank })
     }
 }
 
@@ -96,35 +110,46 @@ impl<'a> Parser<'a> {
     }
 
     pub fn expression(&mut self) -> Result<Value> {
-        self.binary(0)
+        self.operators_above(0)
     }
 
-    fn binary(&mut self, least_rank: u8) -> Result<Value> {
-        let mut left = self.unary()?;
-        while let Token::Sign(symbol) = self.peek() {
-            if let "&&" | "||" = symbol {
-                return Err(Error::at(
-                    self.span(),
-                    format!(
-                        "there is no `{symbol}`; join comparisons with `{}`, or nest two ifs",
-                        &symbol[..1]
-                    ),
-                ));
+    /// Operators wait on a list, not on the stack, which in a browser has no room for a call per rank.
+    fn operators_above(&mut self, least_rank: u8) -> Result<Value> {
+        let mut waiting: Vec<(Value, Operator)> = Vec::new();
+        loop {
+            let mut value = self.unary()?;
+            let next = self.next_operator()?.filter(|next| next.rank > least_rank);
+            let rank = next.map_or(0, |next| next.rank);
+            while let Some((left, operator)) = waiting.pop_if(|(_, operator)| operator.rank >= rank) {
+                value = self.binary(left, operator, value)?;
             }
-            match Opcode::for_operator(symbol) {
-                Some((_, _, rank)) if rank > least_rank => left = self.operator(left, symbol)?,
-                _ => break,
-            }
+            let Some(operator) = next else { return Ok(value) };
+            self.advance();
+            waiting.push((self.settle(value)?, operator));
         }
-        Ok(left)
     }
 
-    /// Reads the operator that comes next, as `symbol`, and its right operand.
-    fn operator(&mut self, left: Value, symbol: &str) -> Result<Value> {
-        let Some((int, float, rank)) = Opcode::for_operator(symbol) else { return Ok(left) };
-        self.advance();
-        let left = self.settle(left)?;
-        let right = self.binary(rank)?;
+    /// A condition may have `=` for `==`.
+    pub fn comparison(&mut self) -> Result<Value> {
+        let left = self.expression()?;
+        let Some(equals) = Operator::named("==").filter(|_| self.eat("=")) else { return Ok(left) };
+        let (left, right) = (self.settle(left)?, self.operators_above(equals.rank)?);
+        self.binary(left, equals, right)
+    }
+
+    fn next_operator(&self) -> Result<Option<Operator>> {
+        match self.peek() {
+            Token::Sign(symbol @ ("&&" | "||")) => Err(Error::at(
+                self.span(),
+                format!("there is no `{symbol}`; join comparisons with `{}`, or nest two ifs", &symbol[..1]),
+            )),
+            Token::Sign(symbol) => Ok(Operator::named(symbol)),
+            _ => Ok(None),
+        }
+    }
+
+    fn binary(&mut self, left: Value, operator: Operator, right: Value) -> Result<Value> {
+        let Operator { symbol, int, float, .. } = operator;
         let span = left.span.to(right.span);
         let values = vec![left, right];
         let opcode = match self.common_type(&values, symbol)? {
@@ -275,70 +300,5 @@ impl<'a> Parser<'a> {
         let var = self.var(name);
         let ty = if self.scope.is_float[var] { Type::F32 } else { Type::I32 };
         Ok(Value { form: Form::Operand(var.into()), ty, span: start })
-    }
-
-    /// What follows `if` or `while`.
-    pub fn condition(&mut self) -> Result<(Test, Vec<Operand>)> {
-        let negated = self.is(0, "!") && self.is(1, "?") && self.eat("!");
-        let parenthesised = self.is(0, "(") && self.is(1, "?") && self.eat("(");
-        if self.eat("?") {
-            let sequence = if self.peek() == Token::Int {
-                self.count("a sequence's number", u32::MAX)?
-            } else {
-                self.chances
-            };
-            self.chances += 1;
-            if parenthesised {
-                self.expect(")")?;
-            }
-            return Ok((Test { cond: Cond::Chance(sequence), negated }, Vec::new()));
-        }
-        let mut value = self.expression()?;
-        if self.is(0, "=") {
-            value = self.operator(value, "==")?;
-        }
-        let mut inverted = false;
-        while let Form::Not(inner) = value.form {
-            (value, inverted) = (*inner, !inverted);
-        }
-        let (cond, args) = match &value.form {
-            Form::Operation(inst)
-                if let Op::Plain(opcode) = inst.op
-                    && opcode.is_comparison() =>
-            {
-                (Cond::Compare(opcode), inst.args.to_vec())
-            }
-            _ if value.ty == Type::F32 => {
-                (Cond::Compare(Opcode::Fne), vec![self.operand(value, Type::F32)?, Operand::Float(0)])
-            }
-            _ => (Cond::Nonzero, vec![self.operand(value, Type::I32)?]),
-        };
-        Ok((if inverted { Test::new(cond).inverted() } else { Test::new(cond) }, args))
-    }
-
-    /// Explains text that is left after a statement, which is often an opcode's operands.
-    pub fn leftover<T>(&self) -> Result<T> {
-        let (token, span) = self.tokens[self.at.saturating_sub(1)];
-        let opens_value = self.at < 2
-            || matches!(self.tokens[self.at - 2].0, Token::Sign("=" | ";" | ":" | "{") | Token::Newline);
-        if token == Token::Word
-            && opens_value
-            && matches!(self.peek(), Token::Word | Token::Int | Token::Float)
-        {
-            let name = &self.source[span.bytes()];
-            let words = Opcode::ALL.iter().map(|opcode| opcode.name()).chain([
-                "goto",
-                "ret",
-                "return",
-                "array",
-                "registers",
-                "while",
-            ]);
-            return Err(Error::at(
-                span,
-                format!("there is no opcode or statement `{name}`{}", suggest(name, words)),
-            ));
-        }
-        self.expected("the end of the statement")
     }
 }

@@ -1,0 +1,78 @@
+//! `regscope alloc`, `run` and `check`: one compile, and its summary.
+
+use clap::Args;
+use regscope_core::limits::RUN_STEPS;
+use regscope_core::settings::Language;
+use regscope_core::{Compilation, Config, Error, Request, Result};
+
+use crate::args::{Common, pair};
+use crate::case::Case;
+use crate::output::Status;
+use crate::summary::Summary;
+
+pub fn alloc(common: &Common) -> Result<Status> {
+    Case::load(&common.file, None, &common.flags)?.with(|case| {
+        let compilation = case.compile(common.request())?;
+        Summary::new(&compilation, case, common)?.with_code().print()
+    })
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// Set an input or a uniform (repeatable). In TGSI a decimal point makes it a float
+    #[arg(long = "in", value_name = "NAME=VALUE", value_parser = pair)]
+    inputs: Vec<(String, String)>,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl RunArgs {
+    pub fn run(&self) -> Result<Status> {
+        let RunArgs { common, inputs } = self;
+        Case::load(&common.file, None, &common.flags)?.with(|case| {
+            let compilation = case.compile(Request { inputs, steps: Some(RUN_STEPS), ..common.request() })?;
+            if compilation.graph.is_some() {
+                return Err(Error::new("a graph has no code to run; `regscope alloc` colours it"));
+            }
+            Summary::new(&compilation, case, common)?.with_outputs().print()
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    #[command(flatten)]
+    common: Common,
+    /// Machine code for FILE, or an assignment for its graph. Without it, FILE itself is machine code
+    #[arg(help_heading = None::<&str>)]
+    allocated: Option<String>,
+}
+
+impl CheckArgs {
+    pub fn run(&self) -> Result<Status> {
+        let CheckArgs { common, allocated } = self;
+        Case::load(&common.file, allocated.as_deref(), &common.flags)?.with(|case| {
+            let compilation = match case.contents.allocated {
+                Some(_) => case.compile(common.request())?,
+                None => check_alone(case, common.request())?,
+            };
+            Summary::new(&compilation, case, common)?.print()
+        })
+    }
+}
+
+/// Machine code is its own source. A graph, or a link to any other program, is judged as the page
+/// shows it.
+fn check_alone(case: &mut Case, request: Request) -> Result<Compilation> {
+    let config = Config::resolve(&case.contents.source, &case.contents.settings)?;
+    if case.is_from_link || config.options.language == Language::Graph {
+        let compilation = case.compile(request.clone())?;
+        if !compilation.is_own_source {
+            return Ok(compilation);
+        }
+    }
+    case.code_name = case.source_name.clone();
+    case.contents.allocated = Some(case.contents.source.clone());
+    case.contents.fingerprint = None;
+    case.compile(request)
+}

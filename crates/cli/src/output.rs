@@ -1,0 +1,40 @@
+//! The standard streams and the exit status.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use regscope_core::{Error, Result};
+
+use crate::progress;
+
+#[derive(Clone, Copy)]
+pub enum Status {
+    Right = 0,
+    Wrong = 1,
+    Refused = 2,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        ExitCode::from(status as u8)
+    }
+}
+
+/// Writes a command's result on standard output.
+pub fn print(text: &str) -> Result<()> {
+    progress::clear();
+    match io::stdout().write_all(text.as_bytes()) {
+        // A reader such as `head` has seen all that it wants.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write the output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line on standard error. If that is closed, there is nobody to tell.
+pub fn tell(line: impl Display) {
+    progress::clear();
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
