@@ -36,7 +36,7 @@ pub fn Header(OpenProps { store, open }: &OpenProps) -> Html {
             <Popover id="drafts" label="Drafts" class="menu">
                 {lazy!(menus, |open: Callback<Work>| <Drafts {open} />)}
             </Popover>
-            <OpenFile {open} refuse={store.callback(|message| Action::Notice(Some(message)))} />
+            <OpenFile {open} set_target={store.setter("target")} refuse={store.callback(|message| Action::Notice(Some(message)))} />
             <span class="spacer" />
             <ThemeButton />
             {present_button(store)}

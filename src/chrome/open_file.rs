@@ -1,11 +1,14 @@
 //! Opens a file that the user picks, or drops anywhere on the page.
 
-use gloo::file::File;
-use gloo::file::callbacks::read_as_bytes;
+use gloo::file::callbacks::read_as_text;
+use gloo::file::{Blob, File};
 use gloo::utils::window;
+use js_sys::Uint8Array;
 use regscope_core::lesson::is_lesson;
-use regscope_core::limits::SOURCE_BYTES;
+use regscope_core::limits::{FILE_BYTES, SOURCE_BYTES};
 use regscope_core::link::{Link, is_saved_case};
+use regscope_core::target::Target;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -14,33 +17,34 @@ use crate::lesson::first_page;
 use crate::state::Work;
 use crate::worker::front_end;
 
-pub const CASE_EXTENSION: &str = ".regscope";
-
-#[derive(PartialEq, Properties)]
+#[derive(Clone, PartialEq, Properties)]
 pub struct Props {
     pub open: Callback<Work>,
+    pub set_target: Callback<String>,
     pub refuse: Callback<String>,
 }
 
 #[component]
 pub fn OpenFile(props: &Props) -> Html {
     let reading = use_mut_ref(|| None);
-    let (open, refuse) = (props.open.clone(), props.refuse.clone());
+    let props = props.clone();
     let read = Callback::from(move |file: web_sys::File| {
-        let (file, open) = (File::from(file), open.clone());
+        let (file, props) = (File::from(file), props.clone());
         let name = file.name();
-        let refuse = refuse.reform(move |cause: String| format!("{name} did not open: {cause}."));
-        // A saved case holds three texts, compressed.
-        let limit = if file.name().ends_with(CASE_EXTENSION) { 2 * SOURCE_BYTES } else { SOURCE_BYTES };
-        if file.size() > limit as u64 {
-            return refuse.emit(format!("it is over the limit of {} MiB", limit >> 20));
+        let refuse = props.refuse.reform(move |cause: String| format!("{name} did not open: {cause}."));
+        if file.size() > FILE_BYTES as u64 {
+            return refuse.emit(too_large());
         }
-        let name = file.name();
-        *reading.borrow_mut() = Some(read_as_bytes(&file, move |bytes| {
+        // The browser decodes UTF-8, or UTF-16 after a byte-order mark, as the command line does.
+        *reading.borrow_mut() = Some(read_as_text(&file.clone(), move |text| {
             yew::platform::spawn_local(async move {
-                let work =
-                    async { work_of(name, &text_of(bytes.map_err(|error| error.to_string())?).await?) };
-                work.await.map_or_else(|cause| refuse.emit(cause), |work| open.emit(work));
+                let text = match text {
+                    Ok(text) => unless_binary(text, &file).await,
+                    Err(error) => Err(error.to_string()),
+                };
+                if let Err(cause) = text.and_then(|text| open(&file.name(), text, &props)) {
+                    refuse.emit(cause);
+                }
             });
         }));
     });
@@ -68,21 +72,35 @@ pub fn OpenFile(props: &Props) -> Html {
     html! { <label class="file">{"Open file"}<input type="file" {onchange} /></label> }
 }
 
-fn work_of(name: String, text: &str) -> Result<Work, String> {
-    if is_saved_case(text) {
-        let link = Link::decode(text).map_err(|error| error.to_string())?;
-        Ok(Work { name, fragment: None, ..Work::from_link(link, "") })
-    } else if is_lesson(text) {
-        first_page(text)
+fn open(name: &str, text: String, Props { open, set_target, .. }: &Props) -> Result<(), String> {
+    if is_saved_case(&text) {
+        let link = Link::decode(&text).map_err(|error| error.to_string())?;
+        open.emit(Work { name: name.to_owned(), fragment: None, ..Work::from_link(link, "") });
+    } else if text.len() > SOURCE_BYTES {
+        return Err(too_large());
+    } else if is_lesson(&text) {
+        open.emit(first_page(&text)?);
+    } else if name.to_ascii_lowercase().ends_with(".json") {
+        Target::from_json(&text).map_err(|error| error.message)?;
+        set_target.emit(text);
     } else {
-        Ok(Work { own: true, ..Work::of_file(&name, &name, text) })
+        open.emit(Work { own: true, ..Work::of_file(name, name, &text) });
     }
+    Ok(())
 }
 
-/// A file's text, or its disassembly if it is a SPIR-V module. Every module holds a zero byte.
-async fn text_of(bytes: Vec<u8>) -> Result<String, String> {
-    let module = if bytes.contains(&0) { front_end::disassemble(&bytes).await? } else { None };
-    module
-        .or_else(|| String::from_utf8(bytes).ok())
-        .ok_or_else(|| "it is not UTF-8 text or SPIR-V".to_owned())
+fn too_large() -> String {
+    format!("it is over the limit of {} MiB", SOURCE_BYTES >> 20)
+}
+
+/// The file's `text`, or its disassembly if it is a SPIR-V module. Every module holds a zero byte.
+async fn unless_binary(text: String, file: &Blob) -> Result<String, String> {
+    if !text.contains('\0') {
+        return Ok(text);
+    }
+    let blob: &web_sys::Blob = file.as_ref();
+    let buffer = JsFuture::from(blob.array_buffer()).await.map_err(|_| "it cannot be read")?;
+    let module = front_end::disassemble(&Uint8Array::new(&buffer).to_vec()).await?;
+    let is_text = !text.contains(char::REPLACEMENT_CHARACTER);
+    module.or(is_text.then_some(text)).ok_or_else(|| "it is not UTF-8 text or SPIR-V".to_owned())
 }

@@ -5,7 +5,6 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::StoreProps;
-use super::open_file::CASE_EXTENSION;
 use crate::events::text_of;
 use crate::export::save_text;
 use crate::keep::{address, embed_address, full_address};
@@ -63,7 +62,7 @@ pub fn Share(StoreProps { store }: &StoreProps) -> Html {
     };
     let on_save = {
         let text = format!("{}\n", full_address(&fragment));
-        move |_| save_text(&format!("case{CASE_EXTENSION}"), &text)
+        move |_| save_text("case.regscope", &text)
     };
     let can_report = is_judged && store.work.allocated.as_ref() == store.work.judged_code();
     let is_report_copied = copied.starts_with('[');

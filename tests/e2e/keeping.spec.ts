@@ -74,7 +74,7 @@ test("a file opens when picked or dropped, and one that is not text is refused",
   await expect(app.editor).not.toContainText("DCL");
   await expect(app.pane("Allocated")).toContainText("ret r1");
 
-  await picker.setInputFiles({ name: "c.bin", mimeType: "text/plain", buffer: Buffer.from([0xff, 0xfe, 0]) });
+  await picker.setInputFiles({ name: "c.bin", mimeType: "text/plain", buffer: Buffer.from([0x89, 0x50, 0]) });
   await expect(app.page.getByRole("alert")).toContainText("c.bin did not open: it is not UTF-8 text");
   await expect(app.editor).toContainText("return x");
 });

@@ -1,0 +1,35 @@
+// Open file takes what the command line takes.
+import { readFileSync } from "node:fs";
+import { expect, type Playground, test } from "./fixtures";
+
+const PROGRAM = "# Größe\r\nx = a + b\r\nret x\r\n";
+
+async function open(app: Playground, name: string, buffer: Buffer): Promise<void> {
+  await app.page.getByLabel("Open file").setInputFiles({ name, mimeType: "", buffer });
+}
+
+for (const [encoding, buffer] of [
+  ["UTF-16", Buffer.from(`\uFEFF${PROGRAM}`, "utf16le")],
+  ["big-endian UTF-16", Buffer.from(`\uFEFF${PROGRAM}`, "utf16le").swap16()],
+  ["Latin-1", Buffer.from(PROGRAM, "latin1")],
+] as const) {
+  test(`a program in ${encoding} opens`, async ({ app }) => {
+    await open(app, "sum.ir", buffer);
+    await expect(app.editor).toContainText("x = a + b");
+    await expect(app.pane("Allocated")).toContainText("r1 + r2");
+  });
+}
+
+test("a target's file becomes the target, and the program stays", async ({ app }) => {
+  await app.paste(PROGRAM);
+  const json = readFileSync(new URL("../../crates/core/targets/textbook.json", import.meta.url), "utf8");
+  await open(app, "mine.json", Buffer.from(json.replace(/"prefix": *"r"/, '"prefix": "q"').replaceAll(/"r(\d)/g, '"q$1')));
+  await expect(app.pane("Allocated")).toContainText("q1 + q2");
+  await open(app, "other.json", Buffer.from('{"format": 1, "name": "x"}'));
+  await expect(app.page.getByRole("alert")).toContainText("missing field `files`");
+});
+
+test("a file past the limit is refused", async ({ app }) => {
+  await open(app, "large.ir", Buffer.alloc((4 << 20) + 1, "\n"));
+  await expect(app.page.getByRole("alert")).toContainText("4 MiB");
+});
