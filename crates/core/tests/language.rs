@@ -4,7 +4,6 @@ mod common;
 
 use common::{code, compiled, refusal, results, right};
 use regscope_core::ir::Opcode;
-use regscope_core::limits;
 
 #[track_caller]
 fn refused(source: &str, line: u32, words: &str) {
@@ -153,20 +152,6 @@ fn too_few_registers_names_the_neediest_instruction() {
     );
     right(source, "regs=3");
     right("ret a, b, c, d, e", "regs=1");
-}
-
-#[test]
-fn limits_hold_just_below_and_refuse_just_above() {
-    let blocks = |depth: usize| format!("{}out x{}", "if x {".repeat(depth), "}".repeat(depth));
-    let parentheses = |depth: usize| format!("y = {}x{}", "(".repeat(depth), ")".repeat(depth));
-    for nest in [blocks, parentheses] {
-        right(&nest(limits::NESTING - 1), "");
-        refused(&nest(limits::NESTING + 1), 1, "nested more than");
-    }
-    right(&format!("y = x{}", " + 1".repeat(2000)), "");
-    refused(&"nop\n".repeat(limits::INSTRUCTIONS + 1), limits::INSTRUCTIONS as u32 + 1, "at most");
-    right(&" ".repeat(limits::SOURCE_BYTES), "");
-    assert!(refusal(&" ".repeat(limits::SOURCE_BYTES + 1), "").message.contains("4 MiB"));
 }
 
 #[test]

@@ -8,16 +8,23 @@ use crate::parsed::Parsed;
 use crate::validate::validate;
 
 /// naga recurses from each declaration to those that it names, and takes quadratic time over them.
-const DECLARATIONS: usize = 4096;
+/// A chain of about 3,500 overflows a Chromium worker's stack.
+const DECLARATIONS: usize = 2048;
 
 pub fn parse(source: &str) -> Result<Parsed> {
     let mut text = without_comments(source);
-    check_nesting(&text)?;
+    let deepest = check_nesting(&text)?;
     let prefix = take_directives(&mut text);
     let shift = prefix.len() as u32;
     let origin =
         move |span: Span| Some(Span { start: span.start.checked_sub(shift)?, end: span.end - shift });
     let module = naga::front::wgsl::parse_str(&(prefix + &text)).map_err(|error| {
+        if error.notes().chain([error.message()]).any(|text| text.contains("recursion limit")) {
+            return Error::at(
+                deepest,
+                "this is nested deeper than the limit of about 200 for brackets in WGSL",
+            );
+        }
         let label =
             error.labels().find_map(|(span, label)| Some((origin(Span::new(span.to_range()?))?, label)));
         let detail = label.map(|label| label.1).filter(|label| !error.message().contains(label));
@@ -90,9 +97,10 @@ struct Level {
 }
 
 /// naga recurses along chains of operators, of accesses and of `else if`, and only limits brackets.
-fn check_nesting(text: &str) -> Result<()> {
+/// It does not say where they pass its limit, so this gives the deepest token.
+fn check_nesting(text: &str) -> Result<Span> {
     let (mut outer, mut level, mut previous) = (Vec::new(), Level::default(), "");
-    let (mut base, mut declarations) = (0, 0);
+    let (mut base, mut declarations, mut deepest) = (0, 0, (0, Span::default()));
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
@@ -115,7 +123,11 @@ fn check_nesting(text: &str) -> Result<()> {
         }
         let depth = base + level.operators + level.accesses + level.elses;
         let at = text.len() - rest.len();
-        let refuse = |message: String| Err(Error::at(Span::new(at..at + len), message));
+        let span = Span::new(at..at + len);
+        if depth > deepest.0 {
+            deepest = (depth, span);
+        }
+        let refuse = |message: String| Err(Error::at(span, message));
         if depth > NESTING {
             return refuse(format!("this is nested deeper than the limit of {NESTING}"));
         } else if declarations > DECLARATIONS {
@@ -127,5 +139,5 @@ fn check_nesting(text: &str) -> Result<()> {
         }
         (previous, rest) = (token, rest[len..].trim_start());
     }
-    Ok(())
+    Ok(deepest.1)
 }

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{refusal, right};
+use common::{on_large_stack, refusal, right};
 use regscope_core::{Request, Settings};
 
 #[track_caller]
@@ -10,11 +10,6 @@ fn check(source: &str, line: u32, message: &str) {
     let (actual_line, actual) = refusal(source, "language=glsl");
     assert!(actual.contains(message), "{source:.200}\ngave: {actual}");
     assert_eq!(actual_line, Some(line), "{actual}");
-}
-
-/// Unoptimised frames are several times as large as the page's, so this has a main thread's stack.
-fn on_main_stack(test: fn()) {
-    std::thread::Builder::new().stack_size(8 << 20).spawn(test).unwrap().join().unwrap();
 }
 
 #[test]
@@ -97,7 +92,7 @@ fn huge_expansions_are_refused() {
 
 #[test]
 fn deep_nesting_is_refused() {
-    on_main_stack(|| {
+    on_large_stack(|| {
         for (open, close) in [
             ("(", ")"),
             ("- ", ""),
@@ -120,7 +115,7 @@ fn deep_nesting_is_refused() {
 
 #[test]
 fn what_is_within_the_limits_compiles() {
-    on_main_stack(|| {
+    on_large_stack(|| {
         let shader = |body: String| format!("in float x; out float y; void main() {{ {body} }}");
         for body in [
             format!("y = {}x{};", "abs(".repeat(250), ")".repeat(250)),

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{as_read, bits, floats, refusal, result_names, right};
+use common::{as_read, bits, floats, on_large_stack, refusal, result_names, right};
 use expect_test::expect;
 
 /// A shader whose result is an integer expression in the input `n`.
@@ -253,6 +253,10 @@ fn refusals_name_the_cause_and_the_line() {
 
 #[test]
 fn input_past_a_limit_is_refused() {
+    on_large_stack(refuse_each_excess);
+}
+
+fn refuse_each_excess() {
     let calls = |body: fn(usize) -> String, count: usize| {
         let functions: String =
             (1..=count).map(|i| format!("fn f{i}(x: i32) -> i32 {{ return {}; }}\n", body(i - 1))).collect();
@@ -264,7 +268,8 @@ fn input_past_a_limit_is_refused() {
     let cases = [
         (calls(|i| format!("f{i}(f{i}(x))"), 40), "500000 instructions"),
         (calls(|i| format!("f{i}(x)"), 300), "limit of 256"),
-        (calls(|i| format!("f{}(x)", i + 2), 50_000), "4096 declarations"),
+        (calls(|i| format!("f{}(x)", i + 2), 50_000), "2048 declarations"),
+        (with_main("", &format!("return {}n{};", "(".repeat(220), ")".repeat(220))), "about 200"),
         (with_main("", &format!("return n{};", " + n".repeat(100_000))), "limit of 256"),
         (with_main("", &format!("return vec2(n){}.x;", ".yx".repeat(100_000))), "limit of 256"),
         (

@@ -40,3 +40,9 @@ pub fn as_read(source: &str) -> String {
     let compilation = right(source, "", "");
     regscope_core::text::print(&compilation.read, &compilation.config.target)
 }
+
+/// A test's own thread has no room for the deepest nesting in an unoptimised build.
+pub fn on_large_stack(test: fn()) {
+    let thread = std::thread::Builder::new().stack_size(regscope_core::limits::STACK_BYTES);
+    thread.spawn(test).unwrap().join().unwrap();
+}

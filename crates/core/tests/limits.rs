@@ -1,0 +1,99 @@
+//! Each stated limit: input at it is taken, and input just past it is refused with the limit's figure.
+
+mod common;
+
+use common::{refusal, right};
+use regscope_core::limits::*;
+use regscope_core::target::Target;
+use regscope_core::{Result, text, tgsi};
+
+/// `read` is given the limit, and then one more.
+#[track_caller]
+fn holds<T>(limit: usize, read: impl Fn(usize) -> Result<T>) {
+    if let Err(error) = read(limit) {
+        panic!("{limit} is refused: {error}");
+    }
+    let error = read(limit + 1).err().expect("it is refused");
+    assert!(error.message.contains(&limit.to_string()), "{error}");
+}
+
+fn parse(source: &str) -> Result<()> {
+    text::parse(source, &Target::from_setting("adreno")?).map(drop)
+}
+
+fn names(count: usize) -> String {
+    (0..count).map(|number| format!("v{number}")).collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn source_bytes() {
+    right(&" ".repeat(SOURCE_BYTES), "");
+    assert!(refusal(&" ".repeat(SOURCE_BYTES + 1), "").message.contains("4 MiB"));
+}
+
+#[test]
+fn nesting() {
+    let forms = [
+        ("", "if x {", "out x", "}"),
+        ("", "loop {", "out x;", "break }"),
+        ("", "if x { out 1 } else ", "if x { out 2 }", ""),
+        ("y = ", "(", "x", ")"),
+        ("y = ", "x | x ^ x & x == x < x << x + x * (", "x", ")"),
+        ("y = ", "!", "x", ""),
+        ("y = ", "f(", "x", ")"),
+        ("y = ", "max(x, ", "x", ")"),
+        ("y = ", "mem[", "x", "]"),
+    ];
+    let try_each = move || {
+        for (start, open, inner, close) in forms {
+            let deepest = NESTING - usize::from(inner.contains('{'));
+            let nest = |depth| format!("{start}{}{inner}{}", open.repeat(depth), close.repeat(depth));
+            right(&nest(deepest), "");
+            assert_eq!(refusal(&nest(deepest + 1), "").message, "this is nested more than 256 deep");
+        }
+    };
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(try_each).unwrap().join().unwrap();
+}
+
+#[test]
+fn a_chain_of_operators_is_no_nesting() {
+    right(&format!("y = x{}", " + 1".repeat(2000)), "");
+}
+
+#[test]
+fn instructions() {
+    holds(INSTRUCTIONS, |count| parse(&"nop\n".repeat(count)));
+}
+
+#[test]
+fn operands_and_tuples() {
+    holds(TUPLE_WIDTH, |width| parse(&format!("({}) = mem[p]", names(width))));
+    holds(TUPLE_WIDTH, |width| parse(&format!("mem[p] = ({})", names(width))));
+    holds(OPERANDS, |count| parse(&format!("out {}", names(count))));
+}
+
+#[test]
+fn arrays_and_slots() {
+    holds(ARRAY_ELEMENTS as usize, |count| parse(&format!("array a[{count}]")));
+    holds(ARRAY_ELEMENTS as usize, |count| parse(&format!("array a[1]\narray b[{}]", count - 1)));
+    holds(SLOT as usize, |slot| parse(&format!("registers r0\nspill [{slot}], r0")));
+}
+
+#[test]
+fn registers() {
+    holds(REGISTERS, |size| {
+        let file = format!(r#"{{"name": "r", "prefix": "r", "size": {size}, "budget": 4}}"#);
+        Target::from_json(&format!(r#"{{"format": 1, "name": "wide", "files": [{file}]}}"#))
+    });
+    holds(TGSI_REGISTERS, |count| tgsi::read(&format!("FRAG\nDCL IN[0]\nDCL TEMP[2..{count}]\nEND")));
+}
+
+#[test]
+fn graphs() {
+    let nodes = |count| names(count).replace(',', "");
+    let too_many = refusal(&format!("graph {{ {} }}", nodes(GRAPH_NODES + 1)), "");
+    assert!(too_many.message.contains("at most 100000 nodes"), "{too_many}");
+    let sides = format!("{{ {} }} -- {{ {} }}", nodes(1000), nodes(1000).replace('v', "w"));
+    let too_many = refusal(&format!("graph {{ {sides}; a -- b }}"), "");
+    assert!(too_many.message.contains(&format!("at most {GRAPH_EDGES} edges")), "{too_many}");
+}
