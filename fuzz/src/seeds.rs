@@ -7,6 +7,7 @@ use regscope_core::exercise::{Answers, Kind, Recipe, Size};
 use regscope_core::generate::{self, Shape};
 use regscope_core::lesson::Lesson;
 use regscope_core::link::Link;
+use regscope_core::order::Order;
 use regscope_core::reduce::Case;
 use regscope_core::settings::{Choice, Language};
 use regscope_core::target::{BUILT_IN, Target};
@@ -17,7 +18,7 @@ fn files(folder: &str, extension: &str) -> Vec<String> {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder)).unwrap();
     let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|own| own == extension));
-    paths.sort();
+    paths.order();
     paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect()
 }
 

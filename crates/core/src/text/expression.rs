@@ -263,7 +263,11 @@ impl<'a> Parser<'a> {
             Token::Sign("-") => self.is(3, ",") && !self.scope.vars.contains_key(name),
             _ => false,
         };
-        if self.is(1, "[") && self.space(name).is_some() {
+        // In machine code `sqrt [0]` reads a slot, even beside an array that `sqrt[0]` reads.
+        let is_spaced = self.source[start.bytes().end..].starts_with(" [");
+        let reads_slot =
+            is_spaced && !self.registers.is_empty() && (name == "reload" || Opcode::named(name).is_some());
+        if self.is(1, "[") && self.space(name).is_some() && !reads_slot {
             let (space, address) = self.address()?;
             let is_float =
                 matches!(space, Space::Array(array) if self.scope.function.arrays[array].ty == Type::F32);
