@@ -31,7 +31,9 @@ pub fn App() -> Html {
             if !keep::is_embedded() {
                 <Header store={store.clone()} open={open.clone()} />
             }
-            <Room store={store.clone()} open={open.clone()} />
+            if store.needs_room() {
+                {lazy!(room, |store: Store, open: Callback<Work>| <Room {store} {open} />)}
+            }
             <main>
                 if !store.is_practising() {
                     <Controls store={store.clone()} />

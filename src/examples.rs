@@ -1,4 +1,4 @@
-//! The programs in the Examples menu. The first is what a newcomer sees.
+//! The programs in the Examples menu.
 
 use crate::state::Work;
 
@@ -9,14 +9,26 @@ pub struct Example {
     source: &'static str,
 }
 
-macro_rules! examples {
-    ($($file:literal, $title:literal, $about:literal;)*) => {
-        &[$(Example { title: $title, about: $about, file: $file, source: include_str!(concat!("../examples/", $file)) }),*]
+macro_rules! example {
+    ($file:literal, $title:literal, $about:literal) => {
+        Example {
+            title: $title,
+            about: $about,
+            file: $file,
+            source: include_str!(concat!("../examples/", $file)),
+        }
     };
 }
 
+macro_rules! examples {
+    ($($file:literal, $title:literal, $about:literal;)*) => { &[FIRST, $(example!($file, $title, $about)),*] };
+}
+
+/// What a newcomer sees. It has a name so that the first download can do without the others.
+pub const FIRST: Example =
+    example!("texels.ir", "A row of texels", "A loop that is one register short, with its waits.");
+
 pub const EXAMPLES: &[Example] = examples! {
-    "texels.ir", "A row of texels", "A loop that is one register short, with its waits.";
     "gcd.ir", "Greatest common divisor", "Labels and gotos, as on a slide.";
     "copies.ir", "Copies", "Coalescing removes the copies whose ends do not interfere.";
     "holes.ir", "A hole in an interval", "Linear scan spills where colouring need not.";

@@ -1,7 +1,7 @@
 //! Code that is downloaded on first use.
 //!
 //! The build cuts the module along these two macros: whatever only they can reach goes to a file of
-//! its own, named after the part. The parts are `menus`, `teaching` and `tools`.
+//! its own, named after the part. The parts are `compiler`, `menus`, `room`, `teaching` and `tools`.
 
 use std::pin::Pin;
 

@@ -13,6 +13,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::hooks::use_listener;
+use crate::lazy::{NOT_LOADED, NotLoaded, load};
 use crate::lesson::first_page;
 use crate::state::Work;
 use crate::worker::front_end;
@@ -38,13 +39,12 @@ pub fn OpenFile(props: &Props) -> Html {
         // The browser decodes UTF-8, or UTF-16 after a byte-order mark, as the command line does.
         *reading.borrow_mut() = Some(read_as_text(&file.clone(), move |text| {
             yew::platform::spawn_local(async move {
-                let text = match text {
-                    Ok(text) => unless_binary(text, &file).await,
-                    Err(error) => Err(error.to_string()),
+                let opening = async {
+                    let text = unless_binary(text.map_err(|error| error.to_string())?, &file).await?;
+                    let open = load!(menus, fn(&str, String, &Props) -> Result<(), String>, open).await;
+                    open.map_err(|NotLoaded| NOT_LOADED)?(&file.name(), text, &props)
                 };
-                if let Err(cause) = text.and_then(|text| open(&file.name(), text, &props)) {
-                    refuse.emit(cause);
-                }
+                opening.await.unwrap_or_else(|cause| refuse.emit(cause));
             });
         }));
     });

@@ -11,7 +11,7 @@ use regscope_core::link::{Link, is_link};
 use yew::prelude::*;
 
 use crate::crash;
-use crate::examples::EXAMPLES;
+use crate::examples;
 use crate::hooks::use_listener;
 use crate::state::{Action, Author, Found, Store, Work};
 use drafts::Writer;
@@ -37,7 +37,7 @@ pub fn find_work() -> Found {
     };
     let drafts = if is_embedded() { Vec::new() } else { drafts::list() };
     let mut own = drafts.into_iter().map(|draft| draft.work).filter(|work| !work.from_link);
-    (own.next().unwrap_or_else(|| EXAMPLES[0].work()), notice)
+    (own.next().unwrap_or_else(|| examples::FIRST.work()), notice)
 }
 
 struct Keeper {

@@ -20,6 +20,11 @@ impl State {
     pub fn is_presenting(&self) -> bool {
         self.work.view.presenting && !is_embedded()
     }
+
+    pub fn needs_room(&self) -> bool {
+        let Work { title, note, lesson, view, .. } = &self.work;
+        !title.is_empty() || !note.is_empty() || lesson.is_some() || view.presenting || is_embedded()
+    }
 }
 
 #[component]
@@ -32,6 +37,7 @@ pub fn Room(OpenProps { store, open }: &OpenProps) -> Html {
     use_effect_with(title.clone(), |title| {
         let separator = if title.is_empty() { "" } else { " · " };
         gloo::utils::document().set_title(&format!("{title}{separator}Regscope"));
+        || gloo::utils::document().set_title("Regscope")
     });
     let (presenting, embedded) = (store.is_presenting(), is_embedded());
     let class = classes!(

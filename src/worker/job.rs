@@ -11,7 +11,7 @@ use regscope_core::picture::{Input, Picture, Pixel, PixelRun, Setup};
 use regscope_core::reduce::{Case, Progress, Property};
 use regscope_core::report::{self, Block, Comparison, PassReport, Problem, Report};
 use regscope_core::steps::{LiveTable, Moment};
-use regscope_core::{Compilation, Config, Error, Request, Result, Settings, compile_with};
+use regscope_core::{Compilation, Config, Error, Request, Result, Settings, compile_if_basic, compile_with};
 use serde::{Deserialize, Serialize};
 
 use super::front_end;
@@ -97,31 +97,35 @@ impl Job {
     }
 
     pub async fn run(&self) -> Answer {
-        let answer = match self.answerer().await {
-            _ if self.allocated.as_ref().is_some_and(|text| text.trim().is_empty()) => {
-                Err(Error::new("there is no allocated code to judge yet").in_allocated_code(""))
-            }
-            Ok(answer) => answer(self),
-            Err(NotLoaded) => Err(Error::new(NOT_LOADED)),
-        };
-        answer.unwrap_or_else(|error| Answer::Refused(Problem::new(error, &self.source)))
+        self.answer().await.unwrap_or_else(|error| Answer::Refused(Problem::new(error, &self.source)))
     }
 
-    /// Only a plain compile is in the first download.
-    async fn answerer(&self) -> std::result::Result<Answerer, NotLoaded> {
-        match self.task {
-            Task::Compile if self.exercise.is_none() => Ok(Self::report),
+    /// Only a basic compile is in the first download.
+    async fn answer(&self) -> Result<Answer> {
+        if self.allocated.as_ref().is_some_and(|text| text.trim().is_empty()) {
+            return Err(Error::new("there is no allocated code to judge yet").in_allocated_code(""));
+        }
+        let answerer = match self.task {
+            Task::Compile if self.exercise.is_none() => {
+                if self.allocated.is_none()
+                    && let Some(basic) = compile_if_basic(&self.source, &self.settings)?
+                {
+                    return Ok(self.report(basic));
+                }
+                load!(compiler, Answerer, |job| Ok(job.report(job.compile()?))).await
+            }
             Task::Compile | Task::LiveTable | Task::Step(_) => load!(teaching, Answerer, Job::teach).await,
             _ => load!(tools, Answerer, Job::use_tool).await,
-        }
+        };
+        answerer.map_err(|NotLoaded| Error::new(NOT_LOADED))?(self)
     }
 
-    fn report(&self) -> Result<Answer> {
-        let mut report = Report::new(&self.compile()?, &self.source);
+    fn report(&self, compilation: Compilation) -> Answer {
+        let mut report = Report::new(&compilation, &self.source);
         if self.withholds_places {
             report.withhold_places();
         }
-        Ok(Answer::Report(Box::new(report)))
+        Answer::Report(Box::new(report))
     }
 
     fn teach(&self) -> Result<Answer> {

@@ -48,5 +48,5 @@ mod union_find;
 
 pub use compilation::{Compilation, Verdict, spell_bits};
 pub use error::{Error, Lines, Result, Span};
-pub use pipeline::{Request, compile, compile_with};
+pub use pipeline::{Request, compile, compile_if_basic, compile_with};
 pub use settings::{Config, Settings};

@@ -2,14 +2,15 @@
 
 mod code;
 
-use self::code::Job;
+use self::code::{Code, Job};
+use crate::alloc::Method;
 use crate::analysis::Flow;
 use crate::compilation::Compilation;
 use crate::error::{Error, Lines, Result};
 use crate::history::History;
 use crate::ir::{Function, Program, tree};
 use crate::passes::{self, inputs};
-use crate::settings::{Config, Language, Settings};
+use crate::settings::{Allocator, Config, Language, Settings};
 use crate::sim::{self, World};
 use crate::stats::Stats;
 use crate::{graph, limits, text, tgsi};
@@ -40,11 +41,45 @@ pub fn compile(source: &str, settings: &Settings) -> Result<Compilation> {
 
 pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Result<Compilation> {
     limits::check_size(source)?;
-    let mut config = Config::resolve(source, settings)?;
+    let config = Config::resolve(source, settings)?;
     if request.read.is_none() && config.options.language == Language::Graph {
         return graph::compile(source, config, request);
     }
-    let mut tree = request.read.cloned().map_or_else(|| read_tree(source, &config), Ok)?;
+    let tree = match (request.read, config.options.language) {
+        (Some(tree), _) => tree.clone(),
+        (None, Language::Ir) => from_entry(text::parse(source, &config.target)?, &config)?,
+        (None, Language::Tgsi) => from_entry(tgsi::read(source)?, &config)?,
+        (None, _) => {
+            return Err(Error::new(
+                "WGSL, GLSL and SPIR-V are read by the shader front end, which is not loaded",
+            ));
+        }
+    };
+    compile_tree(source, tree, config, request, |job| match job.request.allocated {
+        Some(text) => job.read_pasted(text),
+        None => job.make_code(Method::of(job.config.options.allocator)),
+    })
+}
+
+/// [`compile`] for IR and the default allocator, and `None` for anything else. It links no other
+/// reader or allocator, so that the page can download those later.
+pub fn compile_if_basic(source: &str, settings: &Settings) -> Result<Option<Compilation>> {
+    limits::check_size(source)?;
+    let config = Config::resolve(source, settings)?;
+    if (config.options.language, config.options.allocator) != (Language::Ir, Allocator::Color) {
+        return Ok(None);
+    }
+    let tree = from_entry(text::parse(source, &config.target)?, &config)?;
+    compile_tree(source, tree, config, &Request::default(), |job| job.make_code(Method::COLOR)).map(Some)
+}
+
+fn compile_tree(
+    source: &str,
+    mut tree: tree::Program,
+    mut config: Config,
+    request: &Request,
+    make_code: for<'a> fn(&Job<'a>) -> Result<Code<'a>>,
+) -> Result<Compilation> {
     config.adopt_stage(tree.stage);
     let (read, undeclared_inputs) = passes::as_read(&mut tree, &config.target)?;
     let machine = config.machine(&read);
@@ -54,13 +89,17 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
         passes::prepare(tree, &read, &machine, &config.options, request.allocated.is_none(), &mut history)?;
     let flows = input.functions.iter().map(Flow::of).collect::<Result<Vec<_>>>()?;
 
-    let job = Job { input: &input, flows: &flows, machine: &machine, config: &config, request };
     let is_own_source = read.is_machine_code() && request.allocated.is_none();
-    let made = match request.allocated {
-        Some(text) => job.read_pasted(text)?,
-        None if is_own_source => job.take_machine_code(source)?,
-        None => job.allocate()?,
+    let job = Job {
+        source,
+        input: &input,
+        flows: &flows,
+        machine: &machine,
+        config: &config,
+        request,
+        is_own_source,
     };
+    let made = make_code(&job)?;
     let (code, machine) = (made.program, made.machine);
 
     let world = World::of_compile(&read, &input, &machine, config.options.language, request.inputs)?;
@@ -100,16 +139,7 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
     })
 }
 
-fn read_tree(source: &str, config: &Config) -> Result<tree::Program> {
-    let mut tree = match config.options.language {
-        Language::Ir => text::parse(source, &config.target)?,
-        Language::Tgsi => tgsi::read(source)?,
-        _ => {
-            return Err(Error::new(
-                "WGSL, GLSL and SPIR-V are read by the shader front end, which is not loaded",
-            ));
-        }
-    };
+fn from_entry(mut tree: tree::Program, config: &Config) -> Result<tree::Program> {
     if let Some(name) = &config.entry {
         passes::calls::start_from(&mut tree, name)?;
     }

@@ -8,7 +8,9 @@ use common::{least_budget, programs, random_shape};
 use fastrand::Rng;
 use regscope_core::settings::{Allocator, Choice, OPTIONS, PRESETS};
 use regscope_core::target::{BUILT_IN, Target};
-use regscope_core::{Compilation, Request, Settings, Verdict, compile, compile_with, generate, text};
+use regscope_core::{
+    Compilation, Request, Settings, Verdict, compile, compile_if_basic, compile_with, generate, text,
+};
 
 /// `trivial` may refuse. Anything else must compile and be right.
 fn judged(seed: u64, source: &str, settings: &Settings) -> Option<Compilation> {
@@ -20,6 +22,18 @@ fn judged(seed: u64, source: &str, settings: &Settings) -> Option<Compilation> {
     assert_eq!(compilation.verdict(), Verdict::Ok, "{}\n{}", context(), common::findings(&compilation));
     assert!(compilation.stats.files.iter().all(|file| file.registers <= file.budget), "{}", context());
     Some(compilation)
+}
+
+#[test]
+fn a_basic_compile_agrees_with_the_full_one_or_declines() {
+    for (seed, (name, _)) in (0..).zip(BUILT_IN) {
+        let source = generate::program(seed, random_shape(seed), &Target::from_setting(name).unwrap());
+        let settings = Settings::default().with("target", name).with("allocator", "color");
+        let basic = compile_if_basic(&source, &settings).unwrap().unwrap();
+        assert_eq!(basic.output, compile(&source, &settings).unwrap().output);
+        assert!(compile_if_basic(&source, &settings.with("allocator", "ssa")).unwrap().is_none());
+    }
+    assert!(compile_if_basic("graph { a -- b }", &Settings::default()).unwrap().is_none());
 }
 
 #[test]

@@ -162,7 +162,14 @@ pub fn cases(input: &Input, only: &[String]) -> Result<Vec<Case>> {
             // What is timed ends with the plan, so nothing may improve the code after that.
             let options = Options { allocator, reuse_reloads: false, ..Options::default() };
             let allocate = |function: &Function, options: &Options| {
-                alloc::allocate(function, &Flow::of(function)?, &machine, options, &mut Trace::default())
+                alloc::allocate(
+                    alloc::Method::of(options.allocator),
+                    function,
+                    &Flow::of(function)?,
+                    &machine,
+                    options,
+                    &mut Trace::default(),
+                )
             };
             // `trivial` refuses to share registers, and `merge` and the graphs have their limits.
             let Ok((code, _)) = allocate(function, &options) else { continue };
@@ -210,8 +217,15 @@ mod tests {
         let program = crate::allocators::inputs::generated(60).unwrap().like_for_like();
         let (function, flow) = (program.entry(), Flow::of(program.entry()).unwrap());
         let machine = Machine::new(Target::from_setting("textbook").unwrap(), vec![6]);
-        let (mut code, _) =
-            alloc::allocate(function, &flow, &machine, &Options::default(), &mut Trace::default()).unwrap();
+        let (mut code, _) = alloc::allocate(
+            alloc::Method::COLOR,
+            function,
+            &flow,
+            &machine,
+            &Options::default(),
+            &mut Trace::default(),
+        )
+        .unwrap();
         code.body.retain(|inst| inst.op != Op::Mov || inst.args[0].slot().is_none());
         let adapted = Adapted::of(function, &flow);
         assert!(their_check(&adapted, 6, || to_output(function, &adapted, &code)).is_err());

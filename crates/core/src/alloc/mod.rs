@@ -48,17 +48,30 @@ use crate::target::{Machine, Reg};
 
 type RoundAllocator = fn(&Round, &mut Trace) -> Result<Outcome>;
 
-/// The list of allocators. `None` is for `ssa`, which has no rounds.
-fn round_allocator(allocator: Allocator) -> Option<RoundAllocator> {
-    Some(match allocator {
-        Allocator::Color => color::allocate,
-        Allocator::Linear => |round, trace| Ok(linear::allocate(round, trace)),
-        Allocator::Split => |round, trace| Ok(split::allocate(round, trace)),
-        Allocator::Greedy => greedy::allocate,
-        Allocator::Merge => merge::allocate,
-        Allocator::Trivial => trivial::allocate,
-        Allocator::Ssa => return None,
-    })
+/// An allocator's code. A program that names only one of them links only that one.
+#[derive(Clone, Copy)]
+pub struct Method(Kind);
+
+#[derive(Clone, Copy)]
+enum Kind {
+    InRounds(RoundAllocator),
+    AtOnce(fn(&Demands, &mut Trace) -> (Plan, Allocation)),
+}
+
+impl Method {
+    pub const COLOR: Self = Self(Kind::InRounds(color::allocate));
+
+    pub fn of(allocator: Allocator) -> Self {
+        Self(match allocator {
+            Allocator::Color => Self::COLOR.0,
+            Allocator::Linear => Kind::InRounds(|round, trace| Ok(linear::allocate(round, trace))),
+            Allocator::Split => Kind::InRounds(|round, trace| Ok(split::allocate(round, trace))),
+            Allocator::Greedy => Kind::InRounds(greedy::allocate),
+            Allocator::Merge => Kind::InRounds(merge::allocate),
+            Allocator::Trivial => Kind::InRounds(trivial::allocate),
+            Allocator::Ssa => Kind::AtOnce(ssa::allocate),
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -108,6 +121,7 @@ pub struct Allocation {
 
 /// Needs a sheltered function whose instructions' origins are their own indices.
 pub fn allocate(
+    method: Method,
     function: &Function,
     flow: &Flow,
     machine: &Machine,
@@ -116,15 +130,15 @@ pub fn allocate(
 ) -> Result<(Function, Allocation)> {
     let (arrays, machine) = arrays::place(function, flow, machine, options);
     let demands = Demands::new(function, flow, &machine, options);
-    let (mut rewritten, plan, allocation) = match round_allocator(options.allocator) {
-        Some(allocator) => {
+    let (mut rewritten, plan, allocation) = match method.0 {
+        Kind::InRounds(allocator) => {
             let (round, pieces, mut spills) = in_rounds(allocator, &demands, trace)?;
             let (plan, homes) = (pieces::plan(&round, &pieces), pieces::homes(&round, &pieces, &mut spills));
             let (tries, rounds) = (std::mem::take(&mut trace.tries), std::mem::take(&mut trace.rounds));
             (round.code.annotated(function), plan, Allocation { homes, spills, tries, rounds })
         }
-        None => {
-            let (plan, allocation) = ssa::allocate(&demands, trace);
+        Kind::AtOnce(allocator) => {
+            let (plan, allocation) = allocator(&demands, trace);
             (function.clone(), plan, allocation)
         }
     };
@@ -135,7 +149,7 @@ pub fn allocate(
 /// What benchmarks time, for a function that has no tuples, ties, calls, classes or named registers:
 /// all analysis, spill code and the plan, but neither the final code nor the account of homes.
 pub fn plan_unconstrained(function: &Function, machine: &Machine, options: &Options) -> Result<Plan> {
-    let Some(allocator) = round_allocator(options.allocator) else {
+    let Kind::InRounds(allocator) = Method::of(options.allocator).0 else {
         return Ok(ssa::plan_unconstrained(function, machine, options));
     };
     let flow = Flow::of(function)?;

@@ -140,7 +140,8 @@ pub fn without_defaults(source: &str, mut settings: Settings) -> Settings {
 
 /// The CRC-32 of the final code, in hexadecimal.
 pub fn fingerprint(output: &str) -> String {
-    format!("{:08x}", crc32fast::hash(output.as_bytes()))
+    const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+    format!("{:08x}", CRC.checksum(output.as_bytes()))
 }
 
 /// Whether the text has the form of a link, of any version and whole or not.

@@ -2,7 +2,7 @@
 //! Each ends with the checker.
 
 use super::Request;
-use crate::alloc::{self, Allocation, Chooser, Event, Question, Trace};
+use crate::alloc::{self, Allocation, Chooser, Event, Method, Question, Trace};
 use crate::analysis::Flow;
 use crate::check::{Findings, check};
 use crate::error::Result;
@@ -14,11 +14,13 @@ use crate::{budget, hazard, limits, pasted, steps};
 
 /// What goes into the back end.
 pub struct Job<'a> {
+    pub source: &'a str,
     pub input: &'a Program,
     pub flows: &'a [Flow],
     pub machine: &'a Machine,
     pub config: &'a Config,
     pub request: &'a Request<'a>,
+    pub is_own_source: bool,
 }
 
 /// What comes out of it. The fields are those of [`crate::Compilation`].
@@ -36,7 +38,12 @@ pub struct Code<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn allocate(&self) -> Result<Code<'a>> {
+    /// Allocates the source, unless it is machine code already.
+    pub fn make_code(&self, method: Method) -> Result<Code<'a>> {
+        if self.is_own_source { self.take_machine_code() } else { self.allocate(method) }
+    }
+
+    fn allocate(&self, method: Method) -> Result<Code<'a>> {
         let Job { input, flows, config, request, .. } = *self;
         let machine = budget::meet_least(input, flows, self.machine.clone(), config)?;
         let mut trace = match Chooser::new(input, &machine, &config.options, request.ask)? {
@@ -44,7 +51,7 @@ impl<'a> Job<'a> {
             None if request.trace || request.ask => Trace::recording(),
             None => Trace::default(),
         };
-        let (program, allocations) = self.allocate_functions(&machine, &mut trace)?;
+        let (program, allocations) = self.allocate_functions(method, &machine, &mut trace)?;
         let mut code = Code {
             question: trace.finish_choosing(&allocations)?,
             events: trace.events.unwrap_or_default(),
@@ -58,11 +65,11 @@ impl<'a> Job<'a> {
     }
 
     /// Machine code only gets its waits, and is checked against itself.
-    pub fn take_machine_code(&self, source: &'a str) -> Result<Code<'a>> {
+    fn take_machine_code(&self) -> Result<Code<'a>> {
         let Job { input, machine, config, .. } = *self;
         budget::require_named_registers_fit(input, machine, config)?;
         let mut code = self.unchecked(input.clone(), machine.clone());
-        code.as_written = (config.options.scope == Scope::Written).then_some(source);
+        code.as_written = (config.options.scope == Scope::Written).then_some(self.source);
         self.insert_waits(&mut code);
         code.findings = check(&code.program, &code.program, machine, config.options.memory_operands);
         Ok(code)
@@ -110,13 +117,18 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn allocate_functions(&self, machine: &Machine, trace: &mut Trace) -> Result<(Program, Vec<Allocation>)> {
+    fn allocate_functions(
+        &self,
+        method: Method,
+        machine: &Machine,
+        trace: &mut Trace,
+    ) -> Result<(Program, Vec<Allocation>)> {
         let (mut code, mut allocations) = (self.input.with_functions(Vec::new()), Vec::new());
         code.registers = self.input.registers_in_budget(machine);
         for (index, (function, flow)) in self.input.functions.iter().zip(self.flows).enumerate() {
             trace.emit(|| Event::Function(index));
             let (mut allocated, allocation) =
-                alloc::allocate(function, flow, machine, &self.config.options, trace)?;
+                alloc::allocate(method, function, flow, machine, &self.config.options, trace)?;
             for var in allocated.vars.values_mut() {
                 var.name =
                     var.register.map(|reg| code.register_name(reg, &machine.target)).unwrap_or_default();
