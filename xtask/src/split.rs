@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use wasm_split_cli_support::{Options, transform};
 use xshell::{Shell, cmd};
 
@@ -34,9 +34,10 @@ pub fn shrink(sh: &Shell, pieces: &[PathBuf]) -> Result<()> {
     // Functions with like names have like code, which compresses better side by side.
     let passes = ["-Oz", "--reorder-functions-by-name", "--strip-debug", "--strip-producers"];
     for piece in pieces {
-        cmd!(sh, "{wasm_opt} --quiet --debuginfo {features...} {passes...} {piece} -o {piece}")
-            .quiet()
-            .run()?;
+        // Its warnings are only about names, which it drops.
+        let run =
+            cmd!(sh, "{wasm_opt} {features...} {passes...} {piece} -o {piece}").ignore_status().output()?;
+        ensure!(run.status.success(), "wasm-opt failed: {}", String::from_utf8_lossy(&run.stderr));
     }
     Ok(())
 }
