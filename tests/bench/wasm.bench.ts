@@ -12,8 +12,8 @@ const ROUNDS = 3;
 function timeJobs(): { start: number; end: number } {
   const job = { start: 0, end: 0 };
   const post = postMessage.bind(globalThis) as (...args: unknown[]) => void;
-  addEventListener("message", () => (job.start = performance.now()), { capture: true });
-  addEventListener("message", () => (job.end = performance.now()));
+  // The compiler's own listener runs first, so the clock would be read too late.
+  addEventListener("message", (event) => (job.start = event.timeStamp));
   globalThis.postMessage = (...args: unknown[]) => {
     post(...args);
     job.end = performance.now();
@@ -37,6 +37,7 @@ for (const shape of ["straight", "mixed", "functions", "tgsi", "shader", "pasted
         inWasm = Math.min(inWasm, Math.max(...times));
       }
     }
+    expect(inWasm).toBeGreaterThan(0);
     const note = `${counted(Math.round(inWasm))} ms against ${counted(Math.round(natively))}`;
     print(`Wasm against native, ${shape}, 10,000`, inWasm / natively, 1.6, "×", note);
   });
