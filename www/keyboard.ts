@@ -4,6 +4,7 @@
 /** The element that had the keyboard last, and its ancestors at the time. */
 let path: HTMLElement[] = [];
 let byKeyboard = false;
+const observer = new MutationObserver(restore);
 
 function firstShown(root: ParentNode, selector: string): HTMLElement | undefined {
   return [...root.querySelectorAll<HTMLElement>(selector)].find((element) => element.checkVisibility());
@@ -13,12 +14,16 @@ function remember(): void {
   if (document.activeElement === document.body) return;
   path = [];
   for (let at = document.activeElement as HTMLElement | null; at; at = at.parentElement) path.push(at);
+  observer.disconnect();
+  for (const element of path) observer.observe(element, { childList: true });
 }
 
 function restore(): void {
   const [last] = path;
   const active = document.activeElement;
-  if (!last || last.checkVisibility() || (active !== document.body && active !== last)) return;
+  if (!last || (active !== document.body && active !== last) || last.checkVisibility()) return;
+  // Its successor may be yet to come, anywhere. Watching everything is too dear at other times.
+  observer.observe(document.body, { childList: true, subtree: true });
   const selector = path.find((element) => element.dataset["then"])?.dataset["then"];
   if (selector) firstShown(document, selector)?.focus({ preventScroll: !byKeyboard });
   else if (byKeyboard) {
@@ -32,7 +37,11 @@ function restore(): void {
 
 export function keepFocus(): void {
   addEventListener("focusin", remember);
-  addEventListener("pointerdown", () => ([path, byKeyboard] = [[], false]), true);
+  const forget = (): void => {
+    [path, byKeyboard] = [[], false];
+    observer.disconnect();
+  };
+  addEventListener("pointerdown", forget, true);
   for (const name of ["click", "keydown"]) {
     const heard = (): void => {
       byKeyboard ||= name === "keydown";
@@ -42,7 +51,4 @@ export function keepFocus(): void {
     };
     addEventListener(name, heard, true);
   }
-  new MutationObserver((): void => {
-    if (path[0]?.isConnected === false) restore();
-  }).observe(document.body, { childList: true, subtree: true });
 }

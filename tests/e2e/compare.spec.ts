@@ -13,7 +13,6 @@ test("keeps A, follows the controls as B, swaps, and is in the link", async ({ a
   const spills = String(await app.figure("spill"));
   await expect(panel.getByRole("row", { name: /^spills/ }).getByRole("cell")).toHaveText(["0", spills, `+${spills}`]);
   await expect(panel.locator(".added").filter({ hasText: "reload" }).first()).toBeVisible();
-  await app.expectAccessible();
 
   await app.button("Swap").click();
   await expect(app.budget).toHaveValue("4");
@@ -55,7 +54,6 @@ test("a click or a key on the chart sets the budget", async ({ app }) => {
   await expect(chart).toHaveAttribute("aria-valuetext", new RegExp(`^at 3: A \\d+, B ${spills}$`));
   await app.page.getByText("As a table").click();
   await expect(app.pane("Compare").getByRole("row", { name: /^3 / }).getByRole("cell").nth(1)).toHaveText(spills);
-  await app.expectAccessible();
 });
 
 test("shows nothing while answers are hidden", async ({ visitor, site }) => {

@@ -27,7 +27,6 @@ test("steps by keyboard on the inputs that are set, and the link keeps the place
   await app.page.keyboard.press("ArrowLeft");
   await app.button("Hex").click();
   await expect(app.page.locator(".machine .changed")).toHaveText(/d0x00000015$/);
-  await app.expectAccessible();
 
   await visitor.open(await app.share());
   await expect(visitor.page.locator(".machine .changed")).toHaveText(/d0x00000015$/);

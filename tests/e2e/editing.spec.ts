@@ -153,7 +153,7 @@ test("Share pins on request, copies a bug report, and saves a file that opens", 
   await app.button("Save as file").click();
   const buffer = readFileSync(await (await download).path());
   await visitor.open(site);
-  await visitor.page.getByLabel("Open file").setInputFiles({ name: "case.regscope", mimeType: "text/plain", buffer });
+  await visitor.openFile("case.regscope", buffer);
   await expect(visitor.verdict).toContainText("stale read");
 });
 

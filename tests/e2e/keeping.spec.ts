@@ -57,12 +57,7 @@ test("with storage blocked the page says so and a reload keeps the text", async 
 });
 
 test("a file opens when picked or dropped, and one that is not text is refused", async ({ app }) => {
-  const picker = app.page.getByLabel("Open file");
-  await picker.setInputFiles({
-    name: "a.tgsi",
-    mimeType: "text/plain",
-    buffer: Buffer.from(example("mesa/phong.tgsi")),
-  });
+  await app.openFile("a.tgsi", example("mesa/phong.tgsi"));
   await expect(app.editor).toContainText("DCL");
 
   const dataTransfer = await app.page.evaluateHandle(() => {
@@ -74,7 +69,7 @@ test("a file opens when picked or dropped, and one that is not text is refused",
   await expect(app.editor).not.toContainText("DCL");
   await expect(app.pane("Allocated")).toContainText("ret r1");
 
-  await picker.setInputFiles({ name: "c.bin", mimeType: "text/plain", buffer: Buffer.from([0x89, 0x50, 0]) });
+  await app.openFile("c.bin", Buffer.from([0x89, 0x50, 0]));
   await expect(app.page.getByRole("alert")).toContainText("c.bin did not open: it is not UTF-8 text");
   await expect(app.editor).toContainText("return x");
 });

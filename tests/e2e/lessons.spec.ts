@@ -28,11 +28,6 @@ async function openLesson(app: Playground, title: string): Promise<void> {
   await app.settled();
 }
 
-async function openFile(app: Playground, text: string): Promise<void> {
-  const file = { name: "mine.lesson", mimeType: "text/plain", buffer: Buffer.from(text) };
-  await app.page.getByLabel("Open file").setInputFiles(file);
-}
-
 /** The status line must give the figures that the prose states. */
 async function expectFigures(app: Playground, prose: string): Promise<void> {
   await app.settled();
@@ -78,7 +73,6 @@ test("a lesson is fetched only when asked for, from any path", async ({ app, sit
   await app.open(`${site}${SUB_PATH}/`);
   await openLesson(app, "SSA");
   expect(fetched).toEqual([expect.stringMatching(`^${site}${SUB_PATH}/.*lessons/ssa.lesson$`)]);
-  await app.expectAccessible();
 });
 
 test("a lesson loses neither the draft nor an edit to its example", async ({ app }) => {
@@ -101,9 +95,9 @@ test("a lesson loses neither the draft nor an edit to its example", async ({ app
 });
 
 test("a lecturer's own file opens, and its link holds all of it", async ({ app, visitor }) => {
-  await openFile(app, OWN.replace("## Second", "shwo: input").replace("</b>.", "</b>.\n"));
+  await app.openFile("mine.lesson", OWN.replace("## Second", "shwo: input").replace("</b>.", "</b>.\n"));
   await expect(app.page.getByRole("alert")).toContainText("line 9: a lesson has no key `shwo`");
-  await openFile(app, OWN);
+  await app.openFile("mine.lesson", OWN);
   await expect(panel(app)).toContainText("Text stays <b>text</b>.");
   await app.button("Next").click();
   await app.settled();

@@ -27,12 +27,13 @@ test("in names, comments, targets, lessons and file names", async ({ app, page, 
     await isText("a", "b");
   }
 
-  await app.openFile(`${marked("name")}.bin`, Buffer.from([0xff, 0xfe]));
+  await app.openFile(`${marked("name")}.bin`, Buffer.from([0x89, 0x50]));
   await isText("name");
   await app.openFile(`${marked("draft")}.ir`, `ret ${marked("error")}`);
   await expect.poll(() => page.evaluate(() => JSON.stringify(localStorage))).toContain("draft</x-mark>");
   await app.button("Drafts").click();
   await isText("draft", "error");
+  await app.expectAccessible();
 });
 
 test("in exported pictures and tables", async ({ app, page, site }) => {

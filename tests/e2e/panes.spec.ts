@@ -107,9 +107,7 @@ test("of a long program only what is in view is drawn, level with the editor", a
 
 test("a slow compile is abandoned for a newer text", async ({ app }) => {
   const replaced = app.page.workers().map((worker) => new Promise((closed) => worker.once("close", closed)));
-  await app.page
-    .getByLabel("Open file")
-    .setInputFiles({ name: "long.ir", mimeType: "text/plain", buffer: Buffer.from(longProgram(190_000)) });
+  await app.openFile("long.ir", longProgram(190_000));
   await expect(app.editor).toContainText("in v0, k");
   await app.openExample("Greatest");
   await Promise.all(replaced);

@@ -46,6 +46,8 @@ test("a program is typed, explained, stepped and shared", async ({ app, page, vi
     await expect(part).toBeInViewport({ ratio: 0.99 });
   }
 
+  await app.expectAccessible();
+
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   await tap(app, "Share link", "Copy");
   await expect(page.getByRole("heading", { name: "Link copied" })).toBeVisible();

@@ -25,7 +25,6 @@ test("the menu has the other properties, and says why one does not hold", async 
   await app.paste("#! regs=3\na = mem[0]\nb = mem[1]\nc = mem[2]\nd = a * b\nout d\nout b\nout c\nout a\n");
   await expect(app.button("Reduce")).toHaveCount(0);
   await app.button("Reduce while").click();
-  await app.expectAccessible();
   await app.button("Reduce while it is wrong").click();
   await expect(app.page.getByRole("alert")).toContainText("the verdict is ok");
 

@@ -37,7 +37,6 @@ test("presenting has large code, level panes and a true pointer", async ({ app, 
   await app.page.mouse.move(before.x, before.y - 60, { steps: 4 });
   await app.page.mouse.up();
   expect((await middle(node)).y).toBeCloseTo(before.y - 60, -1);
-  await app.expectAccessible();
 
   await app.page.keyboard.press("Escape");
   await app.page.keyboard.press("Escape");
@@ -110,7 +109,6 @@ test("a title and a note travel in the link, as text", async ({ app, visitor }) 
   await app.page.getByRole("textbox", { name: "Title" }).pressSequentially(title);
   await app.page.getByRole("textbox", { name: "Note" }).fill(note);
   await expect(app.page.getByLabel("HTML to embed")).toHaveValue(/title="Week &quot;3&quot; &lt;img src=x>"/);
-  await app.expectAccessible();
   await visitor.open(await app.page.getByRole("textbox", { name: "Link" }).inputValue());
   await expect(visitor.pane("Title and note")).toHaveText(title + note);
   await expect(visitor.page).toHaveTitle(`${title} · Regscope`);

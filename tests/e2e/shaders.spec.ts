@@ -85,13 +85,11 @@ test("an entry point can be picked, and only a fragment shader has a picture", a
 });
 
 test("a file's extension gives the stage, and SPIR-V is disassembled", async ({ app }) => {
-  const open = (name: string, buffer: Buffer) =>
-    app.page.getByLabel("Open file").setInputFiles({ name, mimeType: "application/octet-stream", buffer });
-  await open("empty.comp", Buffer.from("void main() {}"));
+  await app.openFile("empty.comp", Buffer.from("void main() {}"));
   await expect(app.pane("Input")).toContainText("GLSL compute shader");
-  await open("cut.spv", spirvModule().subarray(0, 10));
+  await app.openFile("cut.spv", spirvModule().subarray(0, 10));
   await expect(app.page.getByRole("alert")).toContainText("cut.spv did not open: this is not a whole SPIR-V");
-  await open("grey.spv", spirvModule());
+  await app.openFile("grey.spv", spirvModule());
   await expect(app.editor).toContainText("OpEntryPoint Fragment");
   await app.button("Picture").click();
   expect(await colour(app, "Final code", 3, 3)).toEqual([64, 64, 64, 255]);

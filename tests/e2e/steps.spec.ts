@@ -41,7 +41,6 @@ test("colouring pushes, pops and starts a new round, and shows no colour early",
   await forwardTo(app, "d has 1 neighbour, fewer than 2: push it.");
   await expect(tray(app, "Stack")).toHaveText(["d"]);
   await expect(graph.locator(".node.left")).toHaveCount(1);
-  await app.expectAccessible();
 
   await forwardTo(app, "and it gets r1");
   await expect(graph.locator(".node.c0")).toHaveCount(1);
@@ -88,7 +87,6 @@ test("live sets fill in, and end as the table has them", async ({ app }) => {
   await forwardTo(app, "out gains n");
   await expect(app.page.locator("ins")).toHaveText(["n"]);
   await expect(branch).toHaveText(solved);
-  await app.expectAccessible();
 });
 
 test("lines can count from 0, in the editor too", async ({ app }) => {

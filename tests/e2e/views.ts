@@ -8,6 +8,7 @@ const LESSON = "regscope lesson 1\n# Mine\n## First\n```program\nret a\n```\nPro
 
 export interface View {
   link: object;
+  query?: string;
   press?: string[];
   shows: string;
 }
@@ -31,7 +32,7 @@ export const VIEWS: Record<string, View> = {
   "wrong code": { link: { source: SMALL, allocated: WRONG, view: { editing: true, tab: "allocated" } }, shows: ".finding button" },
   "a graph alone": { link: { source: example("exam.graph"), view: { tab: "interference" } }, shows: ".node" },
   "a picture": {
-    link: { source: example("mesa/phong.tgsi"), view: { picture: true, tab: "allocated", setup: { size: 32 }, pixel: [3, 3] } },
+    link: { source: example("mesa/phong.tgsi"), view: { picture: true, tab: "allocated", setup: { size: 48 }, pixel: [3, 3] } },
     shows: ".pixel-run",
   },
   "liveness steps": loop({ steps: { walk: "liveness", step: 9 }, live_table: true, tab: "intervals" }, "ins.member"),
@@ -56,12 +57,13 @@ export const VIEWS: Record<string, View> = {
   Presets: panel("Options", "Presets"),
   "the QR code": { ...panel("Share link", "QR code"), shows: ".qr > svg" },
   Export: { ...panel("Export Interference"), link: { source: SMALL, view: { tab: "interference" } } },
+  "an embed": { link: { source: SMALL }, query: "?embed", shows: ".embedded" },
 };
 
-export async function visit(app: Playground, site: string, { link, press = [], shows }: View): Promise<void> {
+export async function visit(app: Playground, site: string, { link, query = "", press = [], shows }: View): Promise<void> {
   await app.page.keyboard.press("Escape");
   await app.page.keyboard.press("Escape");
-  await app.open(`${site}/${fragment(link)}`);
+  await app.open(`${site}/${query}${fragment(link)}`);
   for (const name of press) await app.button(name).press("Enter");
   await expect(app.page.locator(shows).first()).toBeVisible();
   await expect(app.page.locator("[aria-busy=true], .downloading")).toHaveCount(0);
