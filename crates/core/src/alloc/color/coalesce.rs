@@ -89,8 +89,15 @@ impl Coloring<'_> {
     }
 
     fn enable_moves(&mut self, node: NodeId) {
-        /// A test costs as much as its nodes' degrees. Above this sum, it waits for a real drop.
+        /// A test costs more as its nodes' degrees rise. Above this sum, it waits for a real drop.
         const CHEAP_TEST: u32 = 128;
+        /// So does looking through more moves than this.
+        const FEW_MOVES: usize = 256;
+        let (degree, then) = (self.degrees[node as usize], &mut self.enabled_at[node as usize]);
+        if self.moves_of[node as usize].len() > FEW_MOVES && degree > *then - *then / 32 {
+            return;
+        }
+        *then = degree;
         for position in 0..self.moves_of[node as usize].len() {
             let index = self.moves_of[node as usize][position];
             if let MoveState::Waiting(then) = self.move_states[index as usize]
@@ -130,21 +137,11 @@ impl Coloring<'_> {
                 self.fix(node, base);
             }
             Ok(Union::Merge { merger: merger @ Merger { node, into, offset }, colors, test }) => {
-                self.with_edges_noted(merger, |coloring| {
-                    if coloring.trace.is_on() {
-                        let (significant, colors) =
-                            coloring.briggs_figures(merger, colors.count_ones(..) as u32);
-                        coloring.trace.emit(|| Event::Coalesce {
-                            node,
-                            into,
-                            offset,
-                            test,
-                            significant,
-                            colors,
-                        });
-                    }
-                    coloring.combine(merger, colors);
-                });
+                if self.trace.is_on() {
+                    let (significant, colors) = self.briggs_figures(merger, colors.count_ones(..) as u32);
+                    self.trace.emit(|| Event::Coalesce { node, into, offset, test, significant, colors });
+                }
+                self.combine(merger, colors);
                 self.report_degrees_around(into);
             }
             Ok(Union::Already) | Err(Objection::Interfere) => {}
@@ -216,35 +213,26 @@ impl Coloring<'_> {
                 .filter(|color| !own.contains(color + usize::from(offset)))
                 .for_each(|color| colors.remove(color));
         }
-        self.with_edges_noted(merger, |coloring| {
-            if colors.is_clear() || coloring.clash_with(merger, node).covers(Clash::at(offset.into())) {
-                return Err(Objection::Interfere);
-            }
-            let test = coloring.passed_test(merger, colors.count_ones(..) as u32)?;
-            Ok(Union::Merge { merger, colors, test })
-        })
-    }
-
-    fn with_edges_noted<T>(&mut self, merger: Merger, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.note_edges(merger.into, true);
-        let result = work(self);
-        self.note_edges(merger.into, false);
-        self.edge_to[merger.node as usize] = None;
-        result
-    }
-
-    /// Fills or clears `edge_to` for a node's neighbours.
-    fn note_edges(&mut self, node: NodeId, fill: bool) {
-        for &edge in &self.graph.nodes[node as usize].edges {
-            if let Some((other, _)) = self.graph.across(edge, node) {
-                self.edge_to[other as usize] = fill.then_some(edge);
-            }
+        self.host_edges.note(&self.graph, into, node);
+        if colors.is_clear() || self.clash_with(merger, node).covers(Clash::at(offset.into())) {
+            return Err(Objection::Interfere);
         }
+        let test = self.passed_test(merger, colors.count_ones(..) as u32)?;
+        Ok(Union::Merge { merger, colors, test })
+    }
+
+    /// What the significant neighbours of the node being merged into, but for the other end, take from it.
+    fn burden(&self, merger: Merger) -> u32 {
+        let Merger { node, into, .. } = merger;
+        debug_assert_eq!(self.burdens[into as usize], self.count_burden(into));
+        let from_other_end = self.graph.weight(into, node, self.clash_with(merger, node));
+        self.burdens[into as usize] - if self.is_significant(node) { from_other_end } else { 0 }
     }
 
     /// How the node being merged into clashes with `other` so far.
     fn clash_with(&self, merger: Merger, other: NodeId) -> Clash {
-        self.edge_to[other as usize]
+        self.host_edges
+            .to(other)
             .and_then(|edge| self.graph.across(edge, merger.into))
             .map_or(Clash::default(), |across| across.1)
     }
@@ -272,11 +260,7 @@ impl Coloring<'_> {
         let Merger { node, into, offset } = merger;
         let counts =
             |&(other, _): &(NodeId, Clash)| other != node && other != into && self.is_significant(other);
-        let mut taken: u32 = self
-            .adjacent(into)
-            .filter(counts)
-            .map(|(other, clash)| self.graph.weight(into, other, clash))
-            .sum();
+        let mut taken = self.burden(merger);
         for (other, clash) in self.adjacent(node).filter(counts) {
             let before = self.clash_with(merger, other);
             let after = before.or(clash.shifted(offset));
@@ -309,7 +293,8 @@ impl Coloring<'_> {
             });
             is_single(into)
                 && colors == self.color_counts[node as usize]
-                && shared.count() == self.adjacent(into).filter(matters).count()
+                && shared.map(|(other, clash)| self.graph.weight(into, other, clash)).sum::<u32>()
+                    == self.burden(merger)
         };
         if one_way || other_way() {
             return Ok(());
@@ -321,6 +306,7 @@ impl Coloring<'_> {
         let Merger { node, into, offset } = merger;
         self.enable_moves(node);
         self.states[node as usize] = State::Merged(Seat::Node(into, offset));
+        self.reweigh(node);
         let mut relieved = Vec::new();
         for edge in std::mem::take(&mut self.graph.nodes[node as usize].edges) {
             let Some((other, clash)) = self.graph.across(edge, node) else { continue };
@@ -331,19 +317,23 @@ impl Coloring<'_> {
             }
             let before = self.clash_with(merger, other);
             let after = before.or(clash.shifted(offset));
-            if self.edge_to[other as usize].is_none() {
+            if self.host_edges.to(other).is_none() {
                 self.graph.nodes[into as usize].edges.push(edge);
+                self.host_edges.add([into, other], edge);
             }
-            self.graph.edges[self.edge_to[other as usize].unwrap_or(edge) as usize] =
+            self.graph.edges[self.host_edges.to(other).unwrap_or(edge) as usize] =
                 Edge { ends: [into, other], clash: after };
             if self.in_graph(other) {
                 let growth =
                     |a, b, before, after| self.graph.weight(a, b, after) - self.graph.weight(a, b, before);
-                self.degrees[into as usize] += growth(into, other, before, after);
+                let grown = growth(into, other, before, after);
+                self.degrees[into as usize] += grown;
                 let (gained, lost) = (
                     growth(other, into, before.reversed(), after.reversed()),
                     self.graph.weight(other, node, clash.reversed()),
                 );
+                self.burdens[into as usize] += grown * u32::from(self.weighs[other as usize]);
+                self.burdens[other as usize] += gained * u32::from(self.weighs[into as usize]);
                 self.degrees[other as usize] += gained.saturating_sub(lost);
                 relieved.push((other, lost.saturating_sub(gained)));
             }
@@ -363,6 +353,7 @@ impl Coloring<'_> {
         self.moves_of[into as usize]
             .extend(moves.into_iter().filter(|&index| self.move_states[index as usize] != MoveState::Closed));
         self.open_moves[into as usize] += self.open_moves[node as usize];
+        self.reweigh(into);
         relieved.into_iter().for_each(|(other, by)| self.decrement_degree(other, by));
         self.file(into);
     }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 use super::coalesce::MoveState;
+use super::neighbors::HostEdges;
 use crate::alloc::choice::Occasion;
 use crate::alloc::graph::{Clash, Graph};
 use crate::alloc::round::{NodeId, Seat};
@@ -39,8 +40,14 @@ pub struct Coloring<'a> {
     simplify_worklist: VecDeque<NodeId>,
     freeze_worklist: Vec<NodeId>,
     spill_worklist: BinaryHeap<Reverse<(u32, NodeId)>>,
-    /// Scratch: for each node, its edge to the node being merged into.
-    pub edge_to: Vec<Option<u32>>,
+    /// For a node that has moves, the part of its degree that comes from significant neighbours.
+    pub burdens: Vec<u32>,
+    /// Whether a node is counted in its neighbours' burdens.
+    pub weighs: Vec<bool>,
+    /// A node's degree when its waiting moves were last looked through.
+    pub enabled_at: Vec<u32>,
+    /// The edges of the node being merged into.
+    pub host_edges: HostEdges,
 }
 
 impl<'a> Coloring<'a> {
@@ -61,7 +68,10 @@ impl<'a> Coloring<'a> {
             simplify_worklist: VecDeque::new(),
             freeze_worklist: Vec::new(),
             spill_worklist: BinaryHeap::new(),
-            edge_to: vec![None; count],
+            burdens: vec![0; count],
+            weighs: Vec::new(),
+            enabled_at: vec![u32::MAX; count],
+            host_edges: HostEdges::new(count),
             graph,
         };
         for (index, copy) in coloring.graph.moves.iter().enumerate() {
@@ -71,6 +81,10 @@ impl<'a> Coloring<'a> {
                     coloring.open_moves[node as usize] += 1;
                 }
             }
+        }
+        coloring.weighs = (0..count as NodeId).map(|node| coloring.is_significant(node)).collect();
+        for node in (0..count).filter(|&node| coloring.open_moves[node] > 0) {
+            coloring.burdens[node] = coloring.count_burden(node as NodeId);
         }
         coloring.report_degrees(|_| (0..count as NodeId).collect());
         coloring
@@ -242,6 +256,7 @@ impl<'a> Coloring<'a> {
 
     pub fn remove(&mut self, node: NodeId, state: State) {
         self.states[node as usize] = state;
+        self.reweigh(node);
         for index in 0..self.graph.nodes[node as usize].edges.len() {
             let edge = self.graph.nodes[node as usize].edges[index];
             if let Some((other, clash)) =
@@ -256,6 +271,7 @@ impl<'a> Coloring<'a> {
     pub fn decrement_degree(&mut self, node: NodeId, by: u32) {
         let was_significant = self.is_significant(node);
         self.degrees[node as usize] -= by;
+        self.reweigh(node);
         if was_significant && !self.is_significant(node) {
             self.enable_moves_around(node);
             self.file(node);

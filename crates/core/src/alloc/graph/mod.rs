@@ -63,10 +63,16 @@ impl Clash {
         if own_alignment == 1 {
             return self.0.count_ones();
         }
-        let (own, both) = (i32::from(own_alignment), usize::from(own_alignment.min(other_alignment)));
-        let blocked =
-            |residue: i32| self.distances().filter(|distance| distance.rem_euclid(own) == residue).count();
-        (0..own).step_by(both).map(blocked).max().unwrap_or(0) as u32
+        let (own, both) = (u32::from(own_alignment), own_alignment.min(other_alignment));
+        // Every `own`th bit. Shifted, it picks the distances that leave one residue.
+        let (mut multiples, mut width) = (1_u64, own);
+        while width < u64::BITS {
+            (multiples, width) = (multiples | multiples << width, 2 * width);
+        }
+        let blocked = |residue: u32| {
+            (u64::from(self.0) & multiples << ((residue + Clash::CENTRE as u32) % own)).count_ones()
+        };
+        (0..own).step_by(both.into()).map(blocked).max().unwrap_or(0)
     }
 }
 
