@@ -18,6 +18,7 @@ use crate::worker::{Task, use_worker};
 pub fn App() -> Html {
     let store = Store(use_reducer(|| State::new(keep::find_work())));
     let open = use_keeper(&store);
+    crate::hooks::use_gradual_release(&store.report);
     let dispatcher = store.dispatcher();
     use_worker(store.work.job(Task::Compile), move |job, answer| {
         dispatcher.dispatch(Action::Compiled(job, answer));

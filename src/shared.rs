@@ -10,6 +10,11 @@ impl<T> Shared<T> {
     pub fn new(value: T) -> Self {
         Self(Rc::new(value))
     }
+
+    /// `None` while another pointer leads to it.
+    pub fn get_mut(&mut self) -> Option<&mut T> {
+        Rc::get_mut(&mut self.0)
+    }
 }
 
 impl<T> Clone for Shared<T> {

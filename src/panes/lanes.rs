@@ -9,7 +9,9 @@ use regscope_core::order::Order;
 /// Of two that start together the shorter gets the lower lane.
 pub fn pack(extents: &[[usize; 2]]) -> Vec<usize> {
     let mut order: Vec<_> = (0..extents.len()).collect();
-    order.order_by(|&index| extents[index]);
+    for end in [1, 0] {
+        order.order_by_number(|&index| extents[index][end] as u32);
+    }
     let mut lanes = vec![0; extents.len()];
     let mut taken = BinaryHeap::new();
     let mut free = BinaryHeap::new();

@@ -8,6 +8,7 @@ use yew::prelude::*;
 
 use super::ROW;
 use crate::focus::{Focus, Lines};
+use crate::hooks::Viewport;
 
 /// Joins the editor and the timeline while they show the same lines, and tells the overview
 /// which rows the timeline has in view.
@@ -60,11 +61,11 @@ pub fn revealing(lines: &[usize], top: f32, height: f32) -> Option<f32> {
 
 /// Scrolls `node`, whose heading covers `heading` pixels, to a new selection or step.
 #[hook]
-pub fn use_reveal(node: &NodeRef, focus: &Focus, lines: Lines, heading: f32) {
+pub fn use_reveal(node: &NodeRef, viewport: Viewport, focus: &Focus, lines: Lines, heading: f32) {
     let stepped = focus.stepped.as_ref().map(|lit| lines(&lit.related).to_vec());
     use_scroll_to(node, stepped.unwrap_or_default(), heading);
     let (node, selected) = (node.clone(), focus.selected.clone());
-    use_effect_with((focus.asked_for(), is_shown(&node)), move |_| {
+    use_effect_with((focus.asked_for(), viewport.height > 0.0), move |_| {
         selected.inspect(|lit| scroll_to(&node, lines(&lit.related), heading));
     });
 }
@@ -73,10 +74,12 @@ pub fn use_reveal(node: &NodeRef, focus: &Focus, lines: Lines, heading: f32) {
 #[hook]
 pub fn use_scroll_to(node: &NodeRef, lines: Vec<usize>, heading: f32) {
     let node = node.clone();
-    use_effect_with((lines, is_shown(&node)), move |(lines, _)| scroll_to(&node, lines, heading));
+    let is_due = !lines.is_empty() && is_shown(&node);
+    use_effect_with((lines, is_due), move |(lines, _)| scroll_to(&node, lines, heading));
 }
 
 /// Effects depend on this, so that a pane which comes back from being hidden catches up.
+/// Asking makes the browser lay the page out at once.
 fn is_shown(node: &NodeRef) -> bool {
     node.cast::<Element>().is_some_and(|element| element.client_height() > 0)
 }

@@ -4,10 +4,13 @@ use regscope_core::report::{Phrase, Subject};
 use yew::prelude::*;
 
 use crate::focus::{tag, use_focus};
+use crate::hooks::use_is_still;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::Store;
 use crate::worker::{Answer, Task, use_answer};
+
+const MOST_ROWS_UNASKED: usize = 20_000;
 
 /// A button that selects `subject`.
 pub fn chip(label: &str, subject: Subject) -> Html {
@@ -60,7 +63,7 @@ pub fn Why(Props { store }: &Props) -> Html {
                     <super::force::Force store={store.clone()} {value} />
                 }
                 if let Some(file) = spilled_file {
-                    <AvoidSpills store={store.clone()} {file} />
+                    <AvoidSpills  store={store.clone()} {file} />
                 }
             </div>
             if focus.selected.is_some() {
@@ -76,11 +79,39 @@ struct AvoidSpillsProps {
     file: usize,
 }
 
-/// Offers a budget that was tried and did not spill.
+/// The search compiles several times, so it waits for a pause, and in a huge program until it is asked for.
 #[component]
 fn AvoidSpills(AvoidSpillsProps { store, file }: &AvoidSpillsProps) -> Html {
-    let (answer, busy) = use_answer(store.work.job(Task::AvoidSpills { file: *file }));
-    let (Some(Answer::Budget(Some(budget))), false) = (answer.as_deref(), busy) else { return html! {} };
+    let result = &store.report.fingerprint;
+    let (is_still, asked_of) = (use_is_still(result), use_state(String::new));
+    let (is_asked, result) = (*asked_of == *result, result.clone());
+    html! {
+        if store.report.rows.len() > MOST_ROWS_UNASKED && !is_asked {
+            <button class="action" onclick={move |_| asked_of.set(result.clone())}>
+                {"Find a budget at which nothing spills"}
+            </button>
+        } else if is_still {
+            <Budget store={store.clone()} file={*file} {is_asked} />
+        }
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct BudgetProps {
+    store: Store,
+    file: usize,
+    is_asked: bool,
+}
+
+/// Offers a budget that was tried and did not spill.
+#[component]
+fn Budget(BudgetProps { store, file, is_asked }: &BudgetProps) -> Html {
+    let (answer, busy) = use_answer(store.job_on_report(Task::AvoidSpills { file: *file }));
+    let busy = busy || !store.settled;
+    let (Some(Answer::Budget(Some(budget))), false) = (answer.as_deref(), busy) else {
+        let news = if busy { "Trying larger budgets…" } else { "No budget without spills was found." };
+        return html! { if *is_asked { <p>{news}</p> } };
+    };
     let target = &store.config.target;
     html! {
         <button class="action" onclick={store.on_click_set(&target.budget_key(*file), budget)}>

@@ -188,9 +188,12 @@ impl State {
                     true => selection.filter(|subject| report.has(*subject)),
                     false => selection.and_then(|subject| subject.carried(&self.report, &report)),
                 };
+                let is_new_stage = report.stage != self.report.stage;
                 (self.report, self.reported) = (Shared::new(*report), job.clone());
                 self.error = None;
-                self.refresh_config();
+                if is_new_stage {
+                    self.refresh_config();
+                }
             }
             Answer::Refused(problem) => {
                 if self.report_is_foreign {

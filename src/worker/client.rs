@@ -7,12 +7,12 @@ use std::rc::{Rc, Weak};
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 
-use regscope_core::report::Problem;
+use regscope_core::report::{Parcel, Problem};
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Worker};
 use yew::prelude::*;
 
-use super::{Answer, Job, decode, encode, front_end};
+use super::{Answer, Job, Reply, decode, encode, front_end};
 use crate::shared::Shared;
 
 /// How long a job may hold up a newer one.
@@ -35,13 +35,13 @@ impl Drop for Thread {
 struct Running {
     job: Job,
     slow: bool,
+    parcels: Vec<Parcel>,
     _timers: [Timeout; 2],
 }
 
 enum Happening {
     Wanted(Job),
-    Ready,
-    Answered(Answer),
+    Replied(Reply),
     Slow,
     Failed(String),
 }
@@ -74,9 +74,16 @@ impl Client {
     fn handle(&mut self, happening: Happening) -> Option<(Job, Answer)> {
         match happening {
             Happening::Wanted(job) => self.next = Some(job),
-            Happening::Ready => self.thread.as_mut()?.ready = true,
+            Happening::Replied(Reply::Ready) => self.thread.as_mut()?.ready = true,
             Happening::Slow => self.running.as_mut()?.slow = true,
-            Happening::Answered(answer) => return Some((self.running.take()?.job, answer)),
+            Happening::Replied(Reply::Parcel(parcel)) => self.running.as_mut()?.parcels.push(parcel),
+            Happening::Replied(Reply::Answer(mut answer)) => {
+                let Running { job, parcels, .. } = self.running.take()?;
+                if let Answer::Report(report) = &mut answer {
+                    report.put_back(parcels);
+                }
+                return Some((job, answer));
+            }
             Happening::Failed(message) => {
                 self.thread = None;
                 let job = self.running.take().map(|running| running.job).or_else(|| self.next.take())?;
@@ -113,7 +120,7 @@ impl Client {
                 after(1000 * TIME_LIMIT_SECONDS, Happening::Failed(overrun)),
             ];
             let message = encode(&job);
-            self.running = Some(Running { job, slow: false, _timers: timers });
+            self.running = Some(Running { job, slow: false, parcels: Vec::new(), _timers: timers });
             thread.worker.post_message(&message)?;
         }
         Ok(())
@@ -127,7 +134,7 @@ fn spawn(handle: &Handle, has_front_end: bool) -> Result<Thread, JsValue> {
         EventListener::new(&worker, name, move |event| notify(&handle, happening(event)))
     };
     let listeners = [
-        listen("message", |event| decode(event).map_or(Happening::Ready, Happening::Answered)),
+        listen("message", |event| Happening::Replied(decode(event))),
         listen("error", |event| {
             Happening::Failed(match event.dyn_ref::<ErrorEvent>() {
                 Some(error) => {
@@ -149,7 +156,8 @@ where
 {
     let client = use_mut_ref(Client::default);
     client.borrow_mut().deliver = Callback::from(move |(job, answer)| deliver(job, answer));
-    use_effect_with(job, move |job| notify(&Rc::downgrade(&client), Happening::Wanted(job.clone())));
+    // Not an effect, which would wait for the panes to be drawn.
+    use_memo(job, move |job| notify(&Rc::downgrade(&client), Happening::Wanted(job.clone())));
 }
 
 /// The last answer from a worker that runs `job`, and whether one to `job` is still to come.

@@ -122,6 +122,8 @@ impl Job {
 
     fn report(&self, compilation: Compilation) -> Answer {
         let mut report = Report::new(&compilation, &self.source);
+        // Freeing it takes a while, and can wait until the answer has gone.
+        wasm_bindgen_futures::spawn_local(async move { drop(compilation) });
         if self.withholds_places {
             report.withhold_places();
         }

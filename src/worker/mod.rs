@@ -5,27 +5,49 @@ pub mod front_end;
 mod job;
 
 use gloo::events::EventListener;
-use js_sys::Uint8Array;
-use serde::Serialize;
+use js_sys::{Array, Uint8Array};
+use regscope_core::report::Parcel;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 pub use client::{use_answer, use_worker};
 pub use job::{Answer, Job, Task};
 
-fn encode(message: &impl Serialize) -> JsValue {
-    Uint8Array::from(postcard::to_allocvec(message).expect("messages are plain data").as_slice()).into()
+/// What a worker sends.
+#[derive(Serialize, Deserialize)]
+enum Reply {
+    Ready,
+    /// A part of the report that follows. Each is read in a task of its own, so the page stays responsive.
+    Parcel(Parcel),
+    Answer(Answer),
 }
 
-/// Reads a message. The worker's first one is empty and says that it is ready.
-fn decode<T: DeserializeOwned>(event: &web_sys::Event) -> Option<T> {
-    let bytes = event.unchecked_ref::<MessageEvent>().data().dyn_into::<Uint8Array>().ok()?;
-    Some(postcard::from_bytes(&bytes.to_vec()).expect("both ends are one module"))
+fn encode(message: &impl Serialize) -> Uint8Array {
+    postcard::to_allocvec(message).expect("messages are plain data").as_slice().into()
 }
 
-fn post(message: &JsValue) {
-    js_sys::global().unchecked_into::<DedicatedWorkerGlobalScope>().post_message(message).unwrap_throw();
+fn decode<T: DeserializeOwned>(event: &web_sys::Event) -> T {
+    let bytes: Uint8Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
+    postcard::from_bytes(&bytes.to_vec()).expect("both ends are one module")
+}
+
+fn post(reply: &Reply) {
+    let (scope, bytes) = (js_sys::global().unchecked_into::<DedicatedWorkerGlobalScope>(), encode(reply));
+    scope.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).unwrap_throw();
+}
+
+async fn answer(job: Job) {
+    let (mut answer, mut replies) = (job.run().await, Vec::new());
+    if let Answer::Report(report) = &mut answer {
+        report.make_index();
+        while let Some(parcel) = report.take_parcel() {
+            replies.push(Reply::Parcel(parcel));
+        }
+    }
+    replies.push(Reply::Answer(answer));
+    replies.iter().for_each(post);
 }
 
 /// Answers jobs, in a worker.
@@ -33,11 +55,7 @@ pub fn serve() {
     // A panic aborts without its message; an error carries it to the page.
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
     let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
-    let answer = |event: &web_sys::Event| {
-        if let Some(job) = decode::<Job>(event) {
-            wasm_bindgen_futures::spawn_local(async move { post(&encode(&job.run().await)) });
-        }
-    };
-    EventListener::new(&scope, "message", answer).forget();
-    post(&JsValue::NULL);
+    EventListener::new(&scope, "message", |event| wasm_bindgen_futures::spawn_local(answer(decode(event))))
+        .forget();
+    post(&Reply::Ready);
 }

@@ -41,6 +41,13 @@ function listeners(host: Host): Extension {
         // Past the line's end, the nearest column would name the last word.
         host.hovered(line, text, overName ? column : text.length + 1);
       },
+      // The browser would carry the selection's look over in a style attribute, which the policy forbids.
+      beforeinput({ inputType, data }: InputEvent, view: EditorView): boolean {
+        const { state } = view;
+        if (inputType !== "insertText" || data === null || state.selection.main.empty) return false;
+        if (!state.readOnly) view.dispatch(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+        return true;
+      },
       // The page opens a dropped file; CodeMirror would insert it.
       drop: (event: DragEvent): boolean => (event.dataTransfer?.files.length ?? 0) > 0,
     }),

@@ -41,12 +41,13 @@ impl Job {
         Ok(regscope_shader::compile_with(&self.source, &self.settings, &request)?)
     }
 
-    /// All that the page's worker does for a keystroke. Gives the seconds that the processor spent.
+    /// All that the page's worker does until it has answered a keystroke. Gives the seconds that the processor spent.
     pub fn time(&self) -> Result<f64> {
         let start = cpu_time::ThreadTime::now();
-        let report = Report::new(&self.compile()?, &self.source);
+        let compilation = self.compile()?;
+        let mut report = Report::new(&compilation, &self.source);
+        report.make_index();
         std::hint::black_box(postcard::to_allocvec(&report)?);
-        drop(report);
         Ok(start.elapsed().as_secs_f64())
     }
 }

@@ -33,6 +33,8 @@ pub fn run(Args { size, set, shapes }: Args) -> Result<()> {
         "", "smaller", "larger", "time", "memory"
     );
     for &shape in if shapes.is_empty() { Shape::value_variants() } else { &shapes } {
+        // Allocated code is a far longer text, and would pass the limit on a text's size.
+        let size = if shape == Shape::Pasted { size / 2 } else { size };
         let [small, large] = measure(shape, size, &settings)?;
         // The sizes are only near ten to one.
         let scale = 10.0 * small.instructions as f64 / large.instructions as f64;

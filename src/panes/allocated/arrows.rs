@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use regscope_core::order::Order;
 use regscope_core::report::{Report, Subject, WaitKind};
 use yew::prelude::*;
 
@@ -20,18 +19,32 @@ struct Arrow {
     subject: Subject,
     from: usize,
     to: Vec<usize>,
-    /// Nearly every line has a delay, so their arrows show only when lit.
-    is_delay: bool,
 }
 
 impl Arrow {
+    fn of(report: &Report, subject: Subject) -> Option<Self> {
+        let (from, to) = match subject {
+            Subject::Wait(wait) => (report.waits[wait].line, report.waits[wait].producers()),
+            Subject::Fault(fault) => (report.faults[fault].line?, vec![report.faults[fault].producer?]),
+            _ => return None,
+        };
+        (!to.is_empty()).then_some(Self { subject, from, to })
+    }
+
     fn extent(&self) -> [usize; 2] {
         self.to.iter().fold([self.from; 2], |[first, last], &line| [first.min(line), last.max(line)])
     }
 }
 
+/// Nearly every line has a delay, so their arrows show only when lit.
+fn is_delay(report: &Report, subject: Subject) -> bool {
+    matches!(subject, Subject::Wait(wait) if report.waits[wait].kind == WaitKind::Delay)
+}
+
+/// The arrows that always show.
 pub struct Arrows {
-    arrows: Vec<Arrow>,
+    subjects: Vec<Subject>,
+    extents: Vec<[usize; 2]>,
     lanes: Vec<usize>,
     /// The width of the lanes, left of the waits.
     pub lanes_width: f32,
@@ -41,25 +54,11 @@ pub struct Arrows {
 
 impl Arrows {
     pub fn new(report: &Report) -> Self {
-        let waits = report.waits.iter().enumerate().map(|(index, wait)| Arrow {
-            subject: Subject::Wait(index),
-            from: wait.line,
-            to: wait.producers(),
-            is_delay: wait.kind == WaitKind::Delay,
-        });
-        let faults = report.faults.iter().enumerate().filter_map(|(index, fault)| {
-            Some(Arrow {
-                subject: Subject::Fault(index),
-                from: fault.line?,
-                to: vec![fault.producer?],
-                is_delay: false,
-            })
-        });
-        let mut arrows: Vec<_> = waits.chain(faults).filter(|arrow| !arrow.to.is_empty()).collect();
-        arrows.order_by(|arrow| arrow.is_delay);
-        let always_drawn = arrows.iter().filter(|arrow| !arrow.is_delay);
-        let mut lanes = pack(&always_drawn.map(Arrow::extent).collect::<Vec<_>>());
-        lanes.resize(arrows.len(), 0);
+        let waits = (0..report.waits.len()).map(Subject::Wait).filter(|&wait| !is_delay(report, wait));
+        let all = waits.chain((0..report.faults.len()).map(Subject::Fault));
+        let arrows = all.filter_map(|subject| Some((subject, Arrow::of(report, subject)?.extent())));
+        let (subjects, extents): (Vec<_>, Vec<_>) = arrows.unzip();
+        let lanes = pack(&extents);
         let labels = report
             .waits
             .chunk_by(|a, b| a.line == b.line)
@@ -68,7 +67,8 @@ impl Arrows {
         Self {
             lanes_width: 10.0 + PITCH * lane_count(&lanes).min(MOST_LANES) as f32,
             labels_width: CHARACTER * longest.unwrap_or(0).clamp(1, 12) as f32 + 6.0,
-            arrows,
+            subjects,
+            extents,
             lanes,
         }
     }
@@ -77,11 +77,15 @@ impl Arrows {
         let y = |line: usize| {
             (line as f32 - lines.start as f32 + 0.5).clamp(-1.0, lines.len() as f32 + 1.0) * ROW
         };
-        let in_view = self.arrows.iter().zip(&self.lanes).filter(|(arrow, _)| {
-            let [first, last] = arrow.extent();
-            first < lines.end && last >= lines.start && (!arrow.is_delay || focus.is_on(arrow.subject))
-        });
-        let draw = |(arrow, lane): (&Arrow, &usize)| {
+        let is_in_view = |&at: &usize| self.extents[at][0] < lines.end && self.extents[at][1] >= lines.start;
+        let mut shown: Vec<_> = (0..self.extents.len())
+            .filter(is_in_view)
+            .map(|at| (self.subjects[at], self.lanes[at]))
+            .collect();
+        shown.extend(focus.lit().map(|lit| (lit.subject, 0)).filter(|lit| is_delay(&focus.report, lit.0)));
+        shown.dedup();
+        let draw = |(subject, lane): (Subject, usize)| {
+            let arrow = Arrow::of(&focus.report, subject)?;
             let x = self.lanes_width - 7.0 - PITCH * (lane % MOST_LANES) as f32;
             let mut path = format!("M{} {}H{x}", self.lanes_width - 1.0, y(arrow.from));
             for &line in &arrow.to {
@@ -96,8 +100,8 @@ impl Arrows {
                 matches!(arrow.subject, Subject::Fault(_)).then_some("fault"),
                 focus.is_on(arrow.subject).then_some("lit"),
             );
-            html! { <path {class} d={path} data-subject={tag(arrow.subject)} /> }
+            Some(html! { <path {class} d={path} data-subject={tag(arrow.subject)} /> })
         };
-        in_view.map(draw).collect()
+        shown.into_iter().filter_map(draw).collect()
     }
 }

@@ -33,8 +33,9 @@ pub fn Allocated(props: &Props) -> Html {
     let focus = use_focus();
     let report = &focus.report;
     let node = use_node_ref();
-    let lines = use_viewport(&node).rows(ROW, report.code.len());
-    use_reveal(&node, &focus, |related| &related.code_lines, 0.0);
+    let viewport = use_viewport(&node);
+    let lines = viewport.rows(ROW, report.code.len());
+    use_reveal(&node, viewport, &focus, |related| &related.code_lines, 0.0);
     let arrows = use_memo(report.clone(), |report| Arrows::new(report));
 
     let style = format!(

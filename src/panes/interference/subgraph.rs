@@ -81,7 +81,10 @@ impl Subgraph {
             let node = |value| values.binary_search(&value).ok();
             edges.iter().filter_map(|edge| Some([node(edge.values[0])?, node(edge.values[1])?])).collect()
         };
-        let edges = report.edges.as_deref().map_or_else(|| live_together(report, &values), among);
+        let edges = match report.edges {
+            Some(_) => among(report.edges_near(&values)),
+            None => live_together(report, &values),
+        };
         let moves = among(&report.moves);
         caption += &format!(" · {}", counted(edges.len(), report.edge_noun()));
         if !moves.is_empty() {

@@ -15,11 +15,13 @@ pub const LOOP_PITCH: f32 = 6.0;
 /// A band behind each row, shaded in loops, which can hold the row's code.
 pub fn bands(focus: &Focus, rows: Range<usize>, with_code: bool) -> Html {
     let report = &focus.report;
+    let loops: Vec<_> =
+        report.loops.iter().filter(|[first, last]| *first < rows.end && *last >= rows.start).collect();
     let band = |index: usize| {
         let row = &report.rows[index];
         let class = classes!(
             "band",
-            report.in_loop(index).then_some("in-loop"),
+            loops.iter().any(|&&[first, last]| (first..=last).contains(&index)).then_some("in-loop"),
             focus.lights_line(|related| &related.rows, index).then_some("lit-line"),
         );
         html! {

@@ -44,7 +44,7 @@ pub fn Timeline(props: &Props) -> Html {
             link.level_timeline();
         }
     });
-    use_reveal(node, &focus, |related| &related.rows, HEADING);
+    use_reveal(node, viewport, &focus, |related| &related.rows, HEADING);
     let loop_lanes = use_memo(report.clone(), |report| pack(&report.loops));
 
     let files = report.charted_files();

@@ -10,7 +10,9 @@ mod code;
 mod faults;
 mod figures;
 mod graph;
+mod index;
 mod origin;
+mod parcels;
 mod passes;
 mod problem;
 mod rows;
@@ -33,6 +35,7 @@ use serde::{Deserialize, Serialize};
 pub use blocks::Block;
 pub(crate) use figures::compile_fitting;
 pub use figures::{Comparison, FORCING, Figure, Gain, Outcome, budget_without_spills, compare_allocators};
+pub use parcels::Parcel;
 pub(crate) use passes::hunks;
 pub use passes::{Change, PassLine, PassReport};
 pub use problem::Problem;
@@ -48,7 +51,6 @@ use crate::error::counted;
 use crate::ir::{Note, Reason};
 use crate::settings::{Language, Stage};
 use crate::target::Dependency;
-use subject::positions;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Report {
@@ -98,6 +100,7 @@ pub struct Report {
     pub tries: Vec<u32>,
     /// While an exercise is open.
     pub sheet: Option<crate::exercise::Sheet>,
+    pub index: index::Index,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -400,7 +403,9 @@ impl Report {
             let [before, after] = pressure.heights.map(|height| {
                 let is_live =
                     |value: &Value| value.live.iter().any(|&[from, to]| (from..=to).contains(&height));
-                positions(&self.values, |value| value.file == file && is_live(value))
+                let near = (0..self.values.len()).filter(|&value| self.index.may_be_live(value, [height; 2]));
+                near.filter(|&value| self.values[value].file == file && is_live(&self.values[value]))
+                    .collect::<Vec<_>>()
             });
             if before.len() == pressure.live && after.len() != pressure.live { before } else { after }
         };
@@ -409,7 +414,13 @@ impl Report {
 
     pub fn neighbours(&self, value: usize) -> Vec<usize> {
         let other = |edge: &Edge| Some(edge.values[1 - edge.values.iter().position(|&end| end == value)?]);
-        self.edges.iter().flatten().filter_map(other).collect()
+        self.edges_near(&[value]).iter().filter_map(other).collect()
+    }
+
+    /// A part of the edges that has all those of `values`.
+    pub fn edges_near(&self, values: &[usize]) -> &[Edge] {
+        let edges = self.edges.as_deref().unwrap_or_default();
+        &edges[self.index.edges_of_value.around(values, edges.len())]
     }
 
     /// The first of the values with the most neighbours.
@@ -421,7 +432,7 @@ impl Report {
 
     /// The conflict between two values, and the copy that joins them.
     pub fn edges_between(&self, a: usize, b: usize) -> [Option<&Edge>; 2] {
-        let lists = [self.edges.as_deref().unwrap_or_default(), &self.moves];
+        let lists = [self.edges_near(&[a]), &self.moves];
         lists.map(|edges| edges.iter().find(|edge| edge.values == [a.min(b), a.max(b)]))
     }
 }

@@ -1,5 +1,7 @@
 //! The things that can be selected, and where each shows in the other views.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Operand, Place, Report};
@@ -54,7 +56,11 @@ impl Subject {
 }
 
 pub(super) fn positions<T>(items: &[T], wanted: impl Fn(&T) -> bool) -> Vec<usize> {
-    (0..items.len()).filter(|&index| wanted(&items[index])).collect()
+    positions_in(items, 0..items.len(), wanted)
+}
+
+fn positions_in<T>(items: &[T], part: Range<usize>, wanted: impl Fn(&T) -> bool) -> Vec<usize> {
+    part.filter(|&index| wanted(&items[index])).collect()
 }
 
 pub(super) fn sorted(items: impl IntoIterator<Item = usize>) -> Vec<usize> {
@@ -71,7 +77,7 @@ impl Report {
             Subject::Value(index) => index < self.values.len(),
             Subject::Register(index) => index < self.registers.len(),
             Subject::Edge(a, b) => a != b && a.max(b) < self.values.len(),
-            Subject::SourceLine(line) => self.rows.iter().any(|row| row.source_line == Some(line)),
+            Subject::SourceLine(line) => !self.rows_of_source_line(line).is_empty(),
             Subject::Row(index) => index < self.rows.len(),
             Subject::CodeLine(index) => index < self.code.len(),
             Subject::Wait(index) => index < self.waits.len(),
@@ -83,11 +89,16 @@ impl Report {
     pub fn related(&self, subject: Subject) -> Related {
         match subject {
             Subject::Value(value) => {
-                Related { values: vec![value], ..self.mentions(|operand| operand.value == Some(value)) }
+                let rows = self.index.rows_of_value.around(&[value], self.rows.len());
+                let mentions =
+                    self.mentions(rows, self.code_near(value), |operand| operand.value == Some(value));
+                Related { values: vec![value], ..mentions }
             }
             Subject::Register(register) => Related {
                 company: self.held_by(register),
-                ..self.mentions(|operand| operand.register == Some(register))
+                ..self.mentions(0..self.rows.len(), 0..self.code.len(), |operand| {
+                    operand.register == Some(register)
+                })
             },
             Subject::Edge(a, b) => Related {
                 values: sorted([a, b]),
@@ -110,7 +121,13 @@ impl Report {
     }
 
     pub(super) fn rows_of_source_line(&self, line: usize) -> Vec<usize> {
-        positions(&self.rows, |row| row.source_line == Some(line))
+        let part = self.index.rows_of_source_line.around(&[line], self.rows.len());
+        positions_in(&self.rows, part, |row| row.source_line == Some(line))
+    }
+
+    /// A part of the code that has all of a value's mentions.
+    pub(super) fn code_near(&self, value: usize) -> Range<usize> {
+        self.index.code_of_value.around(&[value], self.code.len())
     }
 
     pub(super) fn held_by(&self, register: usize) -> Vec<usize> {
@@ -118,10 +135,10 @@ impl Report {
         positions(&self.values, |value| value.stretches.iter().any(|part| part.place == place))
     }
 
-    fn mentions(&self, wanted: impl Fn(&Operand) -> bool) -> Related {
-        let rows = positions(&self.rows, |row| row.operands.iter().any(&wanted));
+    fn mentions(&self, rows: Range<usize>, code: Range<usize>, wanted: impl Fn(&Operand) -> bool) -> Related {
+        let rows = positions_in(&self.rows, rows, |row| row.operands.iter().any(&wanted));
         Related {
-            code_lines: positions(&self.code, |line| line.operands.iter().any(&wanted)),
+            code_lines: positions_in(&self.code, code, |line| line.operands.iter().any(&wanted)),
             whole_lines: false,
             company: Vec::new(),
             ..self.with_rows(rows)
@@ -129,7 +146,8 @@ impl Report {
     }
 
     pub(super) fn code_of_rows(&self, rows: &[usize]) -> Vec<usize> {
-        positions(&self.code, |line| line.row.is_some_and(|row| rows.binary_search(&row).is_ok()))
+        let part = self.index.code_of_row.around(rows, self.code.len());
+        positions_in(&self.code, part, |line| line.row.is_some_and(|row| rows.binary_search(&row).is_ok()))
     }
 
     fn around_rows(&self, rows: Vec<usize>) -> Related {

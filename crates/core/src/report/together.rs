@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 
-use super::subject::positions;
 use super::{Place, Report, Value};
 use crate::order::Order;
 
@@ -57,7 +56,10 @@ impl Report {
             return self.neighbours(value);
         }
         let own = &self.values[value];
-        positions(&self.values, |other| !std::ptr::eq(own, other) && own.is_live_with(other))
+        let extent = own.extent();
+        let near =
+            (0..self.values.len()).filter(|&other| other != value && self.index.may_be_live(other, extent));
+        near.filter(|&other| own.is_live_with(&self.values[other])).collect()
     }
 
     /// What joins a value to each of its rivals.

@@ -18,7 +18,8 @@ impl Report {
     /// A line of the user's text, counted from 0. Its `text` may be newer than this report.
     pub fn written_line(&self, line: usize, text: &str) -> WrittenLine {
         let is_here = |&at: &usize| self.as_written && self.code[at].number == Some(line + 1);
-        let code_lines: Vec<usize> = (0..self.code.len()).filter(is_here).collect();
+        let near = self.index.code_of_number.around(&[line + 1], self.code.len());
+        let code_lines: Vec<usize> = near.filter(is_here).collect();
         let operands = code_lines.iter().flat_map(|&at| self.code[at].operands.iter().copied());
         let operands: Vec<Operand> = operands.take(MOST_OPERANDS).collect();
         let tokens = match (self.as_written, self.is_graph()) {

@@ -25,14 +25,15 @@ impl Language {
     /// The first thing that only one language has decides. Without any, the source is IR,
     /// unless it is an edge list and no program.
     pub fn detect(source: &str) -> Language {
-        if crate::tgsi::is_tgsi(source) {
+        let start = until_plainly_ir(source);
+        if crate::tgsi::is_tgsi(start) {
             return Language::Tgsi;
         }
         if crate::graph::is_dot(source) {
             return Language::Graph;
         }
         let (mut previous, mut in_comment) = ("", false);
-        for mut line in source.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim_start) {
+        for mut line in start.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim_start) {
             if line
                 .strip_prefix("#version")
                 .is_some_and(|rest| rest.trim_start().starts_with(|c: char| c.is_ascii_digit()))
@@ -57,6 +58,22 @@ impl Language {
     pub fn needs_front_end(self) -> bool {
         !matches!(self, Language::Ir | Language::Tgsi | Language::Graph)
     }
+}
+
+/// The text as far as it is worth searching for another language: no other has this many bare assignments.
+/// The page asks at every keystroke.
+fn until_plainly_ir(source: &str) -> &str {
+    const ASSIGNMENTS: usize = 200;
+    let (mut end, mut found) = (0, 0);
+    for line in source.split_inclusive('\n') {
+        end += line.len();
+        let is_assignment = line.split_ascii_whitespace().nth(1) == Some("=");
+        found += usize::from(is_assignment && !line.contains(';') && !line.contains('%'));
+        if found == ASSIGNMENTS {
+            break;
+        }
+    }
+    &source[..end]
 }
 
 fn telltale(line: &str, previous_line: &str) -> Option<Language> {

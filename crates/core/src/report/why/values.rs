@@ -55,7 +55,7 @@ impl Writer<'_> {
             (1, None) => self.say(", in ").register(registers[0]),
             (_, None) => self.say(", at different times in ").each(&registers, Self::register),
         };
-        let remade = report.code.iter().filter(|line| {
+        let remade = report.code[report.code_near(index)].iter().filter(|line| {
             line.inserted == Some(Reason::Remat)
                 && line.operands.iter().any(|operand| operand.value == Some(index))
         });
