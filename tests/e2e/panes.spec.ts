@@ -142,7 +142,7 @@ test("the keyboard reaches values, lines and waits", async ({ app }) => {
   await expect(app.why).toContainText("Pressure peaks");
 });
 
-test("on a laptop the status line keeps its height, and its buttons their row", async ({ app }) => {
+test("on a laptop the status line keeps its height", async ({ app }) => {
   const status = app.page.locator(".status");
   const height = (await status.boundingBox())?.height;
   for (const width of [1300, 1100]) {

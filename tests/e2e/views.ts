@@ -1,5 +1,6 @@
 // Every view, panel and mode of the page: the link that opens it, the buttons to press, and what then shows.
 import { example, expect, fragment, type Playground } from "./fixtures";
+import { humps } from "./programs";
 
 const LOOP = example("texels.ir");
 export const SMALL = "#! regs=2\nin a, b\nc = a + b\nd = c * a\nret d\n";
@@ -27,6 +28,8 @@ export const VIEWS: Record<string, View> = {
     { input_tab: "flow_graph", live_table: true, hidden: ["interference"] },
     ".block-row",
   ),
+  "a long program": { link: { source: humps(16, 60, [70]) }, shows: "[aria-label='Pressure along the program']" },
+  "the graph as text": { link: { source: SMALL, view: { tab: "interference" } }, press: ["Graph as text"], shows: "tbody th" },
   "a refusal": { link: { source: "c = a +", fingerprint: "old" }, shows: ".notice" },
   "an error over the last result": { link: { source: SMALL, view: { tab: "allocated" } }, press: ["Edit", "Clear"], shows: ".outdated" },
   "wrong code": { link: { source: SMALL, allocated: WRONG, view: { editing: true, tab: "allocated" } }, shows: ".finding button" },
