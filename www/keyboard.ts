@@ -6,8 +6,12 @@ let path: HTMLElement[] = [];
 let byKeyboard = false;
 const observer = new MutationObserver(restore);
 
+function isShown(element: HTMLElement): boolean {
+  return element.checkVisibility({ visibilityProperty: true });
+}
+
 function firstShown(root: ParentNode, selector: string): HTMLElement | undefined {
-  return [...root.querySelectorAll<HTMLElement>(selector)].find((element) => element.checkVisibility());
+  return [...root.querySelectorAll<HTMLElement>(selector)].find(isShown);
 }
 
 function remember(): void {
@@ -21,7 +25,7 @@ function remember(): void {
 function restore(): void {
   const [last] = path;
   const active = document.activeElement;
-  if (!last || (active !== document.body && active !== last) || last.checkVisibility()) return;
+  if (!last || (active !== document.body && active !== last) || isShown(last)) return;
   // Its successor may be yet to come, anywhere. Watching everything is too dear at other times.
   observer.observe(document.body, { childList: true, subtree: true });
   const selector = path.find((element) => element.dataset["then"])?.dataset["then"];

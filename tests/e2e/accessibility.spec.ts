@@ -8,7 +8,9 @@ const CONTROLS = ':is(button, input, select, textarea, summary, a[href], [tabind
 /** Tabs once round the page, and names each control that is passed over or shows no ring. A trap leaves some out. */
 async function tabRound(page: Page): Promise<string[]> {
   const round = await page.evaluateHandle((selector) => {
-    const controls = [...document.querySelectorAll(`${selector}, .editor`)].filter((one) => one.checkVisibility());
+    const controls = [...document.querySelectorAll(`${selector}, .editor`)].filter((one) =>
+      one.checkVisibility({ visibilityProperty: true }),
+    );
     const faults = new Map(controls.map((control) => [control, "passed over"]));
     const isRinged = (element?: Element | null): boolean => !!element && getComputedStyle(element).outlineStyle !== "none";
     addEventListener("keyup", () => {
@@ -52,6 +54,7 @@ test("when a control goes, the keyboard moves to the one that brings it back", a
     ["Present", "Stop presenting"],
   ] as const) {
     await app.button(opener).press("Enter");
+    await expect(page.locator(":focus")).toBeVisible();
     await app.button(closer).press("Enter");
     await expect(app.button(opener)).toBeFocused();
   }

@@ -3,12 +3,13 @@ import { readFileSync } from "node:fs";
 import type { Worker } from "@playwright/test";
 import { expect, fragment, Playground, test } from "./fixtures";
 
-/** Runs a module of one function, with these instructions, when the compiler next sends an answer. */
+/** Runs a module of one function, with these instructions, when the compiler next reads a job. */
 function runInside(worker: Worker, code: number[]): Promise<void> {
   const header = [0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 3, 2, 1, 0, 8, 1, 0];
   const bytes = [...header, 10, code.length + 4, 1, code.length + 2, 0, ...code, 11];
   return worker.evaluate((bytes) => {
-    self.postMessage = () => new WebAssembly.Instance(new WebAssembly.Module(new Uint8Array(bytes)));
+    const get = (): unknown => new WebAssembly.Instance(new WebAssembly.Module(new Uint8Array(bytes)));
+    Object.defineProperty(MessageEvent.prototype, "data", { get });
   }, bytes);
 }
 
