@@ -51,6 +51,11 @@ pub fn check_size(text: &str) -> Result<()> {
     Ok(())
 }
 
+/// The refusal of the first level past [`NESTING`].
+pub fn too_deep(span: Span) -> Error {
+    Error::at(span, format!("this is nested more than {NESTING} deep"))
+}
+
 /// The refusal of the first instruction past [`INSTRUCTIONS`].
 pub(crate) fn too_many_instructions(span: Span) -> Error {
     Error::at(span, format!("a program may have at most {INSTRUCTIONS} instructions"))

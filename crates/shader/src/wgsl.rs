@@ -1,7 +1,7 @@
 //! WGSL, which naga reads once it is safe from unknown extensions and from endless nesting.
 
 use naga::front::wgsl::{EnableExtension, ImplementedEnableExtension};
-use regscope_core::limits::NESTING;
+use regscope_core::limits::{NESTING, too_deep};
 use regscope_core::{Error, Result, Span};
 
 use crate::parsed::Parsed;
@@ -127,11 +127,11 @@ fn check_nesting(text: &str) -> Result<Span> {
         if depth > deepest.0 {
             deepest = (depth, span);
         }
-        let refuse = |message: String| Err(Error::at(span, message));
+
         if depth > NESTING {
-            return refuse(format!("this is nested deeper than the limit of {NESTING}"));
+            return Err(too_deep(span));
         } else if declarations > DECLARATIONS {
-            return refuse(format!("a module may have at most {DECLARATIONS} declarations"));
+            return Err(Error::at(span, format!("a module may have at most {DECLARATIONS} declarations")));
         }
         if matches!(token, "(" | "[" | "{") {
             outer.push((base, std::mem::take(&mut level)));

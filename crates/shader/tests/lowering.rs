@@ -267,14 +267,14 @@ fn refuse_each_excess() {
     };
     let cases = [
         (calls(|i| format!("f{i}(f{i}(x))"), 40), "500000 instructions"),
-        (calls(|i| format!("f{i}(x)"), 300), "limit of 256"),
+        (calls(|i| format!("f{i}(x)"), 300), "more than 256 deep"),
         (calls(|i| format!("f{}(x)", i + 2), 50_000), "2048 declarations"),
         (with_main("", &format!("return {}n{};", "(".repeat(220), ")".repeat(220))), "about 200"),
-        (with_main("", &format!("return n{};", " + n".repeat(100_000))), "limit of 256"),
-        (with_main("", &format!("return vec2(n){}.x;", ".yx".repeat(100_000))), "limit of 256"),
+        (with_main("", &format!("return n{};", " + n".repeat(100_000))), "more than 256 deep"),
+        (with_main("", &format!("return vec2(n){}.x;", ".yx".repeat(100_000))), "more than 256 deep"),
         (
             with_main("", &format!("if n == 0 {{}}{} return n;", " else if n == 1 {}".repeat(100_000))),
-            "limit of 256",
+            "more than 256 deep",
         ),
     ];
     for (source, cause) in cases {

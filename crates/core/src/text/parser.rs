@@ -231,7 +231,7 @@ impl<'a> Parser<'a> {
 
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == limits::NESTING {
-            return Err(Error::at(self.span(), format!("this is nested more than {} deep", limits::NESTING)));
+            return Err(limits::too_deep(self.span()));
         }
         self.depth += 1;
         let result = read(self);

@@ -2,7 +2,7 @@
 
 use regscope_core::ir::tree::{Function, Program, Stmt};
 use regscope_core::ir::{Cond, Inst, Op, Opcode, Operand, Symbol, Test, Type, Var, VarInfo};
-use regscope_core::limits::{INSTRUCTIONS, NESTING};
+use regscope_core::limits::{self, INSTRUCTIONS};
 use regscope_core::{Error, Result, Span};
 use rustc_hash::FxHashMap;
 
@@ -113,14 +113,14 @@ impl Builder {
     }
 
     pub fn too_deep(&self) -> Error {
-        self.error(format!("this is nested deeper than the limit of {NESTING}"))
+        limits::too_deep(self.span)
     }
 
     /// Calls are inlined, so this is where growth stops.
     pub fn spend(&mut self, words: usize) -> Result<()> {
         self.work += words;
         if self.work > INSTRUCTIONS * WORDS_PER_INSTRUCTION {
-            return Err(self.error(regscope_core::limits::shader_too_large()));
+            return Err(self.error(limits::shader_too_large()));
         }
         Ok(())
     }

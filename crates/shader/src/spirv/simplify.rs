@@ -1,6 +1,6 @@
 //! Drops what means nothing to a back end, and spells out the instructions that naga lacks.
 
-use regscope_core::limits::{INSTRUCTIONS, NESTING};
+use regscope_core::limits::{INSTRUCTIONS, NESTING, too_deep};
 use regscope_core::{Error, Result};
 use rspirv::spirv::{Decoration, ExecutionModel, FunctionControl, Op};
 use rustc_hash::FxHashMap;
@@ -67,7 +67,7 @@ pub fn check_nesting(module: &Module) -> Result<()> {
     for Instruction { op, words, span } in &module.instructions {
         match op {
             Op::SelectionMerge | Op::LoopMerge if merges.len() == NESTING => {
-                return Err(Error::at(*span, format!("this is nested deeper than the limit of {NESTING}")));
+                return Err(too_deep(*span));
             }
             Op::SelectionMerge | Op::LoopMerge => merges.push(words[0]),
             Op::Label => merges.retain(|&merge| merge != words[0]),

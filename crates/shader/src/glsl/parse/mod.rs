@@ -7,8 +7,8 @@ mod declaration;
 mod expression;
 mod statement;
 
-use regscope_core::limits::NESTING;
-use regscope_core::{Error, Result, Span};
+use regscope_core::limits::{NESTING, too_deep};
+use regscope_core::{Result, Span};
 
 use super::syntax::{Expr, Item};
 use super::token::{Kind, Token, cover};
@@ -93,7 +93,7 @@ impl<'a> Parser<'a> {
     fn descend(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > NESTING {
-            return Err(Error::at(self.peek().span, format!("this is nested more than {NESTING} deep")));
+            return Err(too_deep(self.peek().span));
         }
         Ok(())
     }
