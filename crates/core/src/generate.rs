@@ -118,7 +118,7 @@ impl Generator<'_> {
 
     fn program(&mut self) {
         if self.shape.constraints && self.one_in(4) {
-            let count = self.rng.u16(1..4);
+            let count = self.rng.u16(1..4).min(self.target.file_range(0).end);
             self.registers =
                 (0..count).map(|index| self.target.register_name(crate::target::Reg(index))).collect();
             self.line(format!("registers {}", self.registers.join(", ")));

@@ -27,8 +27,9 @@ fn names(count: usize) -> String {
 
 #[test]
 fn source_bytes() {
-    right(&" ".repeat(SOURCE_BYTES), "");
-    assert!(refusal(&" ".repeat(SOURCE_BYTES + 1), "").message.contains("4 MiB"));
+    let longest = format!("{:63}\n", "#").repeat(SOURCE_BYTES / 64);
+    right(&longest, "");
+    assert!(refusal(&format!("{longest} "), "").message.contains("4 MiB"));
 }
 
 #[test]
@@ -82,10 +83,12 @@ fn arrays_and_slots() {
 #[test]
 fn registers() {
     holds(REGISTERS, |size| {
-        let file = format!(r#"{{"name": "r", "prefix": "r", "size": {size}, "budget": 4}}"#);
+        let file = format!(r#"{{"name": "r", "title": "R", "prefix": "r", "size": {size}, "budget": 4}}"#);
         Target::from_json(&format!(r#"{{"format": 1, "name": "wide", "files": [{file}]}}"#))
     });
-    holds(TGSI_REGISTERS, |count| tgsi::read(&format!("FRAG\nDCL IN[0]\nDCL TEMP[2..{count}]\nEND")));
+    holds(TGSI_REGISTERS, |count| {
+        tgsi::read(&format!("FRAG\nDCL IN[0..1]\nDCL TEMP[0..{}]\nEND", count - 3))
+    });
 }
 
 #[test]
