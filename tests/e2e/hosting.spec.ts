@@ -123,7 +123,9 @@ test.describe("with a service worker", () => {
     await expectStored(app.page, "a1");
     host.files = release("b2");
     host.unreachable = /shaders_bg/;
-    await app.page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
+    await app.page.evaluate(async () => {
+      await (await navigator.serviceWorker.ready).update();
+    });
     await expectStored(app.page, "a1");
     host.unreachable = /./;
     await app.open(host.url);
