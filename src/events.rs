@@ -17,3 +17,8 @@ pub fn closest(event: &Event, selector: &str) -> Option<Element> {
 pub fn is_in(event: &Event, selector: &str) -> bool {
     closest(event, selector).is_some()
 }
+
+/// Whether a key is pressed where letters are typed, and so is no command.
+pub fn is_typing(event: &Event) -> bool {
+    is_in(event, "input, textarea, select, .editor")
+}

@@ -3,14 +3,11 @@
 use yew::prelude::*;
 
 use super::present::{Extras, TOGGLES};
-use crate::events::is_in;
+use crate::events::is_typing;
 use crate::hooks::use_first_listener;
 use crate::lesson::Reading;
 use crate::state::{Action, Pane, Store, View};
 use crate::steps::Stepping;
-
-/// Where a letter is typed, and is no command.
-const FIELDS: &str = "input, textarea, select, .editor";
 
 /// It hears each key before the editor does, so a clicker still works after an edit.
 #[hook]
@@ -26,9 +23,7 @@ pub fn use_room_keys(store: &Store, reading: Option<Reading>, extras: &UseStateH
         let toggle = TOGGLES.iter().find(|(name, _)| name.eq_ignore_ascii_case(&key));
         let forward = key == "PageDown";
         match (key.as_str(), &reading, toggle) {
-            (_, _, Some((_, toggle))) if presenting && !is_in(&event, FIELDS) => {
-                toggle.switch(&store, &extras)
-            }
+            (_, _, Some((_, toggle))) if presenting && !is_typing(&event) => toggle.switch(&store, &extras),
             _ if panel_is_open => return,
             ("PageDown" | "PageUp", Some(reading), _) if !presenting || event.shift_key() => {
                 reading.turn_page(forward)

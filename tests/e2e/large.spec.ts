@@ -140,6 +140,22 @@ test("a program with too many edges to send still has a graph", async ({ app }) 
   await expect(app.why).toContainText("It is live together with 1500 values");
 });
 
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true });
+
+  test("a tap on the chart goes there, and so does one on a match", async ({ app, page }) => {
+    await app.paste(humps(16, 60, [160]));
+    await chart(app).tap();
+    await expect(app.why).toContainText(/At line 22\d, 1\d\d values are live/);
+    await page.getByRole("combobox", { name: "Find a value" }).tap();
+    await page.getByRole("option", { name: /^hump0/ }).first().tap();
+    await expect(app.why).toContainText("It lives in memory");
+    await app.button("Interference").tap();
+    await expect(page.locator(".dot").first()).toBeInViewport();
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  });
+});
+
 test("a lecture hall can read the names in the graph", async ({ app, site, page }) => {
   await page.setViewportSize({ width: 1280, height: 720 });
   const source = "in a, b, count, total\nc = a + b\nd = c * count\ne = d + total\nf = e * a\nret f, b";

@@ -2,16 +2,15 @@
 
 use std::cell::RefCell;
 use std::fmt::Write;
-use std::rc::Rc;
 
-use regscope_core::report::Subject;
 use web_sys::Element;
 use yew::prelude::*;
 
 use super::KEYS;
 use super::camera::Camera;
-use super::layout::{Layout, NODE_RADIUS, Point, distance, edge_near, most_growth};
+use super::layout::{Layout, NODE_RADIUS, Point, distance, most_growth};
 use super::node::{Sizing, gaps, node};
+use super::scene::{REACH, Scene};
 use super::subgraph::Subgraph;
 use crate::export::OnScreen;
 use crate::focus::{Focus, use_focus};
@@ -19,8 +18,6 @@ use crate::hooks::use_size;
 use crate::icon::Icon;
 use crate::shared::Shared;
 
-/// In pixels: how near an edge counts as on it, and how far a press moves before it is a drag.
-const REACH: f32 = 5.0;
 const ZOOM_STEP: f32 = 1.4;
 
 #[derive(PartialEq, Properties)]
@@ -36,44 +33,6 @@ struct Press {
     point: Point,
     node: Option<usize>,
     dragging: bool,
-}
-
-/// The graph as it is on screen, for finding what the pointer is over.
-#[derive(Clone)]
-struct Scene {
-    element: NodeRef,
-    shown: Shared<Subgraph>,
-    points: Rc<Vec<Point>>,
-    camera: Camera,
-    radius: f32,
-}
-
-impl Scene {
-    /// The pointer's offset from the centre of the pane.
-    fn pixel(&self, event: &MouseEvent) -> Point {
-        let element = self.element.cast::<Element>().expect("it sent the event");
-        let bounds = element.get_bounding_client_rect();
-        // Presenting enlarges the page, and a pointer's place is in the screen's pixels.
-        let zoom = bounds.width() / f64::from(element.client_width().max(1));
-        let x = f64::from(event.client_x()) - bounds.left() - bounds.width() / 2.0;
-        let y = f64::from(event.client_y()) - bounds.top() - bounds.height() / 2.0;
-        [(x / zoom) as f32, (y / zoom) as f32]
-    }
-
-    fn node_at(&self, point: Point) -> Option<usize> {
-        (0..self.points.len()).rfind(|&node| {
-            self.shown.hosts[node] == node && distance(self.points[node], point) <= self.radius
-        })
-    }
-
-    fn subject_at(&self, point: Point) -> Option<Subject> {
-        let edge = |edges: &[[usize; 2]]| {
-            let near = edge_near(&self.points, edges, point, REACH / self.camera.scale)?;
-            Some(self.shown.subject(edges[near]))
-        };
-        let node = self.node_at(point).map(|node| Subject::Value(self.shown.values[node]));
-        node.or_else(|| edge(&self.shown.moves)).or_else(|| edge(&self.shown.edges))
-    }
 }
 
 #[component]

@@ -75,7 +75,7 @@ impl Layout {
 /// How much the nodes of a new layout can be enlarged before they come near each other.
 pub fn most_growth(count: usize) -> f32 {
     if count > RING_LIMIT {
-        return 1.2;
+        return 1.1;
     }
     (0.4 * TAU * ring_radius(count) / count as f32 / NODE_RADIUS).min(1.8)
 }

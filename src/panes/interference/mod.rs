@@ -6,6 +6,7 @@ mod graph;
 mod layout;
 mod matrix;
 mod node;
+mod scene;
 mod subgraph;
 
 use regscope_core::report::{Report, Subject};

@@ -7,8 +7,11 @@ use crate::focus::Focus;
 
 /// A character's width, against the size of its type.
 const ADVANCE: f32 = 0.61;
-/// A name may fill the circle, and reach out of it as far as this where no node is in the way.
+/// A name may fill the circle, and widen it as far as this where no node is in the way.
 const WIDTHS: [f32; 2] = [1.85 * NODE_RADIUS, 4.0 * NODE_RADIUS];
+
+/// A name this short is never cut, however small that makes it.
+const SHORT: usize = 8;
 
 /// How the nodes of one drawing are sized.
 #[derive(Clone, Copy)]
@@ -33,8 +36,8 @@ pub fn gaps(points: &[Point]) -> Vec<f32> {
 /// names differ at the end.
 fn fitted(name: &str, room: f32, [least, most]: [f32; 2]) -> (String, f32) {
     let letters: Vec<char> = name.chars().collect();
-    let fitting = ((room / (ADVANCE * least)) as usize).max(3);
-    let size = (room / (ADVANCE * letters.len() as f32)).clamp(least, most);
+    let fitting = ((room / (ADVANCE * least)) as usize).max(SHORT);
+    let size = (room / (ADVANCE * letters.len().min(fitting) as f32)).min(most);
     if letters.len() <= fitting {
         return (name.to_owned(), size);
     }
@@ -61,16 +64,20 @@ pub fn node(focus: &Focus, value: usize, [x, y]: Point, gap: f32, is_merged: boo
         company.is_some_and(|company| company.binary_search(&value).is_err()).then_some("absent"),
     );
     let Sizing { growth, type_sizes } = sizing;
-    let room = ((gap.min(WIDTHS[1] + 8.0) / growth) - 8.0).max(WIDTHS[0]);
+    let room = ((gap.min(WIDTHS[1] + 8.0) / growth) - 12.0).max(WIDTHS[0]);
     let (name, size) = fitted(name, room, type_sizes);
     let width = ADVANCE * size * name.chars().count() as f32;
     let place_size = (WIDTHS[0] / (ADVANCE * (place.len() + 1) as f32)).min(0.4 * type_sizes[1] + 5.5);
     let text = |number: f32| number.to_string();
     html! {
         <g {class} transform={format!("translate({x} {y}) scale({growth})")}>
-            <circle r={text(NODE_RADIUS)} />
             if width > WIDTHS[0] + 0.5 {
-                <rect x={text(-width / 2.0 - 3.0)} y={text(-size - 1.0)} width={text(width + 6.0)} height={text(size + 4.0)} />
+                <rect
+                    x={text(-width / 2.0 - 4.0)} y={text(-NODE_RADIUS)} width={text(width + 8.0)}
+                    height={text(2.0 * NODE_RADIUS)} rx="16"
+                />
+            } else {
+                <circle r={text(NODE_RADIUS)} />
             }
             <text y="-1" font-size={text(size)}>{name}</text>
             <text y={text(place_size + 2.0)} font-size={text(place_size)} class="place">{place}</text>
@@ -87,6 +94,7 @@ mod tests {
         let fit = |name| fitted(name, 61.5, [10.0, 12.0]);
         assert_eq!(fit("sum"), ("sum".to_owned(), 12.0));
         assert_eq!(fit("local_id.x").0, "local_id.x");
-        assert_eq!(fit("maybe_premul.x'12"), ("mayb….x'12".to_owned(), 10.0));
+        assert_eq!(fit("maybe_premul.x'12").0, "mayb….x'12");
+        assert_eq!(fitted("t3.x'2", 40.0, [13.0, 21.0]).0, "t3.x'2");
     }
 }

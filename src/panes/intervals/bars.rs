@@ -1,18 +1,16 @@
-//! Draws the bars in view, with their definitions and uses, and the headings above them.
+//! Draws the bars in view, with their definitions and uses.
 
 use std::ops::Range;
 
 use regscope_core::report::{Mark, Place, Subject};
 use yew::prelude::*;
 
-use super::HEADING;
 use super::columns::{Arrangement, Bar, Columns};
 use crate::focus::{Focus, tag};
 use crate::panes::ROW;
 
 /// The size of a character of the small monospace labels.
 const CHARACTER: f32 = 6.2;
-const LINE_HEIGHT: f32 = 9.5;
 /// A bar reaches this far past its first and last point, to hold the dots.
 const CAP: f32 = 4.0;
 
@@ -27,7 +25,7 @@ pub struct Drawing<'a> {
 }
 
 impl Drawing<'_> {
-    fn centre(&self, column: usize) -> f32 {
+    pub fn centre(&self, column: usize) -> f32 {
         (column as f32 + 0.5) * self.pitch
     }
 
@@ -44,7 +42,7 @@ impl Drawing<'_> {
         self.centre(column) + if self.is_wide() { 6.0 - self.bar_width() / 2.0 } else { 0.0 }
     }
 
-    fn by_register(&self) -> bool {
+    pub fn by_register(&self) -> bool {
         self.columns.arrangement == Arrangement::ByRegister
     }
 
@@ -154,55 +152,9 @@ impl Drawing<'_> {
         });
         dots.collect()
     }
-
-    /// The headings. A shared column is headed by its lit value, or the one that enters it at `top`.
-    pub fn headings(&self, top: f32) -> Html {
-        let report = &self.focus.report;
-        let mut heads = self.columns.heads.clone();
-        let lit = self.bars.iter().filter(|bar| self.focus.lights_value(bar.value));
-        for bar in lit.chain(self.bars.iter().filter(|bar| (bar.from..bar.to).contains(&(top / ROW)))) {
-            heads[bar.column].get_or_insert(Subject::Value(bar.value));
-        }
-        let label = |head: Option<Subject>| match head {
-            Some(Subject::Value(value)) => report.values[value].name.as_str(),
-            Some(Subject::Register(register)) => &report.registers[register].name,
-            _ if self.by_register() && self.focus.moment.is_none() => "mem",
-            _ => "",
-        };
-        let upright = heads.iter().all(|head| width_of(label(*head)).max(width_of("r1")) < self.pitch);
-        let fits_below = |place: &str| width_of(place) < self.pitch;
-        let heading = |column: usize| {
-            let (head, x) = (heads[column], self.centre(column));
-            let lit = head.is_some_and(|head| self.focus.is_on(head)).then_some("lit");
-            let transform = match upright {
-                true => format!("translate({x} 18)"),
-                false => format!("translate({x} {}) rotate(-90)", HEADING - 3.0),
-            };
-            let class = classes!("heading", upright.then_some("upright"), lit);
-            html! {
-                <g {class} {transform} data-subject={head.map(tag)}>
-                    <text>{label(head)}</text>
-                    if let (true, Some(Subject::Value(value))) = (upright, head) {
-                        <text class="place" y="16">{Some(report.place_name(value)).filter(|name| fits_below(name))}</text>
-                    }
-                </g>
-            }
-        };
-        // Where the names would overlap, only some columns are named: lit ones, and evenly spaced registers.
-        let stride = (LINE_HEIGHT / self.pitch).ceil() as usize;
-        let is_lit = |column: usize| heads[column].is_some_and(|head| self.focus.is_on(head));
-        let is_crowded =
-            |column: usize| (column.saturating_sub(stride - 1)..heads.len().min(column + stride)).any(is_lit);
-        let is_regular = |column: usize| stride == 1 || self.by_register() && column.is_multiple_of(stride);
-        let named = self
-            .columns_in_view
-            .clone()
-            .filter(|&column| is_lit(column) || is_regular(column) && !is_crowded(column));
-        named.map(heading).collect()
-    }
 }
 
-fn width_of(label: &str) -> f32 {
+pub fn width_of(label: &str) -> f32 {
     label.chars().count() as f32 * CHARACTER
 }
 

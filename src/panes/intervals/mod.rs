@@ -2,6 +2,7 @@
 
 mod bars;
 mod columns;
+mod headings;
 mod listing;
 mod pressure;
 mod table;

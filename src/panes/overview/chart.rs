@@ -1,5 +1,4 @@
-//! Pressure along the whole program, as a slider that selects a row. The drawings are a unit wide
-//! for each row, and are stretched to fit.
+//! Pressure along the whole program, as a slider that selects a row.
 
 use std::ops::Range;
 
@@ -8,10 +7,9 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use super::Props;
-use crate::focus::{Focus, use_focus};
+use super::strips::{life, pressure, spill_code};
+use crate::focus::use_focus;
 
-/// The most columns that are drawn. Each is as high as the fullest of its rows.
-const COLUMNS: usize = 1200;
 /// The pointer goes to the fullest row within this many pixels.
 const REACH: f64 = 2.0;
 /// So many presses of an arrow key cross the program.
@@ -32,6 +30,13 @@ pub fn Chart(Props { link }: &Props) -> Html {
     let selected = focus.followed().and_then(|lit| report.fullest(&lit.related.rows));
     let at = selected.unwrap_or(in_view.start).min(count - 1);
 
+    // Keys can come faster than the page is drawn, and each goes on from the one before.
+    let reached = use_mut_ref(|| 0);
+    use_effect_with(at, {
+        let reached = reached.clone();
+        move |&at| *reached.borrow_mut() = at
+    });
+
     let point = {
         let (focus, node) = (focus.clone(), node.clone());
         Callback::from(move |event: PointerEvent| {
@@ -41,7 +46,7 @@ pub fn Chart(Props { link }: &Props) -> Html {
                 let share = (f64::from(event.client_x()) + offset - bounds.left()) / bounds.width();
                 ((share * count as f64) as usize).min(count - 1)
             });
-            let row = fullest(&focus.report, first..last + 1);
+            let row = fullest(&focus.report, first..last + 1).map(Subject::Row);
             if event.buttons() != 1 {
                 focus.hover.emit(row);
             } else if event.type_() == "pointerdown" || row != focus.selection() {
@@ -54,6 +59,7 @@ pub fn Chart(Props { link }: &Props) -> Html {
     let onkeydown = {
         let focus = focus.clone();
         move |event: KeyboardEvent| {
+            let at = *reached.borrow();
             let stride = if event.shift_key() { 1 } else { count.div_ceil(PRESSES) };
             let (start, part) = (at - at % stride, |start: usize| start..count.min(start + stride));
             let rows = match event.key().as_str() {
@@ -65,7 +71,9 @@ pub fn Chart(Props { link }: &Props) -> Html {
                 _ => return,
             };
             event.prevent_default();
-            focus.select.emit(fullest(&focus.report, rows));
+            let row = fullest(&focus.report, rows);
+            reached.replace(row.unwrap_or(at));
+            focus.select.emit(row.map(Subject::Row));
         }
     };
     let mark = |class: &'static str, rows: Range<usize>| {
@@ -94,73 +102,6 @@ pub fn Chart(Props { link }: &Props) -> Html {
     }
 }
 
-fn fullest(report: &Report, rows: Range<usize>) -> Option<Subject> {
-    report.fullest(&rows.collect::<Vec<_>>()).map(Subject::Row)
-}
-
-/// Heights run upward, from 0 at the bottom to `-top`.
-fn strip(report: &Report, class: &'static str, top: usize, paths: &[(&'static str, String)]) -> Html {
-    html! {
-        <svg {class} viewBox={format!("0 -{top} {} {top}", report.rows.len())} preserveAspectRatio="none" aria-hidden="true">
-            for (class, d) in paths {
-                <path class={*class} d={d.clone()} />
-            }
-        </svg>
-    }
-}
-
-/// How many rows share a column.
-fn stride(report: &Report) -> usize {
-    report.rows.len().div_ceil(COLUMNS)
-}
-
-fn pressure(report: &Report, index: usize) -> Html {
-    let (file, count, stride) = (&report.files[index], report.rows.len(), stride(report));
-    let (budget, top) = (file.budget, file.chart_top());
-    let (mut within, mut over, mut live) = ("M0 0".to_owned(), format!("M0 -{budget}"), 0);
-    for (column, rows) in report.rows.chunks(stride).enumerate() {
-        // A label or a comment has no pressure of its own, and makes no dip.
-        live = rows.iter().filter_map(|row| Some(row.pressures.get(index)?.live)).max().unwrap_or(live);
-        let end = column * stride + rows.len();
-        within += &format!("V-{}H{end}", live.min(budget));
-        over += &format!("V-{}H{end}", live.max(budget));
-    }
-    let paths = [
-        ("within", within + "V0"),
-        ("over", format!("{over}V-{budget}")),
-        ("budget", format!("M0 -{budget}H{count}")),
-    ];
-    let label = format!("peak {}, budget {}", file.peak, report.count_registers(index, budget));
-    // The label stands at the end that is further from the peak.
-    let class = classes!("one-file", (2 * file.peak_row < count).then_some("early"));
-    html! { <div {class}>{strip(report, "", top, &paths)}<span>{label}</span></div> }
-}
-
-/// A stroke between two heights at each of `rows`, but at most one in a column.
-fn ticks(report: &Report, rows: impl Iterator<Item = usize>, heights: &str) -> String {
-    let stride = stride(report);
-    let mut columns: Vec<_> = rows.map(|row| row / stride).collect();
-    columns.dedup();
-    columns.iter().map(|&column| format!("M{} {heights}", (column as f32 + 0.5) * stride as f32)).collect()
-}
-
-/// Spills above, and reloads below.
-fn spill_code(report: &Report) -> Html {
-    let rows = |stores| {
-        report.code.iter().filter(move |line| line.stores() == Some(stores)).filter_map(|line| line.row)
-    };
-    let paths =
-        [("spills", ticks(report, rows(true), "-2v1")), ("reloads", ticks(report, rows(false), "-1v1"))];
-    strip(report, "spill-code", 2, &paths)
-}
-
-/// Where the lit value is live, and the rows that mention it.
-fn life(focus: &Focus) -> Html {
-    let report = &focus.report;
-    let Some(value) = focus.lit().find_map(|lit| lit.related.values.first()) else { return html! {} };
-    let value = &report.values[*value];
-    let runs = value.live.chunk_by(|a, b| b[0] - a[1] < stride(report) as f32);
-    let live = runs.map(|run| format!("M{} -1H{}", run[0][0], run[run.len() - 1][1])).collect();
-    let mentions = ticks(report, value.marks.iter().map(|mark| mark.at as usize), "-2v2");
-    strip(report, "life", 2, &[("live", live), ("mentions", mentions)])
+fn fullest(report: &Report, rows: Range<usize>) -> Option<usize> {
+    report.fullest(&rows.collect::<Vec<_>>())
 }

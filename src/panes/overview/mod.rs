@@ -2,6 +2,7 @@
 
 mod chart;
 mod search;
+mod strips;
 
 use regscope_core::report::{Report, Subject};
 use yew::prelude::*;
@@ -25,6 +26,7 @@ pub fn Overview(props: &Props) -> Html {
     let related = focus.selected.as_ref().map(|lit| &lit.related);
     let row = related.and_then(|related| report.fullest(&related.rows));
     let line = related.and_then(|related| related.code_lines.first().copied());
+    let places = if over.len() == 1 { "place over budget" } else { "places over budget" };
     html! {
         <section class="overview" aria-label="Overview">
             if !report.is_graph() {
@@ -35,7 +37,7 @@ pub fn Overview(props: &Props) -> Html {
                 if !report.is_graph() {
                     {peak(report)}
                     <div class="tours">
-                        {tour(&focus, ["place over budget", if over.len() == 1 { "place over budget" } else { "places over budget" }], over, row, Subject::Row)}
+                        {tour(&focus, ["place over budget", places], over, row, Subject::Row)}
                         {tour(&focus, ["spill or reload", "spills, reloads"], spills, line, Subject::CodeLine)}
                     </div>
                 }

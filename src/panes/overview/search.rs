@@ -5,7 +5,7 @@ use regscope_core::report::{Report, Subject};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::events::{is_in, text_of};
+use crate::events::{is_typing, text_of};
 use crate::focus::use_focus;
 use crate::hooks::use_listener;
 
@@ -25,8 +25,9 @@ pub fn Search() -> Html {
     use_listener(gloo::utils::document().into(), "keydown", {
         let node = node.clone();
         move |event: KeyboardEvent| {
-            let is_typed = is_in(&event, "input, textarea, select, .editor");
-            if let Some(field) = node.cast::<HtmlInputElement>().filter(|_| event.key() == "/" && !is_typed) {
+            if let Some(field) =
+                node.cast::<HtmlInputElement>().filter(|_| event.key() == "/" && !is_typing(&event))
+            {
                 event.prevent_default();
                 let _ = field.focus();
                 field.select();
@@ -50,10 +51,17 @@ pub fn Search() -> Html {
         }
     };
     let onkeydown = {
-        let (found, active, choose) = (found.clone(), active.setter(), choose.clone());
+        let (report, query, active, choose) =
+            (focus.report.clone(), query.clone(), active.clone(), choose.clone());
         move |event: KeyboardEvent| {
+            let key = event.key();
+            if !["ArrowDown", "ArrowUp", "Enter", "Escape"].contains(&key.as_str()) {
+                return;
+            }
+            // Keys can come faster than the page is drawn, so the list that shows may be out of date.
+            let found = report.find(&query);
             let count = found.len().max(1);
-            match (event.key().as_str(), at) {
+            match (key.as_str(), *active) {
                 ("ArrowDown" | "ArrowUp" | "Enter", None) => active.set(Some(0)),
                 ("ArrowDown", Some(at)) => active.set(Some((at + 1) % count)),
                 ("ArrowUp", Some(at)) => active.set(Some((at + count - 1) % count)),

@@ -1,0 +1,59 @@
+//! Names the timeline's columns.
+
+use regscope_core::report::Subject;
+use yew::prelude::*;
+
+use super::HEADING;
+use super::bars::{Drawing, width_of};
+use crate::focus::tag;
+use crate::panes::ROW;
+
+const LINE_HEIGHT: f32 = 9.5;
+
+impl Drawing<'_> {
+    /// A shared column is headed by its lit value, or the one that enters it at `top`.
+    pub fn headings(&self, top: f32) -> Html {
+        let report = &self.focus.report;
+        let mut heads = self.columns.heads.clone();
+        let lit = self.bars.iter().filter(|bar| self.focus.lights_value(bar.value));
+        for bar in lit.chain(self.bars.iter().filter(|bar| (bar.from..bar.to).contains(&(top / ROW)))) {
+            heads[bar.column].get_or_insert(Subject::Value(bar.value));
+        }
+        let label = |head: Option<Subject>| match head {
+            Some(Subject::Value(value)) => report.values[value].name.as_str(),
+            Some(Subject::Register(register)) => &report.registers[register].name,
+            _ if self.by_register() && self.focus.moment.is_none() => "mem",
+            _ => "",
+        };
+        let upright = heads.iter().all(|head| width_of(label(*head)).max(width_of("r1")) < self.pitch);
+        let fits_below = |place: &str| width_of(place) < self.pitch;
+        let heading = |column: usize| {
+            let (head, x) = (heads[column], self.centre(column));
+            let lit = head.is_some_and(|head| self.focus.is_on(head)).then_some("lit");
+            let transform = match upright {
+                true => format!("translate({x} 18)"),
+                false => format!("translate({x} {}) rotate(-90)", HEADING - 3.0),
+            };
+            let class = classes!("heading", upright.then_some("upright"), lit);
+            html! {
+                <g {class} {transform} data-subject={head.map(tag)}>
+                    <text>{label(head)}</text>
+                    if let (true, Some(Subject::Value(value))) = (upright, head) {
+                        <text class="place" y="16">{Some(report.place_name(value)).filter(|name| fits_below(name))}</text>
+                    }
+                </g>
+            }
+        };
+        // Where the names would overlap, only some columns are named: lit ones, and evenly spaced registers.
+        let stride = (LINE_HEIGHT / self.pitch).ceil() as usize;
+        let is_lit = |column: usize| heads[column].is_some_and(|head| self.focus.is_on(head));
+        let is_crowded =
+            |column: usize| (column.saturating_sub(stride - 1)..heads.len().min(column + stride)).any(is_lit);
+        let is_regular = |column: usize| stride == 1 || self.by_register() && column.is_multiple_of(stride);
+        let named = self
+            .columns_in_view
+            .clone()
+            .filter(|&column| is_lit(column) || is_regular(column) && !is_crowded(column));
+        named.map(heading).collect()
+    }
+}
