@@ -146,6 +146,11 @@ impl Compilation {
         self.actual.outputs[0].iter().enumerate().map(|(index, output)| (name(index), output.bits)).collect()
     }
 
+    /// The source that `faults` and `matches` refer to.
+    pub fn checked_against(&self) -> &Program {
+        if self.is_own_source { &self.code } else { &self.input }
+    }
+
     /// The line of `output` that a fault is on.
     pub fn line_of(&self, fault: &Fault) -> Option<u32> {
         self.code_lines.get(fault.function)?.get(fault.inst).copied()
@@ -153,7 +158,7 @@ impl Compilation {
 
     /// A fault as a sentence. Its line numbers are those of `output`.
     pub fn explain(&self, fault: &Fault) -> String {
-        let source = if self.is_own_source { &self.code } else { &self.input };
+        let source = self.checked_against();
         Explainer { source, code: &self.code, target: &self.machine.target, lines: &self.code_lines }
             .sentence(fault)
     }

@@ -1,10 +1,11 @@
 //! Register allocation.
 //!
-//! `ssa` meets constraints as it goes. The others run in rounds. Each round rewrites the function so that what has been spilled lives
-//! in slots and every constraint is met by short-lived temporaries, and hands it to the allocator.
-//! The allocator places every node, or names some that it gives up on. Those are taken out of
-//! their tuples, or spilled, or (if they are temporaries already) pinned to a placement that is
-//! known to exist. So every round gains, and the last one succeeds at any budget from the least up.
+//! `ssa` meets constraints as it goes. The others run in rounds. Each round rewrites the function so
+//! that what has been spilled lives in slots and every constraint is met by short-lived temporaries,
+//! and hands it to the allocator. The allocator places every node, or names some that it gives up on.
+//! Those are taken out of their tuples, or spilled, or (if they are temporaries already) pinned to a
+//! placement that is known to exist. So every round gains, and the last one succeeds at any budget
+//! from the least up.
 
 mod arrays;
 mod bare;
@@ -20,6 +21,7 @@ mod linear;
 mod merge;
 mod pieces;
 mod plan;
+mod remat;
 mod round;
 mod slots;
 mod split;
@@ -112,7 +114,6 @@ pub struct Allocation {
     pub homes: Pieces,
     /// The variables that lost their register, in order. A constant among them may need no slot.
     pub spills: Vec<Spill>,
-
     /// With `doubling`, the numbers of registers that were tried.
     pub tries: Vec<u32>,
     /// Empty unless a trace was requested.

@@ -9,8 +9,9 @@ use std::collections::BinaryHeap;
 use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::constraints::Demands;
+use super::remat::Recipes;
 use crate::analysis::{Intervals, Range};
-use crate::ir::{Function, Op, Operand, Var};
+use crate::ir::{Function, Operand, Var};
 use crate::order::Order;
 use crate::union_find::UnionFind;
 
@@ -27,17 +28,12 @@ impl Memory {
         if vars.is_empty() {
             return Memory::default();
         }
-        let constants = if demands.options.remat { constants(function) } else { SecondaryMap::new() };
+
         // Slots go by the plain intervals, which are at hand unless the convention draws longer ones.
         let plain =
             demands.interference.ever_reads_late().then(|| Intervals::of(function, demands.flow, |_| false));
-        Memory::for_vars(
-            function,
-            plain.as_ref().unwrap_or_else(|| demands.intervals()),
-            &vars,
-            &constants,
-            true,
-        )
+        let intervals = plain.as_ref().unwrap_or_else(|| demands.intervals());
+        Memory::for_vars(function, intervals, &vars, &Recipes::of(function, demands.options), true)
     }
 
     /// With `share`, copies' ends are joined. That is right only for variables that never leave memory.
@@ -45,13 +41,13 @@ impl Memory {
         function: &Function,
         intervals: &Intervals,
         vars: &[Var],
-        constants: &SecondaryMap<Var, Option<Operand>>,
+        recipes: &Recipes,
         share: bool,
     ) -> Memory {
         let mut memory = Memory::default();
         let mut lives: Vec<Vec<Range>> = vec![Vec::new(); function.vars.len()];
         for &var in vars {
-            match constants[var] {
+            match recipes.literal(var) {
                 Some(literal) => memory.homes[var] = Some(literal),
                 None => lives[var.index()] = intervals.ranges(var).to_vec(),
             }
@@ -100,35 +96,4 @@ pub fn pack<T: Copy + Ord>(mut lives: Vec<(u32, u32, T)>, mut assign: impl FnMut
         busy.push(Reverse((end, number)));
         assign(owner, number);
     }
-}
-
-/// For each variable that is only ever given one literal, that literal.
-pub fn constants(function: &Function) -> SecondaryMap<Var, Option<Operand>> {
-    let mut constants = SecondaryMap::with_capacity(function.vars.len());
-    let mut is_defined = vec![false; function.vars.len()];
-    for inst in &function.body {
-        let literal = inst.args.first().copied().filter(|arg| inst.op == Op::Mov && arg.literal().is_some());
-        for var in inst.def_vars() {
-            let is_first = !std::mem::replace(&mut is_defined[var.index()], true);
-            constants[var] = literal
-                .filter(|_| (is_first || constants[var] == literal) && function.vars[var].register.is_none());
-        }
-    }
-    constants
-}
-
-/// For each variable whose only definition loads a uniform, that instruction's index. Arguments and
-/// results are left out, since they may have to be in slots.
-pub fn fixed_loads(function: &Function) -> SecondaryMap<Var, Option<u32>> {
-    let mut loads = SecondaryMap::with_capacity(function.vars.len());
-    let mut is_barred = vec![false; function.vars.len()];
-    for (inst, at) in function.body.iter().zip(0..) {
-        let passed = inst.arg_vars().take_while(|_| matches!(inst.op, Op::Call(_) | Op::Ret));
-        for var in passed.chain(inst.def_vars()) {
-            let is_first = !std::mem::replace(&mut is_barred[var.index()], true);
-            let is_free = || function.vars[var].register.is_none() && function.vars[var].class.is_none();
-            loads[var] = (is_first && inst.is_fixed_load() && is_free()).then_some(at);
-        }
-    }
-    loads
 }

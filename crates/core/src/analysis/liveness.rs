@@ -141,7 +141,7 @@ impl LiveSet {
         vars.iter().for_each(|&var| _ = self.insert(var));
     }
 
-    pub fn step_back(&mut self, inst: &Inst) {
+    fn step_back(&mut self, inst: &Inst) {
         inst.def_vars().for_each(|var| _ = self.remove(var));
         inst.arg_vars().for_each(|var| _ = self.insert(var));
     }

@@ -1,19 +1,21 @@
 //! What the machine asks of each instruction by itself.
 
 use super::{Fault, FaultKind, MOST_FAULTS, Pair};
-use crate::ir::{Inst, Mark, Meaning, Op, Operand};
+use crate::ir::{ArrayInfo, Inst, Mark, Meaning, Op, Operand};
 use crate::target::{Class, Reg, WaitStyle, unit_of};
 
+/// The operand at fault, if it is one, and a sentence.
 type Problem = (Option<usize>, String);
 
+/// An array that is in registers: its name and their numbers.
+type Array<'a> = (&'a str, std::ops::Range<u32>);
+
 pub fn check(pair: &Pair, memory_operands: bool) -> Vec<Fault> {
-    let problems = pair
-        .code
-        .body
-        .iter()
-        .enumerate()
-        .filter_map(|(at, inst)| Some((at, instruction(pair, inst, memory_operands).err()?)));
-    let problems = arrays(pair).err().map(|problem| (0, problem)).into_iter().chain(problems);
+    let arrays: Vec<Array> = pair.code.arrays.values().filter_map(in_registers).collect();
+    let problem = |(at, inst)| Some((at, instruction(pair, inst, &arrays, memory_operands).err()?));
+    let problems = pair.code.body.iter().enumerate().filter_map(problem);
+    let problems =
+        place_of_arrays(pair, &arrays).err().map(|problem| (0, problem)).into_iter().chain(problems);
     problems
         .take(MOST_FAULTS)
         .map(|(at, (operand, sentence))| pair.fault(at, operand, FaultKind::Constraint(sentence)))
@@ -28,21 +30,20 @@ fn require(
     if holds { Ok(()) } else { Err((operand.into(), sentence())) }
 }
 
-fn runs<'a>(pair: &'a Pair) -> impl Iterator<Item = (&'a str, std::ops::Range<u32>)> {
-    pair.code.arrays.values().filter_map(|array| {
-        array.base.map(|base| (array.name.as_str(), u32::from(base.0)..u32::from(base.0) + array.len))
-    })
+fn in_registers(array: &ArrayInfo) -> Option<Array<'_>> {
+    let first = u32::from(array.base?.0);
+    Some((&array.name, first..first + array.len))
 }
 
-fn arrays(pair: &Pair) -> Result<(), Problem> {
+fn place_of_arrays(pair: &Pair, arrays: &[Array]) -> Result<(), Problem> {
     let machine = pair.machine;
-    for (index, (name, run)) in runs(pair).enumerate() {
+    for (index, (name, run)) in arrays.iter().enumerate() {
         require(machine.target.relative_addressing, None, || {
             format!("`{name}` is in registers, which this target cannot index")
         })?;
         require(run.end <= machine.budgets[0], None, || format!("`{name}` reaches past the budget"))?;
         let overlaps =
-            runs(pair).take(index).any(|(_, other)| other.start < run.end && run.start < other.end);
+            arrays[..index].iter().any(|(_, other)| other.start < run.end && run.start < other.end);
         require(!overlaps, None, || format!("`{name}` overlaps another array"))?;
         let has_calls =
             !pair.code.is_entry() || pair.code.body.iter().any(|inst| matches!(inst.op, Op::Call(_)));
@@ -51,7 +52,7 @@ fn arrays(pair: &Pair) -> Result<(), Problem> {
     Ok(())
 }
 
-fn instruction(pair: &Pair, inst: &Inst, memory_operands: bool) -> Result<(), Problem> {
+fn instruction(pair: &Pair, inst: &Inst, arrays: &[Array], memory_operands: bool) -> Result<(), Problem> {
     let (machine, target) = (pair.machine, &pair.machine.target);
     let register = |index: usize| pair.register(inst.operand(index));
     let name = |index: usize| inst.operand(index).var().map_or("this operand", |var| pair.code.name_of(var));
@@ -62,7 +63,7 @@ fn instruction(pair: &Pair, inst: &Inst, memory_operands: bool) -> Result<(), Pr
             require(machine.in_budget(reg), index, || {
                 format!("{} is outside the budget of {}", name(index), machine.budgets[target.locate(reg).0])
             })?;
-            let array = runs(pair).find(|(_, run)| run.contains(&reg.0.into()));
+            let array = arrays.iter().find(|(_, run)| run.contains(&reg.0.into()));
             require(array.is_none(), index, || {
                 format!("{} belongs to the array `{}`", name(index), array.map_or("", |array| array.0))
             })?;

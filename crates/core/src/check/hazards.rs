@@ -38,6 +38,7 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
     let judge =
         Judge { pair, target, labels: pair.code.label_positions(), confined_to: target.hazard_registers() };
     // Each missing wait is listed once: at the first read after its producer, or else the first write.
+    // A read of what was written in between does not count, since it is the write that goes wrong.
     let mut faults: Vec<(usize, Open, Option<Dependency>)> = Vec::new();
     let mut listed: FxHashMap<(usize, usize), usize> = FxHashMap::default();
     let mut at_label: FxHashMap<usize, Vec<Open>> = FxHashMap::from_iter([(0, Vec::new())]);
@@ -74,7 +75,7 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
                     }
                 }
             }
-            open.retain_mut(|operation| judge.ages(operation, &access, access.issue_cycles));
+            open.retain_mut(|operation| judge.outlasts(operation, &access));
             judge.issue(at, &access, &mut open);
             if let Some(label) = inst.op.jump_target() {
                 reach(judge.labels[label] as usize, &open);
@@ -163,7 +164,13 @@ impl Judge<'_> {
         (dependency.is_some() || access.leaves).then_some(dependency.map(|found| found.0))
     }
 
-    /// Lets an instruction pass, and says whether the operation is still open.
+    /// Lets an instruction pass, and says whether later ones may still be blamed for the operation.
+    fn outlasts(&self, operation: &mut Open, access: &Access) -> bool {
+        self.meets(operation, access) != Some(Some(Dependency::Waw))
+            && self.ages(operation, access, access.issue_cycles)
+    }
+
+    /// Counts an instruction against an operation, and says whether that is still open.
     fn ages(&self, operation: &mut Open, access: &Access, issue_cycles: u32) -> bool {
         if let Remedy::Delay(cycles) = self.target.hazards[operation.kind.hazard].remedy {
             operation.since += issue_cycles + access.idle_cycles;
@@ -234,13 +241,8 @@ impl Judge<'_> {
                     .collect();
             }
             let access = Access::of(inst, code, target);
-            let is_open = self.ages(&mut operation, &access, access.issue_cycles);
-            let successors = inst
-                .op
-                .falls_through()
-                .then_some(at + 1)
-                .into_iter()
-                .chain(inst.op.jump_target().map(|label| self.labels[label] as usize));
+            let is_open = self.outlasts(&mut operation, &access);
+            let successors = code.successors(&self.labels, at);
             for next in successors.filter(|_| is_open).map(|next| (next, operation.since)) {
                 came_from.entry(next).or_insert_with(|| {
                     frontier.push_back(next);

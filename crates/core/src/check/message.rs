@@ -52,11 +52,19 @@ impl Explainer<'_> {
                     text(fault.inst)
                 )
             }
-            FaultKind::WrongValue { inst, operand, holds, writer, path } => {
+            FaultKind::WrongValue { inst, operand, holds, writer, reload, path } => {
                 let (reader, index) = (&code.body[fault.inst], fault.operand.unwrap_or(*operand));
                 let (read, found) = (reader.operand(index), spell_operand(code, reader, index));
                 let wanted = spell_operand(source, &source.body[*inst], *operand);
                 let instead = match (holds.map(|var| source.name_of(var)), writer.map(line_of)) {
+                    (other, Some(writer)) if let Some(reload) = *reload => {
+                        let other = other.map_or("something else".to_owned(), |other| format!("`{other}`"));
+                        let slot = spell_operand(code, &code.body[reload], 1);
+                        format!(
+                            "line {writer} overwrote {slot} with {other} before line {} reloaded it",
+                            line_of(reload)
+                        )
+                    }
                     (Some(same), Some(writer)) if same == wanted => {
                         format!("on some path the one from line {writer} is out of date")
                     }
@@ -73,7 +81,9 @@ impl Explainer<'_> {
                     (_, None) => "on some path that value is not there".to_owned(),
                 };
                 let when = match writer {
-                    Some(writer) if *writer >= fault.inst => ", on the second trip round the loop".to_owned(),
+                    Some(writer) if *writer >= reload.unwrap_or(fault.inst) => {
+                        ", on the second trip round the loop".to_owned()
+                    }
                     _ => by_way_of(path),
                 };
                 match read.literal() {

@@ -8,12 +8,13 @@
 //! - `values`: each operand holds the value that the source's operand has;
 //! - `hazards`: no instruction depends on an operation that may be outstanding.
 
+mod blame;
 mod constraints;
 mod facts;
 mod hazards;
 mod lifetimes;
+mod likeness;
 mod message;
-mod path;
 mod values;
 mod waves;
 
@@ -46,8 +47,15 @@ pub enum FaultKind {
     /// The two programs do not define the same functions.
     MissingFunction(String),
     /// An operand does not hold what operand `operand` of the source's instruction `inst` has.
-    /// `path` lists the jumps on a way from the writer.
-    WrongValue { inst: usize, operand: usize, holds: Option<Var>, writer: Option<usize>, path: Vec<usize> },
+    /// `path` lists the jumps on a way from the writer. If that wrote a slot, `reload` read the slot.
+    WrongValue {
+        inst: usize,
+        operand: usize,
+        holds: Option<Var>,
+        writer: Option<usize>,
+        reload: Option<usize>,
+        path: Vec<usize>,
+    },
     /// A function returns without its caller's value in a callee-saved register.
     NotRestored(Reg),
     /// `path` lists the instructions from the producer to the consumer at which control jumps.

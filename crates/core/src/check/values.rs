@@ -8,11 +8,12 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 
+use super::blame::Blame;
 use super::facts::{Facts, Place, Snapshot, Value, Write, Writes};
-use super::path::jumps_between;
+use super::likeness::correspondence;
 use super::waves::Waves;
 use super::{Fault, FaultKind, MOST_FAULTS, Match, Matches, Pair};
-use crate::ir::{Cond, Function, Inst, Label, Op, Opcode, Operand, Space, Symbol, Test, Var};
+use crate::ir::{Cond, Function, Inst, Label, Op, Opcode, Operand, Symbol, Test, Var};
 use crate::order::{Order, Worklist};
 use crate::target::Reg;
 
@@ -49,6 +50,7 @@ pub fn check(pair: &Pair) -> (Vec<Fault>, Matches) {
         uniforms: FxHashMap::default(),
         meetings: FxHashMap::default(),
         stale: Worklist::new(),
+        blame: Blame::default(),
         faults: Vec::new(),
         is_faulty: vec![false; pair.code.body.len()],
         matches: vec![None; pair.code.body.len()],
@@ -70,17 +72,10 @@ pub fn check(pair: &Pair) -> (Vec<Fault>, Matches) {
         }
         walk.follow(point);
     }
-    let with_path = |mut fault: Fault| {
-        if let (FaultKind::WrongValue { writer: Some(writer), path, .. }, Some(operand)) =
-            (&mut fault.kind, fault.operand)
-        {
-            *path =
-                jumps_between(pair.code, *writer, fault.inst, pair.code.body[fault.inst].operand(operand));
-        }
-        fault
-    };
     walk.faults.order_by(|fault| fault.inst);
-    (walk.faults.into_iter().take(MOST_FAULTS).map(with_path).collect(), walk.matches)
+    walk.faults.truncate(MOST_FAULTS);
+    walk.faults.iter_mut().for_each(|fault| walk.blame.trace(pair.code, fault));
+    (walk.faults, walk.matches)
 }
 
 fn source_place(source: &Function, operand: Operand) -> Option<Place> {
@@ -113,6 +108,7 @@ struct Walk<'a> {
     /// The first for each instruction of the code. Facts only shrink, so a fault stays one.
     faults: Vec<Fault>,
     is_faulty: Vec<bool>,
+    blame: Blame,
     matches: Matches,
 }
 
@@ -164,6 +160,9 @@ impl Walk<'_> {
                 value = Value::Unknown;
             }
             _ => {}
+        }
+        if let (Side::Code, Operand::Slot(slot)) = (side, operand) {
+            self.blame.note_store(at, slot, var);
         }
         self.facts.set(place, value, [Some(Write { inst: at as u32, var }), None]);
     }
@@ -257,7 +256,7 @@ impl Walk<'_> {
             }
             let wanted = pair.source.body.get(point.0).unwrap_or(&implicit_return);
             let found = pair.code.body.get(point.1).unwrap_or(&implicit_return);
-            let Some(is_inverted) = self.correspondence(wanted, found) else {
+            let Some(is_inverted) = correspondence(pair, wanted, found) else {
                 return self.report(
                     point.1,
                     None,
@@ -284,37 +283,6 @@ impl Walk<'_> {
             let Some(reached) = self.advance(next) else { return };
             point = reached;
         }
-    }
-
-    /// Whether two instructions do the same, and if so whether one branch is the other inverted.
-    fn correspondence(&self, wanted: &Inst, found: &Inst) -> Option<bool> {
-        let pair = self.pair;
-        let same_name = |a, b| pair.source_program.symbols[a] == pair.code_program.symbols[b];
-        let same_space = |a: Space, b: Space| match (a, b) {
-            (Space::Array(a), Space::Array(b)) => {
-                let (a, b) = (&pair.source.arrays[a], &pair.code.arrays[b]);
-                (&a.name, a.len) == (&b.name, b.len)
-            }
-            _ => a == b,
-        };
-        let mut is_inverted = false;
-        let same_op = match (wanted.op, found.op) {
-            // A register that the entry reads unwritten shows up as an input too many, and as a fault later.
-            (Op::Params, Op::Params) if pair.code.is_entry() => {
-                return (found.defs.len() >= wanted.defs.len()).then_some(false);
-            }
-            (Op::Branch(a, _), Op::Branch(b, _)) => {
-                let is_opposite = matches!((a.cond, b.cond), (Cond::Compare(a), Cond::Compare(b)) if a.opposite() == Some(b));
-                is_inverted = (a.negated != b.negated) != is_opposite;
-                a.cond == b.cond || is_opposite
-            }
-            (Op::Call(a), Op::Call(b)) => same_name(a, b),
-            (Op::Resource(x, a), Op::Resource(y, b)) => x == y && same_name(a, b),
-            (Op::Load(a), Op::Load(b)) | (Op::Store(a), Op::Store(b)) => same_space(a, b),
-            (a, b) => a == b,
-        };
-        let shape = |inst: &Inst| (inst.defs.len(), inst.args.len(), inst.joined, inst.predicated);
-        (same_op && shape(wanted) == shape(found)).then_some(is_inverted)
     }
 
     /// Whether the code has the first two arguments the other way round, where that is allowed.
@@ -348,21 +316,22 @@ impl Walk<'_> {
             // Only machine code that is its own source can read what it never wrote.
             let is_own_garbage = right == Value::Unknown && std::ptr::eq(self.pair.source, self.pair.code);
             if (right != held || right == Value::Unknown) && !is_own_garbage {
-                // Where paths met, blame only a write of something else than what was wanted.
                 let origin = self.writes(Side::Source, expected)[0].and_then(|write| write.var);
-                let culprit = match self.writes(Side::Code, actual) {
-                    [only, None] => only,
-                    several => several
-                        .into_iter()
-                        .flatten()
-                        .find(|write| write.var != expected.var() && write.var != origin),
-                };
+                let writes = self.writes(Side::Code, actual);
+                let culprit = self.blame.culprit(point.1, [expected.var(), origin], writes);
                 let (holds, writer) =
                     (culprit.and_then(|write| write.var), culprit.map(|write| write.inst as usize));
                 self.report(
                     point.1,
                     Some(across(operand)),
-                    FaultKind::WrongValue { inst: point.0, operand, holds, writer, path: Vec::new() },
+                    FaultKind::WrongValue {
+                        inst: point.0,
+                        operand,
+                        holds,
+                        writer,
+                        reload: None,
+                        path: Vec::new(),
+                    },
                 );
             }
         }

@@ -16,8 +16,7 @@ pub use self::snapshot::{Cell, Snapshot};
 use crate::compilation::{Compilation, spell_bits};
 use crate::error::{Error, Result};
 use crate::ir::Type;
-use crate::sim::{Issue, LANES, Simulator, World, uniform_address, uniforms};
-use crate::text::spell;
+use crate::sim::{self, Issue, LANES, Simulator, World, uniform_address, uniforms};
 
 /// How bits are shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -114,11 +113,7 @@ impl Debugger {
 
 /// The entry's inputs by position, and then the uniforms.
 fn readable(compilation: &Compilation) -> Vec<(String, Type)> {
-    let entry = compilation.read.entry();
-    let params = entry.params().iter();
-    let mut names: Vec<_> = params
-        .map(|&param| (spell(entry, param), param.var().map_or(Type::I32, |var| entry.vars[var].ty)))
-        .collect();
+    let mut names = sim::inputs(&compilation.read);
     let mut seen = FxHashSet::default();
     let uniforms = uniforms(&compilation.read).filter(|uniform| seen.insert(uniform.0));
     names.extend(uniforms.map(|(name, ty, _)| (name.to_owned(), ty)));

@@ -153,8 +153,6 @@ impl Sheet {
             if !has_row(at) {
                 continue;
             }
-            let target = inst.op.jump_target().map(|label| positions[label] as usize);
-            let next = inst.op.falls_through().then_some(at + 1).into_iter().chain(target);
             self.rows.push(Row {
                 text: std::mem::take(&mut text).trim().to_owned(),
                 line: (lines.line(inst.span) as usize - 1 + compilation.config.options.lines_from.number())
@@ -166,7 +164,11 @@ impl Sheet {
                 writes: list(&mut inst.def_vars()),
                 live_in: list(&mut before.into_iter()),
                 live_out: list(&mut after.into_iter()),
-                next: next.map(|at| row_at[at]).filter(|&row| row < end).collect(),
+                next: function
+                    .successors(&positions, at)
+                    .map(|at| row_at[at])
+                    .filter(|&row| row < end)
+                    .collect(),
             });
         }
         for edge in compilation.edges(index)? {

@@ -71,15 +71,15 @@ impl<'a> Dataflow<'a> {
 
     /// For each wait that the code has, the operations that the instruction it guards depends on.
     pub fn written_waits(&self) -> Vec<Inserted> {
-        let mut found = Vec::new();
+        let (body, mut found, mut consumer) = (&self.code.body, Vec::new(), 0);
         self.solve(Log(None), &mut |at, pending, has_waited| {
-            let body = &self.code.body;
-            let Some(consumer) = (at..body.len())
+            // Instructions are visited in order, so a row of nops is searched only once.
+            consumer = (consumer.max(at)..body.len())
                 .find(|&next| !matches!(body[next].op, Op::Nop | Op::Wait))
-                .filter(|_| !has_waited)
-            else {
+                .unwrap_or(body.len());
+            if has_waited || consumer == body.len() {
                 return;
-            };
+            }
             let access = Access::of(&body[consumer], self.code, self.target);
             for mark in &body[at].marks {
                 let Mark::Wait { queue, count } = *mark else { continue };

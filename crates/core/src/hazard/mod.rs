@@ -69,16 +69,8 @@ impl Inserted {
 }
 
 /// Adds what the rules that are on ask for, and returns it in the order of the code.
-pub fn insert(code: &mut Function, config: &Config) -> Vec<Inserted> {
-    insert_traced(code, config, None)
-}
-
-/// The same, adding to `events` how it went.
-pub fn insert_traced(
-    code: &mut Function,
-    config: &Config,
-    mut events: Option<&mut Vec<Event>>,
-) -> Vec<Inserted> {
+/// `events` is told how it went.
+pub fn insert(code: &mut Function, config: &Config, mut events: Option<&mut Vec<Event>>) -> Vec<Inserted> {
     let target = &config.target;
     let guarded: Vec<bool> = (0..target.hazards.len()).map(|hazard| config.guards(hazard)).collect();
     let mut inserted = Vec::new();

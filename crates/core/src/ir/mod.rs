@@ -10,7 +10,7 @@ mod inst;
 mod opcode;
 pub mod tree;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use serde::{Deserialize, Serialize};
 
 pub use atomic::Atomic;
@@ -110,14 +110,25 @@ impl Function {
     }
 
     /// The index of each label's instruction.
-    pub fn label_positions(&self) -> cranelift_entity::SecondaryMap<Label, u32> {
-        let mut positions = cranelift_entity::SecondaryMap::with_capacity(self.labels.len());
+    pub fn label_positions(&self) -> SecondaryMap<Label, u32> {
+        let mut positions = SecondaryMap::with_capacity(self.labels.len());
         for (index, inst) in self.body.iter().enumerate() {
             if let Op::Label(label) = inst.op {
                 positions[label] = index as u32;
             }
         }
         positions
+    }
+
+    /// The instructions that may run after one: the next, and then a jump's label.
+    pub fn successors(
+        &self,
+        labels: &SecondaryMap<Label, u32>,
+        at: usize,
+    ) -> impl Iterator<Item = usize> + use<> {
+        let op = self.body[at].op;
+        let next = Some(at + 1).filter(|&next| op.falls_through() && next < self.body.len());
+        next.into_iter().chain(op.jump_target().map(|label| labels[label] as usize))
     }
 
     /// One more than the highest slot that the code names.
@@ -169,8 +180,8 @@ impl<Body> Program<Body> {
     }
 
     /// For each symbol, the index of the function that it names, if the program defines one.
-    pub fn callees(&self) -> cranelift_entity::SecondaryMap<Symbol, Option<usize>> {
-        let mut callees = cranelift_entity::SecondaryMap::new();
+    pub fn callees(&self) -> SecondaryMap<Symbol, Option<usize>> {
+        let mut callees = SecondaryMap::new();
         for (index, function) in self.functions.iter().enumerate() {
             if let Some(name) = function.name {
                 callees[name] = Some(index);

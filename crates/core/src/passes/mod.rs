@@ -6,6 +6,7 @@ pub mod inputs;
 mod interpolation;
 pub mod jumps;
 mod lower;
+mod meaning;
 mod naming;
 mod phi;
 mod shelter;
@@ -13,14 +14,15 @@ mod structure;
 pub mod uniform;
 mod webs;
 
-use self::lower::lower;
+pub use self::jumps::push_with_edge;
+pub use self::meaning::as_read;
+use self::meaning::lower_all;
 use self::naming::Namer;
 use crate::error::{Error, Result};
 use crate::history::History;
-use crate::ir::{Function, Inst, Op, Program, Reason, Var, tree};
-use crate::limits;
+use crate::ir::{Function, Program, tree};
 use crate::settings::{Naming, Options};
-use crate::target::{Machine, Target};
+use crate::target::Machine;
 
 /// The clean-ups feed one another, and repeat this often at most.
 const CLEANUP_ROUNDS: usize = 6;
@@ -135,50 +137,6 @@ fn run(program: &mut Program, passes: &[FlatPass], history: &mut History) -> Res
     Ok(())
 }
 
-fn lower_all(tree: &tree::Program) -> Result<Program> {
-    let program = tree.with_functions(tree.functions.iter().map(lower).collect::<Result<_>>()?);
-    let excess = program.instructions().filter(|inst| inst.op.is_instruction()).nth(limits::INSTRUCTIONS);
-    if let Some(inst) = excess {
-        return Err(limits::too_many_instructions(inst.span));
-    }
-    Ok(program)
-}
-
-/// The program as flat code with a total meaning, and the entry's undeclared inputs. The tree gets
-/// the same inputs and zeros, and loses its phis.
-pub fn as_read(tree: &mut tree::Program, target: &Target) -> Result<(Program, Vec<Var>)> {
-    let mut program = lower_all(tree)?;
-    calls::check(&program, target)?;
-    let (is_machine_code, mut undeclared) = (program.is_machine_code(), Vec::new());
-    for (function, tree) in program.functions.iter_mut().zip(&mut tree.functions) {
-        let mut zeroed = Vec::new();
-        if function.is_entry() && tree.body.implicit_inputs {
-            undeclared = inputs::add_as_inputs(function)?;
-            tree.body.params = function.params().to_vec();
-        } else if !is_machine_code {
-            zeroed = inputs::set_to_zero(function)?;
-        }
-        if tree::Stmt::find(&tree.body.statements, &mut |statement| {
-            matches!(statement, tree::Stmt::Phi(_)).then_some(())
-        })
-        .is_some()
-        {
-            let statements = function.body[1..].iter().cloned().map(tree::Stmt::Inst).collect();
-            *tree = function.with_body(tree::Body { statements, ..std::mem::take(&mut tree.body) });
-        } else {
-            let zero = |var: Var| {
-                tree::Stmt::Inst(function.body[0].companion_mov(
-                    var,
-                    crate::ir::Operand::Int(0),
-                    Reason::Zero,
-                ))
-            };
-            tree.body.statements.splice(0..0, zeroed.into_iter().map(zero));
-        }
-    }
-    Ok((program, undeclared))
-}
-
 fn require_no_machine_code(function: &Function) -> Result<()> {
     let slot = function
         .body
@@ -191,21 +149,5 @@ fn require_no_machine_code(function: &Function) -> Result<()> {
             "this belongs in machine code, where a `registers` line lists every name that is used",
         )),
         None => Ok(()),
-    }
-}
-
-/// Appends `inst` to the function with code on the edge that its jump takes.
-///
-/// The code stays in line, behind an inverted branch, so that lanes meet where they did before.
-pub fn push_with_edge(function: &mut Function, mut inst: Inst, on_edge: Vec<Inst>) {
-    match inst.op {
-        Op::Branch(test, target) if !on_edge.is_empty() => {
-            let skip = function.new_label();
-            let tail = [Op::Jump(target), Op::Label(skip)].map(|op| inst.companion(op, Reason::Edge));
-            inst.op = Op::Branch(test.inverted(), skip);
-            function.body.push(inst);
-            function.body.extend(on_edge.into_iter().chain(tail));
-        }
-        _ => function.body.extend(on_edge.into_iter().chain([inst])),
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::ir::{Program, Type};
 use crate::order::Order;
-use crate::sim::{World, uniform_address, uniforms};
+use crate::sim::{self, World, uniform_address, uniforms};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Input {
@@ -50,23 +50,16 @@ pub fn spell(bits: u32, ty: Type) -> String {
     if ty == Type::I32 { (bits as i32).to_string() } else { format!("{:?}", f32::from_bits(bits)) }
 }
 
-/// The name and type of each of the entry's inputs, by position.
-pub fn varyings(program: &Program) -> impl Iterator<Item = (&str, Type)> {
-    let entry = program.entry();
-    let vars = entry.params().iter().filter_map(|param| param.var());
-    vars.map(|var| (entry.name_of(var), entry.vars[var].ty))
-}
-
 /// What a shader reads, with the defaults for a picture of this size.
 pub fn inputs(program: &Program, size: u32) -> Result<Vec<Input>> {
     let unset = World::new(program, |_| true, &[], false)?;
-    let varyings = varyings(program).zip(&unset.inputs).map(|((name, ty), lanes)| Input {
-        name: name.to_owned(),
+    let varyings = sim::inputs(program).into_iter().zip(&unset.inputs).map(|((name, ty), lanes)| Input {
         is_uniform: false,
         default: match ty {
             Type::I32 => spell(lanes[0], ty),
-            _ => usual_varying(name, program.pixel_position.as_deref(), size),
+            _ => usual_varying(&name, program.pixel_position.as_deref(), size),
         },
+        name,
     });
     let mut seen = FxHashSet::default();
     let mut uniforms: Vec<_> = uniforms(program).filter(|uniform| seen.insert(uniform.0)).collect();

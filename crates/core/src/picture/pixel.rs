@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::inputs::{spell, varyings};
+use super::inputs::spell;
 use super::{Picture, lane_differs};
-use crate::sim::{LANES, Run};
+use crate::sim::{self, LANES, Run};
 use crate::{Lines, spell_bits};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -50,9 +50,9 @@ impl Picture<'_> {
         let stale = actual.stale.iter().map(|stale| {
             (compilation.code_lines[stale.function][stale.inst] as usize, compilation.stale_sentence(stale))
         });
-        let inputs = varyings(&compilation.read).zip(&self.inputs);
+        let inputs = sim::inputs(&compilation.read).into_iter().zip(&self.inputs);
         PixelRun {
-            inputs: inputs.map(|((name, ty), lanes)| (name.to_owned(), spell(lanes[lane], ty))).collect(),
+            inputs: inputs.map(|((name, ty), lanes)| (name, spell(lanes[lane], ty))).collect(),
             results: compilation.read.result_names.iter().enumerate().map(result).collect(),
             differs: lane_differs(&runs, lane),
             discarded: runs.each_ref().map(|run| run.discarded[lane]),

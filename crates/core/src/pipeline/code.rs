@@ -96,8 +96,12 @@ impl<'a> Job<'a> {
         let assigned = pasted::assign(text, input, flows, machine, config)?;
         let mut code = self.unchecked(assigned.code, machine.clone());
         code.allocations = vec![assigned.allocation];
-        code.waits =
-            code.program.functions.iter_mut().map(|function| hazard::insert(function, config)).collect();
+        code.waits = code
+            .program
+            .functions
+            .iter_mut()
+            .map(|function| hazard::insert(function, config, None))
+            .collect();
         code.findings = check(input, &code.program, machine, true);
         code.findings.faults.splice(..0, assigned.flaws);
         Ok(code)
@@ -144,7 +148,7 @@ impl<'a> Job<'a> {
         let is_stepped = self.request.trace && steps::check_size(self.input).is_ok();
         for (function, waits) in code.program.functions.iter_mut().zip(&mut code.waits) {
             let mut events = Vec::new();
-            *waits = hazard::insert_traced(function, self.config, is_stepped.then_some(&mut events));
+            *waits = hazard::insert(function, self.config, is_stepped.then_some(&mut events));
             code.hazard_events.push(events);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::draft::{Draft, id};
 use super::passes::Sites;
+use crate::analysis::Cfg;
 use crate::ir::{Function, Op, Program};
 use crate::passes::jumps;
 
@@ -53,22 +54,7 @@ pub fn decide_branches(draft: &mut Draft, sites: &mut Sites, jumps_in: [bool; 2]
                 }
                 _ => true,
             });
-            drop_unreachable(function);
-            jumps::resolve(function);
+            jumps::drop_unreachable(function, &Cfg::of(function));
         }
     }
-}
-
-fn drop_unreachable(function: &mut Function) {
-    let labels = function.label_positions();
-    let (mut reached, mut pending) = (vec![false; function.body.len()], vec![0]);
-    while let Some(at) = pending.pop() {
-        if reached.get_mut(at).is_some_and(|seen| !std::mem::replace(seen, true)) {
-            let op = function.body[at].op;
-            pending.extend(op.jump_target().map(|label| labels[label] as usize));
-            pending.extend(op.falls_through().then_some(at + 1));
-        }
-    }
-    let mut reached = reached.into_iter();
-    function.body.retain(|_| reached.next() == Some(true));
 }

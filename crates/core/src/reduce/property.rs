@@ -73,7 +73,7 @@ impl Symptom {
             printed?.ids.get(line).copied()
         };
         let in_source = |inst: usize| {
-            let source = if compilation.is_own_source { &compilation.code } else { &compilation.input };
+            let source = compilation.checked_against();
             source.functions[counterpart(source, &compilation.code, fault.function)?].body.get(inst)
         };
         let (detail, cause) = match &fault.kind {
@@ -190,12 +190,13 @@ impl Judge {
         let kept = self.symptoms.first().filter(|_| self.property == Property::Wrong);
         let objection =
             || self.objection(&compilation, &printed.case.source, &Settings::default(), &Request::default());
+        // An input that only the source has would be missed by any code.
+        let is_pair = printed.case.allocated.is_some() && !printed.ids.is_empty();
         symptoms.iter().all(is_old)
             && kept.is_none_or(|kept| symptoms.contains(kept))
             && (compilation.expected.finished || !self.must_finish)
-&& (compilation.stats.spills > 0 || !self.must_store)
-// An input that only the source has would be missed by any code.
-&& (printed.case.allocated.is_none() || printed.ids.is_empty() || compilation.undeclared_inputs.is_empty())
+            && (compilation.stats.spills > 0 || !self.must_store)
+            && (compilation.undeclared_inputs.is_empty() || !is_pair)
             && objection() == Ok(None)
     }
 

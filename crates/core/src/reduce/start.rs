@@ -10,20 +10,6 @@ use crate::compilation::Compilation;
 use crate::ir::Program;
 use crate::settings::{Config, Language, Settings};
 
-/// Settings that have done their work on the program that goes into the allocator.
-const PASS_KEYS: [&str; 10] = [
-    "inline",
-    "unroll",
-    "lower-jumps",
-    "flatten",
-    "fold-constants",
-    "split-arrays",
-    "cse",
-    "propagate-copies",
-    "dead-code",
-    "naming",
-];
-
 pub fn drafts(original: Original, compilation: &Compilation, fixed_keys: &[&'static str]) -> Vec<Draft> {
     let allocated = original.allocated.filter(|_| !compilation.is_own_source);
     let blank = |without: &[&str]| Draft {
@@ -38,7 +24,8 @@ pub fn drafts(original: Original, compilation: &Compilation, fixed_keys: &[&'sta
     let mut drafts = Vec::new();
     if compilation.graph.is_none() {
         let code = allocated.map(|_| &compilation.code);
-        let prepared = blank(&[&of_reader[..], &PASS_KEYS].concat());
+        let mut prepared = blank(&of_reader);
+        prepared.settings.set("passes", "off");
         drafts.push(with_programs(prepared, &compilation.input, code, compilation));
         // A fault of a pass needs the program from before it.
         if code.is_none() {

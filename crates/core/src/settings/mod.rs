@@ -9,6 +9,7 @@ mod presets;
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub use language::EXTENSIONS;
@@ -54,8 +55,8 @@ impl Settings {
     }
 
     /// The settings on a source's `#!` lines, and where each key stands.
-    pub fn of_source(source: &str) -> Result<(Settings, BTreeMap<String, Span>)> {
-        let (mut settings, mut spans) = (Settings::default(), BTreeMap::new());
+    pub fn of_source(source: &str) -> Result<(Settings, FxHashMap<String, Span>)> {
+        let (mut settings, mut spans) = (Settings::default(), FxHashMap::default());
         for (at, _) in source.match_indices("#!") {
             let before = source[..at]
                 .chars()

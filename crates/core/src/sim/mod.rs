@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use self::execute::Simulator;
 pub(crate) use self::execute::{Values, lanes};
 pub(crate) use self::timing::Issue;
-pub use self::world::{UNIFORM_STRIDE, World, uniform_address, uniforms};
+pub use self::world::{UNIFORM_STRIDE, World, inputs, uniform_address, uniforms};
 use crate::ir::Program;
 use crate::target::{Dependency, Machine, Reg};
 use crate::text::spell;

@@ -56,6 +56,14 @@ pub fn uniform_address(name: &str) -> (u64, u32) {
     }
 }
 
+/// The name and type of each of the entry's inputs, by position.
+pub fn inputs(program: &Program) -> Vec<(String, Type)> {
+    let entry = program.entry();
+    let describe =
+        |&param: &Operand| (spell(entry, param), param.var().map_or(Type::I32, |var| entry.vars[var].ty));
+    entry.params().iter().map(describe).collect()
+}
+
 /// Each load of a uniform: its name, its type, and whether it is indexed.
 pub fn uniforms(program: &Program) -> impl Iterator<Item = (&str, Type, bool)> {
     program.instructions().filter_map(|inst| match inst.op {
@@ -96,10 +104,7 @@ impl World {
         assignments: &[(String, String)],
         untyped: bool,
     ) -> Result<World> {
-        let entry = program.entry();
-        let describe =
-            |&param: &Operand| (spell(entry, param), param.var().map_or(Type::I32, |var| entry.vars[var].ty));
-        let inputs: Vec<(String, Type)> = entry.params().iter().map(describe).collect();
+        let inputs = inputs(program);
         let default = |(position, (name, ty)): (usize, &(String, Type))| {
             let seed = digest(name);
             std::array::from_fn(|lane| {

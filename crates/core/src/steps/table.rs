@@ -70,9 +70,8 @@ impl Points {
         let insts: Vec<usize> = (0..body.len()).filter(|&at| body[at].op.is_instruction()).collect();
         let first_from = |at: usize| insts.get(insts.partition_point(|&inst| inst < at)).copied();
         let successors = |at: usize| {
-            let next = body[at].op.falls_through().then_some(at + 1);
-            let target = body[at].op.jump_target().map(|label| targets[label] as usize);
-            let mut successors: Vec<usize> = next.into_iter().chain(target).filter_map(first_from).collect();
+            let mut successors: Vec<usize> =
+                scene.function().successors(&targets, at).filter_map(first_from).collect();
             successors.dedup();
             successors
         };

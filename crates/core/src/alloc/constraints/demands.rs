@@ -90,7 +90,7 @@ impl<'a> Demands<'a> {
     }
 
     /// Whether an instruction may use a spilled variable in its slot.
-    pub fn works_in_memory(&self, var: Var) -> bool {
+    fn works_in_memory(&self, var: Var) -> bool {
         let info = &self.function.vars[var];
         self.options.memory_operands && info.class.is_none() && !info.uniform
     }

@@ -3,13 +3,12 @@
 mod callee_saves;
 mod reloads;
 
-use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Location;
 use super::plan::{Edit, Phase, Plan, Point, Transfer};
-use super::slots::{constants, fixed_loads};
+use super::remat::{Recipe, Recipes};
 use crate::ir::{Function, Inst, Op, Operand, Reason, Var, VarInfo};
 use crate::passes::push_with_edge;
 use crate::settings::Options;
@@ -17,17 +16,19 @@ use crate::target::Machine;
 
 /// The variables of the result are its registers, which have no names yet.
 pub fn machine_code(mut function: Function, plan: &Plan, machine: &Machine, options: &Options) -> Function {
-    let constants = if options.remat { constants(&function) } else { SecondaryMap::new() };
-    let loads = if options.remat { fixed_loads(&function) } else { SecondaryMap::new() };
-    let loads =
-        loads.iter().filter_map(|(var, &at)| Some((var, function.body[at? as usize].clone()))).collect();
+    let recipes = Recipes::of(&function, options);
+    let load = |(var, recipe): (Var, &Option<Recipe>)| match *recipe {
+        Some(Recipe::Load(at)) => Some((var, function.body[at as usize].clone())),
+        _ => None,
+    };
+    let loads = recipes.0.iter().filter_map(load).collect();
     let body = std::mem::replace(
         &mut function.body,
         Vec::with_capacity(plan.locations.len() / 2 + plan.edits.len()),
     );
     function.vars.clear();
     let mut writer =
-        Writer { code: function, var_of: vec![None; machine.target.register_count()], constants, loads };
+        Writer { code: function, var_of: vec![None; machine.target.register_count()], recipes, loads };
     let (mut locations, mut edits) = (&plan.locations[..], plan.edits.iter().peekable());
     for (at, mut inst) in body.into_iter().enumerate() {
         let [before, taken, after, fallen] =
@@ -63,7 +64,7 @@ pub fn machine_code(mut function: Function, plan: &Plan, machine: &Machine, opti
 struct Writer {
     code: Function,
     var_of: Vec<Option<Var>>,
-    constants: SecondaryMap<Var, Option<Operand>>,
+    recipes: Recipes,
     loads: FxHashMap<Var, Inst>,
 }
 
@@ -75,7 +76,7 @@ impl Writer {
                 Operand::Var(*self.var_of[reg.index()].get_or_insert_with(|| self.code.vars.push(info())))
             }
             Location::Slot(slot) => Operand::Slot(slot),
-            Location::Constant => value.var().and_then(|var| self.constants[var]).unwrap_or(value),
+            Location::Constant => value.var().and_then(|var| self.recipes.literal(var)).unwrap_or(value),
         }
     }
 

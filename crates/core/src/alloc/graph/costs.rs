@@ -1,9 +1,7 @@
 //! What spilling each node would cost: its mentions, weighted by loop depth.
 
-use cranelift_entity::SecondaryMap;
-
+use crate::alloc::remat::Recipes;
 use crate::alloc::round::{Round, Seat};
-use crate::alloc::slots::constants;
 use crate::analysis::{Position, Range};
 use crate::ir::{Op, Operand};
 
@@ -14,7 +12,7 @@ const FLEETING_COST: f32 = 1e6;
 /// Infinite for temporaries.
 pub fn spill_costs(round: &Round) -> Vec<f32> {
     let function = round.function();
-    let constants = if round.options.remat { constants(function) } else { SecondaryMap::new() };
+    let recipes = Recipes::of(function, round.options);
     let mut costs: Vec<f32> =
         round.nodes.iter().map(|node| if node.can_spill { 0.0 } else { f32::INFINITY }).collect();
     for (index, block) in round.flow.cfg.blocks.iter().enumerate() {
@@ -23,7 +21,7 @@ pub fn spill_costs(round: &Round) -> Vec<f32> {
             inst.operands().filter_map(Operand::var).for_each(|var| {
                 if let Some(Seat::Node(node, _)) = round.seats[var] {
                     costs[node as usize] +=
-                        if constants[var].is_some() { weight * REMAT_COST } else { weight };
+                        if recipes.literal(var).is_some() { weight * REMAT_COST } else { weight };
                 }
             });
         }

@@ -59,7 +59,7 @@ impl Clash {
     }
 
     /// The q of Runeson and Nyström's test: the most colours that the other node can take away.
-    pub fn worst_case(self, own_alignment: u8, other_alignment: u8) -> u32 {
+    fn worst_case(self, own_alignment: u8, other_alignment: u8) -> u32 {
         if own_alignment == 1 {
             return self.0.count_ones();
         }

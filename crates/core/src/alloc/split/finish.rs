@@ -1,8 +1,9 @@
 //! The end of the splitting scan: slots for what went to memory, or the nodes to blame if it stuck.
 
 use super::{IN_MEMORY, Scan};
+use crate::alloc::remat::Recipes;
 use crate::alloc::round::NodeId;
-use crate::alloc::slots::{Memory, constants};
+use crate::alloc::slots::Memory;
 use crate::alloc::{Cause, Location, Outcome};
 use crate::analysis::Range;
 use crate::ir::Var;
@@ -43,8 +44,8 @@ impl Scan<'_> {
             .filter(|&var| self.pieces[var].iter().any(|piece| piece.location == IN_MEMORY))
             .collect();
         if !spilled.is_empty() {
-            let constants = if round.options.remat { constants(function) } else { Default::default() };
-            let memory = Memory::for_vars(function, &round.intervals, &spilled, &constants, false);
+            let recipes = Recipes::of(function, round.options);
+            let memory = Memory::for_vars(function, &round.intervals, &spilled, &recipes, false);
             let first_slot = function.slot_count();
             for var in spilled {
                 let home = memory.homes[var]

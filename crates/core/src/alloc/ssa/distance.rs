@@ -10,9 +10,9 @@ pub struct Distances {
     pub loops: Loops,
     /// Per loop, the most values that are live in it.
     pub loop_peaks: Vec<u32>,
-    /// The instructions that read each variable, in rising order, and where each variable's end.
+    /// The instructions that read each variable, in rising order, and where each variable's start.
     reads: Vec<u32>,
-    ends: Vec<u32>,
+    starts: Vec<u32>,
 }
 
 impl Distances {
@@ -47,11 +47,11 @@ impl Distances {
                 next[arg.var as usize] += 1;
             }
         }
-        Distances { loops, loop_peaks, reads, ends: starts }
+        Distances { loops, loop_peaks, reads, starts }
     }
 
     fn reads(&self, var: u32) -> &[u32] {
-        &self.reads[self.ends[var as usize] as usize..self.ends[var as usize + 1] as usize]
+        &self.reads[self.starts[var as usize] as usize..self.starts[var as usize + 1] as usize]
     }
 
     /// The first instruction from `from` on in the layout that reads a variable, or `NONE`.

@@ -1,8 +1,7 @@
 //! Which values are in registers where a block starts.
 //!
-//! A join keeps what all its predecessors hold and, in a loop, tries what half of them hold.
-//! A loop's header takes in the values that the loop
-//! uses, and keeps others only if the loop's peak leaves room for them.
+//! A join keeps what all its predecessors hold and, in a loop, tries what half of them hold. A loop's
+//! header takes in the values that the loop uses, and keeps others only if its peak leaves room.
 
 use smallvec::SmallVec;
 

@@ -1,46 +1,14 @@
-//! Seats for per-wave values before the scan, and the account of where each value was after it.
+//! The account of where each value was, which the timeline draws.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 
 use super::scan::Log;
 use crate::alloc::constraints::Demands;
 use crate::alloc::plan::Plan;
-use crate::alloc::slots::pack;
 use crate::alloc::{Allocation, Cause, Location, Piece, Spill};
-use crate::analysis::{Intervals, Position};
+use crate::analysis::Position;
 use crate::ir::Var;
 use crate::order::Order;
-use crate::target::{Machine, Reg};
-
-/// The registers of the uniform file that are left for reloads: the most that an operation reads.
-const UNSEATED: usize = 4;
-
-/// Gives the uniform values that outlive a block one register each for life, as far as there are
-/// any, since nothing may move them within a divergent region. The machine lacks those registers.
-pub fn seat_per_wave_values(demands: &Demands) -> (Machine, Vec<(Var, Reg)>) {
-    let Demands { function, flow, .. } = *demands;
-    let mut machine = demands.machine.clone();
-    let Some(class) = machine.target.uniform_class() else { return (machine, Vec::new()) };
-    let in_file =
-        || function.vars.iter().filter(|(_, info)| machine.file_of(machine.class_of(info)) == class.index());
-    if in_file().any(|(_, info)| info.register.is_some() || info.class.is_some()) {
-        return (machine, Vec::new());
-    }
-    let mut outlives_block = SecondaryMap::new();
-    flow.liveness.live_in.iter().flatten().for_each(|&var| outlives_block[var] = true);
-    let intervals = Intervals::of(function, flow, |_| false);
-    let lives = in_file()
-        .filter(|&(var, _)| outlives_block[var])
-        .filter_map(|(var, _)| intervals.hull(var).map(|hull| (hull.start, hull.end, var)));
-    let (registers, mut seats) = (machine.registers(class), Vec::new());
-    pack(lives.collect(), |var, seat| {
-        seats.extend(registers.get(UNSEATED + seat as usize).map(|&reg| (var, reg)))
-    });
-    if let Some(last) = seats.iter().map(|seat| seat.1).max() {
-        machine.set_aside(registers[UNSEATED].0..last.0 + 1);
-    }
-    (machine, seats)
-}
 
 pub fn describe(demands: &Demands, plan: &Plan, mut log: Log) -> Allocation {
     let Demands { function, flow, .. } = *demands;

@@ -19,7 +19,9 @@ mod entry;
 mod hints;
 mod homes;
 mod registers;
+mod runs;
 mod scan;
+mod seats;
 mod spilling;
 
 use self::code::Code;
@@ -46,7 +48,7 @@ pub(super) fn allocate(demands: &Demands, trace: &mut Trace) -> (Plan, Allocatio
         number: 1,
         nodes: function.vars.keys().map(|var| vec![Member { var: Some(var), inst: None }]).collect(),
     });
-    let (machine, seats) = homes::seat_per_wave_values(demands);
+    let (machine, seats) = seats::seat_per_wave_values(demands);
     let code = Code::of(function, &flow.cfg, &machine, Some(demands));
     let mut scan = Scan::new(&code, &machine, options, Some(demands), trace);
     seats.into_iter().for_each(|(var, reg)| scan.seat(var, reg));

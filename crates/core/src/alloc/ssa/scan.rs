@@ -8,7 +8,7 @@ use super::distance::Distances;
 use super::registers::{Registers, Resident, Saved};
 use crate::alloc::constraints::Demands;
 use crate::alloc::plan::{Phase, Plan, Point, Transfer};
-use crate::alloc::slots::{constants, fixed_loads};
+use crate::alloc::remat::{Recipe, Recipes};
 use crate::alloc::{Cause, Event, Location, Trace};
 use crate::analysis::Position;
 use crate::ir::{Reason, Unit, Var};
@@ -68,7 +68,6 @@ pub struct Scan<'a> {
     pub block: usize,
     /// Whether the pressure passes the budget anywhere.
     pub is_crowded: bool,
-
     /// The units that read their sources late.
     pub late_readers: Vec<Unit>,
 }
@@ -101,13 +100,13 @@ impl<'a> Scan<'a> {
         };
         let mut places: Vec<Place> = code.function.vars.values().map(place).collect();
         if options.remat && (peak > usable || demands.is_some()) {
-            let (literals, loads) = (constants(code.function), fixed_loads(code.function));
+            let recipes = Recipes::of(code.function, options);
             for (var, place) in code.function.vars.keys().zip(&mut places) {
-                if literals[var].is_some() {
-                    place.returns = Return::Literal;
-                } else if loads[var].is_some() && !options.memory_operands {
-                    place.returns = Return::Uniform;
-                }
+                place.returns = match recipes.0[var] {
+                    Some(Recipe::Literal(_)) => Return::Literal,
+                    Some(Recipe::Load(_)) if !options.memory_operands => Return::Uniform,
+                    _ => Return::FromSlot,
+                };
             }
         }
         Scan {
@@ -119,7 +118,6 @@ impl<'a> Scan<'a> {
             changes: Vec::new(),
             block: 0,
             is_crowded: peak > usable,
-
             late_readers,
             code,
             machine,

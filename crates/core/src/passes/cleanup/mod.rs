@@ -57,12 +57,8 @@ fn retain(function: &mut Function, keep: Vec<bool>) -> bool {
     function.body.len() < before
 }
 
-/// Removes the blocks that nothing reaches, and the jumps and labels that this makes needless.
 fn remove_unreachable(function: &mut Function, analyses: &mut Analyses) -> bool {
     let (cfg, before) = (analyses.cfg(function), function.body.len());
-    let mut keep = vec![false; before];
-    cfg.depth_first().0.into_iter().for_each(|block| keep[cfg.blocks[block as usize].insts()].fill(true));
-    retain(function, keep);
-    super::jumps::resolve(function);
+    super::jumps::drop_unreachable(function, cfg);
     analyses.forget_if(function.body.len() < before)
 }

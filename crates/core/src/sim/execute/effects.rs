@@ -109,7 +109,7 @@ impl Simulator<'_> {
             Op::Plain(opcode) => self.operate(inst, opcode, None, args, issue),
             Op::Resource(opcode, symbol) => self.operate(inst, opcode, Some(symbol), args, issue),
             Op::Load(space) => {
-                self.define(inst, mask, |quad, word, lane| quad.word(space, args, word, lane, None))
+                self.define(inst, mask, |simulator, word, lane| simulator.word(space, args, word, lane, None))
             }
             Op::Store(space) => {
                 if !matches!(space, Space::Array(_)) {
@@ -187,8 +187,8 @@ impl Simulator<'_> {
             }
             Meaning::Uniform => {
                 let ty = opcode.info().result.unwrap_or_default();
-                self.define(inst, mask, |quad, _, lane| {
-                    quad.world.uniform((address.0, address.1.wrapping_add(arg(0, lane))), ty)
+                self.define(inst, mask, |simulator, _, lane| {
+                    simulator.world.uniform((address.0, address.1.wrapping_add(arg(0, lane))), ty)
                 });
             }
             Meaning::Interpolate => self.define(inst, mask, |_, _, lane| {
@@ -210,8 +210,8 @@ impl Simulator<'_> {
                 }
             }
             Meaning::Barrier => {}
-            Meaning::Draw => self.define(inst, mask, |quad, _, lane| {
-                u32::from(quad.passes(Test::new(Cond::Chance(args[0][lane])), args, lane))
+            Meaning::Draw => self.define(inst, mask, |simulator, _, lane| {
+                u32::from(simulator.passes(Test::new(Cond::Chance(args[0][lane])), args, lane))
             }),
         }
     }

@@ -105,7 +105,7 @@ impl Replay<'_> {
     }
 
     /// Of a position in the round's own code.
-    pub fn line_at(&self, position: u32) -> usize {
+    fn line_at(&self, position: u32) -> usize {
         self.round.scene.line(Position::inst(position))
     }
 

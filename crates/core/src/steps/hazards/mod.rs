@@ -2,8 +2,6 @@
 
 mod tell;
 
-use std::collections::BTreeMap;
-
 use super::words::register;
 use super::{Beside, Item, Moment, Script};
 use crate::Compilation;
@@ -28,45 +26,68 @@ pub struct Player {
 /// A wait or a delay, and what it is for.
 type Need<'a> = (Cure, &'a [Awaited]);
 
+/// What the dataflow has found at one instruction.
+#[derive(Clone, Default)]
+struct Found<'a> {
+    /// How often the block that starts here has been entered in the dataflow at work.
+    trips: usize,
+    /// The waits, and the delays, that it needed on the last trip.
+    needs: [Vec<Need<'a>>; 2],
+    /// What was under way as it issued, and just after.
+    ready: &'a [Outstanding],
+    issued: Option<&'a [Outstanding]>,
+}
+
 /// The state of the dataflow of one function.
 #[derive(Default)]
 struct Replay<'a> {
     delays: bool,
     pending: &'a [Outstanding],
-    /// How often each block has been entered in this dataflow.
-    trips: BTreeMap<u32, usize>,
-    /// What each instruction needed on the last trip, by whether it is a delay.
-    needs: BTreeMap<(u32, bool), Vec<Need<'a>>>,
+    found: Vec<Found<'a>>,
     /// What the instruction at hand has needed on this trip.
     fresh: Vec<Need<'a>>,
-    /// What was under way as each instruction issued.
-    ready: BTreeMap<u32, &'a [Outstanding]>,
-    /// And just after.
-    issued: BTreeMap<u32, &'a [Outstanding]>,
 }
 
 impl<'a> Replay<'a> {
+    fn new(compilation: &Compilation, function: usize) -> Self {
+        let found = vec![Found::default(); compilation.code.functions[function].body.len()];
+        Replay { found, ..Replay::default() }
+    }
+
     fn apply(&mut self, event: &'a Event) {
-        let key = (event.at, self.delays);
+        let (found, phase) = (&mut self.found[event.at as usize], usize::from(self.delays));
         match &event.kind {
-            EventKind::Start { delays } => (self.delays, self.trips) = (*delays, BTreeMap::new()),
-            EventKind::Enter => *self.trips.entry(event.at).or_default() += 1,
+            EventKind::Start { delays } => {
+                self.delays = *delays;
+                self.found.iter_mut().for_each(|found| found.trips = 0);
+            }
+            EventKind::Enter => found.trips += 1,
             EventKind::Need { cure, awaited } => {
                 self.fresh.push((*cure, awaited));
-                self.needs.insert(key, self.fresh.clone());
+                found.needs[phase].clone_from(&self.fresh);
             }
-            EventKind::Ready => _ = self.ready.insert(event.at, &event.pending),
+            EventKind::Ready => found.ready = &event.pending,
             EventKind::Issue => {
-                self.needs.insert(key, std::mem::take(&mut self.fresh));
-                self.issued.extend((!self.delays).then_some((event.at, &event.pending[..])));
+                found.needs[phase] = std::mem::take(&mut self.fresh);
+                if !self.delays {
+                    found.issued = Some(&event.pending);
+                }
             }
             EventKind::Join { .. } => return,
         }
         self.pending = &event.pending;
     }
 
+    fn each(&self) -> impl Iterator<Item = (u32, &Found<'a>)> {
+        (0..).zip(&self.found)
+    }
+
+    fn trips(&self, at: u32) -> usize {
+        self.found[at as usize].trips
+    }
+
     fn earlier_needs(&self, at: u32) -> &[Need<'a>] {
-        self.needs.get(&(at, self.delays)).map_or(&[], Vec::as_slice)
+        &self.found[at as usize].needs[usize::from(self.delays)]
     }
 }
 
@@ -75,7 +96,7 @@ impl Player {
         let (report, mut steps) = (Report::new(compilation, source), Vec::new());
         for (function, events) in compilation.hazard_events.iter().enumerate() {
             let (teller, mut replay) =
-                (tell::Teller { compilation, report: &report, function }, Replay::default());
+                (tell::Teller { compilation, report: &report, function }, Replay::new(compilation, function));
             for (index, event) in events.iter().enumerate() {
                 if let Some(sentence) = teller.tell(&replay, event) {
                     let (inst, is_ready) = match event.kind {
@@ -111,14 +132,14 @@ impl Player {
         }
         let (mut found, mut awaited, mut pending) = (Vec::new(), Vec::new(), (&[][..], false));
         for (function, events) in compilation.hazard_events.iter().enumerate().take(step.function + 1) {
-            let mut replay = Replay::default();
+            let mut replay = Replay::new(compilation, function);
             let done = if function == step.function { step.done } else { events.len() };
             events[..done].iter().for_each(|event| replay.apply(event));
             let canvas = Canvas { compilation, function };
             found.extend(canvas.draw(&replay, &mut report));
-            awaited.extend(
-                replay.issued.iter().map(|(&inst, issued)| (canvas.line(inst), canvas.awaited(issued))),
-            );
+            awaited.extend(replay.each().filter_map(|(inst, found)| {
+                found.issued.map(|issued| (canvas.line(inst), canvas.awaited(issued)))
+            }));
             pending = (replay.pending, replay.delays);
         }
         let moved_to = keep_only(&mut report, found);
@@ -184,7 +205,7 @@ impl Canvas<'_> {
     /// Notes what is pending on each line, and returns a wait for each need, on the line that has the need.
     fn draw(&self, replay: &Replay, report: &mut Report) -> Vec<Wait> {
         let target = &self.compilation.machine.target;
-        for (&inst, ready) in &replay.ready {
+        for (inst, Found { ready, .. }) in replay.each().filter(|(_, found)| !found.ready.is_empty()) {
             let mut pending = Vec::new();
             for outstanding in *ready {
                 let is_result = target.hazards[usize::from(outstanding.hazard)].guards_results();
@@ -195,8 +216,9 @@ impl Canvas<'_> {
             }
             report.code[self.line(inst)].pending = pending;
         }
-        let needs =
-            replay.needs.iter().flat_map(|(&(inst, _), needs)| needs.iter().map(move |need| (inst, need)));
+        let needs = replay
+            .each()
+            .flat_map(|(inst, found)| found.needs.iter().flatten().map(move |need| (inst, need)));
         let wait = |(inst, &(cure, awaited)): (u32, &Need)| {
             let (kind, mark) = match cure {
                 Cure::Wait { queue, count } => {

@@ -48,8 +48,9 @@ impl Teller<'_> {
                     self.title(true)
                 )
             }
+            EventKind::Enter if replay.trips(*at) == 0 => return None,
             EventKind::Enter => {
-                let (trip, line) = (replay.trips.get(at)? + 1, self.line(*at));
+                let (trip, line) = (replay.trips(*at) + 1, self.line(*at));
                 format!(
                     "Trip {trip} through the block at line {line} starts with {} under way.",
                     self.all(pending)
@@ -80,7 +81,7 @@ impl Teller<'_> {
                     if to <= at { "back to" } else { "to" },
                     self.line(*to)
                 );
-                match replay.trips.contains_key(to) {
+                match replay.trips(*to) > 0 {
                     _ if pending.is_empty() => format!("{way}, and brings nothing new."),
                     true => {
                         format!("{way} and adds {}, so that block needs another trip.", self.all(pending))

@@ -9,12 +9,12 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub use self::inputs::Input;
-use self::inputs::{Ramp, split, varyings};
+use self::inputs::{Ramp, split};
 pub use self::pixel::{PixelResult, PixelRun};
 use crate::compilation::Compilation;
 use crate::error::{Error, Result};
 use crate::settings::Language;
-use crate::sim::{LANES, Lanes, Run, Simulator, World};
+use crate::sim::{self, LANES, Lanes, Run, Simulator, World};
 
 /// The widths that a picture can have. It is square.
 pub const SIZES: [u32; 4] = [48, 96, 192, 384];
@@ -74,10 +74,10 @@ impl<'a> Picture<'a> {
             return Err(Error::new("only a fragment shader with a result has a picture"));
         }
         let (mut constants, mut ramps) = (Vec::new(), Vec::new());
-        let types: Vec<_> = varyings(read).map(|(_, ty)| ty).collect();
+        let varyings = sim::inputs(read);
         for (position, Input { name, default, .. }) in setup.inputs(compilation)?.into_iter().enumerate() {
             let text = setup.values.get(&name).unwrap_or(&default);
-            match types.get(position).and_then(|&ty| Ramp::read(&name, text, ty)) {
+            match varyings.get(position).and_then(|&(_, ty)| Ramp::read(&name, text, ty)) {
                 Some(ramp) => ramps.push((position, ramp?)),
                 None => constants.push((name, text.clone())),
             }
