@@ -8,7 +8,6 @@ use super::round::{Node, NodeId, Round};
 use super::{Cause, Event, Outcome, Trace};
 use crate::analysis::Range;
 use crate::order::Order;
-
 use crate::target::Reg;
 
 /// Room for this many spares most registers' lists from growing.
@@ -63,7 +62,6 @@ impl<'a> Fixed<'a> {
 pub struct Bookings<'a> {
     round: &'a Round<'a>,
     fixed: Fixed<'a>,
-
     /// Per node, from the first start of its members to their last end.
     intervals: Vec<Range>,
     /// Per register, in rising order.

@@ -197,8 +197,7 @@ impl Scan<'_> {
         let helpful: Vec<NodeId> =
             round.bases(node).filter(can_clear).flat_map(|base| bookings.in_the_way(id, base)).collect();
         let interval = bookings.interval(id);
-        let overlaps =
-            |&other: &NodeId| Range::first_overlap(&[interval], &[bookings.interval(other)]).is_some();
+        let overlaps = |&other: &NodeId| interval.overlaps(bookings.interval(other));
         let rivals: Vec<NodeId> =
             (0..round.nodes.len() as NodeId).filter(|&other| other != id).filter(overlaps).collect();
         let placed = rivals.iter().copied().filter(|&other| bookings.bases[other as usize].is_some());

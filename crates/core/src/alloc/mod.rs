@@ -28,6 +28,7 @@ mod split;
 pub mod ssa;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod trivial;
 
 use cranelift_entity::SecondaryMap;
@@ -37,8 +38,9 @@ use smallvec::SmallVec;
 pub use bare::color_graph;
 pub use choice::{Chooser, Move, Offer, Question, Verb, node_names};
 pub use constraints::{Shortage, least_budget};
-pub use event::{Cause, CoalesceTest, Degree, Event, Member, RoundRecord, Trace};
+pub use event::{Cause, CoalesceTest, Degree, Event, Member, RoundRecord};
 pub use plan::Plan;
+pub use trace::Trace;
 
 use self::constraints::{Decisions, Demands};
 use self::round::{NodeId, Round};

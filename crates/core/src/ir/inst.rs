@@ -5,9 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Array, Atomic, Label, Meaning, Opcode, Symbol, Type, Var};
+use super::{Array, Atomic, Label, Mark, Meaning, Opcode, Origin, Reason, Symbol, Type, Var};
 use crate::error::Span;
-use crate::target::Queue;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Operand {
@@ -129,87 +128,6 @@ impl Op {
     pub fn is_instruction(self) -> bool {
         !matches!(self, Op::Params | Op::Label(_))
     }
-}
-
-/// What machine code writes in parentheses before an instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Mark {
-    /// Stall until at most `count` operations of the queue are outstanding: `(ss)`, `vmcnt(2)`.
-    Wait {
-        queue: Queue,
-        count: u8,
-    },
-    /// Hold a token until the result has landed, `(wr sb0)`, or the sources are read, `(rd sb0)`.
-    Signal {
-        queue: Queue,
-        sources: bool,
-    },
-    /// `(nop2)`: idle cycles after the instruction.
-    Idle(u8),
-    /// `(rpt2)`: a nop that issues this many more times.
-    Repeat(u8),
-    Note(Note),
-}
-
-/// Marks that the hardware wants and that do not change the meaning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Note {
-    /// A jump lands here.
-    Jp,
-    /// The last varying fetch.
-    Ei,
-    /// The last relative access with this index.
-    Ul,
-}
-
-impl Note {
-    pub const ALL: [(Note, &str); 3] = [(Note::Jp, "jp"), (Note::Ei, "ei"), (Note::Ul, "ul")];
-}
-
-/// Why an instruction is there.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Reason {
-    /// It is the program's own.
-    #[default]
-    Source,
-    /// A local that may be read before it is written starts at 0.
-    Zero,
-    Phi,
-    /// It passes an argument or a result of an inlined call.
-    Inline,
-    /// It stands for a `break`, `continue` or `ret` that was lowered.
-    Flag,
-    /// It stands for an if that was flattened.
-    Flatten,
-    /// It takes a value to or from memory.
-    Spill,
-    /// It makes a constant again instead of reloading it.
-    Remat,
-    /// It brings a value to or from its place in a tuple.
-    Tuple,
-    /// It meets a tied operand, or keeps a result apart from its sources.
-    Tie,
-    /// It brings a value into the class that an instruction needs.
-    Class,
-    /// It passes an argument or a result by the calling convention.
-    Convention,
-    /// It saves or restores a callee-saved register.
-    CalleeSave,
-    /// It moves a value whose interval was split, or makes room for another.
-    Split,
-    /// It makes the two ends of a control-flow edge agree.
-    Edge,
-    /// It holds a wait or fills a delay.
-    Hazard,
-}
-
-/// Where an instruction of the final code comes from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Origin {
-    /// The instruction that it is, or serves, in the function that went into the allocator.
-    pub inst: u32,
-    pub reason: Reason,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

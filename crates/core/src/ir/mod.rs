@@ -7,15 +7,19 @@
 mod atomic;
 mod bits;
 mod inst;
+mod mark;
 mod opcode;
+mod origin;
 pub mod tree;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use serde::{Deserialize, Serialize};
 
 pub use atomic::Atomic;
-pub use inst::{Cond, Inst, Mark, Note, Op, Operand, Origin, Reason, Space, Test};
+pub use inst::{Cond, Inst, Op, Operand, Space, Test};
+pub use mark::{Mark, Note};
 pub use opcode::{Meaning, Opcode, OpcodeInfo, Type, Unit};
+pub use origin::{Origin, Reason};
 
 use crate::error::Span;
 use crate::settings::Stage;
@@ -129,6 +133,19 @@ impl Function {
         let op = self.body[at].op;
         let next = Some(at + 1).filter(|&next| op.falls_through() && next < self.body.len());
         next.into_iter().chain(op.jump_target().map(|label| labels[label] as usize))
+    }
+
+    /// Drops the arrays that nothing mentions, and numbers the others in the order of first mention.
+    pub fn drop_unused_arrays(&mut self) {
+        let old = std::mem::take(&mut self.arrays);
+        let mut renumbered: SecondaryMap<Array, Option<Array>> = SecondaryMap::new();
+        for inst in self.body.iter_mut().filter(|_| !old.is_empty()) {
+            if let Op::Load(space) | Op::Store(space) | Op::Atomic(_, space) = &mut inst.op
+                && let Space::Array(array) = space
+            {
+                *array = *renumbered[*array].get_or_insert_with(|| self.arrays.push(old[*array].clone()));
+            }
+        }
     }
 
     /// One more than the highest slot that the code names.

@@ -2,11 +2,12 @@
 
 pub mod calls;
 mod cleanup;
-pub mod inputs;
+mod inputs;
 mod interpolation;
 pub mod jumps;
 mod lower;
 mod meaning;
+mod misspellings;
 mod naming;
 mod phi;
 mod shelter;
@@ -17,6 +18,7 @@ mod webs;
 pub use self::jumps::push_with_edge;
 pub use self::meaning::as_read;
 use self::meaning::lower_all;
+pub use self::misspellings::near_misses;
 use self::naming::Namer;
 use crate::error::{Error, Result};
 use crate::history::History;

@@ -9,11 +9,10 @@ use crate::compilation::Compilation;
 use crate::error::{Error, Lines, Result};
 use crate::history::History;
 use crate::ir::{Function, Program, tree};
-use crate::passes::{self, inputs};
 use crate::settings::{Allocator, Config, Language, Settings};
 use crate::sim::{self, World};
 use crate::stats::Stats;
-use crate::{graph, limits, text, tgsi};
+use crate::{graph, limits, passes, text, tgsi};
 
 /// What to do beyond the defaults of [`compile`].
 #[derive(Clone, Debug, Default)]
@@ -113,7 +112,7 @@ fn compile_tree(
     };
     Ok(Compilation {
         graph: None,
-        warnings: inputs::near_misses(read.entry(), &undeclared_inputs),
+        warnings: passes::near_misses(read.entry(), &undeclared_inputs),
         stats: Stats::of(&input, &flows, &code, &machine, &actual),
         passes: history.finish(),
         allocations: made.allocations,

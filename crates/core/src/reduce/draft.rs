@@ -1,10 +1,9 @@
 //! A case in the form that passes edit.
 
-use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::case::{Case, settings_line};
-use crate::ir::{Function, Inst, Op, Opcode, Program, Space};
+use crate::ir::{Function, Inst, Op, Opcode, Program};
 use crate::passes::jumps;
 use crate::settings::Settings;
 use crate::target::Target;
@@ -60,17 +59,7 @@ impl Draft {
     pub fn tidy(&mut self) {
         for function in self.functions() {
             jumps::drop_unused_labels(function);
-            let (old, mut new) = (std::mem::take(&mut function.arrays), PrimaryMap::new());
-            let mut renamed = SecondaryMap::<_, Option<_>>::new();
-            for inst in &mut function.body {
-                if let Op::Load(Space::Array(array))
-                | Op::Store(Space::Array(array))
-                | Op::Atomic(_, Space::Array(array)) = &mut inst.op
-                {
-                    *array = *renamed[*array].get_or_insert_with(|| new.push(old[*array].clone()));
-                }
-            }
-            function.arrays = new;
+            function.drop_unused_arrays();
         }
     }
 

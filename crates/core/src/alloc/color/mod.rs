@@ -6,6 +6,7 @@
 //! registers of one class this is the textbook's "fewer than K neighbours".
 
 mod coalesce;
+mod conservative;
 mod neighbors;
 mod offers;
 mod simplify;

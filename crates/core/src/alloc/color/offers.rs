@@ -8,14 +8,14 @@ use crate::alloc::round::{NodeId, Seat};
 use crate::settings::Coalescing;
 
 /// A copy with a node at one end at least, both ends being still in the graph.
-struct Copy {
+struct OpenMove {
     index: u32,
     node: NodeId,
     other: Party,
     objection: Option<Objection>,
 }
 
-impl Copy {
+impl OpenMove {
     fn act(&self) -> Act {
         Act::Coalesce(self.node, self.other)
     }
@@ -61,8 +61,8 @@ impl Coloring<'_> {
     }
 
     /// One for each pair of ends.
-    fn copies(&mut self) -> Vec<Copy> {
-        let mut copies: Vec<Copy> = Vec::new();
+    fn copies(&mut self) -> Vec<OpenMove> {
+        let mut copies: Vec<OpenMove> = Vec::new();
         for index in
             (0..self.graph.moves.len() as u32).filter(|_| self.options.coalescing != Coalescing::None)
         {
@@ -74,7 +74,7 @@ impl Coloring<'_> {
                 }
                 _ => continue,
             };
-            let is_listed = |copy: &Copy| copy.act().is_same(Act::Coalesce(node, other));
+            let is_listed = |copy: &OpenMove| copy.act().is_same(Act::Coalesce(node, other));
             if !self.in_graph(node) || copies.iter().any(is_listed) {
                 continue;
             }
@@ -82,7 +82,7 @@ impl Coloring<'_> {
             if self.move_states[index as usize] != MoveState::Closed
                 || objection == Some(Objection::Interfere)
             {
-                copies.push(Copy { index, node, other, objection });
+                copies.push(OpenMove { index, node, other, objection });
             }
         }
         copies
@@ -90,7 +90,7 @@ impl Coloring<'_> {
 
     /// Freezing is for when nothing can be simplified or coalesced, and spilling for when nothing
     /// can be frozen either.
-    fn offer_nodes(&self, copies: &[Copy], offers: &mut Vec<(Act, Option<Objection>)>) {
+    fn offer_nodes(&self, copies: &[OpenMove], offers: &mut Vec<(Act, Option<Objection>)>) {
         let nodes = || (0..self.graph.nodes.len() as NodeId).filter(|&node| self.in_graph(node));
         let partner = |node| copies.iter().find_map(|copy| copy.partner_of(node));
         let significant = |node| {

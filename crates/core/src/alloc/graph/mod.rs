@@ -8,10 +8,9 @@ mod costs;
 
 use fixedbitset::FixedBitSet;
 
-use super::Cause;
-use super::Trace;
 use super::choice::{Act, Decision, Objection};
 use super::round::{Move, NodeId};
+use super::{Cause, Trace};
 use crate::analysis::ones;
 use crate::target::Reg;
 

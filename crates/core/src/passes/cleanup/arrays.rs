@@ -1,6 +1,6 @@
 //! Turns an array whose indices are all literals into variables, as unrolling often allows.
 
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
@@ -38,17 +38,7 @@ pub fn split_arrays(function: &mut Function) -> Result<bool> {
         let (to, from) = if inst.defs.is_empty() { (element, inst.args[2]) } else { (inst.defs[0], element) };
         *inst = Inst::new(Op::Mov, [to], [from], inst.span);
     }
-    drop_unused(function);
+    function.drop_unused_arrays();
     inputs::set_to_zero(function)?;
     Ok(true)
-}
-
-pub fn drop_unused(function: &mut Function) {
-    let old = std::mem::replace(&mut function.arrays, PrimaryMap::new());
-    let mut renumbered: SecondaryMap<Array, Option<Array>> = SecondaryMap::new();
-    for inst in function.body.iter_mut().filter(|_| !old.is_empty()) {
-        if let Op::Load(Space::Array(array)) | Op::Store(Space::Array(array)) = &mut inst.op {
-            *array = *renumbered[*array].get_or_insert_with(|| function.arrays.push(old[*array].clone()));
-        }
-    }
 }

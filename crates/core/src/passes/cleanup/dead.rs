@@ -7,19 +7,25 @@ use crate::analysis::{Phi, Value};
 use crate::error::Result;
 use crate::ir::{Cond, Function, Op, Space};
 
+#[derive(Clone, Copy)]
+enum Definition<'a> {
+    Inst(usize),
+    Phi(&'a Phi),
+}
+
 pub fn remove_dead_code(function: &mut Function, analyses: &mut Analyses) -> Result<bool> {
     let mut changed = remove_unreachable(function, analyses);
     let (_, ssa) = analyses.ssa(function)?;
     let body = &function.body;
-    let mut definitions: SecondaryMap<Value, Option<std::result::Result<usize, &Phi>>> =
+    let mut definitions: SecondaryMap<Value, Option<Definition>> =
         SecondaryMap::with_capacity(ssa.values.len());
-    ssa.phis.iter().flatten().for_each(|phi| definitions[phi.value] = Some(Err(phi)));
+    ssa.phis.iter().flatten().for_each(|phi| definitions[phi.value] = Some(Definition::Phi(phi)));
     let mut is_read = SecondaryMap::new();
     for (at, inst) in body.iter().enumerate() {
         ssa.operands(at)[..inst.defs.len()]
             .iter()
             .flatten()
-            .for_each(|&value| definitions[value] = Some(Ok(at)));
+            .for_each(|&value| definitions[value] = Some(Definition::Inst(at)));
         if let Op::Load(Space::Array(array)) = inst.op {
             is_read[array] = true;
         }
@@ -38,8 +44,8 @@ pub fn remove_dead_code(function: &mut Function, analyses: &mut Analyses) -> Res
     let mut is_needed = SecondaryMap::with_capacity(ssa.values.len());
     while let Some(value) = pending.pop() {
         match definitions[value].filter(|_| !std::mem::replace(&mut is_needed[value], true)) {
-            Some(Ok(at)) if !std::mem::replace(&mut keep[at], true) => pending.extend(args(at)),
-            Some(Err(phi)) => pending.extend(&phi.sources),
+            Some(Definition::Inst(at)) if !std::mem::replace(&mut keep[at], true) => pending.extend(args(at)),
+            Some(Definition::Phi(phi)) => pending.extend(&phi.sources),
             _ => {}
         }
     }
@@ -55,6 +61,6 @@ pub fn remove_dead_code(function: &mut Function, analyses: &mut Analyses) -> Res
         keep[at] &= inst.as_copy().is_none_or(|(to, from)| to != from);
     }
     changed |= retain(function, keep);
-    super::arrays::drop_unused(function);
+    function.drop_unused_arrays();
     Ok(changed)
 }

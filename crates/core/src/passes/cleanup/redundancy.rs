@@ -13,8 +13,13 @@ use crate::order::Order;
 /// Uniforms are loaded where they are used, so two loads merge only this near, within a block.
 const UNIFORM_REACH: usize = 16;
 
-/// An operation on values and on the bits of literals.
-type Operation = (Op, SmallVec<[std::result::Result<Value, u32>; 3]>);
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Argument {
+    Value(Value),
+    Literal(u32),
+}
+
+type Operation = (Op, SmallVec<[Argument; 3]>);
 
 /// Which value each variable with several definitions has at the instruction at hand.
 struct Holders<'a> {
@@ -100,8 +105,9 @@ pub fn merge_subexpressions(function: &mut Function, analyses: &mut Analyses) ->
         if !is_pure || inst.predicated || !is_ordinary(function, ssa.values[result]) {
             return;
         }
-        let number = |(value, arg): (&Option<Value>, &Operand)| {
-            value.map(|value| same_as[value].unwrap_or(value)).ok_or(arg.literal().unwrap_or(0))
+        let number = |(value, arg): (&Option<Value>, &Operand)| match *value {
+            Some(value) => Argument::Value(same_as[value].unwrap_or(value)),
+            None => Argument::Literal(arg.literal().unwrap_or(0)),
         };
         let mut numbers: SmallVec<_> = args.iter().zip(&inst.args).map(number).collect();
         if opcode.is_commutative() {

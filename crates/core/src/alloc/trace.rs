@@ -1,0 +1,68 @@
+//! An allocator's line to the outside: it reports events here, and offers its decisions.
+
+use super::choice::{Act, Chooser, Decision, Question};
+use super::{Allocation, Event, RoundRecord};
+use crate::error::Result;
+
+/// Collects events, or ignores them without even making them.
+#[derive(Debug, Default)]
+pub struct Trace {
+    pub events: Option<Vec<Event>>,
+    /// The sizes of the first round's `Try` events, which are kept even when the events are not.
+    pub(super) tries: Vec<u32>,
+    pub(super) rounds: Vec<RoundRecord>,
+    chooser: Option<Box<Chooser>>,
+}
+
+impl Trace {
+    pub fn recording() -> Trace {
+        Trace { events: Some(Vec::new()), ..Trace::default() }
+    }
+
+    /// A chooser follows the events, so they are recorded.
+    pub fn choosing(chooser: Chooser) -> Trace {
+        Trace { chooser: Some(Box::new(chooser)), ..Trace::recording() }
+    }
+
+    #[inline]
+    pub(super) fn is_choosing(&self) -> bool {
+        self.chooser.as_ref().is_some_and(|chooser| !chooser.is_idle())
+    }
+
+    /// `None` leaves the decision to the allocator.
+    pub(super) fn choose(&mut self, decision: Decision) -> Option<Act> {
+        self.chooser.as_mut()?.choose(self.events.as_deref()?, &decision)
+    }
+
+    /// The question that is left open, if one was asked for. An illegal move or wish is an error.
+    pub fn finish_choosing(&mut self, allocations: &[Allocation]) -> Result<Option<Question>> {
+        let events = self.events.as_deref().unwrap_or_default();
+        self.chooser.take().map_or(Ok(None), |chooser| chooser.finish(events, allocations))
+    }
+
+    pub(super) fn try_with(&mut self, registers: usize) {
+        let registers = registers as u32;
+        self.emit(|| Event::Try { registers });
+        if self.tries.last().is_none_or(|&last| last < registers) {
+            self.tries.push(registers);
+        }
+    }
+
+    pub(super) fn is_on(&self) -> bool {
+        self.events.is_some()
+    }
+
+    /// Reports a change of place that holds from a position on.
+    #[inline]
+    pub(super) fn emit_at(&mut self, position: u32, event: impl FnOnce() -> Event) {
+        self.emit(|| Event::At { position });
+        self.emit(event);
+    }
+
+    #[inline]
+    pub fn emit(&mut self, event: impl FnOnce() -> Event) {
+        if let Some(events) = &mut self.events {
+            events.push(event());
+        }
+    }
+}
