@@ -11,34 +11,32 @@ pub fn resolve(function: &mut Function) {
     let mut uses = label_uses(function);
     // Built backwards, so that each jump sees the finished code after it.
     let mut kept: Vec<Inst> = Vec::with_capacity(function.body.len());
+    // Where the labels are in `kept`, and where the instructions are.
+    let (mut positions, mut instructions) = (SecondaryMap::<Label, Option<usize>>::new(), Vec::new());
     for mut inst in std::mem::take(&mut function.body).into_iter().rev() {
-        let opens_with = |code: &[Inst], label: Label| {
-            code.iter()
-                .rev()
-                .take_while(|next| !next.op.is_instruction())
-                .any(|next| next.op == Op::Label(label))
-        };
+        let stands_before =
+            |label: Label, instructions: &[usize]| positions[label] > instructions.last().copied();
+        if let Op::Jump(label) = inst.op
+            && stands_before(label, &instructions)
+        {
+            uses[label] -= 1;
+            continue;
+        }
+        while let Op::Branch(test, over) = inst.op
+            && let Some((&next, later)) = instructions.split_last()
+            && let Op::Jump(target) = kept[next].op
+            && stands_before(over, later)
+            && kept[next + 1..].iter().all(|label| matches!(label.op, Op::Label(label) if uses[label] == 0))
+        {
+            inst.op = Op::Branch(test.inverted(), target);
+            uses[over] -= 1;
+            // This shifts only labels that nothing will ask for.
+            kept.remove(next);
+            instructions.pop();
+        }
         match inst.op {
-            Op::Jump(label) if opens_with(&kept, label) => {
-                uses[label] -= 1;
-                continue;
-            }
-            Op::Branch(..) => {
-                let is_unused_label = |next: &Inst| matches!(next.op, Op::Label(label) if uses[label] == 0);
-                let mut next = kept.iter().rposition(|next| !is_unused_label(next));
-                while let Some(at) = next
-                    && let (Op::Branch(test, over), Op::Jump(target)) = (inst.op, kept[at].op)
-                    && opens_with(&kept[..at], over)
-                {
-                    inst.op = Op::Branch(test.inverted(), target);
-                    uses[over] -= 1;
-                    kept.remove(at);
-                    next = kept
-                        .iter()
-                        .rposition(|next| !matches!(next.op, Op::Label(label) if uses[label] == 0));
-                }
-            }
-            _ => {}
+            Op::Label(label) => positions[label] = Some(kept.len()),
+            _ => instructions.push(kept.len()),
         }
         kept.push(inst);
     }
