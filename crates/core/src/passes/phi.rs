@@ -19,11 +19,11 @@ pub fn lower(function: &mut Function, phis: &[(usize, &Phi)]) -> Result<()> {
     let body = std::mem::take(&mut function.body);
     let label_at = |at: usize| if let Op::Label(label) = body.get(at)?.op { Some(label) } else { None };
     let mut phis_at: SecondaryMap<Label, Vec<&Phi>> = SecondaryMap::new();
-    let mut last_defined_at = SecondaryMap::new();
+    let mut last_defined_at = SecondaryMap::<_, Option<Label>>::new();
     for &(after, phi) in phis {
         let label =
             label_at(after).ok_or_else(|| Error::at(phi.span, "a phi must stand right after a label"))?;
-        if std::mem::replace(&mut last_defined_at[phi.dest], Some(label)) == Some(label) {
+        if last_defined_at[phi.dest].replace(label) == Some(label) {
             return Err(Error::at(phi.span, "another phi here defines the same variable"));
         }
         phis_at[label].push(phi);

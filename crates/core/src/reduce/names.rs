@@ -1,9 +1,7 @@
 //! Passes on names and declarations.
 
-use std::collections::BTreeMap;
-
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::Draft;
 use super::passes::Sites;
@@ -29,9 +27,8 @@ fn registers_used(program: &Program) -> SortedSet<Reg> {
 
 pub fn shorten_arrays(draft: &mut Draft, sites: &mut Sites) {
     let arrays = draft.functions().flat_map(|function| function.arrays.values());
-    let mut lengths = BTreeMap::new();
-    lengths.extend(arrays.map(|array| (array.name.clone(), array.len)));
-    for (name, len) in lengths {
+    let lengths: SortedSet<_> = arrays.map(|array| (array.name.clone(), array.len)).collect();
+    for (name, len) in lengths.into_vec() {
         let Some(shorter) = sites.below(len) else { continue };
         let arrays = draft.functions().flat_map(|function| function.arrays.values_mut());
         arrays.filter(|array| array.name == name).for_each(|array| array.len = shorter);
@@ -83,7 +80,7 @@ pub fn rename_values(draft: &mut Draft, sites: &mut Sites) {
 
 /// Textures become `t0`, `t1`…, functions `f0`, arrays `table0`, and the rest `u0`.
 pub fn rename_symbols(draft: &mut Draft, sites: &mut Sites) {
-    let mut stems = BTreeMap::new();
+    let mut stems = Vec::new();
     for program in &draft.programs {
         let arrays = program.functions.iter().flat_map(|function| function.arrays.values());
         stems.extend(arrays.map(|array| (array.name.clone(), "table")));
@@ -96,15 +93,16 @@ pub fn rename_symbols(draft: &mut Draft, sites: &mut Sites) {
             _ => None,
         }));
     }
-    for (old, stem) in stems.clone().into_iter().filter(|_| sites.take()) {
-        let is_free = |name: &String| *name == old || !stems.contains_key(name);
+    let mut taken: FxHashSet<String> = stems.iter().map(|(name, _)| name.clone()).collect();
+    for (old, stem) in sites.among(stems).into_vec() {
+        let is_free = |name: &String| *name == old || !taken.contains(name);
         let new = (0..).map(|number| format!("{stem}{number}")).find(is_free).unwrap_or_default();
         for Program { functions, symbols, .. } in &mut draft.programs {
             let arrays = functions.iter_mut().flat_map(|function| function.arrays.values_mut());
             let names = symbols.values_mut().chain(arrays.map(|array| &mut array.name));
             names.filter(|name| **name == old).for_each(|name| name.clone_from(&new));
         }
-        stems.insert(new, stem);
+        taken.insert(new);
     }
 }
 
