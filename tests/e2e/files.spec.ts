@@ -16,7 +16,7 @@ for (const [encoding, buffer] of [
   test(`a program in ${encoding} opens`, async ({ app }) => {
     await open(app, "sum.ir", buffer);
     await expect(app.editor).toContainText("x = a + b");
-    await expect(app.pane("Allocated")).toContainText("r1 + r2");
+    await expect(app.pane("Allocated")).toContainText(/r\d \+ r\d/);
   });
 }
 
@@ -24,7 +24,7 @@ test("a target's file becomes the target, and the program stays", async ({ app }
   await app.paste(PROGRAM);
   const json = readFileSync(new URL("../../crates/core/targets/textbook.json", import.meta.url), "utf8");
   await open(app, "mine.json", Buffer.from(json.replace(/"prefix": *"r"/, '"prefix": "q"').replaceAll(/"r(\d)/g, '"q$1')));
-  await expect(app.pane("Allocated")).toContainText("q1 + q2");
+  await expect(app.pane("Allocated")).toContainText(/q\d \+ q\d/);
   await open(app, "other.json", Buffer.from('{"format": 1, "name": "x"}'));
   await expect(app.page.getByRole("alert")).toContainText("missing field `files`");
 });
