@@ -7,7 +7,7 @@ use std::rc::{Rc, Weak};
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 
-use regscope_core::report::{Parcel, Problem};
+use regscope_core::report::Problem;
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Worker};
 use yew::prelude::*;
@@ -35,7 +35,8 @@ impl Drop for Thread {
 struct Running {
     job: Job,
     slow: bool,
-    parcels: Vec<Parcel>,
+    /// What has come so far, and the number of parcels that it lacks.
+    answer: Option<(Answer, usize)>,
     _timers: [Timeout; 2],
 }
 
@@ -76,13 +77,14 @@ impl Client {
             Happening::Wanted(job) => self.next = Some(job),
             Happening::Replied(Reply::Ready) => self.thread.as_mut()?.ready = true,
             Happening::Slow => self.running.as_mut()?.slow = true,
-            Happening::Replied(Reply::Parcel(parcel)) => self.running.as_mut()?.parcels.push(parcel),
-            Happening::Replied(Reply::Answer(mut answer)) => {
-                let Running { job, parcels, .. } = self.running.take()?;
-                if let Answer::Report(report) = &mut answer {
-                    report.put_back(parcels);
+            Happening::Replied(Reply::Answer(answer, due)) => {
+                self.running.as_mut()?.answer = Some((answer, due))
+            }
+            Happening::Replied(Reply::Parcel(parcel)) => {
+                if let Some((Answer::Report(report), due)) = &mut self.running.as_mut()?.answer {
+                    report.put_back(parcel);
+                    *due -= 1;
                 }
-                return Some((job, answer));
             }
             Happening::Failed(message) => {
                 self.thread = None;
@@ -90,7 +92,8 @@ impl Client {
                 return Some((job, Answer::Refused(Problem { message, ..Problem::default() })));
             }
         }
-        None
+        let done = self.running.take_if(|running| matches!(running.answer, Some((_, 0))))?;
+        Some((done.job, done.answer?.0))
     }
 
     /// Starts the next job if it can.
@@ -120,7 +123,7 @@ impl Client {
                 after(1000 * TIME_LIMIT_SECONDS, Happening::Failed(overrun)),
             ];
             let message = encode(&job);
-            self.running = Some(Running { job, slow: false, parcels: Vec::new(), _timers: timers });
+            self.running = Some(Running { job, slow: false, answer: None, _timers: timers });
             thread.worker.post_message(&message)?;
         }
         Ok(())

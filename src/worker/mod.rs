@@ -19,9 +19,10 @@ pub use job::{Answer, Job, Task};
 #[derive(Serialize, Deserialize)]
 enum Reply {
     Ready,
-    /// A part of the report that follows. Each is read in a task of its own, so the page stays responsive.
+    /// An answer, and the number of parcels that follow it.
+    Answer(Answer, usize),
+    /// A part of a large report. Each is read in a task of its own, so the page stays responsive.
     Parcel(Parcel),
-    Answer(Answer),
 }
 
 fn encode(message: &impl Serialize) -> Uint8Array {
@@ -46,8 +47,8 @@ async fn answer(job: Job) {
             replies.push(Reply::Parcel(parcel));
         }
     }
-    replies.push(Reply::Answer(answer));
-    replies.iter().for_each(post);
+    replies.push(Reply::Answer(answer, replies.len()));
+    replies.iter().rev().for_each(post);
 }
 
 /// Answers jobs, in a worker.

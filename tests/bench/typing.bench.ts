@@ -10,7 +10,7 @@ async function repeat(press: (count: number) => Promise<Lap>): Promise<number[]>
   const laps = [];
   for (let count = 0; count < PRESSES; count++) laps.push(await press(count));
   // The first digit may be the one that it replaces.
-  expect(laps.slice(1).every((lap) => lap.compiled)).toBe(true);
+  expect(laps.slice(1).filter((lap) => !lap.compiled)).toEqual([]);
   return laps.filter((lap) => lap.compiled).map((lap) => lap.sinceInput);
 }
 

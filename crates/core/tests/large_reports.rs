@@ -44,8 +44,8 @@ fn parcels_make_the_same_report_again() {
     let mut report = Report::of(&format!("in a, v0\n{source}ret v17000"), &Settings::default()).unwrap();
     let whole = format!("{report:?}");
     assert!(report.needs_parcels());
-    let parcels = std::iter::from_fn(|| report.take_parcel()).collect();
+    let parcels: Vec<_> = std::iter::from_fn(|| report.take_parcel()).collect();
     assert!(!report.needs_parcels());
-    report.put_back(parcels);
+    parcels.into_iter().rev().for_each(|parcel| report.put_back(parcel));
     assert!(format!("{report:?}") == whole);
 }

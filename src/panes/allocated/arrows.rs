@@ -42,6 +42,7 @@ fn is_delay(report: &Report, subject: Subject) -> bool {
 }
 
 /// The arrows that always show.
+#[derive(Default)]
 pub struct Arrows {
     subjects: Vec<Subject>,
     extents: Vec<[usize; 2]>,

@@ -15,7 +15,7 @@ use super::ROW;
 use super::code_text::code_text;
 use super::scrolling::use_reveal;
 use crate::focus::{Arrow, Focus, arrow_keys, step, tag, use_focus};
-use crate::hooks::use_viewport;
+use crate::hooks::{use_summary, use_viewport};
 use crate::icon::Icon;
 use crate::steps::Trays;
 use arrows::Arrows;
@@ -36,7 +36,7 @@ pub fn Allocated(props: &Props) -> Html {
     let viewport = use_viewport(&node);
     let lines = viewport.rows(ROW, report.code.len());
     use_reveal(&node, viewport, &focus, |related| &related.code_lines, 0.0);
-    let arrows = use_memo(report.clone(), |report| Arrows::new(report));
+    let (arrows, are_outdated) = use_summary(report, Arrows::new);
 
     let style = format!(
         "--rows: {}; --digits: {}; --lanes: {}px; --labels: {}px",
@@ -59,7 +59,7 @@ pub fn Allocated(props: &Props) -> Html {
                         class="layer" ~style={format!("top: {}px", lines.start as f32 * ROW)} width="1"
                         height="1" aria-hidden="true"
                     >
-                        {arrows.draw(&focus, &lines)}
+                        if !are_outdated { {arrows.draw(&focus, &lines)} }
                     </svg>
                 </div>
             </div>

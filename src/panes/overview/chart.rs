@@ -9,6 +9,7 @@ use yew::prelude::*;
 use super::Props;
 use super::strips::{life, pressure, spill_code};
 use crate::focus::use_focus;
+use crate::hooks::use_summary;
 
 /// The pointer goes to the fullest row within this many pixels.
 const REACH: f64 = 2.0;
@@ -22,7 +23,7 @@ pub fn Chart(Props { link }: &Props) -> Html {
     use_effect_with(link.clone(), move |link| {
         link.overview.replace(Callback::from(move |()| redraw.force_update()));
     });
-    let drawing = use_memo(report.clone(), |report| {
+    let (drawing, _) = use_summary(report, |report| {
         let files = report.charted_files().into_iter().map(|file| pressure(report, file));
         html! { <>{for files}{spill_code(report)}</> }
     });

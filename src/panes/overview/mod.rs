@@ -9,6 +9,7 @@ use yew::prelude::*;
 
 use super::ScrollLink;
 use crate::focus::{Focus, tag, use_focus};
+use crate::hooks::use_summary;
 use crate::icon::Icon;
 use crate::shared::Shared;
 
@@ -21,7 +22,7 @@ pub struct Props {
 pub fn Overview(props: &Props) -> Html {
     let focus = use_focus();
     let report = &focus.report;
-    let stops = use_memo(report.clone(), |report| (report.places_over_budget(), report.spill_lines()));
+    let (stops, _) = use_summary(report, |report| (report.places_over_budget(), report.spill_lines()));
     let (over, spills) = &*stops;
     let related = focus.selected.as_ref().map(|lit| &lit.related);
     let row = related.and_then(|related| report.fullest(&related.rows));

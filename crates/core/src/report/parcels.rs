@@ -10,7 +10,7 @@ const SIZE: usize = 8192;
 /// Edges hold no lists or text, so they are far less work.
 const EDGES: usize = 16 * SIZE;
 
-/// The end of one of a report's long lists.
+/// A run of entries from one of a report's long lists.
 #[derive(Serialize, Deserialize)]
 pub enum Parcel {
     Values(Vec<Value>),
@@ -26,7 +26,8 @@ impl Report {
         self.values.len().max(self.rows.len()).max(self.code.len()) > SIZE
     }
 
-    /// `None` once the report is small. Until it has its parcels back, its indices lead nowhere.
+    /// Takes the end of a long list, or `None` once they are all short. Until the report has its parcels
+    /// back, its indices lead nowhere.
     pub fn take_parcel(&mut self) -> Option<Parcel> {
         (end_of(&mut self.values, SIZE).map(Parcel::Values))
             .or_else(|| end_of(&mut self.rows, SIZE).map(Parcel::Rows))
@@ -36,17 +37,15 @@ impl Report {
             .or_else(|| end_of(&mut self.waits, SIZE).map(Parcel::Waits))
     }
 
-    /// `parcels` are in the order in which they were taken.
-    pub fn put_back(&mut self, parcels: Vec<Parcel>) {
-        for parcel in parcels.into_iter().rev() {
-            match parcel {
-                Parcel::Values(mut end) => self.values.append(&mut end),
-                Parcel::Rows(mut end) => self.rows.append(&mut end),
-                Parcel::SourceOperands(mut end) => self.source_operands.append(&mut end),
-                Parcel::Edges(mut end) => self.edges.get_or_insert_default().append(&mut end),
-                Parcel::Code(mut end) => self.code.append(&mut end),
-                Parcel::Waits(mut end) => self.waits.append(&mut end),
-            }
+    /// The parcel that was taken last goes back first.
+    pub fn put_back(&mut self, parcel: Parcel) {
+        match parcel {
+            Parcel::Values(mut end) => self.values.append(&mut end),
+            Parcel::Rows(mut end) => self.rows.append(&mut end),
+            Parcel::SourceOperands(mut end) => self.source_operands.append(&mut end),
+            Parcel::Edges(mut end) => self.edges.get_or_insert_default().append(&mut end),
+            Parcel::Code(mut end) => self.code.append(&mut end),
+            Parcel::Waits(mut end) => self.waits.append(&mut end),
         }
     }
 }
