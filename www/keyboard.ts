@@ -4,7 +4,11 @@
 /** The element that had the keyboard last, and its ancestors at the time. */
 let path: HTMLElement[] = [];
 let byKeyboard = false;
-const observer = new MutationObserver(restore);
+const observer = new MutationObserver((): void => {
+  // To ask whether it still shows would lay the page out at once.
+  if (path[0]?.isConnected) requestAnimationFrame(restore);
+  else restore();
+});
 
 function isShown(element: HTMLElement): boolean {
   return element.checkVisibility({ visibilityProperty: true });

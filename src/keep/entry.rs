@@ -53,11 +53,11 @@ pub fn read() -> Option<Work> {
 // A browser may refuse any of these writes. The draft remains, and its failure is reported.
 
 pub fn write(work: &Work) {
-    let json = serde_json::to_string(work).expect("work is plain data");
+    let json = JsValue::from(serde_json::to_string(work).expect("work is plain data"));
     let url = address(work.fragment.as_deref().unwrap_or_default());
     // A needless write could cross with Back or Forward, and land in the next entry.
-    if url != href() || history().state().ok().and_then(|state| state.as_string()).as_ref() != Some(&json) {
-        let _ = history().replace_state_with_url(&json.into(), "", Some(&url));
+    if url != href() || history().state().as_ref() != Ok(&json) {
+        let _ = history().replace_state_with_url(&json, "", Some(&url));
     }
     let _ = tab_storage().map(|storage| storage.remove_item(PARTING));
 }

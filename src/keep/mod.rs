@@ -43,6 +43,8 @@ pub fn find_work() -> Found {
 struct Keeper {
     writer: Writer,
     unsaved: Option<Work>,
+    /// Whether `unsaved` has reached its draft, and lacks only its history entry.
+    is_drafted: bool,
     /// The state's count of turns, and what the user had typed as allocated code, when last seen.
     turns: u32,
     typed_code: Option<Rc<str>>,
@@ -51,13 +53,21 @@ struct Keeper {
 }
 
 impl Keeper {
-    fn save_draft(&mut self) -> Option<Work> {
-        let work = self.unsaved.take().filter(|_| !is_embedded() && !crash::has_stopped())?;
-        if work.own && self.writer.save(&work).is_err() && !std::mem::replace(&mut self.warned, true) {
+    fn write_draft(&mut self) {
+        let is_due =
+            !std::mem::replace(&mut self.is_drafted, true) && !is_embedded() && !crash::has_stopped();
+        let Some(work) = self.unsaved.as_ref().filter(|work| is_due && work.own) else { return };
+        if self.writer.save(work).is_err() && !std::mem::replace(&mut self.warned, true) {
             let warn = self.warn.clone();
             // Later, since rendering comes back to the keeper.
             Timeout::new(0, move || warn.emit(())).forget();
         }
+    }
+
+    /// Returns what the history entry lacks.
+    fn save_draft(&mut self) -> Option<Work> {
+        self.write_draft();
+        let work = self.unsaved.take().filter(|_| !is_embedded() && !crash::has_stopped())?;
         Some(Work { draft: self.writer.key.clone(), ..work })
     }
 
@@ -71,7 +81,7 @@ impl Keeper {
             entry::start_new(&Work { draft: self.writer.key.clone(), ..work.clone() });
         }
         self.typed_code = work.kept_code().filter(|_| work.author == Author::User).cloned();
-        self.unsaved = Some(work.clone());
+        (self.unsaved, self.is_drafted) = (Some(work.clone()), false);
     }
 
     fn save(&mut self) {
@@ -87,6 +97,7 @@ pub fn use_keeper(store: &Store) -> Callback<Work> {
     let keeper = use_mut_ref(|| Keeper {
         writer: Writer::new(&store.work),
         unsaved: None,
+        is_drafted: false,
         turns: store.turns,
         typed_code: None,
         warned: false,
@@ -101,8 +112,12 @@ pub fn use_keeper(store: &Store) -> Callback<Work> {
     use_memo((store.work.clone(), store.turns), |(work, turns)| {
         crash::remember(work);
         keeper.borrow_mut().take(work, *turns);
-        let save = save.clone();
-        Timeout::new(SAVE_DELAY_MS, move || save.emit(()))
+        let (keeper, save) = (keeper.clone(), save.clone());
+        // Two tasks, since each write of a huge text takes a while.
+        [
+            Timeout::new(SAVE_DELAY_MS - 1, move || keeper.borrow_mut().write_draft()),
+            Timeout::new(SAVE_DELAY_MS, move || save.emit(())),
+        ]
     });
     use_listener(document().into(), "visibilitychange", {
         let save = save.clone();

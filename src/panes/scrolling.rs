@@ -3,12 +3,24 @@
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
+use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::prelude::*;
 
 use super::ROW;
 use crate::focus::{Focus, Lines};
 use crate::hooks::Viewport;
+
+#[wasm_bindgen]
+extern "C" {
+    /// An element. `web_sys` would drop the fractions of a pixel, which show when the page is zoomed.
+    type Scroller;
+
+    #[wasm_bindgen(method, getter = scrollTop)]
+    fn top(this: &Scroller) -> f32;
+    #[wasm_bindgen(method, setter = scrollTop)]
+    fn set_top(this: &Scroller, top: f32);
+}
 
 /// Joins the editor and the timeline while they show the same lines, and tells the overview
 /// which rows the timeline has in view.
@@ -29,8 +41,10 @@ impl ScrollLink {
         }
     }
 
-    pub fn timeline_scrolled(&self, top: f32) {
-        if self.joined.get() && self.is_news(top) {
+    pub fn timeline_scrolled(&self) {
+        if let Some(top) = self.joined_timeline().map(|timeline| timeline.top())
+            && self.is_news(top)
+        {
             self.editor.borrow().emit(top);
         }
     }
@@ -41,14 +55,22 @@ impl ScrollLink {
     }
 
     pub fn level_timeline(&self) {
-        if let Some(timeline) = self.timeline.cast::<Element>().filter(|_| self.joined.get()) {
-            timeline.set_scroll_top(self.top.get().round() as _);
+        if let Some(timeline) = self.joined_timeline() {
+            timeline.set_top(self.top.get());
         }
+    }
+
+    fn joined_timeline(&self) -> Option<Scroller> {
+        self.timeline.get().filter(|_| self.joined.get()).map(JsCast::unchecked_into)
     }
 
     /// Scrolling one pane makes the other report the same offset, which must not come back.
     fn is_news(&self, top: f32) -> bool {
-        (self.top.replace(top) - top).abs() >= 1.0
+        let is_news = (self.top.get() - top).abs() >= 0.5;
+        if is_news {
+            self.top.set(top);
+        }
+        is_news
     }
 }
 

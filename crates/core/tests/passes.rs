@@ -272,3 +272,14 @@ fn the_example_spills_once_it_is_unrolled() {
     };
     assert!(spills(7) == 0 && spills(8) > 0);
 }
+
+#[test]
+fn a_new_variable_never_takes_the_name_of_an_array() {
+    let source = "in i\narray x'2[2]\nx = i\nx'2[i] = x\nx = x'2[0]\nret x";
+    for naming in ["webs", "ssa"] {
+        let compilation = right(source, &format!("naming={naming}"));
+        let printed = regscope_core::text::print(&compilation.input, &compilation.config.target);
+        assert!(printed.contains("x'3"), "{printed}");
+        right(&printed, "");
+    }
+}

@@ -37,7 +37,7 @@ pub fn Timeline(props: &Props) -> Html {
     let viewport = use_viewport(node);
     let narrow = use_media_query(NARROW_SCREEN);
     let level_with_input = report.as_typed && props.beside_input && !narrow;
-    use_effect_with((level_with_input, report.clone(), viewport.height), {
+    use_effect_with((level_with_input, report.rows.len(), viewport.height), {
         let link = props.link.clone();
         move |(level, ..)| {
             link.joined.set(*level);
@@ -108,9 +108,7 @@ pub fn Timeline(props: &Props) -> Html {
     };
     let onscroll = {
         let link = props.link.clone();
-        move |event: Event| {
-            link.timeline_scrolled(event.target_unchecked_into::<Element>().scroll_top() as f32)
-        }
+        move |_: Event| link.timeline_scrolled()
     };
     let (note, action) = match *unfolded {
         true => ("Whole lives are drawn.", "Fold them"),

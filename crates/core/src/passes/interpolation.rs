@@ -26,7 +26,8 @@ pub fn expand(function: &mut Function, machine: &Machine, mode: M0) -> Result<()
         return Ok(());
     }
     let body = std::mem::take(&mut function.body);
-    let mut copies = Copies { namer: Namer::new(&function.vars), function, machine, mode, last: None };
+    let mut copies =
+        Copies { namer: Namer::new(&function.vars, &function.arrays), function, machine, mode, last: None };
     for mut inst in body {
         if !inst.op.is_instruction() {
             copies.last = None;

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{phi, push_with_edge};
 use crate::analysis::{Cfg, Liveness, Ssa, Value};
 use crate::error::Result;
-use crate::ir::{Function, Operand, Var, VarInfo};
+use crate::ir::{Array, ArrayInfo, Function, Operand, Var, VarInfo};
 
 /// Makes names that are unlike all that it has been given or has made.
 pub struct Namer {
@@ -15,11 +15,9 @@ pub struct Namer {
 }
 
 impl Namer {
-    pub fn new(vars: &PrimaryMap<Var, VarInfo>) -> Namer {
-        Namer::of_names(vars.values().map(|var| &var.name))
-    }
-
-    pub fn of_names<'a>(names: impl Iterator<Item = &'a String>) -> Namer {
+    /// Variables and arrays share their names, or the code would not read back.
+    pub fn new(vars: &PrimaryMap<Var, VarInfo>, arrays: &PrimaryMap<Array, ArrayInfo>) -> Namer {
+        let names = vars.values().map(|var| &var.name).chain(arrays.values().map(|array| &array.name));
         Namer { taken: names.cloned().collect(), counts: FxHashMap::default() }
     }
 
@@ -62,7 +60,7 @@ pub fn rename_to_ssa(function: &mut Function) -> Result<()> {
     let ssa = Ssa::of(function, &cfg, &Liveness::of(function, &cfg)?);
     let mut names = Names {
         ssa: &ssa,
-        namer: Namer::new(&function.vars),
+        namer: Namer::new(&function.vars, &function.arrays),
         vars: SecondaryMap::new(),
         is_used: SecondaryMap::new(),
     };

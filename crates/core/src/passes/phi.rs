@@ -31,7 +31,13 @@ pub fn lower(function: &mut Function, phis: &[(usize, &Phi)]) -> Result<()> {
     let mut is_defined = SecondaryMap::new();
     (0..body.len()).filter_map(label_at).for_each(|label| is_defined[label] = true);
 
-    let mut edges = Edges { namer: Namer::new(&function.vars), function, phis_at, is_defined, from: None };
+    let mut edges = Edges {
+        namer: Namer::new(&function.vars, &function.arrays),
+        function,
+        phis_at,
+        is_defined,
+        from: None,
+    };
     for (at, inst) in body.iter().enumerate() {
         if let Some(label) = label_at(at).filter(|&label| !edges.function.labels[label].is_empty()) {
             edges.from = Some(label);

@@ -32,7 +32,7 @@ pub fn shelter(function: &mut Function, machine: &Machine) -> Result<()> {
         }
     });
 
-    let mut namer = Namer::new(&function.vars);
+    let mut namer = Namer::new(&function.vars, &function.arrays);
     for (at, mut inst) in std::mem::take(&mut function.body).into_iter().enumerate() {
         let clashes = clashes(&inst, function, machine);
         let mut stand_in = |function: &mut Function, var: Var| {

@@ -40,7 +40,7 @@ pub fn rename(function: &mut Function) -> Result<()> {
         }
     }
 
-    let mut namer = Namer::new(&function.vars);
+    let mut namer = Namer::new(&function.vars, &function.arrays);
     let old = std::mem::replace(&mut function.vars, PrimaryMap::new());
     let mut first_web: Vec<Option<Var>> = vec![None; old.len()];
     let mut var_of_web: Vec<Option<Var>> = vec![None; webs.push()];

@@ -30,6 +30,15 @@ pub struct Part<'a> {
     pub slots: &'a [Slot],
 }
 
+/// A read or a write, with its height and its place among the rows' operands.
+#[derive(Clone, Copy)]
+struct Mention {
+    value: usize,
+    at: f32,
+    row: usize,
+    operand: usize,
+}
+
 impl Builder<'_> {
     pub(super) fn add_function(&mut self, part: Part) -> ValueIds {
         let intervals = self.compilation.interference().intervals(part.input, part.flow);
@@ -135,24 +144,36 @@ impl Builder<'_> {
     }
 
     fn add_mentions(&mut self, part: Part, ids: &ValueIds) {
+        let mut all = Vec::new();
         for (inst, slot) in part.input.body.iter().zip(part.slots) {
             let mentions =
                 inst.arg_vars().map(|var| (var, false)).chain(inst.def_vars().map(|var| (var, true)));
             for (value, written) in mentions.filter_map(|(var, written)| Some((ids[var]?, written))) {
-                let (at, described) = (slot.access(written), &mut self.report.values[value]);
-                described.marks.push(Mark { at, written });
-                let register = described.register_at(at);
-                self.report.rows[slot.row].operands.push(Operand {
-                    value: Some(value),
-                    register,
-                    written,
-                    faulty: false,
-                });
+                let (at, operands) = (slot.access(written), &mut self.report.rows[slot.row].operands);
+                self.report.values[value].marks.push(Mark { at, written });
+                all.push(Mention { value, at, row: slot.row, operand: operands.len() });
+                operands.push(Operand { value: Some(value), register: None, written, faulty: false });
             }
             if let Some((Some(to), Some(from))) = inst.as_copy().map(|(to, from)| (ids[to], ids[from]))
                 && to != from
             {
                 self.report.moves.push(Edge { values: [to.min(from), to.max(from)], row: slot.row });
+            }
+        }
+        self.find_registers(all);
+    }
+
+    /// Each stretch looks for its mentions, since one value may have thousands of both.
+    fn find_registers(&mut self, mut mentions: Vec<Mention>) {
+        mentions.order_by_number(|mention| mention.value as u32);
+        for own in mentions.chunk_by(|a, b| a.value == b.value) {
+            debug_assert!(own.is_sorted_by_key(|mention| mention.at));
+            for stretch in &self.report.values[own[0].value].stretches {
+                let Some(register) = stretch.place.register() else { continue };
+                let later = &own[own.partition_point(|mention| mention.at < stretch.from)..];
+                for mention in later.iter().take_while(|mention| mention.at <= stretch.to) {
+                    self.report.rows[mention.row].operands[mention.operand].register = Some(register);
+                }
             }
         }
     }

@@ -27,7 +27,7 @@ pub fn split_arrays(function: &mut Function) -> Result<bool> {
     if !function.body.iter().filter_map(array_of).any(|array| !must_stay[array]) {
         return Ok(false);
     }
-    let (mut namer, mut elements) = (Namer::new(&function.vars), FxHashMap::default());
+    let (mut namer, mut elements) = (Namer::new(&function.vars, &function.arrays), FxHashMap::default());
     for inst in &mut function.body {
         let Some(array) = array_of(inst).filter(|&array| !must_stay[array]) else { continue };
         let info = &function.arrays[array];

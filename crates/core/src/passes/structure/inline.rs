@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::ir::tree::{Function, Program, Stmt};
 use crate::ir::{Array, ArrayInfo, Inst, Label, Op, Operand, Reason, Space, Symbol, Var, VarInfo};
 use crate::limits;
-use crate::passes::Namer;
+
 use crate::settings::Options;
 
 /// Needs every local to be written before it is read. Functions that nothing calls any more go.
@@ -48,17 +48,13 @@ pub fn inline(program: &mut Program, options: &Options) -> Result<()> {
         let (has_gotos, mut statements) =
             (first_goto(&caller).is_some(), std::mem::take(&mut caller.body.statements));
         let Function { vars, labels, arrays, .. } = &mut caller;
-        let array_names = Namer::of_names(
-            arrays.values().map(|array| &array.name).chain(vars.values().map(|var| &var.name)),
-        );
         let mut inliner = Inliner {
             program,
             inlinable: &inlinable,
             options,
-            variables: Variables::new(vars),
+            variables: Variables::new(vars, arrays),
             labels,
             arrays,
-            array_names,
             budget: &mut budget,
         };
         inliner.block(&mut statements, has_gotos)?;
@@ -89,7 +85,7 @@ struct Inliner<'a> {
     variables: Variables<'a>,
     labels: &'a mut cranelift_entity::PrimaryMap<Label, String>,
     arrays: &'a mut cranelift_entity::PrimaryMap<Array, ArrayInfo>,
-    array_names: Namer,
+
     /// How many more statements may be copied, in all functions together.
     budget: &'a mut usize,
 }
@@ -141,7 +137,7 @@ impl Inliner<'_> {
         let mut prologue = Vec::new();
         for info in callee.arrays.values() {
             let array =
-                self.arrays.push(ArrayInfo { name: self.array_names.unique(&info.name), ..info.clone() });
+                self.arrays.push(ArrayInfo { name: self.variables.namer.unique(&info.name), ..info.clone() });
             let clear = |index: u32| {
                 Stmt::Inst(Inst::new(
                     Op::Store(Space::Array(array)),

@@ -16,20 +16,22 @@ pub use flatten::flatten;
 pub use inline::inline;
 pub use unroll::unroll;
 
+use cranelift_entity::PrimaryMap;
+
 use super::Namer;
 use crate::error::Span;
 use crate::ir::tree::{Function, Stmt};
-use crate::ir::{Cond, Inst, Op, Operand, Reason, Test, Var, VarInfo};
+use crate::ir::{Array, ArrayInfo, Cond, Inst, Op, Operand, Reason, Test, Var, VarInfo};
 
 /// Makes the variables that a pass adds to a function.
 struct Variables<'a> {
-    vars: &'a mut cranelift_entity::PrimaryMap<Var, VarInfo>,
+    vars: &'a mut PrimaryMap<Var, VarInfo>,
     namer: Namer,
 }
 
 impl<'a> Variables<'a> {
-    fn new(vars: &'a mut cranelift_entity::PrimaryMap<Var, VarInfo>) -> Self {
-        Variables { namer: Namer::new(vars), vars }
+    fn new(vars: &'a mut PrimaryMap<Var, VarInfo>, arrays: &PrimaryMap<Array, ArrayInfo>) -> Self {
+        Variables { namer: Namer::new(vars, arrays), vars }
     }
 
     fn add(&mut self, name: &str) -> Var {
@@ -77,6 +79,7 @@ fn restructure(function: &mut Function, pass: impl FnOnce(Vec<Stmt>, &mut Variab
         Stmt::retain(&mut statements, &|statement| {
             !matches!(statement, Stmt::Inst(Inst { op: Op::Label(_), .. }))
         });
-        function.body.statements = pass(statements, &mut Variables::new(&mut function.vars));
+        function.body.statements =
+            pass(statements, &mut Variables::new(&mut function.vars, &function.arrays));
     }
 }
