@@ -78,7 +78,7 @@ impl Client {
             Happening::Replied(Reply::Ready) => self.thread.as_mut()?.ready = true,
             Happening::Slow => self.running.as_mut()?.slow = true,
             Happening::Replied(Reply::Answer(answer, due)) => {
-                self.running.as_mut()?.answer = Some((answer, due))
+                self.running.as_mut()?.answer = Some((*answer, due))
             }
             Happening::Replied(Reply::Parcel(parcel)) => {
                 if let Some((Answer::Report(report), due)) = &mut self.running.as_mut()?.answer {

@@ -20,7 +20,7 @@ pub use job::{Answer, Job, Task};
 enum Reply {
     Ready,
     /// An answer, and the number of parcels that follow it.
-    Answer(Answer, usize),
+    Answer(Box<Answer>, usize),
     /// A part of a large report. Each is read in a task of its own, so the page stays responsive.
     Parcel(Parcel),
 }
@@ -47,7 +47,7 @@ async fn answer(job: Job) {
             replies.push(Reply::Parcel(parcel));
         }
     }
-    replies.push(Reply::Answer(answer, replies.len()));
+    replies.push(Reply::Answer(Box::new(answer), replies.len()));
     replies.iter().rev().for_each(post);
 }
 

@@ -66,6 +66,11 @@ export class Playground {
     await this.page.getByLabel("Open file").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
   }
 
+  async present(): Promise<void> {
+    await this.button("Present").click();
+    await expect(this.button("Stop presenting")).toBeVisible();
+  }
+
   async setBudget(registers: number): Promise<void> {
     await this.budget.fill(String(registers));
     await this.settled();

@@ -109,7 +109,7 @@ test("a lecturer's own file opens, and its link holds all of it", async ({ app, 
 
 test("a clicker goes through what is veiled and what there is to try", async ({ app }) => {
   await openLesson(app, "Spilling");
-  await app.button("Present").click();
+  await app.present();
   await app.page.keyboard.press("PageDown");
   await expect(app.pane("Allocated")).toContainText("reload");
   await app.page.keyboard.press("PageDown");

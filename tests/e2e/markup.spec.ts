@@ -1,4 +1,4 @@
-// Markup stays text, wherever a user can put it. 
+// Markup stays text, wherever a user can put it.
 import { readFileSync } from "node:fs";
 import { expect, fragment, test } from "./fixtures";
 
@@ -27,7 +27,7 @@ test("in names, comments, targets, lessons and file names", async ({ app, page, 
     await isText("a", "b");
   }
 
-  await app.openFile(`${marked("name")}.bin`, Buffer.from([0x89, 0x50]));
+  await app.openFile(`${marked("name")}.bin`, Buffer.from([0x89, 0x50, 0]));
   await isText("name");
   await app.openFile(`${marked("draft")}.ir`, `ret ${marked("error")}`);
   await expect.poll(() => page.evaluate(() => JSON.stringify(localStorage))).toContain("draft</x-mark>");
@@ -37,7 +37,8 @@ test("in names, comments, targets, lessons and file names", async ({ app, page, 
 });
 
 test("in exported pictures and tables", async ({ app, page, site }) => {
-  await app.open(site + fragment({ source: GRAPH }));
+  // Short enough for a node to show whole.
+  await app.open(site + fragment({ source: `graph { "<q>a</q>" -- "<q>b</q>" }` }));
   let exported = 0;
   for (const pane of ["Interference", "Allocated"]) {
     const items = page.locator(":popover-open").getByRole("button", { name: /as (SVG|Markdown)/ });
@@ -47,9 +48,9 @@ test("in exported pictures and tables", async ({ app, page, site }) => {
       count = await items.count();
       const [download] = await Promise.all([page.waitForEvent("download"), items.nth(at).click()]);
       const text = readFileSync(await download.path(), "utf8");
-      expect(text).toContain("x-mark");
       // Markdown escapes with a backslash.
-      expect(text, download.suggestedFilename()).not.toMatch(/(?<!\\)<x-mark/);
+      expect(text).toMatch(/(&lt;|\\<)q/);
+      expect(text, download.suggestedFilename()).not.toMatch(/(?<!\\)<q/);
     }
   }
   expect(exported).toBeGreaterThan(3);

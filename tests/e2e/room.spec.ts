@@ -17,7 +17,7 @@ test.use({ viewport: { width: 1280, height: 720 } });
 
 test("presenting has large code, level panes and a true pointer", async ({ app, site }) => {
   await app.open(`${site}/${fragment({ ...CASE, view: { hidden: ["allocated"] } })}`);
-  await app.button("Present").click();
+  await app.present();
   await expect(app.button("Examples")).toBeHidden();
   const line = app.page.locator(".cm-line").nth(2);
   const size = await line.evaluate((line) => parseFloat(getComputedStyle(line).fontSize) * line.currentCSSZoom);
@@ -58,7 +58,7 @@ test("a long program stays level with its intervals while presenting", async ({ 
 test("hidden answers are nowhere in the page, and a clicker reveals them in turn", async ({ app, visitor }) => {
   await app.paste(CASE.source);
   await app.button("All allocators").click();
-  await app.button("Present").click();
+  await app.present();
   await app.page.keyboard.press("a");
   await app.button("Share").click();
   await visitor.open(await app.page.getByRole("textbox", { name: "Link" }).inputValue());
@@ -84,7 +84,7 @@ test("hidden answers are nowhere in the page, and a clicker reveals them in turn
 });
 
 test("keys choose the panes and call up the controls, but not while typing", async ({ app }) => {
-  await app.button("Present").click();
+  await app.present();
   await expect(app.budget).toBeHidden();
   await app.page.keyboard.press("c");
   await expect(app.budget).toBeVisible();
@@ -120,7 +120,7 @@ test("the QR code scans as the link", async ({ app }) => {
   await app.button(/Liveness/).click();
   await expect(app.editor).toContainText("ret e, c");
   await app.settled();
-  await app.button("Present").click();
+  await app.present();
   await app.button("Share").click();
   const link = await app.page.getByRole("textbox", { name: "Link" }).inputValue();
   await app.button("QR code").click();
