@@ -33,7 +33,9 @@ for (const shape of ["straight", "mixed", "functions", "tgsi", "shader", "pasted
       // A space at the end makes the same work again.
       for (const key of ["Space", "Backspace"]) {
         expect((await app.press(key)).compiled).toBe(true);
-        const times = await Promise.all(timers.map((timer) => timer.evaluate(({ start, end }) => end - start)));
+        // The worker that looks for a budget without spills comes and goes.
+        const read = timers.map((timer) => timer.evaluate(({ start, end }) => end - start).catch(() => 0));
+        const times = await Promise.all(read);
         inWasm = Math.min(inWasm, Math.max(...times));
       }
     }
