@@ -45,7 +45,7 @@ pub fn shrink(sh: &Shell, pieces: &[PathBuf]) -> Result<()> {
 /// The installed one, or else the one that Trunk has just downloaded for the shader front end.
 fn wasm_opt() -> Option<PathBuf> {
     which::which("wasm-opt").ok().or_else(|| {
-        let files = walkdir::WalkDir::new(dirs::cache_dir()?).max_depth(4).into_iter();
+        let files = walkdir::WalkDir::new(dirs::cache_dir()?).max_depth(6).into_iter();
         let of_trunk = files
             .filter_entry(|entry| entry.depth() != 1 || entry.path().to_string_lossy().contains("trunk"));
         of_trunk
