@@ -32,19 +32,18 @@ struct Args {
 
 fn main() -> Result<ExitCode> {
     let args = Args::parse();
-    let mut all_are_enough = true;
+    let mut all_are_clean = true;
     for (_, suite) in SUITES
         .iter()
         .filter(|(name, _)| args.suites.is_empty() || args.suites.iter().any(|wanted| wanted == name))
     {
         for count in suite(Share { is_quick: args.quick })? {
-            let remark = if count.is_enough() { "" } else { ", which is too few" };
-            println!("{}: {} of {} pass{remark}", count.title, count.passed(), count.total);
+            println!("{}: {} of {} pass", count.title, count.passed(), count.total);
             for (name, cause) in &count.failures {
                 println!("  {name}: {cause}");
             }
-            all_are_enough &= count.is_enough();
+            all_are_clean &= count.is_clean();
         }
     }
-    Ok(if all_are_enough { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if all_are_clean { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

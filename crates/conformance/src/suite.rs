@@ -30,15 +30,12 @@ pub struct Count {
     pub total: usize,
     /// The name of each case that failed, and the cause.
     pub failures: Vec<(String, String)>,
-    /// The share of the cases that must pass, from 0 to 1.
-    pub required: f64,
 }
 
 impl Count {
     /// Runs `judge` on every case.
     pub fn of<T: Sync>(
         title: &str,
-        required: f64,
         cases: &[T],
         name: impl Fn(&T) -> String + Sync,
         judge: impl Fn(&T) -> Outcome + Sync,
@@ -63,20 +60,21 @@ impl Count {
         });
         let mut failures = failures.into_inner().expect("no thread panics with the lock");
         failures.sort();
-        Count { title: title.to_owned(), total: cases.len(), failures, required }
+        Count { title: title.to_owned(), total: cases.len(), failures }
     }
 
     /// Counts the shaders that pass both judges on `adreno` and `gfx9`, roomy and spilling.
-    pub fn of_shaders(title: &str, required: f64, shaders: &[Shader]) -> Count {
-        Count::of(title, required, shaders, |shader| shader.name.clone(), judge_everywhere)
+    pub fn of_shaders(title: &str, shaders: &[Shader]) -> Count {
+        Count::of(title, shaders, |shader| shader.name.clone(), judge_everywhere)
     }
 
     pub fn passed(&self) -> usize {
         self.total - self.failures.len()
     }
 
-    pub fn is_enough(&self) -> bool {
-        self.total > 0 && self.passed() as f64 >= (self.required * self.total as f64 - 1e-9).ceil()
+    /// Every case must pass, and a suite that found none has shown nothing.
+    pub fn is_clean(&self) -> bool {
+        self.total > 0 && self.failures.is_empty()
     }
 }
 

@@ -5,7 +5,6 @@ use regscope_conformance::corpus::{self, Shader};
 
 use crate::suite::{Count, Share, judge_everywhere};
 
-const REQUIRED: f64 = 120.0 / 125.0;
 const QUICK: usize = 10;
 
 pub fn run(share: Share) -> Result<Vec<Count>> {
@@ -14,7 +13,7 @@ pub fn run(share: Share) -> Result<Vec<Count>> {
     };
     let spirv = share.of(corpus::transitions_as_spirv()?, QUICK);
     Ok(vec![
-        Count::of_shaders("gl-transitions", REQUIRED, &share.of(corpus::transitions()?, QUICK)),
-        Count::of("gl-transitions as SPIR-V", REQUIRED, &spirv, |case| case.0.clone(), judge),
+        Count::of_shaders("gl-transitions", &share.of(corpus::transitions()?, QUICK)),
+        Count::of("gl-transitions as SPIR-V", &spirv, |case| case.0.clone(), judge),
     ])
 }

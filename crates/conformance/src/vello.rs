@@ -12,8 +12,8 @@ pub fn run(share: Share) -> Result<Vec<Count>> {
     let shaders = share.of(corpus::vello()?, 5);
     let modules = shaders.iter().map(as_spirv).collect::<Result<Vec<_>>>()?;
     Ok(vec![
-        Count::of_shaders("vello_shaders", 1.0, &shaders),
-        Count::of_shaders("vello_shaders as SPIR-V", 1.0, &modules),
+        Count::of_shaders("vello_shaders", &shaders),
+        Count::of_shaders("vello_shaders as SPIR-V", &modules),
     ])
 }
 

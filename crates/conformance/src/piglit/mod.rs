@@ -34,22 +34,16 @@ fn is_of_control_flow(test: &PiglitTest) -> bool {
 
 pub fn run(share: Share) -> Result<Vec<Count>> {
     let tests = corpus::piglit()?;
-    let count = |title: &str, required: f64, wanted: &dyn Fn(&PiglitTest) -> bool| {
+    let count = |title: &str, wanted: &dyn Fn(&PiglitTest) -> bool| {
         let cases = share.of(tests.iter().filter(|test| wanted(test)).collect(), 20);
-        Count::of(
-            title,
-            required,
-            &cases,
-            |test| file_name(test).to_owned(),
-            |test| draws_as_expected(&test.text),
-        )
+        Count::of(title, &cases, |test| file_name(test).to_owned(), |test| draws_as_expected(&test.text))
     };
     Ok(vec![
-        count("piglit 1.10, built-in functions and indexing", 0.98, &|test| {
+        count("piglit 1.10, built-in functions and indexing", &|test| {
             is_generated(test, &["1.10"], &[FUNCTIONS, INDEXING])
         }),
-        count("piglit 1.10, loops, unrolling and returns", 0.98, &is_of_control_flow),
-        count("piglit 1.20 and 1.30, built-in functions and indexing", 0.98, &|test| {
+        count("piglit 1.10, loops, unrolling and returns", &is_of_control_flow),
+        count("piglit 1.20 and 1.30, built-in functions and indexing", &|test| {
             is_generated(test, &["1.20", "1.30"], &[FUNCTIONS, INDEXING])
         }),
     ])
