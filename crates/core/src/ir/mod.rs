@@ -155,6 +155,13 @@ impl Function {
     }
 }
 
+/// The lanes of a compute shader that run together, and the memory that they share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Workgroup {
+    pub lanes: u32,
+    pub shared_bytes: u32,
+}
+
 /// The entry is the first function.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Program<Body = Vec<Inst>> {
@@ -168,6 +175,8 @@ pub struct Program<Body = Vec<Inst>> {
     pub unread_inputs: Vec<String>,
     /// The bits that uniforms hold until they are set, where a shader says.
     pub uniform_defaults: Vec<(String, u32)>,
+    /// Set for a compute shader whose text fixes its size.
+    pub workgroup: Option<Workgroup>,
     /// A shader's stage, the entry point that was read, and the names of all its entry points.
     pub stage: Stage,
     pub entry_point: String,
@@ -189,6 +198,7 @@ impl<Body> Program<Body> {
             result_names: self.result_names.clone(),
             unread_inputs: self.unread_inputs.clone(),
             uniform_defaults: self.uniform_defaults.clone(),
+            workgroup: self.workgroup,
             stage: self.stage,
             entry_point: self.entry_point.clone(),
             entry_points: self.entry_points.clone(),

@@ -1,6 +1,7 @@
 //! Targets: machines described as data, read from JSON. No pass asks for a target's name.
 
 mod access;
+mod compute_unit;
 mod hazard;
 mod machine;
 mod validate;
@@ -10,6 +11,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use access::{Access, unit_of};
+pub use compute_unit::ComputeUnit;
 pub use hazard::{Dependency, Hazard, Nops, Queue, Remedy, Rule, Wait, WaitStyle};
 pub use machine::{Convention, Machine};
 
@@ -153,6 +155,9 @@ pub struct Target {
     pub files: Vec<File>,
     #[serde(default)]
     pub classes: Vec<ClassDef>,
+    /// Without one, only registers limit occupancy.
+    #[serde(default)]
+    pub compute_unit: Option<ComputeUnit>,
     /// The per-wave file that takes uniform values. Calls leave it alone.
     #[serde(default)]
     pub uniform_file: Option<String>,

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Dependency, File, Hazard, Remedy, Target, WaitStyle};
+use super::{ComputeUnit, Dependency, File, Hazard, Remedy, Target, WaitStyle};
 use crate::error::{Error, Result, suggest};
 use crate::ir::{Note, Opcode, Unit};
 use crate::limits;
@@ -52,6 +52,7 @@ fn require_names<'a>(names: impl Iterator<Item = &'a str>, list: &str) -> Result
 pub fn target(target: &Target) -> Result<()> {
     require(target.format == FORMAT, "format", format!("this Regscope reads format {FORMAT}"))?;
     registers(target)?;
+    target.compute_unit.iter().try_for_each(compute_unit)?;
     for name in &target.distinct_results {
         require_known(name, Opcode::ALL.iter().map(|opcode| opcode.name()), "distinct_results")?;
         let is_tied = Opcode::named(name).and_then(Opcode::tied_arg).is_some();
@@ -135,6 +136,18 @@ fn registers(target: &Target) -> Result<()> {
     }
     if let Some(name) = &target.interpolation_class {
         require_known(name, target.class_names(), "interpolation_class")?;
+    }
+    Ok(())
+}
+
+fn compute_unit(unit: &ComputeUnit) -> Result<()> {
+    for (name, count) in [
+        ("wave_size", unit.wave_size),
+        ("wave_granule", unit.wave_granule),
+        ("simds", unit.simds),
+        ("shared_granule", unit.shared_granule),
+    ] {
+        require(count > 0, format!("compute_unit.{name}"), "it must be at least 1")?;
     }
     Ok(())
 }

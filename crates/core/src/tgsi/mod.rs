@@ -12,6 +12,7 @@ mod opcodes;
 mod operand;
 mod parse;
 mod syntax;
+mod workgroup;
 
 pub use parse::is_tgsi;
 
@@ -19,5 +20,9 @@ use crate::Result;
 use crate::ir::tree::Program;
 
 pub fn read(source: &str) -> Result<Program> {
-    Ok(Program { stage: parse::stage(source), ..lower::lower(&parse::parse(source)?)? })
+    Ok(Program {
+        stage: parse::stage(source),
+        workgroup: workgroup::workgroup(source),
+        ..lower::lower(&parse::parse(source)?)?
+    })
 }

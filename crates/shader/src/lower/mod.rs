@@ -22,6 +22,7 @@ mod texture;
 mod transcendental;
 mod value;
 mod walk;
+mod workgroup;
 
 use std::rc::Rc;
 
@@ -99,7 +100,8 @@ pub fn lower(source: &str, parsed: &Parsed, entry: &EntryPoint, is_wgsl: bool) -
         shared_words: 0,
     };
     let interface = lowering.entry_point(entry)?;
-    let mut program = lowering.code.finish();
+    let workgroup = lowering.workgroup(entry);
+    let mut program = Program { workgroup, ..lowering.code.finish() };
     let function = &mut program.functions[0];
     function.body.statements.splice(..0, lowering.prologue);
     let unread = prune::prune(&mut function.body);

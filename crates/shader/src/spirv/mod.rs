@@ -14,6 +14,7 @@ mod interface;
 mod layout;
 mod signs;
 mod simplify;
+mod workgroup;
 
 use std::cell::Cell;
 
@@ -111,9 +112,10 @@ pub fn parse(source: &str) -> Result<Parsed> {
     }
     simplify::check_nesting(&module)?;
     let decorations = layout::note(&mut module);
+    constants::specialise(&mut module)?;
+    let workgroup_sizes = workgroup::sizes(&module);
     simplify::drop_remarks(&mut module)?;
     simplify::shorten_names(&mut module);
-    constants::specialise(&mut module)?;
     simplify::unify_discards(&mut module);
     simplify::expand_logical_copies(&mut module)?;
     interface::locate_all(&mut module);
@@ -143,6 +145,9 @@ pub fn parse(source: &str) -> Result<Parsed> {
     let entry_points = std::mem::take(&mut parsed.module.entry_points);
     validate(&parsed)?;
     parsed.module.entry_points = entry_points;
+    for entry in &mut parsed.module.entry_points {
+        entry.workgroup_size = workgroup_sizes.get(&entry.name).copied().unwrap_or_default();
+    }
     interface::name_results(&mut parsed.module);
     Ok(parsed)
 }
