@@ -1,6 +1,7 @@
 //! `cargo xtask conformance`: runs the suites, and prints each count with the causes of its failures.
 
 mod piglit;
+mod random;
 mod suite;
 mod transitions;
 mod vello;
@@ -15,16 +16,19 @@ use suite::{Count, Share};
 
 type Suite = fn(Share) -> Result<Vec<Count>>;
 
-const SUITES: &[(&str, Suite)] =
-    &[("vello", vello::run), ("gl-transitions", transitions::run), ("piglit", piglit::run)];
+const SUITES: &[(&str, Suite)] = &[
+    ("vello", vello::run),
+    ("gl-transitions", transitions::run),
+    ("piglit", piglit::run),
+    ("random-shaders", random::run),
+];
 
 /// Fetches real shaders, and counts those that Regscope gets right.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask conformance")]
 struct Args {
-    /// Run only a small share of each suite
-    #[arg(long)]
-    quick: bool,
+    #[command(flatten)]
+    share: Share,
     /// The suites to run, if not all
     #[arg(value_parser = PossibleValuesParser::new(SUITES.iter().map(|suite| suite.0)))]
     suites: Vec<String>,
@@ -37,7 +41,7 @@ fn main() -> Result<ExitCode> {
         .iter()
         .filter(|(name, _)| args.suites.is_empty() || args.suites.iter().any(|wanted| wanted == name))
     {
-        for count in suite(Share { is_quick: args.quick })? {
+        for count in suite(args.share)? {
             println!("{}: {} of {} pass", count.title, count.passed(), count.total);
             for (name, cause) in &count.failures {
                 println!("  {name}: {cause}");

@@ -11,12 +11,26 @@ pub type Outcome = Result<(), String>;
 pub const TARGETS: [&str; 2] = ["adreno", "gfx9"];
 
 /// How many of a suite's cases to run.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, clap::Args)]
 pub struct Share {
+    /// Run only a small share of each suite
+    #[arg(long = "quick")]
     pub is_quick: bool,
+    /// How many cases a random suite makes
+    #[arg(long)]
+    count: Option<u32>,
+    /// The seed of a random suite's first case
+    #[arg(long, default_value_t = 0)]
+    first_seed: u32,
 }
 
 impl Share {
+    /// The seeds of a random suite that has `all` cases, or `quick` in a quick run.
+    pub fn seeds(self, all: u32, quick: u32) -> Vec<u64> {
+        let count = self.count.unwrap_or(if self.is_quick { quick } else { all });
+        (u64::from(self.first_seed)..).take(count as usize).collect()
+    }
+
     /// All the cases, or `quick` of them at even distances.
     pub fn of<T>(self, cases: Vec<T>, quick: usize) -> Vec<T> {
         let step = if self.is_quick { cases.len().div_ceil(quick).max(1) } else { 1 };
