@@ -5,14 +5,16 @@
 
 mod expression;
 mod generate;
+mod mesa;
 mod operators;
 mod print;
+mod shrink;
 mod tools;
 mod tree;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use fastrand::Rng;
 use regscope_core::limits::RUN_STEPS;
 use regscope_core::sim::{self, LANES, World};
@@ -21,7 +23,7 @@ use regscope_core::{Compilation, Request, Settings};
 use crate::suite::{Count, Share, describe, verdict};
 use generate::INPUTS;
 use tools::Tools;
-use tree::COMPONENTS;
+use tree::{COMPONENTS, Shader};
 
 const SHADERS: u32 = 2000;
 const QUICK: u32 = 150;
@@ -30,54 +32,85 @@ const QUADS: usize = 3;
 /// Seeds take these in turn. The two lengths have no common factor, so every pair comes up.
 const TARGETS: [&str; 3] = ["adreno", "gfx9", "scoreboard"];
 const ENVIRONMENTS: [&str; 4] = ["vulkan1.0", "vulkan1.2", "opengl", "vulkan1.3"];
+const FOLDER: &str = "target/random-shaders";
 
 /// The words of [`INPUTS`], the uniform last.
 type Input = [[u32; 4]; 4];
 /// A shader's result, unless it discards.
 type Pixel = Option<[u32; 4]>;
 
+/// A form that does not give llvmpipe's results.
+struct Failure {
+    form: &'static str,
+    extension: &'static str,
+    source: String,
+    cause: anyhow::Error,
+}
+
 pub fn run(share: Share) -> Result<Vec<Count>> {
     let tools = Tools::find()?;
     let seeds = share.seeds(SHADERS, QUICK);
-    let folder = Path::new("target").join("random-shaders");
-    let judge = |&seed: &u64| judge(seed, &tools, &folder).map_err(|cause| format!("{cause:#}"));
+    // Shrinking takes as long as a hundred shaders, so it is for a seed that is run alone.
+    let judge = |&seed: &u64| judge(seed, &tools, seeds.len() == 1).map_err(|cause| format!("{cause:#}"));
     Ok(vec![Count::of("random shaders in five forms", &seeds, |seed| format!("seed {seed}"), judge)])
 }
 
-/// Saves the forms that fail in `folder`, beside the GLSL.
-fn judge(seed: u64, tools: &Tools, folder: &Path) -> Result<()> {
-    let shader = generate::shader(seed);
-    let (glsl, inputs) = (print::glsl(&shader), inputs(seed));
+/// Saves the forms that fail, beside the GLSL.
+fn judge(seed: u64, tools: &Tools, shrinks: bool) -> Result<()> {
     let save = |extension: &str, source: &str| -> Result<String> {
-        let path = folder.join(format!("{seed}.{extension}"));
-        std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, source))?;
+        let path = Path::new(FOLDER).join(format!("{seed}.{extension}"));
+        std::fs::create_dir_all(FOLDER).and_then(|()| std::fs::write(&path, source))?;
         Ok(path.display().to_string())
     };
-    let environment = ENVIRONMENTS[seed as usize % ENVIRONMENTS.len()];
-    let outside =
-        || anyhow::Ok((tools.draw(&glsl, &inputs)?, tools.spirv(&seed.to_string(), &glsl, environment)?));
-    let (expected, [plain, optimised]) = match outside() {
-        Ok(answers) => answers,
-        Err(cause) => return Err(cause.context(save("frag", &glsl)?)),
+    let mut shader = generate::shader(seed);
+    let mut failed = match failures(&shader, seed, tools) {
+        Ok(failed) if failed.is_empty() => return Ok(()),
+        Ok(failed) => failed,
+        Err(cause) => return Err(cause.context(save("frag", &print::glsl(&shader))?)),
     };
+    if shrinks {
+        let forms = |failed: &[Failure]| failed.iter().map(|failure| failure.form).collect::<Vec<_>>();
+        let still_fails =
+            |smaller: &Shader| failures(smaller, seed, tools).is_ok_and(|now| forms(&now) == forms(&failed));
+        shader = shrink::shrink(shader, still_fails);
+        failed = failures(&shader, seed, tools)?;
+    }
+    save("frag", &print::glsl(&shader))?;
+    let mut causes = Vec::new();
+    for Failure { form, extension, source, cause } in failed {
+        causes.push(format!(
+            "{form} on {} ({}): {cause}",
+            in_turn(&TARGETS, seed),
+            save(extension, &source)?
+        ));
+    }
+    bail!(causes.join("\n    "))
+}
+
+fn in_turn(choices: &[&'static str], seed: u64) -> &'static str {
+    choices[seed as usize % choices.len()]
+}
+
+/// It is an error if an outside tool fails.
+fn failures(shader: &Shader, seed: u64, tools: &Tools) -> Result<Vec<Failure>> {
+    let (glsl, inputs) = (print::glsl(shader), inputs(seed));
+    let [plain, optimised] = tools.spirv(&seed.to_string(), &glsl, in_turn(&ENVIRONMENTS, seed))?;
+    let expected = tools.draw(&print::glsl(&mesa::without_deep_continues(shader)), &inputs)?;
     let forms = [
-        ("GLSL", "frag", "glsl", glsl.clone()),
-        ("WGSL", "wgsl", "wgsl", print::wgsl(&shader)),
+        ("GLSL", "frag", "glsl", glsl),
+        ("WGSL", "wgsl", "wgsl", print::wgsl(shader)),
         ("SPIR-V", "spvasm", "spirv", regscope_shader::spirv::disassemble(&plain)?),
         ("optimised SPIR-V", "opt.spvasm", "spirv", regscope_shader::spirv::disassemble(&optimised)?),
     ];
-    let target = TARGETS[seed as usize % TARGETS.len()];
-    let mut causes = Vec::new();
+    let settings = Settings::default().with("stage", "fragment").with("target", in_turn(&TARGETS, seed));
+    let mut failures = Vec::new();
     for (form, extension, language, source) in forms {
-        let settings =
-            Settings::default().with("language", language).with("stage", "fragment").with("target", target);
-        if let Err(cause) = agrees(&source, &settings, &inputs, &expected) {
-            save("frag", &glsl)?;
-            causes.push(format!("{form} on {target} ({}): {cause}", save(extension, &source)?));
+        if let Err(cause) = agrees(&source, &settings.clone().with("language", language), &inputs, &expected)
+        {
+            failures.push(Failure { form, extension, source, cause });
         }
     }
-    ensure!(causes.is_empty(), causes.join("\n    "));
-    Ok(())
+    Ok(failures)
 }
 
 fn inputs(seed: u64) -> Vec<Input> {
