@@ -69,7 +69,7 @@ const OUTPUT_DIFFERS: &str = "This version of Regscope gives other output than t
 
 impl State {
     pub fn new((work, notice): Found) -> Self {
-        let config = Config::resolve(&work.source, &work.settings)
+        let config = Config::resolve(&work.source, &work.settings_in_force())
             .or_else(|_| Config::resolve("", &Settings::default()))
             .expect("the defaults are valid");
         Self {
@@ -158,7 +158,7 @@ impl State {
 
     /// A target's capabilities can depend on the stage, which only compiling finds out.
     fn resolve(&self) -> regscope_core::Result<Config> {
-        let mut config = Config::resolve(&self.work.source, &self.work.settings)?;
+        let mut config = Config::resolve(&self.work.source, &self.work.settings_in_force())?;
         config.adopt_stage(self.report.stage);
         Ok(config)
     }

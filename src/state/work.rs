@@ -69,9 +69,14 @@ impl Work {
 
     pub fn from_link(mut link: Link, fragment: &str) -> Self {
         link.adopt_pinned_target();
+        // A link spells out even the language, which would stick when another program is pasted.
+        let mut settings = without_defaults(&link.source, link.settings.clone());
+        // A default that was dropped would give way to the `#!` line of the link's code.
+        let (asked, _) =
+            Settings::of_source(link.allocated.as_deref().unwrap_or_default()).unwrap_or_default();
+        settings.0.extend(link.settings.0.into_iter().filter(|(key, _)| asked.get(key).is_some()));
         Self {
-            // A link spells out even the language, which would stick when another program is pasted.
-            settings: without_defaults(&link.source, link.settings),
+            settings,
             pinned_input: link.pinned.and_then(|pinned| pinned.input).map(Rc::from),
             // A view that cannot be read is no reason to withhold the program.
             view: serde_json::from_value(link.view).unwrap_or_default(),
@@ -88,6 +93,12 @@ impl Work {
         }
     }
 
+    /// The controls' settings, and the machine that the user's code asks for where nothing else names one.
+    pub fn settings_in_force(&self) -> Settings {
+        let asked = self.allocated.as_ref().map(|code| self.settings.with_machine_of(code, &self.source));
+        asked.and_then(Result::ok).unwrap_or_else(|| self.settings.clone())
+    }
+
     pub fn job(&self, task: Task) -> Job {
         let exercise = self.exercise.clone();
         let playing = exercise.as_ref().map(|exercise| exercise.playing(&self.settings, &self.answers));
@@ -95,7 +106,7 @@ impl Work {
             task,
             source: self.source.clone(),
             allocated: self.judged_code().cloned(),
-            settings: playing.unwrap_or_else(|| self.settings.clone()),
+            settings: playing.unwrap_or_else(|| self.settings_in_force()),
             exercise,
             withholds_places: self.view.withholds_places(),
         }
@@ -167,6 +178,16 @@ mod tests {
         assert_eq!(work.settings.0.len(), 3);
         work.edit("@fragment fn paint() {}");
         assert_eq!(work.settings, Settings::parse("regs=9").unwrap());
+    }
+
+    #[test]
+    fn the_users_code_names_its_target_but_a_link_has_the_last_word() {
+        let (source, code) = ("ret 1", "#! target=adreno\nret 1");
+        let target = |work: Work| work.job(Task::Compile).settings.get("target").map(str::to_owned);
+        assert_eq!(target(Work { allocated: Some(code.into()), ..Work::new("", source) }).unwrap(), "adreno");
+        let settings = Config::resolve(source, &Settings::default()).unwrap().spelled_out(&[]);
+        let link = Link { source: source.into(), allocated: Some(code.into()), settings, ..Link::default() };
+        assert_eq!(target(Work::from_link(link, "#v1.x")).unwrap(), "textbook");
     }
 
     #[test]

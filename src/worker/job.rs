@@ -143,7 +143,11 @@ impl Job {
             (Task::Step(task), _) => task.answer(self, || {
                 let ask = task.pin == Some(Pin::Question);
                 self.with_request(|request| {
-                    compile_with(source, settings, &Request { trace: true, ask, ..request.clone() })
+                    compile_with(
+                        source,
+                        settings,
+                        &Request { trace: true, mend: true, ask, ..request.clone() },
+                    )
                 })?
             })?,
             _ => unreachable!("the task is not one of teaching"),

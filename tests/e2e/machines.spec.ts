@@ -72,15 +72,13 @@ test("an edited target names its errors and travels in the link", async ({ app, 
 
 });
 
-test("machine code has its missing wait pointed out, or is judged as written", async ({ app }) => {
+test("machine code is judged as written, and a copy of it can be mended", async ({ app }) => {
   await app.paste(MACHINE_CODE);
-  await expect(app.pane("Allocated").locator(".line", { hasText: "was missing" })).toContainText(
-    /\(ss\).*fadd/,
-  );
-  await app.button("Options").click();
-  await app.choose("scope", "written");
   await expect(app.verdict).toHaveText(/^Wrong: stale read on allocated line 5/);
   await expect(app.why).toContainText("instead of");
+  await app.button("Mend").click();
+  await expect(app.pane("Allocated")).toContainText(/\(ss\).*fadd/);
+  await expect(app.verdict).toHaveText(/^Checked/);
 });
 
 test("a blunt scope costs more waits, and stalls show beside their lines", async ({ app }) => {

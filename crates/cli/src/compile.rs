@@ -12,8 +12,10 @@ use crate::summary::Summary;
 
 pub fn alloc(common: &Common) -> Result<Status> {
     Case::load(&common.file, None, &common.flags)?.with(|case| {
-        let compilation = case.compile(common.request())?;
-        Summary::new(&compilation, case, common)?.with_code().print()
+        let compilation = case.compile(Request { mend: true, ..common.request() })?;
+        let is_mended = compilation.is_own_source && !compilation.is_as_written;
+        let written = is_mended.then(|| case.compile(Request::default())).transpose()?;
+        Summary::new(&compilation, case, common)?.with_code().mending(written.as_ref()).print()
     })
 }
 
@@ -66,10 +68,7 @@ impl CheckArgs {
 fn check_alone(case: &mut Case, request: Request) -> Result<Compilation> {
     let config = Config::resolve(&case.contents.source, &case.contents.settings)?;
     if case.is_from_link || config.options.language == Language::Graph {
-        let compilation = case.compile(request.clone())?;
-        if !compilation.is_own_source {
-            return Ok(compilation);
-        }
+        return case.compile(request);
     }
     case.code_name = case.source_name.clone();
     case.contents.allocated = Some(case.contents.source.clone());

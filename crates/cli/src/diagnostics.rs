@@ -60,8 +60,23 @@ pub fn findings(case: &Case, compilation: &Compilation) {
     if case.contents.output_differs(&compilation.output) {
         warning("this version of Regscope gives other code than the one that made the link");
     }
-    let code = Origin { name: &case.code_name, text: &compilation.output };
-    let (lines, level) = (Lines::new(code.text), Level::ERROR.with_name("wrong"));
+    let level = Level::ERROR.with_name("wrong");
+    faults(case, compilation, &level);
+    for finding in compilation.simulator_findings() {
+        show(level.clone(), &Error::new(finding), None);
+    }
+}
+
+/// What was wrong with machine code as it was `written`, before it got its waits.
+pub fn mended(case: &Case, written: &Compilation) {
+    faults(case, written, &Level::WARNING.with_name("mended"));
+}
+
+fn faults(case: &Case, compilation: &Compilation, level: &Level) {
+    let is_the_source = compilation.is_own_source && compilation.is_as_written;
+    let name = if is_the_source { &case.source_name } else { &case.code_name };
+    let code = Origin { name, text: &compilation.output };
+    let lines = Lines::new(code.text);
     for fault in compilation.faults.iter().take(FAULTS_SHOWN) {
         let span = compilation.line_of(fault).map(|line| lines.span(line, code.text));
         show(level.clone(), &Error { span, ..Error::new(compilation.explain(fault)) }, Some(code));
@@ -69,9 +84,6 @@ pub fn findings(case: &Case, compilation: &Compilation) {
     if compilation.faults.len() > FAULTS_SHOWN {
         let message = format!("{} faults in all; --json lists them", compilation.faults.len());
         show(Level::NOTE, &Error::new(message), None);
-    }
-    for finding in compilation.simulator_findings() {
-        show(level.clone(), &Error::new(finding), None);
     }
 }
 

@@ -26,12 +26,18 @@ pub struct Summary<'a> {
     as_json: bool,
     #[serde(skip)]
     with_code: bool,
+    /// Machine code as it was written, if that is wrong and `compilation` has it with waits added.
+    #[serde(skip)]
+    unmended: Option<&'a Compilation>,
     verdict: Verdict,
     finished: bool,
     output: &'a str,
     stats: &'a Stats,
     spilled: Names<'a>,
     faults: Vec<Fault>,
+    /// The faults of `unmended`, by the lines of the file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    faults_as_written: Vec<Fault>,
     #[serde(skip_serializing_if = "Option::is_none")]
     live_in: Option<Vec<Names<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -94,12 +100,14 @@ impl<'a> Summary<'a> {
             case,
             as_json: common.json,
             with_code: false,
+            unmended: None,
             verdict: compilation.verdict(),
             finished: compilation.finished(),
             output: &compilation.output,
             stats: &compilation.stats,
             spilled: compilation.spilled(),
             faults: Vec::new(),
+            faults_as_written: Vec::new(),
             live_in,
             live_out,
             edges: show.contains(&Show::Graph).then(|| edges(compilation)).transpose()?,
@@ -115,6 +123,10 @@ impl<'a> Summary<'a> {
     /// JSON has the code in any case.
     pub fn with_code(self) -> Self {
         Summary { with_code: true, ..self }
+    }
+
+    pub fn mending(self, written: Option<&'a Compilation>) -> Self {
+        Summary { unmended: written.filter(|written| written.verdict() == Verdict::Wrong), ..self }
     }
 
     pub fn with_outputs(self) -> Self {
@@ -139,16 +151,16 @@ impl<'a> Summary<'a> {
             self.write_text(&mut text).expect("a string takes any text");
         }
         print(&text)?;
+        if let Some(written) = self.unmended.filter(|_| self.verdict != Verdict::Wrong) {
+            diagnostics::mended(self.case, written);
+        }
         diagnostics::findings(self.case, self.compilation);
         Ok(if self.verdict == Verdict::Wrong { Status::Wrong } else { Status::Right })
     }
 
     fn json(&mut self) -> String {
-        let compilation = self.compilation;
-        let proved = (compilation.faults.iter())
-            .map(|fault| Fault { line: compilation.line_of(fault), message: compilation.explain(fault) });
-        let seen = compilation.simulator_findings().into_iter().map(|message| Fault { line: None, message });
-        self.faults = proved.chain(seen).collect();
+        self.faults = faults(self.compilation);
+        self.faults_as_written = self.unmended.map(faults).unwrap_or_default();
         serde_json::to_string(self).expect("a summary's keys are all strings") + "\n"
     }
 
@@ -158,6 +170,8 @@ impl<'a> Summary<'a> {
         }
         if self.with_code {
             writeln!(text, "{}\n", self.output.trim_end())?;
+            // It comes after the code, whose lines the faults count.
+            write!(text, "{}", self.compilation.config.machine_line())?;
         }
         for Output { name, bits, spelled } in self.outputs.iter().flatten() {
             writeln!(text, "{name} = {spelled}  # {bits:#010x}")?;
@@ -176,6 +190,7 @@ impl<'a> Summary<'a> {
         self.write_figures(text)?;
         let verdict = match self.verdict {
             Verdict::Wrong => "wrong",
+            Verdict::Ok if self.unmended.is_some() => "ok once mended; as written it is wrong",
             Verdict::Ok if self.finished => "ok",
             Verdict::Ok => "ok, but the run stopped at the step limit",
         };
@@ -231,6 +246,13 @@ impl<'a> Summary<'a> {
         }
         Ok(())
     }
+}
+
+fn faults(compilation: &Compilation) -> Vec<Fault> {
+    let proved = (compilation.faults.iter())
+        .map(|fault| Fault { line: compilation.line_of(fault), message: compilation.explain(fault) });
+    let seen = compilation.simulator_findings().into_iter().map(|message| Fault { line: None, message });
+    proved.chain(seen).collect()
 }
 
 fn edges(compilation: &Compilation) -> Result<Vec<[&str; 2]>> {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::alloc::{Allocation, Event, Location, Question};
 use crate::analysis::{Edge, Flow, Interference};
-use crate::check::{Explainer, Fault, Matches};
+use crate::check::{Explainer, Fault, FaultKind, Matches};
 use crate::error::{Error, Result};
 use crate::graph::Colored;
 use crate::hazard::Inserted;
@@ -151,6 +151,28 @@ impl Compilation {
         if self.is_own_source { &self.code } else { &self.input }
     }
 
+    /// Machine code that leaves a hazard open, with the waits that the rules add to it, if they add any.
+    pub fn mended(&self) -> Option<String> {
+        let is_hazard = |fault: &Fault| matches!(fault.kind, FaultKind::OpenHazard { .. });
+        if !self.is_own_source || !self.faults.iter().any(is_hazard) {
+            return None;
+        }
+        let (mut code, mut added) = (self.code.clone(), 0);
+        for function in &mut code.functions {
+            added += crate::hazard::insert(function, &self.config, None).len();
+        }
+        (added > 0).then(|| crate::text::print(&code, &self.machine.target))
+    }
+
+    /// Whether a stale read is of a register that should not be read at all, which is then the cause to name.
+    pub fn is_of_wrong_register(&self, stale: &Stale) -> bool {
+        let code = &self.code.functions[stale.function];
+        self.faults.iter().any(|fault| {
+            (fault.function, fault.inst) == (stale.function, stale.inst)
+                && fault.wrong_register(code).is_some_and(|reg| Some(reg) == stale.register)
+        })
+    }
+
     /// The line of `output` that a fault is on.
     pub fn line_of(&self, fault: &Fault) -> Option<u32> {
         self.code_lines.get(fault.function)?.get(fault.inst).copied()
@@ -166,7 +188,8 @@ impl Compilation {
     /// What the simulator saw go wrong, as sentences: the first stale value, and the first result
     /// that differs.
     pub fn simulator_findings(&self) -> Vec<String> {
-        let stale = self.actual.stale.first().map(|stale| self.stale_sentence(stale));
+        let stale = self.actual.stale.iter().find(|stale| !self.is_of_wrong_register(stale));
+        let stale = stale.map(|stale| self.stale_sentence(stale));
         stale.into_iter().chain(self.difference_sentence()).collect()
     }
 

@@ -116,7 +116,7 @@ fn written_code_keeps_its_own_fault_though_any_lost_wait_would_make_one_like_it(
     let code = "#! target=adreno\nregisters r0..r7\nin r0\nr1 = rcp r0\nr2 = sqrt r0\n(ss) out r1\nout r2\n\
                 r5 = rsq r0\nr6 = 7\nout r5\nr3 = sin r0\n(ss) out r3";
     let case = reduce(code, "", Property::Wrong);
-    assert!(case.source.contains("scope=written") && case.source.contains("rsq"), "{}", case.source);
+    assert!(case.source.contains("rsq"), "{}", case.source);
     assert_eq!((case.lines(), open_rules(&feed_back(&case))), (4, vec!["ss"]), "{}", case.source);
 }
 

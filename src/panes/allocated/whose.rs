@@ -33,9 +33,16 @@ pub fn whose_strip(store: &Store) -> Html {
         }
         false => ("Back", "Show the code that came with the link again", change(|| CodeChange::TakeBack)),
     };
+    let title = match (is_own, store.report.as_written) {
+        (true, _) => work.code_title(),
+        (false, true) if work.view.steps.is_none() => "As written",
+        (false, _) => "The allocator's code",
+    };
+    let mended = store.report.mended.clone().filter(|_| store.settled && (is_own || !kept));
+    let mend = mended.map(|text| store.callback(move |_| Action::Code(CodeChange::StartFrom(text.clone()))));
     html! {
         <div class={classes!("whose", is_own.then_some("own"))}>
-            <strong>{if is_own { work.code_title() } else { "The allocator's code" }}</strong>
+            <strong>{title}</strong>
             <button
                 class="quiet" aria-pressed={is_editing.to_string()} onclick={edit}
                 disabled={!is_own && !store.settled}
@@ -43,6 +50,9 @@ pub fn whose_strip(store: &Store) -> Html {
             >
                 {Icon::Edit.html()}{if kept && !is_own { "Edit anew" } else { "Edit" }}
             </button>
+            if let Some(mend) = mend {
+                {button("Mend", "Open a copy that has the missing waits", mend)}
+            }
             if is_editing {
                 {button("Clear", "Empty the editor, to paste code or an assignment", change(|| CodeChange::StartFrom(String::new())))}
             }

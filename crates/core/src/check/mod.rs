@@ -38,6 +38,14 @@ pub struct Fault {
     pub kind: FaultKind,
 }
 
+impl Fault {
+    /// The register that is read in place of the right value, if that is the fault.
+    pub fn wrong_register(&self, code: &Function) -> Option<Reg> {
+        let FaultKind::WrongValue { .. } = self.kind else { return None };
+        code.vars[code.body[self.inst].operand(self.operand?).var()?].register
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FaultKind {
     /// The instruction breaks one of the machine's constraints, as the sentence says.
@@ -135,8 +143,18 @@ pub fn check(source: &Program, code: &Program, machine: &Machine, memory_operand
         let mut found = constraints::check(&pair, memory_operands);
         let (wrong_values, matched) = values::check(&pair);
         *matches = matched;
-        found.extend(wrong_values.into_iter().chain(hazards::check(&pair)));
+        found.extend(wrong_values);
         found.order_by(|fault| fault.inst);
+        // A wrong register often brings hazards with it, which no wait would mend. So they come last, and one
+        // on that very read is left out.
+        let mut open = hazards::check(&pair);
+        open.retain(|hazard| {
+            let FaultKind::OpenHazard { register: Some(reg), .. } = hazard.kind else { return true };
+            !found
+                .iter()
+                .any(|fault| fault.inst == hazard.inst && fault.wrong_register(pair.code) == Some(reg))
+        });
+        found.extend(open);
         faults.extend(found);
     }
     faults.extend(

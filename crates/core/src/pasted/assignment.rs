@@ -10,7 +10,7 @@ use crate::error::{Error, Result, Span};
 use crate::graph::{Assignment, Edge, Flaw, Graph, Node};
 use crate::ir::{Function, Op, Operand, Program, Var, VarInfo};
 use crate::settings::{Config, Options, Settings};
-use crate::target::{Machine, Reg};
+use crate::target::{Machine, Reg, Target};
 
 /// Conventions that draw fewer edges than some course does, the mildest first.
 const CONVENTIONS: [&str; 4] = [
@@ -20,8 +20,9 @@ const CONVENTIONS: [&str; 4] = [
     "allocator=color interference=definition move-exception=on",
 ];
 
-/// Whether the text opens with one of the program's own names, and holds nothing that only code would.
-pub fn is_assignment(text: &str, input: &Program) -> bool {
+/// Whether the text holds nothing that only code would, and opens with one of the program's own names. If
+/// that name is misspelt, it is enough that the text pairs names with places.
+pub fn is_assignment(text: &str, input: &Program, target: &Target) -> bool {
     let is_code = |word: &str| {
         ["in", "out", "ret", "goto", "registers"].contains(&word)
             || word.contains(|c| "+-*/[]()<!&|".contains(c))
@@ -30,7 +31,14 @@ pub fn is_assignment(text: &str, input: &Program) -> bool {
     let names: FxHashSet<&str> = vars.filter(|var| var.register.is_none()).map(|var| &*var.name).collect();
     let is_name = |word: &str| names.contains(word);
     let is_foreign = |word: &str| is_code(word) && !is_name(word);
-    Assignment::words(text).next().is_some_and(is_name) && !Assignment::words(text).any(is_foreign)
+    let is_register = |word: &str| {
+        target.register_named(&word.to_lowercase()).is_some()
+            || input.registers.iter().any(|own| own.1 == word)
+    };
+    let words: Vec<&str> = Assignment::words(text).collect();
+    let is_pair = |pair: &[&str]| matches!(*pair, [name, place] if !is_register(name) && (is_register(place) || place == "spill"));
+    let Some(&first) = words.first() else { return false };
+    (is_name(first) || words.chunks(2).all(is_pair)) && !words.iter().copied().any(is_foreign)
 }
 
 pub struct Assigned {

@@ -12,16 +12,34 @@ pub use self::assignment::{assign, is_assignment};
 use crate::alloc::Allocation;
 use crate::check::{Matches, counterpart};
 use crate::error::{Error, Result};
+use crate::graph::Assignment;
 use crate::ir::Program;
 use crate::settings::Config;
 use crate::target::Machine;
 use crate::{passes, text};
 
-/// The code, and the machine whose registers it names.
-pub fn read_code(text: &str, input: &Program, config: &Config) -> Result<(Program, Machine)> {
-    let (mut code, has_unlisted_inputs) = read_machine_code(text, config)?;
-    let machine = config.machine(&code);
-    if has_unlisted_inputs && !input.is_machine_code() {
+/// The code, and the machine that it is judged on. A file without one of the source's `budgets` has that
+/// of the code's `registers` line, or else the target's default.
+pub fn read_code(
+    text: &str,
+    input: &Program,
+    budgets: &[Option<u32>],
+    config: &Config,
+) -> Result<(Program, Machine)> {
+    if Assignment::words(text).next().is_none() && input.instructions().any(|inst| inst.op.is_instruction()) {
+        return Err(Error::new("it is empty; write machine code, or an assignment such as `a=r1 b=spill`"));
+    }
+    let target = &config.target;
+    let (mut tree, lists_registers) = text::parse_allocated(text, target, &input.registers)?;
+    let (mut code, undeclared) = passes::as_read(&mut tree, target)?;
+    require_registers(&code)?;
+    let budget = |file: usize| {
+        let located = code.registers.iter().map(|&(reg, _)| target.locate(reg));
+        let listed = located.filter(|place| lists_registers && place.0 == file).map(|place| place.1 + 1);
+        budgets[file].or(listed.max()).unwrap_or(target.files[file].budget)
+    };
+    let machine = Machine::new(target.clone(), (0..target.files.len()).map(budget).collect());
+    if undeclared.len() == code.entry().params().len() && !input.is_machine_code() {
         inputs::put_in_order(input, &mut code, &machine);
     }
     Ok((code, machine))
@@ -39,10 +57,7 @@ pub fn describe(input: &Program, code: &mut Program, matches: &[Matches]) -> Vec
     allocations
 }
 
-/// Also says whether it has no `in` line.
-fn read_machine_code(text: &str, config: &Config) -> Result<(Program, bool)> {
-    let (code, undeclared) =
-        passes::as_read(&mut text::parse_allocated(text, &config.target)?, &config.target)?;
+fn require_registers(code: &Program) -> Result<()> {
     for function in &code.functions {
         // `Params` comes last, since a name that is only read is listed there too.
         for inst in function.body[1..].iter().chain(&function.body[..1]) {
@@ -55,6 +70,5 @@ fn read_machine_code(text: &str, config: &Config) -> Result<(Program, bool)> {
             }
         }
     }
-    let has_unlisted_inputs = undeclared.len() == code.entry().params().len();
-    Ok((code, has_unlisted_inputs))
+    Ok(())
 }

@@ -10,7 +10,7 @@ use crate::ir::Program;
 use crate::passes::jumps;
 use crate::settings::{Config, Scope};
 use crate::target::Machine;
-use crate::{budget, hazard, limits, pasted, steps};
+use crate::{budget, hazard, pasted, steps};
 
 /// What goes into the back end.
 pub struct Job<'a> {
@@ -64,30 +64,52 @@ impl<'a> Job<'a> {
         Ok(code)
     }
 
-    /// Machine code only gets its waits, and is checked against itself.
+    /// Machine code is checked against itself: as it was written, or on request with the waits that it lacks.
     fn take_machine_code(&self) -> Result<Code<'a>> {
-        let Job { input, machine, config, .. } = *self;
-        budget::require_named_registers_fit(input, machine, config)?;
+        let Job { input, machine, config, request, .. } = *self;
         let mut code = self.unchecked(input.clone(), machine.clone());
-        code.as_written = (config.options.scope == Scope::Written).then_some(self.source);
-        self.insert_waits(&mut code);
+        if request.mend && config.options.scope != Scope::Written {
+            budget::require_named_registers_fit(input, machine, config)?;
+            self.insert_waits(&mut code);
+        } else {
+            code.as_written = Some(self.source);
+            code.hazard_events = vec![Vec::new(); input.functions.len()];
+        }
         code.findings = check(&code.program, &code.program, machine, config.options.memory_operands);
         Ok(code)
     }
 
     pub fn read_pasted(&self, text: &'a str) -> Result<Code<'a>> {
-        limits::check_size(text)?;
-        let is_assignment = pasted::is_assignment(text, self.input);
+        let is_assignment = pasted::is_assignment(text, self.input, &self.machine.target);
         let code = if is_assignment { self.read_assignment(text) } else { self.read_code(text) };
         code.map_err(|error| error.in_allocated_code(text))
     }
 
     fn read_code(&self, text: &'a str) -> Result<Code<'a>> {
         let Job { input, config, .. } = *self;
-        let (mut program, machine) = pasted::read_code(text, input, config)?;
+        let (mut program, machine) = pasted::read_code(text, input, &self.budgets_of_source(), config)?;
         let findings = check(input, &program, &machine, config.options.memory_operands);
         let allocations = pasted::describe(input, &mut program, &findings.matches);
         Ok(Code { as_written: Some(text), allocations, findings, ..self.unchecked(program, machine) })
+    }
+
+    /// The budget of each file, where the settings or the source's `registers` line give one. The line's is
+    /// raised to the least that works, as it is for the allocators.
+    fn budgets_of_source(&self) -> Vec<Option<u32>> {
+        let Job { input, flows, machine, config, .. } = *self;
+        let mut budgets = config.budgets.clone();
+        if input.registers.is_empty() {
+            return budgets;
+        }
+        let raised = match input.is_machine_code() {
+            true => None,
+            false => budget::meet_least(input, flows, machine.clone(), config).ok(),
+        };
+        for &(reg, _) in &input.registers {
+            let (file, _) = machine.target.locate(reg);
+            budgets[file].get_or_insert(raised.as_ref().unwrap_or(machine).budgets[file]);
+        }
+        budgets
     }
 
     /// An assignment says nothing of waits, so they are inserted. What it spills is used in place.

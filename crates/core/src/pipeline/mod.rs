@@ -23,6 +23,9 @@ pub struct Request<'a> {
     pub steps: Option<u64>,
     /// Code to judge as written, instead of allocating the source; for a graph, an assignment.
     pub allocated: Option<&'a str>,
+    /// Whether a source that is machine code gets the waits that it lacks. The code and the verdict are
+    /// then the mended code's, and otherwise those of what was written.
+    pub mend: bool,
     /// Whether to record the events of the allocator and of the wait inserter.
     pub trace: bool,
     /// Whether to find the first decision that the `moves` setting leaves open. It implies `trace`.
@@ -40,7 +43,13 @@ pub fn compile(source: &str, settings: &Settings) -> Result<Compilation> {
 
 pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Result<Compilation> {
     limits::check_size(source)?;
-    let config = Config::resolve(source, settings)?;
+    let config = match request.allocated {
+        Some(code) => {
+            limits::check_size(code).map_err(|error| error.in_allocated_code(code))?;
+            Config::resolve(source, &settings.with_machine_of(code, source)?)?
+        }
+        None => Config::resolve(source, settings)?,
+    };
     if request.read.is_none() && config.options.language == Language::Graph {
         return graph::compile(source, config, request);
     }
@@ -55,8 +64,8 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
         }
     };
     compile_tree(source, tree, config, request, |job| match job.request.allocated {
-        Some(text) => job.read_pasted(text),
-        None => job.make_code(Method::of(job.config.options.allocator)),
+        Some(text) if !job.is_own_source => job.read_pasted(text),
+        _ => job.make_code(Method::of(job.config.options.allocator)),
     })
 }
 
@@ -88,7 +97,7 @@ fn compile_tree(
         passes::prepare(tree, &read, &machine, &config.options, request.allocated.is_none(), &mut history)?;
     let flows = input.functions.iter().map(Flow::of).collect::<Result<Vec<_>>>()?;
 
-    let is_own_source = read.is_machine_code() && request.allocated.is_none();
+    let is_own_source = read.is_machine_code() && request.allocated.is_none_or(|code| code == source);
     let job = Job {
         source,
         input: &input,
@@ -110,9 +119,13 @@ fn compile_tree(
         Some(written) => (written.to_owned(), lines_in(written, &code)),
         None => text::print_with_lines(&code, &config.target),
     };
+    let mut warnings = passes::near_misses(read.entry(), &undeclared_inputs);
+    if let Some(code) = request.allocated.filter(|&code| code != source) {
+        warnings.extend(config.overruled(code, &machine.budgets));
+    }
     Ok(Compilation {
         graph: None,
-        warnings: passes::near_misses(read.entry(), &undeclared_inputs),
+        warnings,
         stats: Stats::of(&input, &flows, &code, &machine, &actual),
         passes: history.finish(),
         allocations: made.allocations,

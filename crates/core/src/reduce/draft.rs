@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::case::{Case, settings_line};
+use super::case::Case;
 use crate::ir::{Function, Inst, Op, Opcode, Program};
 use crate::passes::jumps;
 use crate::settings::Settings;
@@ -76,7 +76,7 @@ impl Draft {
             texts.push(text);
         }
         let mut texts = texts.into_iter();
-        let source = settings_line(&self.settings) + &texts.next().unwrap_or_default();
+        let source = self.settings.line() + &texts.next().unwrap_or_default();
         let case = Case { source, allocated: texts.next() };
         Printed { weight: self.weight(case.text().len()), case, ids }
     }

@@ -12,7 +12,7 @@ use crate::compilation::{Compilation, Verdict};
 use crate::error::{Error, Result, counted};
 use crate::limits::COMPILE_STEPS;
 use crate::pipeline::{Request, compile_with};
-use crate::settings::{Allocator, Choice, Scope, Settings};
+use crate::settings::{Allocator, Choice, Settings};
 use crate::target::unit_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -120,18 +120,10 @@ pub struct Judge {
 impl Judge {
     /// Also gives the compilation that has the property.
     pub fn of(original: Original, property: Property) -> Result<(Compilation, Judge)> {
-        // Machine code that is given as its own allocation is one text, not two.
-        let allocated = original.allocated.filter(|allocated| *allocated != original.source);
-        let request = Request { allocated, read: original.read, ..Request::default() };
-        let mut compilation = compile_with(original.source, original.settings, &request)?;
-        if compilation.is_own_source && (compilation.verdict() == Verdict::Ok || original.allocated.is_some())
-        {
-            let as_written = original.settings.clone().with("scope", Scope::Written.word());
-            compilation = compile_with(original.source, &as_written, &request)?;
-        }
-        let is_written = allocated.is_some()
-            || compilation.is_own_source && compilation.config.options.scope == Scope::Written;
-        if matches!(property, Property::WorseThan(..)) && (allocated.is_some() || compilation.is_own_source) {
+        let request = Request { allocated: original.allocated, read: original.read, ..Request::default() };
+        let compilation = compile_with(original.source, original.settings, &request)?;
+        let is_written = original.allocated.is_some() || compilation.is_own_source;
+        if matches!(property, Property::WorseThan(..)) && is_written {
             return Err(Error::new("no allocator runs on code that is allocated already"));
         }
         let target = &compilation.machine.target;
@@ -161,7 +153,7 @@ impl Judge {
     /// The settings without which the property would be about something else.
     pub fn fixed_keys(&self) -> Vec<&'static str> {
         let is_about_allocator = !matches!(self.property, Property::Wrong | Property::Compiles);
-        let keys = [("target", true), ("allocator", is_about_allocator), ("scope", self.is_written)];
+        let keys = [("target", true), ("allocator", is_about_allocator)];
         keys.into_iter().filter(|key| key.1).map(|key| key.0).collect()
     }
 

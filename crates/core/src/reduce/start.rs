@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use super::Original;
-use super::case::target_word;
 use super::draft::{Draft, Id};
 use crate::check::counterpart;
 use crate::compilation::Compilation;
 use crate::ir::Program;
-use crate::settings::{Config, Language, Settings};
+use crate::settings::{Config, Language, Settings, target_word};
 
 pub fn drafts(original: Original, compilation: &Compilation, fixed_keys: &[&'static str]) -> Vec<Draft> {
     let allocated = original.allocated.filter(|_| !compilation.is_own_source);

@@ -51,6 +51,7 @@ impl Report {
             output: compilation.output.clone(),
             input: compilation.input_text(),
             as_written: compilation.is_as_written,
+            mended: compilation.mended(),
             has_picture: compilation.has_picture(),
             as_typed,
             rows,

@@ -10,6 +10,8 @@ use crate::order::Order;
 use crate::target::Dependency;
 
 const STALE_READ: &str = "stale read";
+const EARLY_WRITE: &str = "early write";
+const OPEN_HAZARD: &str = "open hazard";
 
 impl Builder<'_> {
     pub(super) fn add_faults(&mut self, lines: &LineIds) {
@@ -24,8 +26,13 @@ impl Builder<'_> {
             }
             self.report.faults.push(described);
         }
-        // A stale read is the easiest to follow, so the verdict names one if it can.
-        self.report.faults.order_by(|fault| fault.label != STALE_READ);
+        // The verdict names the first. A wrong value may be the cause of a hazard, and of the hazards a stale
+        // read is the easiest to follow.
+        self.report.faults.order_by(|fault| match fault.label.as_str() {
+            STALE_READ => 1,
+            EARLY_WRITE | OPEN_HAZARD => 2,
+            _ => 0,
+        });
         self.report.difference = compilation.difference_sentence();
         if self.report.faults.is_empty() && self.report.difference.is_some() {
             self.report.faults.push(Fault { label: "results differ".to_owned(), ..Fault::default() });
@@ -38,7 +45,8 @@ impl Builder<'_> {
             .actual
             .stale
             .iter()
-            .find(|stale| (stale.function, stale.inst) == (fault.function, fault.inst));
+            .find(|stale| (stale.function, stale.inst) == (fault.function, fault.inst))
+            .filter(|stale| !compilation.is_of_wrong_register(stale));
         let mut described = Fault {
             label: label(&fault.kind).to_owned(),
             message: compilation.explain(fault),
@@ -77,8 +85,8 @@ fn runs<'a>(
 fn label(kind: &FaultKind) -> &'static str {
     match kind {
         FaultKind::OpenHazard { dependency: Some(Dependency::Raw), .. } => STALE_READ,
-        FaultKind::OpenHazard { dependency: Some(Dependency::Waw | Dependency::War), .. } => "early write",
-        FaultKind::OpenHazard { .. } => "open hazard",
+        FaultKind::OpenHazard { dependency: Some(Dependency::Waw | Dependency::War), .. } => EARLY_WRITE,
+        FaultKind::OpenHazard { .. } => OPEN_HAZARD,
         FaultKind::WrongValue { .. } => "wrong value",
         FaultKind::Constraint(_) => "broken constraint",
         FaultKind::NotRestored(_) => "lost register",

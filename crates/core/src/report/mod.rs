@@ -70,6 +70,8 @@ pub struct Report {
     pub input: Option<String>,
     /// Whether the numbers of `code` are the lines of a text that the user gave.
     pub as_written: bool,
+    /// Machine code that lacks waits, with them added.
+    pub mended: Option<String>,
     pub files: Vec<File>,
     /// The registers that the final code mentions.
     pub registers: Vec<Register>,

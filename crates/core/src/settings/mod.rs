@@ -4,6 +4,7 @@
 //! every default filled in. Later layers win: defaults, the preset, the `#!` line, the user.
 
 mod language;
+mod line;
 mod options;
 mod presets;
 
@@ -13,6 +14,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub use language::EXTENSIONS;
+pub(crate) use line::target_word;
 pub use options::*;
 pub use presets::{PRESETS, Preset};
 

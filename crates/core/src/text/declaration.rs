@@ -1,6 +1,6 @@
 //! Declarations: inputs, uniforms, arrays, machine registers and functions.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::Token;
 use super::parser::Parser;
@@ -222,7 +222,8 @@ impl<'a> Parser<'a> {
     }
 
     /// The target's own names mean its registers. If the main file's are given other names (`eax`),
-    /// all of them stand for its registers in the order of the line.
+    /// all of them stand for its registers in the order of the line. In allocated code, a name that the
+    /// source lists keeps its register.
     pub fn machine_registers(&mut self, start: Span) -> Result<()> {
         let mut total = 0;
         let names = self.loose_list(|parser| {
@@ -240,9 +241,14 @@ impl<'a> Parser<'a> {
         }
         let main = self.target.file_range(0);
         let renamed = names.iter().any(|name| self.target.register_named(name).is_none());
-        let mut in_order = main.clone().map(Reg);
+        let inherited: FxHashMap<&str, Reg> =
+            self.inherited.iter().map(|(reg, name)| (&**name, *reg)).collect();
+        let taken: FxHashSet<Reg> = names.iter().filter_map(|name| inherited.get(&**name).copied()).collect();
+        let is_free = |reg: &Reg| !taken.contains(reg);
+        let mut in_order = main.clone().map(Reg).filter(is_free);
         for name in names {
             let own = self.target.register_named(&name).filter(|reg| !renamed || !main.contains(&reg.0));
+            let own = inherited.get(&*name).copied().or(own.filter(is_free));
             let Some(reg) = own.or_else(|| in_order.next()) else {
                 return refuse(format!("the target {} has only {} registers", self.target.name, main.len()));
             };

@@ -8,7 +8,7 @@ use crate::error::{Error, Result, Span, suggest};
 use crate::ir::tree::{self, Stmt};
 use crate::ir::{Array, Inst, Label, Op, Operand, Symbol, Type, Var, VarInfo};
 use crate::limits;
-use crate::order::SortedSet;
+use crate::order::{Order, SortedSet};
 use crate::target::{Reg, Target};
 
 pub(super) struct Parser<'a> {
@@ -19,6 +19,8 @@ pub(super) struct Parser<'a> {
     pub program: tree::Program,
     pub scope: Scope<'a>,
     pub registers: FxHashMap<String, Reg>,
+    /// In allocated code, the registers that its source names.
+    pub inherited: &'a [(Reg, String)],
     pub uniforms: FxHashMap<&'a str, Type>,
     /// The names after `fn`, wherever they stand, since a call may come first.
     pub function_names: FxHashSet<&'a str>,
@@ -51,15 +53,24 @@ pub(super) struct Scope<'a> {
 
 /// Reads a program. Its registers, classes and marks are those of `target`.
 pub fn parse(source: &str, target: &Target) -> Result<tree::Program> {
-    parse_text(source, target, false)
+    Ok(parse_text(source, target, None)?.0)
 }
 
-/// Reads allocated code, in which the target's names are registers even without a `registers` line.
-pub fn parse_allocated(source: &str, target: &Target) -> Result<tree::Program> {
-    parse_text(source, target, true)
+/// Reads allocated code, and says whether it has a `registers` line. Even without one, the target's names
+/// are registers, and so are those that its source lists, the `inherited` ones.
+pub fn parse_allocated(
+    source: &str,
+    target: &Target,
+    inherited: &[(Reg, String)],
+) -> Result<(tree::Program, bool)> {
+    parse_text(source, target, Some(inherited))
 }
 
-fn parse_text(source: &str, target: &Target, is_allocated: bool) -> Result<tree::Program> {
+fn parse_text(
+    source: &str,
+    target: &Target,
+    inherited: Option<&[(Reg, String)]>,
+) -> Result<(tree::Program, bool)> {
     let tokens = lex(source)?;
     let text = |span: Span| &source[span.bytes()];
     let heads = tokens
@@ -74,6 +85,7 @@ fn parse_text(source: &str, target: &Target, is_allocated: bool) -> Result<tree:
         program: tree::Program::default(),
         scope: Scope::default(),
         registers: FxHashMap::default(),
+        inherited: inherited.unwrap_or_default(),
         uniforms: FxHashMap::default(),
         defined_functions: FxHashSet::default(),
         chances: 0,
@@ -83,10 +95,23 @@ fn parse_text(source: &str, target: &Target, is_allocated: bool) -> Result<tree:
     };
     parser.scope.function.body.implicit_inputs = true;
     let words = || parser.tokens.iter().filter(|token| token.0 == Token::Word).map(|token| text(token.1));
-    if is_allocated && !words().any(|word| word.eq_ignore_ascii_case("registers")) {
+    let lists_registers = words().any(|word| word.eq_ignore_ascii_case("registers"));
+    if let Some(inherited) = inherited
+        && !lists_registers
+    {
+        let used: FxHashSet<&str> = words().collect();
+        let mut listed: Vec<(Reg, String)> =
+            inherited.iter().filter(|(_, name)| used.contains(name.as_str())).cloned().collect();
         let named: SortedSet<Reg> =
             words().filter_map(|word| target.register_named(word)).chain([Reg(0)]).collect();
-        parser.program.registers = named.iter().map(|&reg| (reg, target.register_name(reg))).collect();
+        for &reg in named.iter() {
+            let name = target.register_name(reg);
+            if listed.iter().all(|other| other.0 != reg && other.1 != name) {
+                listed.push((reg, name));
+            }
+        }
+        listed.order();
+        parser.program.registers = listed;
         parser.registers = parser.program.registers.iter().map(|(reg, name)| (name.clone(), *reg)).collect();
     }
     parser.statements()?;
@@ -95,7 +120,7 @@ fn parse_text(source: &str, target: &Target, is_allocated: bool) -> Result<tree:
     }
     let entry = parser.close_scope(Scope::default())?;
     parser.program.functions.insert(0, entry);
-    Ok(parser.program)
+    Ok((parser.program, lists_registers))
 }
 
 impl<'a> Parser<'a> {

@@ -42,8 +42,11 @@ pub fn least_budget(source: &str, settings: &Settings) -> u32 {
     least.parse().unwrap()
 }
 
+/// As `regscope alloc` compiles it, so machine code gets the waits that it lacks.
 pub fn compiled(source: &str, settings: &str) -> Compilation {
-    compile(source, &Settings::parse(settings).unwrap()).unwrap_or_else(|error| panic!("{error}\n{source}"))
+    let request = Request { mend: true, ..Request::default() };
+    compile_with(source, &Settings::parse(settings).unwrap(), &request)
+        .unwrap_or_else(|error| panic!("{error}\n{source}"))
 }
 
 /// Compiles a program that both judges must pass.
@@ -54,7 +57,10 @@ pub fn right(source: &str, settings: &str) -> Compilation {
 }
 
 pub fn refusal(source: &str, settings: &str) -> Error {
-    compile(source, &Settings::parse(settings).unwrap()).map(|done| done.output).expect_err(source)
+    let request = Request { mend: true, ..Request::default() };
+    compile_with(source, &Settings::parse(settings).unwrap(), &request)
+        .map(|done| done.output)
+        .expect_err(source)
 }
 
 /// Judges `allocated` as written.
