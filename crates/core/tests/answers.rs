@@ -1,4 +1,4 @@
-//! What an answer may choose for itself, and what it may not.
+//! What an answer may choose for itself, and in which other words it may say what its source does.
 
 mod common;
 
@@ -71,4 +71,104 @@ fn the_page_judges_machine_code_as_written_and_offers_it_mended() {
         assert_eq!(report.verdict(), "Wrong: stale read on allocated line 4");
         ok(source, &report.mended.unwrap(), "");
     }
+}
+
+#[test]
+fn a_comparison_may_be_mirrored_and_its_zero_left_out() {
+    let least = "in a, b; if a < b goto L; ret a; L: ret b";
+    ok(least, "in r1, r2; if r2 > r1 goto L; ret r1; L: ret r2", "");
+    ok(least, "in r1, r2; if r2 <= r1 goto L; ret r2; L: ret r1", "");
+    wrong(least, "in r1, r2; if r1 > r2 goto L; ret r1; L: ret r2", "", "expecting `a`");
+    ok("in a, b; c = a <= b; d = !a; ret c, d", "in r1, r2; r2 = r2 >= r1; r1 = 0 == r1; ret r2, r1", "");
+
+    let forms = |name: &str| ["X", "X != 0", "0 != X"].map(|form| form.replace('X', name));
+    for source in forms("b").map(|test| format!("in a, b; if {test} goto L; ret a; L: ret b")) {
+        for test in forms("r2") {
+            ok(&source, &format!("in r1, r2; if {test} goto L; ret r1; L: ret r2"), "");
+        }
+        ok(&source, "in r1, r2; if r2 == 0 goto L; ret r2; L: ret r1", "");
+        ok(&source, "in r1, r2; if !r2 goto L; ret r2; L: ret r1", "");
+        for test in ["r2 != 1", "r1", "r1 != 0", "r2 != r1", "r2 > 0"] {
+            wrong(&source, &format!("in r1, r2; if {test} goto L; ret r1; L: ret r2"), "", "ine 1");
+        }
+    }
+}
+
+#[test]
+fn chances_are_matched_by_the_flow_and_not_by_the_text() {
+    let source = "if ? goto L; if ? goto M; ret 1; M: ret 3; L: if ? goto N; ret 2; N: ret 4";
+    let answer = "if ? goto L; goto K; L: if ? goto N; ret 2; N: ret 4; K: if ? goto M; ret 1; M: ret 3";
+    ok(source, answer, "");
+    wrong(source, &answer.replace("ret 4", "ret 3"), "", "has 3 where the source has `4`");
+}
+
+#[test]
+fn a_uniforms_index_may_be_folded_where_it_is_known() {
+    let source = "b = 0; a = ldc k3, b; ret a";
+    ok(source, "r1 = ldc k3, 0; ret r1", "");
+    ok(source, "r1 = 0; r1 = ldc k3, r1; ret r1", "");
+    wrong(source, "r1 = ldc k3, 1; ret r1", "", "expecting `a`");
+    let looping = "i = 0; L: a = ldc k, i; out a; i = i + 1; if i < 3 goto L";
+    let answer = "r1 = 0; L: r2 = ldc k, r1; out r2; r1 = r1 + 1; if r1 < 3 goto L";
+    ok(looping, answer, "");
+    wrong(looping, &answer.replace("k, r1", "k, 0"), "", "cannot be matched");
+    common::right("b = 0; in x; y = x + 1; a = ldc k3, b; ret a, x, y", "preset=siek remat=on regs=2");
+}
+
+#[test]
+fn a_derivative_has_one_verdict_whatever_the_inputs() {
+    for bound in [3, 300] {
+        let source =
+            format!("in a, u: f32; if a > {bound} goto L; out 1; goto E; L: out 2; E: x = ddx u; ret x");
+        let late =
+            format!("in r1, r2\nif r1 > {bound} goto L\nout 1\nE: r2 = ddx r2\nret r2\nL: out 2\ngoto E");
+        wrong(&source, &late, "", "Line 4, `r2 = ddx r2`, needs the whole quad");
+        let doubled = format!(
+            "in r1, r2; if r1 > {bound} goto L; out 1; r2 = ddx r2; ret r2; L: out 2; r2 = ddx r2; ret r2"
+        );
+        wrong(&source, &doubled, "", "needs the whole quad");
+        ok(
+            &source,
+            &format!("in r1, r2; if r1 <= {bound} goto L; out 2; goto E; L: out 1; E: r2 = ddx r2; ret r2"),
+            "",
+        );
+        ok(&source.replace("ddx", "rcp"), &late.replace("ddx", "rcp"), "");
+
+        let callee = "\nfn f(p) { q = ddx p; ret q }";
+        let calling = late.replace("r2 = ddx r2\nret r2", "r1 = r2; r1 = f(r1)\nret r1")
+            + &callee.replace(['p', 'q'], "r1");
+        wrong(&(source.replace("ddx u", "f(u)") + callee), &calling, "", "needs the whole quad");
+    }
+}
+
+#[test]
+fn blocks_may_move_where_the_lanes_are_together_for_each_derivative() {
+    let source = "in u: f32; k = ldc k; if k goto L; out 1; goto E; L: out 2; E: x = ddx u; ret x";
+    ok(source, "in r2; r1 = ldc k; if r1 goto L; out 1; E: r2 = ddx r2; ret r2; L: out 2; goto E", "");
+    let source = "in a, u: f32; if a goto L; x = ddx u; out x; goto E; L: out 2; E: ret";
+    ok(source, "in r1, r2; if !r1 goto L; out 2; goto E; L: r2 = ddx r2; out r2; E: ret", "");
+}
+
+#[test]
+fn a_constant_in_each_arm_is_not_uniform_after_them() {
+    let source = "in a; x = 1; if a > 300 goto L; x = 2; L: out x";
+    let arms = "in v0; v1 = 1; if v0 > 300 goto L; v1 = 2; L:";
+    ok(source, &format!("{arms} out v1"), "target=gfx9");
+    for rest in ["s0 = v1; out s0", "v2 = v1; s0 = v2; out s0", "v2 = ldc k, v1; s0 = v1; out s0"] {
+        let done = checked(source, &format!("{arms} {rest}"), "target=gfx9");
+        assert!(
+            done.faults.iter().any(|fault| done.explain(fault).contains("reads s0")),
+            "{}",
+            findings(&done)
+        );
+    }
+}
+
+#[test]
+fn ssa_keeps_a_per_wave_result_apart_from_its_source() {
+    let mut target: serde_json::Value = serde_json::from_str(include_str!("../targets/gfx6.json")).unwrap();
+    target["distinct_results"] = serde_json::json!(["add"]);
+    let settings = Settings::default().with("target", target).with("allocator", "ssa");
+    let done = compile("a = 0\nif 0 >= 0 goto L1\na = a + 0\nL1:", &settings).unwrap();
+    assert_eq!(done.verdict(), Verdict::Ok, "{}", findings(&done));
 }

@@ -33,9 +33,13 @@ impl Value {
 pub struct Write {
     pub inst: u32,
     pub var: Option<Var>,
+    /// Whether it copied what lanes had been given apart. Each path may then bring a uniform value, and
+    /// the lanes still differ.
+    pub is_mixed: bool,
 }
 
-/// The last writes on two of the paths that lead here. They serve only to explain faults.
+/// The last writes on two of the paths that lead here. They explain faults, and tell
+/// which values are mixed.
 pub type Writes = [Option<Write>; 2];
 
 #[derive(Clone, Copy, Default)]

@@ -52,10 +52,28 @@ impl Explainer<'_> {
                     text(fault.inst)
                 )
             }
+            FaultKind::ReversedBranch { expected } => {
+                let wanted =
+                    Printer::instruction_text(self.source, self.target, source, &source.body[*expected]);
+                format!(
+                    "Line {line}, `{}`, branches the wrong way: the source has `{wanted}`.",
+                    text(fault.inst)
+                )
+            }
+            FaultKind::LanesApart => format!(
+                "Line {line}, `{}`, needs the whole quad for a derivative. The lanes at the earliest line run \
+                 first, and with the blocks in this order other lanes may be here together than in the source.",
+                text(fault.inst)
+            ),
             FaultKind::WrongValue { inst, operand, holds, writer, reload, path } => {
                 let (reader, index) = (&code.body[fault.inst], fault.operand.unwrap_or(*operand));
                 let (read, found) = (reader.operand(index), spell_operand(code, reader, index));
                 let wanted = spell_operand(source, &source.body[*inst], *operand);
+                let register = read.var().and_then(|var| code.vars[var].register);
+                let is_per_wave = register.is_some_and(|reg| self.target.file_of(reg).per_wave);
+                let constant = writer
+                    .map(|at| &code.body[at])
+                    .filter(|inst| inst.op == Op::Mov && inst.args[0].literal().is_some());
                 let instead = match (holds.map(|var| source.name_of(var)), writer.map(line_of)) {
                     (other, Some(writer)) if let Some(reload) = *reload => {
                         let other = other.map_or("something else".to_owned(), |other| format!("`{other}`"));
@@ -63,6 +81,11 @@ impl Explainer<'_> {
                         format!(
                             "line {writer} overwrote {slot} with {other} before line {} reloaded it",
                             line_of(reload)
+                        )
+                    }
+                    (Some(same), Some(writer)) if same == wanted && is_per_wave => {
+                        format!(
+                            "the wave has only one {found}, and line {writer} may put another lane's there"
                         )
                     }
                     (Some(same), Some(writer)) if same == wanted => {
@@ -74,9 +97,16 @@ impl Explainer<'_> {
                     {
                         format!("the call on line {line} may overwrite it")
                     }
+                    (None, Some(writer)) if let Some(inst) = constant => {
+                        format!("line {writer} put {} there", spell_operand(code, inst, 1))
+                    }
                     (None, Some(writer)) => format!("line {writer} put something else there"),
                     (_, None) if !code.body[1..].iter().any(|inst| inst.defs.contains(&read)) => {
                         "nothing puts it there".to_owned()
+                    }
+                    (_, None) if is_per_wave => {
+                        "on some path of the wave, which runs both arms of a branch, it is not there"
+                            .to_owned()
                     }
                     (_, None) => "on some path that value is not there".to_owned(),
                 };

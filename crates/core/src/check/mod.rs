@@ -2,14 +2,16 @@
 //!
 //! It sees only the function that went into the allocator and the code that came out. It shares no
 //! analysis with the allocators or the wait inserter and reads none of their annotations, so it can
-//! judge code that a user wrote. There are three parts:
+//! judge code that a user wrote. There are four parts:
 //!
 //! - `constraints`: each instruction by itself is one that the machine can run;
 //! - `values`: each operand holds the value that the source's operand has;
+//! - `convergence`: each derivative is taken by the same lanes together;
 //! - `hazards`: no instruction depends on an operation that may be outstanding.
 
 mod blame;
 mod constraints;
+mod convergence;
 mod facts;
 mod hazards;
 mod lifetimes;
@@ -21,7 +23,7 @@ mod waves;
 use serde::{Deserialize, Serialize};
 
 pub use self::message::Explainer;
-use crate::ir::{Function, Program, Var};
+use crate::ir::{Function, Inst, Meaning, Program, Var};
 use crate::order::Order;
 use crate::target::{Dependency, Machine, Reg};
 
@@ -52,6 +54,10 @@ pub enum FaultKind {
     Constraint(String),
     /// It does not correspond to the source's instruction at this index, or to the source's end.
     Mismatch { expected: Option<usize> },
+    /// It is the source's branch at this index, but goes where that one does not.
+    ReversedBranch { expected: usize },
+    /// It needs the whole quad, and the order of the blocks may bring other lanes here than in the source.
+    LanesApart,
     /// The two programs do not define the same functions.
     MissingFunction(String),
     /// An operand does not hold what operand `operand` of the source's instruction `inst` has.
@@ -85,6 +91,8 @@ struct Pair<'a> {
     /// The index of `code`.
     function: usize,
     machine: &'a Machine,
+    /// Whether only the matches are wanted, so that any `if ?` may stand for any other.
+    is_guess: bool,
 }
 
 impl<'a> Pair<'a> {
@@ -96,6 +104,7 @@ impl<'a> Pair<'a> {
             code: &code.functions[function],
             function,
             machine,
+            is_guess: false,
         })
     }
 
@@ -135,13 +144,14 @@ pub fn check(source: &Program, code: &Program, machine: &Machine, memory_operand
             program.functions[index].name.map(|name| program.symbols[name].clone()).unwrap_or_default();
         Fault { function, inst: 0, operand: None, kind: FaultKind::MissingFunction(name) }
     };
+    let takers = convergence::takers_of_derivatives(code);
     for (function, matches) in matches.iter_mut().enumerate() {
         let Some(pair) = Pair::of(source, code, machine, function) else {
             faults.push(missing(code, function, function));
             continue;
         };
         let mut found = constraints::check(&pair, memory_operands);
-        let (wrong_values, matched) = values::check(&pair);
+        let (wrong_values, matched) = values::check(&pair, &takers);
         *matches = matched;
         found.extend(wrong_values);
         found.order_by(|fault| fault.inst);
@@ -173,11 +183,25 @@ pub struct Match {
     pub is_turned: bool,
 }
 
+impl Match {
+    /// The other side's index for an argument. `if x` has no argument for the 0 of `if x != 0`.
+    pub fn across(self, arg: usize) -> usize {
+        if self.is_turned && arg < 2 { 1 - arg } else { arg }
+    }
+}
+
 /// An entry for each instruction of a function of the code. Copies have none, and nor has whatever
 /// follows a mismatch. It is empty if the source lacks the function.
 pub type Matches = Vec<Option<Match>>;
 
 /// One function's, for code that is not yet ready to be judged.
 pub fn matches(source: &Program, code: &Program, machine: &Machine, function: usize) -> Matches {
-    Pair::of(source, code, machine, function).map(|pair| values::check(&pair).1).unwrap_or_default()
+    let pair = Pair::of(source, code, machine, function);
+    pair.map(|pair| values::matches(&Pair { is_guess: true, ..pair })).unwrap_or_default()
+}
+
+/// Such an instruction need not match, where its index is known.
+pub fn loads_a_uniform(inst: &Inst) -> bool {
+    let is_load = inst.op.opcode().is_some_and(|opcode| matches!(opcode.info().meaning, Meaning::Uniform));
+    is_load && inst.defs.len() == 1 && !inst.predicated
 }

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::holdings::Holdings;
 use super::{Debugger, line_of, started};
-use crate::check::counterpart;
+use crate::check::{FaultKind, Match, counterpart, loads_a_uniform};
 use crate::compilation::{Compilation, Verdict, spell_bits};
-use crate::ir::{Inst, Op, Program};
+use crate::ir::{Inst, Op, Operand, Program};
 use crate::limits::DEBUG_STEPS;
 use crate::sim::{self, Issue, LANES, Run, Simulator, Stale, Values, World, lanes};
 use crate::target::Dependency;
@@ -48,8 +48,13 @@ fn inst_at(program: &Program, issue: Issue) -> &Inst {
 fn must_match(inst: &Inst) -> bool {
     let is_bare_return = inst.op == Op::Ret && inst.args.is_empty();
     !(matches!(inst.op, Op::Mov | Op::Swap | Op::Jump(_) | Op::Nop | Op::Wait)
-        || inst.is_fixed_load()
+        || loads_a_uniform(inst)
         || is_bare_return)
+}
+
+/// An operand of the input program, with its value unless it is a literal.
+fn expectation(operand: Operand, name: &str, bits: u32) -> String {
+    if operand.literal().is_some() { name.to_owned() } else { format!("`{name}` = {}", spell_bits(bits)) }
 }
 
 /// The input program's run, which goes only as far as it is asked to.
@@ -130,6 +135,7 @@ pub fn survey(compilation: &Compilation, world: World, problems: BTreeMap<String
 impl Comparer<'_> {
     fn compare(&mut self, step: usize, event: &Event, stale: Option<&Stale>) -> Option<Found> {
         let line = line_of(self.compilation, event.issue);
+        let stale = stale.filter(|stale| !self.compilation.is_of_wrong_register(stale));
         if must_match(inst_at(&self.compilation.code, event.issue)) {
             for lane in lanes(event.issue.mask) {
                 let at = Divergence { step, lane, line };
@@ -160,10 +166,13 @@ impl Comparer<'_> {
             ));
         };
         let (found, wanted) = (inst_at(code, event.issue), inst_at(input, expected.issue));
-        let is_alike = counterpart(input, code, event.issue.function) == Some(expected.issue.function)
-            && (found.defs.len(), found.args.len()) == (wanted.defs.len(), wanted.args.len());
         let matched = self.compilation.matches[event.issue.function].get(event.issue.inst).copied().flatten();
-        let Some(matched) = matched.filter(|_| is_alike) else {
+        let is_alike = |matched: &Match| {
+            counterpart(input, code, event.issue.function) == Some(expected.issue.function)
+                && found.defs.len() == wanted.defs.len()
+                && (found.args.len() == wanted.args.len() || matched.inst == expected.issue.inst)
+        };
+        let Some(matched) = matched.filter(is_alike) else {
             let next = self.text_of(expected);
             return Some((
                 at,
@@ -172,28 +181,48 @@ impl Comparer<'_> {
                 ),
             ));
         };
+        let is_reversed = self.compilation.faults.iter().any(|fault| {
+            (fault.function, fault.inst) == (event.issue.function, event.issue.inst)
+                && matches!(fault.kind, FaultKind::ReversedBranch { .. })
+        });
+        if is_reversed {
+            let wanted = self.text_of(expected);
+            return Some((
+                at,
+                format!(
+                    "In lane {lane}, line {line} goes the other way than `{wanted}` in the input program."
+                ),
+            ));
+        }
         let (ours, theirs) =
             (&code.functions[event.issue.function], &input.functions[expected.issue.function]);
         for (arg, right) in expected.args.iter().enumerate() {
-            let own = if matched.is_turned && arg < 2 { 1 - arg } else { arg };
-            let seen = event.args[own][lane];
-            if seen == right[lane] {
+            let own = matched.across(arg);
+            let Some(seen) = event.args.get(own).map(|seen| seen[lane]).filter(|&seen| seen != right[lane])
+            else {
                 continue;
-            }
+            };
             let (place, name) = (spell(ours, found.args[own]), spell(theirs, wanted.args[arg]));
+            if found.args[own].literal().is_some() {
+                let wanted = expectation(wanted.args[arg], &name, right[lane]);
+                return Some((
+                    at,
+                    format!("In lane {lane}, line {line} has {place} where the input program has {wanted}."),
+                ));
+            }
             let register = found.args[own].var().and_then(|var| ours.vars[var].register);
             let cause = match stale
                 .filter(|stale| stale.dependency == Dependency::Raw && stale.register == register)
             {
                 Some(stale) => format!(": the result of {} has not landed", self.producer(stale)),
-                None => Holdings::culprit(self.compilation, self.world, at, found.args[own])
+                None => Holdings::culprit(self.compilation, self.world, at, found.args[own], &name)
                     .map_or_else(String::new, |culprit| format!(": {culprit}")),
             };
-            let [seen, right] = [seen, right[lane]].map(spell_bits);
+            let (seen, wanted) = (spell_bits(seen), expectation(wanted.args[arg], &name, right[lane]));
             return Some((
                 at,
                 format!(
-                    "In lane {lane}, line {line} reads {place} expecting `{name}` = {right}, and finds {seen}{cause}."
+                    "In lane {lane}, line {line} reads {place} expecting {wanted}, and finds {seen}{cause}."
                 ),
             ));
         }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Divergence, line_of, started};
-use crate::check::counterpart;
+use crate::check::{counterpart, loads_a_uniform};
 use crate::compilation::Compilation;
 use crate::ir::{Inst, Op, Operand, Reason, Symbol, Type, Var};
 use crate::sim::{Issue, Simulator, World};
@@ -28,6 +28,8 @@ struct Variable {
 pub struct Holding {
     /// With the number of times that it had been assigned.
     variable: Option<(Variable, u32)>,
+    /// The variable that the bits were computed as, before any copy.
+    made_as: Option<(Variable, u32)>,
     /// If the place has other bits now, a call or an array access has overwritten it.
     bits: u32,
     pub is_float: bool,
@@ -72,12 +74,13 @@ impl<'a> Holdings<'a> {
         holdings
     }
 
-    /// Says where the wrong contents of an operand came from.
+    /// Says where the wrong contents of an operand came from, which is read as the variable `wanted`.
     pub fn culprit(
         compilation: &'a Compilation,
         world: &World,
         at: Divergence,
         operand: Operand,
+        wanted: &str,
     ) -> Option<String> {
         let mut holdings = Holdings::new(compilation, world, at.lane, at.step);
         (0..at.step).for_each(|_| holdings.advance());
@@ -88,7 +91,10 @@ impl<'a> Holdings<'a> {
         if holding.bits != holdings.bits(place) {
             return Some("a call or an array has overwritten it".to_owned());
         }
-        let what = match holdings.name(holding) {
+        // A copy is named after what it is read as, even if it copied the wrong thing.
+        let names = [holding.variable, holding.made_as]
+            .map(|variable| holdings.name(&Holding { variable, ..*holding }));
+        let what = match names.into_iter().flatten().find(|&name| name != (wanted, false)) {
             Some((name, true)) => format!("an earlier `{name}`"),
             Some((name, false)) => format!("`{name}`"),
             None => "that".to_owned(),
@@ -163,7 +169,7 @@ impl<'a> Holdings<'a> {
             let own = self.variable(issue, index);
             let is_assignment =
                 inst.origin.reason != Reason::Remat && (!is_copy || self.is_the_programs_own(issue, own));
-            let is_constant = inst.is_fixed_load() || is_copy && inst.args[index].literal().is_some();
+            let is_constant = loads_a_uniform(inst) || is_copy && inst.args[index].literal().is_some();
             // A copy that the allocator added holds what it really copied, whatever it was meant to.
             let variable = match own {
                 Some(own) if is_assignment || is_constant => {
@@ -177,7 +183,8 @@ impl<'a> Holdings<'a> {
                 || is_copy && matches!(inst.args[index], Operand::Float(_))
                 || inst.op.opcode().is_some_and(|opcode| opcode.info().result == Some(Type::F32));
             let line = line_of(self.compilation, issue);
-            self.held.insert(place, Holding { variable, bits, is_float, line, step: self.step });
+            let made_as = copied.map_or(variable, |copied| copied.made_as);
+            self.held.insert(place, Holding { variable, made_as, bits, is_float, line, step: self.step });
         }
     }
 

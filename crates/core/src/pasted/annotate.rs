@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::check::Match;
+use crate::check::{Match, loads_a_uniform};
 use crate::ir::{Function, Inst, Op, Operand, Origin, Reason, Var};
 
 pub fn annotate(source: &Function, code: &mut Function, matched: &[Option<Match>]) {
@@ -29,21 +29,17 @@ fn name_what_is_read(source: &Function, code: &mut Function, matched: &[Option<M
             inst.defs.iter().map(|&def| place(def).and_then(|place| wanted.remove(&place))).collect();
         let mut reason = Reason::Source;
         match *matched {
-            Some(Match { inst: at, is_turned }) if at < source.body.len() => {
-                let original = &source.body[at];
-                serves = at;
-                let (defs, args) =
-                    (original.defs.iter().map(|def| def.var()), original.args.iter().map(|arg| arg.var()));
-                held = defs.chain(std::iter::repeat(None)).take(inst.defs.len()).chain(args).collect();
-                if is_turned {
-                    held.swap(inst.defs.len(), inst.defs.len() + 1);
-                }
+            Some(matched) if let Some(original) = source.body.get(matched.inst) => {
+                serves = matched.inst;
+                let defs = (0..inst.defs.len()).map(|def| original.defs.get(def));
+                let args = (0..inst.args.len()).map(|arg| original.args.get(matched.across(arg)));
+                held = defs.chain(args).map(|operand| operand?.var()).collect();
             }
             _ if is_copy(inst) => {
                 held.extend_from_within(..);
                 reason = if inst.args[0].literal().is_some() { Reason::Remat } else { Reason::Split };
             }
-            _ if inst.is_fixed_load() => reason = Reason::Remat,
+            _ if loads_a_uniform(inst) => reason = Reason::Remat,
             _ if matches!(inst.op, Op::Nop | Op::Wait) => reason = Reason::Hazard,
             _ => {}
         }
@@ -84,7 +80,7 @@ fn find_the_sources_copies(source: &Function, code: &mut Function, matched: &[Op
         let serves = inst.origin.inst as usize;
         for at in next.max(scanned)..=serves {
             let original = &source.body[at];
-            let moves_a_fact = original.op == Op::Mov || original.is_fixed_load();
+            let moves_a_fact = original.op == Op::Mov || loads_a_uniform(original);
             own.extend(original.def_vars().filter(|_| moves_a_fact).map(|var| (var, at)));
             scanned = at + 1;
         }

@@ -10,10 +10,10 @@ mod inputs;
 
 pub use self::assignment::{assign, is_assignment};
 use crate::alloc::Allocation;
-use crate::check::{Matches, counterpart};
+use crate::check::{Matches, counterpart, matches};
 use crate::error::{Error, Result};
 use crate::graph::Assignment;
-use crate::ir::Program;
+use crate::ir::{Cond, Op, Program, Test};
 use crate::settings::Config;
 use crate::target::Machine;
 use crate::{passes, text};
@@ -42,7 +42,27 @@ pub fn read_code(
     if undeclared.len() == code.entry().params().len() && !input.is_machine_code() {
         inputs::put_in_order(input, &mut code, &machine);
     }
+    number_the_chances(input, &mut code, &machine);
     Ok((code, machine))
+}
+
+/// An `if ?` draws from the sequence of the one that it stands for, wherever it is in the text.
+fn number_the_chances(input: &Program, code: &mut Program, machine: &Machine) {
+    let is_chance = |op: Op| matches!(op, Op::Branch(Test { cond: Cond::Chance(_), .. }, _));
+    for index in 0..code.functions.len() {
+        let has_chances = code.functions[index].body.iter().any(|inst| is_chance(inst.op));
+        let (Some(own), true) = (counterpart(input, code, index), has_chances) else { continue };
+        let matched = matches(input, code, machine, index);
+        for (inst, matched) in code.functions[index].body.iter_mut().zip(matched) {
+            let original = matched.and_then(|matched| input.functions[own].body.get(matched.inst));
+            if let (Op::Branch(test, _), Some(op @ Op::Branch(wanted, _))) =
+                (&mut inst.op, original.map(|inst| inst.op))
+                && is_chance(op)
+            {
+                test.cond = wanted.cond;
+            }
+        }
+    }
 }
 
 /// Annotates the code from the checker's matches, and gives an allocation for each function of `input`.

@@ -90,6 +90,8 @@ fn label(kind: &FaultKind) -> &'static str {
         FaultKind::WrongValue { .. } => "wrong value",
         FaultKind::Constraint(_) => "broken constraint",
         FaultKind::NotRestored(_) => "lost register",
+        FaultKind::ReversedBranch { .. } => "reversed branch",
+        FaultKind::LanesApart => "lanes apart",
         FaultKind::Mismatch { .. } | FaultKind::MissingFunction(_) => "mismatch",
     }
 }

@@ -24,7 +24,13 @@ pub fn seat_per_wave_values(demands: &Demands) -> (Machine, Vec<(Var, Reg)>) {
     }
     let mut outlives_block = SecondaryMap::new();
     flow.liveness.live_in.iter().flatten().for_each(|&var| outlives_block[var] = true);
-    let intervals = Intervals::of(function, flow, |_| false);
+    // A result that must not share a register with its own old value has to move, so it gets no seat.
+    for inst in function.body.iter().filter(|inst| machine.needs_distinct_results(inst)) {
+        for var in inst.def_vars().filter(|&var| inst.args.contains(&var.into())) {
+            outlives_block[var] = false;
+        }
+    }
+    let intervals = Intervals::of(function, flow, |inst| machine.needs_distinct_results(inst));
     let lives = in_file()
         .filter(|&(var, _)| outlives_block[var])
         .filter_map(|(var, _)| intervals.hull(var).map(|hull| (hull.start, hull.end, var)));

@@ -1,0 +1,273 @@
+//! Walks the source and the machine code in step, and checks that operands hold the same values.
+//!
+//! Copies, constants, loads of uniforms at known indices, spills, reloads, swaps, jumps and nops only
+//! move facts, on whichever side they are. All other instructions must match one for one, as
+//! `likeness` defines it. The facts are kept for each pair of instructions that follows a label of the
+//! source, until none changes.
+
+mod copies;
+mod operands;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashMap;
+
+use super::blame::Blame;
+use super::convergence::{self, Paths, Point, Step};
+use super::facts::{Facts, Place, Snapshot, Value, Writes};
+use super::likeness::correspondence;
+use super::waves::Waves;
+use super::{Fault, FaultKind, MOST_FAULTS, Matches, Pair};
+use crate::ir::{Cond, Function, Inst, Label, Op, Opcode, Operand, Test, Var};
+use crate::order::{Order, Worklist};
+use crate::target::Reg;
+
+/// Where a side is that loops for ever without doing anything.
+const SPINNING: usize = usize::MAX;
+
+/// Wrong code is walked again for this many suspect branches, and this many instructions in all.
+const MOST_SUSPECTS: usize = 8;
+const MOST_REWALKED: usize = 50_000;
+
+/// `takers` says which of the code's functions take derivatives.
+pub fn check(pair: &Pair, takers: &[bool]) -> (Vec<Fault>, Matches) {
+    let mut walk = walk(pair, None, takers[pair.function]);
+    if let Some(paths) = walk.paths.take().filter(|_| walk.faults.is_empty()) {
+        for at in convergence::check(pair, paths, takers) {
+            walk.report(at, None, FaultKind::LanesApart);
+        }
+    } else if !walk.faults.is_empty() {
+        walk = with_a_branch_reversed(&walk).unwrap_or(walk);
+    }
+    walk.faults.order_by(|fault| fault.inst);
+    walk.faults.truncate(MOST_FAULTS);
+    walk.faults.iter_mut().for_each(|fault| walk.blame.trace(pair.code, fault));
+    (walk.faults, walk.matches)
+}
+
+pub fn matches(pair: &Pair) -> Matches {
+    walk(pair, None, false).matches
+}
+
+/// `!=` for `==` passes for an inverted branch, and puts the blame on its arms. So the last branches
+/// before a fault are tried the other way round. This changes the faults, and never the verdict.
+fn with_a_branch_reversed<'a>(wrong: &Walk<'a>) -> Option<Walk<'a>> {
+    let has_mismatch =
+        |walk: &Walk| walk.faults.iter().any(|fault| matches!(fault.kind, FaultKind::Mismatch { .. }));
+    let suspects = MOST_SUSPECTS.min(MOST_REWALKED / wrong.pair.code.body.len());
+    for &branch in wrong.branches.iter().rev().take(suspects) {
+        let mut other = walk(wrong.pair, Some(branch), false);
+        if other.faults.is_empty() || has_mismatch(wrong) && !has_mismatch(&other) {
+            other.report(branch[1], None, FaultKind::ReversedBranch { expected: branch[0] });
+            return Some(other);
+        }
+    }
+    None
+}
+
+fn walk<'a>(pair: &'a Pair<'a>, reversed: Option<Point>, notes_paths: bool) -> Walk<'a> {
+    let (source, machine) = (pair.source, pair.machine);
+    let first_saved = source.vars.len() as Place + source.slot_count();
+    let saved = if source.is_entry() { 0..0 } else { machine.convention().callee_saved };
+    let first_register = first_saved + saved.len() as Place;
+    let first_slot = first_register + machine.target.register_count() as Place;
+    let mut walk = Walk {
+        pair,
+        facts: Facts::new(first_register, (first_slot + pair.code.slot_count()) as usize),
+        first_register,
+        first_slot,
+        saved: saved.map(Reg).zip(first_saved..).collect(),
+        clobbered: pair
+            .code
+            .vars
+            .values()
+            .filter_map(|var| var.register)
+            .filter(|&reg| machine.is_clobbered_by_calls(reg))
+            .collect(),
+        labels: [source, pair.code].map(Function::label_positions),
+        needed: super::lifetimes::needed_at_labels(source, first_saved as usize, |operand| {
+            source_place(source, operand)
+        }),
+        waves: Waves::of(pair),
+        uniforms: FxHashMap::default(),
+        meetings: FxHashMap::default(),
+        stale: Worklist::new(),
+        blame: Blame::default(),
+        faults: Vec::new(),
+        is_faulty: vec![false; pair.code.body.len()],
+        matches: vec![None; pair.code.body.len()],
+        reversed,
+        branches: Vec::new(),
+        paths: notes_paths.then(Paths::default),
+    };
+    for (reg, place) in walk.saved.clone() {
+        let value = walk.facts.fresh();
+        walk.facts.set(place, value, [None; 2]);
+        walk.facts.set(first_register + Place::from(reg.0), value, [None; 2]);
+    }
+    walk.follow([0, 0]);
+    while let Some(point) = walk.stale.pop().filter(|_| walk.faults.len() < MOST_FAULTS) {
+        walk.facts.restore(&walk.meetings[&point]);
+        for place in walk.meetings[&point]
+            .places()
+            .filter(|&place| walk.is_uniform_variable(place))
+            .collect::<Vec<_>>()
+        {
+            walk.facts.mark_uniform(walk.facts.get(place));
+        }
+        walk.follow(point);
+    }
+    walk
+}
+
+fn source_place(source: &Function, operand: Operand) -> Option<Place> {
+    operand
+        .var()
+        .map(|var| var.index() as Place)
+        .or(operand.slot().map(|slot| source.vars.len() as Place + slot))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Source,
+    Code,
+}
+
+struct Walk<'a> {
+    pair: &'a Pair<'a>,
+    facts: Facts,
+    first_register: Place,
+    first_slot: Place,
+    /// Each callee-saved register, and the place that stands for the caller's value in it.
+    saved: Vec<(Reg, Place)>,
+    clobbered: Vec<Reg>,
+    labels: [SecondaryMap<Label, u32>; 2],
+    needed: SecondaryMap<Label, Vec<Place>>,
+    waves: Waves,
+    uniforms: FxHashMap<(Opcode, &'a str, u32), u32>,
+    meetings: FxHashMap<Point, Snapshot>,
+    stale: Worklist<Point>,
+    /// The first for each instruction of the code. Facts only shrink, so a fault stays one.
+    faults: Vec<Fault>,
+    is_faulty: Vec<bool>,
+    blame: Blame,
+    matches: Matches,
+    /// A branch that is followed as if its condition were the opposite.
+    reversed: Option<Point>,
+    /// Those that were passed before the first fault.
+    branches: Vec<Point>,
+    /// They are noted only where a derivative depends on them.
+    paths: Option<Paths>,
+}
+
+impl Walk<'_> {
+    fn place(&self, side: Side, operand: Operand) -> Option<Place> {
+        match side {
+            Side::Source => source_place(self.pair.source, operand),
+            Side::Code => self
+                .pair
+                .register(operand)
+                .map(|reg| self.first_register + Place::from(reg.0))
+                .or(operand.slot().map(|slot| self.first_slot + slot)),
+        }
+    }
+
+    fn read(&self, side: Side, operand: Operand) -> Value {
+        self.place(side, operand)
+            .map_or(Value::Constant(operand.literal().unwrap_or(0)), |place| self.facts.get(place))
+    }
+
+    fn is_uniform_variable(&self, place: Place) -> bool {
+        let machine = self.pair.machine;
+        self.pair
+            .source
+            .vars
+            .get(Var::new(place as usize))
+            .is_some_and(|var| var.uniform || machine.is_per_wave(machine.class_of(var)))
+    }
+
+    fn writes(&self, side: Side, operand: Operand) -> Writes {
+        self.place(side, operand).map_or([None; 2], |place| self.facts.writes(place))
+    }
+
+    fn report(&mut self, at: usize, operand: Option<usize>, kind: FaultKind) {
+        let at = at.min(self.pair.code.body.len() - 1);
+        if !std::mem::replace(&mut self.is_faulty[at], true) {
+            self.faults.push(self.pair.fault(at, operand, kind));
+        }
+    }
+
+    fn report_mismatch(&mut self, point: Point) {
+        let expected = (point[0] < self.pair.source.body.len()).then_some(point[0]);
+        self.report(point[1], None, FaultKind::Mismatch { expected });
+    }
+
+    /// Moves both sides on from the matched instructions `from`, starting at `next`. Returns the next
+    /// point, unless paths meet there and it is queued instead.
+    fn advance(&mut self, from: Point, next: Point) -> Option<Point> {
+        let mut kept = None;
+        let skipped =
+            [Side::Source, Side::Code].map(|side| self.skip_copies(side, next[side as usize], &mut kept));
+        let point = [skipped[0].to, skipped[1].to];
+        if let Some(paths) = &mut self.paths
+            && !point.contains(&SPINNING)
+        {
+            let furthest = [0, 1].map(|side| from[side].max(skipped[side].furthest_jump));
+            paths.steps.push(Step { from, to: point, furthest });
+        }
+        let Some(mut kept) = kept else { return Some(point) };
+        kept.extend(self.saved.iter().map(|saved| saved.1));
+        let snapshot = self.facts.snapshot(&kept, self.first_slot);
+        let changed = match self.meetings.get_mut(&point) {
+            Some(known) => known.meet(&snapshot),
+            None => self.meetings.insert(point, snapshot).is_none(),
+        };
+        self.stale.extend(changed.then_some(point));
+        None
+    }
+
+    fn follow(&mut self, mut point: Point) {
+        let pair = self.pair;
+        let implicit_return = Inst::new(Op::Ret, [], [], Default::default());
+        while point != [SPINNING; 2] {
+            let wanted = pair.source.body.get(point[0]).unwrap_or(&implicit_return);
+            let found = pair.code.body.get(point[1]).unwrap_or(&implicit_return);
+            let (Some(likeness), false) = (correspondence(pair, wanted, found), point.contains(&SPINNING))
+            else {
+                return self.report_mismatch(point);
+            };
+            self.execute(point, wanted, found, likeness.turn);
+            let mut next = point.map(|at| at + 1);
+            match (wanted.op, found.op) {
+                (Op::Ret, _) => return self.check_callee_saved(point[1]),
+                (Op::Branch(_, source_label), Op::Branch(_, code_label)) => {
+                    self.note_branch(point, wanted);
+                    self.pass_boundary(point[1], false);
+                    let mut taken =
+                        [self.labels[0][source_label] as usize, self.labels[1][code_label] as usize];
+                    if likeness.is_inverted != (self.reversed == Some(point)) {
+                        std::mem::swap(&mut taken[1], &mut next[1]);
+                    }
+                    self.facts.checkpoint();
+                    self.advance(point, taken);
+                    self.facts.roll_back();
+                }
+                _ => {}
+            }
+            let Some(reached) = self.advance(point, next) else { return };
+            point = reached;
+        }
+    }
+
+    fn note_branch(&mut self, point: Point, branch: &Inst) {
+        if self.faults.is_empty() {
+            self.branches.push(point);
+        }
+        let is_chance = matches!(branch.op, Op::Branch(Test { cond: Cond::Chance(_), .. }, _));
+        let is_uniform = branch.args.iter().all(|&arg| self.facts.is_uniform(self.read(Side::Source, arg)));
+        if let Some(paths) = &mut self.paths
+            && (is_chance || !is_uniform)
+        {
+            paths.forks.push(point);
+        }
+    }
+}
