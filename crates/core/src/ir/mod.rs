@@ -177,6 +177,8 @@ pub struct Program<Body = Vec<Inst>> {
     pub uniform_defaults: Vec<(String, u32)>,
     /// Set for a compute shader whose text fixes its size.
     pub workgroup: Option<Workgroup>,
+    /// Whether workgroup memory starts at 0, as WGSL promises.
+    pub zeroes_shared: bool,
     /// A shader's stage, the entry point that was read, and the names of all its entry points.
     pub stage: Stage,
     pub entry_point: String,
@@ -199,6 +201,7 @@ impl<Body> Program<Body> {
             unread_inputs: self.unread_inputs.clone(),
             uniform_defaults: self.uniform_defaults.clone(),
             workgroup: self.workgroup,
+            zeroes_shared: self.zeroes_shared,
             stage: self.stage,
             entry_point: self.entry_point.clone(),
             entry_points: self.entry_points.clone(),

@@ -55,7 +55,7 @@ pub enum Meaning {
     Sample,
     /// Names a texture, takes any tuples, and gives its sizes.
     Size,
-    /// Names a texture, takes any tuples, and changes it. Later reads do not see that.
+    /// Names a texture, takes any tuples, and changes it. A later `txf` finds what `txs` stored.
     Write,
     /// Takes any tuples and gives any number of results that depend on them.
     Message,

@@ -40,20 +40,36 @@ pub const UNIFORM_STRIDE: u32 = 1024;
 
 /// A uniform's name, as the digest of all but its position, and that position. The position is
 /// given by the indices in `lights.2.pos.x`, and otherwise by the last number in the name.
+///
+/// No two names have one address.
 pub fn uniform_address(name: &str) -> (u64, u32) {
-    let indices = || name.split('.').filter_map(|part| part.parse::<u32>().ok());
-    if let Some(position) =
-        indices().reduce(|outer, inner| outer.wrapping_mul(UNIFORM_STRIDE).wrapping_add(inner))
-    {
-        let word = |part: &str| if part.parse::<u32>().is_ok() { 0 } else { digest(part) };
-        return (name.split('.').map(word).fold(0, mix), position);
-    }
+    let parts: Vec<(&str, Option<u32>)> = name.split('.').map(|part| (part, plain_number(part))).collect();
+    let mut indices = parts.iter().filter_map(|part| part.1);
+    let Some(first) = indices.next() else { return numbered_address(name) };
+    let position = indices.try_fold(first, |outer, inner| {
+        if inner < UNIFORM_STRIDE { outer.checked_mul(UNIFORM_STRIDE)?.checked_add(inner) } else { None }
+    });
+    let word = |&(part, index): &(&str, Option<u32>)| if index.is_some() { 0 } else { digest(part) };
+    // Indices that do not fit would give another element's position, so that name stands alone.
+    position.map_or((digest(name), 0), |position| (parts.iter().map(word).fold(0, mix), position))
+}
+
+/// A number as it is printed. `01` is not one, or it would be `1`.
+fn plain_number(text: &str) -> Option<u32> {
+    text.parse().ok().filter(|number: &u32| number.to_string() == text)
+}
+
+/// The address of a name such as `const3.y`.
+fn numbered_address(name: &str) -> (u64, u32) {
     let end = name.rfind(|c: char| c.is_ascii_digit()).map_or(0, |last| last + 1);
-    let start = name[..end].trim_end_matches(|c: char| c.is_ascii_digit()).len();
-    match name[start..end].parse() {
-        Ok(number) => (mix(digest(&name[..start]), digest(&name[end..])), number),
-        Err(_) => (digest(name), 0),
-    }
+    let digits = name[..end].trim_end_matches(|c: char| c.is_ascii_digit()).len();
+    // Leading zeros belong to the stem.
+    let start = (digits..end).find(|&at| at + 1 == end || name.as_bytes()[at] != b'0').unwrap_or(end);
+    let Some(number) = plain_number(&name[start..end]) else { return (digest(name), 0) };
+    let (stem, ending) = (digest(&name[..start]), &name[end..]);
+    // `mix` is symmetric, so letters on both sides need another round: `a1b` is not `b1a`.
+    let is_plain = ending.is_empty() || ending.starts_with('.');
+    (mix(if is_plain { stem } else { mix(stem, 1) }, digest(ending)), number)
 }
 
 /// The name and type of each of the entry's inputs, by position.
@@ -93,6 +109,7 @@ pub struct World {
     /// The entry's inputs, by position.
     pub inputs: Vec<Lanes>,
     uniforms: FxHashMap<(u64, u32), u32>,
+    zeroes_shared: bool,
 }
 
 impl World {
@@ -118,6 +135,7 @@ impl World {
             inputs: inputs.iter().enumerate().map(default).collect(),
             uniforms: (program.uniform_defaults.iter().map(|(name, bits)| (uniform_address(name), *bits)))
                 .collect(),
+            zeroes_shared: program.zeroes_shared,
         };
 
         for (typed, text) in assignments {
@@ -165,6 +183,14 @@ impl World {
         World::new(read, is_uniform, assignments, read.is_machine_code() || language == Language::Tgsi)
     }
 
+    /// What a lane finds in memory that it has not written.
+    pub fn unwritten(&self, is_shared: bool, lane: usize, address: u32) -> u32 {
+        if is_shared && self.zeroes_shared {
+            return 0;
+        }
+        small_int(mix(mix(is_shared.into(), lane as u64), address.into()))
+    }
+
     pub fn uniform(&self, address: (u64, u32), ty: Type) -> u32 {
         let seed = mix(address.0, address.1.into());
         let default = || if ty == Type::F32 { small_float(seed).to_bits() } else { 1 + small_int(seed) / 2 };
@@ -176,7 +202,8 @@ impl World {
 fn read_value(name: &str, text: &str, ty: Type) -> Result<u32> {
     let text = text.trim().replace('−', "-");
     let hex = text.strip_prefix("0x").and_then(|digits| u32::from_str_radix(digits, 16).ok());
-    let int = text.parse::<u32>().ok().or(text.parse::<i32>().ok().map(|number| number as u32));
+    let truth = text.parse::<bool>().ok().map(u32::from);
+    let int = text.parse::<u32>().ok().or(text.parse::<i32>().ok().map(|number| number as u32)).or(truth);
     let is_float_text =
         ty == Type::F32 || !text.trim_start_matches(['-', '+']).chars().all(|c| c.is_ascii_digit());
     let float = text.parse::<f32>().ok().filter(|_| is_float_text).map(f32::to_bits);

@@ -148,7 +148,7 @@ impl Simulator<'_> {
             return *element;
         }
         let key = (space == Space::Shared, lane, address);
-        let unwritten = small_int(mix(mix(u64::from(key.0), lane as u64), address.into()));
+        let unwritten = self.world.unwritten(key.0, lane, address);
         let (current, previous) = self.memory.get(&key).copied().unwrap_or((unwritten, unwritten));
         if let Some(new) = new {
             self.memory.insert(key, (new, current));
@@ -173,12 +173,35 @@ impl Simulator<'_> {
             Meaning::Sample => {
                 let operands =
                     |lane: usize| args.iter().map(|value| value[lane]).collect::<SmallVec<[u32; 8]>>();
-                self.define(inst, mask, |_, channel, lane| texel(name, opcode, &operands(lane), channel));
+                self.define(inst, mask, |simulator, channel, lane| {
+                    if opcode == Opcode::Txf
+                        && let Some(&stored) =
+                            simulator.texels.get(&(digest_of(name, args, lane), lane, channel))
+                    {
+                        return stored;
+                    }
+                    texel(name, opcode, &operands(lane), channel)
+                });
             }
             Meaning::Size => self.define(inst, mask, |_, axis, lane| {
                 (16u32 << (mix(name, axis as u64) % 4)).wrapping_shr(arg(0, lane)).max(1)
             }),
-            Meaning::Write => self.observe(mask, name, args),
+            Meaning::Write => {
+                self.observe(mask, name, args);
+                if let (Opcode::Txs, Some(value)) = (opcode, inst.arg_groups().nth(1)) {
+                    // The other operands say where, as they do for `txf`.
+                    for lane in lanes(mask) {
+                        let place = digest_of(
+                            digest_of(name, &args[..value.start], lane),
+                            args.get(value.end..).unwrap_or_default(),
+                            lane,
+                        );
+                        for (channel, word) in args.iter().take(value.end).skip(value.start).enumerate() {
+                            self.texels.insert((place, lane, channel), word[lane]);
+                        }
+                    }
+                }
+            }
             Meaning::Message => {
                 self.observe(mask, 4, args);
                 self.define(inst, mask, |_, position, lane| {

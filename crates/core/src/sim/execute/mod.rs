@@ -61,6 +61,8 @@ pub struct Simulator<'a> {
     frames: Vec<Frame>,
     /// By whether it is shared memory, lane and address: the word, and the word before it.
     memory: FxHashMap<(bool, usize, u32), (u32, u32)>,
+    /// What `txs` has stored, by the digest of the texture and coordinates, lane and channel.
+    texels: FxHashMap<(u64, usize, usize), u32>,
     draws: FxHashMap<(usize, u32), u64>,
     /// Each symbol's digest, and its address as a uniform.
     symbols: Vec<(u64, (u64, u32))>,
@@ -105,6 +107,7 @@ impl<'a> Simulator<'a> {
                 .collect(),
             frames: Vec::new(),
             memory: FxHashMap::default(),
+            texels: FxHashMap::default(),
             draws: FxHashMap::default(),
             symbols: program.symbols.values().map(|name| (digest(name), uniform_address(name))).collect(),
             timing,
@@ -121,6 +124,7 @@ impl<'a> Simulator<'a> {
         self.cells.clone_from(&self.unwritten_registers);
         self.frames.clear();
         self.memory.clear();
+        self.texels.clear();
         self.draws.clear();
         self.timing.iter_mut().for_each(Timing::reset);
         let per_instruction = || self.program.functions.iter().map(|function| function.body.len());
