@@ -11,8 +11,11 @@ use crate::validate::validate;
 /// A chain of about 3,500 overflows a Chromium worker's stack.
 const DECLARATIONS: usize = 2048;
 
+const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+
 pub fn parse(source: &str) -> Result<Parsed> {
     let mut text = without_comments(source);
+    refuse_preprocessing(&text)?;
     let deepest = check_nesting(&text)?;
     let prefix = take_directives(&mut text);
     let shift = prefix.len() as u32;
@@ -37,12 +40,35 @@ pub fn parse(source: &str) -> Result<Parsed> {
     Ok(parsed)
 }
 
+/// WGSL has neither imports nor a preprocessor. Bevy, Vello and WESL add their own.
+fn refuse_preprocessing(text: &str) -> Result<()> {
+    let mut start = 0;
+    for line in text.split_inclusive(LINE_BREAKS) {
+        let mut words = line.split_whitespace();
+        let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+        let advice = match first {
+            "#import" | "#include" | "import" if !second.is_empty() => "paste what it imports in its place",
+            "#if" | "#ifdef" | "#ifndef" => "keep the lines of one branch and delete the rest",
+            "#define" => "write a `const` in its place",
+            "#define_import_path" => "delete the line",
+            _ => {
+                start += line.len();
+                continue;
+            }
+        };
+        let start = start + line.len() - line.trim_start().len();
+        let message = format!("`{first}` belongs to a preprocessor such as Bevy's, not to WGSL; {advice}");
+        return Err(Error::at(Span::new(start..start + first.len()), message));
+    }
+    Ok(())
+}
+
 /// The text with spaces for its comments, its `#!` lines and its byte-order mark.
 fn without_comments(source: &str) -> String {
     let (mut text, mut rest, mut depth) = (String::with_capacity(source.len()), source, 0);
     while let Some(next) = rest.chars().next() {
         let (len, is_blank) = match (rest.get(..2), depth) {
-            (Some("//" | "#!"), 0) => (rest.find(['\n', '\r']).unwrap_or(rest.len()), true),
+            (Some("//" | "#!"), 0) => (rest.find(LINE_BREAKS).unwrap_or(rest.len()), true),
             (Some("/*"), _) => {
                 depth += 1;
                 (2, true)

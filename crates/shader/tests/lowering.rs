@@ -153,16 +153,17 @@ fn only_what_is_used_is_loaded_and_where_it_is_used() {
     expect![[r#"
         in uv.x: f32, uv.y: f32, uv.w: f32
             $1 = f2u uv.w
-            ($2, shade) = tex image, (uv.x, uv.y)
+            $2 = umin $1, -256
+            ($3, shade) = tex image, (uv.x, uv.y)
             if !fgt shade, 0.5 goto L1
-            lights.colour.z = fldc lights.0.colour.z, $1
+            lights.colour.z = fldc lights.0.colour.z, $2
             shade = fmul shade, lights.colour.z
         L1:
-            $3 = flt shade, 0.1
-            discard $3
-            lights.power = fldc lights.0.power, $1
-            $4 = rcp lights.power
-            color = fmul shade, $4
+            $4 = flt shade, 0.1
+            discard $4
+            lights.power = fldc lights.0.power, $2
+            $5 = rcp lights.power
+            color = fmul shade, $5
             ret color
     "#]]
     .assert_eq(&as_read(source));

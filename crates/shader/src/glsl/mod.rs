@@ -11,6 +11,7 @@
 mod build;
 mod parse;
 mod preprocess;
+mod shadertoy;
 mod syntax;
 mod token;
 
@@ -18,12 +19,26 @@ use naga::ShaderStage;
 use regscope_core::Result;
 
 use crate::parsed::Parsed;
+use preprocess::Preprocessed;
+use syntax::Item;
 use token::Token;
 
 pub fn parse(source: &str, stage: Option<ShaderStage>) -> Result<Parsed> {
-    let tokens = preprocess::preprocess(source)?;
-    let stage = stage.unwrap_or_else(|| infer_stage(&tokens));
-    let (module, layouts) = build::module(&parse::shader(&tokens)?, stage)?;
+    let Preprocessed { tokens, version, section } = preprocess::preprocess(source, stage)?;
+    if tokens[0].is("shader_type") {
+        return tokens[0].refuse(
+            "this is Godot's shading language, not GLSL; paste the GLSL that Godot makes of it, which its shader editor shows under \"Inspect Native Shader Code\"",
+        );
+    }
+    let stage = section.or(stage).unwrap_or_else(|| infer_stage(&tokens));
+    let items = parse::shader(&tokens)?;
+    let build = |channels| build::module(&items, stage, version, channels);
+    let is_shadertoy =
+        items.iter().any(|item| matches!(item, Item::Function(f) if shadertoy::is_main(&f.name)));
+    let (module, layouts) = match is_shadertoy {
+        true => shadertoy::infer_channels(&tokens, |channels| build(Some(channels)))?,
+        false => build(None)?,
+    };
     Ok(Parsed { module, layouts, origin: Box::new(Some) })
 }
 
@@ -32,7 +47,8 @@ fn infer_stage(tokens: &[Token]) -> ShaderStage {
     let stage_of = |token: &Token| match &*token.text {
         "local_size_x" | "local_size_x_id" | "local_size_y" | "local_size_z" => Some(ShaderStage::Compute),
         "attribute" | "ftransform" => Some(ShaderStage::Vertex),
-        "discard" | "mainImage" => Some(ShaderStage::Fragment),
+        "discard" => Some(ShaderStage::Fragment),
+        _ if shadertoy::is_main(token) => Some(ShaderStage::Fragment),
         name if name.starts_with("gl_") => build::only_stage_with(name),
         _ => None,
     };

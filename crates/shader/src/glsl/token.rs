@@ -6,7 +6,7 @@ use logos::{Lexer, Logos};
 use regscope_core::{Error, Result, Span};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\x0B\x0C\u{A0}\u{FEFF}]+|\\(\r\n|\r|\n)")]
+#[logos(skip r"[ \t\x0B\x0C\u{A0}\u{FEFF}]+")]
 pub enum Kind {
     #[regex("[A-Za-z_][A-Za-z0-9_]*")]
     Word,
@@ -27,9 +27,7 @@ pub enum Kind {
 
 fn skip_line_comment(lexer: &mut Lexer<Kind>) {
     let rest = lexer.remainder();
-    let is_continued = |before: &str| before.ends_with('\\') || before.ends_with("\\\r");
-    let end = rest.match_indices(['\r', '\n']).map(|(at, _)| at).find(|&at| !is_continued(&rest[..at]));
-    lexer.bump(end.unwrap_or(rest.len()));
+    lexer.bump(rest.find(['\r', '\n']).unwrap_or(rest.len()));
 }
 
 fn skip_block_comment(lexer: &mut Lexer<Kind>) -> bool {
@@ -69,10 +67,30 @@ pub fn cover(a: Span, b: Span) -> Span {
     Span { start: a.start.min(b.start), end: a.end.max(b.end) }
 }
 
+/// Joins each line that ends in a backslash to the next. For each joint it also gives its place in the
+/// joined text, and how many bytes have gone by then.
+fn join_lines(source: &str) -> (String, Vec<(usize, usize)>) {
+    let (mut joined, mut joints, mut copied) = (String::with_capacity(source.len()), Vec::new(), 0);
+    for (at, _) in source.match_indices('\\') {
+        if let Some(line_break) = ["\r\n", "\r", "\n"].iter().find(|end| source[at + 1..].starts_with(**end))
+        {
+            joined.push_str(&source[copied..at]);
+            copied = at + 1 + line_break.len();
+            joints.push((joined.len(), copied - joined.len()));
+        }
+    }
+    joined.push_str(&source[copied..]);
+    (joined, joints)
+}
+
 pub fn tokenize(source: &str) -> Result<Vec<Token>> {
+    let (joined, joints) = join_lines(source);
+    let in_source = |at: usize| {
+        at + joints[..joints.partition_point(|joint| joint.0 <= at)].last().map_or(0, |joint| joint.1)
+    };
     let mut tokens = Vec::new();
-    for (kind, bytes) in Kind::lexer(source).spanned() {
-        let (text, span) = (&source[bytes.clone()], Span::new(bytes));
+    for (kind, bytes) in Kind::lexer(&joined).spanned() {
+        let (text, span) = (&joined[bytes.clone()], Span::new(in_source(bytes.start)..in_source(bytes.end)));
         match kind {
             Ok(Kind::Comment) => {}
             Err(()) if text == "/*" => return Err(Error::at(span, "this comment is never closed")),

@@ -1,13 +1,16 @@
 //! Loads, stores and atomics through pointers, and indexing of values.
 
+use std::rc::Rc;
+
 use naga::AtomicFunction;
 use regscope_core::Result;
 use regscope_core::ir::{ArrayInfo, Atomic, Op, Opcode, Space, Var};
+use rustc_hash::FxHashMap;
 
 use super::Lowering;
-use super::builder::{Word, calc};
+use super::builder::{UNNAMED, Word, calc};
 use super::pointer::{Place, Pointer};
-use super::shape::{Form, Kind};
+use super::shape::{Form, Kind, Shape};
 use super::value::Value;
 
 /// A value with more elements than this is put in an array to be indexed.
@@ -18,6 +21,14 @@ const MOST_SELECTED: u32 = 4;
 pub enum Cell {
     Var(Var),
     Array(Space),
+}
+
+/// The arrays that hold tables of constants. Types are compared by identity.
+#[derive(Default)]
+pub struct Tables {
+    by_contents: FxHashMap<(*const Shape, Rc<[Word]>), Pointer>,
+    /// Finds a named constant again without reading it. The value is kept so that its address stays its own.
+    by_identity: FxHashMap<(*const Shape, *const [Word]), (Value, Pointer)>,
 }
 
 /// Whether one instruction, or a choice between several, takes all that it points to.
@@ -54,6 +65,7 @@ impl Lowering<'_> {
         *self.cells.entry((variable, name.clone())).or_insert_with(|| match elements {
             None => Cell::Var(code.variable(&name)),
             Some(len) => {
+                let name = name.replacen(UNNAMED, "tmp", 1);
                 let info =
                     ArrayInfo { name, len, ty: pointer.shape.kind().ty(), base: None, span: code.span };
                 Cell::Array(Space::Array(code.function.arrays.push(info)))
@@ -64,7 +76,13 @@ impl Lowering<'_> {
     pub(super) fn load(&mut self, pointer: &Pointer) -> Result<Value> {
         let mut words = Vec::new();
         for piece in self.split(pointer)? {
-            words.extend(self.load_piece(&piece)?);
+            let is_from_host =
+                matches!(piece.place, Place::Named | Place::Memory { space: Space::Global, .. });
+            for word in self.load_piece(&piece)? {
+                // The host may write any number but 0 for `true`.
+                let is_any_number = is_from_host && piece.shape.kind() == Kind::Bool;
+                words.push(if is_any_number { calc!(self.code, Ne(word, 0)) } else { word });
+            }
         }
         Ok(Value::new(pointer.shape.clone(), words))
     }
@@ -164,8 +182,14 @@ impl Lowering<'_> {
 
     /// A table of constants is filled once, at the start of the shader.
     fn array_holding(&mut self, value: &Value, name: &str) -> Result<Pointer> {
-        let key = (std::rc::Rc::as_ptr(&value.shape), value.words.clone());
-        if let Some(table) = self.tables.get(&key) {
+        let identity = (Rc::as_ptr(&value.shape), Rc::as_ptr(&value.words));
+        if let Some((_, table)) = self.tables.by_identity.get(&identity) {
+            return Ok(table.clone());
+        }
+        self.code.spend(value.words.len())?;
+        let contents = (Rc::as_ptr(&value.shape), value.words.clone());
+        if let Some(table) = self.tables.by_contents.get(&contents) {
+            self.tables.by_identity.insert(identity, (value.clone(), table.clone()));
             return Ok(table.clone());
         }
         let array = self.new_local(value.shape.clone(), name.to_owned())?;
@@ -173,7 +197,7 @@ impl Lowering<'_> {
             self.code.open(false);
             self.store(&array, &value.words)?;
             self.prologue.append(&mut self.code.close());
-            self.tables.insert(key, array.clone());
+            self.tables.by_contents.insert(contents, array.clone());
         } else {
             self.store(&array, &value.words)?;
         }

@@ -23,6 +23,10 @@ impl Word {
     pub fn literal(self) -> Option<u32> {
         if let Word::Ready(operand) = self { operand.literal() } else { None }
     }
+
+    pub fn float(self) -> Option<f32> {
+        self.literal().map(f32::from_bits)
+    }
 }
 
 impl From<u32> for Word {
@@ -86,6 +90,10 @@ pub struct Builder {
     work: usize,
 }
 
+/// The stem of a variable that the source has no name for, such as a call's result. Its components are
+/// temporaries until a variable of the source takes their value.
+pub const UNNAMED: &str = "$";
+
 /// Making a word of a value counts as this much less work than emitting an instruction.
 const WORDS_PER_INSTRUCTION: usize = 8;
 
@@ -118,15 +126,24 @@ impl Builder {
 
     /// Calls are inlined, so this is where growth stops.
     pub fn spend(&mut self, words: usize) -> Result<()> {
-        self.work += words;
-        if self.work > INSTRUCTIONS * WORDS_PER_INSTRUCTION {
+        self.owe(words);
+        if self.is_over_limit() {
             return Err(self.error(limits::shader_too_large()));
         }
         Ok(())
     }
 
+    /// Counts work that the next [`Self::spend`] may refuse.
+    pub fn owe(&mut self, words: usize) {
+        self.work += words;
+    }
+
+    pub fn is_over_limit(&self) -> bool {
+        self.work > INSTRUCTIONS * WORDS_PER_INSTRUCTION
+    }
+
     pub fn variable(&mut self, stem: &str) -> Var {
-        self.function.vars.push(VarInfo::named(stem))
+        self.function.vars.push(VarInfo::named(if stem.starts_with(UNNAMED) { "" } else { stem }))
     }
 
     pub fn symbol(&mut self, name: &str) -> Symbol {
@@ -136,10 +153,15 @@ impl Builder {
 
     /// Gives a temporary a name from the source, unless it has one.
     pub fn name(&mut self, word: Word, stem: &str) {
-        if let Word::Ready(Operand::Var(var)) = word
-            && self.function.vars[var].name.is_empty()
-        {
-            stem.clone_into(&mut self.function.vars[var].name);
+        let holders = match word {
+            Word::Ready(Operand::Var(var)) => [var, var],
+            Word::Snapshot { copy, of, .. } => [copy, of],
+            _ => return,
+        };
+        for var in holders {
+            if self.function.vars[var].name.is_empty() && !stem.starts_with(UNNAMED) {
+                stem.clone_into(&mut self.function.vars[var].name);
+            }
         }
     }
 
@@ -260,6 +282,15 @@ impl Builder {
             }
             (_, _, Some(bits)) => bits.into(),
             _ => self.emit(Op::Plain(opcode), 1, &args.chunks(1).collect::<Vec<_>>())[0],
+        }
+    }
+
+    /// Constants divide exactly, as in every compiler. At run time a GPU multiplies by the reciprocal.
+    pub fn quotient(&mut self, a: Word, b: Word) -> Word {
+        if a.literal().is_some() && b.literal().is_some() {
+            calc!(self, Fdiv(a, b))
+        } else {
+            calc!(self, Fmul(a, Rcp(b)))
         }
     }
 

@@ -89,7 +89,8 @@ impl Lowering<'_> {
         if let Some(init) = init {
             return self.constant(*init);
         }
-        let name = identifier(name).unwrap_or_else(|| format!("override{}", handle.index()));
+        let free_name = identifier(name).filter(|name| !self.taken_names.contains(name));
+        let name = free_name.unwrap_or_else(|| format!("override{}", handle.index()));
         let uniform = Pointer::new(self.shape(*ty)?, name, Place::Named);
         self.load(&uniform)
     }
@@ -104,6 +105,11 @@ impl Lowering<'_> {
     fn evaluate(&mut self, handle: Expr) -> Result<Item> {
         let item = match self.frame.expressions[handle] {
             E::FunctionArgument(index) => self.frame.arguments[index as usize].clone(),
+            // It shares its words, so naming a large table costs nothing.
+            E::Constant(constant) => {
+                self.code.spend(1)?;
+                return self.constant(self.module.constants[constant].init).map(Item::Value);
+            }
             E::LocalVariable(local) => Item::Pointer(self.local(local)?),
             E::GlobalVariable(global) => Item::Pointer(self.global(global)?),
             E::AccessIndex { base, index } => self.access(base, index.into())?,
@@ -157,7 +163,6 @@ impl Lowering<'_> {
     fn compute(&mut self, expression: &E) -> Result<Value> {
         Ok(match *expression {
             E::Literal(literal) => self.literal(literal)?,
-            E::Constant(constant) => self.constant(self.module.constants[constant].init)?,
             E::Override(handle) => self.overridable(handle)?,
             E::ZeroValue(ty) => self.zero(ty)?,
             E::Compose { ty, ref components } => {

@@ -8,7 +8,7 @@ use regscope_core::ir::tree::Stmt;
 use regscope_core::ir::{Operand, Test, Var};
 use regscope_core::{Result, Span};
 
-use super::builder::{Word, calc};
+use super::builder::{UNNAMED, Word, calc};
 use super::{Expr, Lowering};
 
 #[derive(Clone, Copy)]
@@ -84,14 +84,7 @@ impl<'a> Lowering<'a> {
         let Some(outermost) = self.scopes.get(target + 1) else { return self.jump(exit) };
         let is_same = |passage: &Passage| passage.target == target && passage.exit == exit;
         let known = outermost.passages.iter().copied().find(is_same);
-        let passage = known.unwrap_or_else(|| {
-            let name = match (self.scopes[target].kind, exit) {
-                (ScopeKind::Call, _) => "returned",
-                (_, Exit::Break) => "broke",
-                (_, Exit::Continue) => "continued",
-            };
-            Passage { target, exit, flag: self.code.variable(name) }
-        });
+        let passage = known.unwrap_or_else(|| Passage { target, exit, flag: self.code.variable(UNNAMED) });
         for scope in self.scopes[target + 1..].iter_mut().filter(|scope| !scope.passages.iter().any(is_same))
         {
             scope.passages.push(passage);
@@ -214,8 +207,12 @@ impl<'a> Lowering<'a> {
         let falls_through = |group: &[SwitchCase]| group.last().is_some_and(runs_into_next);
         let has_default = |group: &[SwitchCase]| group.iter().any(|case| label(case).is_none());
         // Unless one case runs into the next, the default can come last and needs no test.
-        let fell =
-            groups.iter().rev().skip(1).any(|group| falls_through(group)).then(|| self.code.variable("fell"));
+        let fell = groups
+            .iter()
+            .rev()
+            .skip(1)
+            .any(|group| falls_through(group))
+            .then(|| self.code.variable(UNNAMED));
         match fell {
             Some(flag) => self.code.assign(flag, Word::ZERO),
             None => groups.sort_by_key(|group| has_default(group)),

@@ -47,7 +47,11 @@ pub fn length(code: &mut Builder, v: &Value) -> Value {
 }
 
 pub fn normalize(code: &mut Builder, v: &Value) -> Value {
-    let scale = calc!(code, Rsq({ float_dot(code, v, v) }));
+    let square = float_dot(code, v, v);
+    if square.literal().is_some() {
+        return Value::zip(Kind::Float, [v], |[x]| calc!(code, Fdiv(x, Sqrt(square))));
+    }
+    let scale = calc!(code, Rsq(square));
     Value::zip(Kind::Float, [v], |[x]| calc!(code, Fmul(x, scale)))
 }
 
@@ -109,13 +113,15 @@ pub fn determinant(code: &mut Builder, matrix: &Value) -> Value {
 pub fn inverse(code: &mut Builder, matrix: &Value) -> Value {
     let size = matrix.columns();
     let (all, mut minors) = ((1 << size) - 1, Minors { matrix, known: Default::default() });
-    let scale = calc!(code, Rcp({ minors.of(code, all, all) }));
+    let determinant = minors.of(code, all, all);
+    let scale = calc!(code, Rcp(determinant));
     Value::matrix(size, size, |column, row| {
         let minor = minors.of(code, all ^ 1 << row, all ^ 1 << column);
-        if (column + row) % 2 == 0 {
-            calc!(code, Fmul(minor, scale))
-        } else {
-            calc!(code, Fnmul(minor, scale))
+        match (determinant.literal().is_some(), (column + row) % 2 == 0) {
+            (true, true) => calc!(code, Fdiv(minor, determinant)),
+            (true, false) => calc!(code, Fdiv(Fneg(minor), determinant)),
+            (false, true) => calc!(code, Fmul(minor, scale)),
+            (false, false) => calc!(code, Fnmul(minor, scale)),
         }
     })
 }

@@ -39,6 +39,7 @@ impl<'a> Lowering<'a> {
         let function = &entry.function;
         self.move_to(first_span(function));
         let start = self.code.span;
+        self.reserve_input_names(function);
         self.evaluate_constants()?;
         let mut interface = self.declare_globals()?;
 
@@ -75,6 +76,17 @@ impl<'a> Lowering<'a> {
         self.code.push(Stmt::Inst(ret));
         self.code.spend(0)?;
         Ok(interface)
+    }
+
+    fn reserve_input_names(&mut self, function: &naga::Function) {
+        for argument in &function.arguments {
+            match (&argument.binding, &self.module.types[argument.ty].inner) {
+                (None, TypeInner::Struct { members, .. }) => {
+                    self.taken_names.extend(members.iter().filter_map(|member| identifier(&member.name)));
+                }
+                _ => self.taken_names.extend(identifier(&argument.name)),
+            }
+        }
     }
 
     /// The port itself, or its member, that is the built-in position.

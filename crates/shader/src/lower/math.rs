@@ -25,7 +25,7 @@ impl Lowering<'_> {
             M::Sign => self.apply([Fsign, Isign, Isign], [a]),
             M::Min => self.apply([Fmin, Imin, Umin], [a, b]),
             M::Max => self.apply([Fmax, Imax, Umax], [a, b]),
-            M::Clamp if is_unit_range() => plain(code, Sat, a),
+            M::Clamp if kind == Kind::Float && is_unit_range() => plain(code, Sat, a),
             M::Clamp => {
                 let raised = self.apply([Fmax, Imax, Umax], [a, b]);
                 self.apply([Fmin, Imin, Umin], [&raised, c])
@@ -39,7 +39,7 @@ impl Lowering<'_> {
             M::Radians => Value::zip(kind, [a], |[x]| calc!(code, Fmul(x, { PI / 180.0 }))),
             M::Degrees => Value::zip(kind, [a], |[x]| calc!(code, Fmul(x, { 180.0 / PI }))),
             M::Fma => self.apply([Fmad; 3], [a, b, c]),
-            M::Mix => Value::zip(kind, [a, b, c], |[x, y, t]| calc!(code, Fmad(Fsub(y, x), t, x))),
+            M::Mix => Value::zip(kind, [a, b, c], |[x, y, t]| mix(code, x, y, t)),
             M::Step => self.apply([SetLe; 3], [a, b]),
             M::SmoothStep => {
                 let (distance, width) = (self.apply([Fsub; 3], [c, a]), self.apply([Fsub; 3], [b, a]));
@@ -65,18 +65,18 @@ impl Lowering<'_> {
             M::Log2 => plain(code, Log2, a),
             M::Sin => plain(code, Sin, a),
             M::Cos => plain(code, Cos, a),
-            M::Exp => each(code, transcendental::exp, a),
-            M::Log => each(code, transcendental::log, a),
-            M::Tan => each(code, transcendental::tan, a),
-            M::Asin => each(code, transcendental::asin, a),
-            M::Acos => each(code, transcendental::acos, a),
-            M::Atan => each(code, transcendental::atan, a),
-            M::Sinh => each(code, transcendental::sinh, a),
-            M::Cosh => each(code, transcendental::cosh, a),
-            M::Tanh => each(code, transcendental::tanh, a),
-            M::Asinh => each(code, transcendental::asinh, a),
-            M::Acosh => each(code, transcendental::acosh, a),
-            M::Atanh => each(code, transcendental::atanh, a),
+            M::Exp => each(code, transcendental::exp, libm::exp, a),
+            M::Log => each(code, transcendental::log, libm::log, a),
+            M::Tan => each(code, transcendental::tan, libm::tan, a),
+            M::Asin => each(code, transcendental::asin, libm::asin, a),
+            M::Acos => each(code, transcendental::acos, libm::acos, a),
+            M::Atan => each(code, transcendental::atan, libm::atan, a),
+            M::Sinh => each(code, transcendental::sinh, libm::sinh, a),
+            M::Cosh => each(code, transcendental::cosh, libm::cosh, a),
+            M::Tanh => each(code, transcendental::tanh, libm::tanh, a),
+            M::Asinh => each(code, transcendental::asinh, libm::asinh, a),
+            M::Acosh => each(code, transcendental::acosh, libm::acosh, a),
+            M::Atanh => each(code, transcendental::atanh, libm::atanh, a),
             M::Atan2 => Value::zip(kind, [a, b], |[y, x]| transcendental::atan2(code, y, x)),
             M::Pow => Value::zip(kind, [a, b], |[x, y]| transcendental::pow(code, x, y)),
 
@@ -139,6 +139,25 @@ fn plain(code: &mut Builder, opcode: Opcode, value: &Value) -> Value {
     Value::zip(value.kind(), [value], |words| code.op(opcode, &words))
 }
 
-fn each(code: &mut Builder, function: fn(&mut Builder, Word) -> Word, value: &Value) -> Value {
-    Value::zip(value.kind(), [value], |[x]| function(code, x))
+/// A constant gets the exact result, and anything else the code that approximates it.
+fn each(
+    code: &mut Builder,
+    approximate: fn(&mut Builder, Word) -> Word,
+    exact: fn(f64) -> f64,
+    value: &Value,
+) -> Value {
+    Value::zip(value.kind(), [value], |[x]| match x.float() {
+        Some(x) => transcendental::rounded(exact(x.into())),
+        None => approximate(code, x),
+    })
+}
+
+/// `x * (1 - t) + y * t`. The shorter `x + (y - x) * t` misses `y` at 1 when `x` is much the larger, as in
+/// `mix(1e9, distance, hit)`, so it serves only where the ends are known to survive.
+fn mix(code: &mut Builder, x: Word, y: Word, t: Word) -> Word {
+    match (x.float(), y.float()) {
+        (Some(0.0), _) => calc!(code, Fmul(y, t)),
+        (Some(x), Some(y)) if (y - x) + x == y => calc!(code, Fmad({ y - x }, t, x)),
+        _ => calc!(code, Fmad(y, t, Fnmad(x, t, x))),
+    }
 }

@@ -33,7 +33,7 @@ use regscope_core::limits::NESTING;
 use regscope_core::{Result, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::builder::{Builder, Word};
+use self::builder::Builder;
 pub use self::interface::first_span;
 use self::pointer::Pointer;
 use self::shape::Shape;
@@ -42,8 +42,6 @@ use self::value::Value;
 use crate::parsed::Parsed;
 
 type Expr = Handle<naga::Expression>;
-/// A table of constants: its type, by identity, and its contents.
-type TableKey = (*const Shape, Rc<[Word]>);
 
 struct Lowering<'a> {
     source: &'a str,
@@ -67,38 +65,16 @@ struct Lowering<'a> {
     buffers: Vec<Handle<naga::GlobalVariable>>,
     /// By the number of a local variable, and the name of one of its scalars.
     cells: FxHashMap<(usize, String), access::Cell>,
-    tables: FxHashMap<TableKey, Pointer>,
-    uniform_names: FxHashSet<String>,
+    tables: access::Tables,
+    /// Those of the inputs, and of the uniforms so far.
+    taken_names: FxHashSet<String>,
     local_count: usize,
     shared_words: u32,
 }
 
 /// The module must be valid.
 pub fn lower(source: &str, parsed: &Parsed, entry: &EntryPoint, is_wgsl: bool) -> Result<Program> {
-    let module = &parsed.module;
-    let is_buffer =
-        |(_, global): &(_, &naga::GlobalVariable)| matches!(global.space, AddressSpace::Storage { .. });
-    let mut lowering = Lowering {
-        source,
-        parsed,
-        module,
-        is_wgsl,
-        code: Builder::new(),
-        prologue: Vec::new(),
-        frame: Frame::new(None, &module.global_expressions, Vec::new()),
-        scopes: Vec::new(),
-        depth: 0,
-        furthest: Span::default(),
-        shapes: FxHashMap::default(),
-        constants: Vec::new(),
-        globals: FxHashMap::default(),
-        buffers: module.global_variables.iter().filter(is_buffer).map(|(handle, _)| handle).collect(),
-        cells: FxHashMap::default(),
-        tables: FxHashMap::default(),
-        uniform_names: FxHashSet::default(),
-        local_count: 0,
-        shared_words: 0,
-    };
+    let mut lowering = Lowering::new(source, parsed, is_wgsl);
     let interface = lowering.entry_point(entry)?;
     let workgroup = lowering.workgroup(entry);
     let mut program = Program { workgroup, ..lowering.code.finish() };
@@ -118,13 +94,48 @@ pub fn lower(source: &str, parsed: &Parsed, entry: &EntryPoint, is_wgsl: bool) -
         }
     });
     program.unread_inputs.extend(interface.uniforms.into_iter().filter(|name| !read.contains(name)));
+    program.zeroes_shared = is_wgsl;
     program.result_names = interface.results;
     program.uniform_defaults = interface.defaults;
     program.pixel_position = interface.pixel_position;
     Ok(program)
 }
 
-impl Lowering<'_> {
+/// The value of one of a module's constant expressions, which is a scalar.
+pub fn constant_bits(parsed: &Parsed, expression: Expr) -> Option<u32> {
+    let mut lowering = Lowering::new("", parsed, false);
+    lowering.evaluate_constants().ok()?;
+    lowering.constant(expression).ok()?.words.first()?.literal()
+}
+
+impl<'a> Lowering<'a> {
+    fn new(source: &'a str, parsed: &'a Parsed, is_wgsl: bool) -> Self {
+        let module = &parsed.module;
+        let is_buffer =
+            |(_, global): &(_, &naga::GlobalVariable)| matches!(global.space, AddressSpace::Storage { .. });
+        Lowering {
+            source,
+            parsed,
+            module,
+            is_wgsl,
+            code: Builder::new(),
+            prologue: Vec::new(),
+            frame: Frame::new(None, &module.global_expressions, Vec::new()),
+            scopes: Vec::new(),
+            depth: 0,
+            furthest: Span::default(),
+            shapes: FxHashMap::default(),
+            constants: Vec::new(),
+            globals: FxHashMap::default(),
+            buffers: module.global_variables.iter().filter(is_buffer).map(|(handle, _)| handle).collect(),
+            cells: FxHashMap::default(),
+            tables: access::Tables::default(),
+            taken_names: FxHashSet::default(),
+            local_count: 0,
+            shared_words: 0,
+        }
+    }
+
     /// What is emitted next belongs to this span, unless it is not in the user's text.
     fn move_to(&mut self, span: naga::Span) {
         if let Some(span) = self.parsed.locate(span) {

@@ -76,6 +76,15 @@ impl Lowering<'_> {
             (Mul, Some(power)) => calc!(self.code, Shl(x, { power.ilog2() })),
             (Udiv, Some(power)) => calc!(self.code, Ushr(x, { power.ilog2() })),
             (Urem, Some(power)) => calc!(self.code, And(x, { power - 1 })),
+            // In WGSL `x / 0` is `x` and `x % 0` is 0, as if the divisor were 1.
+            (Div | Rem, _) if self.is_wgsl => {
+                let divisor = calc!(self.code, Select(y, y, 1));
+                self.code.op(opcode, &[x, divisor])
+            }
+            (Udiv | Urem, _) if self.is_wgsl => {
+                let divisor = calc!(self.code, Umax(y, 1));
+                self.code.op(opcode, &[x, divisor])
+            }
             _ => self.code.op(opcode, &[x, y]),
         })
     }
@@ -88,6 +97,9 @@ impl Lowering<'_> {
     pub(super) fn divide(&mut self, a: &Value, b: &Value) -> Value {
         let mut last: Option<(Word, Word)> = None;
         Value::zip(Kind::Float, [a, b], |[a, b]| {
+            if a.literal().is_some() && b.literal().is_some() {
+                return self.code.quotient(a, b);
+            }
             let known = last.filter(|last| last.0 == b).map(|last| last.1);
             let reciprocal = known.unwrap_or_else(|| calc!(self.code, Rcp(b)));
             last = Some((b, reciprocal));
@@ -104,10 +116,13 @@ impl Lowering<'_> {
     }
 
     pub(super) fn convert(&mut self, value: &Value, to: Kind) -> Value {
-        let (code, from) = (&mut self.code, value.kind());
+        let (code, from, is_wgsl) = (&mut self.code, value.kind(), self.is_wgsl);
         Value::zip(to, [value], |[x]| match (from, to) {
             _ if from == to => x,
             (Kind::Float, Kind::Bool) => calc!(code, Fne(x, 0.0)),
+            // WGSL saturates at the largest integer that a float can hold, which has 24 bits set.
+            (Kind::Float, Kind::Signed) if is_wgsl => calc!(code, Imin(F2i(x), 0x7fff_ff80u32)),
+            (Kind::Float, _) if is_wgsl => calc!(code, Umin(F2u(x), 0xffff_ff00u32)),
             (Kind::Float, Kind::Signed) => calc!(code, F2i(x)),
             (Kind::Float, _) => calc!(code, F2u(x)),
             (Kind::Signed, Kind::Float) => calc!(code, I2f(x)),

@@ -48,10 +48,16 @@ pub fn pack(code: &mut Builder, format: Format, value: &Value, clamped: bool) ->
 
 pub fn unpack(code: &mut Builder, format: Format, packed: Word, fields: u32) -> Value {
     let bits = 32 / fields;
-    let step = 1.0 / format.top(bits) as f32;
+    let top = Word::from(format.top(bits) as f32);
     let field = |start: u32| match format {
-        Format::Snorm => calc!(code, Fmax(Fmul(I2f(Ibfe(packed, start, bits)), step), { -1.0 })),
-        Format::Unorm => calc!(code, Fmul(U2f(Ubfe(packed, start, bits)), step)),
+        Format::Snorm => {
+            let steps = calc!(code, I2f(Ibfe(packed, start, bits)));
+            calc!(code, Fmax({ code.quotient(steps, top) }, { -1.0 }))
+        }
+        Format::Unorm => {
+            let steps = calc!(code, U2f(Ubfe(packed, start, bits)));
+            code.quotient(steps, top)
+        }
         Format::Half if start == 0 => calc!(code, H2f(packed)),
         Format::Half => calc!(code, H2f(Ushr(packed, start))),
         Format::Signed => calc!(code, Ibfe(packed, start, bits)),

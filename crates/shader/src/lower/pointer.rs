@@ -79,10 +79,10 @@ impl Lowering<'_> {
             shape = shape.as_bindings().0;
         }
         let mut name = identifier(&global.name).unwrap_or_else(|| self.stand_in_name(handle, &shape));
-        // Uniforms with one name would be one uniform, and SPIR-V's names need not be unique.
-        if global.space == AddressSpace::Uniform
+        // A name must set one thing, but SPIR-V's need not be unique, and a WGSL input may have a uniform's.
+        if matches!(global.space, AddressSpace::Uniform | AddressSpace::Immediate)
             && !name.is_empty()
-            && !self.uniform_names.insert(name.clone())
+            && !self.taken_names.insert(name.clone())
         {
             name = format!("{name}_{}", handle.index());
         }
@@ -179,10 +179,13 @@ impl Lowering<'_> {
                 next.index = self.code.scaled(pointer.index, len, computed);
                 next.offset = pointer.offset.wrapping_mul(len).wrapping_add(position);
             }
-            (Place::Named, Form::Series { series: Series::Array | Series::Matrix, .. }) => {
+            (Place::Named, Form::Series { series: Series::Array | Series::Matrix, .. })
+                if !shape.overflows_position() =>
+            {
                 next.index = self.code.scaled(pointer.index, UNIFORM_STRIDE, computed);
             }
-            _ if constant.is_none() => {
+            _ if constant.is_none() && !self.code.is_over_limit() => {
+                self.code.owe(shape.part_count() as usize);
                 next.place =
                     Place::Choice((0..=last).map(|option| self.step(pointer, option.into())).collect());
                 next.index = index;

@@ -6,6 +6,7 @@ use naga::{ArraySize, Handle, ImageClass, ImageDimension, Scalar, ScalarKind, Ty
 use regscope_core::Result;
 use regscope_core::ir::Type;
 use regscope_core::limits::NESTING;
+use regscope_core::sim::UNIFORM_STRIDE;
 use rustc_hash::FxHashSet;
 
 use super::Lowering;
@@ -73,6 +74,10 @@ pub struct Shape {
     /// The number of scalars in it. It saturates.
     pub words: u32,
     depth: usize,
+    /// The most indices on the way to a scalar.
+    indices: u32,
+    /// The length of the longest array in it.
+    longest: u32,
 }
 
 impl Shape {
@@ -85,7 +90,16 @@ impl Shape {
             }),
             Form::Image { .. } | Form::Sampler => (0, 0),
         };
-        Rc::new(Shape { form, words, depth })
+        let (indices, longest) = match &form {
+            Form::Series { series: Series::Array | Series::Matrix, element, len, .. } => {
+                (element.indices + 1, element.longest.max(*len))
+            }
+            Form::Struct(members) => members.iter().fold((0, 0), |(indices, longest), member| {
+                (member.shape.indices.max(indices), member.shape.longest.max(longest))
+            }),
+            _ => (0, 0),
+        };
+        Rc::new(Shape { form, words, depth, indices, longest })
     }
 
     /// A vector, or a scalar if `len` is 1.
@@ -161,6 +175,15 @@ impl Shape {
         matches!(self.form, Form::Series { series: Series::Vector, stride: 1, .. })
     }
 
+    /// Whether it is an array whose index cannot be part of a uniform's position, in which each index
+    /// counts [`UNIFORM_STRIDE`] times as much as the next. Its elements are then told apart by name.
+    pub fn overflows_position(&self) -> bool {
+        let Form::Series { series: Series::Array, ref element, len, .. } = self.form else { return false };
+        let step = u64::from(UNIFORM_STRIDE).saturating_pow(element.indices);
+        let is_too_deep = step.saturating_mul(len.into()) > 1 << 32 || element.indices > 3;
+        self.words > 0 && (element.longest > UNIFORM_STRIDE || is_too_deep)
+    }
+
     /// The kind of a scalar, vector or matrix.
     pub fn kind(&self) -> Kind {
         match &self.form {
@@ -199,6 +222,7 @@ impl Shape {
                 joined(stem, ["x", "y", "z", "w"][index as usize % 4])
             }
             Form::Struct(members) => joined(stem, &members[index as usize].name),
+            _ if self.overflows_position() => joined(stem, &format!("_{index}")),
             _ => joined(stem, &index.to_string()),
         }
     }

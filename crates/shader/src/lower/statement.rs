@@ -5,7 +5,7 @@ use regscope_core::Result;
 use regscope_core::ir::{Op, Opcode};
 use rustc_hash::FxHashMap;
 
-use super::builder::Word;
+use super::builder::{UNNAMED, Word};
 use super::expression::Item;
 use super::flow::{Exit, ScopeKind};
 use super::names::identifier;
@@ -49,7 +49,7 @@ impl<'a> Lowering<'a> {
 
     fn declare(&mut self, local: &LocalVariable) -> Result<Pointer> {
         let shape = self.shape(local.ty)?;
-        let pointer = self.new_local(shape, identifier(&local.name).unwrap_or_else(|| "tmp".to_owned()))?;
+        let pointer = self.new_local(shape, identifier(&local.name).unwrap_or_else(|| UNNAMED.to_owned()))?;
         // Variables start at 0, but one in a loop would keep what the last call left.
         let initial = match local.init {
             Some(init) => self.value(init)?,
@@ -64,6 +64,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn inline(&mut self, function: &'a Function, arguments: Vec<Item>) -> Result<Option<Value>> {
         for (argument, declared) in arguments.iter().zip(&function.arguments) {
             if let (Item::Value(value), Some(name)) = (argument, identifier(&declared.name)) {
+                self.code.spend(value.words.len())?;
                 value.name(&mut self.code, &name);
             }
         }
@@ -106,10 +107,9 @@ impl<'a> Lowering<'a> {
 
     fn set_result(&mut self, value: Expr) -> Result<()> {
         let value = self.value(value)?;
-        let name = self.frame.function.and_then(|function| identifier(&function.name));
         let pointer = match self.frame.result.take() {
             Some(pointer) => pointer,
-            None => self.new_local(value.shape.clone(), name.unwrap_or_else(|| "result".to_owned()))?,
+            None => self.new_local(value.shape.clone(), UNNAMED.to_owned())?,
         };
         self.store(&pointer, &value.words)?;
         self.frame.result = Some(pointer);

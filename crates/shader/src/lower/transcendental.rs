@@ -32,6 +32,11 @@ fn polynomial(code: &mut Builder, coefficients: &[f32], x: Word) -> Word {
     coefficients[1..].iter().fold(coefficients[0].into(), |sum, &next| calc!(code, Fmad(sum, x, next)))
 }
 
+/// The nearest float. A NaN has the IR's one pattern, so that every platform gives the same code.
+pub fn rounded(exact: f64) -> Word {
+    if exact.is_nan() { f32::from_bits(0x7fc0_0000) } else { exact as f32 }.into()
+}
+
 pub fn exp(code: &mut Builder, x: Word) -> Word {
     calc!(code, Exp2(Fmul(x, LOG2_E)))
 }
@@ -42,7 +47,10 @@ pub fn log(code: &mut Builder, x: Word) -> Word {
 
 /// Shaders rely on small whole powers of negative numbers, which every driver multiplies out.
 pub fn pow(code: &mut Builder, x: Word, y: Word) -> Word {
-    match y.literal().map(f32::from_bits) {
+    if let (Some(x), Some(y)) = (x.float(), y.float()) {
+        return rounded(libm::pow(x.into(), y.into()));
+    }
+    match y.float() {
         Some(0.0) => 1.0.into(),
         Some(1.0) => x,
         Some(2.0) => calc!(code, Fmul(x, x)),
@@ -82,6 +90,9 @@ pub fn atan(code: &mut Builder, x: Word) -> Word {
 }
 
 pub fn atan2(code: &mut Builder, y: Word, x: Word) -> Word {
+    if let (Some(y), Some(x)) = (y.float(), x.float()) {
+        return rounded(libm::atan2(y.into(), x.into()));
+    }
     let (height, width) = (calc!(code, Fabs(y)), calc!(code, Fabs(x)));
     let angle = first_quadrant_angle(code, height, width);
     let angle = calc!(code, SelectNeg(x, Fsub(PI, angle), angle));

@@ -6,10 +6,9 @@ use regscope_core::error::suggest;
 
 use super::access::{Operand, Place};
 use super::function::Parameter;
-use super::types::{Type, listed};
-use super::unknown::unknown;
+use super::types::{Conversions, Type, listed};
 use super::{Builder, Value, intrinsic, math, texture};
-use crate::glsl::syntax::Expr;
+use crate::glsl::syntax::{Expr, ExprKind};
 use crate::glsl::token::Token;
 
 /// An argument is read when its turn comes, before it is known whether the callee writes to it.
@@ -55,10 +54,10 @@ impl Builder {
             return self.construct(ty, values);
         }
         if !sizes.is_empty() {
-            return Err(unknown(name, "a type", ""));
+            return Err(self.unknown(name, "a type", ""));
         }
         let types: Vec<Type> = values.iter().map(|value| value.ty.clone()).collect();
-        if let Some(callee) = self.functions.exact(&name.text, &types) {
+        if let Some(callee) = self.nearest_overload(name, &types, &values)? {
             return self.call_function(callee, arguments);
         }
         if let Some(value) = self.math_function(&name.text, &values)? {
@@ -70,12 +69,16 @@ impl Builder {
         if let Some(value) = self.intrinsic(&name.text, arguments)? {
             return Ok(value);
         }
-        let callee = self.nearest_overload(name, &types)?;
-        self.call_function(callee, arguments)
+        let built_in = math::names().chain(intrinsic::names()).chain(texture::NAMES);
+        let known: Vec<&str> = self.functions.names().chain(built_in).collect();
+        if known.contains(&&*name.text) || texture::is_sampling(&name.text) {
+            return self.refuse(format!("`{name}` does not take ({})", listed(&types)));
+        }
+        Err(self.unknown(name, "a function declared before this", &suggest(&name.text, known)))
     }
 
-    /// The overload that needs the fewest conversions.
-    fn nearest_overload(&self, name: &Token, types: &[Type]) -> Result<usize> {
+    /// The user's overload that needs the fewest conversions, unless a built-in function needs fewer still.
+    fn nearest_overload(&self, name: &Token, types: &[Type], values: &[Value]) -> Result<Option<usize>> {
         let fits = |(parameter, ty): (&Parameter, &Type)| {
             (!parameter.reads || ty.converts_to(&parameter.ty))
                 && (!parameter.writes || parameter.ty.converts_to(ty))
@@ -84,25 +87,19 @@ impl Builder {
         for (index, signature) in self.functions.overloads(&name.text) {
             let pairs = signature.parameters.iter().zip(types);
             if signature.parameters.len() == types.len() && pairs.clone().all(fits) {
-                candidates.push((pairs.filter(|(parameter, ty)| parameter.ty != **ty).count(), index));
+                candidates.push((Conversions::of(pairs.map(|(parameter, ty)| (ty, &parameter.ty))), index));
             }
         }
         candidates.sort_unstable();
-        let given = listed(types);
-        match candidates[..] {
-            [(best, _), (next, _), ..] if best == next => {
-                self.refuse(format!("several `{name}` fit ({given}) equally well"))
-            }
-            [(_, index), ..] => Ok(index),
-            [] => {
-                let built_in = math::names().chain(intrinsic::names()).chain(texture::NAMES);
-                let known: Vec<&str> = self.functions.names().chain(built_in).collect();
-                if known.contains(&&*name.text) || texture::is_sampling(&name.text) {
-                    return self.refuse(format!("`{name}` does not take ({given})"));
-                }
-                Err(unknown(name, "a function declared before this", &suggest(&name.text, known)))
-            }
+        let Some(&(best, index)) = candidates.first() else { return Ok(None) };
+        // Before 1.30 the user's function hides the built-in ones, and many of those did not exist.
+        if self.version >= 130 && math::conversions(&name.text, values).is_some_and(|needed| needed < best) {
+            return Ok(None);
         }
+        if candidates.get(1).is_some_and(|next| next.0 == best) {
+            return self.refuse(format!("several `{name}` fit ({}) equally well", listed(types)));
+        }
+        Ok(Some(index))
     }
 
     fn call_function(&mut self, callee: usize, given: &[Argument]) -> Result<Value> {
@@ -113,10 +110,17 @@ impl Builder {
             .map(|(parameter, argument)| parameter.writes.then(|| argument.place()).transpose());
         let places = places.collect::<Result<Vec<_>>>()?;
         let (mut arguments, mut copies) = (Vec::new(), Vec::new());
-        for ((parameter, argument), place) in parameters.iter().zip(given).zip(&places) {
+        // A later argument may change an earlier one's variable, as in `f(a, a++)`.
+        let last_effect = given.iter().rposition(|argument| self.has_effects(argument.written));
+        for (position, ((parameter, argument), place)) in
+            parameters.iter().zip(given).zip(&places).enumerate()
+        {
+            let is_current = !parameter.reads || last_effect.is_none_or(|last| last <= position);
             arguments.push(match place {
                 None => self.coerce(argument.value.clone(), &parameter.ty)?.handle,
-                Some(place) if place.ty == parameter.ty && self.is_unshared(place, &places) => place.pointer,
+                Some(place) if is_current && place.ty == parameter.ty && self.is_unshared(place, &places) => {
+                    place.pointer
+                }
                 Some(place) => {
                     let variable = self.local(parameter.name.as_ref().map(|name| &*name.text), &parameter.ty);
                     let copy = Place::whole(self.append(variable), parameter.ty.clone());
@@ -139,6 +143,16 @@ impl Builder {
             self.store(place, value)?;
         }
         Ok(result)
+    }
+
+    fn has_effects(&self, expr: &Expr) -> bool {
+        expr.contains(&|part| match &part.kind {
+            ExprKind::Assign { .. } | ExprKind::Step { .. } => true,
+            ExprKind::Call { name, .. } => {
+                self.functions.declares(&name.text) || intrinsic::names().any(|known| name.is(known))
+            }
+            _ => false,
+        })
     }
 
     /// GLSL copies `out` arguments back after the call. A whole local variable that is passed only once can

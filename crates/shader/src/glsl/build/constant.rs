@@ -1,15 +1,17 @@
 //! Constant expressions. They go into the module as they were written, so that the lowering works them
-//! out as it does all others. Only integers that decide a type or a `case` are evaluated here.
+//! out as it does all others. It is asked early for the integers that decide a type or a `case`.
 
 use std::collections::BTreeMap;
 
-use naga::proc::{ConstantEvaluator, ExpressionKindTracker, Layouter};
 use naga::{Arena, Expression, Handle, Literal};
 use regscope_core::{Error, Result};
 
+use super::types::{INT, UINT};
 use super::{Builder, Symbol, Value};
 use crate::glsl::syntax::Expr;
 use crate::glsl::token::Token;
+use crate::lower;
+use crate::parsed::Parsed;
 
 /// Nothing, for an expression that cannot be part of a constant.
 fn operands(expression: &mut Expression) -> Option<Vec<&mut Handle<Expression>>> {
@@ -80,21 +82,30 @@ impl Builder {
     }
 
     pub(super) fn known_integer(&mut self, value: &Value) -> Option<i64> {
-        let root = self.hoist(value)?;
-        // The evaluator works in the module's arena, so it gets an empty one for the while.
-        let written = std::mem::take(&mut self.module.global_expressions);
-        let (mut kinds, mut layouter) = (ExpressionKindTracker::new(), Layouter::default());
-        let mut evaluator = ConstantEvaluator::for_glsl_module(&mut self.module, &mut kinds, &mut layouter);
-        let result = copy(&written, root, |expression, span| {
-            self.expression_count += 1;
-            evaluator.try_eval_and_append(expression, span).ok()
-        });
-        let evaluated = std::mem::replace(&mut self.module.global_expressions, written);
-        match evaluated[result?] {
-            Expression::Literal(Literal::I32(number)) => Some(number.into()),
-            Expression::Literal(Literal::U32(number)) => Some(number.into()),
-            _ => None,
+        if value.ty != INT && value.ty != UINT {
+            return None;
         }
+        let bits = match self.frame.function.expressions[value.handle] {
+            Expression::Literal(Literal::I32(number)) => number.cast_unsigned(),
+            Expression::Literal(Literal::U32(number)) => number,
+            _ => self.evaluate(value)?,
+        };
+        Some(if value.ty == INT { bits.cast_signed().into() } else { bits.into() })
+    }
+
+    /// The lowering works it out, in a module that holds nothing else.
+    fn evaluate(&mut self, value: &Value) -> Option<u32> {
+        let root = self.hoist(value)?;
+        let mut module = naga::Module::default();
+        let root = copy(&self.module.global_expressions, root, |expression, span| {
+            Some(module.global_expressions.append(expression, span))
+        })?;
+        self.expression_count += module.global_expressions.len();
+        module.types = std::mem::take(&mut self.module.types);
+        let parsed = Parsed { module, layouts: Default::default(), origin: Box::new(Some) };
+        let bits = lower::constant_bits(&parsed, root);
+        self.module.types = parsed.module.types;
+        bits
     }
 
     pub(super) fn constant_integer(&mut self, expr: &Expr) -> Result<i64> {

@@ -4,8 +4,9 @@
 use naga::{Binding, Expression, GlobalVariable, Handle, Interpolation, ShaderStage, Statement};
 use regscope_core::{Error, Result, Span};
 
+use super::function::Parameter;
 use super::global::Storage;
-use super::types::Kind;
+use super::types::{FLOAT, INT, Kind, Type};
 use super::{Builder, predefined};
 use crate::glsl::syntax::Qualifiers;
 
@@ -110,26 +111,50 @@ impl Builder {
             self.invoke(main, Vec::new());
             return Ok(());
         }
-        let (colour, position) = (Kind::Float.vector(4), Kind::Float.vector(2));
-        let main_image = self.functions.exact("mainImage", &[colour.clone(), position]);
-        let is_usual = |&index: &usize| {
-            self.functions.signatures[index].parameters.iter().map(|p| p.writes).eq([true, false])
-        };
-        let Some(main_image) = main_image.filter(is_usual) else {
-            return Err(Error::new(
+        let (vec2, vec3, vec4) = (Kind::Float.vector(2), Kind::Float.vector(3), Kind::Float.vector(4));
+        let shadertoy_mains = [
+            ("mainImage", vec![vec4.clone(), vec2.clone()]),
+            ("mainCubemap", vec![vec4, vec2, vec3.clone(), vec3]),
+            ("mainSound", vec![INT, FLOAT]),
+            ("mainSound", vec![FLOAT]),
+        ];
+        match shadertoy_mains.iter().find_map(|(name, types)| self.functions.exact(name, types)) {
+            Some(main) => self.call_shadertoy(main),
+            None => Err(Error::new(
                 "the shader has neither `void main()` nor `void mainImage(out vec4, in vec2)`",
-            ));
-        };
-        // The result takes the name that the user gave the parameter.
-        let signature = &self.functions.signatures[main_image];
-        let name = signature.parameters[0].name.as_ref().map_or("fragColor".into(), |name| name.text.clone());
+            )),
+        }
+    }
+
+    /// The inputs and the colour take the names that the user gave the parameters.
+    fn call_shadertoy(&mut self, main: usize) -> Result<()> {
+        let signature = &self.functions.signatures[main];
         self.span = signature.name.span;
-        let output = self.stored(Some(&name), &colour, Storage::Output, &Qualifiers::default())?;
-        let pixel = self.built_in_value("gl_FragCoord")?;
-        let pixel = self.scalars(&pixel);
-        let arguments =
-            vec![self.append(Expression::GlobalVariable(output)), self.vector(&pixel[..2]).handle];
-        self.invoke(main_image, arguments);
+        let (mut arguments, plain) = (Vec::new(), Qualifiers::default());
+        for Parameter { name, ty, writes, .. } in signature.parameters.clone() {
+            let name = name.as_ref().map(|name| &*name.text);
+            if writes != (ty == Kind::Float.vector(4)) {
+                return self.refuse("in Shadertoy the colour is an `out` parameter, and no other is");
+            }
+            arguments.push(if writes {
+                let colour = self.stored(name.or(Some("fragColor")), &ty, Storage::Output, &plain)?;
+                self.append(Expression::GlobalVariable(colour))
+            } else if ty == Kind::Float.vector(2) {
+                let pixel = self.built_in_value("gl_FragCoord")?;
+                let pixel = self.scalars(&pixel);
+                self.vector(&pixel[..2]).handle
+            } else {
+                let input = self.stored(name, &ty, Storage::Input, &plain)?;
+                let pointer = self.append(Expression::GlobalVariable(input));
+                self.append(Expression::Load { pointer })
+            });
+        }
+        let returned = self.invoke(main, arguments);
+        if returned.ty != Type::Void {
+            let sound = self.stored(Some("sound"), &returned.ty, Storage::Output, &plain)?;
+            let pointer = self.append(Expression::GlobalVariable(sound));
+            self.push(Statement::Store { pointer, value: returned.handle });
+        }
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use naga::{
 };
 use regscope_core::Result;
 
-use super::types::{BOOL, FLOAT, Kind, Shape, Type, UINT, matrix};
+use super::types::{BOOL, Conversions, FLOAT, Kind, Shape, Type, UINT, matrix};
 use super::{Builder, Value};
 use Kind::{Bool, Float, Int, Uint};
 use Meaning::{Bitcast, Compare, Derivative, Fixed, Math, Reduce, Test};
@@ -163,27 +163,34 @@ fn parameter_types(parameters: &str, kind: Kind, arguments: &[Value]) -> Option<
     parameters.chars().zip(arguments).map(fit).collect()
 }
 
+/// The letters of the parameters, their types and the meaning, of the function that takes these arguments.
+fn overload(name: &str, given: &[Value]) -> Option<(&'static str, Vec<Type>, Meaning)> {
+    let mut named = FUNCTIONS.iter().filter(|function| function.0 == name && function.1.len() == given.len());
+    named.find_map(|&(_, parameters, kinds, meaning)| {
+        let types = kinds.iter().find_map(|&kind| parameter_types(parameters, kind, given))?;
+        Some((parameters, types, meaning))
+    })
+}
+
+pub fn conversions(name: &str, given: &[Value]) -> Option<Conversions> {
+    let (_, types, _) = overload(name, given)?;
+    Some(Conversions::of(given.iter().map(|value| &value.ty).zip(&types)))
+}
+
 impl Builder {
     /// Nothing, if no function of this name takes these arguments.
     pub(super) fn math_function(&mut self, name: &str, given: &[Value]) -> Result<Option<Value>> {
-        let overloads =
-            FUNCTIONS.iter().filter(|function| function.0 == name && function.1.len() == given.len());
-        for &(_, parameters, kinds, meaning) in overloads {
-            let Some(types) = kinds.iter().find_map(|&kind| parameter_types(parameters, kind, given)) else {
-                continue;
-            };
-            let Some(shape) = types[parameters.find('g').unwrap_or(0)].shape() else { continue };
-            let mut arguments = Vec::new();
-            for ((letter, value), ty) in parameters.chars().zip(given).zip(&types) {
-                let value = self.coerce(value.clone(), ty)?;
-                arguments.push(if letter == 's' { self.splat(value, shape.rows) } else { value });
-            }
-            if let Derivative(..) = meaning {
-                self.require_stage(ShaderStage::Fragment, name)?;
-            }
-            return Ok(self.compute(meaning, shape, &arguments));
+        let Some((parameters, types, meaning)) = overload(name, given) else { return Ok(None) };
+        let Some(shape) = types[parameters.find('g').unwrap_or(0)].shape() else { return Ok(None) };
+        let mut arguments = Vec::new();
+        for ((letter, value), ty) in parameters.chars().zip(given).zip(&types) {
+            let value = self.coerce(value.clone(), ty)?;
+            arguments.push(if letter == 's' { self.splat(value, shape.rows) } else { value });
         }
-        Ok(None)
+        if let Derivative(..) = meaning {
+            self.require_stage(ShaderStage::Fragment, name)?;
+        }
+        Ok(self.compute(meaning, shape, &arguments))
     }
 
     fn compute(&mut self, meaning: Meaning, shape: Shape, arguments: &[Value]) -> Option<Value> {

@@ -31,6 +31,7 @@ use naga::{Expression, GlobalVariable, Handle, ShaderStage};
 use regscope_core::error::suggest;
 use regscope_core::{Error, Result, Span};
 
+use super::shadertoy::Channels;
 use super::syntax::Item;
 use super::token::Token;
 use crate::parsed::MemberLayouts;
@@ -79,13 +80,21 @@ struct Builder {
     buffers: buffer::Buffers,
     /// Textures and samplers that no declaration made, by name and type.
     implied: BTreeMap<(String, Handle<naga::Type>), Handle<GlobalVariable>>,
-    is_shadertoy: bool,
+    /// The number after `#version`.
+    version: u32,
+    /// Only Shadertoy's shaders have them.
+    channels: Option<Channels>,
     /// Where the code being built comes from.
     span: Span,
     expression_count: usize,
 }
 
-pub fn module(items: &[Item], stage: ShaderStage) -> Result<(naga::Module, MemberLayouts)> {
+pub fn module(
+    items: &[Item],
+    stage: ShaderStage,
+    version: u32,
+    channels: Option<Channels>,
+) -> Result<(naga::Module, MemberLayouts)> {
     let mut builder = Builder {
         module: naga::Module::default(),
         stage,
@@ -95,7 +104,8 @@ pub fn module(items: &[Item], stage: ShaderStage) -> Result<(naga::Module, Membe
         interface: entry::Interface::default(),
         buffers: buffer::Buffers::default(),
         implied: BTreeMap::new(),
-        is_shadertoy: items.iter().any(|item| matches!(item, Item::Function(f) if f.name.is("mainImage"))),
+        version,
+        channels,
         span: Span::default(),
         expression_count: 0,
     };
@@ -159,7 +169,7 @@ impl Builder {
         self.symbol(&name.text).cloned().ok_or_else(|| {
             let declared = self.scopes.iter().flat_map(|scope| scope.keys().map(|name| &**name));
             let hint = suggest(&name.text, declared.chain(predefined::names()));
-            unknown::unknown(name, "declared", &hint)
+            self.unknown(name, "declared", &hint)
         })
     }
 

@@ -103,7 +103,6 @@ const SHADERTOY: Declarations = &[
     ("uniform vec4", "iMouse iDate"),
     ("uniform float[4]", "iChannelTime"),
     ("uniform vec3[4]", "iChannelResolution"),
-    ("uniform sampler2D", "iChannel0 iChannel1 iChannel2 iChannel3"),
 ];
 
 /// Implementation limits that size arrays.
@@ -181,8 +180,12 @@ impl Builder {
             return self.declare(name, symbol);
         }
         let own = STAGES.into_iter().filter(|(stage, _)| *stage == self.stage).map(|(_, table)| table);
-        let mut tables = own.chain([ALL_STAGES]).chain(self.is_shadertoy.then_some(SHADERTOY));
-        let variable = tables.find_map(|table| find(table, &name.text)).map(|head| format!("{head} {name};"));
+        let mut tables = own.chain([ALL_STAGES]).chain(self.channels.map(|_| SHADERTOY));
+        let channel = || Some(format!("uniform {} {name};", self.channels?.type_of(&name.text)?));
+        let variable = tables
+            .find_map(|table| find(table, &name.text))
+            .map(|head| format!("{head} {name};"))
+            .or_else(channel);
         let structure =
             || find(STRUCTURES, &name.text).map(|members| format!("struct {name} {{ {members} }};"));
         let Some(text) = variable.or_else(structure) else {

@@ -160,26 +160,7 @@ impl Builder {
         Some(self.emit(load, texture.kind.vector(4)))
     }
 
-    fn sample(
-        &mut self,
-        image: &Value,
-        mut texture: Texture,
-        how: &Sampling,
-        rest: &mut Rest,
-    ) -> Option<Value> {
-        let mut image = image.handle;
-        // Shadertoy's channels have the type of whatever is plugged in, which the text does not say.
-        if let Expression::GlobalVariable(global) = self.frame.function.expressions[image]
-            && self.module.global_variables[global]
-                .name
-                .as_ref()
-                .is_some_and(|name| name.starts_with("iChannel"))
-            && (self.is_shadertoy && texture.form == "2D" && !how.projective)
-            && rest.as_slice().first()?.ty == Kind::Float.vector(3)
-        {
-            texture.form = "Cube";
-            image = self.retyped_texture(global, Type::Texture(texture)).handle;
-        }
+    fn sample(&mut self, image: &Value, texture: Texture, how: &Sampling, rest: &mut Rest) -> Option<Value> {
         let position = self.position(texture, how, rest).filter(|_| !texture.is_multisampled())?;
         let mut level = self.level(texture, how, rest)?;
         let offset = self.take_if(how.offset, rest, &Kind::Int.vector(texture.axes()))?;
@@ -191,7 +172,7 @@ impl Builder {
             level = SampleLevel::Bias(self.take(rest, &FLOAT)?.handle);
         }
         let sample = Expression::ImageSample {
-            image,
+            image: image.handle,
             sampler: self.implied_texture("", Type::Sampler).handle,
             gather,
             coordinate: position.coordinate,

@@ -8,7 +8,6 @@ use regscope_core::limits::NESTING;
 use regscope_core::{Error, Result};
 
 use super::types::{Measure, Structure, Type, UINT};
-use super::unknown::unknown;
 use super::{Builder, Symbol};
 use crate::glsl::syntax::{Declaration, Declarator, Expr, TypeName};
 use crate::glsl::token::Token;
@@ -44,7 +43,7 @@ impl Builder {
                 if name.text.starts_with("gl_") {
                     self.predefine(name)?;
                 }
-                self.type_named(&name.text).ok_or_else(|| unknown(name, "a type", ""))?
+                self.type_named(&name.text).ok_or_else(|| self.unknown(name, "a type", ""))?
             }
         };
         self.at(name.span, |builder| builder.arrayed(base, &written.sizes))

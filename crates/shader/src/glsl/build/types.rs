@@ -270,6 +270,26 @@ impl Display for Type {
     }
 }
 
+/// What a call must convert to fit a function. The least is the best.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Conversions {
+    all: usize,
+    /// Before 4.00 an `int` converted only to a `float`, so that is preferred.
+    to_unsigned: usize,
+}
+
+impl Conversions {
+    /// From each argument's type and its parameter's.
+    pub fn of<'a>(pairs: impl Iterator<Item = (&'a Type, &'a Type)>) -> Conversions {
+        let mut count = Conversions::default();
+        for (_, to) in pairs.filter(|(from, to)| from != to) {
+            count.all += 1;
+            count.to_unsigned += usize::from(to.shape().is_some_and(|shape| shape.kind == Kind::Uint));
+        }
+        count
+    }
+}
+
 /// `float, vec2`, for messages.
 pub fn listed<'a>(types: impl IntoIterator<Item = &'a Type>) -> String {
     types.into_iter().map(Type::to_string).collect::<Vec<_>>().join(", ")

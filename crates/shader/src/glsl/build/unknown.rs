@@ -2,6 +2,7 @@
 
 use regscope_core::Error;
 
+use super::Builder;
 use crate::glsl::token::Token;
 
 /// Each feature and its names. A `*` stands for any ending.
@@ -22,13 +23,21 @@ const UNSUPPORTED: [(&str, &str); 11] = [
     ("level queries and gathers with four offsets", "textureQueryLod textureGatherOffsets"),
 ];
 
-pub fn unknown(name: &Token, what: &str, hint: &str) -> Error {
-    let matches = |pattern: &str| {
-        pattern.strip_suffix('*').map_or(name.is(pattern), |start| name.text.starts_with(start))
-    };
-    let message = match UNSUPPORTED.into_iter().find(|(_, names)| names.split(' ').any(matches)) {
-        Some((feature, _)) => format!("`{name}`: {feature} are not supported"),
-        None => format!("`{name}` is not {what}{hint}"),
-    };
-    Error::at(name.span, message)
+impl Builder {
+    pub(super) fn unknown(&self, name: &Token, what: &str, hint: &str) -> Error {
+        let matches = |pattern: &str| {
+            pattern.strip_suffix('*').map_or(name.is(pattern), |start| name.text.starts_with(start))
+        };
+        let message = match UNSUPPORTED.into_iter().find(|(_, names)| names.split(' ').any(matches)) {
+            Some((feature, _)) => format!("`{name}`: {feature} are not supported"),
+            None if self.channels.is_some() => {
+                let stop = if hint.ends_with('?') { "" } else { "." };
+                format!(
+                    "`{name}` is not {what}{hint}{stop} If Shadertoy's Common tab has it, paste that tab above this one"
+                )
+            }
+            None => format!("`{name}` is not {what}{hint}"),
+        };
+        Error::at(name.span, message)
+    }
 }

@@ -1,4 +1,4 @@
-//! The conditions of `#if` and `#elif`.
+//! The integer expressions of `#if`, `#elif` and `#line`.
 
 use naga::Literal;
 use regscope_core::{Error, Result};
@@ -28,9 +28,13 @@ pub fn holds(macros: &mut Macros, directive: &Token, mut rest: &[Token]) -> Resu
             name.span,
         ));
     }
-    let mut tokens = macros.expand(tokens)?;
+    Ok(integer(directive, macros.expand(tokens)?)? != 0)
+}
+
+/// The value of tokens whose macros have been expanded.
+pub fn integer(directive: &Token, mut tokens: Vec<Token>) -> Result<i64> {
     tokens.push(Token::new(Kind::End, "", directive.span));
-    Ok(value(&parse::lone_expression(&tokens)?)? != 0)
+    value(&parse::lone_expression(&tokens)?)
 }
 
 fn value(expr: &Expr) -> Result<i64> {

@@ -34,11 +34,19 @@ pub struct Macros {
     expanding: BTreeSet<Rc<str>>,
     work: usize,
     lines: Lines,
+    /// What `#line` adds to the number of a line.
+    line_offset: i64,
 }
 
 impl Macros {
     pub fn new(source: &str) -> Self {
-        Macros { defined: BTreeMap::new(), expanding: BTreeSet::new(), work: 0, lines: Lines::new(source) }
+        Macros {
+            defined: BTreeMap::new(),
+            expanding: BTreeSet::new(),
+            work: 0,
+            lines: Lines::new(source),
+            line_offset: 0,
+        }
     }
 
     pub fn is_defined(&self, name: &str) -> bool {
@@ -48,6 +56,10 @@ impl Macros {
     pub fn predefine(&mut self, name: &str, number: &str) {
         let body = vec![Token::new(Kind::Number, number, Span::default())];
         self.defined.insert(name.into(), Rc::new(Macro { parameters: None, body }));
+    }
+
+    pub fn number_line_after(&mut self, token: &Token, number: i64) {
+        self.line_offset = number.wrapping_sub(i64::from(self.lines.line(token.span)) + 1);
     }
 
     pub fn undefine(&mut self, name: &str) {
@@ -83,7 +95,8 @@ impl Macros {
         while let Some(mut piece) = self.next(&mut pending) {
             let name = &piece.token;
             if name.is("__LINE__") {
-                piece.token = Token::new(Kind::Number, &self.lines.line(name.span).to_string(), name.span);
+                let line = self.line_offset.wrapping_add(self.lines.line(name.span).into());
+                piece.token = Token::new(Kind::Number, &line.to_string(), name.span);
             } else if let Some(definition) = self.defined.get(&name.text).filter(|_| !piece.spent).cloned()
                 && let Some((arguments, span)) = self.arguments(name, &definition, &mut pending)?
             {

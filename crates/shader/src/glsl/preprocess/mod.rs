@@ -2,26 +2,24 @@
 
 mod condition;
 mod macros;
+mod sections;
+mod version;
 
+use naga::ShaderStage;
 use regscope_core::{Result, Span};
 
+use super::shadertoy;
 use super::token::{Kind, Token, cover, tokenize};
 use macros::Macros;
+use version::Version;
 
-/// Extensions that shaders test for with `#ifdef`, and whose features are all present.
-const EXTENSIONS: [&str; 6] = [
-    "GL_OES_standard_derivatives",
-    "GL_EXT_shader_texture_lod",
-    "GL_EXT_frag_depth",
-    "GL_EXT_draw_buffers",
-    "GL_ARB_texture_rectangle",
-    "GL_ARB_draw_buffers",
-];
-
-const VERSIONS: [&str; 17] = [
-    "100", "110", "120", "130", "140", "150", "300", "310", "320", "330", "400", "410", "420", "430", "440",
-    "450", "460",
-];
+pub struct Preprocessed {
+    /// Closed by an `End`.
+    pub tokens: Vec<Token>,
+    pub version: u32,
+    /// The stage of the section that was read, in a file that has sections.
+    pub section: Option<ShaderStage>,
+}
 
 /// An open `#if`.
 struct Conditional {
@@ -34,30 +32,32 @@ struct Conditional {
 
 struct Preprocessor {
     macros: Macros,
+    version: Version,
     conditionals: Vec<Conditional>,
     /// Text since the macros last changed. It waits because a macro's arguments may span lines.
     unexpanded: Vec<Token>,
     output: Vec<Token>,
 }
 
-/// The tokens for the parser, closed by an `End`.
-pub fn preprocess(source: &str) -> Result<Vec<Token>> {
+pub fn preprocess(source: &str, stage: Option<ShaderStage>) -> Result<Preprocessed> {
     let tokens = tokenize(source)?;
     let mut state = Preprocessor {
         macros: Macros::new(source),
+        version: Version::guess(&tokens),
         conditionals: Vec::new(),
         unexpanded: Vec::new(),
         output: Vec::new(),
     };
-    for name in EXTENSIONS.into_iter().chain(["GL_FRAGMENT_PRECISION_HIGH"]) {
-        state.macros.predefine(name, "1");
-    }
+    state.version.define_macros(&mut state.macros);
     state.macros.predefine("__FILE__", "0");
-    // Shadertoy puts its own `#version` in front of what the user writes.
-    let is_shadertoy = tokens.iter().any(|token| token.is("mainImage"));
-    state.set_version(if is_shadertoy { "300" } else { "110" });
+    if tokens.iter().any(shadertoy::is_main) {
+        // Shadertoy gives 0 only on phones.
+        state.macros.predefine("HW_PERFORMANCE", "1");
+    }
 
-    for line in tokens.split(|token| token.kind == Kind::LineBreak) {
+    let mut lines = tokens.split(|token| token.kind == Kind::LineBreak).collect();
+    let section = sections::keep_one(&mut lines, stage)?;
+    for line in lines {
         match line {
             [hash, name, rest @ ..] if hash.is("#") => state.directive(name, rest)?,
             [hash] if hash.is("#") => {}
@@ -71,7 +71,7 @@ pub fn preprocess(source: &str) -> Result<Vec<Token>> {
     state.flush()?;
     let end = state.output.last().map_or(Span::default(), |last| last.span);
     state.output.push(Token::new(Kind::End, "", end));
-    Ok(state.output)
+    Ok(Preprocessed { tokens: state.output, version: state.version.number, section })
 }
 
 impl Preprocessor {
@@ -85,13 +85,25 @@ impl Preprocessor {
         Ok(())
     }
 
-    fn set_version(&mut self, version: &str) {
-        self.macros.predefine("__VERSION__", version);
-        if matches!(version, "100" | "300" | "310" | "320") {
-            self.macros.predefine("GL_ES", "1");
-        } else {
-            self.macros.undefine("GL_ES");
+    /// `#line` changes `__LINE__` and `__FILE__`. Errors still name the line in the editor.
+    fn renumber(&mut self, directive: &Token, rest: &[Token]) -> Result<()> {
+        self.flush()?;
+        let words = self.macros.expand(rest.to_vec())?;
+        // A second number is the file's. An extension allows a quoted name there.
+        let ends_operand = |token: &Token| token.kind == Kind::Number || token.is(")");
+        let starts_file =
+            |pair: &[Token]| ends_operand(&pair[0]) && (pair[1].kind != Kind::Punctuation || pair[1].is("("));
+        let (line, file) =
+            words.split_at(words.windows(2).position(starts_file).map_or(words.len(), |at| at + 1));
+        let line = condition::integer(directive, line.to_vec())?;
+        self.macros.number_line_after(
+            rest.last().unwrap_or(directive),
+            line.wrapping_add(self.version.line_shift()),
+        );
+        if file.first().is_some_and(|first| first.kind != Kind::Stray) {
+            self.macros.predefine("__FILE__", &condition::integer(directive, file.to_vec())?.to_string());
         }
+        Ok(())
     }
 
     fn directive(&mut self, name: &Token, rest: &[Token]) -> Result<()> {
@@ -117,20 +129,31 @@ impl Preprocessor {
                 self.flush()?;
                 self.macros.undefine(&macro_name(name, rest)?.text);
             }
-            "version" => match rest.first() {
-                Some(version) if VERSIONS.contains(&&*version.text) => self.set_version(&version.text),
-                _ => return name.refuse("`#version` takes a GLSL version from 100 to 460, such as `330`"),
-            },
+            "version" => {
+                self.version = Version::written(name, rest)?;
+                self.version.define_macros(&mut self.macros);
+            }
+            // A driver that accepts this line has the extension, and so its macro.
+            "extension" if rest.last().is_some_and(|behaviour| behaviour.is("require")) => {
+                self.macros.predefine(&rest[0].text, "1");
+            }
+            "line" => self.renumber(name, rest)?,
             "error" => {
                 let span = rest.iter().fold(name.span, |span, token| cover(span, token.span));
                 let words: Vec<&str> = rest.iter().map(|token| &*token.text).collect();
                 return Err(regscope_core::Error::at(span, format!("#error {}", words.join(" "))));
             }
-            "include" => {
-                return name.refuse("`#include` cannot reach other files; paste the file in its place");
+            "include" | "import" => {
+                return name
+                    .refuse(format!("`#{name}` cannot reach other files; paste the file in its place"));
             }
-            // Errors name the line in the editor whatever `#line` says, and `#!` holds Regscope's settings.
-            "extension" | "pragma" | "line" | "!" => {}
+            "VERSION_DEFINES" => {
+                return name.refuse(
+                    "Godot fills in `#VERSION_DEFINES`; put one version's `#define` lines in its place",
+                );
+            }
+            // `#!` holds Regscope's settings.
+            "extension" | "pragma" | "!" => {}
             _ => return name.refuse(format!("`#{name}` is not a directive")),
         }
         Ok(())
