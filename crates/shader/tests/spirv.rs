@@ -2,12 +2,15 @@
 
 mod common;
 
-use common::{floats, refusal, result_names, right};
+use common::{bits, floats, refusal, result_names, right};
+use regscope_core::ir::Opcode;
 use regscope_core::settings::{Language, Stage};
 use regscope_shader::spirv::disassemble;
 
 const COMBINED: &str = include_str!("spirv/combined.spvasm");
 const HLSL: &str = include_str!("spirv/hlsl.spvasm");
+const RESOURCES: &str = include_str!("spirv/resources.spvasm");
+const RETURN_IN_SWITCH: &str = include_str!("spirv/return_in_switch_in_loop.spvasm");
 
 #[test]
 fn combined_samplers_loose_uniforms_and_specialisation_defaults() {
@@ -16,6 +19,56 @@ fn combined_samplers_loose_uniforms_and_specialisation_defaults() {
     let compilation = right(COMBINED, "", "");
     assert_eq!(result_names(&compilation), ["color.x", "color.y", "color.z", "color.w"]);
     assert!(compilation.output.contains("txb image, "), "{}", compilation.output);
+}
+
+#[test]
+fn modules_from_glslang_and_its_optimiser() {
+    let smod = include_str!("spirv/smod_large.spvasm");
+    for (source, inputs, expected) in [
+        (include_str!("spirv/shared_default.spvasm"), "n=0", &[10][..]),
+        (include_str!("spirv/default_falls_through.spvasm"), "n=0", &[11]),
+        (RETURN_IN_SWITCH, "n=0", &[5]),
+        (smod, "x=1500000000 y=2000000000", &[1_500_000_000]),
+        (include_str!("spirv/select_struct.spvasm"), "i=0", &[3]),
+        (include_str!("spirv/select_struct.spvasm"), "i=1", &[1]),
+        (include_str!("spirv/pointer_phi.spvasm"), "i=3", &[7]),
+    ] {
+        assert_eq!(bits(source, inputs), expected, "{source}");
+    }
+    for (source, inputs, expected) in [
+        (include_str!("spirv/unordered_less.spvasm"), "x=0x7fc00000 y=1.0", &[1.0][..]),
+        (include_str!("spirv/uniform_default.spvasm"), "", &[3.0]),
+        (include_str!("spirv/uniform_default.spvasm"), "k=4", &[4.0]),
+        (include_str!("spirv/outer_product.spvasm"), "x.x=2 x.y=3 x.z=5", &[10.0, 15.0]),
+        (include_str!("spirv/uniform_bool.spvasm"), "b=0", &[0.0]),
+        (include_str!("spirv/uniform_bool.spvasm"), "b=1", &[1.0]),
+    ] {
+        assert_eq!(floats(source, inputs), expected, "{source}");
+    }
+}
+
+#[test]
+fn one_texture_is_sampled_with_and_without_a_comparison() {
+    let read = right(include_str!("spirv/depth_two_ways.spvasm"), "", "").read;
+    let samples = read.instructions().filter(|inst| inst.op.opcode() == Some(Opcode::Tex));
+    assert_eq!(samples.map(|inst| inst.args.len()).collect::<Vec<_>>(), [2, 3]);
+}
+
+#[test]
+fn push_constant_arrays_and_image_atomics() {
+    assert_eq!(bits(RESOURCES, "i=2 push.steps[2]=7")[0], 7);
+    let read = right(RESOURCES, "", "").read;
+    let count = |opcode| read.instructions().filter(|inst| inst.op.opcode() == Some(opcode)).count();
+    // Only one of the two atomics has its result used.
+    assert_eq!([Opcode::Txa, Opcode::Txf, Opcode::Tg4].map(count), [2, 1, 4]);
+}
+
+#[test]
+fn a_variable_that_the_entry_point_does_not_list_is_still_an_input() {
+    assert_eq!(
+        floats(&HLSL.replace("%mode %target %globals", "%target"), "MODE=1 surface.bias=100")[0],
+        111.0
+    );
 }
 
 #[test]
@@ -38,16 +91,13 @@ fn modules_from_hlsl() {
 }
 
 #[test]
-fn arithmetic_that_naga_lacks() {
+fn functions_that_give_a_result_through_a_pointer() {
     let with = |code: &str| {
         let declarations = "%ptr_int = OpTypePointer Function %int\n%ptr_float = OpTypePointer Function %float\n%procedure =";
         let locals = "%10 = OpLabel\n%e = OpVariable %ptr_int Function\n%w = OpVariable %ptr_float Function";
         let source = COMBINED.replacen("%procedure =", declarations, 1).replace("%10 = OpLabel", locals);
         source.replace("%14 = OpExtInst %float %glsl Sqrt %13", code)
     };
-    let modulo =
-        with("%a = OpConvertFToS %int %13\n%b = OpSMod %int %a %count\n%14 = OpConvertSToF %float %b");
-    assert_eq!(["gain=-7", "gain=123"].map(|input| floats(&modulo, input)[0]), [2.0, 0.0]);
     let modf =
         with("%a = OpExtInst %float %glsl Modf %13 %w\n%b = OpLoad %float %w\n%14 = OpFMul %float %a %b");
     assert_eq!(floats(&modf, "gain=-6.25")[0], 1.5);
@@ -65,13 +115,21 @@ fn mistakes_are_named_with_their_line() {
         ("OpLoad %float %gain", "OpLaod %float %gain", "did you mean `OpLoad`?"),
         ("OpLoad %float %gain", "OpLoad %float %grain", "`%grain` is never defined"),
         ("OpLoad %float %gain", "OpLoad %float", "needs more operands"),
-        ("OpLoad %float %gain", "OpQuantizeToF16 %float %12", "`OpQuantizeToF16` is not supported"),
-        ("Sqrt %13", "Sqrt %11", "not valid"),
+        ("OpLoad %float %gain", "OpSizeOf %int %gain", "`OpSizeOf` is not supported"),
+        ("OpLoad %float %gain", "OpGroupNonUniformElect %bool %taps", "subgroup operations such as"),
+        ("OpLoad %float %gain", "OpLoad %int %gain", "the result of this is no `%int`"),
+        ("OpLoad %float %gain", "OpFNegate %float %16", "`%16` must be a value or a pointer, defined before"),
+        (
+            "Pointer UniformConstant %floats",
+            "Pointer PhysicalStorageBuffer %floats",
+            "as a storage buffer instead",
+        ),
+        ("Sqrt %13", "Sqrt %taps", "`%taps` must be a float"),
         ("EntryPoint Fragment", "EntryPoint RayGenerationKHR", "shaders are not supported"),
     ] {
         let (line, message) = refusal(&COMBINED.replace(old, new), "");
-        assert!(message.contains(cause) && line.is_some(), "{new}: {message}");
-        assert!(line == line_of(old) || cause == "not valid", "{new}: line {line:?}");
+        assert!(message.contains(cause), "{new}: {message}");
+        assert_eq!(line, line_of(old), "{new}");
     }
 }
 
@@ -91,7 +149,7 @@ fn a_binary_is_read_in_either_byte_order_and_refused_when_cut_off() {
 #[test]
 fn damaged_modules_are_refused_or_compile_right() {
     let (mut rng, mut accepted) = (fastrand::Rng::with_seed(1), 0);
-    for source in [COMBINED, HLSL].repeat(500) {
+    for source in [COMBINED, HLSL, RESOURCES, RETURN_IN_SWITCH].repeat(250) {
         let mut words: Vec<&str> = source.split_inclusive([' ', '\n']).collect();
         let at = rng.usize(..words.len());
         let is_alike = |word: &&str| word.chars().next() == words[at].chars().next();

@@ -53,7 +53,7 @@ struct Assembler<'a> {
     glsl_set: Option<u32>,
 }
 
-pub fn assemble(source: &str) -> Result<Module> {
+pub fn assemble(source: &str) -> Result<Module<'_>> {
     let opcodes = INSTRUCTION_TABLE.iter().map(|known| (known.opname, known)).collect();
     let mut assembler = Assembler { opcodes, ..Assembler::default() };
     let (tokens, mut instructions) = (tokens(source)?, Vec::new());
@@ -70,7 +70,9 @@ pub fn assemble(source: &str) -> Result<Module> {
     }
     match assembler.mentions.iter().find(|(_, is_defined)| !is_defined) {
         Some(((name, span), _)) => Err(Error::at(*span, format!("`{name}` is never defined"))),
-        None => Ok(Module { instructions, bound: assembler.mentions.len() as u32 + 1 }),
+        None => {
+            Ok(Module { instructions, ids: assembler.mentions.iter().map(|mention| mention.0.0).collect() })
+        }
     }
 }
 
