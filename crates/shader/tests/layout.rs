@@ -159,8 +159,7 @@ fn spirv_arrays_of_buffers_are_memory_in_either_storage_class() {
     for source in [source, &source.replace(" Block", " BufferBlock").replace("StorageBuffer", "Uniform")] {
         assert_eq!(stored(source), [(4 << 20) + 16]);
     }
-    let (line, message) = refusal(&source.replace("OpTypeArray %int %two", "OpTypeRuntimeArray %int"), "");
-    assert!(line == Some(15) && message.contains("end in a runtime array"), "{line:?} {message}");
+    assert_eq!(stored(&source.replace("OpTypeArray %int %two", "OpTypeRuntimeArray %int")), [(4 << 20) + 16]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod common;
 
 use common::{bits, floats, refusal, result_names, right};
 use regscope_core::ir::Opcode;
-use regscope_core::settings::{Language, Stage};
+use regscope_core::{Request, Settings, Verdict};
 use regscope_shader::spirv::disassemble;
 
 const COMBINED: &str = include_str!("spirv/combined.spvasm");
@@ -149,15 +149,22 @@ fn a_binary_is_read_in_either_byte_order_and_refused_when_cut_off() {
 #[test]
 fn damaged_modules_are_refused_or_compile_right() {
     let (mut rng, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+    let settings = Settings::default().with("language", "spirv");
     for source in [COMBINED, HLSL, RESOURCES, RETURN_IN_SWITCH].repeat(250) {
         let mut words: Vec<&str> = source.split_inclusive([' ', '\n']).collect();
         let at = rng.usize(..words.len());
         let is_alike = |word: &&str| word.chars().next() == words[at].chars().next();
         let alike: Vec<&str> = words.iter().copied().filter(is_alike).collect();
         words[at] = alike[rng.usize(..alike.len())];
-        if regscope_shader::read(&words.concat(), Language::Spirv, Stage::Auto, None).is_ok() {
-            right(&words.concat(), "language=spirv", "");
-            accepted += 1;
+        let source = words.concat();
+        match regscope_shader::compile_with(&source, &settings, &Request::default()) {
+            // The damage may have made a loop endless.
+            Ok(compilation) => {
+                assert_eq!(compilation.verdict(), Verdict::Ok, "{source}");
+                accepted += 1;
+            }
+            // The page cannot catch a panic.
+            Err(error) => assert!(!error.message.starts_with("naga cannot read"), "{error}\n{source}"),
         }
     }
     assert!((100..900).contains(&accepted), "{accepted}");

@@ -208,14 +208,15 @@ impl Lowering<'_> {
         &mut self,
         pointer: &Pointer,
         function: AtomicFunction,
-        mut operand: Word,
+        value: &Value,
         has_result: bool,
     ) -> Result<Option<Value>> {
         let Place::Memory { space, .. } = pointer.place else {
             return Err(self.code.error("atomics work on buffers and workgroup memory"));
         };
-        let kind = pointer.shape.kind();
-        let by_kind = |opcodes| Atomic::Apply(super::operators::by_kind(kind, opcodes));
+        let (kind, mut operand) = (pointer.shape.kind(), value.words[0]);
+        // In SPIR-V the operand's sign need not be the memory's.
+        let by_kind = |opcodes| Atomic::Apply(super::operators::by_kind(value.kind(), opcodes));
         let mut expected = None;
         let atomic = match function {
             AtomicFunction::Add | AtomicFunction::Subtract => {

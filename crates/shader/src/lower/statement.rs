@@ -187,8 +187,8 @@ impl<'a> Lowering<'a> {
                 self.store(&pointer, &value.words)?;
             }
             S::Atomic { pointer, fun, value, result } => {
-                let (pointer, operand) = (self.pointer(pointer)?, self.word(value)?);
-                let old = self.atomic(&pointer, fun, operand, result.is_some())?;
+                let (pointer, operand) = (self.pointer(pointer)?, self.value(value)?);
+                let old = self.atomic(&pointer, fun, &operand, result.is_some())?;
                 self.define_result(result, old);
             }
             S::ImageStore { image, coordinate, array_index, value } => {
