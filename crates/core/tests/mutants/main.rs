@@ -51,7 +51,9 @@ fn worlds(done: &Compilation, rng: &mut Rng) -> Vec<(World, Run)> {
 fn allocated(source: &str, settings: Settings, rng: &mut Rng) -> Option<(Compilation, String)> {
     let settings = settings.clone().with("regs", least_budget(source, &settings) + rng.u32(..5));
     let context = format!("#! {}\n{source}", pairs(&settings));
-    let done = match compile(source, &settings) {
+    let compiled =
+        std::panic::catch_unwind(|| compile(source, &settings)).unwrap_or_else(|_| panic!("{context}"));
+    let done = match compiled {
         Err(error) if error.message.starts_with("`trivial`") => return None,
         result => result.unwrap_or_else(|error| panic!("{error}\n{context}")),
     };

@@ -8,7 +8,7 @@ use regscope_core::target::{Class, Machine};
 /// It gives `None` if the function has nothing of the kind.
 pub type Mutation = fn(&mut Function, &Machine, &mut Rng) -> Option<()>;
 
-pub const MUTATIONS: [(&str, Mutation); 16] = [
+pub const MUTATIONS: [(&str, Mutation); 17] = [
     ("wrong register", wrong_register),
     ("renamed register", renamed_register),
     ("dropped copy", |code, _, rng| drop_one(code, rng, is_copy)),
@@ -25,6 +25,7 @@ pub const MUTATIONS: [(&str, Mutation); 16] = [
     ("doubled block", doubled_block),
     ("per-wave write", per_wave_write),
     ("per-wave operand", per_wave_operand),
+    ("stray load", stray_load),
 ];
 
 fn is_copy(inst: &Inst) -> bool {
@@ -172,6 +173,15 @@ fn doubled_block(code: &mut Function, _: &Machine, rng: &mut Rng) -> Option<()> 
 fn per_wave_write(code: &mut Function, machine: &Machine, rng: &mut Rng) -> Option<()> {
     let (at, shared) = (any(code, rng, |_| true)?, register(code, machine, rng, true)?);
     code.body.insert(at, Inst::new(Op::Mov, [shared], [Operand::Int(77)], Default::default()));
+    Some(())
+}
+
+/// Nothing reads it, so nothing waits for it. It goes at the end of a block, which another arm may follow.
+fn stray_load(code: &mut Function, machine: &Machine, rng: &mut Rng) -> Option<()> {
+    let mut load = code.body[any(code, rng, Inst::is_fixed_load)?].clone();
+    let only_per_wave = rng.bool();
+    load.defs[0] = register(code, machine, rng, only_per_wave)?;
+    code.body.insert(any(code, rng, |inst| inst.op.ends_block())?, load);
     Some(())
 }
 
