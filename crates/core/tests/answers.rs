@@ -172,3 +172,17 @@ fn ssa_keeps_a_per_wave_result_apart_from_its_source() {
     let done = compile("a = 0\nif 0 >= 0 goto L1\na = a + 0\nL1:", &settings).unwrap();
     assert_eq!(done.verdict(), Verdict::Ok, "{}", findings(&done));
 }
+
+#[test]
+fn ssa_needs_its_registers_even_with_memory_operands() {
+    let source = "registers r1, r2; in r1, r2; x = 6; out r1, r2; ret x";
+    assert_eq!(common::right(source, "allocator=ssa memory-operands=on").machine.budgets, [3]);
+}
+
+#[test]
+fn one_arm_may_compute_in_a_per_wave_register() {
+    let source = "in a; u = ldc k; if a goto L; x = u + 1; out x; L: ret";
+    let answer =
+        "in v0; s0 = ldc k; s_waitcnt lgkmcnt(0); if v0 goto L; s1 = s0 + 1; v0 = s1; out v0; L: ret";
+    ok(source, answer, "target=gfx9");
+}

@@ -21,6 +21,8 @@ impl Link {
         };
         let is_short = |text: &&str| text.lines().nth(MOST_LINES).is_none();
         let code = self.allocated.as_deref().unwrap_or(&report.output);
+        // Machine code is its own source.
+        let code = if code == self.source { "" } else { code };
         let sections = [
             ("About".to_owned(), lines([self.title.clone(), self.note.clone()])),
             ("Verdict".to_owned(), lines(findings)),

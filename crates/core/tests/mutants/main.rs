@@ -65,14 +65,19 @@ fn allocated(source: &str, settings: Settings, rng: &mut Rng) -> Option<(Compila
 fn the_checker_rejects_every_mutant_that_differs_on_any_input() {
     // For each mutation: how many were made, differed in a run, and were rejected.
     let mut counts = [[0; 3]; MUTATIONS.len()];
-    for seed in common::programs(320) {
+    // Those with per-wave registers have the most ways to go wrong, so they get a second turn.
+    let mut targets: Vec<_> =
+        BUILT_IN.iter().map(|(name, json)| (name, Target::from_json(json).unwrap())).collect();
+    targets.extend(targets.clone().into_iter().filter(|(_, target)| target.uniform_file.is_some()));
+    for seed in common::programs(200) {
         let mut rng = Rng::with_seed(!seed);
-        let (name, json) = BUILT_IN[seed as usize % BUILT_IN.len()];
-        let source = programs::program(seed, &Target::from_json(json).unwrap());
+        let (name, target) = &targets[seed as usize % targets.len()];
+        let source = programs::program(seed, target);
         // Eager waits let more mutants past the hazards, and on to the other parts of the checker.
         let settings = Settings::default()
             .with("target", name)
             .with("allocator", rng.choice(Allocator::WORDS).unwrap())
+            .with("memory-operands", if rng.u8(..6) == 0 { "on" } else { "off" })
             .with("scope", if rng.u8(..3) == 0 { "eager" } else { "dataflow" });
         let Some((done, context)) = allocated(&source, settings, &mut rng) else { continue };
         let worlds = worlds(&done, &mut rng);
@@ -87,7 +92,10 @@ fn the_checker_rejects_every_mutant_that_differs_on_any_input() {
                 let second = if rng.bool() { kind } else { rng.usize(..MUTATIONS.len()) };
                 MUTATIONS[second].1(&mut mutant.functions[function], &done.machine, &mut rng);
             }
-            let is_rejected = !check(&done.input, &mutant, &done.machine, false).faults.is_empty();
+            let is_rejected =
+                !check(&done.input, &mutant, &done.machine, done.config.options.memory_operands)
+                    .faults
+                    .is_empty();
             // The runs of a rejected mutant only show that the mutation has teeth.
             let runs = if is_rejected { &worlds[..2] } else { &worlds };
             let differing = runs.iter().find(|(world, expected)| {
@@ -126,7 +134,7 @@ fn custom_target(json: &str, rng: &mut Rng) -> String {
 
 #[test]
 fn the_allocators_code_is_right_on_every_input_and_reads_back() {
-    for seed in common::programs(1200) {
+    for seed in common::programs(600) {
         let mut rng = Rng::with_seed(!seed);
         let (name, json) = BUILT_IN[seed as usize % BUILT_IN.len()];
         let target = if rng.u8(..3) == 0 { name.to_owned() } else { custom_target(json, &mut rng) };

@@ -8,9 +8,10 @@ use regscope_core::target::{Class, Machine};
 /// It gives `None` if the function has nothing of the kind.
 pub type Mutation = fn(&mut Function, &Machine, &mut Rng) -> Option<()>;
 
-pub const MUTATIONS: [(&str, Mutation); 17] = [
+pub const MUTATIONS: [(&str, Mutation); 18] = [
     ("wrong register", wrong_register),
     ("renamed register", renamed_register),
+    ("wrong slot", wrong_slot),
     ("dropped copy", |code, _, rng| drop_one(code, rng, is_copy)),
     ("moved copy", |code, _, rng| move_one(code, rng, is_copy)),
     ("dropped wait", |code, _, rng| drop_one(code, rng, is_wait)),
@@ -74,6 +75,13 @@ fn renamed_register(code: &mut Function, machine: &Machine, rng: &mut Rng) -> Op
     for inst in code.body[at + 1..].iter_mut().take(rng.usize(1..20)) {
         inst.operands_mut().filter(|operand| **operand == old).for_each(|operand| *operand = new);
     }
+    Some(())
+}
+
+fn wrong_slot(code: &mut Function, _: &Machine, rng: &mut Rng) -> Option<()> {
+    let at = any(code, rng, |inst| inst.operands().any(|operand| operand.slot().is_some()))?;
+    let other = Operand::Slot(rng.u32(..=code.slot_count()));
+    *code.body[at].operands_mut().find(|operand| operand.slot().is_some())? = other;
     Some(())
 }
 

@@ -89,10 +89,15 @@ impl<'a> Demands<'a> {
         if info.class.is_none() && is_divergent() { Class::MAIN } else { self.machine.class_of(info) }
     }
 
+    /// The setting counts only for an allocator that makes use of it.
+    fn has_memory_operands(&self) -> bool {
+        self.options.memory_operands && self.options.applies("memory-operands")
+    }
+
     /// Whether an instruction may use a spilled variable in its slot.
     fn works_in_memory(&self, var: Var) -> bool {
         let info = &self.function.vars[var];
-        self.options.memory_operands && info.class.is_none() && !info.uniform
+        self.has_memory_operands() && info.class.is_none() && !info.uniform
     }
 
     /// The runs that instruction `at` needs when all its variables are spilled. `in_place` allows
@@ -129,7 +134,7 @@ impl<'a> Demands<'a> {
         match inst.op {
             Op::Params | Op::Ret => return Runs::new(),
             // A copy is itself the spill or reload, unless neither end is a register.
-            Op::Mov if is_named(0) || is_named(1) || self.options.memory_operands => return Runs::new(),
+            Op::Mov if is_named(0) || is_named(1) || self.has_memory_operands() => return Runs::new(),
             // A constant is made in a register and then stored.
             Op::Mov if inst.args[0].literal().is_some() => {
                 return smallvec![run(0..1, Class::MAIN, Reason::Spill)];

@@ -90,7 +90,7 @@ impl Walk<'_> {
         Some(Content { value: Value::Uniform(number), var, is_mixed: index.is_mixed })
     }
 
-    fn is_per_wave(&self, operand: Operand) -> bool {
+    pub(super) fn is_per_wave(&self, operand: Operand) -> bool {
         self.pair.register(operand).is_some_and(|reg| self.pair.machine.target.file_of(reg).per_wave)
     }
 

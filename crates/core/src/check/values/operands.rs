@@ -34,6 +34,10 @@ impl Walk<'_> {
         }
         for (&expected, &actual) in wanted.defs.iter().zip(&found.defs) {
             let content = Content { value: self.facts.fresh(), var: expected.var(), is_mixed: false };
+            // `constraints` sees to it that the operands are per-wave too.
+            if found.op != Op::Params && self.is_per_wave(actual) {
+                self.facts.mark_uniform(content.value);
+            }
             self.write(Side::Source, point[0], expected, content);
             self.write(Side::Code, point[1], actual, content);
         }
@@ -55,7 +59,8 @@ impl Walk<'_> {
         let (right, held) = (self.read(Side::Source, expected), self.read(Side::Code, actual));
         // Only machine code that is its own source can read what it never wrote.
         let is_own_source = std::ptr::eq(self.pair.source, self.pair.code);
-        if if right == Value::Unknown { is_own_source } else { right == held } {
+        let is_right = if right == Value::Unknown { is_own_source } else { right == held };
+        if is_right {
             return;
         }
         if own >= wanted.args.len() || theirs >= found.args.len() {
