@@ -12,7 +12,7 @@ use regscope_core::Settings;
 use xshell::Shell;
 
 pub use self::piglit::{PiglitTest, piglit};
-pub use self::transitions::{transitions, transitions_as_spirv};
+pub use self::transitions::{transitions, transitions_for_glslang};
 pub use self::vello::vello;
 
 /// A whole shader, ready for `regscope_shader::compile_with`.

@@ -20,9 +20,9 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn compile(source: &str, stage: &str, target: &str) -> Result<Stage, String> {
+    pub fn compile(source: &str, language: &str, stage: &str, target: &str) -> Result<Stage, String> {
         let settings =
-            Settings::default().with("language", "glsl").with("stage", stage).with("target", target);
+            Settings::default().with("language", language).with("stage", stage).with("target", target);
         let compilation = regscope_shader::compile_with(source, &settings, &Request::default())
             .map_err(|error| format!("{stage} shader, {}", describe(&error, source)))?;
         verdict(&compilation)?;

@@ -195,7 +195,9 @@ impl Builder<'_> {
                 }
             }
             for (target, value) in results {
-                let (name, binding) = self.name_and_binding(target, members.len() as u32);
+                let first = self.annotations.number((port.id, None), Decoration::Location);
+                let position = first.zip(target.1).map(|(first, member)| first.saturating_add(member));
+                let (name, binding) = self.name_and_binding(target, position.unwrap_or(members.len() as u32));
                 members.push(StructMember { name, ty: value.ty, binding: Some(binding), offset: 0 });
                 components.push(value);
             }
