@@ -186,3 +186,20 @@ fn one_arm_may_compute_in_a_per_wave_register() {
         "in v0; s0 = ldc k; s_waitcnt lgkmcnt(0); if v0 goto L; s1 = s0 + 1; v0 = s1; out v0; L: ret";
     ok(source, answer, "target=gfx9");
 }
+
+#[test]
+fn a_continue_that_goes_straight_to_the_head_takes_the_next_derivative_alone() {
+    let source = "in n, u: f32; H: x = ddx u; out x; n = n - 1; if n & 1 goto E; out 1; E: if n > 0 goto H";
+    let start = "in r1, r2; H: r3 = ddx r2; out r3; r1 = r1 - 1; r3 = r1 & 1;";
+    ok(source, &format!("{start} if r3 goto E; out 1; E: if r1 > 0 goto H"), "");
+    let hasty = format!("{start} if !r3 goto M; if r1 > 0 goto H; goto X; M: out 1; if r1 > 0 goto H; X:");
+    wrong(source, &hasty, "", "needs the whole quad");
+}
+
+#[test]
+fn arms_with_loops_may_change_places() {
+    let arm = |name: &str| format!("{name}: x = ddx u; out x; n = n - 1; if n > 0 goto {name}");
+    let source = format!("in n, u: f32; if n > 5 goto B; {}; out 1; ret; {}; out 2", arm("A"), arm("B"));
+    let arm = |name: &str| format!("{name}: r3 = ddx r2; out r3; r1 = r1 - 1; if r1 > 0 goto {name}");
+    ok(&source, &format!("in r1, r2; if r1 <= 5 goto A; {}; out 2; ret; {}; out 1", arm("B"), arm("A")), "");
+}

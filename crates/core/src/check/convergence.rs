@@ -16,7 +16,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Pair;
 use super::waves::Divergent;
 use crate::ir::{Inst, Meaning, Op, Program};
-use crate::order::{Order, SortedSet};
+use crate::order::SortedSet;
+
+/// The searches may pass each step this often, on average, which is enough for loops nested this deep.
+/// After that a loop counts as one on which the layouts disagree.
+const SEARCH_STEPS: usize = 64;
 
 /// An instruction of the source and the one of the code that stands for it.
 pub type Point = [usize; 2];
@@ -134,33 +138,51 @@ impl Graph<'_> {
                 points.push(step.to);
             }
         }
-        // The allocators keep the order, which spares their code a search from each turning point.
-        if !self.keeps_the_order() {
-            for step in self.steps {
-                self.search_behind(step, &mut points);
+        // The allocators keep the order, so their code needs no search.
+        let (out_of_order, mut fuel) = (self.out_of_order(), SEARCH_STEPS * self.steps.len());
+        for step in self.steps {
+            if let Some(limit) = step.turning_point()
+                && out_of_order.contains(&limit)
+            {
+                self.search_behind(step.to, limit, &mut fuel, &mut points);
             }
         }
         points
     }
 
-    fn keeps_the_order(&self) -> bool {
+    /// The positions that have other things before them in the source than in the code.
+    fn out_of_order(&self) -> FxHashSet<[usize; 2]> {
         let turning_points = self.steps.iter().filter_map(Step::turning_point);
-        let mut positions: Vec<_> =
+        let all: SortedSet<_> =
             self.steps.iter().map(|step| position(step.to)).chain(turning_points).collect();
-        positions.order();
-        positions.dedup();
-        positions.windows(2).all(|pair| pair[0][0] < pair[1][0] && pair[0][1] < pair[1][1])
+        let mut found = FxHashSet::default();
+        let (mut latest, mut earliest) = (None, usize::MAX);
+        for (index, &own) in all.iter().enumerate() {
+            let is_tied = |other: &[usize; 2]| *other != own && other[0] == own[0];
+            if latest >= Some(own[1]) || all[index.saturating_sub(1)..].iter().take(3).any(is_tied) {
+                found.insert(own);
+            }
+            latest = latest.max(Some(own[1]));
+        }
+        for &own in all.iter().rev() {
+            if earliest <= own[1] {
+                found.insert(own);
+            }
+            earliest = earliest.min(own[1]);
+        }
+        found
     }
 
     /// Follows a lane that has turned back until it is past its turning point, and adds the points that
     /// are past it on one side only.
-    fn search_behind(&self, back: &Step, points: &mut Vec<Point>) {
-        let Some(limit) = back.turning_point() else { return };
-        let (mut pending, mut seen) = (vec![back.to], FxHashSet::from_iter([back.to]));
+    fn search_behind(&self, start: Point, limit: [usize; 2], fuel: &mut usize, points: &mut Vec<Point>) {
+        let (mut pending, mut seen) = (vec![start], FxHashSet::from_iter([start]));
         while let Some(point) = pending.pop() {
             if !self.may_be_apart(point) {
                 continue;
             }
+            let Some(rest) = fuel.checked_sub(1) else { return points.push(start) };
+            *fuel = rest;
             for step in self.steps_from(point) {
                 let furthest = step.turning_point().unwrap_or(position(step.to));
                 let [in_source, in_code] = [0, 1].map(|side| furthest[side].cmp(&limit[side]));
