@@ -217,6 +217,16 @@ fn control_flow_that_is_not_structured_is_refused() {
 }
 
 #[test]
+fn a_computed_index_into_an_immense_uniform_is_refused() {
+    let declarations =
+        "%len = OpConstant %uint 4294967295\n%row = OpTypeArray %uint %c2\n%rows = OpTypeArray %row %len
+        %to_rows = OpTypePointer Uniform %rows\n%to_uint = OpTypePointer Uniform %uint
+        %table = OpVariable %to_rows Uniform";
+    let body = "%at = OpAccessChain %to_uint %table %x %y\n%r = OpLoad %uint %at\nOpStore %out %r\nOpReturn";
+    assert!(refusal(&module(declarations, body), "").1.contains("more than the limit"));
+}
+
+#[test]
 fn deep_nesting_is_refused() {
     on_large_stack(|| {
         let open = |n| {

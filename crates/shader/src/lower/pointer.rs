@@ -184,11 +184,13 @@ impl Lowering<'_> {
             {
                 next.index = self.code.scaled(pointer.index, UNIFORM_STRIDE, computed);
             }
-            _ if constant.is_none() && !self.code.is_over_limit() => {
-                self.code.owe(shape.part_count() as usize);
-                next.place =
-                    Place::Choice((0..=last).map(|option| self.step(pointer, option.into())).collect());
-                next.index = index;
+            _ if constant.is_none() => {
+                self.code.owe(shape.part_count().min(1 << 24) as usize);
+                if !self.code.is_over_limit() {
+                    next.place =
+                        Place::Choice((0..=last).map(|option| self.step(pointer, option.into())).collect());
+                    next.index = index;
+                }
             }
             _ => {}
         }

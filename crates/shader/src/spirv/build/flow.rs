@@ -193,7 +193,7 @@ impl<'a> Builder<'a> {
             self.frame.flow.constructs[inner].passages.iter().copied().find(|passage| passage.0 == outer);
         let (_, flag) = known.unwrap_or_else(|| {
             let ty = self.vector_type(Scalar::BOOL, 1);
-            let passage = (outer, self.local("broke", ty));
+            let passage = (outer, self.local(None, ty));
             self.frame.flow.constructs[inner].passages.push(passage);
             passage
         });

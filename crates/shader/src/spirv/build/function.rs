@@ -166,10 +166,7 @@ impl<'a> Builder<'a> {
     pub(super) fn phi_variable(&mut self, phi: &[u32]) -> Result<(Handle<Expression>, Type)> {
         let ty = self.value_type(phi[0])?;
         let known = self.frame.phis.get(&phi[1]).copied();
-        let pointer = known.unwrap_or_else(|| {
-            let name = self.annotations.name((phi[1], None));
-            self.local(name.as_deref().unwrap_or("phi"), ty)
-        });
+        let pointer = known.unwrap_or_else(|| self.local(self.annotations.name((phi[1], None)), ty));
         self.frame.phis.insert(phi[1], pointer);
         Ok((pointer, ty))
     }

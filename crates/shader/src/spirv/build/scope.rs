@@ -73,9 +73,8 @@ impl Builder<'_> {
     }
 
     /// A pointer to a new variable.
-    pub(super) fn local(&mut self, name: &str, ty: Type) -> Handle<Expression> {
-        let (variable, span) =
-            (LocalVariable { name: Some(name.to_owned()), ty, init: None }, self.naga_span());
+    pub(super) fn local(&mut self, name: Option<String>, ty: Type) -> Handle<Expression> {
+        let (variable, span) = (LocalVariable { name, ty, init: None }, self.naga_span());
         let variable = self.frame.function.local_variables.append(variable, span);
         self.append(Expression::LocalVariable(variable))
     }
@@ -88,7 +87,7 @@ impl Builder<'_> {
         let known = self.frame.scopes.carried.get(&value.handle).copied();
         let pointer = known.unwrap_or_else(|| {
             let name = self.frame.function.named_expressions.get(&value.handle).cloned();
-            self.local(name.as_deref().unwrap_or("tmp"), value.ty)
+            self.local(name, value.ty)
         });
         self.frame.scopes.carried.insert(value.handle, pointer);
         self.emit(Expression::Load { pointer }, value.ty)
