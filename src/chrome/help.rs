@@ -5,7 +5,7 @@ use yew::prelude::*;
 const READING: [(&str, &str); 5] = [
     (
         "Overview",
-        "A long program gets a chart of its pressure, with ticks for spills and, below those, reloads. Click or \
+        "A long program gets a chart of its pressure, with ticks for stores and, below those, reloads. Click or \
          drag to go there. The / key finds a value.",
     ),
     (
@@ -25,7 +25,7 @@ const READING: [(&str, &str); 5] = [
     ),
     (
         "Allocated",
-        "Lines that the compiler inserted are marked +, and spills and copies are shaded too. An arrow \
+        "Lines that the compiler inserted are marked +, and spill code and copies are shaded too. An arrow \
          leads from each wait to what it waits for. A fragment shader also has a Picture. Edit lets you \
          change the code, or paste your own, and judges it as you type.",
     ),

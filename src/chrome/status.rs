@@ -1,7 +1,7 @@
 //! The verdict and the figures, or why the program was refused; and any notice.
 
 use regscope_core::error::counted;
-use regscope_core::report::{Figure, Gain, Problem, Report, Subject};
+use regscope_core::report::{Figure, Problem, Report, Subject};
 use yew::prelude::*;
 
 use super::OpenProps;
@@ -89,30 +89,29 @@ fn way_out(store: &Store, error: &Problem) -> Html {
 
 fn figures(store: &Store) -> Html {
     let report: &Report = &store.report;
-    let figure = |figure: &Figure| {
-        let text = counted(figure.number, &figure.noun);
-        let (number, noun) = text.split_once(' ').unwrap_or_default();
-        html! { <span class="figure"><strong>{number}</strong>{" "}{noun}</span> }
-    };
     let Some(main) = report.files.first() else { return html! {} };
-    let gain = |gain: &Gain| {
-        let key = store.config.target.budget_key(gain.file.min(store.config.target.files.len() - 1));
-        let fewer = report.files[gain.file].used - gain.budget;
-        html! {
-            <button class="action" onclick={store.on_click_set(&key, gain.budget)}>
-                {format!("{} fewer would fit more waves", report.count_registers(gain.file, fewer))}
-            </button>
-        }
-    };
+    let shown = report.figures.iter().filter(|figure| figure.number > 0 || !figure.is_detail);
     html! {
         <span class="totals">
             if main.peak > 0 {
-                <button class="figure" data-subject={tag(Subject::Row(main.peak_row))}>
-                    {"peak pressure "}<strong>{main.peak}</strong>{format!(" at {}", report.row_name(main.peak_row))}
+                <button
+                    class="figure" title={format!("Go to {}", report.row_name(main.peak_row))}
+                    data-subject={tag(Subject::Row(main.peak_row))}
+                >
+                    {"peak pressure "}<strong>{main.peak}</strong>
                 </button>
             }
-            {for report.figures.iter().map(figure)}
-            {for report.gain.iter().map(gain)}
+            {for shown.map(figure)}
+        </span>
+    }
+}
+
+fn figure(figure: &Figure) -> Html {
+    let text = counted(figure.digits(), &figure.noun);
+    let (number, noun) = text.split_once(' ').unwrap_or_default();
+    html! {
+        <span class="figure" title={figure.note.clone()}>
+            <strong>{number}</strong>{" "}{noun}{figure.aside.as_ref().map(|aside| format!(" ({aside})"))}
         </span>
     }
 }

@@ -16,20 +16,22 @@ const LABEL_PITCH: f32 = 28.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Metric {
-    Spills,
+    SpilledValues,
+    StoresAndReloads,
     Cycles,
     Waves,
 }
 
 impl Metric {
-    pub const ALL: [Self; 3] = [Self::Spills, Self::Cycles, Self::Waves];
+    pub const ALL: [Self; 4] = [Self::SpilledValues, Self::StoresAndReloads, Self::Cycles, Self::Waves];
 
     pub fn title(self) -> &'static str {
-        ["Spills", "Cycles", "Waves"][self as usize]
+        ["Spilled values", "Stores and reloads", "Cycles", "Waves"][self as usize]
     }
 
     pub fn of(self, measure: &Measure) -> Option<u64> {
-        [Some(measure.spills), measure.cycles, measure.waves][self as usize]
+        [Some(measure.spilled_values), measure.stores_and_reloads, measure.cycles, measure.waves]
+            [self as usize]
     }
 
     pub fn text(self, measure: Option<Measure>) -> String {

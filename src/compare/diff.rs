@@ -60,16 +60,18 @@ fn figures(Contrast { sides, .. }: &Contrast) -> Html {
     for figure in outcomes.iter().flatten().flat_map(|outcome| &outcome.figures) {
         nouns.extend((!nouns.contains(&figure.noun.as_str())).then_some(figure.noun.as_str()));
     }
-    let is_cut_short = outcomes.iter().flatten().any(|outcome| !outcome.finished);
+    // Wrong code can be as cheap as it likes.
+    let is_ranked = outcomes.iter().flatten().all(|outcome| outcome.right);
     let row = |noun: &str| {
         let [a, b] = outcomes.map(|outcome| outcome?.figures.iter().find(|figure| figure.noun == noun));
-        let is_comparable = noun != "cycle" || !is_cut_short;
+        let cell = |figure: Option<&Figure>| {
+            html! { <td title={figure.and_then(|figure| figure.note.clone())}>{figure.map(Figure::digits)}</td> }
+        };
         html! {
             <tr>
                 <th scope="row">{format!("{noun}s")}</th>
-                <td>{a.map(|figure| figure.number)}</td>
-                <td>{b.map(|figure| figure.number)}</td>
-                <td>{a.zip(b).filter(|_| is_comparable).map(|(a, b)| change(a, b))}</td>
+                {cell(a)}{cell(b)}
+                <td>{a.zip(b).map(|(a, b)| change(a, b, is_ranked))}</td>
             </tr>
         }
     };
@@ -105,16 +107,14 @@ fn figures(Contrast { sides, .. }: &Contrast) -> Html {
     }
 }
 
-fn change(a: &Figure, b: &Figure) -> Html {
-    let is_better = b.is_best([a].into_iter());
-    let sign = if b.number > a.number { '+' } else { '−' };
-    html! {
-        if a.number != b.number {
-            <span class={if is_better { "fell" } else { "rose" }} title={if is_better { "B is better" } else { "B is worse" }}>
-                {format!("{sign}{}", a.number.abs_diff(b.number))}
-            </span>
-        }
+fn change(a: &Figure, b: &Figure, is_ranked: bool) -> Html {
+    if a.number == b.number || a.is_cut_off || b.is_cut_off {
+        return html! {};
     }
+    let text = format!("{}{}", if b.number > a.number { '+' } else { '−' }, a.number.abs_diff(b.number));
+    let (class, title) =
+        if b.is_best([a].into_iter()) { ("fell", "B is better") } else { ("rose", "B is worse") };
+    html! { <span class={is_ranked.then_some(class)} title={is_ranked.then_some(title)}>{text}</span> }
 }
 
 #[derive(PartialEq, Properties)]

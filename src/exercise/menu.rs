@@ -170,7 +170,7 @@ fn ThisProgram(OpenProps { store, open }: &OpenProps) -> Html {
             <div class="fields parts" role="group" aria-label="Parts">{for Part::VALUES.iter().map(part_box)}</div>
             if has_decisions {
                 <div class="fields" role="group" aria-label="Goal">
-                    {limit("Most spills", |goal| &mut goal.spills)}
+                    {limit("Most spilled values", |goal| &mut goal.spills)}
                     {limit("Most copies left", |goal| &mut goal.copies)}
                     {limit("Most registers", |goal| &mut goal.registers)}
                 </div>

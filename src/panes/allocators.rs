@@ -43,6 +43,9 @@ pub fn AllocatorTable(Props { store }: &Props) -> Html {
 fn table(store: &Store, rows: &[Comparison]) -> Html {
     let results = || rows.iter().filter_map(|row| row.as_ref().ok());
     let columns = results().next().map_or(&[][..], |result| &result.figures);
+    // Wrong code can be as cheap as it likes.
+    let rivals =
+        |column: usize| results().filter(|other| other.right).map(move |other| &other.figures[column]);
     let is_own = store.work.judged_code().is_some();
     let row = |(row, &allocator): (&Comparison, &Allocator)| {
         let (title, help) = allocator.description();
@@ -72,9 +75,10 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
                 <>
                     for (column, figure) in result.figures.iter().enumerate() {
                         <td
-                            class={figure.is_best(results().map(|other| &other.figures[column])).then_some("best")}
+                            class={(result.right && figure.is_best(rivals(column))).then_some("best")}
+                            title={figure.note.clone()}
                         >
-                            {figure.number}
+                            {figure.digits()}
                         </td>
                     }
                     <td title={unforced.then_some("The forced decisions do not fit this allocator, and were left out")}>
@@ -132,7 +136,7 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
 /// The user's code, beside what the allocators make of the same program.
 fn own_row(store: &Store, columns: &[Figure]) -> Html {
     let report = &store.report;
-    let number = |column: &Figure| Some(report.figures.iter().find(|own| own.noun == column.noun)?.number);
+    let number = |column: &Figure| Some(report.figures.iter().find(|own| own.noun == column.noun)?.digits());
     html! {
         <tr class="lit-line">
             <th scope="row">{store.work.code_title()}</th>

@@ -1,6 +1,6 @@
 //! The Why pane: explains what is under the pointer, or else the selection, or else the result.
 
-use regscope_core::report::{Phrase, Subject};
+use regscope_core::report::{Gain, Phrase, Subject};
 use yew::prelude::*;
 
 use crate::focus::{tag, use_focus};
@@ -65,11 +65,25 @@ pub fn Why(Props { store }: &Props) -> Html {
                 if let Some(file) = spilled_file {
                     <AvoidSpills  store={store.clone()} {file} />
                 }
+                if is_allocators && subject.is_none() && store.error.is_none() && !store.is_mid_walk() {
+                    {for store.report.gain.iter().map(|gain| gain_waves(store, gain))}
+                }
             </div>
             if focus.selected.is_some() {
                 {Icon::Cross.button("Clear the selection", focus.select.reform(|_| None))}
             }
         </section>
+    }
+}
+
+fn gain_waves(store: &Store, gain: &Gain) -> Html {
+    // The report may still be of the target before.
+    let key = store.config.target.budget_key(gain.file.min(store.config.target.files.len() - 1));
+    html! {
+        <button class="action" onclick={store.on_click_set(&key, gain.budget)}>
+            {format!("With {} more waves fit", store.report.count_registers(gain.file, gain.budget))}
+            {Icon::Right.html()}
+        </button>
     }
 }
 

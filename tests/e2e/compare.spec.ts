@@ -10,8 +10,8 @@ test("keeps A, follows the controls as B, swaps, and is in the link", async ({ a
   await expect(panel).toContainText("No line differs");
   await app.setBudget(2);
   await expect(panel.locator(".sides h3")).toHaveText(["A regs=4", "B regs=2"]);
-  const spills = String(await app.figure("spill"));
-  await expect(panel.getByRole("row", { name: /^spills/ }).getByRole("cell")).toHaveText(["0", spills, `+${spills}`]);
+  const spills = String(await app.figure("spilled value"));
+  await expect(panel.getByRole("row", { name: /^spilled values/ }).getByRole("cell")).toHaveText(["0", spills, `+${spills}`]);
   await expect(panel.locator(".added").filter({ hasText: "reload" }).first()).toBeVisible();
 
   await app.button("Swap").click();
@@ -44,13 +44,13 @@ test("a click or a key on the chart sets the budget", async ({ app }) => {
   await app.button("Compare").click();
   await app.choose("Allocator", "linear");
   await app.button("Budget chart").click();
-  const chart = app.page.getByRole("slider", { name: "Spills against the budget" });
+  const chart = app.page.getByRole("slider", { name: "Spilled values against the budget" });
   await chart.click({ position: { x: 46, y: 40 } });
   await expect(app.budget).toHaveValue("2");
   await chart.press("ArrowRight");
   await expect(app.budget).toHaveValue("3");
   await app.settled();
-  const spills = String(await app.figure("spill"));
+  const spills = String(await app.figure("spilled value"));
   await expect(chart).toHaveAttribute("aria-valuetext", new RegExp(`^at 3: A \\d+, B ${spills}$`));
   await app.page.getByText("As a table").click();
   await expect(app.pane("Compare").getByRole("row", { name: /^3 / }).getByRole("cell").nth(1)).toHaveText(spills);

@@ -101,7 +101,7 @@ export class Playground {
 
   /** The figure before `noun` in the status line. */
   async figure(noun: string): Promise<number> {
-    const figure = this.page.locator("span.figure").filter({ hasText: new RegExp(`^\\d+ ${noun}s?$`) });
+    const figure = this.page.locator("span.figure").filter({ hasText: new RegExp(`^\\d+ ${noun}s?( \\(.*\\))?$`) });
     return parseInt(await figure.innerText());
   }
 

@@ -46,9 +46,9 @@ test.describe("with 4,000 instructions", () => {
     await app.button("Previous place over budget").click();
     await expect(app.pane("Overview")).toContainText("3/3");
     await app.page.keyboard.press("Escape");
-    await app.button("Next spill or reload").click();
+    await app.button("Next store or reload").click();
     await expect(app.pane("Allocated").locator(".lit-line")).toContainText("spill");
-    await app.button("Previous spill or reload").click();
+    await app.button("Previous store or reload").click();
     await expect(app.pane("Allocated").locator(".lit-line")).toContainText("reload");
   });
 

@@ -9,11 +9,11 @@ test("the table agrees with each allocator's own figures", async ({ app }) => {
   const spillsOf = (allocator: string) =>
     app.page.getByRole("row", { name: allocator }).getByRole("cell").nth(1);
   await expect(spillsOf("Graph colouring")).toHaveText("0");
-  await expect(spillsOf("Linear scan")).toHaveText(String(await app.figure("spill")));
+  await expect(spillsOf("Linear scan")).toHaveText(String(await app.figure("spilled value")));
   await expect(spillsOf("Linear scan")).not.toHaveText("0");
   await app.button("Graph colouring").click();
   await app.settled();
-  expect(await app.figure("spill")).toBe(0);
+  expect(await app.figure("spilled value")).toBe(0);
 });
 
 test("the options are those of the allocator, and change the result", async ({ app }) => {
@@ -46,7 +46,7 @@ test("each register file has a budget, and occupancy says what would gain a wave
   await expect(app.page.getByRole("spinbutton")).toHaveCount(2);
   await app.setBudget(40);
   const waves = await app.figure("wave");
-  await app.button(/fewer would fit more waves$/).click();
+  await app.button(/more waves fit$/).click();
   await app.settled();
   expect(await app.figure("wave")).toBeGreaterThan(waves);
 });

@@ -172,7 +172,7 @@ test("the guide's five steps give a shared exercise", async ({ app, visitor }) =
   await app.button("Share link").click();
   await app.page.getByRole("textbox", { name: "Title" }).fill("Homework 1");
   await app.button("Practise").click();
-  await app.page.getByLabel("Most spills").fill("0");
+  await app.page.getByLabel("Most spilled values").fill("0");
   await app.button("Make homework").click();
   await visitor.open(await app.page.getByLabel("Homework link").inputValue());
   await expect(visitor.pane("Title and note")).toHaveText("Homework 1");

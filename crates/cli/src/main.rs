@@ -5,6 +5,7 @@ mod case;
 mod compile;
 mod diagnostics;
 mod exercise;
+mod figures;
 mod grade;
 mod lesson;
 mod link;

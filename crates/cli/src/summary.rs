@@ -187,7 +187,7 @@ impl<'a> Summary<'a> {
             writeln!(text, "# interference:")?;
             edges.iter().try_for_each(|[a, b]| writeln!(text, "#   {a} -- {b}"))?;
         }
-        self.write_figures(text)?;
+        crate::figures::write(text, self.compilation)?;
         let verdict = match self.verdict {
             Verdict::Wrong => "wrong",
             Verdict::Ok if self.unmended.is_some() => "ok once mended; as written it is wrong",
@@ -216,33 +216,6 @@ impl<'a> Summary<'a> {
                 before.join(", "),
                 after.join(", ")
             )?;
-        }
-        Ok(())
-    }
-
-    fn write_figures(&self, text: &mut String) -> fmt::Result {
-        let Stats { instructions, spills, reloads, moves, waits, nops, cycles, stalls, .. } = self.stats;
-        if self.compilation.graph.is_some() {
-            let (used, budget) = (self.stats.registers, self.stats.files[0].budget);
-            return writeln!(text, "# {used} of {budget} registers, spills {spills}, moves {moves}");
-        }
-        writeln!(
-            text,
-            "# instructions {instructions}, spills {spills}, reloads {reloads}, moves {moves}, \
-             waits {waits}, nops {nops}, cycles {cycles} ({stalls} stalled)"
-        )?;
-        for file in &self.stats.files {
-            write!(
-                text,
-                "# {}: {} of {} registers, peak pressure {}",
-                file.name, file.registers, file.budget, file.max_live
-            )?;
-            file.waves.iter().try_for_each(|waves| write!(text, ", waves {waves}"))?;
-            file.to_gain_a_wave.iter().try_for_each(|fewer| write!(text, " (more with {fewer} fewer)"))?;
-            writeln!(text)?;
-        }
-        if !self.spilled.is_empty() {
-            writeln!(text, "# spilled: {}", self.spilled.join(", "))?;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! `cargo xtask conformance`: runs the suites, and prints each count with the causes of its failures.
 
+mod occupancy;
 mod piglit;
 mod random;
 mod suite;
@@ -21,6 +22,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("gl-transitions", transitions::run),
     ("piglit", piglit::run),
     ("random-shaders", random::run),
+    ("occupancy", occupancy::run),
 ];
 
 /// Fetches real shaders, and counts those that Regscope gets right.

@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use serde::{Deserialize, Serialize};
 
-use crate::alloc::{Allocation, Event, Location, Question};
+use crate::alloc::{Allocation, Event, Question};
 use crate::analysis::{Edge, Flow, Interference};
 use crate::check::{Explainer, Fault, FaultKind, Matches};
 use crate::error::{Error, Result};
@@ -98,12 +98,8 @@ impl Compilation {
     /// The names that spent time in memory, in the order of their first mention.
     pub fn spilled(&self) -> Vec<&str> {
         let functions = self.input.functions.iter().zip(&self.allocations);
-        let names = functions.flat_map(|(function, allocation)| {
-            let in_memory = |&var: &Var| {
-                allocation.homes[var].iter().any(|piece| matches!(piece.location, Location::Slot(_)))
-            };
-            function.vars.keys().filter(in_memory).map(|var| function.name_of(var))
-        });
+        let names = functions
+            .flat_map(|(function, allocation)| allocation.in_memory().map(|var| function.name_of(var)));
         names.collect()
     }
 

@@ -53,9 +53,12 @@ fn a_sweep_runs_from_the_least_budget_to_past_the_last_spill() {
     for &budget in &budgets {
         let (measure, stats) =
             (sweep.measure(&settings, budget).unwrap(), common::right(GCD, &format!("regs={budget}")).stats);
-        assert_eq!((measure.spills, measure.cycles), (stats.spills.into(), Some(stats.cycles)));
+        assert_eq!(
+            (measure.stores_and_reloads, measure.cycles),
+            (Some((stats.stores + stats.reloads).into()), Some(stats.cycles))
+        );
     }
-    assert_eq!(sweep.measure(&settings, budgets[budgets.len() - 1]).unwrap().spills, 0);
+    assert_eq!(sweep.measure(&settings, budgets[budgets.len() - 1]).unwrap().spilled_values, 0);
 }
 
 #[test]

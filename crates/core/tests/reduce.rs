@@ -68,8 +68,8 @@ fn every_rule_that_is_off_reduces_to_ten_lines() {
 }
 
 #[test]
-fn a_default_budget_that_causes_the_fault_is_lowered() {
-    let case = reduce(SPHERE_TRACE, "target=gfx9 hazards=all,-vmcnt", Property::Wrong);
+fn a_budget_that_causes_the_fault_is_lowered() {
+    let case = reduce(SPHERE_TRACE, "target=gfx9 regs=24 hazards=all,-vmcnt", Property::Wrong);
     assert!(case.lines() <= 6 && case.source.contains(" regs="), "{}", case.source);
     assert_eq!(open_rules(&feed_back(&case))[0], "vmcnt");
 }

@@ -261,7 +261,11 @@ fn the_degree_on_a_node_is_the_one_in_the_next_sentence() {
         let (source, settings) = case(seed, "color");
         let steps = try_walk(&source, &settings, Walk::Allocation).unwrap();
         for (index, event) in steps.compilation().events.iter().enumerate().step_by(3) {
-            let (Event::Simplify { degree, .. } | Event::Candidate { degree, .. }) = *event else { continue };
+            let (Event::Simplify { degree, .. }
+            | Event::Candidate { candidate: regscope_core::alloc::Candidate { degree, .. }, .. }) = *event
+            else {
+                continue;
+            };
             let step = steps.before_event(index);
             let (before, (after, _)) = (steps.moment(step).0, steps.moment(step + 1));
             assert!(after.sentence.contains("push it"), "{}", after.sentence);

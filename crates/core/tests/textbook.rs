@@ -98,7 +98,7 @@ fn appel_precolored() {
     let traced =
         compile_with(&source, &Settings::default(), &Request { trace: true, ..Request::default() }).unwrap();
     let priority = traced.events.iter().find_map(|event| match *event {
-        Event::Candidate { degree, cost, .. } => Some((cost, degree)),
+        Event::Candidate { candidate, .. } => Some((candidate.cost, candidate.degree)),
         _ => None,
     });
     assert_eq!(priority, Some((2.0, 6)));

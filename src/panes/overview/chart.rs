@@ -86,7 +86,7 @@ pub fn Chart(Props { link }: &Props) -> Html {
         <div
             class="profile finds-subjects" ref={node} tabindex="0" role="slider"
             aria-label="Pressure along the program" aria-valuemin="1" aria-valuemax={count.to_string()}
-            title="Pressure along the program. The ticks under it are spills, and under those reloads."
+            title="Pressure along the program. The ticks under it are stores, and under those reloads."
             aria-valuenow={(at + 1).to_string()}
             aria-valuetext={format!("{}: {} live", report.row_name(at), report.rows[at].pressure(0))}
             onpointerdown={&point} onpointermove={point} {onkeydown}

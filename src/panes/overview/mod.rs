@@ -39,7 +39,7 @@ pub fn Overview(props: &Props) -> Html {
                     {peak(report)}
                     <div class="tours">
                         {tour(&focus, ["place over budget", places], over, row, Subject::Row)}
-                        {tour(&focus, ["spill or reload", "spills, reloads"], spills, line, Subject::CodeLine)}
+                        {tour(&focus, ["store or reload", "stores, reloads"], spills, line, Subject::CodeLine)}
                     </div>
                 }
             </div>

@@ -30,7 +30,7 @@ pub fn pressure(report: &Report, index: usize) -> Html {
     let (mut within, mut over, mut live) = ("M0 0".to_owned(), format!("M0 -{budget}"), 0);
     for (column, rows) in report.rows.chunks(stride).enumerate() {
         // A label or a comment has no pressure of its own, and makes no dip.
-        live = rows.iter().filter_map(|row| Some(row.pressures.get(index)?.live)).max().unwrap_or(live);
+        live = rows.iter().filter_map(|row| Some(row.pressures.get(index)?.total())).max().unwrap_or(live);
         let end = column * stride + rows.len();
         within += &format!("V-{}H{end}", live.min(budget));
         over += &format!("V-{}H{end}", live.max(budget));

@@ -8,6 +8,7 @@ use super::least_budget;
 use crate::analysis::Flow;
 use crate::ir::{Array, ArrayInfo, Function, Op};
 use crate::settings::{Arrays, Options};
+use crate::stats::peak_pressure;
 use crate::target::{Class, Machine, Reg};
 
 /// The function's arrays with their places, and the machine that is left for its variables.
@@ -28,8 +29,7 @@ pub fn place<'a>(
     {
         return (arrays, rest);
     }
-    let in_main_file = |var| machine.file_of(machine.class_of(&function.vars[var])) == 0;
-    let peak = flow.liveness.pressure(function, &flow.cfg, in_main_file).into_iter().max().unwrap_or(0);
+    let peak = peak_pressure(function, flow, machine, 0);
     let wanted = if options.arrays == Arrays::Fit { peak.max(1) } else { 1 };
     let named = function
         .vars

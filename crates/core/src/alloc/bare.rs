@@ -56,6 +56,7 @@ fn prepare(given: &graph::Graph, machine: &Machine) -> (Graph, Vec<Seat>) {
                 width: 1,
                 alignment: 1,
                 cost,
+                is_fleeting: false,
                 end: 0,
                 edges: Vec::new(),
             });

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::round::NodeId;
 
 use crate::ir::{Function, Var};
+use crate::settings::SpillChoice;
 use crate::target::Reg;
 
 /// Why a value lost its register. Instructions are those that went into the allocator.
@@ -20,10 +21,23 @@ pub enum Cause {
     NextUse { inst: u32 },
     /// No register was free at this instruction, and the user chose it.
     Picked { inst: u32 },
-    /// Its neighbours had taken all the colours.
-    NoColor { degree: u32, cost: f32 },
+    /// Its neighbours had taken all the colours. Greedy colouring has no candidates.
+    NoColor { candidate: Option<Candidate> },
     /// No node could be simplified, and it was chosen to go.
-    Chosen { degree: u32, cost: f32 },
+    Chosen { candidate: Candidate },
+}
+
+/// A node that could not be simplified, as it stood when it was taken out of the graph.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    pub degree: u32,
+    pub cost: f32,
+    /// Whether it is used at once, so that spilling it frees no register.
+    pub is_fleeting: bool,
+    /// Whether its figures are those of several coalesced nodes.
+    pub is_merged: bool,
+    /// What singled it out. `None` if the user did, or its turn in a sweep.
+    pub rule: Option<SpillChoice>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +62,7 @@ pub struct Degree {
     pub node: NodeId,
     pub degree: u32,
     pub cost: f32,
+    pub is_fleeting: bool,
 }
 
 /// What a round's events refer to. It is kept only while they are.
@@ -116,9 +131,8 @@ pub enum Event {
     /// It is stacked although it may get no colour.
     Candidate {
         node: NodeId,
-        degree: u32,
         colors: u32,
-        cost: f32,
+        candidate: Candidate,
     },
     Coalesce {
         node: NodeId,

@@ -3,16 +3,18 @@
 //!
 //! The order is Brélaz's saturation (DSATUR), or maximum cardinality search, which is optimal on
 //! the chordal graphs of SSA programs (Pereira and Palsberg, 2005). Temporaries come first, since
-//! they cannot be spilled.
+//! they cannot be spilled. A tie in saturation goes to a node that can still take the colour of a
+//! copy's other end (Siek's move biasing), and then to the highest degree.
 
 use std::collections::BinaryHeap;
 
 use super::choice::{Act, Decision, Objection, Occasion};
 use super::graph::{Colors, Graph, choose_color, strike};
-use super::round::{NodeId, Round, hinted, partners};
+use super::round::{NodeId, Round, Seat, hinted, partners};
 use super::{Cause, Degree, Event, Outcome, Trace};
 use crate::error::Result;
 use crate::settings::{Options, Order, Pick};
+use crate::target::Reg;
 
 pub fn allocate(round: &Round, trace: &mut Trace) -> Result<Outcome> {
     let (bases, given_up) = color(Graph::of(round)?, round.options, trace);
@@ -25,42 +27,54 @@ pub fn color(graph: Graph, options: &Options, trace: &mut Trace) -> Colors {
     let mut free: Vec<_> = graph.nodes.iter().map(|node| node.colors.clone()).collect();
     // Colours lost, or for maximum cardinality, neighbours visited. Named registers count in both.
     let mut scores: Vec<u32> = graph.nodes.iter().map(|node| node.struck).collect();
-    let rank = |node: NodeId, score: u32| {
+    let (mut bases, mut is_done, mut given_up) = (vec![None; count], vec![false; count], Vec::new());
+    // The colours that would remove a copy, and are still free.
+    let mut biases: Vec<Vec<Reg>> = (0..count)
+        .map(|node| {
+            hinted(partners.get(node as NodeId), &bases)
+                .filter(|reg| free[node].contains(reg.index()))
+                .collect()
+        })
+        .collect();
+    let rank = |node: NodeId, scores: &[u32], biases: &[Vec<Reg>]| {
         let vertex = &graph.nodes[node as usize];
-        let tie_break = if options.order == Order::Saturation { vertex.edges.len() } else { 0 };
+        let tie_break = match options.order {
+            Order::Saturation => {
+                u32::from(!biases[node as usize].is_empty()) << 31 | vertex.edges.len() as u32
+            }
+            Order::Cardinality => 0,
+        };
         // One number compares far faster than a tuple. The lowest node wins among equals.
         let keys = [
             u32::from(vertex.cost.is_infinite()) << 8 | u32::from(vertex.width),
-            score,
-            tie_break as u32,
+            scores[node as usize],
+            tie_break,
             !node,
         ];
         keys.into_iter().fold(0, |rank: u128, key| rank << 32 | u128::from(key))
     };
-    let mut queue: BinaryHeap<_> =
-        (0..count as NodeId).map(|node| rank(node, scores[node as usize])).collect();
-    let (mut bases, mut is_done, mut given_up) = (vec![None; count], vec![false; count], Vec::new());
+    let mut queue: BinaryHeap<_> = (0..count as NodeId).map(|node| rank(node, &scores, &biases)).collect();
     let mut last = None;
     let standing = |node: NodeId, scores: &[u32]| Degree {
         node,
         degree: scores[node as usize],
         cost: graph.nodes[node as usize].cost,
+        is_fleeting: graph.nodes[node as usize].is_fleeting,
     };
     trace.emit(|| Event::Degrees((0..count as NodeId).map(|node| standing(node, &scores)).collect()));
     for _ in 0..count {
-        // A node is queued again whenever its score rises, and only its first turn counts.
+        // A node is queued again whenever its rank rises, and only its first turn counts.
         let mut turns = std::iter::from_fn(|| queue.pop()).map(|rank| !(rank as NodeId));
         let Some(best) = turns.find(|&node| !is_done[node as usize]) else { break };
         let node = chosen_node(&graph, best, &scores, &is_done, trace).unwrap_or(best);
-        queue.extend((node != best).then(|| rank(best, scores[best as usize])));
+        queue.extend((node != best).then(|| rank(best, &scores, &biases)));
         is_done[node as usize] = true;
         let wishes =
             graph.chosen_color(node, &bases, trace).into_iter().chain(hinted(partners.get(node), &bases));
         let Some(base) =
             choose_color(&free[node as usize], wishes, last.filter(|_| options.pick == Pick::RoundRobin))
         else {
-            let vertex = &graph.nodes[node as usize];
-            let cause = Cause::NoColor { degree: graph.degree(node) + vertex.struck, cost: vertex.cost };
+            let cause = Cause::NoColor { candidate: None };
             trace.emit(|| Event::GiveUp { node, cause });
             given_up.push((node, cause));
             continue;
@@ -76,7 +90,19 @@ pub fn color(graph: Graph, options: &Options, trace: &mut Trace) -> Colors {
             let gain = if options.order == Order::Saturation { lost } else { 1 };
             if gain > 0 {
                 scores[other as usize] += gain;
-                queue.push(rank(other, scores[other as usize]));
+                biases[other as usize].retain(|reg| free[other as usize].contains(reg.index()));
+                queue.push(rank(other, &scores, &biases));
+            }
+        }
+        for &(own_offset, seat) in partners.get(node) {
+            if let Seat::Node(other, offset) = seat
+                && !is_done[other as usize]
+                && let Some(wish) = base.plus(own_offset.into()).0.checked_sub(offset.into()).map(Reg)
+                && free[other as usize].contains(wish.index())
+                && !biases[other as usize].contains(&wish)
+            {
+                biases[other as usize].push(wish);
+                queue.push(rank(other, &scores, &biases));
             }
         }
         trace.emit(|| {

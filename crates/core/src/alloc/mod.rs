@@ -38,7 +38,7 @@ use smallvec::SmallVec;
 pub use bare::color_graph;
 pub use choice::{Chooser, Move, Offer, Question, Verb, node_names};
 pub use constraints::{Shortage, least_budget};
-pub use event::{Cause, CoalesceTest, Degree, Event, Member, RoundRecord};
+pub use event::{Candidate, Cause, CoalesceTest, Degree, Event, Member, RoundRecord};
 pub use plan::Plan;
 pub use trace::Trace;
 
@@ -120,6 +120,14 @@ pub struct Allocation {
     pub tries: Vec<u32>,
     /// Empty unless a trace was requested.
     pub rounds: Vec<RoundRecord>,
+}
+
+impl Allocation {
+    /// The variables that spend time in a slot.
+    pub fn in_memory(&self) -> impl Iterator<Item = Var> {
+        let is_slot = |piece: &Piece| matches!(piece.location, Location::Slot(_));
+        self.homes.iter().filter(move |(_, pieces)| pieces.iter().any(is_slot)).map(|(var, _)| var)
+    }
 }
 
 /// Needs a sheltered function whose instructions' origins are their own indices.

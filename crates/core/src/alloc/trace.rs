@@ -25,7 +25,7 @@ impl Trace {
     }
 
     #[inline]
-    pub(super) fn is_choosing(&self) -> bool {
+    pub fn is_choosing(&self) -> bool {
         self.chooser.as_ref().is_some_and(|chooser| !chooser.is_idle())
     }
 
@@ -48,7 +48,7 @@ impl Trace {
         }
     }
 
-    pub(super) fn is_on(&self) -> bool {
+    pub fn is_on(&self) -> bool {
         self.events.is_some()
     }
 

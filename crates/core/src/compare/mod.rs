@@ -79,12 +79,16 @@ impl Contrast {
     }
 }
 
-/// Every setting, as far as it is known without compiling.
+/// Every setting, as far as it is known without compiling. A default budget is not.
 pub fn spelled_out(source: &str, settings: &Settings) -> Result<Settings> {
     let config = Config::resolve(source, settings)?;
-    let budgets =
-        config.budgets.iter().zip(&config.target.files).map(|(given, file)| given.unwrap_or(file.budget));
-    Ok(config.spelled_out(&budgets.collect::<Vec<_>>()))
+    let mut spelled = config.spelled_out(&[]);
+    for (file, budget) in config.budgets.iter().enumerate() {
+        if let Some(budget) = budget {
+            spelled.set(&config.target.budget_key(file), budget);
+        }
+    }
+    Ok(spelled)
 }
 
 /// The settings in which `own` differs from `other`, as `key=value`.

@@ -1,4 +1,4 @@
-//! Spills, cycles and occupancy against the budget of one register file.
+//! Spill code, cycles and occupancy against the budget of one register file.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,9 @@ const MOST_BUDGETS: u32 = 24;
 /// One configuration at one budget.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Measure {
-    pub spills: u64,
+    pub spilled_values: u64,
+    /// `None` if there is no code.
+    pub stores_and_reloads: Option<u64>,
     /// `None` if the run did not end, or there is no code to run.
     pub cycles: Option<u64>,
     pub waves: Option<u64>,
@@ -59,19 +61,20 @@ impl Sweep<'_> {
             .filter(|remedy| remedy.0 == self.key)
             .and_then(|remedy| remedy.1.parse().ok())
             .unwrap_or(1);
-        let most = (roomy.registers.max(roomy.max_live).max(least) + 2).min(capacity);
+        let most = (roomy.span.max(roomy.max_live).max(least) + 2).min(capacity);
         let steps = target.files[file].occupancy.iter().flat_map(|step| [step.0, step.0 + 1]);
-        let all = [least, most, roomy.max_live, roomy.registers].into_iter().chain(steps);
+        let all = [least, most, roomy.max_live, roomy.span].into_iter().chain(steps);
         Ok(all.filter(|budget| (least..=most).contains(budget)).collect())
     }
 
     /// `None` if the budget is refused.
     pub fn measure(&self, settings: &Settings, budget: u32) -> Option<Measure> {
         let compilation = self.compile(settings, budget).ok()?;
-        let stats = &compilation.stats;
+        let (stats, has_code) = (&compilation.stats, compilation.graph.is_none());
         Some(Measure {
-            spills: stats.spills.into(),
-            cycles: (compilation.actual.finished && compilation.graph.is_none()).then_some(stats.cycles),
+            spilled_values: compilation.spilled().len() as u64,
+            stores_and_reloads: has_code.then_some((stats.stores + stats.reloads).into()),
+            cycles: (has_code && !stats.cut_off).then_some(stats.cycles),
             waves: stats.waves.map(u64::from),
             right: compilation.verdict() == Verdict::Ok,
         })

@@ -1,7 +1,7 @@
 //! Tables in GitHub's Markdown.
 
 use super::Sketch;
-use crate::report::{Comparison, Place, Report};
+use crate::report::{Comparison, Figure, Place, Report};
 use crate::settings::{Allocator, Choice};
 use crate::steps::{LiveRow, LiveTable};
 
@@ -56,7 +56,7 @@ pub fn allocators(outcomes: &[Comparison]) -> String {
     let row = |(outcome, allocator): (&Comparison, &Allocator)| {
         let (numbers, verdict) = match outcome {
             Ok(outcome) => (
-                outcome.figures.iter().map(|figure| figure.number.to_string()).collect(),
+                outcome.figures.iter().map(Figure::digits).collect(),
                 if outcome.right { "checked" } else { "wrong" }.to_owned(),
             ),
             Err(problem) => {

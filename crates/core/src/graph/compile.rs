@@ -56,8 +56,7 @@ pub fn compile(source: &str, config: Config, request: &Request) -> Result<Compil
     });
     let flows = vec![Flow::of(input.entry())?];
     let run = Run { finished: true, ..Run::default() };
-    let mut stats = Stats::of(&input, &flows, &input, &machine, &run);
-    count(&graph, &assignment, &machine, &mut stats);
+    let stats = Stats::of_coloring(&assignment.0, assignment.moves_left(&graph), &machine);
     Ok(Compilation {
         faults: faults.collect(),
         matches: Vec::new(),
@@ -123,16 +122,4 @@ fn fit_precolored(graph: &Graph, mut machine: Machine, config: &Config) -> Resul
         machine = machine.with_budget(file, index + 1);
     }
     Ok(machine)
-}
-
-/// Fills in the figures that a colouring has.
-fn count(graph: &Graph, assignment: &Assignment, machine: &Machine, stats: &mut Stats) {
-    for (file, index) in assignment.0.iter().flatten().map(|&reg| machine.target.locate(reg)) {
-        stats.files[file].registers = stats.files[file].registers.max(index + 1);
-    }
-    stats.files.iter_mut().for_each(|file| (file.waves, file.to_gain_a_wave) = (None, None));
-    stats.waves = None;
-    stats.registers = stats.files[0].registers;
-    stats.spills = assignment.0.iter().filter(|color| color.is_none()).count() as u32;
-    stats.moves = assignment.moves_left(graph) as u32;
 }

@@ -18,15 +18,19 @@ pub struct Fact {
     about: String,
 }
 
-const OF_THE_WHOLE: [&str; 18] = [
+const OF_THE_WHOLE: [&str; 22] = [
     "verdict",
     "least",
     "budget",
     "registers",
+    "span",
     "pressure",
     "instructions",
+    "spilled-values",
     "spills",
+    "stores",
     "reloads",
+    "memory-operands",
     "moves",
     "waits",
     "nops",
@@ -106,10 +110,17 @@ impl Fact {
             }
             "live-in" | "live-out" => return self.live_set(compilation, source),
             "least" => return Err("`least` is known only where the budget is refused".to_owned()),
+            "cycles" | "stalls" if stats.cut_off => {
+                return Err(format!("the run is cut off at the step limit, so `{}` is not known", self.name));
+            }
             "budget" => stats.files[0].budget.into(),
             "registers" => stats.registers.into(),
             "pressure" => stats.max_live.into(),
             "instructions" => stats.instructions.into(),
+            "span" => stats.span.into(),
+            "spilled-values" => compilation.spilled().len() as u64,
+            "stores" => stats.stores.into(),
+            "memory-operands" => stats.memory_operands.into(),
             "spills" => stats.spills.into(),
             "reloads" => stats.reloads.into(),
             "moves" => stats.moves.into(),

@@ -45,13 +45,17 @@ impl<'a> Job<'a> {
 
     fn allocate(&self, method: Method) -> Result<Code<'a>> {
         let Job { input, flows, config, request, .. } = *self;
-        let machine = budget::meet_least(input, flows, self.machine.clone(), config)?;
+        let untraced = |machine: &Machine| self.allocate_functions(method, machine, &mut Trace::default());
+        let (machine, found) = budget::choose(input, flows, self.machine, config, untraced)?;
         let mut trace = match Chooser::new(input, &machine, &config.options, request.ask)? {
             Some(chooser) => Trace::choosing(chooser),
             None if request.trace || request.ask => Trace::recording(),
             None => Trace::default(),
         };
-        let (program, allocations) = self.allocate_functions(method, &machine, &mut trace)?;
+        let (program, allocations) = match found {
+            Some(found) if !trace.is_on() && !trace.is_choosing() => found,
+            _ => self.allocate_functions(method, &machine, &mut trace)?,
+        };
         let mut code = Code {
             question: trace.finish_choosing(&allocations)?,
             events: trace.events.unwrap_or_default(),

@@ -30,7 +30,7 @@ pub enum Property {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Measure {
-    /// Spills and reloads together.
+    /// Stores, reloads and memory operands together.
     Spills,
     Moves,
     Registers,
@@ -46,7 +46,7 @@ impl Choice for Measure {
 impl Measure {
     fn of(self, Compilation { stats, .. }: &Compilation) -> u64 {
         match self {
-            Measure::Spills => (stats.spills + stats.reloads).into(),
+            Measure::Spills => (stats.stores + stats.reloads + stats.memory_operands).into(),
             Measure::Moves => stats.moves.into(),
             Measure::Registers => stats.registers.into(),
             Measure::Instructions => stats.instructions.into(),
@@ -140,7 +140,7 @@ impl Judge {
             is_pinned: false,
             is_written,
             must_finish: expected.finished,
-            must_store: property == Property::Spills && compilation.stats.spills > 0,
+            must_store: property == Property::Spills && compilation.stats.stores > 0,
             steps: (property == Property::Wrong && !faults.is_empty()).then_some(steps),
             rule: rule.map(|rule| rule.name.clone()),
         };
@@ -187,7 +187,7 @@ impl Judge {
         symptoms.iter().all(is_old)
             && kept.is_none_or(|kept| symptoms.contains(kept))
             && (compilation.expected.finished || !self.must_finish)
-            && (compilation.stats.spills > 0 || !self.must_store)
+            && (compilation.stats.stores > 0 || !self.must_store)
             && (compilation.undeclared_inputs.is_empty() || !is_pair)
             && objection() == Ok(None)
     }
@@ -211,6 +211,11 @@ impl Judge {
                 .then(|| format!("it uses {}, not more than {most}", counted(stats.registers, "register"))),
             Property::WorseThan(other, measure) => {
                 let rival = compile_with(source, &settings.clone().with("allocator", other.word()), request)?;
+                if measure == Measure::Cycles && (stats.cut_off || rival.stats.cut_off) {
+                    return Ok(Some(
+                        "a run is cut off at the step limit, so its cycles are not known".to_owned(),
+                    ));
+                }
                 let (own, theirs) = (measure.of(compilation), measure.of(&rival));
                 let (name, other) = (compilation.config.options.allocator.word(), other.word());
                 (own <= theirs).then(|| {

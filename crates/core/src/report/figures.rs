@@ -4,29 +4,53 @@ use serde::{Deserialize, Serialize};
 
 use super::Problem;
 use crate::compilation::{Compilation, Verdict};
+use crate::error::counted;
+use crate::ir::Workgroup;
 use crate::pipeline::{Request, compile_with};
 use crate::settings::{Allocator, Choice};
-use crate::stats::Stats;
+use crate::stats::{Limit, Stats};
 use crate::target::{Remedy, Target};
 use crate::{Config, Settings};
 
 /// The search for a budget without spills gives up after this many compiles.
 const MOST_TRIES: usize = 16;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Figure {
     /// In the singular.
     pub noun: String,
     pub number: usize,
+    /// Whether the count was stopped at this number.
+    pub is_cut_off: bool,
+    /// Whether a line of figures leaves it out at zero, where another says as much.
+    pub is_detail: bool,
+    /// A few words that the number needs beside it, and a sentence for where there is room.
+    pub aside: Option<String>,
+    pub note: Option<String>,
     more_is_better: bool,
 }
 
 impl Figure {
-    /// Whether it is beaten by none of `others` and beats one.
+    fn new(noun: &str, number: impl Into<u64>) -> Figure {
+        Figure { noun: noun.to_owned(), number: number.into() as usize, ..Figure::default() }
+    }
+
+    /// "157", or "50016+" if it was cut off.
+    pub fn digits(&self) -> String {
+        format!("{}{}", self.number, if self.is_cut_off { "+" } else { "" })
+    }
+
+    /// Whether it is beaten by none of `others` and beats one. Nothing ranks beside a count that was cut off.
     pub fn is_best<'a>(&self, others: impl Iterator<Item = &'a Figure>) -> bool {
-        let mut different = others.filter(|other| other.number != self.number).peekable();
-        different.peek().is_some()
-            && different.all(|other| (self.number > other.number) == self.more_is_better)
+        let mut beats_one = false;
+        for other in others {
+            let differs = other.number != self.number;
+            if other.is_cut_off || differs && (self.number > other.number) != self.more_is_better {
+                return false;
+            }
+            beats_one |= differs;
+        }
+        beats_one && !self.is_cut_off
     }
 }
 
@@ -37,36 +61,83 @@ pub struct Gain {
     pub budget: usize,
 }
 
-/// The same figures for every program on one target, so that they line up in a table.
+/// The same figures for every allocator on one target, so that they line up in a table.
 pub(super) fn figures(compilation: &Compilation) -> Vec<Figure> {
     let (stats, target) = (&compilation.stats, &compilation.machine.target);
-    let figure = |noun: &str, number: u64| Figure {
-        noun: noun.to_owned(),
-        number: number as usize,
-        more_is_better: false,
-    };
-    let files =
-        stats.files.iter().enumerate().filter(|&(index, _)| index == 0 || target.files[index].capacity() > 1);
-    let mut figures: Vec<_> =
-        files.map(|(index, file)| figure(register_noun(target, index), file.registers.into())).collect();
+    let spilled = Figure::new("spilled value", compilation.spilled().len() as u64);
+    let mut figures = vec![registers(compilation, 0)];
     if compilation.graph.is_some() {
-        figures.truncate(1);
-        figures.extend([figure("spill", stats.spills.into()), figure("move", stats.moves.into())]);
+        figures.extend([spilled, Figure::new("move", stats.moves)]);
         return figures;
     }
-    let counts = [
-        ("spill", stats.spills, true),
-        ("reload", stats.reloads, true),
-        ("move", stats.moves, true),
-        ("wait", stats.waits, !target.waits.is_empty()),
-        ("nop", stats.nops, target.hazards.iter().any(|hazard| matches!(hazard.remedy, Remedy::Delay(_)))),
-    ];
-    figures.extend(
-        counts.into_iter().filter(|count| count.2).map(|(noun, number, _)| figure(noun, number.into())),
-    );
-    figures.push(figure("cycle", stats.cycles));
-    figures.extend(stats.waves.map(|waves| Figure { more_is_better: true, ..figure("wave", waves.into()) }));
+    let other_files = (1..target.files.len()).filter(|&file| target.files[file].capacity() > 1);
+    figures.extend(other_files.map(|file| registers(compilation, file)));
+    // Machine code has no values but its registers.
+    if !compilation.is_own_source {
+        figures.push(spilled);
+    }
+    let detail = |noun, number: u32| Figure { is_detail: true, ..Figure::new(noun, number) };
+    figures.extend([detail("store", stats.stores), detail("reload", stats.reloads)]);
+    if compilation.config.options.memory_operands || stats.memory_operands > 0 {
+        figures.push(detail("memory operand", stats.memory_operands));
+    }
+    figures.push(Figure::new("move", stats.moves));
+    if !target.waits.is_empty() {
+        figures.push(Figure::new("wait", stats.waits));
+    }
+    if target.hazards.iter().any(|hazard| matches!(hazard.remedy, Remedy::Delay(_))) {
+        figures.push(Figure::new("nop", stats.nops));
+    }
+    figures.push(cycles(stats));
+    figures.extend(waves(stats));
     figures
+}
+
+fn registers(compilation: &Compilation, file: usize) -> Figure {
+    let (target, stats) = (&compilation.machine.target, &compilation.stats.files[file]);
+    let mut figure = Figure::new(register_noun(target, file), stats.registers);
+    if stats.span > stats.registers && stats.waves.is_some() {
+        figure.note = Some(format!(
+            "The code uses {}, with gaps: a wave takes {}.",
+            counted(stats.registers, &figure.noun),
+            stats.span
+        ));
+    }
+    figure
+}
+
+fn cycles(stats: &Stats) -> Figure {
+    let Stats { instructions, instructions_run: ran, cut_off, .. } = *stats;
+    let mut figure = Figure { is_cut_off: cut_off, ..Figure::new("cycle", stats.cycles) };
+    if cut_off {
+        figure.aside = Some("cut off".to_owned());
+        figure.note = Some(format!(
+            "The run was cut off when {ran} of the {instructions} instructions had run, so the whole takes more cycles."
+        ));
+    } else if ran < instructions {
+        figure.aside = Some(format!("{}% ran", (100 * u64::from(ran) / u64::from(instructions)).max(1)));
+        figure.note = Some(format!(
+            "The cycles are those of one run on made-up inputs, which reached {ran} of the {instructions} instructions."
+        ));
+    }
+    figure
+}
+
+fn waves(stats: &Stats) -> Option<Figure> {
+    let mut figure = Figure { more_is_better: true, ..Figure::new("wave", stats.waves?) };
+    let Some(limit) = stats.waves_limited_by else { return Some(figure) };
+    let mut note = format!("The waves are limited by {}", limit.words());
+    if let Some(Workgroup { lanes, shared_bytes }) = stats.workgroup
+        && limit != Limit::Registers
+    {
+        figure.aside = Some(limit.words().to_owned());
+        note += &format!(
+            ": a workgroup has {} and shares {}",
+            counted(lanes, "lane"),
+            counted(shared_bytes, "byte")
+        );
+    }
+    Some(Figure { note: Some(note + "."), ..figure })
 }
 
 /// "register", or where there are several files, the file's title in the singular: "VGPR".
@@ -76,9 +147,11 @@ pub(super) fn register_noun(target: &Target, file: usize) -> &str {
 }
 
 pub(super) fn gain(stats: &Stats) -> Option<Gain> {
-    stats.files.iter().enumerate().find_map(|(file, stats)| {
-        Some(Gain { file, budget: (stats.registers - stats.to_gain_a_wave?) as usize })
-    })
+    stats
+        .files
+        .iter()
+        .enumerate()
+        .find_map(|(file, stats)| Some(Gain { file, budget: (stats.span - stats.to_gain_a_wave?) as usize }))
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -45,7 +45,8 @@ impl Builder<'_> {
         self.report.edges = Some(graph.edges.iter().map(edge).collect());
         self.report.moves = graph.moves.iter().map(edge).collect();
         for spill in &compilation.allocations[0].spills {
-            self.report.values[spill.var.index()].spill = Some(Spill { cause: spill.cause, row: None });
+            self.report.values[spill.var.index()].spill =
+                Some(Spill { cause: spill.cause, round: spill.round, row: None });
         }
         for fault in &compilation.faults {
             let FaultKind::Constraint(message) = &fault.kind else { continue };

@@ -146,6 +146,8 @@ pub struct Value {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Spill {
     pub cause: crate::alloc::Cause,
+    /// Counted from 1.
+    pub round: u32,
     pub row: Option<usize>,
 }
 
@@ -194,6 +196,8 @@ pub struct Row {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Pressure {
     pub live: usize,
+    /// The registers that arrays hold besides.
+    pub in_arrays: usize,
     pub heights: [f32; 2],
 }
 

@@ -39,9 +39,15 @@ impl Value {
     }
 }
 
+impl Pressure {
+    pub fn total(&self) -> usize {
+        self.live + self.in_arrays
+    }
+}
+
 impl Row {
     pub fn pressure(&self, file: usize) -> usize {
-        self.pressures.get(file).map_or(0, |pressure| pressure.live)
+        self.pressures.get(file).map_or(0, Pressure::total)
     }
 }
 

@@ -42,7 +42,7 @@ impl Report {
     pub fn places_over_budget(&self) -> Vec<usize> {
         let excess = |row: usize| {
             let files = self.files.iter().zip(&self.rows[row].pressures);
-            files.map(|(file, pressure)| pressure.live.saturating_sub(file.budget)).max().unwrap_or(0)
+            files.map(|(file, pressure)| pressure.total().saturating_sub(file.budget)).max().unwrap_or(0)
         };
         let over: Vec<_> = (0..self.rows.len()).filter(|&row| excess(row) > 0).collect();
         let places = over.chunk_by(|a, b| b - a <= APART);

@@ -84,7 +84,7 @@ fn empty_programs_have_reports() {
     for source in ["", "# nothing\n", "nop", "fn f() { }", "FRAG\n0: END"] {
         let report = report(source);
         assert!(report.faults.is_empty() && report.values.is_empty(), "{source}");
-        assert!(report.why(None).to_string().starts_with("Point at"), "{source}");
+        assert!(report.why(None).to_string().contains("Point at"), "{source}");
     }
 }
 

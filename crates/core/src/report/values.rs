@@ -8,8 +8,11 @@ use super::rows::{Slot, height};
 use super::{Edge, Mark, Operand, Place, Pressure, Spill, Stretch, Value};
 use crate::alloc::{Allocation, Cause, Location, Piece};
 use crate::analysis::{Flow, Intervals, Position, Range};
+use crate::check::counterpart;
+use crate::compilation::Compilation;
 use crate::ir::{Function, Op, Reason, Var, VarInfo};
 use crate::order::Order;
+use crate::stats::array_registers;
 
 /// Roughly the most edges that are worth building and sending for one program.
 const MOST_EDGES: usize = 1_000_000;
@@ -60,7 +63,11 @@ impl Builder<'_> {
                     | Cause::NextUse { inst } => Some(part.slots[inst as usize].row),
                     Cause::NoColor { .. } | Cause::Chosen { .. } => None,
                 };
-                self.report.values[value].spill.get_or_insert(Spill { cause: spill.cause, row });
+                self.report.values[value].spill.get_or_insert(Spill {
+                    cause: spill.cause,
+                    round: spill.round,
+                    row,
+                });
             }
         }
         ids
@@ -187,7 +194,11 @@ impl Builder<'_> {
     fn add_pressure(&mut self, part: Part) -> usize {
         let Part { input, flow, .. } = part;
         let (files, mut most_edges) = (self.report.files.len(), 0);
+        let Compilation { input: source, code, .. } = self.compilation;
+        let allocated = counterpart(code, source, part.index);
+        let arrays = allocated.map_or(0, |own| array_registers(&code.functions[own]).count());
         for file in 0..files {
+            let in_arrays = if file == 0 { arrays } else { 0 };
             let pressures =
                 flow.liveness.pressure(input, &flow.cfg, |var| self.file_of(&input.vars[var]) == file);
             for ((inst, slot), live) in input.body.iter().zip(part.slots).zip(pressures) {
@@ -199,8 +210,11 @@ impl Builder<'_> {
                 let row = &mut self.report.rows[slot.row];
                 row.pressures.resize(files, Pressure::default());
                 if live >= row.pressures[file].live {
-                    row.pressures[file] =
-                        Pressure { live, heights: [false, true].map(|written| slot.access(written)) };
+                    row.pressures[file] = Pressure {
+                        live,
+                        in_arrays,
+                        heights: [false, true].map(|written| slot.access(written)),
+                    };
                 }
             }
         }

@@ -5,6 +5,7 @@
 //! slow is done until something waits for it.
 
 mod execute;
+pub(crate) mod memory_operands;
 mod scalar;
 mod timing;
 mod world;

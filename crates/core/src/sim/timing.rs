@@ -81,7 +81,7 @@ fn bit(reg: Reg) -> u64 {
 }
 
 pub struct Timing<'a> {
-    target: &'a Target,
+    pub target: &'a Target,
     confined_to: Vec<Option<Vec<Reg>>>,
     in_flight: Vec<InFlight>,
     turns: Vec<u64>,

@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 
 use super::simplify::{Coloring, State};
 use crate::alloc::choice::Objection;
-use crate::alloc::graph::{Clash, Edge, strike};
+use crate::alloc::graph::{Clash, Edge, Vertex, strike};
 use crate::alloc::round::{NodeId, Seat};
 use crate::alloc::{CoalesceTest, Event};
 use crate::settings::Coalescing;
@@ -265,16 +265,19 @@ impl Coloring<'_> {
                 relieved.push((other, lost.saturating_sub(gained)));
             }
         }
-        let (cost, end) = (self.graph.nodes[node as usize].cost, self.graph.nodes[node as usize].end);
+        let Vertex { cost, is_fleeting, end, .. } = self.graph.nodes[node as usize];
+        self.is_merged[into as usize] = true;
         let merged = &mut self.graph.nodes[into as usize];
         let count = colors.count_ones(..) as u32;
         merged.struck += std::mem::replace(&mut self.color_counts[into as usize], count) - count;
-        // A temporary that merges with a variable can be spilled with it.
-        merged.cost = if cost.is_finite() == merged.cost.is_finite() {
-            merged.cost + cost
-        } else {
-            merged.cost.min(cost)
-        };
+        if cost.is_finite() == merged.cost.is_finite() {
+            merged.cost += cost;
+            // If either lives on, spilling the two frees a register.
+            merged.is_fleeting &= is_fleeting;
+        } else if cost.is_finite() {
+            // A temporary that merges with a variable can be spilled with it.
+            (merged.cost, merged.is_fleeting) = (cost, is_fleeting);
+        }
         (merged.colors, merged.end) = (colors, merged.end.max(end));
         let moves = std::mem::take(&mut self.moves_of[node as usize]);
         self.moves_of[into as usize]

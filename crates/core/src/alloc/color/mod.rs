@@ -114,13 +114,7 @@ impl Coloring<'_> {
                     self.bases[node as usize] = Some(base);
                     last = Some(base);
                 }
-                None => {
-                    let vertex = &self.graph.nodes[node as usize];
-                    self.give_up(
-                        node,
-                        Cause::NoColor { degree: self.graph.degree(node) + vertex.struck, cost: vertex.cost },
-                    );
-                }
+                None => self.give_up(node, Cause::NoColor { candidate: self.candidates[node as usize] }),
             }
         }
     }

@@ -50,7 +50,7 @@ impl Coloring<'_> {
             }
             Some(Act::Spill(node)) => {
                 self.freeze_moves(node);
-                self.push_candidate(node);
+                self.push_candidate(node, None);
             }
             Some(act) => {
                 copies.iter().filter(|copy| copy.act() == act).for_each(|copy| self.decide(copy.index))

@@ -6,11 +6,14 @@ use std::collections::{BinaryHeap, VecDeque};
 use super::coalesce::MoveState;
 use super::neighbors::HostEdges;
 use crate::alloc::choice::Occasion;
-use crate::alloc::graph::{Clash, Graph};
+use crate::alloc::graph::{Clash, Graph, Vertex};
 use crate::alloc::round::{NodeId, Seat};
-use crate::alloc::{Cause, Degree, Event, Trace};
+use crate::alloc::{Candidate, Cause, Degree, Event, Trace};
 use crate::settings::{Coalescing, Options, SpillChoice};
 use crate::target::Reg;
+
+/// This ranks a value that is used at once behind the others, and the cheapest of its kind first.
+const FLEETING_PENALTY: f32 = 1e6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum State {
@@ -28,6 +31,10 @@ pub struct Coloring<'a> {
     pub states: Vec<State>,
     pub bases: Vec<Option<Reg>>,
     pub stack: Vec<NodeId>,
+    /// For a node that was stacked in hope, how it stood then.
+    pub candidates: Vec<Option<Candidate>>,
+    /// Whether others have been coalesced into a node.
+    pub is_merged: Vec<bool>,
     /// Against the neighbours that are still in the graph.
     pub degrees: Vec<u32>,
     pub color_counts: Vec<u32>,
@@ -59,6 +66,8 @@ impl<'a> Coloring<'a> {
             states: vec![State::InGraph; count],
             bases: vec![None; count],
             stack: Vec::new(),
+            candidates: vec![None; count],
+            is_merged: vec![false; count],
             degrees: (0..count as NodeId).map(|node| graph.degree(node)).collect(),
             color_counts: graph.nodes.iter().map(|node| node.colors.count_ones(..) as u32).collect(),
             move_states: vec![MoveState::Ready; graph.moves.len()],
@@ -96,6 +105,7 @@ impl<'a> Coloring<'a> {
                 node,
                 degree: self.figures(node).0,
                 cost: self.graph.nodes[node as usize].cost,
+                is_fleeting: self.graph.nodes[node as usize].is_fleeting,
             };
             let degrees = nodes(self).into_iter().map(degree).collect();
             self.trace.emit(|| Event::Degrees(degrees));
@@ -178,7 +188,7 @@ impl<'a> Coloring<'a> {
         while self.follow_chooser(Occasion::Reducing) {}
         left.retain(|&node| self.in_graph(node));
         for node in left.into_iter().rev() {
-            if self.is_significant(node) { self.push_candidate(node) } else { self.push(node) }
+            if self.is_significant(node) { self.push_candidate(node, None) } else { self.push(node) }
         }
     }
 
@@ -206,7 +216,10 @@ impl<'a> Coloring<'a> {
         match self.options.spill_choice {
             _ if vertex.cost.is_infinite() => u32::MAX,
             // The bits of floats that are not negative order as the floats do.
-            SpillChoice::Cost => (vertex.cost / degree.max(1) as f32).to_bits(),
+            SpillChoice::Cost => {
+                let penalty = if vertex.is_fleeting { FLEETING_PENALTY } else { 1.0 };
+                (vertex.cost * penalty / degree.max(1) as f32).to_bits()
+            }
             SpillChoice::Degree => u32::MAX - 1 - degree,
             SpillChoice::Furthest => u32::MAX - 1 - vertex.end,
         }
@@ -216,7 +229,7 @@ impl<'a> Coloring<'a> {
         let Some(Reverse((rank, node))) = self.spill_worklist.pop() else { return false };
         if self.in_graph(node) && self.is_significant(node) && rank == self.spill_rank(node) {
             self.freeze_moves(node);
-            self.push_candidate(node);
+            self.push_candidate(node, Some(self.options.spill_choice));
         } else if self.in_graph(node) {
             self.file(node);
         }
@@ -236,14 +249,18 @@ impl<'a> Coloring<'a> {
         self.remove(node, State::Stacked);
     }
 
-    pub fn push_candidate(&mut self, node: NodeId) {
-        let ((degree, colors), cost) = (self.figures(node), self.graph.nodes[node as usize].cost);
+    pub fn push_candidate(&mut self, node: NodeId, rule: Option<SpillChoice>) {
+        let (degree, colors) = self.figures(node);
+        let Vertex { cost, is_fleeting, .. } = self.graph.nodes[node as usize];
+        let candidate =
+            Candidate { degree, cost, is_fleeting, is_merged: self.is_merged[node as usize], rule };
         if self.options.optimistic || cost.is_infinite() {
-            self.trace.emit(|| Event::Candidate { node, degree, colors, cost });
+            self.trace.emit(|| Event::Candidate { node, colors, candidate });
+            self.candidates[node as usize] = Some(candidate);
             self.stack.push(node);
             self.remove(node, State::Stacked);
         } else {
-            let cause = Cause::Chosen { degree, cost };
+            let cause = Cause::Chosen { candidate };
             self.give_up(node, cause);
             self.remove(node, State::Spilled(cause));
         }

@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::costs::spill_costs;
+use super::costs::{is_fleeting, spill_costs};
 use super::{Clash, Graph, Vertex, strike};
 use crate::alloc::round::{NodeId, Round, Seat};
 use crate::analysis::{Lists, Range};
@@ -41,8 +41,16 @@ impl Graph {
                 .max()
                 .unwrap_or(0);
             let (width, alignment) = (node.width() as u8, node.alignment as u8);
-            let mut vertex =
-                Vertex { colors: palette.clone(), struck: 0, width, alignment, cost, end, edges: Vec::new() };
+            let mut vertex = Vertex {
+                colors: palette.clone(),
+                struck: 0,
+                width,
+                alignment,
+                cost,
+                is_fleeting: is_fleeting(round, node),
+                end,
+                edges: Vec::new(),
+            };
             for (offset, &var) in node.members.iter().enumerate().filter(|_| !round.calls.is_empty()) {
                 let hull = round.hull(var);
                 let life = if by_overlap { hull.as_slice() } else { round.intervals.ranges(var) };

@@ -1,13 +1,12 @@
 //! What spilling each node would cost: its mentions, weighted by loop depth.
 
 use crate::alloc::remat::Recipes;
-use crate::alloc::round::{Round, Seat};
+use crate::alloc::round::{Node, Round, Seat};
 use crate::analysis::{Position, Range};
 use crate::ir::{Op, Operand};
 
 /// Making a constant again is this much cheaper than going to memory.
 const REMAT_COST: f32 = 0.25;
-const FLEETING_COST: f32 = 1e6;
 
 /// Infinite for temporaries.
 pub fn spill_costs(round: &Round) -> Vec<f32> {
@@ -26,21 +25,21 @@ pub fn spill_costs(round: &Round) -> Vec<f32> {
             });
         }
     }
-    // Chaitin's refinement: spilling a value that is used at once frees no register.
-    let is_fleeting = |range: &Range| {
+    costs
+}
+
+/// Chaitin's refinement: spilling a value that is used at once frees no register.
+pub fn is_fleeting(round: &Round, node: &Node) -> bool {
+    let function = round.function();
+    let is_used_at_once = |range: &Range| {
         let between = &function.body[(range.first_inst() + 1).min(range.last_inst())..range.last_inst()];
         let user = function.body[range.last_inst()].origin.inst;
         range.start == Position::write(range.first_inst())
             && range.first_inst() > 0
             && between.iter().all(|inst| inst.origin.inst == user)
     };
-    for (node, cost) in round.nodes.iter().zip(&mut costs).filter(|_| !round.options.memory_operands) {
-        if node.can_spill
-            && node.width() == 1
-            && round.intervals.ranges(node.members[0]).iter().all(is_fleeting)
-        {
-            *cost *= FLEETING_COST;
-        }
-    }
-    costs
+    !round.options.memory_operands
+        && node.can_spill
+        && node.width() == 1
+        && round.intervals.ranges(node.members[0]).iter().all(is_used_at_once)
 }

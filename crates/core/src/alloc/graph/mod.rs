@@ -84,6 +84,8 @@ pub struct Vertex {
     pub width: u8,
     pub alignment: u8,
     pub cost: f32,
+    /// Whether it is used at once, so that spilling it frees no register.
+    pub is_fleeting: bool,
     /// The position at which its life ends.
     pub end: u32,
     pub edges: Vec<u32>,

@@ -147,6 +147,10 @@ impl Writer<'_> {
             self.explanation.spilled_file = Some(report.values[first].file);
             self.paragraph().say("Spilled to memory: ").each(&spilled, Self::value);
         }
+        let notes: Vec<&str> = report.figures.iter().filter_map(|figure| figure.note.as_deref()).collect();
+        if !notes.is_empty() {
+            self.paragraph().say(notes.join(" "));
+        }
         self.paragraph().say("Point at a value, line, register or wait in any pane to have it explained.");
     }
 }

@@ -1,11 +1,12 @@
 //! Explains values, registers, edges and the lines that were allocated.
 
 use super::{Phrase, Writer};
-use crate::alloc::Cause;
+use crate::alloc::{Candidate, Cause};
 use crate::error::counted;
 use crate::ir::Reason;
 use crate::report::subject::sorted;
 use crate::report::{Place, Spill, Stretch, Subject};
+use crate::settings::SpillChoice;
 
 impl Writer<'_> {
     /// "6 values are live and the budget is 5: …"
@@ -15,7 +16,11 @@ impl Writer<'_> {
         live.retain(|&value| report.values[value].file == file);
         let verb = if live.len() == 1 { "is" } else { "are" };
         let budget = report.count_registers(file, report.files[file].budget);
-        self.say(format!("{} {verb} live and the budget is {budget}", counted(live.len(), "value")));
+        let arrays = match report.rows[row].pressures.get(file).map_or(0, |pressure| pressure.in_arrays) {
+            0 => String::new(),
+            held => format!(", arrays hold {},", report.count_registers(file, held)),
+        };
+        self.say(format!("{} {verb} live{arrays} and the budget is {budget}", counted(live.len(), "value")));
         self.say(if live.is_empty() { "." } else { ": " }).each(&live, Self::value);
     }
 
@@ -100,18 +105,18 @@ impl Writer<'_> {
                 .to_owned(),
             Cause::NoRoom { .. } => " no register stayed free for as long as it lives.".to_owned(),
             Cause::NextUse { .. } => " no register was free, and its next use was furthest away.".to_owned(),
-            Cause::NoColor { degree, cost } => {
-                format!(
-                    "When its turn came, its neighbours had taken every colour (degree {degree}, \
-                 spill cost {cost})."
-                )
+            Cause::NoColor { candidate: None } => {
+                "When its turn came, its neighbours had taken every colour.".to_owned()
             }
-            Cause::Chosen { degree, cost } => {
-                format!(
-                    "No node could be simplified, and it was chosen to go (degree {degree}, spill \
-                 cost {cost})."
-                )
-            }
+            Cause::NoColor { candidate: Some(candidate) } => format!(
+                "No node could be simplified, and it was stacked in hope{}. When its turn came, its \
+                 neighbours had taken every colour.",
+                grounds(candidate, spill.round)
+            ),
+            Cause::Chosen { candidate } => format!(
+                "No node could be simplified, and it was chosen to go{}.",
+                grounds(candidate, spill.round)
+            ),
         });
     }
 
@@ -210,4 +215,27 @@ impl Writer<'_> {
             self.paragraph().say("It became ").each(&lines, Self::code_line);
         }
     }
+}
+
+/// What singled a candidate out, with its figures, which are those of the graph as it stood then.
+fn grounds(Candidate { degree, cost, is_fleeting, is_merged, rule }: Candidate, round: u32) -> String {
+    let reason = match rule {
+        _ if cost.is_infinite() => return String::new(),
+        Some(SpillChoice::Cost) if is_fleeting => {
+            return ": it is used at once, but nothing better was left".to_owned();
+        }
+        Some(SpillChoice::Cost) => {
+            format!("the lowest spill cost for its remaining degree, {cost} for {degree}")
+        }
+        Some(SpillChoice::Degree) => format!("the highest remaining degree, {degree}"),
+        Some(SpillChoice::Furthest) => return ": it ends last".to_owned(),
+        None => return String::new(),
+    };
+    let when = if round > 1 {
+        format!(" in round {round}, whose graph is of the rewritten code,")
+    } else {
+        String::new()
+    };
+    let company = if is_merged { " with what it was coalesced with," } else { "" };
+    format!(":{when}{company} it had {reason}")
 }

@@ -1,8 +1,9 @@
 //! What the debugger reads from the simulator between two instructions.
 
 use super::{Simulator, Values};
+use crate::ir::Unit;
 use crate::sim::timing::{Issue, Outstanding, Timing};
-use crate::sim::{Lanes, Run};
+use crate::sim::{Lanes, Run, memory_operands};
 use crate::target::Reg;
 
 impl Simulator<'_> {
@@ -15,7 +16,11 @@ impl Simulator<'_> {
     }
 
     pub(crate) fn cycles(&self) -> u64 {
-        self.timing.as_ref().map_or(self.steps, |timing| timing.clock)
+        let (clock, load_cycles) = match &self.timing {
+            Some(timing) => (timing.clock, timing.target.latency(Unit::Load)),
+            None => (self.steps, 1),
+        };
+        clock + memory_operands::cycles(self.program, &self.run.counts, load_cycles)
     }
 
     pub(crate) fn so_far(&self) -> &Run {

@@ -13,9 +13,9 @@ use super::words::{list, of_function, register};
 use super::{Moment, Script};
 use crate::Compilation;
 use crate::alloc::{Event, Member, Question, RoundRecord, Verb, node_names};
-use crate::analysis::{Block, Intervals, Position, Range};
+use crate::analysis::{Intervals, Position, Range};
 use crate::error::{Result, counted};
-use crate::ir::{Function, Inst, Var};
+use crate::ir::{Function, Var};
 use crate::order::SortedSet;
 use crate::report::{Report, Scene};
 use crate::settings::Allocator;
@@ -40,8 +40,6 @@ pub struct Round {
     hulls: SecondaryMap<Var, Option<Range>>,
     neighbours: SecondaryMap<Var, Vec<Var>>,
     edges: usize,
-    /// A spill cost above this is no count of mentions, but marks a value that is used at once.
-    highest_true_cost: f32,
     /// For `ssa`, the positions at which each variable is written.
     definitions: SecondaryMap<Var, Vec<u32>>,
 }
@@ -146,24 +144,7 @@ fn result(compilation: &Compilation) -> String {
     format!("The result uses {registers}, with {spilled} spilled.")
 }
 
-/// Every operand of the code, weighted by loop depth.
-fn all_mentions(scene: &Scene) -> f32 {
-    let in_block = |(index, block): (usize, &Block)| {
-        let operands: usize = scene.function().body[block.insts()].iter().map(Inst::operand_count).sum();
-        operands as f32 * scene.flow.loops.weight(index)
-    };
-    scene.flow.cfg.blocks.iter().enumerate().map(in_block).sum()
-}
-
 impl Round {
-    /// What stands in place of a spill cost that is not a real one.
-    fn cost_in_words(&self, cost: f32) -> Option<&'static str> {
-        match cost.is_finite() {
-            true => (cost > self.highest_true_cost).then_some("never worth spilling"),
-            false => Some("impossible to spill"),
-        }
-    }
-
     fn new(
         compilation: &Compilation,
         input: &Rc<Scene>,
@@ -222,10 +203,7 @@ impl Round {
         {
             inst.def_vars().for_each(|var| definitions[var].push(Position::write(at)));
         }
-        let highest_true_cost =
-            if compilation.graph.is_some() { f32::INFINITY } else { all_mentions(&scene) };
         Ok(Round {
-            highest_true_cost,
             definitions,
             hulls,
             function,

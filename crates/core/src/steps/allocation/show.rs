@@ -6,7 +6,7 @@ use crate::analysis::Position;
 use crate::ir::Var;
 use crate::order::Order;
 use crate::report::{Report, Subject, ValueIds};
-use crate::settings::Allocator;
+use crate::settings::{Allocator, Simplify, SpillChoice};
 use crate::steps::words::{figure, register};
 use crate::steps::{Beside, Item, LiveTable, Moment, Node};
 use crate::target::{Class, Reg};
@@ -114,8 +114,13 @@ impl View<'_> {
             !replay.has_left[node as usize] && replay.vars(node).first().is_some_and(is_open)
         };
         let in_graph = || replay.degrees.iter().flatten().filter(is_in_graph);
-        let is_priced = |own: &&Degree| replay.round.cost_in_words(own.cost).is_none();
-        let cost = |&Degree { node, degree, cost }: &Degree| {
+        // Costs are shown only where they decide.
+        let options = &replay.compilation.config.options;
+        if options.spill_choice != SpillChoice::Cost || options.simplify == Simplify::Sweep {
+            return;
+        }
+        let is_priced = |own: &&Degree| own.cost.is_finite() && !own.is_fleeting;
+        let cost = |&Degree { node, degree, cost, .. }: &Degree| {
             let detail = match degree {
                 0 => format!("{}/0", figure(cost)),
                 _ => format!("{}/{degree} = {}", figure(cost), figure(cost / degree as f32)),

@@ -1,11 +1,11 @@
 //! The sentences of an allocator's events.
 
 use super::replay::Replay;
-use crate::alloc::{Cause, CoalesceTest, Event};
+use crate::alloc::{Candidate, Cause, CoalesceTest, Event};
 use crate::analysis::Position;
 use crate::error::counted;
 use crate::order::Order as _;
-use crate::settings::{Allocator, Order};
+use crate::settings::{Allocator, Order, SpillChoice};
 use crate::steps::words::{figure, list, of_function, register};
 use crate::target::Reg;
 
@@ -49,12 +49,12 @@ impl Replay<'_> {
             Event::Simplify { node, degree, colors } => {
                 format!("{} has {}, fewer than {colors}: push it.", name(node), self.neighbours(node, degree))
             }
-            Event::Candidate { node, degree, colors, cost } => format!(
-                "Nothing can be simplified: {} has {} for {} and {}, so push it and hope.",
+            Event::Candidate { node, colors, candidate } => format!(
+                "Nothing can be simplified: {} has {} for {}{}, so push it and hope.",
                 name(node),
-                self.neighbours(node, degree),
+                self.neighbours(node, candidate.degree),
                 counted(colors, "colour"),
-                self.price(cost, degree),
+                grounds(candidate),
             ),
             Event::Coalesce { node, into, test, significant, colors, .. } => {
                 let reason = match test {
@@ -278,24 +278,29 @@ impl Replay<'_> {
             Cause::NoColor { .. } => {
                 format!("{}: {}, which leaves it none, so {fate}.", self.turn(node), self.taken(node))
             }
-            Cause::Chosen { degree, cost } => {
-                format!(
-                    "Nothing can be simplified: {name} has {} and {}, so {fate}.",
-                    self.neighbours(node, degree),
-                    self.price(cost, degree)
-                )
-            }
-        }
-    }
-
-    fn price(&self, cost: f32, degree: u32) -> String {
-        match self.round.cost_in_words(cost) {
-            Some(words) => format!("is {words}"),
-            None => format!(
-                "costs {} to spill, or {} a neighbour",
-                figure(cost),
-                figure(cost / degree.max(1) as f32)
+            Cause::Chosen { candidate } => format!(
+                "Nothing can be simplified: {name} has {}{}, so {fate}.",
+                self.neighbours(node, candidate.degree),
+                grounds(candidate)
             ),
         }
+    }
+}
+
+/// What singled a candidate out, to follow its number of neighbours.
+fn grounds(Candidate { degree, cost, is_fleeting, rule, .. }: Candidate) -> String {
+    match rule {
+        _ if cost.is_infinite() => " and is impossible to spill".to_owned(),
+        Some(SpillChoice::Cost) if is_fleeting => {
+            " and is used at once, but nothing better is left".to_owned()
+        }
+        Some(SpillChoice::Cost) => format!(
+            " and costs {} to spill, or {} a neighbour",
+            figure(cost),
+            figure(cost / degree.max(1) as f32)
+        ),
+        Some(SpillChoice::Degree) => " and has the highest degree".to_owned(),
+        Some(SpillChoice::Furthest) => " and ends last".to_owned(),
+        None => String::new(),
     }
 }

@@ -1,5 +1,8 @@
 //! Holds a program against its budgets, and says which instruction needs more.
 
+mod fewest;
+
+pub use self::fewest::choose;
 use crate::alloc::{Shortage, least_budget};
 use crate::analysis::Flow;
 use crate::error::{Error, Result, counted};

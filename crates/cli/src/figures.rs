@@ -1,0 +1,69 @@
+//! A compilation's figures as comment lines.
+
+use std::fmt::{self, Write};
+
+use regscope_core::Compilation;
+use regscope_core::error::counted;
+use regscope_core::stats::{FileStats, Stats};
+
+pub fn write(text: &mut String, compilation: &Compilation) -> fmt::Result {
+    let (stats, spilled) = (&compilation.stats, compilation.spilled());
+    let Stats { instructions, stores, reloads, moves, waits, nops, cycles, stalls, .. } = stats;
+    if compilation.graph.is_some() {
+        let (used, budget) = (stats.registers, stats.files[0].budget);
+        return writeln!(
+            text,
+            "# {used} of {budget} registers, spilled values {}, moves {moves}",
+            spilled.len()
+        );
+    }
+    write!(text, "# instructions {instructions}, ")?;
+    // Machine code has no values but its registers.
+    if !compilation.is_own_source {
+        write!(text, "spilled values {}, ", spilled.len())?;
+    }
+    write!(text, "stores {stores}, reloads {reloads}, ")?;
+    if stats.memory_operands > 0 {
+        write!(text, "memory operands {}, ", stats.memory_operands)?;
+    }
+    writeln!(text, "moves {moves}, waits {waits}, nops {nops}")?;
+    let (more, ending) = if stats.cut_off { ("+", " before it was cut off") } else { ("", "") };
+    writeln!(
+        text,
+        "# cycles {cycles}{more} ({stalls} stalled); the run reached {} of {}{ending}",
+        stats.instructions_run,
+        counted(instructions, "instruction")
+    )?;
+    stats.files.iter().try_for_each(|file| write_file(text, file))?;
+    write_waves(text, stats)?;
+    if !spilled.is_empty() {
+        writeln!(text, "# spilled: {}", spilled.join(", "))?;
+    }
+    Ok(())
+}
+
+fn write_file(text: &mut String, file: &FileStats) -> fmt::Result {
+    write!(text, "# {}: {} of {} registers", file.name, file.registers, file.budget)?;
+    if file.span > file.registers {
+        write!(text, " (spanning {})", file.span)?;
+    }
+    writeln!(text, ", peak pressure {}", file.max_live)
+}
+
+fn write_waves(text: &mut String, stats: &Stats) -> fmt::Result {
+    let Some(waves) = stats.waves else { return Ok(()) };
+    write!(text, "# waves {waves}")?;
+    if let Some(limit) = stats.waves_limited_by {
+        write!(text, ", limited by {}", limit.words())?;
+    }
+    for file in &stats.files {
+        if let Some(fewer) = file.to_gain_a_wave {
+            write!(text, " (more with a budget of {} for {})", file.span - fewer, file.name)?;
+        }
+    }
+    if let Some(group) = stats.workgroup {
+        let (lanes, bytes) = (counted(group.lanes, "lane"), counted(group.shared_bytes, "byte"));
+        write!(text, "; a workgroup has {lanes} and shares {bytes}")?;
+    }
+    writeln!(text)
+}

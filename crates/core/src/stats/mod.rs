@@ -1,0 +1,198 @@
+//! The figures of a compilation.
+
+mod occupancy;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+pub use self::occupancy::Limit;
+use crate::analysis::Flow;
+use crate::check::counterpart;
+use crate::ir::{Function, Mark, Meaning, Op, Program, Space, Unit, Workgroup};
+use crate::sim::{Run, memory_operands};
+use crate::target::{Machine, Reg, unit_of};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stats {
+    pub instructions: u32,
+    /// These three are the main file's. See [`FileStats`].
+    pub max_live: u32,
+    pub registers: u32,
+    pub span: u32,
+    /// The stores that are not of a literal; for a graph, the spilled nodes. Only JSON and lessons show it.
+    pub spills: u32,
+    /// Copies to and from slots.
+    pub stores: u32,
+    pub reloads: u32,
+    /// Slots that an instruction uses in place.
+    pub memory_operands: u32,
+    /// Copies and swaps between registers.
+    pub moves: u32,
+    pub waits: u32,
+    /// Idle cycles in the code: nops, their repeats, and those folded into other instructions.
+    pub nops: u32,
+    /// What the simulated run took, and how much of that it stalled.
+    pub cycles: u64,
+    pub stalls: u64,
+    /// Whether the run was stopped, so that the whole takes more cycles than these.
+    pub cut_off: bool,
+    /// How many of the instructions ran at least once.
+    pub instructions_run: u32,
+    /// `None` on a target that does not describe occupancy.
+    pub waves: Option<u32>,
+    /// `None` if as many fit as the machine can hold.
+    pub waves_limited_by: Option<Limit>,
+    pub workgroup: Option<Workgroup>,
+    pub files: Vec<FileStats>,
+    /// How many textures the code names, whether it touches `mem`, and the highest varying read.
+    pub textures: u32,
+    pub buffers: bool,
+    pub highest_varying: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileStats {
+    pub name: String,
+    pub budget: u32,
+    /// The peak pressure: the most values live at once before allocation, and the arrays in registers.
+    pub max_live: u32,
+    /// How many registers are used.
+    pub registers: u32,
+    /// The registers up to the highest that is used, which is what a GPU sets aside for a wave.
+    pub span: u32,
+    /// The waves that this file alone would allow.
+    pub waves: Option<u32>,
+    /// How much shorter a span would let more waves fit, if this file alone limits them.
+    pub to_gain_a_wave: Option<u32>,
+}
+
+impl Stats {
+    pub fn of(input: &Program, flows: &[Flow], code: &Program, machine: &Machine, run: &Run) -> Stats {
+        let mut stats = Stats {
+            cycles: run.cycles,
+            stalls: run.stalls.iter().flatten().sum(),
+            cut_off: !run.finished,
+            instructions_run: run.counts.iter().flatten().filter(|&&count| count > 0).count() as u32,
+            workgroup: input.workgroup,
+            ..Stats::default()
+        };
+        let mut textures = FxHashSet::default();
+        for inst in code.instructions().filter(|inst| inst.op.is_instruction()) {
+            stats.instructions += 1;
+            let (read, written) = memory_operands::count(inst);
+            stats.memory_operands += read + written;
+            match inst.op {
+                Op::Mov if inst.defs[0].slot().is_some() => {
+                    stats.stores += 1;
+                    stats.spills += u32::from(inst.args[0].literal().is_none());
+                }
+                Op::Mov if inst.args[0].slot().is_some() => stats.reloads += 1,
+                Op::Mov | Op::Swap => stats.moves += u32::from(inst.args[0].var().is_some()),
+                Op::Nop => stats.nops += 1,
+                Op::Resource(opcode, name)
+                    if matches!(opcode.info().meaning, Meaning::Sample | Meaning::Size | Meaning::Write) =>
+                {
+                    _ = textures.insert(name)
+                }
+                Op::Load(space) | Op::Store(space) | Op::Atomic(_, space) => {
+                    stats.buffers |= space == Space::Global
+                }
+                _ => {}
+            }
+            for mark in &inst.marks {
+                match *mark {
+                    Mark::Wait { .. } => stats.waits += 1,
+                    Mark::Idle(cycles) | Mark::Repeat(cycles) => stats.nops += u32::from(cycles),
+                    _ => {}
+                }
+            }
+        }
+        stats.textures = textures.len() as u32;
+        stats.highest_varying = highest_varying(input);
+        stats.files =
+            (0..machine.budgets.len()).map(|file| FileStats::of(file, input, flows, code, machine)).collect();
+        stats.count_registers(machine, code.functions.iter().flat_map(registers_of));
+        stats.find_occupancy(&machine.target);
+        stats
+    }
+
+    /// The figures of a graph's colouring, which has neither code nor waves.
+    pub(crate) fn of_coloring(colors: &[Option<Reg>], moves: usize, machine: &Machine) -> Stats {
+        let mut stats = Stats {
+            spills: colors.iter().filter(|color| color.is_none()).count() as u32,
+            moves: moves as u32,
+            files: (0..machine.budgets.len()).map(|file| FileStats::new(file, machine)).collect(),
+            ..Stats::default()
+        };
+        stats.count_registers(machine, colors.iter().flatten().copied());
+        stats
+    }
+
+    fn count_registers(&mut self, machine: &Machine, mentioned: impl Iterator<Item = Reg>) {
+        let used: FixedBitSet = mentioned.map(Reg::index).collect();
+        for (file, index) in used.ones().map(|reg| machine.target.locate(Reg(reg as u16))) {
+            self.files[file].registers += 1;
+            self.files[file].span = index + 1;
+        }
+        let FileStats { max_live, registers, span, .. } = self.files[0];
+        (self.max_live, self.registers, self.span) = (max_live, registers, span);
+    }
+}
+
+impl FileStats {
+    fn new(file: usize, machine: &Machine) -> FileStats {
+        let name = machine.target.files[file].name.clone();
+        FileStats { name, budget: machine.budgets[file], ..FileStats::default() }
+    }
+
+    fn of(file: usize, input: &Program, flows: &[Flow], code: &Program, machine: &Machine) -> FileStats {
+        let peak = |index: usize| {
+            let in_arrays = match counterpart(code, input, index) {
+                Some(own) if file == 0 => array_registers(&code.functions[own]).count() as u32,
+                _ => 0,
+            };
+            peak_pressure(&input.functions[index], &flows[index], machine, file) + in_arrays
+        };
+        let max_live = (0..input.functions.len()).map(peak).max().unwrap_or(0);
+        FileStats { max_live, ..FileStats::new(file, machine) }
+    }
+}
+
+fn registers_of(code: &Function) -> impl Iterator<Item = Reg> {
+    let operands = code.body.iter().flat_map(|inst| inst.operands());
+    operands.filter_map(|operand| code.vars[operand.var()?].register).chain(array_registers(code))
+}
+
+/// The registers that arrays hold from a function's start to its end.
+pub(crate) fn array_registers(code: &Function) -> impl Iterator<Item = Reg> {
+    let placed = code.arrays.values().filter_map(|array| Some((array.base?, array.len as usize)));
+    placed.flat_map(|(base, len)| (0..len).map(move |offset| base.plus(offset)))
+}
+
+/// The most values of one file that are live at once.
+pub(crate) fn peak_pressure(function: &Function, flow: &Flow, machine: &Machine, file: usize) -> u32 {
+    let is_in_file = |var| machine.file_of(machine.class_of(&function.vars[var])) == file;
+    flow.liveness.pressure(function, &flow.cfg, is_in_file).into_iter().max().unwrap_or(0)
+}
+
+/// Varyings are numbered by the names of interpolated attributes, and of inputs such as `in2.x`.
+fn highest_varying(input: &Program) -> Option<u32> {
+    let entry = input.entry();
+    let inputs = entry
+        .params()
+        .iter()
+        .filter_map(|param| entry.name_of(param.var()?).strip_prefix("in").filter(|rest| rest.contains('.')));
+    let attributes = input.functions.iter().flat_map(|function| {
+        function.body.iter().filter_map(move |inst| match inst.op {
+            Op::Resource(_, name) if unit_of(inst, function) == Unit::Interp => {
+                Some(input.symbols[name].trim_start_matches(|c: char| !c.is_ascii_digit()))
+            }
+            _ => None,
+        })
+    });
+    inputs
+        .chain(attributes)
+        .filter_map(|name| name.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok())
+        .max()
+}
