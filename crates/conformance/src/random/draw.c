@@ -1,4 +1,4 @@
-/* Runs fragment shaders on llvmpipe, for as long as its input lasts.
+/* Runs fragment shaders on the Mesa driver that GALLIUM_DRIVER names, for as long as its input lasts.
  *
  * A request is a shader's length in bytes, a number of pixels, a line break, the shader, and 16
  * words for each pixel: three inputs and a uniform. The answer is one line, with four words for
@@ -31,8 +31,9 @@ static int open_context(void) {
     if (!eglInitialize(display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API))
         return 0;
     EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted);
-    return context && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) &&
-           strstr((const char *)glGetString(GL_RENDERER), "llvmpipe");
+    const char *driver = getenv("GALLIUM_DRIVER");
+    return driver && context && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) &&
+           strstr((const char *)glGetString(GL_RENDERER), driver);
 }
 
 /* One pixel to draw into, and the pipeline with its vertex shader. */

@@ -248,6 +248,10 @@ impl Generator {
             }
             11 => {
                 let (place, ty) = self.place(0);
+                // glslang 12 makes invalid SPIR-V of a choice between arrays of vectors.
+                if matches!(ty, Type::Array(Type::Vector(_, 2..))) {
+                    return self.assign(block);
+                }
                 let parts = [place, self.condition(1), self.effect(ty), self.effect(ty)];
                 let wgsl = "if $1 { $0 = $2; } else { $0 = $3; }";
                 block.push(Statement::Simple(Text::of("$0 = $1 ? $2 : $3;", wgsl, &parts)));

@@ -1,7 +1,7 @@
-//! Steers llvmpipe round a bug in Mesa's GLSL compiler, so that our readers need not be spared it.
+//! Steers the drivers round a bug in Mesa's GLSL compiler, so that our readers need not be spared it.
 //!
 //! In Mesa 22.3, a `continue` inside two switches repeats the outer switch instead of the loop. So
-//! llvmpipe alone is given a flag and a `break` there.
+//! Mesa alone is given a flag and a `break` there.
 
 use super::tree::{BOOL, Block, Shader, Statement, Text};
 
