@@ -26,6 +26,13 @@ impl Simulator<'_> {
         });
     }
 
+    /// Only the address counts, and not how it is split into a base and an offset.
+    fn observe_access(&mut self, mask: u8, tag: u64, args: &[Lanes]) {
+        let address = std::array::from_fn(|lane| args[0][lane].wrapping_add(args[1][lane]));
+        self.observe(mask, tag, &[address]);
+        self.observe(mask, tag, &args[2..]);
+    }
+
     fn output(&mut self, args: &[Lanes], issue: Issue) {
         for lane in lanes(issue.mask) {
             for (arg, value) in args.iter().enumerate() {
@@ -113,14 +120,14 @@ impl Simulator<'_> {
             }
             Op::Store(space) => {
                 if !matches!(space, Space::Array(_)) {
-                    self.observe(mask, u64::from(space == Space::Shared), args);
+                    self.observe_access(mask, u64::from(space == Space::Shared), args);
                 }
                 for (word, value) in args[2..].iter().enumerate() {
                     lanes(mask).for_each(|lane| _ = self.word(space, args, word, lane, Some(value[lane])));
                 }
             }
             Op::Atomic(atomic, space) => {
-                self.observe(mask, 2 + u64::from(space == Space::Shared), args);
+                self.observe_access(mask, 2 + u64::from(space == Space::Shared), args);
                 let mut old = [0; LANES];
                 for lane in lanes(mask) {
                     old[lane] = self.word(space, args, 0, lane, None);
