@@ -41,7 +41,11 @@ pub fn machine(store: &Store, position: &Position, snapshot: &Snapshot) -> Html 
             {list("Registers", snapshot.registers.iter().map(cell).collect())}
             {list("Slots", snapshot.slots.iter().map(cell).collect())}
             {list("Pending", snapshot.pending.iter().map(|text| html! { <li class="awaited">{text}</li> }).collect())}
-            {list("Results", snapshot.results.iter().map(result).collect())}
+            if snapshot.is_discarded {
+                {list("Results", vec![html! { <li>{"None: this lane was discarded."}</li> }])}
+            } else {
+                {list("Results", snapshot.results.iter().map(result).collect())}
+            }
             {list("Inputs", snapshot.inputs.iter().map(|input| field(store, position, input)).collect())}
         </>
     }

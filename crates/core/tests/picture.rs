@@ -27,11 +27,24 @@ fn an_input_runs_rightward_and_upward() {
 }
 
 #[test]
-fn the_position_counts_pixels() {
-    let source = GRADIENT.replace("GENERIC[0]", "POSITION");
-    let compilation = compile(&source, &Settings::default()).unwrap();
-    let run = Picture::new(&compilation, &setup(&[])).unwrap().pixel([5, 2], &source);
-    assert_eq!([&run.results[0].values[1], &run.results[1].values[1]], ["5.5", "45.5"]);
+fn the_position_counts_pixels_as_the_properties_say() {
+    for (properties, expected) in [
+        ("", ["5.5", "2.5"]),
+        ("PROPERTY FS_COORD_ORIGIN LOWER_LEFT\n", ["5.5", "45.5"]),
+        ("PROPERTY FS_COORD_PIXEL_CENTER INTEGER\n", ["5.0", "2.0"]),
+    ] {
+        let source =
+            GRADIENT.replace("GENERIC[0]", "POSITION").replace("FRAG\n", &format!("FRAG\n{properties}"));
+        let compilation = compile(&source, &Settings::default()).unwrap();
+        let run = Picture::new(&compilation, &setup(&[])).unwrap().pixel([5, 2], &source);
+        assert_eq!([&run.results[0].values[1], &run.results[1].values[1]], expected);
+    }
+}
+
+#[test]
+fn the_colour_is_drawn_and_not_the_depth() {
+    let source = GRADIENT.replace("OUT[0]", "OUT[1]").replace("DCL OUT", "DCL OUT[0], POSITION\nDCL OUT");
+    assert_eq!(draw(&source, "", &[]).unwrap(), draw(GRADIENT, "", &[]).unwrap());
 }
 
 #[test]

@@ -188,6 +188,42 @@ fn indirect_operands() {
 }
 
 #[test]
+fn bit_fields_and_searches() {
+    let word = "in0.x=0xabcd1234 in1.x=12 in1.y=8";
+    gives(
+        "UBFE OUT[0].x, IN[0], IN[1].x, IN[1].y / IBFE OUT[0].y, IN[0].x, IN[1].x, IN[1].y",
+        word,
+        "209 -47 0 0",
+    );
+    gives("BFI OUT[0].x, IN[0], IN[1].x, IMM[0].y, IMM[0].w", "in0.x=255 in1.x=10", "245 0 0 0");
+    gives("BFI OUT[0].x, IN[0], IN[1].x, IMM[0].x, IN[1].y", "in0.x=255 in1.x=10 in1.y=32", "10 0 0 0");
+    let words = "in0.x=0 in0.y=-1 in0.z=40 in0.w=-40";
+    gives("LSB OUT[0], IN[0]", words, "-1 0 3 3");
+    gives("UMSB OUT[0], IN[0]", words, "-1 31 5 31");
+    gives("IMSB OUT[0], IN[0]", words, "-1 -1 5 5");
+}
+
+#[test]
+fn halves_and_powers_of_two() {
+    assert_eq!(compile("PK2H OUT[0].zw, IMM[1]", "").outputs()[3].1, 0xc100_3800);
+    gives("PK2H OUT[0].x, IMM[1] / UP2H OUT[0], OUT[0]", "", "0.5 -2.5 0.5 -2.5");
+    gives("LDEXP OUT[0], IMM[1], IMM[0]", "", "0.5 -5.0 16.0 8.0");
+}
+
+#[test]
+fn the_arb_opcodes_give_each_channel_its_own_meaning_even_in_place() {
+    let on = |instruction, inputs, expected| {
+        gives(&format!("MOV OUT[0], IN[0] / {instruction}"), inputs, expected)
+    };
+    on("LIT OUT[0], OUT[0]", "in0.x=0.5 in0.y=3.0 in0.w=2.0", "1.0 0.5 9.0 1.0");
+    on("LIT OUT[0], OUT[0]", "in0.x=-0.5 in0.y=3.0 in0.w=2.0", "1.0 0 0 1.0");
+    on("LIT OUT[0], OUT[0]", "in0.x=0.5 in0.y=-3.0 in0.w=0.0", "1.0 0.5 1.0 1.0");
+    on("DST OUT[0], OUT[0].x, IMM[1]", "in0.x=2.0", "1.0 -5.0 2.0 1.0");
+    on("EXP OUT[0], OUT[0]", "in0.x=2.5", "4.0 0.5 5.656854 1.0");
+    on("LOG OUT[0], OUT[0]", "in0.x=-12.0", "3.0 1.5 3.5849624 1.0");
+}
+
+#[test]
 fn buffers_are_addressed_by_byte() {
     let body = "STORE BUFFER[1], IN[0].x, IMM[0] / STORE BUFFER[0], IN[0].x, IMM[1] / \
                 ATOMUADD OUT[0].x, BUFFER[1], IN[0].y, IMM[0].w / LOAD OUT[0].yzw, BUFFER[1], IN[0].x, RESTRICT";

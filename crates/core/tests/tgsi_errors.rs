@@ -50,11 +50,19 @@ fn instructions() {
     check("MOV TEMP[0], IN[0], IN[0]", "7: expected the end of the line");
     check("TEX TEMP[0], IN[0], IN[0], 2D", "7: expected a sampler");
     check("TEX TEMP[0], IN[0], SAMP[0], 4D", "7: there is no texture target `4D`");
-    check("DCL IMAGE[0], 2D\nLOAD TEMP[0], IMAGE[0], IN[0], 2D", "8: loads, stores and atomics");
+    check("LOAD TEMP[0], SAMP[0], IN[0]", "7: expected memory that this instruction can use");
+    check("DCL CONST[1][0]\nSTORE CONSTBUF[1], IN[0], IN[0]", "8: expected memory");
+    check("DCL IMAGE[0], 2D\nRESQ TEMP[0], IMAGE[ADDR[0].x+1]", "8: IMAGE[1] is not declared");
+    check("MOV OUT[1][0], IN[0]", "7: an output takes a vertex if, and only if");
+    check("MOV TEMP[0], IN[32][0]", "7: a primitive has at most 32 vertices");
+    check("DADD TEMP[0], IN[0], IN[0]", "7: 64-bit values are not supported");
+    check("BALLOT TEMP[0], IN[0]", "7: subgroup operations are not supported");
 }
 
 #[test]
 fn declarations() {
+    check("DCL IMAGE[0], 5D", "7: there is no texture target `5D`");
+    check("PROPERTY FS_COORD_ORIGIN MIDDLE", "7: expected UPPER_LEFT or LOWER_LEFT");
     check("DCL TEMP[5..3]", "7: this range ends before it starts");
     check("IMM[0] FLT64 {1.0, 2.0}", "7: expected FLT32, UINT32 or INT32");
     check("IMM[0] UINT32 {1.5, 0, 0, 0}", "7: expected a number of type UINT32");
@@ -75,10 +83,10 @@ fn control_flow() {
 }
 
 #[test]
-fn a_dump_must_be_one_whole_shader() {
+fn a_shader_must_be_whole() {
     assert!(refusal(&format!("{HEAD}NOP\n\n")).starts_with("7: the shader has no END"));
     assert_eq!(refusal(&format!("{HEAD}BGNLOOP\nNOP")), "7: this BGNLOOP has no ENDLOOP");
-    check("END\nVERT", "8: a second shader starts here");
+    assert!(refusal(&format!("{HEAD}END\nVERT")).starts_with("8: the shader has no END"));
     check("END\nMOV OUT[0], IN[0]", "8: only subroutines may follow END");
 }
 

@@ -1,5 +1,6 @@
 //! What each language hands to the lowering.
 
+use regscope_core::ir::Fragment;
 use regscope_core::{Error, Span};
 use rustc_hash::FxHashMap;
 
@@ -23,6 +24,8 @@ pub type MemberLayouts = FxHashMap<(naga::Handle<naga::Type>, usize), MemberLayo
 pub struct Parsed {
     pub module: naga::Module,
     pub layouts: MemberLayouts,
+    /// How the entry points lie on the screen, by name. One that is not here lies as in WebGPU.
+    pub fragments: FxHashMap<String, Fragment>,
     /// Maps a range of the text that naga read to the user's text.
     pub origin: Box<dyn Fn(Span) -> Option<Span>>,
 }

@@ -35,7 +35,12 @@ pub fn parse(source: &str) -> Result<Parsed> {
             [error.message()].into_iter().chain(detail).chain(error.notes().take(1)).collect();
         Error { span: label.map(|label| label.0), ..Error::new(parts.join(": ")) }
     })?;
-    let parsed = Parsed { module, layouts: Default::default(), origin: Box::new(origin) };
+    let parsed = Parsed {
+        module,
+        layouts: Default::default(),
+        fragments: Default::default(),
+        origin: Box::new(origin),
+    };
     validate(&parsed)?;
     Ok(parsed)
 }

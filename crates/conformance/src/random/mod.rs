@@ -1,6 +1,5 @@
-//! The suites of random shaders. In `random-shaders`, each must give llvmpipe's results as GLSL, as
-//! WGSL, as glslang's SPIR-V and after `spirv-opt -O`. In `random-tgsi`, the TGSI that softpipe makes
-//! of it must give softpipe's.
+//! The `random-shaders` suite. A random shader must give llvmpipe's results as GLSL, as WGSL, as
+//! glslang's SPIR-V and after `spirv-opt -O`. The TGSI that softpipe makes of it must give softpipe's.
 //!
 //! Our two judges start from what was read, so only an outside answer can judge the readers.
 
@@ -27,6 +26,8 @@ use generate::INPUTS;
 use tools::{Driver, Tools};
 use tree::Shader;
 
+const SHADERS: u32 = 2000;
+const QUICK: u32 = 300;
 /// The lanes of a quad have different inputs, so they diverge. They share the uniform.
 const QUADS: usize = 3;
 /// Seeds take these in turn.
@@ -48,21 +49,13 @@ struct Suite {
 }
 
 pub fn run(share: Share) -> Result<Vec<Count>> {
-    let suite = Suite {
-        tools: Tools::find(Driver::Llvmpipe)?,
-        make_forms: forms::from_source,
-        seeds: share.seeds(2000, 300),
+    let suite = |driver, make_forms| {
+        anyhow::Ok(Suite { tools: Tools::find(driver)?, make_forms, seeds: share.seeds(SHADERS, QUICK) })
     };
-    Ok(vec![suite.count("random shaders in five forms")])
-}
-
-pub fn run_tgsi(share: Share) -> Result<Vec<Count>> {
-    let suite = Suite {
-        tools: Tools::find(Driver::Softpipe)?,
-        make_forms: forms::as_tgsi,
-        seeds: share.seeds(2000, 200),
-    };
-    Ok(vec![suite.count("random shaders as softpipe's TGSI")])
+    Ok(vec![
+        suite(Driver::Llvmpipe, forms::from_source as MakeForms)?.count("random shaders in five forms"),
+        suite(Driver::Softpipe, forms::as_tgsi)?.count("random shaders as softpipe's TGSI"),
+    ])
 }
 
 impl Suite {

@@ -48,7 +48,9 @@ pub struct Snapshot {
     pub pending: Vec<String>,
     pub cycles: u64,
     pub stalls: u64,
+    /// A lane that is discarded has none.
     pub results: Vec<(String, String)>,
+    pub is_discarded: bool,
     pub inputs: Vec<Input>,
     pub divergence: Option<Divergence>,
     /// The first difference, or that there is none.
@@ -77,6 +79,7 @@ impl Debugger {
         for ((cell, &reg), before) in registers.iter_mut().zip(&used).zip(before) {
             cell.changed |= holdings.bits(Place::Register(reg)) != before;
         }
+        let is_discarded = holdings.simulator.so_far().discarded[lane];
         Snapshot {
             step,
             last: self.trail.len(),
@@ -96,7 +99,8 @@ impl Debugger {
             pending: scene.pending(),
             cycles: holdings.simulator.cycles(),
             stalls: stalls(&holdings),
-            results: self.results(&scene),
+            results: if is_discarded { Vec::new() } else { self.results(&scene) },
+            is_discarded,
             inputs: self.inputs(compilation, lane),
             divergence: self.divergence,
             finding: self.finding.clone(),

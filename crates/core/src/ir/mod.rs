@@ -6,6 +6,7 @@
 
 mod atomic;
 mod bits;
+mod fragment;
 mod inst;
 mod mark;
 mod opcode;
@@ -16,6 +17,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use serde::{Deserialize, Serialize};
 
 pub use atomic::Atomic;
+pub use fragment::{ColourFormat, Fragment};
 pub use inst::{Cond, Inst, Op, Operand, Space, Test};
 pub use mark::{Mark, Note};
 pub use opcode::{Meaning, Opcode, OpcodeInfo, Type, Unit};
@@ -183,8 +185,7 @@ pub struct Program<Body = Vec<Inst>> {
     pub stage: Stage,
     pub entry_point: String,
     pub entry_points: Vec<String>,
-    /// The input that holds a fragment's position in pixels, without its components.
-    pub pixel_position: Option<String>,
+    pub fragment: Fragment,
 }
 
 impl<Body> Program<Body> {
@@ -205,7 +206,7 @@ impl<Body> Program<Body> {
             stage: self.stage,
             entry_point: self.entry_point.clone(),
             entry_points: self.entry_points.clone(),
-            pixel_position: self.pixel_position.clone(),
+            fragment: self.fragment.clone(),
         }
     }
 

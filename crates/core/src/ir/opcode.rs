@@ -94,6 +94,11 @@ fn float(value: f32) -> u32 {
     if value.is_nan() { 0x7fc0_0000 } else { value.to_bits() }
 }
 
+/// The product of Direct3D 9 and the ARB programs.
+fn zero_wins(a: u32, b: u32) -> f32 {
+    if f(a) == 0.0 || f(b) == 0.0 { 0.0 } else { f(a) * f(b) }
+}
+
 fn mask(holds: bool) -> u32 {
     if holds { !0 } else { 0 }
 }
@@ -189,6 +194,8 @@ opcodes! {
     Fnmad "fnmad" (F32, F32, F32) -> F32, Mad, Pure(|a, b, c| float(f(c) - f(a) * f(b))), "c - a * b, rounded twice";
     Fnmul "fnmul" (F32, F32) -> F32, Alu, Pure(|a, b, _| float(-f(a) * f(b))), "-a * b";
     Fnmsub "fnmsub" (F32, F32, F32) -> F32, Mad, Pure(|a, b, c| float(-f(a) * f(b) - f(c))), "-a * b - c, rounded twice";
+    Fmulz "fmulz" (F32, F32) -> F32, Alu, Pure(|a, b, _| float(zero_wins(a, b))), "a * b, but 0 if either is 0, even beside infinity or NaN";
+    Fmadz "fmadz" (F32, F32, F32) -> F32, Mad, Pure(|a, b, c| float(zero_wins(a, b) + f(c))), "that product + c";
     Fneg "fneg" (F32) -> F32, Alu, Pure(|a, _, _| float(-f(a))), "-a";
     Fabs "fabs" (F32) -> F32, Alu, Pure(|a, _, _| float(f(a).abs())), "absolute value";
     Fsign "fsign" (F32) -> F32, Alu, Pure(|a, _, _| float(f32::from(i8::from(f(a) > 0.0) - i8::from(f(a) < 0.0)))), "-1.0, 0.0 or 1.0";
@@ -251,6 +258,7 @@ opcodes! {
     Txd "txd" (F32) -> F32, Texture, Sample, "sample with gradients";
     Txf "txf" (I32) -> F32, Texture, Sample, "fetch a texel";
     Tg4 "tg4" (F32) -> F32, Texture, Sample, "gather one channel of four texels";
+    Lodq "lodq" (F32) -> F32, Texture, Sample, "the levels that a sample would use";
     Txq "txq" (I32) -> I32, Query, Size, "a texture's size at a level";
     Txs "txs" (Any), Store, Write, "store a texel";
     Txa "txa" (I32), Atomic, Write, "change a texel atomically";
@@ -351,6 +359,8 @@ impl Opcode {
                 | Fadd
                 | Fmul
                 | Fmad
+                | Fmulz
+                | Fmadz
                 | Feq
                 | Fne
         )

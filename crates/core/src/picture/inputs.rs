@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::ir::{Program, Type};
+use crate::ir::{Fragment, Program, Type};
 use crate::order::Order;
 use crate::sim::{self, World, uniform_address, uniforms};
 
@@ -57,7 +57,7 @@ pub fn inputs(program: &Program, size: u32) -> Result<Vec<Input>> {
         is_uniform: false,
         default: match ty {
             Type::I32 => spell(lanes[0], ty),
-            _ => usual_varying(&name, program.pixel_position.as_deref(), size),
+            _ => usual_varying(&name, &program.fragment, size),
         },
         name,
     });
@@ -83,10 +83,16 @@ pub fn split(name: &str) -> (&str, &str) {
     name.rsplit_once('.').filter(|(_, last)| ["x", "y", "z", "w"].contains(last)).unwrap_or((name, ""))
 }
 
-fn usual_varying(name: &str, position: Option<&str>, size: u32) -> String {
-    let (vector, component) = split(name);
+fn usual_varying(name: &str, fragment: &Fragment, size: u32) -> String {
+    let (_, component) = split(name);
+    if let Some((_, step)) = fragment.position_axis(name) {
+        let near = fragment.first_centre() - 0.5;
+        let far = near + size as f32;
+        let [from, to] = if step > 0.0 { [near, far] } else { [far, near] };
+        return format!("{from}..{to} in {component}");
+    }
     match component {
-        "x" | "y" => format!("0..{} in {component}", if Some(vector) == position { size } else { 1 }),
+        "x" | "y" => format!("0..1 in {component}"),
         "w" => "1.0".to_owned(),
         _ => "0.5".to_owned(),
     }

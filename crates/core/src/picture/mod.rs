@@ -13,7 +13,7 @@ use self::inputs::{Ramp, split};
 pub use self::pixel::{PixelResult, PixelRun};
 use crate::compilation::Compilation;
 use crate::error::{Error, Result};
-use crate::settings::Language;
+use crate::ir::{ColourFormat, Program};
 use crate::sim::{self, LANES, Lanes, Run, Simulator, World};
 
 /// The widths that a picture can have. It is square.
@@ -90,7 +90,7 @@ impl<'a> Picture<'a> {
             simulators: [(read, false), (code, true)]
                 .map(|(program, timed)| Simulator::new(program, machine, world.clone(), timed)),
             ramps,
-            colour: colour_results(&read.result_names),
+            colour: colour_results(read),
         })
     }
 
@@ -113,12 +113,8 @@ impl<'a> Picture<'a> {
         pixels
     }
 
-    /// OpenGL counts rows upward; WebGPU and Vulkan count them downward.
     fn y_of(&self, row: u32) -> u32 {
-        match self.compilation.config.options.language {
-            Language::Wgsl | Language::Spirv => row,
-            _ => self.size - 1 - row,
-        }
+        if self.compilation.read.fragment.y_runs_down { row } else { self.size - 1 - row }
     }
 
     fn quad(&mut self, [x, y]: [u32; 2]) -> [Run; 2] {
@@ -132,23 +128,34 @@ impl<'a> Picture<'a> {
     fn colour_of(&self, run: &Run, lane: usize) -> [u8; 4] {
         let shown = run.outputs[lane].get(self.colour.clone()).filter(|_| !run.discarded[lane]);
         let Some(outputs) = shown else { return [0; 4] };
-        // A single result is grey. The cast clamps, and makes a NaN black.
+        // A single result is grey.
         let channel = |index: usize| {
             let output = outputs.get(if outputs.len() == 1 { 0 } else { index });
-            output.map_or(0, |output| (f32::from_bits(output.bits) * 255.0 + 0.5) as u8)
+            output.map_or(0, |output| level(output.bits, self.compilation.read.fragment.format))
         };
         [channel(0), channel(1), channel(2), u8::MAX]
     }
 }
 
-/// The first result that is a vector of three or four, or else the first one.
-fn colour_results(names: &[String]) -> Range<usize> {
+/// What a render target of eight bits a channel keeps.
+fn level(bits: u32, format: ColourFormat) -> u8 {
+    match format {
+        // The cast clamps, and makes a NaN black.
+        ColourFormat::Float => (f32::from_bits(bits) * 255.0 + 0.5) as u8,
+        ColourFormat::Signed => bits.cast_signed().clamp(0, 255) as u8,
+        ColourFormat::Unsigned => bits.min(255) as u8,
+    }
+}
+
+/// The first render target's result, or else the first vector of three or four, or else the first result.
+fn colour_results(program: &Program) -> Range<usize> {
     let mut end = 0;
-    let vectors = names.chunk_by(|a, b| split(a).0 == split(b).0).map(|vector| {
+    let vectors = program.result_names.chunk_by(|a, b| split(a).0 == split(b).0).map(|vector| {
         end += vector.len();
-        end - vector.len()..end
+        (Some(split(&vector[0]).0) == program.fragment.colour.as_deref(), end - vector.len()..end)
     });
-    vectors.min_by_key(|vector| vector.len() < 3).unwrap_or_default()
+    let first = vectors.min_by_key(|(is_colour, results)| (!is_colour, results.len() < 3));
+    first.map(|(_, results)| results).unwrap_or_default()
 }
 
 fn lane_differs([expected, actual]: &[Run; 2], lane: usize) -> bool {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::spell;
 use super::{Picture, lane_differs};
+use crate::ir::ColourFormat;
 use crate::sim::{self, LANES, Run};
 use crate::{Lines, spell_bits};
 
@@ -42,8 +43,15 @@ impl Picture<'_> {
         let [expected, actual] = &runs;
 
         let result = |(index, name): (usize, &String)| {
-            let bits = runs.each_ref().map(|run| run.outputs[lane].get(index).map(|output| output.bits));
-            let spelled = |bits| if bits == 0 { "0.0".to_owned() } else { spell_bits(bits) };
+            let given =
+                |run: &Run| if run.discarded[lane] { None } else { Some(run.outputs[lane].get(index)?.bits) };
+            let bits = runs.each_ref().map(given);
+            let spelled = |bits: u32| match compilation.read.fragment.format {
+                ColourFormat::Signed if self.colour.contains(&index) => bits.cast_signed().to_string(),
+                ColourFormat::Unsigned if self.colour.contains(&index) => bits.to_string(),
+                _ if bits == 0 => "0.0".to_owned(),
+                _ => spell_bits(bits),
+            };
             let values = bits.map(|bits| bits.map_or("none".to_owned(), spelled));
             PixelResult { name: name.clone(), values, differs: bits[0] != bits[1] }
         };

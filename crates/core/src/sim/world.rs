@@ -123,6 +123,9 @@ impl World {
     ) -> Result<World> {
         let inputs = inputs(program);
         let default = |(position, (name, ty)): (usize, &(String, Type))| {
+            if program.fragment.position_axis(name).is_some() {
+                return [program.fragment.first_centre().to_bits(); LANES];
+            }
             let seed = digest(name);
             std::array::from_fn(|lane| {
                 let lane = if is_uniform(position) { 0 } else { lane as u64 };
@@ -163,6 +166,17 @@ impl World {
                     "the program has no input or uniform `{name}`{}",
                     suggest(name, known.into_vec())
                 )));
+            }
+        }
+        for (position, (name, _)) in inputs.iter().enumerate() {
+            // The lanes are a quad of pixels, and a position that is set is the first one's.
+            if let Some((axis, step)) = program.fragment.position_axis(name)
+                && !is_uniform(position)
+            {
+                let first = f32::from_bits(world.inputs[position][0]);
+                for lane in (0..LANES).filter(|lane| lane >> axis & 1 == 1) {
+                    world.inputs[position][lane] = (first + step).to_bits();
+                }
             }
         }
         Ok(world)

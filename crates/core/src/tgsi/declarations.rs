@@ -1,11 +1,15 @@
-//! The `DCL` and `IMM` lines, and what the instructions do with the registers that they declare.
+//! The `DCL`, `IMM` and `PROPERTY` lines, and what the instructions do with the registers that they declare.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 
 use super::cursor::Cursor;
 use super::operand::{file, letters};
+use super::properties::{MOST_VERTICES, Properties};
 use super::syntax::{File, Mask, Operand, Register};
+use super::target::Target;
+use super::vertices::Vertices;
 use crate::limits::TGSI_REGISTERS;
 use crate::{Error, Result, Span};
 
@@ -19,47 +23,60 @@ pub struct Declarations {
     pub indexed: BTreeSet<(File, Option<u32>)>,
     /// From the first declaration of an input to the last.
     pub inputs_span: Option<Span>,
-    /// The input with the semantic `POSITION`.
-    pub position: Option<Register>,
+    /// The registers that are read or written at a computed vertex, but not at a computed index.
+    pub at_computed_vertex: BTreeSet<Register>,
+    pub vertices: Vertices,
+    pub properties: Properties,
     /// Registers declared so far, repeats included.
     count: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Declared {
     pub mask: Mask,
     pub written: Mask,
     pub span: Span,
+    pub is_per_vertex: bool,
+    /// `POSITION` or `COLOR[1]`, for example; also an image's target, and the kind of a `MEMORY`.
+    pub semantic: Rc<str>,
 }
 
 impl Declarations {
-    /// Reads what follows `DCL`. Semantics and interpolation modes do not affect allocation.
+    /// Reads what follows `DCL`. Interpolation modes do not affect allocation.
     pub fn declare(&mut self, mut line: Cursor, span: Span) -> Result<()> {
         let file = file(&mut line)?;
         // `IN[][0]` is an input of every vertex.
-        line.eat("[]");
+        let mut is_per_vertex = line.eat("[]");
         let (mut outer, mut indices) = (None, range(&mut line)?);
         if line.sees("[") {
             outer = Some(*indices.start()).filter(|&buffer| buffer != 0 && file == File::Constant);
-            indices = range(&mut line)?;
+            (is_per_vertex, indices) = (true, range(&mut line)?);
         }
+        is_per_vertex &= file.may_have_vertices();
         let mask = letters(&mut line)?.mask();
-        for index in indices.clone() {
-            self.add(Register { file, outer, index }, mask, span)?;
+        if file == File::Image {
+            Target::read(&mut line.clone())?;
+        }
+        let mut semantic = None;
+        while line.eat(",") {
+            let mut rest = line;
+            let text = line.take_while(|c| c != ',');
+            if rest.word() == "ARRAY" && rest.eat("(") {
+                self.arrays.insert((file, rest.number()?), indices.clone());
+            } else {
+                semantic = semantic.or(Some(text));
+            }
+        }
+        line.expect_end()?;
+        let semantic: Rc<str> = semantic.unwrap_or_default().trim_end().to_uppercase().into();
+        if file == File::SystemValue && &*semantic == "INVOCATIONID" {
+            self.vertices.invocation = Some(Register::new(file, *indices.start()));
         }
         if matches!(file, File::Input | File::SystemValue) {
             self.inputs_span = Some(self.inputs_span.unwrap_or(span).to(span));
         }
-        while line.eat(",") {
-            let word = line.word();
-            if word == "ARRAY" && line.eat("(") {
-                self.arrays.insert((file, line.number()?), indices.clone());
-            } else if word == "POSITION" && matches!(file, File::Input | File::SystemValue) {
-                self.position = Some(Register { file, outer, index: *indices.start() });
-            }
-            line.take_while(|c| c != ',');
-        }
-        line.expect_end()
+        let declared = Declared { mask, written: Mask::default(), span, is_per_vertex, semantic };
+        indices.into_iter().try_for_each(|index| self.add(Register { file, outer, index }, declared.clone()))
     }
 
     /// Reads what follows `IMM`. Old dumps do not number their immediates.
@@ -69,18 +86,23 @@ impl Declarations {
         if self.immediates.insert(index, bits).is_some() {
             return Err(Error::at(span, format!("IMM[{index}] is defined twice")));
         }
-        self.add(Register::new(File::Immediate, index), Mask::ALL, span)
+        self.add(
+            Register::new(File::Immediate, index),
+            Declared { mask: Mask::ALL, span, ..Declared::default() },
+        )
     }
 
-    fn add(&mut self, register: Register, mask: Mask, span: Span) -> Result<()> {
-        self.count += 1;
+    fn add(&mut self, register: Register, mut declared: Declared) -> Result<()> {
+        self.count += if declared.is_per_vertex { MOST_VERTICES as usize } else { 1 };
         if self.count > TGSI_REGISTERS || register.index as usize >= TGSI_REGISTERS {
             let message = format!("a shader may declare {TGSI_REGISTERS} registers, with indices below that");
-            return Err(Error::at(span, message));
+            return Err(Error::at(declared.span, message));
         }
-        let declared = self.registers.entry(register).or_default();
-        declared.mask.insert(mask);
-        declared.span = span;
+        if let Some(earlier) = self.registers.get(&register) {
+            declared.mask.insert(earlier.mask);
+            declared.written = earlier.written;
+        }
+        self.registers.insert(register, declared);
         Ok(())
     }
 
@@ -88,17 +110,16 @@ impl Declarations {
     pub fn note_use(&mut self, operand: &Operand) -> Result<()> {
         let refuse = |message: String| Err(Error::at(operand.span, message));
         let file = operand.register.file;
-        let named = operand.indirect.map_or(operand.register, |at| at.address);
-        let per_vertex = named.file == File::Input;
-        let outer = named.outer.filter(|_| !per_vertex);
-        if !self.registers.contains_key(&Register { outer, ..named }) {
-            return refuse(format!("{named} is not declared above this line"));
+        let is_whole_buffer = file == File::Constant && operand.is_computed();
+        let is_in_array = operand.indirect.is_some() && file.holds_values();
+        let named = (!is_whole_buffer && !is_in_array).then(|| operand.first_named());
+        for register in operand.indices().map(|index| index.address).chain(named) {
+            if !self.registers.contains_key(&register.without_vertex()) {
+                return refuse(format!("{register} is not declared above this line"));
+            }
         }
-        let Some(indirect) = operand.indirect else {
-            return Ok(());
-        };
-        if !named.file.holds_values() {
-            return refuse(format!("{named} cannot be an index"));
+        if let Some(index) = operand.indices().find(|index| !index.address.file.holds_values()) {
+            return refuse(format!("{} cannot be an index", index.address));
         }
         if self.in_file(file).next().is_none() {
             return refuse(format!("no {} is declared above this line", file.name()));
@@ -107,22 +128,53 @@ impl Declarations {
         if file == File::Constant || !file.holds_values() {
             return Ok(());
         }
-        if operand.register.outer.is_some() {
-            return refuse("indirect addressing of a vertex's inputs is not supported".into());
+        self.vertices.note_use(operand);
+        if let Some(indirect) = operand.indirect {
+            if let Some(id) = indirect.array
+                && !self.arrays.contains_key(&(file, id))
+            {
+                return refuse(format!("no {} is declared as ARRAY({id})", file.name()));
+            }
+            self.indexed.insert((file, indirect.array));
+        } else if let Some(declared) = self.registers.get(&operand.register.without_vertex()) {
+            if file == File::Output && declared.is_per_vertex != operand.register.outer.is_some() {
+                return refuse(
+                    "an output takes a vertex if, and only if, it is declared as `OUT[][n]`".to_owned(),
+                );
+            }
+            if operand.outer_indirect.is_some() {
+                self.at_computed_vertex.insert(operand.register.without_vertex());
+            }
         }
-        if let Some(id) = indirect.array
-            && !self.arrays.contains_key(&(file, id))
-        {
-            return refuse(format!("no {} is declared as ARRAY({id})", file.name()));
-        }
-        self.indexed.insert((file, indirect.array));
         Ok(())
     }
 
-    pub fn note_write(&mut self, destination: &Operand) {
-        if let Some(declared) = self.registers.get_mut(&destination.register) {
+    /// `copied` is the source, if the instruction is a plain copy.
+    pub fn note_write(&mut self, destination: &Operand, copied: Option<&Operand>) {
+        self.vertices.note_write(destination, copied);
+        if let Some(declared) = self.registers.get_mut(&destination.register.without_vertex()) {
             declared.written.insert(destination.letters.mask());
         }
+    }
+
+    pub fn semantic(&self, register: Register) -> &str {
+        self.registers.get(&register).map_or("", |declared| &declared.semantic)
+    }
+
+    pub fn with_semantic(&self, file: File, semantic: &str) -> Option<Register> {
+        self.in_file(file)
+            .find(|(_, declared)| &*declared.semantic == semantic)
+            .map(|(&register, _)| register)
+    }
+
+    /// The numbers of the constant buffers, from `first` on.
+    pub fn constant_buffers(&self, first: u32) -> impl Iterator<Item = u32> {
+        let next = |from: u32| {
+            let start = Register { file: File::Constant, outer: (from != 0).then_some(from), index: 0 };
+            let (found, _) = self.registers.range(start..).next()?;
+            (found.file == File::Constant).then(|| found.outer.unwrap_or(0))
+        };
+        std::iter::successors(next(first), move |&last| next(last + 1))
     }
 
     /// The indices that an indirect operand may reach.

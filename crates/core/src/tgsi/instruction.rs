@@ -2,10 +2,10 @@
 
 use super::cursor::Cursor;
 use super::declarations::Declarations;
-use super::opcodes::{OPERATIONS, Operation, TARGETS};
+use super::opcodes::{Formula, OPERATIONS, Operation};
 use super::operand::{file_named, operand};
 use super::syntax::{File, Instruction, Operand, Texture};
-use crate::error::suggest;
+use super::target::Target;
 use crate::{Error, Result, Span};
 
 /// Operands in the order of the line. Each is checked against the declarations as it is read.
@@ -30,21 +30,25 @@ impl<'a, 'd> Operands<'a, 'd> {
 
     pub fn instruction(mut self, operation: Operation, saturate: bool) -> Result<Instruction> {
         let destination = match operation {
-            Operation::Store => Some(self.memory()?),
+            Operation::Store => Some(self.memory(operation)?),
             _ if operation.has_destination() => Some(self.destination()?),
             _ => None,
         };
-        let names_memory = matches!(operation, Operation::Load | Operation::AtomicAdd);
-        let sources = (0..operation.source_count())
+        let names_memory = matches!(operation, Operation::Load | Operation::Atomic(_) | Operation::Size);
+        let sources: Vec<Operand> = (0..operation.source_count())
             .map(|position| match position {
-                0 if names_memory => self.memory(),
+                0 if names_memory => self.memory(operation),
                 _ => self.source(),
             })
             .collect::<Result<_>>()?;
+        if let Some(destination) = &destination {
+            let is_copy = matches!(operation, Operation::Alu(Formula::Copy(_))) && !saturate;
+            self.declarations.note_write(destination, is_copy.then(|| &sources[0]));
+        }
         let is_texture = matches!(operation, Operation::Texture(..));
         let texture = is_texture.then(|| self.texture()).transpose()?;
         if names_memory || matches!(operation, Operation::Store) {
-            // Qualifiers, such as RESTRICT.
+            // Qualifiers such as RESTRICT, and an image's target and format, which its declaration has too.
             while self.line.eat(",") {
                 self.line.word();
             }
@@ -81,18 +85,19 @@ impl<'a, 'd> Operands<'a, 'd> {
         if !destination.letters.0.is_sorted_by(|a, b| a < b) {
             return refuse(span, "a write mask names each channel once, in the order xyzw");
         }
-        self.declarations.note_write(&destination);
         Ok(destination)
     }
 
-    fn memory(&mut self) -> Result<Operand> {
+    fn memory(&mut self, operation: Operation) -> Result<Operand> {
         let memory = self.next()?;
-        let file = memory.register.file;
-        if !matches!(file, File::Buffer | File::Memory) || memory.indirect.is_some() {
-            let message = "loads, stores and atomics are supported on BUFFER[n] and MEMORY[n] only";
-            return refuse(memory.span, message);
+        match (memory.register.file, operation) {
+            (File::Buffer | File::Image, _) | (File::Constant, Operation::Load) => Ok(memory),
+            (File::Memory, _) if !matches!(operation, Operation::Size) => Ok(memory),
+            _ => refuse(
+                memory.span,
+                "expected memory that this instruction can use, such as BUFFER[0] or IMAGE[0]",
+            ),
         }
-        Ok(memory)
     }
 
     fn texture(&mut self) -> Result<Texture> {
@@ -100,16 +105,7 @@ impl<'a, 'd> Operands<'a, 'd> {
         if !matches!(sampler.register.file, File::Sampler | File::SamplerView) {
             return refuse(sampler.span, "expected a sampler, such as SAMP[0]");
         }
-        if !self.line.eat(",") {
-            return Err(self.line.expected("a comma and a texture target, such as 2D"));
-        }
-        let start = self.line.position();
-        let word = self.line.word();
-        let Some(&(_, target)) = TARGETS.iter().find(|(name, _)| *name == word) else {
-            let hint = suggest(&word, TARGETS.iter().map(|(name, _)| *name));
-            let message = format!("there is no texture target `{word}`{hint}");
-            return refuse(self.line.span_from(start), message);
-        };
+        let target = Target::read(&mut self.line)?;
         let mut offsets = Vec::new();
         // A gather may have an offset for each of its four texels.
         while self.line.sees(",") && offsets.len() < 4 {

@@ -6,23 +6,36 @@
 
 mod cursor;
 mod declarations;
+mod dump;
 mod instruction;
 mod lower;
 mod opcodes;
 mod operand;
 mod parse;
+mod properties;
 mod syntax;
-mod workgroup;
+mod target;
+mod vertices;
 
-pub use parse::is_tgsi;
+pub use dump::is_tgsi;
 
 use crate::Result;
 use crate::ir::tree::Program;
+use crate::settings::Stage;
 
+/// Reads the last shader of a dump.
 pub fn read(source: &str) -> Result<Program> {
+    read_entry(source, Stage::Auto, None)
+}
+
+/// Reads the shader that `entry` names, or else the last of the stage.
+pub fn read_entry(source: &str, stage: Stage, entry: Option<&str>) -> Result<Program> {
+    let sections = dump::sections(source);
+    let section = dump::choose(&sections, stage, entry)?;
     Ok(Program {
-        stage: parse::stage(source),
-        workgroup: workgroup::workgroup(source),
-        ..lower::lower(&parse::parse(source)?)?
+        stage: section.stage,
+        entry_point: section.name.clone(),
+        entry_points: sections.iter().map(|section| section.name.clone()).collect(),
+        ..lower::lower(&parse::parse(source, section)?)?
     })
 }

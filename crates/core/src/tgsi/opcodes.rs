@@ -1,7 +1,7 @@
-//! TGSI's opcodes, other than control flow, and its texture targets.
+//! TGSI's opcodes, other than control flow.
 
 use super::syntax::Channel;
-use crate::ir::{Opcode, Type};
+use crate::ir::{Atomic, Opcode, Type};
 
 #[derive(Clone, Copy)]
 pub enum Operation {
@@ -9,7 +9,9 @@ pub enum Operation {
     Texture(Opcode, Extra),
     Load,
     Store,
-    AtomicAdd,
+    Atomic(Atomic),
+    /// The size of an image or a buffer.
+    Size,
     Barrier,
     Kill,
     KillIf,
@@ -33,6 +35,27 @@ pub enum Formula {
     Lerp,
     /// Rounds a float with this opcode and converts it to an integer.
     ToAddress(Opcode),
+    /// An input at another place in its pixel, which is the input as it is. The number counts its sources.
+    Interpolated(usize),
+    Compound(Compound),
+}
+
+/// A formula of several steps.
+#[derive(Clone, Copy)]
+pub enum Compound {
+    InsertBits,
+    /// The number of a bit, or -1 if there is none.
+    LowestBit,
+    HighestBit {
+        is_signed: bool,
+    },
+    PackHalves,
+    UnpackHalves,
+    /// `LIT`, `DST`, `EXP` and `LOG` of the ARB programs, whose channels each mean something else.
+    Light,
+    Distance,
+    Exp,
+    Log,
 }
 
 /// What a texture instruction takes besides its coordinates.
@@ -48,12 +71,16 @@ pub enum Extra {
     Gradients,
     /// A level in x, and no coordinates.
     LevelOnly,
+    /// No layer or reference.
+    PositionOnly,
+    /// No sources: it counts the texture's samples.
+    Samples,
 }
 
 impl Operation {
     pub fn has_destination(self) -> bool {
         use Operation::*;
-        matches!(self, Alu(_) | Texture(..) | Load | Store | AtomicAdd)
+        matches!(self, Alu(_) | Texture(..) | Load | Store | Atomic(_) | Size)
     }
 
     /// A texture instruction's sampler is not counted.
@@ -61,11 +88,16 @@ impl Operation {
         use Operation::*;
         match self {
             Alu(Formula::Each(opcode) | Formula::FromX(opcode)) => opcode.info().args.len(),
-            Alu(Formula::Lerp) | Texture(_, Extra::Gradients) | AtomicAdd => 3,
-            Alu(Formula::Dot(_)) | Texture(_, Extra::SecondSource) | Load | Store => 2,
-            Alu(Formula::Copy(_) | Formula::ToAddress(_)) | Texture(..) | KillIf | Emit => 1,
+            Alu(Formula::Compound(Compound::InsertBits)) => 4,
+            Alu(Formula::Lerp) | Texture(_, Extra::Gradients) => 3,
+            Alu(Formula::Dot(_) | Formula::Compound(Compound::Distance)) => 2,
+            Texture(_, Extra::SecondSource) | Load | Store => 2,
+            Texture(_, Extra::Samples) => 0,
+            Alu(Formula::Copy(_) | Formula::ToAddress(_) | Formula::Compound(_)) => 1,
+            Texture(..) | KillIf | Emit | Size => 1,
+            Atomic(atomic) => 2 + atomic.operand_count(),
             Barrier | Kill => 0,
-            Ignored(sources) => sources,
+            Alu(Formula::Interpolated(sources)) | Ignored(sources) => sources,
         }
     }
 }
@@ -74,9 +106,22 @@ impl Formula {
     /// The channels of each source, before swizzling, that go into one channel of the result.
     pub fn reads(self, channel: Channel) -> std::ops::Range<Channel> {
         match self {
-            Formula::FromX(_) => 0..1,
+            Formula::FromX(_) | Formula::Compound(Compound::UnpackHalves | Compound::Exp | Compound::Log) => {
+                0..1
+            }
+            Formula::Compound(Compound::PackHalves) => 0..2,
+            Formula::Compound(Compound::Light) => 0..4,
             Formula::Dot(length) => 0..length,
             _ => channel..channel + 1,
+        }
+    }
+
+    /// Whether two channels that read the same components get the same value.
+    pub fn treats_alike(self, a: Channel, b: Channel) -> bool {
+        match self {
+            Formula::Compound(Compound::UnpackHalves) => a % 2 == b % 2,
+            Formula::Compound(Compound::Light | Compound::Distance | Compound::Exp | Compound::Log) => a == b,
+            _ => true,
         }
     }
 }
@@ -87,6 +132,14 @@ const fn each(opcode: Opcode) -> Operation {
 
 const fn from_x(opcode: Opcode) -> Operation {
     Operation::Alu(Formula::FromX(opcode))
+}
+
+const fn compound(compound: Compound) -> Operation {
+    Operation::Alu(Formula::Compound(compound))
+}
+
+const fn atomic(opcode: Opcode) -> Operation {
+    Operation::Atomic(Atomic::Apply(opcode))
 }
 
 pub const OPERATIONS: &[(&str, Operation)] = {
@@ -120,6 +173,11 @@ pub const OPERATIONS: &[(&str, Operation)] = {
         ("SIN", from_x(Sin)),
         ("COS", from_x(Cos)),
         ("POW", from_x(Pow)),
+        ("LDEXP", each(Ldexp)),
+        ("LIT", compound(Compound::Light)),
+        ("DST", compound(Compound::Distance)),
+        ("EXP", compound(Compound::Exp)),
+        ("LOG", compound(Compound::Log)),
         ("DP2", Alu(Formula::Dot(2))),
         ("DP3", Alu(Formula::Dot(3))),
         ("DP4", Alu(Formula::Dot(4))),
@@ -164,6 +222,14 @@ pub const OPERATIONS: &[(&str, Operation)] = {
         ("USHR", each(Ushr)),
         ("POPC", each(Popcount)),
         ("BREV", each(Brev)),
+        ("IBFE", each(Ibfe)),
+        ("UBFE", each(Ubfe)),
+        ("BFI", compound(Compound::InsertBits)),
+        ("LSB", compound(Compound::LowestBit)),
+        ("IMSB", compound(Compound::HighestBit { is_signed: true })),
+        ("UMSB", compound(Compound::HighestBit { is_signed: false })),
+        ("PK2H", compound(Compound::PackHalves)),
+        ("UP2H", compound(Compound::UnpackHalves)),
         ("F2I", each(F2i)),
         ("F2U", each(F2u)),
         ("I2F", each(I2f)),
@@ -175,6 +241,9 @@ pub const OPERATIONS: &[(&str, Operation)] = {
         ("DDY", each(Ddy)),
         ("DDX_FINE", each(Ddx)),
         ("DDY_FINE", each(Ddy)),
+        ("INTERP_CENTROID", Alu(Formula::Interpolated(1))),
+        ("INTERP_SAMPLE", Alu(Formula::Interpolated(2))),
+        ("INTERP_OFFSET", Alu(Formula::Interpolated(2))),
         ("TEX", Texture(Tex, Extra::None)),
         ("TEX2", Texture(Tex, Extra::SecondSource)),
         ("TEX_LZ", Texture(Txl, Extra::None)),
@@ -188,9 +257,22 @@ pub const OPERATIONS: &[(&str, Operation)] = {
         ("TXF_LZ", Texture(Txf, Extra::None)),
         ("TXQ", Texture(Txq, Extra::LevelOnly)),
         ("TG4", Texture(Tg4, Extra::SecondSource)),
+        ("TXQS", Texture(Txq, Extra::Samples)),
+        ("LODQ", Texture(Lodq, Extra::PositionOnly)),
+        ("RESQ", Operation::Size),
         ("LOAD", Operation::Load),
         ("STORE", Operation::Store),
-        ("ATOMUADD", Operation::AtomicAdd),
+        ("ATOMUADD", atomic(Add)),
+        ("ATOMFADD", atomic(Fadd)),
+        ("ATOMAND", atomic(And)),
+        ("ATOMOR", atomic(Or)),
+        ("ATOMXOR", atomic(Xor)),
+        ("ATOMIMIN", atomic(Imin)),
+        ("ATOMIMAX", atomic(Imax)),
+        ("ATOMUMIN", atomic(Umin)),
+        ("ATOMUMAX", atomic(Umax)),
+        ("ATOMXCHG", Operation::Atomic(Atomic::Exchange)),
+        ("ATOMCAS", Operation::Atomic(Atomic::CompareExchange)),
         ("BARRIER", Operation::Barrier),
         ("MEMBAR", Operation::Ignored(1)),
         ("KILL", Operation::Kill),
@@ -204,36 +286,20 @@ pub const OPERATIONS: &[(&str, Operation)] = {
     ]
 };
 
-/// Where a texture instruction finds its coordinates.
-#[derive(Clone, Copy)]
-pub struct Target {
-    /// The first channels are a position. Gradients and offsets have as many.
-    pub dimensions: Channel,
-    /// The position, then any array layer and depth reference.
-    pub channels: &'static [Channel],
+/// What an opcode that Mesa has and this reader lacks is about.
+pub fn unsupported_family(name: &str) -> Option<&'static str> {
+    let is_double = ["F2D", "I2D", "U2D", "D2F", "D2I", "D2U"].contains(&name)
+        || name.strip_prefix('D').is_some_and(|rest| {
+            ["FRAC", "FRACEXP", "NEG"].contains(&rest) || OPERATIONS.iter().any(|known| known.0 == rest)
+        });
+    match name {
+        _ if is_double || name.contains("64") => Some("64-bit values"),
+        "VOTE_ANY" | "VOTE_ALL" | "VOTE_EQ" | "BALLOT" | "READ_INVOC" | "READ_FIRST" | "READ_HELPER" => {
+            Some("subgroup operations")
+        }
+        "IMG2HND" | "SAMP2HND" => Some("bindless handles"),
+        "FBFETCH" => Some("reads of the framebuffer"),
+        "CLOCK" => Some("clocks"),
+        _ => None,
+    }
 }
-
-const fn target(dimensions: Channel, channels: &'static [Channel]) -> Target {
-    Target { dimensions, channels }
-}
-
-pub const TARGETS: &[(&str, Target)] = &[
-    ("BUFFER", target(1, &[0])),
-    ("1D", target(1, &[0])),
-    ("2D", target(2, &[0, 1])),
-    ("3D", target(3, &[0, 1, 2])),
-    ("CUBE", target(3, &[0, 1, 2])),
-    ("RECT", target(2, &[0, 1])),
-    ("SHADOW1D", target(1, &[0, 2])),
-    ("SHADOW2D", target(2, &[0, 1, 2])),
-    ("SHADOWRECT", target(2, &[0, 1, 2])),
-    ("SHADOWCUBE", target(3, &[0, 1, 2, 3])),
-    ("1D_ARRAY", target(1, &[0, 1])),
-    ("2D_ARRAY", target(2, &[0, 1, 2])),
-    ("CUBEARRAY", target(3, &[0, 1, 2, 3])),
-    ("SHADOW1D_ARRAY", target(1, &[0, 1, 2])),
-    ("SHADOW2D_ARRAY", target(2, &[0, 1, 2, 3])),
-    ("SHADOWCUBEARRAY", target(3, &[0, 1, 2, 3])),
-    ("2D_MSAA", target(2, &[0, 1])),
-    ("2D_ARRAY_MSAA", target(2, &[0, 1, 2])),
-];

@@ -1,6 +1,7 @@
 //! Parses an operand: `-|CONST[0][ADDR[0].x+2].xyyy|`.
 
 use super::cursor::Cursor;
+use super::properties::MOST_VERTICES;
 use super::syntax::{CHANNEL_NAMES, Channel, File, Indirect, Letters, Operand, Register};
 use crate::error::suggest;
 use crate::{Error, Result};
@@ -9,7 +10,7 @@ pub fn operand(line: &mut Cursor) -> Result<Operand> {
     let start = line.position();
     let negated = line.eat_minus();
     let absolute = line.eat("|");
-    let (register, mut indirect) = register(line)?;
+    let (register, outer_indirect, mut indirect) = register(line)?;
     if line.eat("(") {
         let array = line.number()?;
         line.expect(")")?;
@@ -21,7 +22,15 @@ pub fn operand(line: &mut Cursor) -> Result<Operand> {
     if absolute {
         line.expect("|")?;
     }
-    Ok(Operand { register, indirect, letters, absolute, negated, span: line.span_from(start) })
+    Ok(Operand {
+        register,
+        indirect,
+        outer_indirect,
+        letters,
+        absolute,
+        negated,
+        span: line.span_from(start),
+    })
 }
 
 pub fn file_named(word: &str) -> Option<File> {
@@ -36,6 +45,10 @@ pub fn file(line: &mut Cursor) -> Result<File> {
     }
     let word = line.word();
     file_named(&word).ok_or_else(|| {
+        if word == "HWATOMIC" {
+            let message = "hardware atomic counters are not supported; softpipe's dump has them in a BUFFER";
+            return Error::at(line.span_from(start), message);
+        }
         let hint = suggest(&word, File::NAMES.map(|(name, _)| name));
         let message = format!("there is no register file `{word}`{hint}");
         Error::at(line.span_from(start), message)
@@ -57,20 +70,29 @@ pub fn letters(line: &mut Cursor) -> Result<Letters> {
         .ok_or_else(|| before.expected("one to four of the letters x, y, z and w"))
 }
 
-fn register(line: &mut Cursor) -> Result<(Register, Option<Indirect>)> {
+/// A register, and what computes its first index of two and its last.
+fn register(line: &mut Cursor) -> Result<(Register, Option<Indirect>, Option<Indirect>)> {
     let start = line.position();
-    let file = file(line)?;
-    let (mut index, mut indirect) = subscript(line)?;
-    let mut outer = None;
-    if line.sees("[") {
-        if indirect.is_some() || !matches!(file, File::Constant | File::Input) {
-            let message = "two indices are supported on CONST and IN, and the first must be a number";
-            return Err(Error::at(line.span_from(start), message));
-        }
-        outer = Some(index).filter(|&buffer| buffer != 0 || file != File::Constant);
-        (index, indirect) = subscript(line)?;
+    let constants =
+        |buffer: u32, index| Register { file: File::Constant, outer: (buffer != 0).then_some(buffer), index };
+    if line.peek_word() == "CONSTBUF" {
+        line.word();
+        let (buffer, computed) = subscript(line)?;
+        return Ok((constants(buffer, 0), computed, None));
     }
-    Ok((Register { file, outer, index }, indirect))
+    let file = file(line)?;
+    let (first, computed) = subscript(line)?;
+    if !line.sees("[") {
+        return Ok((Register::new(file, first), None, computed));
+    }
+    let (index, indirect) = subscript(line)?;
+    let refuse = |message: String| Err(Error::at(line.span_from(start), message));
+    match file {
+        File::Constant => Ok((constants(first, index), computed, indirect)),
+        _ if !file.may_have_vertices() => refuse("only CONST, IN and OUT take two indices".to_owned()),
+        _ if first >= MOST_VERTICES => refuse(format!("a primitive has at most {MOST_VERTICES} vertices")),
+        _ => Ok((Register { file, outer: Some(first), index }, computed, indirect)),
+    }
 }
 
 fn subscript(line: &mut Cursor) -> Result<(u32, Option<Indirect>)> {

@@ -1,72 +1,39 @@
-//! Finds the shader in the text and nests its control flow.
+//! Parses one shader's lines and nests its control flow.
 //!
-//! Dumps are cut out of logs, so whatever stands before the shader's first line or after its `END`
-//! is passed over. Between them, every line must be understood.
+//! Dumps are cut out of logs, so whatever follows `END` is passed over. Up to there, every line must
+//! be understood.
 
 use std::collections::BTreeMap;
 
-use super::cursor::{Cursor, lines};
+use super::cursor::Cursor;
 use super::declarations::Declarations;
+use super::dump::Section;
 use super::instruction::{Operands, operation};
-use super::opcodes::OPERATIONS;
+use super::opcodes::{OPERATIONS, unsupported_family};
 use super::operand::file_named;
 use super::syntax::{Arm, If, Operand, Shader, Statement, StatementKind, Switch};
 use crate::error::suggest;
 use crate::limits::NESTING;
-use crate::settings::Stage;
 use crate::{Error, Lines, Result, Span};
 
-const STAGES: [&str; 6] = ["VERT", "FRAG", "GEOM", "TESS_CTRL", "TESS_EVAL", "COMP"];
 /// The words that end a list of statements.
 const CLOSERS: [&str; 8] = ["END", "ELSE", "ENDIF", "ENDLOOP", "CASE", "DEFAULT", "ENDSWITCH", "ENDSUB"];
 const OTHER_WORDS: [&str; 12] =
     ["IF", "UIF", "BGNLOOP", "BRK", "CONT", "SWITCH", "CAL", "RET", "BGNSUB", "DCL", "IMM", "PROPERTY"];
 
-/// Whether the text has a line that only TGSI has.
-pub fn is_tgsi(source: &str) -> bool {
-    lines(source).any(opens_shader)
-}
-
-pub fn parse(source: &str) -> Result<Shader> {
-    let all = lines(source);
-    let first = all.clone().position(opens_shader).unwrap_or(0);
-    let mut lines = all.skip(first).peekable();
-    lines.next_if(|line| names_stage(*line));
+pub fn parse(source: &str, section: &Section) -> Result<Shader> {
     let mut parser = Parser {
         source,
-        lines: &mut lines,
+        lines: section.lines.iter(),
         declarations: Declarations::default(),
         subroutines: BTreeMap::new(),
         next_number: 0,
-        last_span: Span::default(),
+        last_span: section.span,
         depth: 0,
     };
     let (main, end) = parser.statements(None, &["END"])?;
     parser.after_end()?;
     Ok(Shader { declarations: parser.declarations, subroutines: parser.subroutines, main, end: end.span })
-}
-
-pub fn stage(source: &str) -> Stage {
-    match lines(source).find(|&line| opens_shader(line)).as_mut().map(Cursor::word_as_written) {
-        Some("VERT") => Stage::Vertex,
-        Some("FRAG") => Stage::Fragment,
-        Some("COMP") => Stage::Compute,
-        _ => Stage::Auto,
-    }
-}
-
-fn names_stage(mut line: Cursor) -> bool {
-    STAGES.contains(&line.word_as_written()) && line.is_empty()
-}
-
-fn opens_shader(line: Cursor) -> bool {
-    let mut rest = line;
-    let declares = match rest.word_as_written() {
-        "DCL" | "dcl" => !rest.word_as_written().is_empty() && rest.sees("["),
-        "IMM" => rest.take_while(|c| c != '{').contains("32") && rest.sees("{"),
-        _ => false,
-    };
-    declares || names_stage(line)
 }
 
 /// A line, split after its first word.
@@ -80,7 +47,7 @@ struct Line<'a> {
 
 struct Parser<'a, 'l> {
     source: &'a str,
-    lines: &'l mut dyn Iterator<Item = Cursor<'a>>,
+    lines: std::slice::Iter<'l, Cursor<'a>>,
     declarations: Declarations,
     subroutines: BTreeMap<u32, Vec<Statement>>,
     /// The number of the next instruction, for dumps whose numbers were stripped.
@@ -90,26 +57,22 @@ struct Parser<'a, 'l> {
 }
 
 impl<'a> Parser<'a, '_> {
-    fn split(&mut self, mut rest: Cursor<'a>) -> Result<Line<'a>> {
-        if names_stage(rest) {
-            let message = "a second shader starts here; give one shader at a time";
-            return Err(Error::at(rest.rest_span(), message));
-        }
+    fn split(&mut self, mut rest: Cursor<'a>) -> Line<'a> {
         let number = rest.instruction_number().unwrap_or(self.next_number);
         let (span, start) = (rest.rest_span(), rest.position());
         let word = rest.word();
         self.last_span = span;
-        Ok(Line { number, word, word_span: rest.span_from(start), rest, span })
+        Line { number, word, word_span: rest.span_from(start), rest, span }
     }
 
     /// The next instruction. Declarations on the way to it are recorded.
     fn next_instruction(&mut self) -> Result<Option<Line<'a>>> {
-        while let Some(text) = self.lines.next() {
-            let line = self.split(text)?;
+        while let Some(&text) = self.lines.next() {
+            let line = self.split(text);
             match line.word.as_str() {
                 "DCL" => self.declarations.declare(line.rest, line.span)?,
                 "IMM" => self.declarations.define_immediate(line.rest, line.span)?,
-                "PROPERTY" => {}
+                "PROPERTY" => self.declarations.properties.set(line.rest)?,
                 _ => {
                     self.next_number = line.number.saturating_add(1);
                     return Ok(Some(line));
@@ -238,8 +201,8 @@ impl<'a> Parser<'a, '_> {
 
     /// Subroutines may follow `END`, and so may the rest of a log.
     fn after_end(&mut self) -> Result<()> {
-        while let Some(text) = self.lines.next() {
-            let line = self.split(text)?;
+        while let Some(&text) = self.lines.next() {
+            let line = self.split(text);
             if line.word == "BGNSUB" {
                 self.next_number = line.number.saturating_add(1);
                 self.subroutine(&line)?;
@@ -261,6 +224,10 @@ fn label(mut rest: Cursor) -> Result<Option<u32>> {
 fn unknown(line: &Line) -> Error {
     if line.word.is_empty() {
         return line.rest.expected("an instruction");
+    }
+    if let Some(family) = unsupported_family(line.word.trim_end_matches("_PRECISE").trim_end_matches("_SAT"))
+    {
+        return Error::at(line.word_span, format!("{family} are not supported, so `{}` is not", line.word));
     }
     let opcodes = OPERATIONS.iter().map(|(name, _)| *name);
     let hint = suggest(&line.word, opcodes.chain(CLOSERS).chain(OTHER_WORDS));

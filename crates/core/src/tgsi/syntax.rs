@@ -6,7 +6,8 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::declarations::Declarations;
-use super::opcodes::{Operation, Target};
+use super::opcodes::Operation;
+use super::target::Target;
 use crate::Span;
 
 /// 0 to 3, for x to w.
@@ -89,6 +90,10 @@ impl File {
         matches!(self, File::Output | File::Temporary | File::Address)
     }
 
+    pub fn may_have_vertices(self) -> bool {
+        matches!(self, File::Input | File::Output)
+    }
+
     pub fn holds_values(self) -> bool {
         self < File::Sampler
     }
@@ -97,7 +102,7 @@ impl File {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Register {
     pub file: File,
-    /// The first of two indices: a constant buffer other than 0, or an input's vertex.
+    /// The first of two indices: a constant buffer other than 0, or a vertex.
     pub outer: Option<u32>,
     pub index: u32,
 }
@@ -106,6 +111,11 @@ impl Register {
     pub fn new(file: File, index: u32) -> Self {
         let outer = None;
         Register { file, outer, index }
+    }
+
+    /// The register as it is declared.
+    pub fn without_vertex(self) -> Self {
+        if self.file.may_have_vertices() { Register { outer: None, ..self } } else { self }
     }
 }
 
@@ -131,6 +141,8 @@ pub struct Operand {
     /// With `indirect`, its index is 0.
     pub register: Register,
     pub indirect: Option<Indirect>,
+    /// A computed vertex or constant buffer. The register then names the first.
+    pub outer_indirect: Option<Indirect>,
     pub letters: Letters,
     pub absolute: bool,
     pub negated: bool,
@@ -138,9 +150,23 @@ pub struct Operand {
 }
 
 impl Operand {
+    pub fn indices(&self) -> impl Iterator<Item = Indirect> {
+        self.indirect.into_iter().chain(self.outer_indirect)
+    }
+
+    pub fn is_computed(&self) -> bool {
+        self.indices().next().is_some()
+    }
+
+    /// The resource that a computed index counts from.
+    pub fn first_named(&self) -> Register {
+        let index = self.indirect.map_or(self.register.index, |at| at.offset.max(0).cast_unsigned());
+        Register { index, ..self.register }
+    }
+
     /// Whether it may be that register, or with `indirect` any register of that file.
     pub fn may_name(&self, register: Register, indirect: bool) -> bool {
-        let is_unknown = indirect || self.indirect.is_some();
+        let is_unknown = indirect || self.is_computed();
         self.register == register || is_unknown && self.register.file == register.file
     }
 }

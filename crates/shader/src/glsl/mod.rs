@@ -9,6 +9,7 @@
 //! of a `do`, and `a[i++] += x` steps twice. The module's spans are therefore the user's own.
 
 mod build;
+mod fragment;
 mod parse;
 mod preprocess;
 mod shadertoy;
@@ -39,7 +40,9 @@ pub fn parse(source: &str, stage: Option<ShaderStage>) -> Result<Parsed> {
         true => shadertoy::infer_channels(&tokens, |channels| build(Some(channels)))?,
         false => build(None)?,
     };
-    Ok(Parsed { module, layouts, origin: Box::new(Some) })
+    let fragments =
+        module.entry_points.iter().map(|entry| (entry.name.clone(), fragment::fragment(&items))).collect();
+    Ok(Parsed { module, layouts, fragments, origin: Box::new(Some) })
 }
 
 /// Goes by the first word that only one stage has, in the code that the preprocessor kept.

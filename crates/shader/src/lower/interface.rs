@@ -3,7 +3,7 @@
 use naga::{AddressSpace, Binding, BuiltIn, EntryPoint, Expression, Handle, ShaderStage, Type, TypeInner};
 use regscope_core::Result;
 use regscope_core::ir::tree::Stmt;
-use regscope_core::ir::{Inst, Op};
+use regscope_core::ir::{ColourFormat, Fragment, Inst, Op};
 
 use super::Lowering;
 use super::builder::{Word, calc};
@@ -18,7 +18,7 @@ pub struct Interface {
     pub results: Vec<String>,
     pub uniforms: Vec<String>,
     pub defaults: Vec<(String, u32)>,
-    pub pixel_position: Option<String>,
+    pub fragment: Fragment,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +42,8 @@ impl<'a> Lowering<'a> {
         self.reserve_input_names(function);
         self.evaluate_constants()?;
         let mut interface = self.declare_globals()?;
+        interface.fragment =
+            self.parsed.fragments.get(&entry.name).cloned().unwrap_or_else(Fragment::from_the_top);
 
         let mut uses = function.expressions.iter();
         let first_input = uses.find(|(_, expression)| matches!(expression, Expression::FunctionArgument(_)));
@@ -54,9 +56,9 @@ impl<'a> Lowering<'a> {
         for argument in &function.arguments {
             let port = Port { name: &argument.name, ty: argument.ty, binding: &argument.binding };
             let components = self.port_components(&port, entry.stage, Direction::In)?;
-            if let Some(position) = self.position_in(&port) {
+            if let Some(position) = self.find_port(&port, is_position) {
                 let components = self.port_components(&position, entry.stage, Direction::In)?;
-                interface.pixel_position = components[0].0.strip_suffix(".x").map(str::to_owned);
+                interface.fragment.position = components[0].0.strip_suffix(".x").map(str::to_owned);
             }
             let words: Vec<Word> =
                 components.into_iter().map(|(name, kind)| self.input(&name, kind)).collect();
@@ -69,6 +71,17 @@ impl<'a> Lowering<'a> {
             let port = Port { name: &None, ty: result.ty, binding: &result.binding };
             let components = self.port_components(&port, entry.stage, Direction::Out)?;
             interface.results = components.into_iter().map(|component| component.0).collect();
+            if let Some(colour) = self.find_port(&port, is_first_target)
+                && let Some((name, kind)) =
+                    self.port_components(&colour, entry.stage, Direction::Out)?.first()
+            {
+                interface.fragment.colour = Some(name.strip_suffix(".x").unwrap_or(name).to_owned());
+                interface.fragment.format = match kind {
+                    Kind::Float => ColourFormat::Float,
+                    Kind::Signed => ColourFormat::Signed,
+                    Kind::Unsigned | Kind::Bool => ColourFormat::Unsigned,
+                };
+            }
         }
         let words = value.map(|value| value.words).unwrap_or_default();
         words.iter().zip(&interface.results).for_each(|(&word, name)| self.code.name(word, name));
@@ -89,12 +102,15 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// The port itself, or its member, that is the built-in position.
-    fn position_in(&self, port: &Port<'a>) -> Option<Port<'a>> {
+    /// The port itself, or its member, whose binding is the wanted one.
+    fn find_port(&self, port: &Port<'a>, is_wanted: fn(&Binding) -> bool) -> Option<Port<'a>> {
         match (port.binding, &self.module.types[port.ty].inner) {
-            (Some(Binding::BuiltIn(BuiltIn::Position { .. })), _) => Some(Port { ..*port }),
+            (Some(binding), _) if is_wanted(binding) => Some(Port { ..*port }),
             (None, TypeInner::Struct { members, .. }) => members.iter().find_map(|member| {
-                self.position_in(&Port { name: &member.name, ty: member.ty, binding: &member.binding })
+                self.find_port(
+                    &Port { name: &member.name, ty: member.ty, binding: &member.binding },
+                    is_wanted,
+                )
             }),
             _ => None,
         }
@@ -184,6 +200,14 @@ impl<'a> Lowering<'a> {
         };
         Ok(if self.is_wgsl { wgsl.to_owned() } else { format!("gl_{glsl}") })
     }
+}
+
+fn is_position(binding: &Binding) -> bool {
+    matches!(binding, Binding::BuiltIn(BuiltIn::Position { .. }))
+}
+
+fn is_first_target(binding: &Binding) -> bool {
+    matches!(binding, Binding::Location { location: 0, .. })
 }
 
 pub fn first_span(function: &naga::Function) -> naga::Span {

@@ -97,7 +97,7 @@ pub fn lower(source: &str, parsed: &Parsed, entry: &EntryPoint, is_wgsl: bool) -
     program.zeroes_shared = is_wgsl;
     program.result_names = interface.results;
     program.uniform_defaults = interface.defaults;
-    program.pixel_position = interface.pixel_position;
+    program.fragment = interface.fragment;
     Ok(program)
 }
 

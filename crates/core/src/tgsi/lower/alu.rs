@@ -81,22 +81,24 @@ impl Lowering<'_> {
     fn formula(&mut self, formula: Formula, sources: &[syntax::Operand], channel: Channel) -> Expr {
         match formula {
             Formula::Copy(ty) => self.fetch(&sources[0], channel, ty),
+            Formula::Interpolated(_) => self.fetch(&sources[0], channel, Type::F32),
+            Formula::Compound(compound) => self.compound(compound, sources, channel),
             Formula::Each(opcode) => self.apply(opcode, sources, channel),
             Formula::FromX(opcode) => self.apply(opcode, sources, 0),
             Formula::Dot(length) => {
                 let [a, b] = self.signed(sources, 0, Type::F32);
-                let first = multiply(a, b);
+                let first = self.multiply(a, b);
                 (1..length).fold(first, |sum, channel| {
                     let sum = Signed::plus(self.code.value(sum));
                     let [a, b] = self.signed(sources, channel, Type::F32);
-                    multiply_add(a, b, sum)
+                    self.multiply_add(a, b, sum)
                 })
             }
             Formula::Lerp => {
                 let [a, b, c] = self.signed(sources, channel, Type::F32);
                 let difference = self.add(b, c.times_minus_one(true), Type::F32);
                 let difference = Signed::plus(self.code.value(difference));
-                multiply_add(a, difference, c)
+                self.multiply_add(a, difference, c)
             }
             Formula::ToAddress(rounding) => {
                 let rounded = self.apply(rounding, sources, channel);
@@ -113,11 +115,11 @@ impl Lowering<'_> {
             }
             Opcode::Fmul => {
                 let [a, b] = self.signed(sources, channel, Type::F32);
-                multiply(a, b)
+                self.multiply(a, b)
             }
             Opcode::Fmad => {
                 let [a, b, c] = self.signed(sources, channel, Type::F32);
-                multiply_add(a, b, c)
+                self.multiply_add(a, b, c)
             }
             _ => {
                 let read = |(at, source)| self.read(source, channel, opcode.arg_type(at));
@@ -153,21 +155,37 @@ impl Lowering<'_> {
             }
         }
     }
-}
 
-fn multiply(a: Signed, b: Signed) -> Expr {
-    let opcode = if a.negated == b.negated { Opcode::Fmul } else { Opcode::Fnmul };
-    Expr::plain(opcode, [a.value, b.value])
-}
+    fn multiply(&mut self, a: Signed, b: Signed) -> Expr {
+        let is_negative = a.negated != b.negated;
+        if self.zero_wins() {
+            return Expr::plain(Opcode::Fmulz, [self.negated_if(is_negative, a.value), b.value]);
+        }
+        Expr::plain(if is_negative { Opcode::Fnmul } else { Opcode::Fmul }, [a.value, b.value])
+    }
 
-fn multiply_add(a: Signed, b: Signed, c: Signed) -> Expr {
-    let opcode = match (a.negated != b.negated, c.negated) {
-        (false, false) => Opcode::Fmad,
-        (false, true) => Opcode::Fmsub,
-        (true, false) => Opcode::Fnmad,
-        (true, true) => Opcode::Fnmsub,
-    };
-    Expr::plain(opcode, [a.value, b.value, c.value])
+    fn multiply_add(&mut self, a: Signed, b: Signed, c: Signed) -> Expr {
+        let is_negative = a.negated != b.negated;
+        if self.zero_wins() {
+            let args = [self.negated_if(is_negative, a.value), b.value, self.negated_if(c.negated, c.value)];
+            return Expr::plain(Opcode::Fmadz, args);
+        }
+        let opcode = match (is_negative, c.negated) {
+            (false, false) => Opcode::Fmad,
+            (false, true) => Opcode::Fmsub,
+            (true, false) => Opcode::Fnmad,
+            (true, true) => Opcode::Fnmsub,
+        };
+        Expr::plain(opcode, [a.value, b.value, c.value])
+    }
+
+    fn negated_if(&mut self, is_negated: bool, value: Operand) -> Operand {
+        if !is_negated {
+            return value;
+        }
+        let negated = self.code.modified(Expr::copy(value), Opcode::Fneg);
+        self.code.value(negated)
+    }
 }
 
 fn groups(formula: Formula, to: &syntax::Operand, sources: &[syntax::Operand]) -> Vec<Group> {
@@ -178,7 +196,10 @@ fn groups(formula: Formula, to: &syntax::Operand, sources: &[syntax::Operand]) -
             channels.map(|read| source.letters.select(read)).collect()
         };
         let reads = sources.iter().map(components).collect();
-        match groups.iter_mut().find(|group| group.reads == reads) {
+        match groups
+            .iter_mut()
+            .find(|group| group.reads == reads && formula.treats_alike(group.channels[0], channel))
+        {
             Some(group) => group.channels.push(channel),
             None => groups.push(Group { channels: vec![channel], reads }),
         }
@@ -192,8 +213,8 @@ fn overwrites(writer: &Group, to: &syntax::Operand, reader: &Group, sources: &[s
         to.may_name(register, indirect) && writer.channels.contains(channel)
     };
     let changes_value = sources.iter().zip(&reader.reads).any(|(source, reads)| {
-        (reads.iter()).any(|channel| writes(source.register, source.indirect.is_some(), channel))
+        (reads.iter()).any(|channel| writes(source.register, source.is_computed(), channel))
     });
-    let mut indices = sources.iter().filter_map(|source| source.indirect);
+    let mut indices = sources.iter().flat_map(syntax::Operand::indices);
     changes_value || indices.any(|index| writes(index.address, false, &index.channel))
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::ir::tree::{Function, Program, Stmt};
-use crate::ir::{Inst, Op, Opcode, Operand, Symbol, Var, VarInfo};
+use crate::ir::{Inst, Op, Opcode, Operand, Symbol, Type, Var, VarInfo};
 use crate::limits::{ARRAY_ELEMENTS, INSTRUCTIONS};
 use crate::{Error, Result, Span};
 
@@ -114,6 +114,18 @@ impl Builder {
 
     pub fn compute(&mut self, opcode: Opcode, args: impl IntoIterator<Item = Operand>) -> Operand {
         self.value(Expr::plain(opcode, args))
+    }
+
+    /// A step that TGSI leaves implicit. It costs no instruction on literals, nor does adding or shifting by 0.
+    pub fn folded(&mut self, opcode: Opcode, args: [Operand; 2]) -> Operand {
+        match args.map(Operand::literal) {
+            [Some(a), Some(b)] if let Some(bits) = opcode.evaluate(&[a, b]) => match opcode.info().result {
+                Some(Type::F32) => Operand::Float(bits),
+                _ => Operand::Int(bits),
+            },
+            [_, Some(0)] if matches!(opcode, Opcode::Add | Opcode::Shl) => args[0],
+            _ => self.compute(opcode, args),
+        }
     }
 
     /// Applies a source or result modifier. On a literal it costs no instruction.

@@ -2,9 +2,13 @@
 
 mod alu;
 mod builder;
+mod compound;
+mod constants;
 mod flow;
-mod resources;
+mod interface;
+mod memory;
 mod storage;
+mod texture;
 
 use builder::{Builder, Expr};
 use storage::{Place, Storage};
@@ -33,7 +37,7 @@ pub fn lower(shader: &Shader) -> Result<Program> {
         scopes: Vec::new(),
         depth: 0,
     };
-    lowering.storage.fill_arrays(&mut lowering.code);
+    lowering.storage.fill_arrays(&mut lowering.code)?;
     lowering.statements(&shader.main)?;
     if flow::may_fall_through(&shader.main) {
         lowering.code.start(shader.end)?;
@@ -54,13 +58,18 @@ impl Lowering<'_> {
             }
             (Operation::Load, Some(to)) => self.load(to, sources),
             (Operation::Store, Some(to)) => self.store(to, sources),
-            (Operation::AtomicAdd, Some(to)) => self.atomic_add(to, sources),
+            (Operation::Atomic(atomic), Some(to)) => self.atomic(atomic, to, sources),
+            (Operation::Size, Some(to)) => self.size(to, &sources[0]),
             (Operation::Barrier, _) => self.code.emit([], Expr::plain(Opcode::Barrier, [])),
             (Operation::Kill, _) => self.discard(Operand::Int(1)),
             (Operation::KillIf, _) => self.kill_if(&sources[0]),
             (Operation::Emit, _) => self.hand_over_outputs(Op::Plain(Opcode::Out)),
             _ => {}
         }
+    }
+
+    fn zero_wins(&self) -> bool {
+        self.shader.declarations.properties.zero_wins
     }
 
     /// One channel of a source with its modifiers. The last step is left for the caller to emit,

@@ -1,20 +1,20 @@
 //! Where each component of a TGSI register lives.
 //!
 //! It is a variable, unless its register is addressed indirectly: then it is an element of an
-//! array, one array per component. Constants are loaded at each use, and immediates are literals.
+//! array, one array per component, with one vertex after another. Constants are loaded at each use, and immediates are literals.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::builder::{Builder, Expr, literal};
-use crate::ir::tree::Program;
+use crate::Result;
 use crate::ir::{Array, ArrayInfo, Op, Opcode, Operand, Space, Type, Var, VarInfo};
 use crate::tgsi::declarations::Declarations;
 use crate::tgsi::syntax::{self, CHANNEL_NAMES, Channel, File, Indirect, Register};
 
-type Component = (Register, Channel);
+pub type Component = (Register, Channel);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
@@ -45,15 +45,26 @@ impl Place {
 }
 
 pub struct Storage<'a> {
-    declarations: &'a Declarations,
+    pub(super) declarations: &'a Declarations,
     /// The indices that each indirectly addressed register shares an array with.
     indexed: FxHashMap<Register, RangeInclusive<u32>>,
-    vars: BTreeMap<Component, Var>,
+    pub(super) vars: BTreeMap<Component, Var>,
     /// By their first element.
-    arrays: FxHashMap<Component, Array>,
+    arrays: FxHashMap<Component, Run>,
     /// TGSI has no types, so an input's or a constant's is that of the first opcode to read it.
     types: FxHashMap<Component, Type>,
-    outputs: Vec<Component>,
+    pub(super) outputs: Vec<Component>,
+    /// Of the inputs, and of the outputs.
+    vertices: [u32; 2],
+}
+
+/// An array, and the registers that it holds.
+#[derive(Clone, Copy)]
+struct Run {
+    array: Array,
+    first: u32,
+    /// From one vertex to the next.
+    stride: u32,
 }
 
 impl<'a> Storage<'a> {
@@ -67,52 +78,58 @@ impl<'a> Storage<'a> {
                 entry.or_insert_with(|| indices.clone());
             }
         }
-        let outputs = (declarations.in_file(File::Output)).flat_map(|(&register, declared)| {
-            let is_output = |&c: &Channel| declared.mask.contains(c) || declared.written.contains(c);
-            (0..4).filter(is_output).map(move |c| (register, c))
-        });
-        Storage {
+        for &register in &declarations.at_computed_vertex {
+            indexed.entry(register).or_insert(register.index..=register.index);
+        }
+        let mut storage = Storage {
             declarations,
             indexed,
             vars: BTreeMap::new(),
             arrays: FxHashMap::default(),
             types: FxHashMap::default(),
-            outputs: outputs.collect(),
+            outputs: Vec::new(),
+            vertices: declarations.vertices.counts(&declarations.properties),
+        };
+        for (&register, declared) in declarations.in_file(File::Output) {
+            for register in storage.instances(register) {
+                let is_output = |&c: &Channel| declared.mask.contains(c) || declared.written.contains(c);
+                storage.outputs.extend((0..4).filter(is_output).map(|c| (register, c)));
+            }
         }
+        storage
+    }
+
+    /// A declared register itself, or that of each vertex.
+    pub(super) fn instances(&self, register: Register) -> Vec<Register> {
+        if !self.declarations.registers[&register].is_per_vertex {
+            return vec![register];
+        }
+        let vertices = self.vertices[usize::from(register.file == File::Output)];
+        (0..vertices).map(|vertex| Register { outer: Some(vertex), ..register }).collect()
     }
 
     /// Copies the inputs and immediates that are addressed indirectly into their arrays.
-    pub fn fill_arrays(&mut self, code: &mut Builder) {
+    pub fn fill_arrays(&mut self, code: &mut Builder) -> Result<()> {
         for (&register, declared) in &self.declarations.registers {
             if register.file.is_writable() || !self.indexed.contains_key(&register) {
                 continue;
             }
-            code.span = declared.span;
-            for channel in declared.mask.channels() {
-                let value = self.read_direct(code, (register, channel), Type::Any);
-                (self.direct_place(code, (register, channel))).assign(code, value);
+            code.start(declared.span)?;
+            for register in self.instances(register) {
+                for channel in declared.mask.channels() {
+                    let value = self.read_direct(code, (register, channel), Type::Any);
+                    (self.direct_place(code, (register, channel))).assign(code, value);
+                }
             }
         }
+        Ok(())
     }
 
     pub fn read(&mut self, code: &mut Builder, source: &syntax::Operand, channel: Channel, ty: Type) -> Expr {
-        let register = source.register;
-        match source.indirect {
-            None => self.read_direct(code, (register, channel), ty),
-            Some(indirect) if register.file == File::Constant => {
-                let mut address = self.address(code, indirect);
-                let offset = indirect.offset.cast_unsigned();
-                // The offset becomes part of the uniform's name, which cannot hold a sign.
-                let index = if indirect.offset < 0 {
-                    address = code.compute(Opcode::Add, [address, Operand::Int(offset)]);
-                    0
-                } else {
-                    offset
-                };
-                let first = (Register { index, ..register }, channel);
-                self.constant(code, first, ty, Some(address))
-            }
-            Some(_) => self.place(code, source, channel).load(),
+        match source.register.file {
+            File::Constant => self.read_constant(code, source, channel, ty),
+            _ if source.is_computed() => self.place(code, source, channel).load(),
+            _ => self.read_direct(code, (source.register, channel), ty),
         }
     }
 
@@ -133,21 +150,7 @@ impl<'a> Storage<'a> {
         }
     }
 
-    fn constant(
-        &mut self,
-        code: &mut Builder,
-        component: Component,
-        ty: Type,
-        address: Option<Operand>,
-    ) -> Expr {
-        let opcode = match self.settle_type(component, ty) {
-            Type::I32 => Opcode::Ldc,
-            _ => Opcode::Fldc,
-        };
-        Expr::new(Op::Resource(opcode, code.symbol(name(component))), address)
-    }
-
-    fn settle_type(&mut self, component: Component, ty: Type) -> Type {
+    pub(super) fn settle_type(&mut self, component: Component, ty: Type) -> Type {
         let ty = if ty == Type::Any { Type::F32 } else { ty };
         *self.types.entry(component).or_insert(ty)
     }
@@ -158,27 +161,37 @@ impl<'a> Storage<'a> {
     }
 
     pub fn place(&mut self, code: &mut Builder, operand: &syntax::Operand, channel: Channel) -> Place {
-        let Some(indirect) = operand.indirect else {
-            return self.direct_place(code, (operand.register, channel));
-        };
-        let file = operand.register.file;
-        let named = self.declarations.indexed_range(file, indirect.array);
-        let member = Register::new(file, *named.start());
-        let (array, first) = self.array(code, (member, channel));
-        Place::Element {
-            array,
-            index: self.address(code, indirect),
-            // An index counts from the start of the file, not of the array.
-            offset: indirect.offset.cast_unsigned().wrapping_sub(first),
+        let register = operand.register;
+        if !operand.is_computed() {
+            return self.direct_place(code, (register, channel));
         }
+        let member = operand.indirect.map_or(register.index, |indirect| {
+            *self.declarations.indexed_range(register.file, indirect.array).start()
+        });
+        let Run { array, first, stride } = self.array(code, (Register::new(register.file, member), channel));
+        let fixed =
+            |computed: Option<Indirect>, index: u32| computed.map_or(index, |at| at.offset.cast_unsigned());
+        let vertex = fixed(operand.outer_indirect, register.outer.unwrap_or(0));
+        // An index counts from the start of the file, not of the array.
+        let offset = fixed(operand.indirect, register.index)
+            .wrapping_sub(first)
+            .wrapping_add(vertex.wrapping_mul(stride));
+        let inner = operand.indirect.map_or(Operand::Int(0), |at| self.address(code, at));
+        let index = match operand.outer_indirect.map(|at| self.address(code, at)) {
+            None => inner,
+            Some(vertex) if stride == 1 => vertex,
+            Some(vertex) => code.compute(Opcode::Imad, [vertex, Operand::Int(stride), inner]),
+        };
+        Place::Element { array, index, offset }
     }
 
-    fn direct_place(&mut self, code: &mut Builder, component: Component) -> Place {
-        if !self.indexed.contains_key(&component.0) {
-            return Place::Var(self.var(code, component));
+    fn direct_place(&mut self, code: &mut Builder, (register, channel): Component) -> Place {
+        if !self.indexed.contains_key(&register.without_vertex()) {
+            return Place::Var(self.var(code, (register, channel)));
         }
-        let (array, first) = self.array(code, component);
-        Place::Element { array, index: Operand::Int(component.0.index - first), offset: 0 }
+        let Run { array, first, stride } = self.array(code, (register.without_vertex(), channel));
+        let index = register.outer.unwrap_or(0) * stride + register.index - first;
+        Place::Element { array, index: Operand::Int(index), offset: 0 }
     }
 
     fn var(&mut self, code: &mut Builder, component: Component) -> Var {
@@ -191,28 +204,33 @@ impl<'a> Storage<'a> {
         })
     }
 
-    /// The array that holds a component, and the register index of its first element.
-    fn array(&mut self, code: &mut Builder, (register, channel): Component) -> (Array, u32) {
+    /// The array that holds a component.
+    fn array(&mut self, code: &mut Builder, (register, channel): Component) -> Run {
         let (first, last) = self.indexed[&register].clone().into_inner();
-        let head = Register::new(register.file, first);
-        let array = self.arrays.entry((head, channel)).or_insert_with(|| {
-            code.function.arrays.push(ArrayInfo {
-                name: name((head, channel)).replace('.', &format!("to{last}.")),
-                len: last - first + 1,
-                ty: Type::F32,
-                base: None,
-                span: self.declarations.registers[&head].span,
-            })
+        let [head, tail] = [first, last].map(|index| Register::new(register.file, index));
+        if let Some(&run) = self.arrays.get(&(head, channel)) {
+            return run;
+        }
+        let members = self.declarations.registers.range(head..=tail);
+        let vertices = members.map(|(&member, _)| self.instances(member).len()).max().unwrap_or(1);
+        let stride = last - first + 1;
+        let array = code.function.arrays.push(ArrayInfo {
+            name: name((head, channel)).replace('.', &format!("to{last}.")),
+            len: stride * vertices as u32,
+            ty: Type::F32,
+            base: None,
+            span: self.declarations.registers[&head].span,
         });
-        (*array, first)
+        *self.arrays.entry((head, channel)).or_insert(Run { array, first, stride })
     }
 
     /// The value of each output component. One that nothing writes is 0 and takes no register.
     pub fn outputs(&mut self, code: &mut Builder) -> Vec<Operand> {
         let outputs = self.outputs.clone();
-        let value = |(register, channel)| {
-            let written = self.declarations.registers[&register].written;
-            if !written.contains(channel) && !self.indexed.contains_key(&register) {
+        let value = |(register, channel): Component| {
+            let declared = register.without_vertex();
+            let written = self.declarations.registers[&declared].written;
+            if !written.contains(channel) && !self.indexed.contains_key(&declared) {
                 return Operand::Int(0);
             }
             let place = self.direct_place(code, (register, channel));
@@ -220,30 +238,9 @@ impl<'a> Storage<'a> {
         };
         outputs.into_iter().map(value).collect()
     }
-
-    /// Lists the program's inputs and results.
-    pub fn describe_interface(&self, program: &mut Program) {
-        let is_input = |register: &Register| matches!(register.file, File::Input | File::SystemValue);
-        let read = self.vars.iter().filter(|((register, _), _)| is_input(register));
-        let body = &mut program.functions[0].body;
-        body.params = read.map(|(_, &var)| var.into()).collect();
-        body.params_span = self.declarations.inputs_span.unwrap_or_default();
-
-        program.result_names = self.outputs.iter().copied().map(name).collect();
-        program.pixel_position =
-            self.declarations.position.map(|register| name((register, 0)).replace(".x", ""));
-        let loaded: FxHashSet<&String> = program.symbols.values().collect();
-        program.unread_inputs = (self.declarations.registers.keys())
-            .filter(|register| is_input(register) || register.file == File::Constant)
-            .flat_map(|&register| (0..4).map(move |channel| (register, channel)))
-            .filter(|component| !self.vars.contains_key(component))
-            .map(name)
-            .filter(|name| !loaded.contains(name))
-            .collect();
-    }
 }
 
-fn name((register, channel): Component) -> String {
+pub fn name((register, channel): Component) -> String {
     let outer = match register.outer {
         None => String::new(),
         Some(buffer) if register.file == File::Constant => format!("buffer{buffer}."),

@@ -102,7 +102,12 @@ impl Builder {
         })?;
         self.expression_count += module.global_expressions.len();
         module.types = std::mem::take(&mut self.module.types);
-        let parsed = Parsed { module, layouts: Default::default(), origin: Box::new(Some) };
+        let parsed = Parsed {
+            module,
+            layouts: Default::default(),
+            fragments: Default::default(),
+            origin: Box::new(Some),
+        };
         let bits = lower::constant_bits(&parsed, root);
         self.module.types = parsed.module.types;
         bits

@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 use naga::{
     Binding, BuiltIn, Expression, GlobalVariable, Handle, ShaderStage, Statement, StructMember, TypeInner,
 };
+use regscope_core::ir::Fragment;
 use regscope_core::{Error, Result, Span};
 use rspirv::spirv::{self, Decoration, ExecutionMode, ExecutionModel, Op};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Builder;
 use super::annotations::Target;
@@ -210,6 +211,22 @@ impl Builder<'_> {
         }
         self.push(Statement::Return { value });
         Ok(())
+    }
+
+    /// Only OpenGL has the lower left origin, so the origin also tells which way y runs.
+    pub(super) fn fragments(&self, entries: &[Entry]) -> FxHashMap<String, Fragment> {
+        let mut fragments = FxHashMap::default();
+        for entry in entries.iter().filter(|entry| entry.stage == ShaderStage::Fragment) {
+            let has = |mode| self.annotations.mode(entry.function, mode).is_some();
+            let mut fragment = if has(ExecutionMode::OriginLowerLeft) {
+                Fragment::default()
+            } else {
+                Fragment::from_the_top()
+            };
+            fragment.has_integer_centres = has(ExecutionMode::PixelCenterInteger);
+            fragments.insert(entry.name.clone(), fragment);
+        }
+        fragments
     }
 
     fn workgroup_size(&self, entry: &Entry) -> [u32; 3] {

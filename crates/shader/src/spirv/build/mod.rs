@@ -101,7 +101,8 @@ pub fn module(text: &Module) -> Result<Parsed> {
     }
     builder.build_functions()?;
     builder.entry_points(&entries)?;
-    Ok(Parsed { module: builder.module, layouts: builder.types.layouts, origin: Box::new(Some) })
+    let fragments = builder.fragments(&entries);
+    Ok(Parsed { module: builder.module, layouts: builder.types.layouts, fragments, origin: Box::new(Some) })
 }
 
 impl Builder<'_> {
