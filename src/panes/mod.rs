@@ -73,14 +73,14 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 const TABS: [InputTab; 3] = [InputTab::Source, InputTab::Passes, InputTab::FlowGraph];
                 let onchange = store.view_setter(|view, tab: usize| view.input_tab = TABS[tab]);
                 let (labels, chosen) = (vec!["Source", "Passes", "Flow graph"], view.input_tab as usize);
-                let about = input::about_strip(store);
+                let (language, about) = (input::reading::language(store), input::about_strip(store));
                 (
                     html! { <Switch {labels} {chosen} {onchange} /> },
                     html! {
                         <>
                             // It stays mounted, so that it keeps its undo history.
                             <div class="source" hidden={view.input_tab != InputTab::Source}>
-                                <input::Input first_line={store.config.options.lines_from.number()} {source} {opened} {error} {onedit} {about} plain={store.hides_answers()} locked={store.is_practising()} link={link.clone()} />
+                                <input::Input first_line={store.config.options.lines_from.number()} {source} {opened} {error} {onedit} {language} {about} plain={store.hides_answers()} locked={store.is_practising()} link={link.clone()} />
                             </div>
                             {match view.input_tab {
                                 InputTab::Source => html! {},

@@ -123,7 +123,7 @@ impl State {
         }
         if let Some(original) = work.original.as_ref().filter(|_| link.pinned.is_some() && compiled) {
             link.source = original.source.to_string();
-            link.settings.0.retain(|key, _| key != "passes" && key != "language");
+            link.settings.0.retain(|key, _| !["passes", "language", "raw"].contains(&key.as_str()));
             link.settings.0.extend(original.settings.0.clone());
         }
         link

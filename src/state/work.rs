@@ -126,7 +126,7 @@ impl Work {
 
     /// A program pasted in another language lets go of what was chosen for the last one.
     fn follow_language(&mut self, source: &str) {
-        const OF_ONE_PROGRAM: [&str; 4] = ["language", "stage", "entry", "passes"];
+        const OF_ONE_PROGRAM: [&str; 5] = ["language", "stage", "entry", "passes", "raw"];
         if OF_ONE_PROGRAM.iter().all(|key| self.settings.get(key).is_none()) {
             return;
         }

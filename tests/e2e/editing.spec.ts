@@ -92,7 +92,7 @@ test("the user's text outlasts the allocator's code, the steps, a reload and Bac
 
   await app.button("Clear").click();
   await write(app, "a=r1 b=r2 c=r1 d=r1");
-  await expect.poll(() => page.evaluate(() => JSON.stringify(localStorage))).toContain("a=r1 b=r2");
+  await app.drafted("a=r1 b=r2");
   await app.button("Drafts").click();
   await expect(page.locator(".draft").filter({ hasText: "with allocated code" })).toHaveCount(2);
   await page.keyboard.press("Escape");

@@ -25,12 +25,14 @@ export class Playground {
   readonly verdict: Locator;
   readonly why: Locator;
   readonly budget: Locator;
+  readonly language: Locator;
 
   constructor(readonly page: Page) {
     this.editor = page.getByRole("textbox", { name: "Program" });
     this.verdict = page.locator(".verdict");
     this.why = this.pane("Why");
     this.budget = page.getByRole("spinbutton").first();
+    this.language = page.getByLabel("Read as");
   }
 
   pane(name: string): Locator {
@@ -60,6 +62,11 @@ export class Playground {
       editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
     }, text);
     await this.settled();
+  }
+
+  /** Waits until a draft holds `text`. The page saves a moment after the last key. */
+  async drafted(text: string): Promise<void> {
+    await expect.poll(() => this.page.evaluate(() => JSON.stringify(localStorage))).toContain(text);
   }
 
   async openFile(name: string, content: string | Buffer): Promise<void> {

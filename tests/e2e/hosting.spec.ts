@@ -101,6 +101,7 @@ test.describe("with a service worker", () => {
 
   test("a new release replaces the old one whole, and an open tab keeps its own", async ({ app, host, context }) => {
     await app.paste("ret draft");
+    await app.drafted("ret draft");
     await expectStored(app.page, "a1");
     host.files = release("b2");
     const newer = await new Playground(await context.newPage()).open(host.url);

@@ -101,7 +101,7 @@ test("two tabs that edit one draft keep both texts", async ({ app, context, site
   await app.page.reload();
   const other = await new Playground(await context.newPage()).open(site);
   await other.paste("ret shared + 1");
-  await expect.poll(() => other.page.evaluate(() => JSON.stringify(localStorage))).toContain("shared + 1");
+  await other.drafted("shared + 1");
   await app.paste("x = shared\nret x");
   await app.page.reload();
   await other.page.close();

@@ -30,7 +30,7 @@ test("in names, comments, targets, lessons and file names", async ({ app, page, 
   await app.openFile(`${marked("name")}.bin`, Buffer.from([0x89, 0x50, 0]));
   await isText("name");
   await app.openFile(`${marked("draft")}.ir`, `ret ${marked("error")}`);
-  await expect.poll(() => page.evaluate(() => JSON.stringify(localStorage))).toContain("draft</x-mark>");
+  await app.drafted("draft</x-mark>");
   await app.button("Drafts").click();
   await isText("draft", "error");
   await app.expectAccessible();

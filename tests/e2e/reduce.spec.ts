@@ -42,6 +42,16 @@ test("a long reduction shows progress, and can be cancelled or stopped with the 
   const source = `${names.map((name) => `${name} = mem[1]\n`).join("")}${names.map((name) => `out ${name}\n`).join("")}`;
   await openCase(app, site, { source, settings: { target: "gfx9", regs: "256", allocator: "linear" } });
   const bar = app.page.getByRole("group", { name: "Reducing" });
+  // A new worker gets its modules and one slice of the work, so that no machine finishes it too soon.
+  await app.page.evaluate(() => {
+    const older = window.Worker;
+    window.Worker = class extends older {
+      messages = 0;
+      override postMessage(message: unknown): void {
+        if (this.messages++ < 2) super.postMessage(message);
+      }
+    };
+  });
   const start = async () => {
     await app.button("Reduce while").click();
     await app.page.getByLabel("it uses more than").fill("200");

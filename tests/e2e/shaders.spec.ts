@@ -74,19 +74,22 @@ test("a shader's errors show in place, and its names link to values", async ({ a
 
 test("an entry point can be picked, and only a fragment shader has a picture", async ({ app }) => {
   await app.paste(TWO_ENTRIES);
-  await expect(app.pane("Input")).toContainText("WGSL vertex shader");
+  await expect(app.language).toHaveValue("wgsl");
+  await expect(app.pane("Input")).toContainText("vertex shader");
   await expect(app.button("Picture")).toHaveCount(0);
-  await app.choose("Entry point", "paint");
+  await app.page.getByRole("combobox", { name: "Entry point" }).selectOption("paint");
   await app.button("Picture").click();
   // WGSL counts rows from the top.
   expect(await colour(app, "Final code", 95, 0)).toEqual([254, 1, 0, 255]);
   await app.paste(TINTED);
-  await expect(app.pane("Input")).toContainText("GLSL fragment shader");
+  await expect(app.language).toHaveValue("glsl");
+  await expect(app.pane("Input")).toContainText("fragment shader");
 });
 
 test("a file's extension gives the stage, and SPIR-V is disassembled", async ({ app }) => {
   await app.openFile("empty.comp", Buffer.from("void main() {}"));
-  await expect(app.pane("Input")).toContainText("GLSL compute shader");
+  await expect(app.language).toHaveValue("glsl");
+  await expect(app.pane("Input")).toContainText("compute shader");
   await app.openFile("cut.spv", spirvModule().subarray(0, 10));
   await expect(app.page.getByRole("alert")).toContainText("cut.spv did not open: this is not a whole SPIR-V");
   await app.openFile("grey.spv", spirvModule());

@@ -36,6 +36,11 @@ impl RunArgs {
             if compilation.graph.is_some() {
                 return Err(Error::new("a graph has no code to run; `regscope alloc` colours it"));
             }
+            if compilation.read.functions.len() > 1 && compilation.read.entry().body.len() == 1 {
+                return Err(Error::new(
+                    "there is no code outside the functions, and no `main`; name one with `--entry`",
+                ));
+            }
             Summary::new(&compilation, case, common)?.with_outputs().print()
         })
     }

@@ -3,6 +3,7 @@
 
 use std::fmt::{self, Write};
 
+use regscope_core::settings::Language;
 use regscope_core::stats::Stats;
 use regscope_core::steps::{self, Walk};
 use regscope_core::text::{Printer, ResultTypes};
@@ -29,6 +30,7 @@ pub struct Summary<'a> {
     /// Machine code as it was written, if that is wrong and `compilation` has it with waits added.
     #[serde(skip)]
     unmended: Option<&'a Compilation>,
+    language: Language,
     verdict: Verdict,
     finished: bool,
     output: &'a str,
@@ -101,6 +103,7 @@ impl<'a> Summary<'a> {
             as_json: common.json,
             with_code: false,
             unmended: None,
+            language: compilation.config.options.language,
             verdict: compilation.verdict(),
             finished: compilation.finished(),
             output: &compilation.output,

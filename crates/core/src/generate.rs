@@ -106,13 +106,14 @@ impl Generator<'_> {
     /// Results are declared integers, so that operators may mix them freely.
     fn assign(&mut self, count: u32, right: impl std::fmt::Display) {
         let results = self.results(count);
-        let is_float = ["tex", "rcp", "sqrt", "fmad", "ddx", "interp"]
+        let may_be_float = ["tex", "rcp", "sqrt", "fmad", "ddx", "interp", "f0", "f1", "f2"]
             .iter()
             .any(|opcode| right.to_string().starts_with(opcode));
-        let typed = if is_float { results.replace(',', ": i32,").replace(')', ": i32)") } else { results };
+        let typed =
+            if may_be_float { results.replace(',', ": i32,").replace(')', ": i32)") } else { results };
         self.line(format_args!(
             "{typed}{} = {right}",
-            if is_float && !typed.ends_with(')') { ": i32" } else { "" }
+            if may_be_float && !typed.ends_with(')') { ": i32" } else { "" }
         ));
     }
 

@@ -21,6 +21,7 @@ pub mod debug;
 pub mod error;
 pub mod exercise;
 pub mod export;
+pub mod foreign;
 pub mod generate;
 pub mod graph;
 pub mod hazard;

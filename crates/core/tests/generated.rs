@@ -113,7 +113,7 @@ fn unallocated_code_reads_back() {
         let first = judged(seed, &generate::program(seed, random_shape(seed), &target), &Settings::default())
             .unwrap();
         let printed = text::print(&first.read, &target);
-        let second = judged(seed, &printed, &Settings::default()).unwrap();
+        let second = judged(seed, &printed, &Settings::default().with("raw", "on")).unwrap();
         assert_eq!(text::print(&second.read, &target), printed, "seed {seed}");
         assert_eq!(
             first.expected.difference(&second.expected).filter(|_| !printed.contains(": f32")),

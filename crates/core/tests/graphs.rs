@@ -105,7 +105,7 @@ fn no_program_is_taken_for_a_graph() {
         assert!(!(is_program && is_graph), "{source}");
         (programs, graphs) = (programs + usize::from(is_program), graphs + usize::from(is_graph));
     }
-    assert!(programs > 100 && graphs > 100, "{programs} programs, {graphs} graphs");
+    assert!(programs > 100 && graphs > 40, "{programs} programs, {graphs} graphs");
     assert_eq!(Settings::of_file_name("lone.edges", "a").get("language"), Some("graph"));
 }
 

@@ -93,7 +93,7 @@ fn every_opcode_reads_back_with_any_literal() {
                 opcode.name(),
                 vec![literal; opcode.info().args.len()].join(", ")
             );
-            let first = right(&source, "");
+            let first = right(&source, "raw=on");
             assert_eq!(right(&first.output, "").outputs()[0].1, first.outputs()[0].1, "{}", first.output);
         }
     }

@@ -27,7 +27,7 @@ fn names(count: usize) -> String {
 
 #[test]
 fn source_bytes() {
-    let longest = format!("{:63}\n", "#").repeat(SOURCE_BYTES / 64);
+    let longest = format!("{:63}\n", "#").repeat(SOURCE_BYTES / 64).replacen("#  ", "nop", 1);
     right(&longest, "");
     assert!(refusal(&format!("{longest} "), "").message.contains("4 MiB"));
 }

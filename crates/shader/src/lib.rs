@@ -23,7 +23,7 @@ mod wgsl;
 use regscope_core::ir::tree;
 
 use regscope_core::settings::{Language, Stage};
-use regscope_core::{Compilation, Config, Error, Request, Result, Settings, limits};
+use regscope_core::{Compilation, Config, Error, Request, Result, Settings, foreign, limits};
 
 /// Reads a shader. Without `entry`, the first entry point of the stage is used.
 ///
@@ -38,7 +38,8 @@ pub fn read(source: &str, language: Language, stage: Stage, entry: Option<&str>)
         Language::Ir | Language::Tgsi | Language::Graph => {
             Err(Error::new("the shader front end reads WGSL, GLSL and SPIR-V"))
         }
-    })?;
+    })
+    .map_err(|error| foreign::explain(error, source, language))?;
     let entry = entry::choose(&parsed, stage, entry)?;
     let mut program = lower::lower(source, &parsed, entry, language == Language::Wgsl)?;
     program.stage = entry::core_stage(entry.stage);

@@ -1,7 +1,7 @@
 //! The Input pane: the editor, under a strip that tells of errors, warnings and inputs.
 
 mod paint;
-mod shader;
+pub mod reading;
 
 use std::rc::Rc;
 
@@ -27,6 +27,8 @@ pub struct Props {
     pub opened: u32,
     pub error: Option<Problem>,
     pub first_line: usize,
+    /// What the text was read as.
+    pub language: Html,
     /// What the strip says of a shader that has no problem.
     pub about: Html,
     /// Whether the answers are hidden, so that the text shows no registers and nothing lights up in it.
@@ -109,7 +111,7 @@ pub fn Input(props: &Props) -> Html {
     };
     html! {
         <>
-            <div class="strip">{strip}</div>
+            <div class="strip">{props.language.clone()}{strip}</div>
             <div class="editor finds-subjects" ref={node} />
         </>
     }
@@ -118,7 +120,7 @@ pub fn Input(props: &Props) -> Html {
 /// What the strip says while there is no problem.
 pub fn about_strip(store: &Store) -> Html {
     if store.work.original.is_none() {
-        return shader::shader_strip(store);
+        return reading::shader(store);
     }
     let onclick = store.callback(|_| Action::Code(CodeChange::ShowOriginalSource));
     html! { <span>{"The pinned function. "}<button class="action" {onclick}>{"Show its source"}</button></span> }
@@ -130,7 +132,7 @@ fn undeclared_inputs(focus: &Focus) -> Html {
     html! {
         if !report.undeclared_inputs.is_empty() {
             <span class="inputs">
-                {"Read before any write, so inputs: "}{for report.undeclared_inputs.iter().map(input)}
+                {"Undeclared inputs: "}{for report.undeclared_inputs.iter().map(input)}
             </span>
         }
     }

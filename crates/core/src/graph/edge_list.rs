@@ -1,8 +1,10 @@
 //! Reads an edge list as people write it: `a-b`, `a b`, `(a, b)`, `a: b c d`, with `a~b` for a move.
 
 use super::builder::{Builder, Mention};
+use super::evidence::{Evidence, Form};
 use super::scanner::{Kind, Scanner};
 use crate::error::{Error, Result};
+use crate::settings::Settings;
 use crate::target::{BUILT_IN, Target};
 
 /// A text with more lines than this that are no part of an edge list is not taken for one.
@@ -27,6 +29,14 @@ const HEADINGS: [(&str, Section); 4] = [
     ("cost costs", Section::Costs),
 ];
 
+/// What stands between two commas.
+#[derive(Default)]
+struct Run {
+    /// The names that stand by themselves.
+    names: Vec<Mention>,
+    has_others: bool,
+}
+
 struct Reader<'a, 'b> {
     tokens: Scanner<'a>,
     builder: &'b mut Builder,
@@ -35,6 +45,7 @@ struct Reader<'a, 'b> {
     section: Section,
     /// Open brackets round whole lists, as in `E = {…}`.
     depth: usize,
+    evidence: Evidence,
 }
 
 pub fn read(source: &str, builder: &mut Builder) -> Result<()> {
@@ -45,8 +56,8 @@ pub fn read(source: &str, builder: &mut Builder) -> Result<()> {
     Ok(())
 }
 
-/// Whether it is mostly an edge list, so that one with a mistake gets this reader's message. A
-/// program never is one.
+/// Whether there is evidence that it is an edge list, and it mostly is, so that one with a mistake
+/// gets this reader's message. A program never is one.
 pub fn is_edge_list(source: &str) -> bool {
     let mut builder = Builder::default();
     let mut reader = Reader::new(source, &mut builder);
@@ -68,11 +79,18 @@ pub fn is_edge_list(source: &str) -> bool {
         bad += 1;
         while !matches!(reader.tokens.advance().kind, Kind::Newline | Kind::End) {}
     }
+    // Only a text for Regscope has settings.
+    let has_settings = Settings::of_source(source).is_ok_and(|(settings, _)| !settings.0.is_empty());
+    let is_evident = reader.evidence.suffices(&reader.builder.graph) || has_settings && bad == 0;
     // A label can stand before a statement, as a node does before its neighbours.
     let has_statement = builder.graph.nodes.iter().any(|node| NEVER_NODES.contains(&node.name.as_str()));
     // Each try reads all of the text, so one has to do for a text that opens with so many edges.
     let targets = if good >= ENOUGH_GOOD_LINES && bad == 0 { &BUILT_IN[..1] } else { BUILT_IN };
-    good > 0 && good >= bad && !has_statement && !targets.iter().any(|target| is_program(source, target.0))
+    is_evident
+        && good > 0
+        && good >= bad
+        && !has_statement
+        && !targets.iter().any(|target| is_program(source, target.0))
 }
 
 /// Waits, classes and registers are read by the target's description.
@@ -83,7 +101,14 @@ fn is_program(source: &str, target: &str) -> bool {
 impl<'a, 'b> Reader<'a, 'b> {
     fn new(source: &'a str, builder: &'b mut Builder) -> Self {
         let tokens = Scanner::new(source, false);
-        Reader { tokens, builder, standing: Section::Edges, section: Section::Edges, depth: 0 }
+        Reader {
+            tokens,
+            builder,
+            standing: Section::Edges,
+            section: Section::Edges,
+            depth: 0,
+            evidence: Evidence::default(),
+        }
     }
 
     fn at_line_end(&self) -> bool {
@@ -96,19 +121,20 @@ impl<'a, 'b> Reader<'a, 'b> {
         }
         let is_blank = self.at_line_end();
         let mut is_continued = false;
-        // The names that stand by themselves, in runs that commas separate.
-        let (mut runs, mut has_others) = (vec![Vec::new()], false);
+        let mut runs = vec![Run::default()];
         while !self.at_line_end() {
             is_continued = self.tokens.eat(',');
             if is_continued {
-                runs.push(Vec::new());
-            } else if let Some(name) = self.item()? {
-                runs.last_mut().expect("there is a run").push(name);
-            } else {
-                has_others = true;
+                runs.push(Run::default());
+                continue;
+            }
+            let run = runs.last_mut().expect("there is a run");
+            match self.item()? {
+                Some(name) => run.names.push(name),
+                None => run.has_others = true,
             }
         }
-        self.pair_up(runs, has_others)?;
+        self.pair_up(runs)?;
         self.tokens.advance();
         if !is_blank && !is_continued && self.depth == 0 {
             self.section = self.standing;
@@ -128,6 +154,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         if named.is_some() && ahead.next.is_among("edges nodes") {
             ahead.advance();
         }
+        let is_marked = matches!(ahead.next.kind, Kind::Sign(':' | '=') | Kind::Newline);
         let is_heading = match named {
             Some(_) => {
                 ahead.eat(':') || ahead.eat('=') || !matches!(ahead.next.kind, Kind::Edge | Kind::Move)
@@ -136,6 +163,8 @@ impl<'a, 'b> Reader<'a, 'b> {
         };
         if is_heading {
             (self.tokens, self.section) = (ahead, section);
+            // `move a, b` is also an instruction.
+            self.evidence.is_announced |= is_marked;
         }
         is_heading
     }
@@ -152,6 +181,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             }
             _ => {}
         }
+        let is_quoted = self.tokens.next.kind == Kind::Quoted;
         let node = self.node()?;
         if self.section == Section::Costs {
             let _ = self.tokens.eat('=') || self.tokens.eat(':');
@@ -163,18 +193,35 @@ impl<'a, 'b> Reader<'a, 'b> {
             }
         } else if self.tokens.eat(':') {
             let neighbours = if self.at_group() { self.group()? } else { self.names()? };
-            self.builder.join(&[node], &neighbours, is_move)?;
+            // A quoted key is JSON's.
+            self.evidence.is_contradicted |= is_quoted;
+            self.join(&[node], &neighbours, is_move, Form::Bare)?;
         } else if matches!(self.tokens.next.kind, Kind::Edge | Kind::Move) {
-            let mut last = vec![node];
+            let (mut last, mut form) = (vec![node], Form::Signed);
             while matches!(self.tokens.next.kind, Kind::Edge | Kind::Move) {
-                let is_move = self.tokens.advance().kind == Kind::Move || is_move;
+                let (is_spaced, sign) = (self.tokens.follows_space(), self.tokens.advance());
+                // `ls -l` is a command.
+                self.evidence.is_contradicted |=
+                    is_spaced && !self.tokens.follows_space() && self.tokens.next.is_name();
+                if ["<->", "↔", "~", "<~>"].contains(&&*sign.text) || sign.text == "--" && is_spaced {
+                    form = Form::Distinctive;
+                }
                 let next = if self.at_group() { self.group()? } else { vec![self.node()?] };
-                self.builder.join(&std::mem::replace(&mut last, next), &last, is_move)?;
+                self.join(&last, &next, sign.kind == Kind::Move || is_move, form)?;
+                (last, form) = (next, Form::Chained);
             }
         } else {
             return Ok(Some(node));
         }
         Ok(None)
+    }
+
+    fn join(&mut self, from: &[Mention], to: &[Mention], is_move: bool, form: Form) -> Result<()> {
+        self.builder.join(from, to, is_move)?;
+        for (a, b) in from.iter().flat_map(|a| to.iter().map(move |b| (a, b))) {
+            self.evidence.note_edge(a.0, b.0, form);
+        }
+        Ok(())
     }
 
     fn node(&mut self) -> Result<Mention> {
@@ -220,27 +267,37 @@ impl<'a, 'b> Reader<'a, 'b> {
             self.depth += 1;
             return Ok(());
         }
+        // `[1, 7]` is an interval or JSON, and `(f x)` is Lisp.
+        self.evidence.is_contradicted |= self.tokens.next.kind == Kind::Sign('[');
+        let form = if ahead.next.kind == Kind::Sign(',') { Form::Signed } else { Form::Bare };
         match self.group()?[..] {
-            [a, b] => self.builder.join(&[a], &[b], self.section == Section::Moves),
+            [a, b] => self.join(&[a], &[b], self.section == Section::Moves, form),
             _ => Err(Error::at(open, "an edge in brackets has two ends, as in `(a, b)`")),
         }
     }
 
     /// Makes edges of `a b`, of `a b, b c`, and of a line that is just `a, b`.
-    fn pair_up(&mut self, mut runs: Vec<Vec<Mention>>, has_others: bool) -> Result<()> {
-        runs.retain(|run| !run.is_empty());
-        if runs.len() == 2 && runs.iter().all(|run| run.len() == 1) && !has_others {
-            runs = vec![runs.concat()];
+    fn pair_up(&mut self, mut runs: Vec<Run>) -> Result<()> {
+        if self.section == Section::Nodes {
+            return Ok(());
         }
-        let is_paired = self.section != Section::Nodes && !has_others;
-        for run in runs.iter().filter(|_| is_paired) {
-            match run[..] {
-                [a, b] => self.builder.join(&[a], &[b], self.section == Section::Moves)?,
-                [first, _, .., last] => {
+        runs.retain(|run| !run.names.is_empty() || run.has_others);
+        if let [a, b] = &runs[..]
+            && [a, b].iter().all(|run| run.names.len() == 1 && !run.has_others)
+        {
+            runs = vec![Run { names: vec![a.names[0], b.names[0]], has_others: false }];
+        }
+        let has_pair = runs.iter().any(|run| run.names.len() == 2);
+        for Run { names, has_others } in &runs {
+            match names[..] {
+                [a, b] if !has_others => self.join(&[a], &[b], self.section == Section::Moves, Form::Bare)?,
+                [first, .., last] => {
                     let ways = "write a node's neighbours as `a: b c`, and lone nodes as `nodes: a b c`";
                     return Err(Error::at(first.1.to(last.1), format!("an edge has two ends; {ways}")));
                 }
-                _ => {}
+                // A lone name beside an edge is a word of a sentence, or the second operand of `mov a, b`.
+                [_] => self.evidence.is_contradicted |= *has_others || has_pair,
+                [] => {}
             }
         }
         Ok(())

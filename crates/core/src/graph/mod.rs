@@ -5,6 +5,7 @@ mod builder;
 mod compile;
 mod dot;
 mod edge_list;
+mod evidence;
 mod scanner;
 
 pub use assignment::{Assignment, Flaw};

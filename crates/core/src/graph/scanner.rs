@@ -92,6 +92,11 @@ impl<'a> Scanner<'a> {
         if self.next.is_name() { Ok(self.advance()) } else { Err(self.next.unexpected("a name")) }
     }
 
+    /// Whether white space stands before the next token.
+    pub fn follows_space(&self) -> bool {
+        self.source[..self.next.span.start as usize].ends_with(char::is_whitespace)
+    }
+
     /// The token after the next.
     pub fn second(&self) -> Token<'a> {
         let mut ahead = self.clone();

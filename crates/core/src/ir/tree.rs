@@ -43,11 +43,12 @@ pub enum Stmt {
     Phi(Phi),
 }
 
-/// `dest = phi(L1: a, L2: b)`: each label names the code that control comes from.
+/// `dest = phi(L1: a, L2: b)`: each label names the code that control comes from. Without labels,
+/// the values go with the ways in, in the order of the text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Phi {
     pub dest: Var,
-    pub sources: Vec<(Label, Operand)>,
+    pub sources: Vec<(Option<Label>, Operand)>,
     pub span: Span,
 }
 

@@ -80,5 +80,5 @@ pub fn settings_for_pinned_input(source: &str, settings: &Settings) -> Settings 
         }
         None => ["target", "hazards", "regs"].contains(&key.as_str()) || key.starts_with("regs."),
     });
-    all.with("language", "ir").with("passes", "off")
+    all.with("language", "ir").with("passes", "off").with("raw", "on")
 }

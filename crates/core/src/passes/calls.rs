@@ -1,7 +1,8 @@
 //! Checks calls against the functions that they name.
 
 use crate::error::{Error, Result, counted, suggest};
-use crate::ir::{Op, Program, tree};
+use crate::ir::tree::{self, Stmt};
+use crate::ir::{Op, Program, Symbol};
 use crate::target::Target;
 
 /// Replaces the entry with a copy of the named function.
@@ -24,6 +25,23 @@ pub fn start_from(program: &mut tree::Program, name: &str) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Makes `main` the entry of a program that has no code outside its functions.
+pub fn start_from_lone_main(program: &mut tree::Program) {
+    let is_main = |name: Option<Symbol>| name.is_some_and(|name| program.symbols[name] == "main");
+    let Some(main) = program.functions.iter().position(|function| is_main(function.name)) else { return };
+    if !program.functions[0].body.statements.is_empty() || !program.functions[0].body.params.is_empty() {
+        return;
+    }
+    let mut is_called = false;
+    for function in &program.functions {
+        Stmt::each_inst(&function.body.statements, &mut |inst| {
+            is_called |= matches!(inst.op, Op::Call(callee) if is_main(Some(callee)));
+        });
+    }
+    let function = if is_called { program.functions[main].clone() } else { program.functions.remove(main) };
+    program.functions[0] = tree::Function { name: None, ..function };
 }
 
 pub fn check(program: &Program, target: &Target) -> Result<()> {

@@ -1,12 +1,14 @@
 //! Turns phis into parallel copies on the edges that lead to them.
 //!
 //! A phi's label names the code from that label up to the next named one. A label that is defined
-//! nowhere, such as `entry`, names the code before the first.
+//! nowhere, such as `entry`, names the code before the first. Values without labels go with the
+//! edges in the order of the text.
 
 use cranelift_entity::SecondaryMap;
 
 use super::{Namer, push_with_edge};
-use crate::error::{Error, Result, Span};
+use crate::analysis::{Cfg, Liveness};
+use crate::error::{Error, Result, Span, counted};
 use crate::ir::tree::Phi;
 use crate::ir::{Function, Inst, Label, Op, Operand, Reason, VarInfo};
 use crate::parallel_copy::{Step, sequence};
@@ -37,6 +39,7 @@ pub fn lower(function: &mut Function, phis: &[(usize, &Phi)]) -> Result<()> {
         phis_at,
         is_defined,
         from: None,
+        edges_seen: SecondaryMap::new(),
     };
     for (at, inst) in body.iter().enumerate() {
         if let Some(label) = label_at(at).filter(|&label| !edges.function.labels[label].is_empty()) {
@@ -46,6 +49,39 @@ pub fn lower(function: &mut Function, phis: &[(usize, &Phi)]) -> Result<()> {
         push_with_edge(edges.function, inst.clone(), taken);
         let fallen = edges.copies(label_at(at + 1).filter(|_| inst.op.falls_through()))?;
         edges.function.body.extend(fallen);
+    }
+    let is_positional = |phi: &Phi| phi.sources.iter().any(|source| source.0.is_none());
+    let positional: Vec<_> = phis.iter().filter(|(_, phi)| is_positional(phi)).collect();
+    for &&(after, phi) in &positional {
+        let ways_in = label_at(after).map_or(0, |label| edges.edges_seen[label]);
+        if ways_in != phi.sources.len() {
+            return Err(wrong_count(phi, &counted(ways_in, "edge")));
+        }
+    }
+    if positional.is_empty() { Ok(()) } else { check_order(function, phis) }
+}
+
+fn wrong_count(phi: &Phi, edges: &str) -> Error {
+    let values = counted(phi.sources.len(), "value");
+    Error::at(phi.span, format!("this phi has {values} for {edges} into its block"))
+}
+
+/// A value on the wrong edge is read before it is written, and would pass for an input.
+fn check_order(function: &Function, phis: &[(usize, &Phi)]) -> Result<()> {
+    let unwritten = Liveness::of(function, &Cfg::of(function))?.live_in.swap_remove(0);
+    let mut is_written = SecondaryMap::new();
+    function.body.iter().flat_map(Inst::def_vars).for_each(|var| is_written[var] = true);
+    for (_, phi) in phis {
+        let mut vars =
+            phi.sources.iter().filter(|source| source.0.is_none()).filter_map(|source| source.1.var());
+        if let Some(var) = vars.find(|&var| is_written[var] && unwritten.binary_search(&var).is_ok()) {
+            let message = format!(
+                "`{}` has no value on its edge; a phi's values follow the order of the edges in the text, \
+                 unless they have labels, as in `phi(L1: a, L2: b)`",
+                function.name_of(var)
+            );
+            return Err(Error::at(phi.span, message));
+        }
     }
     Ok(())
 }
@@ -57,14 +93,23 @@ struct Edges<'a> {
     is_defined: SecondaryMap<Label, bool>,
     /// The last named label.
     from: Option<Label>,
+    edges_seen: SecondaryMap<Label, usize>,
 }
 
 impl Edges<'_> {
     fn copies(&mut self, to: Option<Label>) -> Result<Vec<Inst>> {
-        let phis = to.map_or(&[][..], |label| &self.phis_at[label]);
-        let matches = |label: Label| self.from.map_or(!self.is_defined[label], |from| from == label);
-        let copy = |phi: &&Phi| match phi.sources.iter().find(|source| matches(source.0)) {
-            Some(&(_, source)) => Ok((Operand::Var(phi.dest), source)),
+        let Some(to) = to else { return Ok(Vec::new()) };
+        let (phis, edge) = (&self.phis_at[to], self.edges_seen[to]);
+        self.edges_seen[to] += 1;
+        let matches = |&(position, source): &(usize, &(Option<Label>, Operand))| match source.0 {
+            Some(label) => self.from.map_or(!self.is_defined[label], |from| from == label),
+            None => position == edge,
+        };
+        let copy = |phi: &&Phi| match phi.sources.iter().enumerate().find(matches) {
+            Some((_, &(_, source))) => Ok((Operand::Var(phi.dest), source)),
+            None if phi.sources.iter().all(|source| source.0.is_none()) => {
+                Err(wrong_count(phi, "more edges"))
+            }
             None => {
                 let from = self.from.map_or("entry", |label| &self.function.labels[label]);
                 Err(Error::at(

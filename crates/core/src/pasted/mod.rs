@@ -31,6 +31,9 @@ pub fn read_code(
     }
     let target = &config.target;
     let (mut tree, lists_registers) = text::parse_allocated(text, target, &input.registers)?;
+    if input.functions.iter().all(|function| function.name.is_none_or(|name| input.symbols[name] != "main")) {
+        passes::calls::start_from_lone_main(&mut tree);
+    }
     let (mut code, undeclared) = passes::as_read(&mut tree, target)?;
     require_registers(&code)?;
     let budget = |file: usize| {

@@ -1,6 +1,7 @@
 //! The way of a program, from source text to judged machine code.
 
 mod code;
+mod read;
 
 use self::code::{Code, Job};
 use crate::alloc::Method;
@@ -55,8 +56,8 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
     }
     let tree = match (request.read, config.options.language) {
         (Some(tree), _) => tree.clone(),
-        (None, Language::Ir) => from_entry(text::parse(source, &config.target)?, &config)?,
-        (None, Language::Tgsi) => from_entry(tgsi::read(source)?, &config)?,
+        (None, Language::Ir) => read::ir(source, &config)?,
+        (None, Language::Tgsi) => read::from_entry(tgsi::read(source)?, &config)?,
         (None, _) => {
             return Err(Error::new(
                 "WGSL, GLSL and SPIR-V are read by the shader front end, which is not loaded",
@@ -77,7 +78,7 @@ pub fn compile_if_basic(source: &str, settings: &Settings) -> Result<Option<Comp
     if (config.options.language, config.options.allocator) != (Language::Ir, Allocator::Color) {
         return Ok(None);
     }
-    let tree = from_entry(text::parse(source, &config.target)?, &config)?;
+    let tree = read::ir(source, &config)?;
     compile_tree(source, tree, config, &Request::default(), |job| job.make_code(Method::COLOR)).map(Some)
 }
 
@@ -149,13 +150,6 @@ fn compile_tree(
         expected,
         actual,
     })
-}
-
-fn from_entry(mut tree: tree::Program, config: &Config) -> Result<tree::Program> {
-    if let Some(name) = &config.entry {
-        passes::calls::start_from(&mut tree, name)?;
-    }
-    Ok(tree)
 }
 
 /// Each instruction's line in the text that the code was read from.

@@ -23,12 +23,17 @@ pub fn drafts(original: Original, compilation: &Compilation, fixed_keys: &[&'sta
     let mut drafts = Vec::new();
     if compilation.graph.is_none() {
         let code = allocated.map(|_| &compilation.code);
-        let mut prepared = blank(&of_reader);
+        // The reducer drops `raw` with the other settings, where the case reads the same without it.
+        let printed = || {
+            let draft = blank(&of_reader);
+            Draft { settings: draft.settings.with("raw", "on"), ..draft }
+        };
+        let mut prepared = printed();
         prepared.settings.set("passes", "off");
         drafts.push(with_programs(prepared, &compilation.input, code, compilation));
         // A fault of a pass needs the program from before it.
         if code.is_none() {
-            drafts.push(with_programs(blank(&of_reader), &compilation.read, None, compilation));
+            drafts.push(with_programs(printed(), &compilation.read, None, compilation));
         }
     }
     if !compilation.config.options.language.needs_front_end() {

@@ -81,7 +81,7 @@ fn a_problem_is_placed_in_an_editors_columns() {
 
 #[test]
 fn empty_programs_have_reports() {
-    for source in ["", "# nothing\n", "nop", "fn f() { }", "FRAG\n0: END"] {
+    for source in ["", "#! regs=2\n", "nop", "fn f() { }", "FRAG\n0: END"] {
         let report = report(source);
         assert!(report.faults.is_empty() && report.values.is_empty(), "{source}");
         assert!(report.why(None).to_string().contains("Point at"), "{source}");

@@ -23,7 +23,7 @@ pub const EXTENSIONS: &[(&str, Language, Stage)] = &[
 
 impl Language {
     /// The first thing that only one language has decides. Without any, the source is IR,
-    /// unless it is an edge list and no program.
+    /// unless it is evidently an edge list and no program.
     pub fn detect(source: &str) -> Language {
         let start = until_plainly_ir(source);
         if crate::tgsi::is_tgsi(start) {
@@ -52,6 +52,18 @@ impl Language {
             previous = code;
         }
         if crate::graph::is_edge_list(source) { Language::Graph } else { Language::Ir }
+    }
+
+    /// Its name in a sentence.
+    pub fn title(self) -> &'static str {
+        match self {
+            Language::Ir => "IR",
+            Language::Tgsi => "TGSI",
+            Language::Wgsl => "WGSL",
+            Language::Glsl => "GLSL",
+            Language::Spirv => "SPIR-V",
+            Language::Graph => "a graph",
+        }
     }
 
     /// Whether the shader front end reads it, and not this crate.

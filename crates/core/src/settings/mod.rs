@@ -156,6 +156,11 @@ impl Config {
         }
     }
 
+    /// Whether the language was told from the text, and not set.
+    pub fn is_language_detected(&self) -> bool {
+        self.given.get("language").is_none()
+    }
+
     /// The machine for a program. Where no budget is set, a `registers` line gives it.
     pub fn machine<Body>(&self, program: &Program<Body>) -> Machine {
         let budget = |file: usize| {

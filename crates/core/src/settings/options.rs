@@ -113,6 +113,7 @@ macro_rules! options {
 
 options! {
     language "language": Language = Language::Ir, [], "What the source is written in. By default its content decides.";
+    raw "raw": bool = false, [], "The IR was printed by a compiler, so no name is refused for its looks, and no type is inferred or checked beyond the operators' own.";
     allocator "allocator": Allocator = Allocator::Color, [], "The register allocator.";
     stage "stage": Stage = Stage::Auto, [], "A shader's stage. By default its content decides.";
     no_ifs "no-ifs": bool = false, [], "The hardware has no ifs, so they are flattened. A loop may still test for its exit.";

@@ -1,8 +1,10 @@
 //! Statements that write somewhere: assignments, phis, stores and swaps.
 
 use super::declaration::Binding;
+use super::expression::{Form, Value};
 use super::lexer::Token;
 use super::parser::Parser;
+use super::types::Kind;
 use crate::error::{Error, Result, Span};
 use crate::ir::tree::{Phi, Stmt};
 use crate::ir::{Inst, Op, Operand, Space, Type};
@@ -27,8 +29,11 @@ impl Parser<'_> {
         else {
             return Err(Error::at(span, "`swap` takes two variables or registers"));
         };
-        let is_float = &mut self.scope.is_float;
-        (is_float[a], is_float[b]) = (is_float[b], is_float[a]);
+        (self.scope.kinds[a], self.scope.kinds[b]) =
+            (self.operand_kind(b.into()), self.operand_kind(a.into()));
+        for var in [a, b] {
+            self.note_read(var, span);
+        }
         if [a, b].iter().all(|&var| self.scope.function.vars[var].register.is_some()) {
             return self.emit(Inst::new(Op::Swap, [a.into(), b.into()], [b.into(), a.into()], span));
         }
@@ -40,7 +45,12 @@ impl Parser<'_> {
 
     fn assign_sign(&mut self) -> Result<()> {
         let Some(length) = self.assignment_at(0) else { return self.expected("`=`") };
+        let start = self.span();
         self.at += length;
+        if length > 2 && self.is_joined(0) {
+            let message = "this could be the arrow `<--`, or `<-` and a minus; put a space after the arrow";
+            return Err(Error::at(self.since(start), message));
+        }
         Ok(())
     }
 
@@ -53,7 +63,19 @@ impl Parser<'_> {
         self.assign_sign()?;
         let mut inst = Inst::new(Op::Store(space), [], address, start);
         match space {
-            Space::Array(array) => inst.args.push(self.plain_operand(self.scope.function.arrays[array].ty)?),
+            Space::Array(array) => {
+                let value = self.expression()?;
+                let info = &mut self.scope.function.arrays[array];
+                // Like a variable, an array holds floats once it has been given one.
+                if value.ty == Type::F32 && !self.is_raw && self.registers.is_empty() {
+                    info.ty = Type::F32;
+                }
+                let (ty, taker) = (info.ty, format!("{}[…]", info.name));
+                if ty == Type::F32 {
+                    self.require(&value, ty, &taker);
+                }
+                inst.args.push(self.typed_operand(value, if ty == Type::F32 { ty } else { Type::Any })?);
+            }
             _ => self.tuple(&mut inst, Type::Any)?,
         }
         self.emit(Inst { span: self.since(start), ..inst })
@@ -65,54 +87,93 @@ impl Parser<'_> {
             if self.is(0, "(") { self.parenthesised(Self::binding)? } else { self.list(Self::binding)? };
         self.require_distinct(&dests, &mut Default::default())?;
         self.assign_sign()?;
-        let known_type = |parser: &Self, dest: &Binding| {
-            let is_float = dest.operand.var().is_some_and(|var| parser.scope.is_float[var]);
-            dest.ty.unwrap_or(if is_float { Type::F32 } else { Type::I32 })
+        let wanted = match dests.first() {
+            Some(Binding { ty: Some(ty), .. }) => *ty,
+            Some(dest) if self.operand_kind(dest.operand) == Kind::Float => Type::F32,
+            _ => Type::I32,
         };
-        let wanted = dests.first().map_or(Type::Any, |dest| known_type(self, dest));
-        let is_phi = (self.is_keyword(0, "phi") || self.is_keyword(0, "φ")) && self.is(1, "(");
-        let ty = if is_phi && !self.function_names.contains(self.text_at(0)) {
-            self.phi(&dests, wanted, start)?
+        let kinds = if self.at_phi() {
+            vec![self.phi(&dests, wanted, start)?]
         } else {
-            let value = self.expression()?;
-            let ty = value.ty;
-            let mut inst = self.instruction(value, wanted)?;
-            self.require_results(&inst, dests.len())?;
-            inst.defs.extend(dests.iter().map(|dest| dest.operand));
-            self.emit(Inst { span: self.since(start), ..inst })?;
-            ty
+            self.computation(&dests, wanted, start)?
         };
-        for dest in &dests {
-            let ty = if ty == Type::Any || dest.ty.is_some() { known_type(self, dest) } else { ty };
-            self.set_type(dest.operand, ty);
+        for (dest, kind) in dests.iter().zip(kinds) {
+            let kind = match (dest.ty, kind) {
+                (Some(Type::I32), Kind::Float) => Kind::Bits,
+                (Some(ty), _) => Kind::of(ty),
+                (None, kind) => kind,
+            };
+            self.set_kind(dest.operand, kind);
         }
         Ok(())
     }
 
-    fn phi(&mut self, dests: &[Binding], wanted: Type, start: Span) -> Result<Type> {
+    /// Reads what is assigned, and gives the kind of each result.
+    fn computation(&mut self, dests: &[Binding], mut wanted: Type, start: Span) -> Result<Vec<Kind>> {
+        let mut value = self.expression()?;
+        if let [dest] = dests {
+            if dest.ty == Some(Type::F32) {
+                self.require(&value, Type::F32, &self.source[dest.span.bytes()]);
+                value = self.as_floats(value);
+            } else if let (Form::Number(..=-1 | 1..), Operand::Var(var), None) =
+                (&value.form, dest.operand, dest.ty)
+            {
+                if self.typing.learnt.float_literals.contains(&value.span.start) {
+                    wanted = Type::F32;
+                } else if wanted != Type::F32 {
+                    self.scope.unread_literals[var].push(value.span.start);
+                }
+            }
+        }
+        let kind_of = |(result, dest): (usize, &Binding)| {
+            let kind = match &value.form {
+                Form::Number(_) => Kind::of(wanted),
+                Form::Operation(inst) => self.result_kind(inst, result, value.ty),
+                _ => self.kind_of(&value),
+            };
+            // What has no type of its own, such as a load, leaves a float a float.
+            let stays_float = value.ty == Type::Any && self.operand_kind(dest.operand) == Kind::Float;
+            if stays_float && kind.ty() == Type::Any { Kind::Float } else { kind }
+        };
+        let kinds = dests.iter().enumerate().map(kind_of).collect();
+        let mut inst = self.instruction(value, wanted)?;
+        self.require_results(&inst, dests.len())?;
+        inst.defs.extend(dests.iter().map(|dest| dest.operand));
+        self.emit(Inst { span: self.since(start), ..inst })?;
+        Ok(kinds)
+    }
+
+    fn phi(&mut self, dests: &[Binding], wanted: Type, start: Span) -> Result<Kind> {
         let [Binding { operand: Operand::Var(dest), .. }] = *dests else {
             return Err(Error::at(start, "a phi defines one variable"));
         };
         self.advance();
-        let (mut ty, emitted) = (wanted, self.scope.block.len());
+        let (is_labelled, emitted) = (self.is(2, ":"), self.scope.block.len());
         let values = self.parenthesised(|parser| {
-            if !parser.is(1, ":") {
-                return parser.expected("a label and a value, as in `phi(L1: a, L2: b)`");
+            if parser.is(1, ":") != is_labelled {
+                return Err(Error::at(parser.span(), "give each of a phi's values a label, or none"));
             }
-            let name = parser.word("a label")?;
-            parser.advance();
-            let value = parser.expression()?;
-            ty = if value.ty == Type::F32 { value.ty } else { ty };
-            Ok((parser.label(name), value))
+            let mut label = None;
+            if is_labelled {
+                let name = parser.word("a label")?;
+                parser.advance();
+                label = Some(parser.label(name));
+            }
+            Ok((label, parser.expression()?))
         })?;
-        let sources = values
-            .into_iter()
-            .map(|(label, value)| Ok((label, self.operand(value, ty)?)))
-            .collect::<Result<_>>()?;
+        let has_float = values.iter().any(|(_, value): &(_, Value)| value.ty == Type::F32);
+        let ty = if has_float { Type::F32 } else { wanted };
+        let mut sources = Vec::new();
+        for (label, value) in values {
+            if ty == Type::F32 {
+                self.require(&value, ty, "phi");
+            }
+            sources.push((label, self.operand(value, ty)?));
+        }
         if self.scope.block.len() != emitted {
             return Err(Error::at(self.since(start), "a phi's values are names or literals"));
         }
         self.scope.block.push(Stmt::Phi(Phi { dest, sources, span: self.since(start) }));
-        Ok(ty)
+        Ok(if ty == Type::F32 { Kind::Float } else { Kind::Bits })
     }
 }

@@ -1,8 +1,9 @@
 //! Jumps, conditionals and loops, in slide style and structured style.
 
-use super::expression::Form;
+use super::expression::{Form, Value};
 use super::lexer::{Token, line_number};
 use super::parser::Parser;
+use super::types::Kind;
 use crate::error::{Result, Span};
 use crate::ir::tree::Stmt;
 use crate::ir::{Cond, Inst, Label, Op, Opcode, Operand, Test, Type};
@@ -93,6 +94,15 @@ impl Parser<'_> {
         while let Form::Not(inner) = value.form {
             (value, inverted) = (*inner, !inverted);
         }
+        // `if not x` asks whether x is 0, and `if ~x` about its bits.
+        if let Form::Operation(inst) = &value.form
+            && inst.op == Op::Plain(Opcode::Not)
+            && !self.source[inst.span.bytes()].starts_with('~')
+        {
+            let is_float = self.operand_kind(inst.args[0]) == Kind::Float;
+            let ty = if is_float { Type::F32 } else { Type::I32 };
+            (value, inverted) = (Value::new(Form::Operand(inst.args[0]), ty, value.span), !inverted);
+        }
         let (cond, args) = match &value.form {
             Form::Operation(inst)
                 if let Op::Plain(opcode) = inst.op
@@ -103,7 +113,7 @@ impl Parser<'_> {
             _ if value.ty == Type::F32 => {
                 (Cond::Compare(Opcode::Fne), vec![self.operand(value, Type::F32)?, Operand::Float(0)])
             }
-            _ => (Cond::Nonzero, vec![self.operand(value, Type::I32)?]),
+            _ => (Cond::Nonzero, vec![self.typed_operand(value, Type::I32)?]),
         };
         Ok((if inverted { Test::new(cond).inverted() } else { Test::new(cond) }, args))
     }

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::Token;
 use super::parser::Parser;
+use super::types::Kind;
 use crate::error::{Error, Result, Span, suggest};
 use crate::ir::{ArrayInfo, Operand, Type};
 use crate::limits;
@@ -53,6 +54,7 @@ impl<'a> Parser<'a> {
             }
             self.reject_array(name, start)?;
             let var = self.var(name);
+            self.scope.mentions[var].written.get_or_insert(start);
             if self.eat("@") {
                 let class_name = self.word("a register class")?;
                 let refuse = |message: String| Err(Error::at(self.since(start), message));
@@ -81,12 +83,6 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub fn set_type(&mut self, operand: Operand, ty: Type) {
-        if let Operand::Var(var) = operand {
-            self.scope.is_float[var] = ty == Type::F32 && self.scope.function.vars[var].register.is_none();
-        }
-    }
-
     pub fn require_distinct(&self, bindings: &[Binding], seen: &mut FxHashSet<Operand>) -> Result<()> {
         match bindings.iter().find(|binding| !seen.insert(binding.operand)) {
             Some(binding) => Err(Error::at(
@@ -105,10 +101,10 @@ impl<'a> Parser<'a> {
             self.scope.function.body.params_span = span;
         }
         for Binding { operand, ty, .. } in bindings {
-            let ty = ty.unwrap_or_default();
-            self.set_type(operand, ty);
             if let Operand::Var(var) = operand {
-                self.scope.function.vars[var].ty = ty;
+                self.set_kind(operand, ty.map_or(Kind::Input(var), Kind::of));
+                self.scope.function.vars[var].ty = ty.unwrap_or_default();
+                self.scope.uses[var].as_int |= ty == Some(Type::I32);
             }
             self.scope.function.body.params.push(operand);
         }
@@ -270,7 +266,7 @@ impl<'a> Parser<'a> {
             return Err(Error::at(self.since(start), format!("the function `{name}` is defined twice")));
         }
         let outer = std::mem::take(&mut self.scope);
-        self.scope.function.name = symbol;
+        (self.scope.function.name, self.scope.name) = (symbol, Some(name));
         let params = self.parenthesised(Self::binding)?;
         self.declare_params(params, self.since(start))?;
         self.scope.block = self.block()?.0;

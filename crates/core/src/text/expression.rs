@@ -3,8 +3,9 @@
 
 use super::lexer::Token;
 use super::parser::Parser;
+use super::types::Kind;
 use crate::error::{Error, Result, Span};
-use crate::ir::{Inst, Op, Opcode, Operand, Space, Type};
+use crate::ir::{Inst, Op, Opcode, Operand, Space, Type, Var};
 use crate::limits;
 
 pub(super) struct Value {
@@ -12,6 +13,8 @@ pub(super) struct Value {
     /// `Any` for what takes the type of its surroundings: loads, calls and integer literals.
     pub ty: Type,
     pub span: Span,
+    /// For an operation on decimal integers alone, what it is among floats.
+    among_floats: Option<Box<Inst>>,
 }
 
 pub(super) enum Form {
@@ -24,9 +27,30 @@ pub(super) enum Form {
 }
 
 impl Value {
-    pub fn operation(inst: Inst, ty: Type) -> Value {
-        Value { ty, span: inst.span, form: Form::Operation(Box::new(inst)) }
+    pub fn new(form: Form, ty: Type, span: Span) -> Value {
+        Value { form, ty, span, among_floats: None }
     }
+
+    pub fn operation(inst: Inst, ty: Type) -> Value {
+        let span = inst.span;
+        Value::new(Form::Operation(Box::new(inst)), ty, span)
+    }
+
+    fn float_literal(&self) -> Option<Operand> {
+        let Form::Number(number) = self.form else { return None };
+        Some(Operand::Float((number as f32).to_bits()))
+    }
+
+    /// Whether it is made of decimal integers, which are floats where floats are wanted.
+    pub fn is_whole_numbers(&self) -> bool {
+        matches!(self.form, Form::Number(_)) || self.among_floats.is_some()
+    }
+}
+
+/// The float operation on `values`, if all are decimal integers and it gives a float.
+fn on_floats(opcode: Opcode, values: &[Value], span: Span) -> Option<Box<Inst>> {
+    let args: Vec<Operand> = values.iter().map(Value::float_literal).collect::<Option<_>>()?;
+    (opcode.info().result == Some(Type::F32)).then(|| Box::new(Inst::new(Op::Plain(opcode), [], args, span)))
 }
 
 #[derive(Clone, Copy)]
@@ -65,9 +89,11 @@ impl<'a> Parser<'a> {
             }
             Form::Number(_) => Err(Error::at(value.span, "this number does not fit in 32 bits")),
             Form::Operation(_) | Form::Not(_) => {
+                let kind = self.kind_of(&value);
                 let mut inst = self.instruction(value, wanted)?;
                 self.require_results(&inst, 1)?;
                 let temporary = self.temporary().into();
+                self.set_kind(temporary, kind);
                 inst.defs.push(temporary);
                 self.emit(inst)?;
                 Ok(temporary)
@@ -80,13 +106,32 @@ impl<'a> Parser<'a> {
         let Value { ty, span, .. } = value;
         match value.form {
             Form::Number(_) => Ok(value),
-            _ => Ok(Value { form: Form::Operand(self.operand(value, ty)?), ty, span }),
+            _ => Ok(Value::new(Form::Operand(self.operand(value, ty)?), ty, span)),
         }
     }
 
     pub fn plain_operand(&mut self, wanted: Type) -> Result<Operand> {
         let value = self.expression()?;
+        self.typed_operand(value, wanted)
+    }
+
+    /// An operand that its instruction reads as `wanted`.
+    pub fn typed_operand(&mut self, value: Value, wanted: Type) -> Result<Operand> {
+        self.note_use(&value, wanted);
+        let value = if wanted == Type::F32 { self.as_floats(value) } else { value };
         self.operand(value, wanted)
+    }
+
+    pub fn as_floats(&self, value: Value) -> Value {
+        match value.among_floats {
+            Some(inst) if !self.is_raw => Value::operation(*inst, Type::F32),
+            _ => value,
+        }
+    }
+
+    pub fn note_read(&mut self, var: Var, span: Span) {
+        self.scope.mentions[var].read.get_or_insert(span);
+        self.scope.unread_literals[var].clear();
     }
 
     pub fn require_results(&self, inst: &Inst, count: usize) -> Result<()> {
@@ -143,79 +188,112 @@ impl<'a> Parser<'a> {
                 self.span(),
                 format!("there is no `{symbol}`; join comparisons with `{}`, or nest two ifs", &symbol[..1]),
             )),
-            Token::Sign(symbol) => Ok(Operator::named(symbol)),
+            Token::Sign(symbol) => {
+                self.reject_doubled_minus()?;
+                Ok(Operator::named(symbol))
+            }
             _ => Ok(None),
         }
+    }
+
+    /// Elsewhere `--` decrements or opens a comment, and here it would negate twice.
+    fn reject_doubled_minus(&self) -> Result<()> {
+        if self.is(0, "-") && self.is(1, "-") && self.is_joined(1) {
+            return Err(Error::at(
+                self.span(),
+                "there is no `--`; write `x = x - 1`, `a - -b`, or `#` for a comment",
+            ));
+        }
+        Ok(())
     }
 
     fn binary(&mut self, left: Value, operator: Operator, right: Value) -> Result<Value> {
         let Operator { symbol, int, float, .. } = operator;
         let span = left.span.to(right.span);
         let values = vec![left, right];
-        let opcode = match self.common_type(&values, symbol)? {
-            Type::F32 => float
-                .ok_or_else(|| Error::at(span, format!("`{symbol}` needs integers; convert with `f2i`")))?,
-            _ => int,
-        };
-        self.apply(opcode, values, span)
+        let mut opcode = int;
+        if self.common_type(&values, symbol) == Type::F32 {
+            match float {
+                Some(float) => opcode = float,
+                None => self.mistyped(span, format!("`{symbol}` needs integers; convert with `f2i`")),
+            }
+        }
+        let among_floats = float.and_then(|float| on_floats(float, &values, span));
+        Ok(Value { among_floats, ..self.apply(opcode, values, span)? })
     }
 
-    pub fn common_type(&self, values: &[Value], operation: &str) -> Result<Type> {
-        let first = |ty: Type| values.iter().find(|value| value.ty == ty);
-        match (first(Type::F32), first(Type::I32)) {
-            (Some(float), Some(int)) => {
-                let [float_text, int_text] = [float, int].map(|value| &self.source[value.span.bytes()]);
-                let is_register = self.registers.contains_key(int_text);
-                let way_out = match is_register {
-                    true => "on registers, name the opcode, as in `fadd r1, 0.5`".to_owned(),
-                    false => format!("convert with `i2f` or `f2i`, or declare `{int_text}: f32`"),
-                };
-                let span = values[0].span.to(values[values.len() - 1].span);
-                Err(Error::at(
-                    span,
-                    format!(
-                        "`{operation}` mixes the f32 `{float_text}` with the i32 `{int_text}`; {way_out}"
-                    ),
-                ))
-            }
-            (Some(_), None) => Ok(Type::F32),
-            _ => Ok(Type::I32),
+    pub fn common_type(&mut self, values: &[Value], operation: &str) -> Type {
+        let Some(float) = values.iter().find(|value| value.ty == Type::F32) else { return Type::I32 };
+        let is_int = |value: &&Value| value.ty == Type::I32 && (value.among_floats.is_none() || self.is_raw);
+        if let Some(int) = values.iter().find(is_int) {
+            let [float_text, int_text] = [float, int].map(|value| &self.source[value.span.bytes()]);
+            let way_out = if self.registers.contains_key(int_text) {
+                "on registers, name the opcode, as in `fadd r1, 0.5`".to_owned()
+            } else if self.scope.vars.contains_key(int_text) {
+                format!("convert with `i2f` or `f2i`, or declare `{int_text}: f32`")
+            } else {
+                "convert with `i2f` or `f2i`".to_owned()
+            };
+            let span = values[0].span.to(values[values.len() - 1].span);
+            self.mistyped(
+                span,
+                format!("`{operation}` mixes the f32 `{float_text}` with the i32 `{int_text}`; {way_out}"),
+            );
         }
+        Type::F32
     }
 
     pub fn apply(&mut self, opcode: Opcode, values: Vec<Value>, span: Span) -> Result<Value> {
-        let is_float = values
-            .iter()
-            .enumerate()
-            .any(|(index, value)| opcode.arg_type(index) == Type::Any && value.ty == Type::F32);
+        // The operands that may be of either type, as `select`'s are, decide the result's.
+        let open = || (0..).zip(&values).filter(|&(index, _)| opcode.arg_type(index) == Type::Any);
+        let is_float = open().any(|(_, value)| value.ty == Type::F32);
+        let is_int = open().all(|(_, value)| self.kind_of(value).ty() == Type::I32) && !self.is_raw;
         let resolve = |ty: Type| if ty == Type::Any && is_float { Type::F32 } else { ty };
+        let result = match resolve(opcode.info().result.unwrap_or_default()) {
+            Type::Any if is_int => Type::I32,
+            ty => ty,
+        };
+        let is_numbers = open().count() > 0 && open().all(|(_, value)| matches!(value.form, Form::Number(_)));
+        let floats: Vec<_> =
+            open().filter_map(|(index, value)| Some((index, value.float_literal()?))).collect();
         let mut inst = Inst::new(Op::Plain(opcode), [], [], span);
         for (index, value) in values.into_iter().enumerate() {
-            inst.args.push(self.operand(value, resolve(opcode.arg_type(index)))?);
+            inst.args.push(self.typed_operand(value, resolve(opcode.arg_type(index)))?);
         }
-        Ok(Value::operation(inst, resolve(opcode.info().result.unwrap_or_default())))
+        let among_floats = is_numbers.then(|| {
+            let mut twin = inst.clone();
+            for (index, literal) in floats {
+                twin.args[index] = literal;
+            }
+            Box::new(twin)
+        });
+        Ok(Value { among_floats, ..Value::operation(inst, result) })
     }
 
-    fn unary(&mut self) -> Result<Value> {
+    pub fn unary(&mut self) -> Result<Value> {
+        self.reject_doubled_minus()?;
         let start = self.span();
         let Token::Sign(symbol @ ("-" | "~" | "!")) = self.peek() else { return self.primary() };
         self.advance();
         let inner = self.nested(Self::unary)?;
         let (span, ty) = (self.since(start), inner.ty);
         match (symbol, &inner.form) {
-            ("-", Form::Number(number)) => Ok(Value { form: Form::Number(-number), ty, span }),
+            ("-", Form::Number(number)) => Ok(Value::new(Form::Number(-number), ty, span)),
             ("-", Form::Operand(Operand::Float(bits))) => {
-                Ok(Value { form: Form::Operand(Operand::Float(bits ^ 1 << 31)), ty, span })
+                Ok(Value::new(Form::Operand(Operand::Float(bits ^ 1 << 31)), ty, span))
             }
             ("-", _) => {
                 self.apply(if ty == Type::F32 { Opcode::Fneg } else { Opcode::Ineg }, vec![inner], span)
             }
-            _ if ty == Type::F32 => Err(Error::at(
-                span,
-                format!("`{symbol}` needs an integer; convert with `f2i`, or compare with 0.0"),
-            )),
+            _ if ty == Type::F32 => {
+                self.mistyped(
+                    span,
+                    format!("`{symbol}` needs an integer; convert with `f2i`, or compare with 0.0"),
+                );
+                Ok(inner)
+            }
             ("~", _) => self.apply(Opcode::Not, vec![inner], span),
-            _ => Ok(Value { form: Form::Not(Box::new(inner)), ty: Type::I32, span }),
+            _ => Ok(Value::new(Form::Not(Box::new(inner)), Type::I32, span)),
         }
     }
 
@@ -244,12 +322,12 @@ impl<'a> Parser<'a> {
                 self.advance();
                 let inner = self.nested(Self::expression)?;
                 self.expect(")")?;
-                (inner.form, inner.ty)
+                return Ok(Value { span: self.since(start), ..inner });
             }
             Token::Word => return self.named(),
             _ => return self.expected("a value"),
         };
-        Ok(Value { form, ty, span: self.since(start) })
+        Ok(Value::new(form, ty, self.since(start)))
     }
 
     /// Whatever starts with a word: a load, a call, an opcode, a uniform or a variable.
@@ -293,6 +371,9 @@ impl<'a> Parser<'a> {
             ));
         }
         self.reject_array(name, start)?;
+        if let Some(literal) = self.literal_word()? {
+            return Ok(literal);
+        }
         self.advance();
         if let Some(&ty) = self.uniforms.get(name) {
             let opcode = if ty == Type::F32 { Opcode::Fldc } else { Opcode::Ldc };
@@ -302,7 +383,8 @@ impl<'a> Parser<'a> {
             ));
         }
         let var = self.var(name);
-        let ty = if self.scope.is_float[var] { Type::F32 } else { Type::I32 };
-        Ok(Value { form: Form::Operand(var.into()), ty, span: start })
+        self.note_read(var, start);
+        let ty = if self.scope.kinds[var] == Kind::Float { Type::F32 } else { Type::I32 };
+        Ok(Value::new(Form::Operand(var.into()), ty, start))
     }
 }

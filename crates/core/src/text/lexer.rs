@@ -25,7 +25,7 @@ pub enum Token {
     #[regex("<=|≤", |_| "<=")]
     #[regex(">=|≥", |_| ">=")]
     #[regex("!=|≠", |_| "!=")]
-    #[regex(":=|=|←", |_| "=")]
+    #[regex(":=|=|←|⟵|⇐|≔", |_| "=")]
     #[regex(r"==|<<|>>|&&|\|\||\.\.|[+%&|^<>!~?@,:;(){}\[\]]", punctuation)]
     Sign(Sign),
     #[regex(r"[\r\n\u{2028}\u{2029}]+")]
@@ -41,7 +41,8 @@ fn word(lexer: &mut logos::Lexer<Token>) -> bool {
         return false;
     }
     let continues = |c: char| {
-        c != '·' && unicode_ident::is_xid_continue(c) || matches!(c, '\'' | '’' | '′' | '₀'..='₉' | '$')
+        c != '·' && unicode_ident::is_xid_continue(c)
+            || matches!(c, '\'' | '’' | '‘' | '′' | '″' | '₀'..='₉' | '$')
     };
     let rest = lexer.remainder();
     let ends =

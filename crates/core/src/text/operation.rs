@@ -3,6 +3,7 @@
 use super::expression::{Form, Value};
 use super::lexer::Token;
 use super::parser::Parser;
+use super::types::{Kind, works_on_bits};
 use crate::error::{Error, Result, Span};
 use crate::ir::{Atomic, Inst, Meaning, Op, Opcode, Operand, Space, Type};
 use crate::limits;
@@ -25,7 +26,7 @@ impl Parser<'_> {
             }
             "reload" => {
                 self.advance();
-                Value { form: Form::Operand(self.slot()?), ty: Type::Any, span: self.since(start) }
+                Value::new(Form::Operand(self.slot()?), Type::Any, self.since(start))
             }
             _ if let Some(atomic) = Atomic::named(&name) => {
                 self.advance();
@@ -52,12 +53,18 @@ impl Parser<'_> {
         let start = self.span();
         let name = self.word("a function's name")?;
         let op = Op::Call(self.symbol(name));
-        let args = if self.is(0, "(") {
-            self.parenthesised(|parser| parser.plain_operand(Type::Any))?
-        } else {
-            Vec::new()
+        let mut params = self.params_of(name).into_iter();
+        let argument = |parser: &mut Self| {
+            let value = parser.expression()?;
+            let (ty, demands) =
+                params.next().map_or((Type::Any, Type::Any), |param| (param.ty, param.demands));
+            parser.require(&value, demands, name);
+            parser.typed_operand(value, ty)
         };
-        Ok(Value::operation(Inst::new(op, [], args, self.since(start)), Type::Any))
+        let args = if self.is(0, "(") { self.parenthesised(argument)? } else { Vec::new() };
+        let inst = Inst::new(op, [], args, self.since(start));
+        let ty = self.result_kind(&inst, 0, Type::Any).ty();
+        Ok(Value::operation(inst, ty))
     }
 
     /// The operands of a named opcode, written `op a, b` or `op(a, b)`.
@@ -86,8 +93,11 @@ impl Parser<'_> {
             while has_operands
                 && (values.is_empty() || (parenthesised || values.len() < wanted) && self.eat(","))
             {
-                let value = self.expression()?;
-                values.push(self.settle(value)?);
+                let mut value = self.expression()?;
+                if float_twin.is_none() && opcode.arg_type(values.len()) == Type::F32 {
+                    value = self.as_floats(value);
+                }
+                values.push(if opcode == Opcode::Not { value } else { self.settle(value)? });
             }
             let is_optional = values.is_empty() && matches!(opcode.info().meaning, Meaning::Uniform);
             if values.len() != wanted && !is_optional {
@@ -99,11 +109,27 @@ impl Parser<'_> {
                 );
                 return Err(Error::at(self.since(start), message));
             }
+            let name = &self.source[start.bytes()];
             let opcode = match float_twin {
-                Some(twin) if self.common_type(&values, &self.source[start.bytes()])? == Type::F32 => twin,
+                Some(twin) if self.common_type(&values, name) == Type::F32 => twin,
                 _ => opcode,
             };
-            self.apply(opcode, values, start)?
+            if parenthesised && !works_on_bits(opcode) {
+                let has_float = values.iter().skip(1).any(|value| value.ty == Type::F32);
+                for (index, value) in values.iter().enumerate() {
+                    let wanted = opcode.arg_type(index);
+                    self.require(
+                        value,
+                        if wanted == Type::Any && has_float { Type::F32 } else { wanted },
+                        name,
+                    );
+                }
+            }
+            // Of a comparison, `not` means the opposite, and its bits would never be 0.
+            match values.pop_if(|value| opcode == Opcode::Not && self.kind_of(value) == Kind::Truth) {
+                Some(truth) => Value::new(Form::Not(Box::new(truth)), Type::I32, start),
+                None => self.apply(opcode, values, start)?,
+            }
         };
         if parenthesised {
             self.expect(")")?;
@@ -167,8 +193,9 @@ impl Parser<'_> {
         let value = self.nested(Self::expression)?;
         self.expect("]")?;
         if value.ty == Type::F32 {
-            return Err(Error::at(value.span, "an index must be an integer; convert with `f2i`"));
+            self.mistyped(value.span, "an index must be an integer; convert with `f2i`".to_owned());
         }
+        self.note_use(&value, Type::I32);
         let folded = match &value.form {
             Form::Operation(inst) => match (inst.op, &inst.args[..]) {
                 (Op::Plain(Opcode::Add), &[base, Operand::Int(offset)] | &[Operand::Int(offset), base]) => {

@@ -3,18 +3,18 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lexer::{Lexeme, Token, lex};
+use super::lexer::{Lexeme, Token};
+use super::types::{Kind, Typing, Uses};
 use crate::error::{Error, Result, Span, suggest};
 use crate::ir::tree::{self, Stmt};
 use crate::ir::{Array, Inst, Label, Op, Operand, Symbol, Type, Var, VarInfo};
 use crate::limits;
-use crate::order::{Order, SortedSet};
 use crate::target::{Reg, Target};
 
 pub(super) struct Parser<'a> {
     pub source: &'a str,
     pub target: &'a Target,
-    pub tokens: Vec<Lexeme>,
+    pub tokens: &'a [Lexeme],
     pub at: usize,
     pub program: tree::Program,
     pub scope: Scope<'a>,
@@ -26,6 +26,12 @@ pub(super) struct Parser<'a> {
     pub function_names: FxHashSet<&'a str>,
     pub defined_functions: FxHashSet<&'a str>,
     pub chances: u32,
+    /// Whether a compiler printed the text, so that a name is only a name and a value only bits.
+    pub is_raw: bool,
+    pub typing: Typing<'a>,
+    /// The names that are assigned anywhere, once that has been asked.
+    pub bound_names: Option<FxHashSet<&'a str>>,
+    respellings: &'a FxHashMap<&'a str, &'a str>,
     symbols: FxHashMap<&'a str, Symbol>,
     depth: usize,
     instructions: usize,
@@ -35,11 +41,25 @@ pub(super) struct Parser<'a> {
 #[derive(Default)]
 pub(super) struct Scope<'a> {
     pub function: tree::Function,
+    pub name: Option<&'a str>,
     /// The statements of the innermost open block.
     pub block: Vec<Stmt>,
     pub vars: FxHashMap<&'a str, Var>,
-    /// Whether each variable was last declared or defined as `f32`.
-    pub is_float: SecondaryMap<Var, bool>,
+    /// What each variable was last declared or defined as.
+    pub kinds: SecondaryMap<Var, Kind>,
+    pub uses: SecondaryMap<Var, Uses>,
+    pub mentions: SecondaryMap<Var, Mentions>,
+    /// Where the decimal integers start that each variable was given since it was last read.
+    pub unread_literals: SecondaryMap<Var, Vec<u32>>,
+    /// Where the last jump or opening of a block is, after which the code is straight.
+    pub straight_since: u32,
+    /// What the `ret`s so far give.
+    pub results: Vec<Kind>,
+    /// The `ret` that `live-out` asks for at the end.
+    pub live_out: Option<Inst>,
+    pub has_closing_live_out: bool,
+    /// How many blocks are open, with a function's own.
+    pub open_blocks: usize,
     pub arrays: FxHashMap<&'a str, Array>,
     /// The elements of all its arrays.
     pub elements: u32,
@@ -51,79 +71,54 @@ pub(super) struct Scope<'a> {
     temporaries: u32,
 }
 
-/// Reads a program. Its registers, classes and marks are those of `target`.
-pub fn parse(source: &str, target: &Target) -> Result<tree::Program> {
-    Ok(parse_text(source, target, None)?.0)
+/// Where a variable is first read, and first written or declared.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mentions {
+    pub read: Option<Span>,
+    pub written: Option<Span>,
 }
 
-/// Reads allocated code, and says whether it has a `registers` line. Even without one, the target's names
-/// are registers, and so are those that its source lists, the `inherited` ones.
-pub fn parse_allocated(
-    source: &str,
-    target: &Target,
-    inherited: &[(Reg, String)],
-) -> Result<(tree::Program, bool)> {
-    parse_text(source, target, Some(inherited))
-}
-
-fn parse_text(
-    source: &str,
-    target: &Target,
-    inherited: Option<&[(Reg, String)]>,
-) -> Result<(tree::Program, bool)> {
-    let tokens = lex(source)?;
-    let text = |span: Span| &source[span.bytes()];
-    let heads = tokens
-        .windows(2)
-        .filter(|pair| pair[1].0 == Token::Word && text(pair[0].1).eq_ignore_ascii_case("fn"));
-    let mut parser = Parser {
-        source,
-        target,
-        function_names: heads.map(|pair| text(pair[1].1)).collect(),
-        tokens,
-        at: 0,
-        program: tree::Program::default(),
-        scope: Scope::default(),
-        registers: FxHashMap::default(),
-        inherited: inherited.unwrap_or_default(),
-        uniforms: FxHashMap::default(),
-        defined_functions: FxHashSet::default(),
-        chances: 0,
-        symbols: FxHashMap::default(),
-        depth: 0,
-        instructions: 0,
-    };
-    parser.scope.function.body.implicit_inputs = true;
-    let words = || parser.tokens.iter().filter(|token| token.0 == Token::Word).map(|token| text(token.1));
-    let lists_registers = words().any(|word| word.eq_ignore_ascii_case("registers"));
-    if let Some(inherited) = inherited
-        && !lists_registers
-    {
-        let used: FxHashSet<&str> = words().collect();
-        let mut listed: Vec<(Reg, String)> =
-            inherited.iter().filter(|(_, name)| used.contains(name.as_str())).cloned().collect();
-        let named: SortedSet<Reg> =
-            words().filter_map(|word| target.register_named(word)).chain([Reg(0)]).collect();
-        for &reg in named.iter() {
-            let name = target.register_name(reg);
-            if listed.iter().all(|other| other.0 != reg && other.1 != name) {
-                listed.push((reg, name));
-            }
-        }
-        listed.order();
-        parser.program.registers = listed;
-        parser.registers = parser.program.registers.iter().map(|(reg, name)| (name.clone(), *reg)).collect();
+impl Scope<'_> {
+    pub fn has_forward_jump(&mut self) -> bool {
+        while self.jumps.pop_if(|(label, _)| self.defined[*label]).is_some() {}
+        !self.jumps.is_empty()
     }
-    parser.statements()?;
-    if parser.peek() != Token::End {
-        return Err(Error::at(parser.span(), "this `}` closes nothing"));
-    }
-    let entry = parser.close_scope(Scope::default())?;
-    parser.program.functions.insert(0, entry);
-    Ok((parser.program, lists_registers))
 }
 
 impl<'a> Parser<'a> {
+    pub fn new(
+        source: &'a str,
+        target: &'a Target,
+        tokens: &'a [Lexeme],
+        respellings: &'a FxHashMap<&'a str, &'a str>,
+    ) -> Self {
+        let mut parser = Parser {
+            source,
+            target,
+            tokens,
+            at: 0,
+            program: tree::Program::default(),
+            scope: Scope::default(),
+            registers: FxHashMap::default(),
+            inherited: &[],
+            uniforms: FxHashMap::default(),
+            function_names: FxHashSet::default(),
+            defined_functions: FxHashSet::default(),
+            chances: 0,
+            is_raw: false,
+            typing: Typing::default(),
+            bound_names: None,
+            respellings,
+            symbols: FxHashMap::default(),
+            depth: 0,
+            instructions: 0,
+        };
+        let heads =
+            (1..tokens.len()).filter(|&at| tokens[at].0 == Token::Word && parser.is_keyword(at - 1, "fn"));
+        parser.function_names = heads.map(|at| parser.text_at(at)).collect();
+        parser
+    }
+
     fn lexeme(&self, ahead: usize) -> Lexeme {
         self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
     }
@@ -146,7 +141,20 @@ impl<'a> Parser<'a> {
     }
 
     pub fn text_at(&self, ahead: usize) -> &'a str {
-        &self.source[self.lexeme(ahead).1.bytes()]
+        self.text(self.lexeme(ahead).1)
+    }
+
+    /// A token's text. Of a name with several spellings, that is the first.
+    fn text(&self, span: Span) -> &'a str {
+        let text = &self.source[span.bytes()];
+        if self.respellings.is_empty() { text } else { self.respellings.get(text).unwrap_or(&text) }
+    }
+
+    /// Whether the token `ahead` follows the one before it without a space.
+    pub fn is_joined(&self, ahead: usize) -> bool {
+        self.at + ahead > 0
+            && self.tokens[(self.at + ahead - 1).min(self.tokens.len() - 1)].1.end
+                == self.lexeme(ahead).1.start
     }
 
     pub fn advance(&mut self) -> &'a str {
@@ -160,7 +168,8 @@ impl<'a> Parser<'a> {
     }
 
     pub fn is_keyword(&self, ahead: usize, keyword: &str) -> bool {
-        self.peek_at(ahead) == Token::Word && self.text_at(ahead).eq_ignore_ascii_case(keyword)
+        self.peek_at(ahead) == Token::Word
+            && self.source[self.lexeme(ahead).1.bytes()].eq_ignore_ascii_case(keyword)
     }
 
     pub fn eat(&mut self, sign: &'static str) -> bool {
@@ -175,12 +184,13 @@ impl<'a> Parser<'a> {
         found
     }
 
-    /// How many tokens the `=` or `<-` that stands `ahead` takes.
+    /// How many tokens the `=`, `<-` or `<--` that stands `ahead` takes.
     pub fn assignment_at(&self, ahead: usize) -> Option<usize> {
-        let is_arrow = self.is(ahead, "<")
-            && self.is(ahead + 1, "-")
-            && self.lexeme(ahead).1.end == self.lexeme(ahead + 1).1.start;
-        if is_arrow { Some(2) } else { self.is(ahead, "=").then_some(1) }
+        if !self.is(ahead, "<") {
+            return self.is(ahead, "=").then_some(1);
+        }
+        let dashes = (ahead + 1..).take_while(|&next| self.is(next, "-") && self.is_joined(next)).count();
+        (dashes > 0).then_some(1 + dashes)
     }
 
     /// How far ahead the token after the bracket that matches the one `ahead` stands.
@@ -304,13 +314,17 @@ impl<'a> Parser<'a> {
     }
 
     pub fn jump_to(&mut self, span: Span) -> Label {
-        let label = self.label(&self.source[span.bytes()]);
+        let label = self.label(self.text(span));
         self.scope.jumps.push((label, span));
+        self.scope.straight_since = span.start;
         label
     }
 
     /// Finishes the function being read and goes on in `outer`.
     pub fn close_scope(&mut self, outer: Scope<'a>) -> Result<tree::Function> {
+        self.return_live_out()?;
+        self.reject_false_names()?;
+        self.settle_types();
         let mut scope = std::mem::replace(&mut self.scope, outer);
         if let Some(&(_, span)) = scope.jumps.iter().find(|(label, _)| !scope.defined[*label]) {
             let name = &self.source[span.bytes()];

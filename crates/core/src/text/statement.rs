@@ -54,7 +54,10 @@ impl<'a> Parser<'a> {
 
     pub fn collect(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<Stmt>> {
         let outer = std::mem::take(&mut self.scope.block);
+        self.scope.open_blocks += 1;
+        self.scope.straight_since = self.span().start;
         self.nested(read)?;
+        self.scope.open_blocks -= 1;
         Ok(std::mem::replace(&mut self.scope.block, outer))
     }
 
@@ -100,7 +103,7 @@ impl<'a> Parser<'a> {
             return self.inputs(start);
         }
         if self.eat_live("out") {
-            return self.ret(start);
+            return self.live_out(start);
         }
         if self.at_assignment() {
             return self.assignment();
@@ -173,14 +176,6 @@ impl<'a> Parser<'a> {
         self.emit(inst)
     }
 
-    fn ret(&mut self, start: Span) -> Result<()> {
-        let results = match self.is(0, "(") && self.has_inner_comma() {
-            true => self.parenthesised(|parser| parser.plain_operand(Type::Any))?,
-            false => self.loose_list(|parser| parser.plain_operand(Type::Any))?,
-        };
-        self.emit(Inst::new(Op::Ret, [], results, self.since(start)))
-    }
-
     /// Explains text that is left after a statement, which is often an opcode's operands.
     fn leftover<T>(&self) -> Result<T> {
         let (token, span) = self.tokens[self.at.saturating_sub(1)];
@@ -211,8 +206,8 @@ impl<'a> Parser<'a> {
 /// Whether `name(…)` is a call even where no function has that name.
 pub(super) fn reads_as_call(name: &str) -> bool {
     const KEYWORDS: &str = "in uniform array registers fn if loop while break continue goto ret return nop s_nop \
-                            s_waitcnt spill swap reload phi φ live_in live_out";
-    let name = name.to_lowercase();
+                            s_waitcnt spill swap reload phi φ ф ø live_in live_out";
+    let name = super::names::plain_spelling(name).to_lowercase();
     Opcode::named(&name).is_none()
         && Opcode::overloaded(&name).is_none()
         && crate::ir::Atomic::named(&name).is_none()

@@ -1,0 +1,43 @@
+//! From text to the tree that the passes start with.
+
+use crate::error::{Error, Result};
+use crate::ir::tree::{self, Stmt};
+use crate::passes::calls;
+use crate::settings::{Config, Language};
+use crate::{foreign, text};
+
+pub fn ir(source: &str, config: &Config) -> Result<tree::Program> {
+    let parse = if config.options.raw { text::parse_raw } else { text::parse };
+    let tree = parse(source, &config.target).and_then(|tree| {
+        if config.is_language_detected() && !has_code(&tree) && !is_blank(source) {
+            return Err(Error::new("there is no instruction here"));
+        }
+        Ok(tree)
+    });
+    let mut tree = tree.map_err(|error| foreign::explain(error, source, Language::Ir))?;
+    if config.entry.is_none() && !config.options.raw {
+        calls::start_from_lone_main(&mut tree);
+    }
+    from_entry(tree, config)
+}
+
+pub fn from_entry(mut tree: tree::Program, config: &Config) -> Result<tree::Program> {
+    if let Some(name) = &config.entry {
+        calls::start_from(&mut tree, name)?;
+    }
+    Ok(tree)
+}
+
+/// A column of numbers reads as line numbers, and Markdown's headings as comments.
+fn has_code(tree: &tree::Program) -> bool {
+    let is_code = |statement: &Stmt| !matches!(statement, Stmt::Inst(inst) if !inst.op.is_instruction());
+    tree.functions.len() > 1 || tree.functions[0].body.statements.iter().any(is_code)
+}
+
+fn is_blank(source: &str) -> bool {
+    source
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .map(str::trim)
+        .all(|line| line.is_empty() || line.starts_with("#!"))
+}
