@@ -55,6 +55,16 @@ fn one_texture_is_sampled_with_and_without_a_comparison() {
 }
 
 #[test]
+fn a_least_level_is_an_operand() {
+    let operands = |source: &str| {
+        let read = right(source, "", "").read;
+        read.instructions().find(|inst| inst.op.opcode() == Some(Opcode::Txb)).unwrap().args.len()
+    };
+    let clamped = COMBINED.replace("Bias %float_tiny", "Bias|MinLod %float_tiny %float_tiny");
+    assert_eq!([operands(COMBINED), operands(&clamped)], [3, 4]);
+}
+
+#[test]
 fn push_constant_arrays_and_image_atomics() {
     assert_eq!(bits(RESOURCES, "i=2 push.steps[2]=7")[0], 7);
     let read = right(RESOURCES, "", "").read;

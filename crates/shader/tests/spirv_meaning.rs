@@ -185,6 +185,22 @@ fn cases_fall_through_in_any_order_and_on_a_condition() {
 }
 
 #[test]
+fn a_selection_with_one_target_can_be_left_early() {
+    let body = "%t = OpIEqual %bool %x %y\nOpSelectionMerge %end None\nOpBranchConditional %t %a %a
+        %a = OpLabel\n%sum = OpIAdd %uint %x %y\nOpBranchConditional %t %end %b\n%b = OpLabel\nOpBranch %end
+        %end = OpLabel\n%p = OpPhi %uint %c1 %a %c10 %b\n%r = OpIMul %uint %p %sum";
+    assert_eq!([result("", body, 2, 2), result("", body, 2, 3)], [4, 50]);
+}
+
+#[test]
+fn workgroup_blocks_that_overlap_are_refused() {
+    let one = "OpDecorate %pair Block\n%to_pair = OpTypePointer Workgroup %pair\n%a = OpVariable %to_pair Workgroup";
+    right(&module(one, "OpReturn"), "", "");
+    let two = module(&format!("{one}\n%b = OpVariable %to_pair Workgroup"), "OpReturn");
+    assert!(refusal(&two, "").1.contains("share their memory"));
+}
+
+#[test]
 fn a_killed_lane_leaves_loops_that_have_no_other_exit() {
     let body = "OpBranch %outer\n%outer = OpLabel\nOpLoopMerge %end %again None\nOpBranch %inner
         %inner = OpLabel\nOpLoopMerge %after %repeat None\nOpBranch %kill\n%kill = OpLabel\nOpKill

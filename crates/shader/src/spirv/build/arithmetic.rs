@@ -138,7 +138,10 @@ impl Builder<'_> {
             Op::QuantizeToF16 => self.operand(id, Float).map(|x| self.quantize(x))?,
             Op::Bitcast => {
                 let value = self.value(id)?;
-                let bytes = |ty| self.numbers(ty).map(|(scalar, len)| u32::from(scalar.width) * len);
+                let bytes = |ty| match self.numbers(ty) {
+                    Some((scalar, len)) if scalar != Scalar::BOOL => Some(u32::from(scalar.width) * len),
+                    _ => None,
+                };
                 if bytes(ty).is_none() || bytes(ty) != bytes(value.ty) {
                     return self.misfit(id, "a scalar or a vector with as many bits as the result");
                 }
@@ -212,10 +215,11 @@ impl Builder<'_> {
                 self.math(M::Dot, &[a, b], ty)
             }
             Op::OuterProduct => {
-                let Some((columns, rows)) = self.matrix(ty) else {
-                    return self.refuse("the result is a matrix");
+                let &TypeInner::Matrix { columns, rows, scalar } = self.inner(ty) else {
+                    return self.refuse("the result of this is a matrix");
                 };
-                let vectors = [self.sized(a, Float, rows)?, self.sized(b, Float, columns)?];
+                let [column, row] = [rows, columns].map(|len| self.vector_type(scalar, len as u32));
+                let vectors = [self.value_of(a, column)?, self.value_of(b, row)?];
                 self.math(M::Outer, &vectors, ty)
             }
             Op::VectorTimesScalar => {

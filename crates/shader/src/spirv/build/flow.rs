@@ -176,7 +176,7 @@ impl<'a> Builder<'a> {
 
     /// The lowering lets a discarded lane run on after its innermost loop. The loops around that one may
     /// have no exit but this, or none without the phis that the lane skips, so it leaves them too.
-    fn kill(&mut self) {
+    pub(super) fn kill(&mut self) {
         let kinds = || self.frame.flow.constructs.iter().map(|construct| &construct.kind);
         if let Some((inner, outer)) = kinds().rposition(Kind::is_loop).zip(kinds().position(Kind::is_loop)) {
             self.pass_through(inner, outer);
@@ -251,7 +251,10 @@ impl<'a> Builder<'a> {
     ) -> Result<Option<Id>> {
         let condition = self.sized(condition, Class::Bool, 1)?.handle;
         if targets[0] == targets[1] {
-            return self.branch(from, targets[0]);
+            let Some(merge) = merge else { return self.branch(from, targets[0]) };
+            self.open(Kind::Selection, merge);
+            let only = self.arm(from, targets[0])?;
+            return self.close(Statement::Block(only));
         }
         // Without a merge block, an arm that jumps away lets the other follow the statement.
         let mut after = None;

@@ -44,6 +44,7 @@ pub struct Options {
     /// One for each texel of a gather.
     pub four_offsets: Option<Id>,
     sample: Option<Id>,
+    pub least_level: Option<Id>,
 }
 
 impl Builder<'_> {
@@ -90,7 +91,7 @@ impl Builder<'_> {
                 ImageOperands::CONST_OFFSETS | ImageOperands::OFFSETS => options.four_offsets = ids.next(),
                 ImageOperands::SAMPLE => options.sample = ids.next(),
                 ImageOperands::MAKE_TEXEL_AVAILABLE | ImageOperands::MAKE_TEXEL_VISIBLE => _ = ids.next(),
-                ImageOperands::MIN_LOD => return self.refuse("the image operand `MinLod` is not supported"),
+                ImageOperands::MIN_LOD => options.least_level = ids.next(),
                 // The rest are about caches and formats, and take no id.
                 _ => {}
             }

@@ -78,6 +78,14 @@ impl Builder<'_> {
             Some(class) => return self.refuse(format!("variables in `{class:?}` are not supported here")),
             None => return self.refuse("this is no storage class"),
         };
+        if space == AddressSpace::WorkGroup
+            && block.is_some_and(|block| self.annotations.has((block, None), Decoration::Block))
+        {
+            let is_shared = |(_, other): (_, &GlobalVariable)| other.space == space;
+            if self.module.global_variables.iter().any(is_shared) {
+                return self.refuse("workgroup blocks that share their memory are not supported");
+            }
+        }
         let global = self.add_global(self.annotations.name((id, None)), space, ty);
         if let Some(&initial) = words.get(3) {
             self.module.global_variables[global].init = Some(self.constant_of(initial, ty)?);

@@ -82,6 +82,7 @@ impl Builder<'_> {
         };
         let Some(id) = options.four_offsets else {
             let offset = options.offset.map(|id| self.sized(id, Class::Integer, image.axes())).transpose()?;
+            let offset = self.with_least_level(offset, options.least_level)?;
             return Ok(sample_at(self, offset));
         };
         // Each offset has a gather of its own, whose last channel is the texel at that offset.
@@ -95,6 +96,15 @@ impl Builder<'_> {
             texels.push(self.part(gathered, 3)?);
         }
         Ok(self.vector(&texels))
+    }
+
+    /// naga has no place for `MinLod`, so its bits follow the offsets, as the instruction's last operand.
+    fn with_least_level(&mut self, offset: Option<Value>, level: Option<Id>) -> Result<Option<Value>> {
+        let Some(level) = level else { return Ok(offset) };
+        let mut operands = offset.map_or(Ok(Vec::new()), |offset| self.scalars(offset))?;
+        let (expr, ty) = (self.sized(level, Class::Float, 1)?.handle, self.vector_type(Scalar::I32, 1));
+        operands.push(self.emit(Expression::Bitcast { expr, ty }, ty));
+        Ok(Some(self.vector(&operands)))
     }
 
     fn level(&mut self, image: Image, options: Options) -> Result<SampleLevel> {

@@ -38,6 +38,7 @@ impl Scopes {
             let (defined, inner) = match &mut statement {
                 Statement::Emit(range) => (range.clone().next(), Vec::new()),
                 Statement::Call { result, .. } | Statement::Atomic { result, .. } => (*result, Vec::new()),
+                Statement::Block(inner) => (None, vec![inner]),
                 Statement::If { accept, reject, .. } => (None, vec![accept, reject]),
                 Statement::Loop { body, continuing, .. } => (None, vec![body, continuing]),
                 Statement::Switch { cases, .. } => {
