@@ -129,7 +129,7 @@ impl<'a> Lowering<'a> {
     ) -> Result<()> {
         self.scope(ScopeKind::Loop { continuing, break_if }, |lowering| {
             lowering.block(body)?;
-            // SPIR-V ends each body with a `continue`.
+            // A last `continue` needs no jump.
             if let Some(Stmt::Continue(_)) = lowering.code.statements().last() {
                 lowering.code.statements().pop();
                 return Ok(());
