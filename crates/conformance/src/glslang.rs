@@ -10,7 +10,8 @@ pub fn spirv(glsl: &str, flags: &[&str]) -> Result<[String; 2]> {
     let folder = sh.create_temp_dir()?;
     sh.change_dir(folder.path());
     let compile = cmd!(sh, "glslangValidator {flags...} -o plain.spv --stdin -S frag").stdin(glsl);
-    let optimise = cmd!(sh, "spirv-opt -O plain.spv -o optimised.spv");
+    // The validator rejects the `bool` uniforms that glslang writes for OpenGL.
+    let optimise = cmd!(sh, "spirv-opt -O --skip-validation plain.spv -o optimised.spv");
     for (tool, package, command) in
         [("glslang", "glslang-tools", compile), ("spirv-opt", "spirv-tools", optimise)]
     {
