@@ -52,6 +52,7 @@ fn only_shared_memory_is_shared() {
         format!("COMP / DCL SV[0] / DCL MEMORY[0]{kind} / DCL TEMP[0] / LOAD TEMP[0].x, MEMORY[0], SV[0]")
     };
     has_line(&load(", SHARED"), "t0.x = shared[tmp1]");
+    has_line(&load("").replace("DCL MEMORY[0] / ", ""), "t0.x = shared[tmp1]");
     has_line(&load(", GLOBAL"), "t0.x = mem[tmp1]");
     has_line(&load(""), "t0.x = mem[tmp1]");
     let body = "DCL OUT[0] / DCL BUFFER[0] / DCL MEMORY[0], GLOBAL / DCL MEMORY[1], PRIVATE / DCL MEMORY[2], GLOBAL / \

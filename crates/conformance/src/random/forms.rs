@@ -1,6 +1,6 @@
 //! The forms in which a random shader is read, and what Mesa draws for it.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use regscope_shader::spirv::disassemble;
 
 use super::compare::Form;
@@ -11,6 +11,16 @@ use super::{Input, Pixel, in_turn, mesa, print};
 
 /// Seeds take these in turn. There are four, so that each meets each of the three targets.
 const ENVIRONMENTS: [&str; 4] = ["vulkan1.0", "vulkan1.2", "opengl", "vulkan1.3"];
+
+/// Mesa moved a constant array to uniforms, whose values its dump does not show.
+#[derive(Debug)]
+pub struct HiddenConstants;
+
+impl std::fmt::Display for HiddenConstants {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("the TGSI reads constants that it does not show")
+    }
+}
 
 pub fn from_source(
     shader: &Shader,
@@ -41,6 +51,7 @@ pub fn from_source(
 pub fn as_tgsi(shader: &Shader, _: u64, inputs: &[Input], tools: &Tools) -> Result<(Vec<Form>, Vec<Pixel>)> {
     let (pixels, source) = tools.draw(&print::glsl(&mesa::without_deep_continues(shader)), inputs)?;
     let (_, last) = source.rsplit_once("FRAG\n").context("softpipe printed no TGSI")?;
+    ensure!(!last.contains("DCL CONST[0]"), HiddenConstants);
     // Mesa numbers the inputs that are read, and its semantic gives each one's location.
     let input_at = |location: usize| {
         let declaration = last

@@ -72,7 +72,15 @@ impl Suite {
             Ok(path.display().to_string())
         };
         let mut shader = generate::shader(seed);
-        let mut failed = match self.failures(&shader, seed) {
+        let mut outcome = self.failures(&shader, seed);
+        // A dump that does not hold all of its shader has no right answer, so another takes its place.
+        for spare in 1..10 {
+            if outcome.as_ref().is_err_and(|cause| cause.is::<forms::HiddenConstants>()) {
+                shader = generate::shader(spare << 32 | seed);
+                outcome = self.failures(&shader, seed);
+            }
+        }
+        let mut failed = match outcome {
             Ok(failed) if failed.is_empty() => return Ok(()),
             Ok(failed) => failed,
             Err(cause) => return Err(cause.context(save("frag", &print::glsl(&shader))?)),

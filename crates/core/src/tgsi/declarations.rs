@@ -110,6 +110,11 @@ impl Declarations {
     pub fn note_use(&mut self, operand: &Operand) -> Result<()> {
         let refuse = |message: String| Err(Error::at(operand.span, message));
         let file = operand.register.file;
+        // Mesa 22 declares shared memory as `MEMORY[1]`, and then uses `MEMORY[0]`.
+        if file == File::Memory && !self.registers.contains_key(&operand.register) {
+            let declared = Declared { semantic: "SHARED".into(), span: operand.span, ..Declared::default() };
+            self.add(operand.register, declared)?;
+        }
         let is_whole_buffer = file == File::Constant && operand.is_computed();
         let is_in_array = operand.indirect.is_some() && file.holds_values();
         let named = (!is_whole_buffer && !is_in_array).then(|| operand.first_named());

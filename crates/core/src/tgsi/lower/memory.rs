@@ -110,7 +110,7 @@ impl Lowering<'_> {
         let declarations = &self.shader.declarations;
         let (space, base) = match (first.file, declarations.semantic(first)) {
             (File::Buffer, _) => (Space::Global, first.index << BUFFER_BITS),
-            (_, "SHARED") => (Space::Shared, first.index << BUFFER_BITS),
+            (_, "SHARED") => (Space::Shared, 0),
             (_, "PRIVATE") => (Space::Global, 2 << MEMORY_BITS),
             (_, "INPUT") => (Space::Global, 3 << MEMORY_BITS),
             _ => {

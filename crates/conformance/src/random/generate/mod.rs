@@ -1,15 +1,14 @@
-//! Makes a random shader from a seed: its functions, statements and side effects.
+//! Makes a random shader from a seed: its functions and statements.
 //!
-//! Every block mixes a number of its own into `trace`, so a wrong path shows in the result. Side
-//! effects stand only where both languages fix their order.
+//! Every block mixes a number of its own into `trace`, so a wrong path shows in the result.
+
+mod effects;
+mod flow;
 
 use fastrand::Rng;
 
-use super::expression::{DEPTH, Scope, Storage, Variable, holds, spell};
-use super::operators::COMPARISONS;
-use super::tree::{
-    BOOL, Block, Case, FLOAT, Function, INT, LoopKind, Passing, Scalar, Shader, Statement, Text, Type, UINT,
-};
+use super::expression::{DEPTH, Scope, Storage, Variable, spell};
+use super::tree::{BOOL, Block, FLOAT, Function, INT, Passing, Scalar, Shader, Statement, Text, Type, UINT};
 
 const SCALARS: [Type; 4] = [INT, UINT, FLOAT, BOOL];
 const COMPOSITES: [Type; 9] = [
@@ -285,122 +284,5 @@ impl Generator {
         if matches!(ty, Type::Vector(..)) && self.scope.one_in(2) {
             observe(&place, ty, block);
         }
-    }
-
-    fn repeat(&mut self, context: Context) -> Statement {
-        let kind = match self.scope.below(6) {
-            0 | 1 => LoopKind::For,
-            2 => LoopKind::ForWith(mark(self.unique_word())),
-            3 => LoopKind::While,
-            4 => LoopKind::DoWhile,
-            _ => LoopKind::Endless,
-        };
-        let (outer, counter) = (self.scope.variables.len(), self.name("k"));
-        self.declare(&counter, INT, Storage::ReadOnly);
-        let bound = if self.scope.one_in(2) {
-            spell(Scalar::Int, self.scope.rng.u32(1..5))
-        } else {
-            Text::both("(($0 & 3) + 1)", &[self.scope.expression(INT, 0)])
-        };
-        let mut condition = Text::both(&format!("({counter} < $0)"), &[bound]);
-        if self.scope.one_in(3) {
-            let template = self.scope.pick(&["($0 && $1)", "($1 && $0)"]);
-            condition = Text::both(template, &[condition, self.condition(1)]);
-        }
-        let body = self.block(Context { may_break: true, may_continue: true, ..context }, 10);
-        self.scope.variables.truncate(outer);
-        Statement::Loop { kind, counter, condition, body }
-    }
-
-    fn switch(&mut self, context: Context) -> Statement {
-        let (scalar, lowest) = self.scope.pick(&[(Scalar::Int, 0), (Scalar::Int, 2), (Scalar::Uint, 0)]);
-        let (values, ty) = (self.scope.pick(&[4, 8]), Type::Vector(scalar, 1));
-        let value = if self.scope.one_in(4) { self.effect(ty) } else { self.scope.expression(ty, 1) };
-        let parts = [value, spell(scalar, values - 1), spell(scalar, lowest)];
-        let selector = Text::both(if lowest == 0 { "($0 & $1)" } else { "(($0 & $1) - $2)" }, &parts);
-
-        let mut labels: Vec<_> =
-            (0..values).map(|value| Some(spell(scalar, value.wrapping_sub(lowest)))).collect();
-        let mut chosen: Vec<_> =
-            (0..self.scope.below(5)).map(|_| labels.remove(self.scope.below(labels.len()))).collect();
-        if chosen.is_empty() || !self.scope.one_in(4) {
-            chosen.insert(self.scope.below(chosen.len() + 1), None);
-        }
-        let mut cases = Vec::new();
-        while !chosen.is_empty() {
-            let shared = if self.scope.one_in(3) { chosen.len().min(2) } else { 1 };
-            let mut body = self.block(Context { may_break: true, ..context }, 3);
-            if body.is_empty() || !matches!(body.last(), Some(Statement::Jump(_))) && self.scope.one_in(3) {
-                body.push(Statement::Jump(Text::both("break;", &[])));
-            }
-            cases.push(Case { labels: chosen.drain(..shared).collect(), body });
-        }
-        Statement::Switch(selector, cases)
-    }
-
-    /// A bool, perhaps with side effects that a short circuit skips.
-    fn condition(&mut self, depth: u32) -> Text {
-        match self.scope.below(10) {
-            0..3 if depth > 0 => {
-                let template = self.scope.pick(&["($0 && $1)", "($0 || $1)", "(!($0 && $1))"]);
-                Text::both(template, &[self.condition(depth - 1), self.condition(depth - 1)])
-            }
-            3 => Text::both("(($0 & 4u) != 0u)", &[self.effect(UINT)]),
-            4 => {
-                let (ty, comparison) = (self.scope.pick(&[INT, FLOAT]), self.scope.pick(COMPARISONS));
-                Text::both(&format!("($0 {comparison} $1)"), &[self.effect(ty), self.scope.literal(ty)])
-            }
-            5 => self.effect(BOOL),
-            _ => self.scope.expression(BOOL, DEPTH),
-        }
-    }
-
-    /// A value with a side effect, where one of this type is to be had.
-    fn effect(&mut self, ty: Type) -> Text {
-        if let Some((call, _)) = self.call(Some(ty)) {
-            return call;
-        }
-        match ty {
-            UINT => Text::of("(trace = trace * 31u + $0)", "mark($0)", &[self.unique_word()]),
-            INT if let Some(place) = self.reference(INT, &mut Vec::new()) => {
-                Text::of("($0++)", "post_increment(&$0)", &[place])
-            }
-            _ => self.scope.value(ty, 1),
-        }
-    }
-
-    fn call(&mut self, wanted: Option<Type>) -> Option<(Text, Option<Type>)> {
-        let fits = |&index: &usize| wanted.is_none() || self.functions[index].result == wanted;
-        let callees: Vec<usize> = (0..self.functions.len()).filter(fits).collect();
-        if self.calls == 0 || callees.is_empty() {
-            return None;
-        }
-        let Function { name, parameters, result, .. } = self.functions[self.scope.pick(&callees)].clone();
-        let (mut arguments, mut taken) = (Vec::new(), Vec::new());
-        for (passing, ty, _) in parameters {
-            arguments.push(match passing {
-                Passing::In => self.scope.value(ty, 1),
-                Passing::Out | Passing::InOut => Text::of("$0", "&$0", &[self.reference(ty, &mut taken)?]),
-            });
-        }
-        self.calls -= 1;
-        Some((Text::both(&format!("{name}($0)"), &[Text::list(&arguments)]), result))
-    }
-
-    /// A part of a local that is not yet `taken`, so that no two references overlap.
-    fn reference(&mut self, ty: Type, taken: &mut Vec<usize>) -> Option<Text> {
-        let variables = &self.scope.variables;
-        let is_free = |index: &usize| {
-            let variable = &variables[*index];
-            variable.storage == Storage::Local && holds(variable.ty, ty, false) && !taken.contains(index)
-        };
-        let free: Vec<usize> = (0..variables.len()).filter(is_free).collect();
-        if free.is_empty() {
-            return None;
-        }
-        let index = self.scope.pick(&free);
-        taken.push(index);
-        let variable = self.scope.variables[index].clone();
-        Some(self.scope.part(&variable, ty, false, 1))
     }
 }
