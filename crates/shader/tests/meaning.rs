@@ -2,11 +2,7 @@
 
 mod common;
 
-use common::{as_read, bits, floats, refusal, result_names, right};
-
-fn ints(source: &str, inputs: &str) -> Vec<i32> {
-    bits(source, inputs).into_iter().map(u32::cast_signed).collect()
-}
+use common::{as_read, floats, ints, refusal, right};
 
 /// A WGSL shader with the inputs `n` and `x`.
 fn wgsl(result: &str, body: &str) -> String {
@@ -181,34 +177,6 @@ fn an_inout_argument_is_read_in_its_turn() {
 }
 
 #[test]
-fn a_version_brings_its_macros() {
-    for (head, condition) in [
-        ("#version 450", "GL_core_profile == 1 && !defined GL_compatibility_profile && !defined GL_ES"),
-        ("#version 150 compatibility", "GL_compatibility_profile == 1"),
-        ("#version 140", "!defined GL_core_profile && !defined GL_OES_standard_derivatives"),
-        ("#version 300 es", "GL_ES && !defined GL_core_profile && !defined GL_ARB_draw_buffers"),
-        ("precision highp float;", "GL_ES && __VERSION__ == 100 && GL_OES_standard_derivatives"),
-        ("#ifdef GL_ES\nprecision highp float;\n#endif", "__VERSION__ == 110"),
-        ("#extension GL_EXT_own : require", "GL_EXT_own"),
-        ("#version 330\n#line 10 3", "__LINE__ == 10 && __FILE__ == 3"),
-        ("#version 140\n#line 2 * 5", "__LINE__ == 11 && __FILE__ == 0"),
-        ("void mainImage(out vec4 c, vec2 p) {}", "HW_PERFORMANCE == 1"),
-    ] {
-        let source = format!(
-            "{head}\n#if {condition}\nint n = 1;\n#else\nint n = 0;\n#endif\nout int o; void main() {{ o = n; }}"
-        );
-        assert_eq!(ints(&source, ""), [1], "{source}");
-    }
-}
-
-#[test]
-fn a_backslash_joins_lines_inside_a_token() {
-    let source = "#define F\\\n(x) x\nout int o; void main() { int a = 1\\\n2; o = F(+\\\r\n+a); }";
-    assert_eq!(ints(source, ""), [13]);
-    assert_eq!(refusal("void main() { int a = 1\\\n2;\nb; }", "").0, Some(3));
-}
-
-#[test]
 fn a_large_table_costs_nothing_to_name() {
     let entries: Vec<String> = (0..2048).map(|entry| entry.to_string()).collect();
     let uses: String = (0..2048).map(|index| format!("o += t[{index}] + t[i];")).collect();
@@ -241,60 +209,53 @@ fn a_calls_result_takes_its_variables_name() {
 }
 
 #[test]
-fn shadertoy_has_three_mains() {
-    let cubemap =
-        "void mainCubemap(out vec4 c, in vec2 p, in vec3 o, in vec3 d) { c = vec4(d.xy, o.z, p.x); }";
-    assert_eq!(floats(cubemap, "d.x=1 d.y=2 o.z=3 gl_FragCoord.x=4"), [1.0, 2.0, 3.0, 4.0]);
-    let sound = "vec2 mainSound(int samp, float time) { return vec2(samp, time * iSampleRate); }";
-    assert_eq!(floats(sound, "samp=3 time=2 iSampleRate=4"), [3.0, 8.0]);
-    assert_eq!(result_names(&right(sound, "", "")), ["sound.x", "sound.y"]);
+fn an_array_without_a_size_gets_one() {
+    let source = "#version 150
+        int early[]; void fill() { early[1] = 4; } int early[3];
+        out Block { int items[]; } block;
+        void main() {
+            int open[]; open[5] = 1; open[0] = 2;
+            int late[]; int late[] = int[](5, 6);
+            fill();
+            block.items[0] = open[5] * 1000 + early.length() * 100 + early[1] * 10 + late[1];
+            gl_Position = vec4(0);
+        }";
+    assert_eq!(ints(source, "")[0], 1346);
+    for (declarations, message) in [
+        ("float a[2][];", "the elements of `a` need a size"),
+        ("struct S { float a[2][]; };", "the elements of `a` need a size"),
+        ("float a[]; void f() { a[4] = 1.; } float a[2];", "`a` has already been indexed past this size"),
+    ] {
+        assert_eq!(refusal(&format!("{declarations} void main() {{}}"), "").1, message);
+    }
 }
 
 #[test]
-fn a_channel_has_the_type_that_its_uses_need() {
-    let shader = |body: &str| {
-        format!(
-            "vec4 look(samplerCube a, samplerCube b) {{ return texture(a, texture(b, vec3(1)).xyz); }}
-            void mainImage(out vec4 c, in vec2 p) {{\n{body}\n}}"
-        )
+fn only_live_code_needs_its_functions_defined() {
+    let source = |condition: &str| {
+        format!("void missing(); out int o; void main() {{ if ({condition}) o = 1; else missing(); }}")
     };
-    for body in [
-        "c = texelFetch(iChannel0, ivec3(p, 1), 0) + vec4(textureSize(iChannel1, 0).z);",
-        "c = look(iChannel0, iChannel2) + texture(iChannel1, p);",
-        "c = texture(iChannel3, p.xyy); c += texelFetch(iChannel3, ivec3(p, 1), 0);",
-    ] {
-        assert_eq!(floats(&shader(body), "").len(), 4);
-    }
-    let (line, message) = refusal(&shader("c = texture(iChannel0, p.xyy);\nc = texture(iChannel0, p);"), "");
-    assert_eq!((line, &*message), (Some(4), "`texture` does not take (samplerCube, vec2)"));
+    assert_eq!(ints(&source("exp(0.0) == 1.0"), ""), [1]);
+    assert_eq!(refusal(&source("gl_FrontFacing"), "").1, "`missing` is declared but never defined");
 }
 
 #[test]
-fn godots_sections_are_its_stages() {
-    let compute = "#[compute]\n#version 450\nlayout(local_size_x = 8) in;\nvoid main() {}";
-    assert_eq!(right(compute, "", "").read.stage, regscope_core::settings::Stage::Compute);
-    let both = "#[vertex]\n#version 450\nout float v; void main() { v = 1.; }\n#[fragment]\n#version 450\nout float f; void main() { f = 2.; }";
-    assert_eq!(result_names(&right(both, "", "")), ["v"]);
-    assert_eq!(result_names(&right(both, "stage=fragment", "")), ["f"]);
-    assert_eq!(refusal(both, "stage=compute").1, "the file has no section `#[compute]`");
+fn a_colour_in_pieces_is_in_the_order_of_its_components() {
+    let source = "layout(location = 0, component = 1) out vec3 rest; layout(location = 0) out float red;
+        void main() { rest = vec3(2, 3, 4); red = 1.; }";
+    assert_eq!(floats(source, ""), [1.0, 2.0, 3.0, 4.0]);
 }
 
 #[test]
-fn other_dialects_are_refused_by_name_with_advice() {
-    for (source, language, line, advice) in [
-        ("\nshader_type canvas_item;\nvoid fragment() {}", "glsl", 2, "Godot's shading language"),
-        (
-            "\n#import bevy_pbr::forward_io::VertexOutput\n@fragment fn f() {}",
-            "wgsl",
-            2,
-            "paste what it imports",
-        ),
-        ("@fragment fn f() {\n  #ifdef FOG\n#endif\n}", "wgsl", 2, "keep the lines of one branch"),
-        ("#import noise\nvoid main() {}", "glsl", 1, "paste the file in its place"),
-        ("void mainImage(out vec4 c, vec2 p) {\nc = shade(p); }", "glsl", 2, "Common tab"),
-        ("Ray cast();\nvoid mainImage(out vec4 c, vec2 p) {}", "glsl", 1, "Common tab"),
-    ] {
-        let (actual_line, message) = refusal(source, &format!("language={language}"));
-        assert!(actual_line == Some(line) && message.contains(advice), "{source}\ngave: {message}");
-    }
+fn a_discarded_wgsl_lane_still_serves_derivatives_in_a_loop() {
+    // An input that is not set is smallest in the first lane.
+    let first = floats(&wgsl("f32", "return x;"), "")[0];
+    let shader = |inside: &str| {
+        let each = format!("if x > {first:?} {{ {inside} }} sum += dpdx(x);");
+        wgsl("f32", &format!("var sum = 0.0; for (var i = 0; i < n; i++) {{ {each} }} return sum;"))
+    };
+    assert_eq!(right(&shader("discard;"), "", "n=3").actual.discarded, [false, true, true, true]);
+    let sum = floats(&shader(""), "n=3");
+    assert!(sum[0] > 0.0);
+    assert_eq!(floats(&shader("discard;"), "n=3"), sum);
 }

@@ -48,8 +48,11 @@ pub fn length(code: &mut Builder, v: &Value) -> Value {
 
 pub fn normalize(code: &mut Builder, v: &Value) -> Value {
     let square = float_dot(code, v, v);
-    if square.literal().is_some() {
-        return Value::zip(Kind::Float, [v], |[x]| calc!(code, Fdiv(x, Sqrt(square))));
+    match square.float() {
+        // It has no direction. Mesa folds it to itself.
+        Some(0.0) => return v.clone(),
+        Some(_) => return Value::zip(Kind::Float, [v], |[x]| calc!(code, Fdiv(x, Sqrt(square)))),
+        None => {}
     }
     let scale = calc!(code, Rsq(square));
     Value::zip(Kind::Float, [v], |[x]| calc!(code, Fmul(x, scale)))

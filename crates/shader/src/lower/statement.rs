@@ -156,7 +156,11 @@ impl<'a> Lowering<'a> {
             }
             S::Kill => {
                 self.discard(1.into());
-                // The lane runs on for its neighbours' derivatives, but must not keep a loop going.
+                // The lane runs on for its neighbours' derivatives. WGSL promises those in loops too, and
+                // elsewhere a loop may count on `discard` to end it.
+                if self.is_wgsl {
+                    return Ok(());
+                }
                 self.leave(Exit::Break, |kind| matches!(kind, ScopeKind::Loop { .. }))
             }
             _ => self.simple_statement(statement),

@@ -20,6 +20,10 @@ pub fn bits(source: &str, inputs: &str) -> Vec<u32> {
     right(source, "", inputs).outputs().into_iter().map(|output| output.1).collect()
 }
 
+pub fn ints(source: &str, inputs: &str) -> Vec<i32> {
+    bits(source, inputs).into_iter().map(u32::cast_signed).collect()
+}
+
 pub fn floats(source: &str, inputs: &str) -> Vec<f32> {
     bits(source, inputs).into_iter().map(f32::from_bits).collect()
 }

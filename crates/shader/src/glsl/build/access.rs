@@ -4,13 +4,11 @@ use naga::{Expression, Handle, Literal, Statement, SwizzleComponent};
 use regscope_core::error::suggest;
 use regscope_core::{Error, Result};
 
+use super::open_array::OPEN_ARRAY_LENGTH;
 use super::types::{Kind, Shape, Structure, Type, UINT, vector_size};
 use super::{Builder, Symbol, Value};
 use crate::glsl::syntax::Expr;
 use crate::glsl::token::Token;
-
-/// The elements of an array without a size, such as `gl_TexCoord`, once a variable indexes it.
-const OPEN_ARRAY_LENGTH: u32 = 8;
 
 /// Part of a variable. Nothing is loaded until the whole path to it is known.
 #[derive(Clone)]
@@ -46,7 +44,7 @@ impl Operand {
         ty
     }
 
-    fn handle(&self) -> Handle<Expression> {
+    pub fn handle(&self) -> Handle<Expression> {
         let (Operand::Value(Value { handle, .. }) | Operand::Place(Place { pointer: handle, .. })) = self;
         *handle
     }
@@ -228,20 +226,6 @@ impl Builder {
             None => Expression::Access { base: whole.handle(), index: position.handle },
         };
         Ok(self.narrow(whole, access, ty.part(0), known.map(|known| format!("[{known}]"))))
-    }
-
-    /// A global array that is declared without a size is as long as its uses need.
-    fn grow_open_array(&mut self, array: &Operand, length: u32) -> Result<()> {
-        let Type::Array(element, None) = array.ty() else { return Ok(()) };
-        let Expression::GlobalVariable(global) = self.frame.function.expressions[array.handle()] else {
-            return Ok(());
-        };
-        let so_far = self.module.types[self.module.global_variables[global].ty].inner.components();
-        if so_far.is_some_and(|so_far| so_far < length) {
-            let grown = self.array_of(Type::clone(element), Some(length))?;
-            self.module.global_variables[global].ty = self.intern(&grown);
-        }
-        Ok(())
     }
 
     pub(super) fn length(&mut self, whole: &Operand) -> Result<Value> {

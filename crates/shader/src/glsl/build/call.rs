@@ -167,7 +167,10 @@ impl Builder {
     }
 
     pub(super) fn invoke(&mut self, callee: usize, arguments: Vec<naga::Handle<Expression>>) -> Value {
-        self.functions.record_call(self.frame.signature, callee, self.span);
+        // Drivers link after they fold constants, so dead code may call what is never defined.
+        if !self.frame.is_dead {
+            self.functions.record_call(self.frame.signature, callee, self.span);
+        }
         let signature = &self.functions.signatures[callee];
         let (function, ty) = (signature.handle, signature.result.clone());
         let result = (ty != Type::Void).then(|| self.emit(Expression::CallResult(function), ty));

@@ -93,8 +93,8 @@ impl Builder {
         Some(if value.ty == INT { bits.cast_signed().into() } else { bits.into() })
     }
 
-    /// The lowering works it out, in a module that holds nothing else.
-    fn evaluate(&mut self, value: &Value) -> Option<u32> {
+    /// A scalar's bits, if it is constant. The lowering works it out, in a module that holds nothing else.
+    pub(super) fn evaluate(&mut self, value: &Value) -> Option<u32> {
         let root = self.hoist(value)?;
         let mut module = naga::Module::default();
         let root = copy(&self.module.global_expressions, root, |expression, span| {

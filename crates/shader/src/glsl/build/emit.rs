@@ -50,7 +50,8 @@ impl Builder {
 
     /// A pointer to a new variable.
     pub(super) fn local(&mut self, name: Option<&str>, ty: &Type) -> Expression {
-        let variable = naga::LocalVariable { name: name.map(str::to_owned), ty: self.intern(ty), init: None };
+        let variable =
+            naga::LocalVariable { name: name.map(str::to_owned), ty: self.variable_type(ty), init: None };
         let span = self.naga_span();
         Expression::LocalVariable(self.frame.function.local_variables.append(variable, span))
     }

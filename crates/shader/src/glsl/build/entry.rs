@@ -13,6 +13,8 @@ use crate::glsl::syntax::Qualifiers;
 struct Connection {
     global: Handle<GlobalVariable>,
     binding: Binding,
+    /// Where it starts within its location.
+    component: i64,
     span: Span,
 }
 
@@ -38,6 +40,8 @@ impl Builder {
     ) -> Result<()> {
         let location =
             qualifiers.layout_value("location").map(|value| self.constant_integer(value)).transpose()?;
+        let component =
+            qualifiers.layout_value("component").map_or(Ok(0), |value| self.constant_integer(value))?;
         let built_in = self.module.global_variables[global].name.as_deref().and_then(predefined::meaning);
         let side = if is_output { &mut self.interface.outputs } else { &mut self.interface.inputs };
         let binding = built_in.map(Binding::BuiltIn).unwrap_or_else(|| {
@@ -53,7 +57,7 @@ impl Builder {
                 per_primitive: false,
             }
         });
-        side.connections.push(Connection { global, binding, span: self.span });
+        side.connections.push(Connection { global, binding, component, span: self.span });
         Ok(())
     }
 
@@ -159,7 +163,7 @@ impl Builder {
     }
 
     fn copy_inputs(&mut self) {
-        for (position, Connection { global, binding, span }) in
+        for (position, Connection { global, binding, span, .. }) in
             (0..).zip(std::mem::take(&mut self.interface.inputs.connections))
         {
             self.span = span;
@@ -177,11 +181,11 @@ impl Builder {
         if self.stage == ShaderStage::Fragment {
             // The colour comes first, whatever the shader mentions first.
             outputs.sort_by_key(|output| match output.binding {
-                Binding::Location { location, .. } => location,
-                Binding::BuiltIn(_) => u32::MAX,
+                Binding::Location { location, .. } => (location, output.component),
+                Binding::BuiltIn(_) => (u32::MAX, 0),
             });
         }
-        for Connection { global, binding, span } in outputs {
+        for Connection { global, binding, span, .. } in outputs {
             let GlobalVariable { name, ty, .. } = self.module.global_variables[global].clone();
             members.push(naga::StructMember { name, ty, binding: Some(binding), offset });
             offset = offset.saturating_add(self.module.types[ty].inner.size(self.module.to_ctx()));

@@ -101,6 +101,7 @@ impl Builder {
         if (result != Type::Void && result.measure().has_textures) || matches!(result, Type::Array(_, None)) {
             return self.refuse(format!("a function cannot return `{result}`"));
         }
+        self.require_inner_sizes(name, &result)?;
         let parameters = function.parameters.iter().map(|written| self.parameter(written));
         let parameters = parameters.collect::<Result<Vec<_>>>()?;
         let index = self.signature(name, &parameters, &result)?;
@@ -141,6 +142,7 @@ impl Builder {
         if matches!(ty, Type::Void | Type::Array(_, None)) || (writes && ty.measure().has_textures) {
             return written.ty.name.refuse(format!("this parameter cannot be a `{ty}`"));
         }
+        self.require_inner_sizes(&written.ty.name, &ty)?;
         let reads = !only_out || written.qualifiers.has("in");
         Ok(Parameter { name: declarator.map(|declarator| declarator.name.clone()), ty, reads, writes })
     }

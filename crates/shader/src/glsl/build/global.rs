@@ -49,13 +49,7 @@ impl Builder {
             name: name.map(str::to_owned),
             space,
             binding: is_resource.then_some(binding),
-            ty: match ty {
-                // It grows as it is indexed.
-                Type::Array(element, None) if !ty.is_opaque() => {
-                    self.intern(&Type::Array(element.clone(), Some(1)))
-                }
-                _ => self.intern(ty),
-            },
+            ty: self.variable_type(ty),
             init: None,
             memory_decorations: naga::MemoryDecorations::empty(),
         };
@@ -84,6 +78,10 @@ impl Builder {
         for declarator in declaration.declarators.iter().filter(|declarator| !skipped(declarator)) {
             let name = &declarator.name;
             let (ty, value) = self.typed_initializer(&base, declarator, storage == Storage::Constant)?;
+            if let Some(Expression::GlobalVariable(global)) = self.redeclare(name, &ty)? {
+                value.map_or(Ok(()), |value| self.initialize(global, storage, value))?;
+                continue;
+            }
             let constant = value
                 .as_ref()
                 .filter(|_| storage == Storage::Constant)
@@ -158,12 +156,13 @@ impl Builder {
             (Storage::Input | Storage::Output | Storage::Uniform | Storage::Buffer, _) => {}
             _ => return self.refuse("a block must be `uniform`, `buffer`, `in` or `out`"),
         }
-        let mut ty = self.structure(name, members)?;
+        let mut ty = self.structure(name, members, storage == Storage::Buffer)?;
         if storage == Storage::Buffer {
             ty = self.lay_out_buffer(block, &ty)?;
         }
         if let Some(instance) = instance {
             let ty = self.declared_type(&ty, instance)?;
+            self.require_inner_sizes(&instance.name, &ty)?;
             let global = self.stored(Some(&instance.name.text), &ty, storage, qualifiers)?;
             return self.declare(&instance.name, symbol(global, None, ty, storage));
         }

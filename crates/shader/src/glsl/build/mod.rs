@@ -15,6 +15,7 @@ mod function;
 mod global;
 mod intrinsic;
 mod math;
+mod open_array;
 mod operator;
 mod predefined;
 mod statement;
@@ -67,6 +68,8 @@ struct Frame {
     signature: Option<usize>,
     in_loop: bool,
     in_switch: bool,
+    /// Whether a constant condition rules out the code being built.
+    is_dead: bool,
 }
 
 struct Builder {

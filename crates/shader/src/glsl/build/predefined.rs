@@ -105,14 +105,25 @@ const SHADERTOY: Declarations = &[
     ("uniform vec3[4]", "iChannelResolution"),
 ];
 
-/// Implementation limits that size arrays.
-const LIMITS: [(i32, &str); 3] = [
-    (64, "gl_MaxVaryingFloats gl_MaxVaryingComponents"),
+/// Implementation limits, about as low as OpenGL 4 allows.
+const LIMITS: [(i32, &str); 9] = [
+    (-8, "gl_MinProgramTexelOffset"),
+    (7, "gl_MaxProgramTexelOffset"),
     (
         8,
-        "gl_MaxLights gl_MaxClipPlanes gl_MaxClipDistances gl_MaxTextureUnits gl_MaxTextureCoords gl_MaxDrawBuffers",
+        "gl_MaxLights gl_MaxClipPlanes gl_MaxClipDistances gl_MaxCullDistances gl_MaxTextureUnits \
+         gl_MaxTextureCoords gl_MaxDrawBuffers gl_MaxImageUnits",
     ),
-    (16, "gl_MaxVertexAttribs gl_MaxTextureImageUnits gl_MaxVertexTextureImageUnits gl_MaxVaryingVectors"),
+    (
+        16,
+        "gl_MaxVertexAttribs gl_MaxTextureImageUnits gl_MaxVertexTextureImageUnits gl_MaxVaryingVectors \
+         gl_MaxVertexOutputVectors gl_MaxFragmentInputVectors",
+    ),
+    (64, "gl_MaxVaryingFloats gl_MaxVaryingComponents gl_MaxVertexOutputComponents"),
+    (96, "gl_MaxCombinedTextureImageUnits"),
+    (128, "gl_MaxFragmentInputComponents"),
+    (256, "gl_MaxVertexUniformVectors gl_MaxFragmentUniformVectors"),
+    (1024, "gl_MaxVertexUniformComponents gl_MaxFragmentUniformComponents"),
 ];
 
 const STAGES: [(ShaderStage, Declarations); 3] =

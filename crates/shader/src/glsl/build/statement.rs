@@ -72,6 +72,11 @@ impl Builder {
             if ty.measure().has_textures {
                 return name.refuse(format!("a `{ty}` must be a uniform or a parameter"));
             }
+            if let Some(variable) = self.redeclare(name, &ty)? {
+                let place = Place::whole(self.append(variable), ty);
+                value.map(|value| self.store(&place, value)).transpose()?;
+                continue;
+            }
             let symbol =
                 match value.as_ref().filter(|_| is_const).and_then(|value| self.constant(name, value)) {
                     Some(constant) => constant,
@@ -94,7 +99,7 @@ impl Builder {
         match &declarator.initializer {
             Some(expr) => self.initializer(expr, &ty).map(|value| (value.ty.clone(), Some(value))),
             None if is_const => name.refuse(format!("the constant `{name}` needs a value")),
-            None => Ok((ty, None)),
+            None => self.require_inner_sizes(name, &ty).map(|()| (ty, None)),
         }
     }
 
@@ -105,9 +110,6 @@ impl Builder {
         value: Option<Value>,
         writable: bool,
     ) -> Result<Symbol> {
-        if let Type::Array(_, None) = ty {
-            return name.refuse(format!("the array `{name}` needs a size"));
-        }
         let pointer = self.local(Some(&name.text), &ty);
         if let Some(value) = value {
             let place = Place::whole(self.append(pointer.clone()), ty.clone());
@@ -122,10 +124,14 @@ impl Builder {
     }
 
     fn if_else(&mut self, condition: &Expr, then: &Statement, otherwise: Option<&Statement>) -> Result<()> {
-        let condition = self.value_as(condition, &BOOL)?.handle;
+        let condition = self.value_as(condition, &BOOL)?;
+        let (known, was_dead) = (self.evaluate(&condition), self.frame.is_dead);
+        self.frame.is_dead = was_dead || known == Some(0);
         let accept = self.body(then)?;
+        self.frame.is_dead = was_dead || known == Some(1);
         let reject = otherwise.map(|otherwise| self.body(otherwise)).transpose()?.unwrap_or_default();
-        self.push(Naga::If { condition, accept, reject });
+        self.frame.is_dead = was_dead;
+        self.push(Naga::If { condition: condition.handle, accept, reject });
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use naga::{Handle, TypeInner};
 use regscope_core::limits::NESTING;
 use regscope_core::{Error, Result};
 
+use super::open_array::OPEN_ARRAY_LENGTH;
 use super::types::{Measure, Structure, Type, UINT};
 use super::{Builder, Symbol};
 use crate::glsl::syntax::{Declaration, Declarator, Expr, TypeName};
@@ -33,7 +34,7 @@ impl Builder {
         let name = &written.name;
         let base = match &written.members {
             Some(members) => {
-                let ty = self.structure(name, members)?;
+                let ty = self.structure(name, members, false)?;
                 if !name.is("struct") {
                     self.declare(name, Symbol::Type(ty.clone()))?;
                 }
@@ -92,13 +93,23 @@ impl Builder {
         Ok(())
     }
 
-    pub(super) fn structure(&mut self, name: &Token, declarations: &[Declaration]) -> Result<Type> {
+    pub(super) fn structure(
+        &mut self,
+        name: &Token,
+        declarations: &[Declaration],
+        is_buffer: bool,
+    ) -> Result<Type> {
         let mut measure = Measure { bytes: 0, depth: 0, has_textures: false };
         let (mut members, mut placed, mut names) = (Vec::new(), Vec::new(), BTreeSet::new());
         for declaration in declarations {
             let base = self.written_type(&declaration.ty)?;
             for declarator in &declaration.declarators {
-                let (member, ty) = (&declarator.name, self.declared_type(&base, declarator)?);
+                let member = &declarator.name;
+                let ty = match self.declared_type(&base, declarator)? {
+                    Type::Array(element, None) if !is_buffer => Type::Array(element, Some(OPEN_ARRAY_LENGTH)),
+                    ty => ty,
+                };
+                self.require_inner_sizes(member, &ty)?;
                 if !names.insert(&member.text) {
                     return member.refuse(format!("`{name}` already has a member `{member}`"));
                 }
