@@ -14,10 +14,30 @@ pub struct PiglitTest {
     pub text: String,
 }
 
-/// The tests of GLSL 1.10 to 1.30, in order of path.
+/// The versions of GLSL, and the extensions that add only to the language.
+const FOLDERS: [&str; 15] = [
+    "glsl-1.[1-5]0",
+    "glsl-3.30",
+    "glsl-4.[345]0",
+    "glsl-es-*",
+    "arb_arrays_of_arrays",
+    "arb_enhanced_layouts",
+    "arb_explicit_uniform_location",
+    "arb_gpu_shader5",
+    "arb_shader_bit_encoding",
+    "arb_shader_precision",
+    "arb_shading_language_420pack",
+    "arb_shading_language_packing",
+    "arb_uniform_buffer_object",
+    "ext_shader_integer_mix",
+    "mesa_shader_integer_functions",
+];
+
+/// The tests in those folders, in order of path.
 pub fn piglit() -> Result<Vec<PiglitTest>> {
-    let wanted = ["*tests/spec/glsl-1.[123]0/execution/*.shader_test"];
-    let folder = cached("piglit", |sh| debian::unpack(sh, "piglit", &wanted))?;
+    let wanted = FOLDERS.map(|folder| format!("*tests/spec/{folder}/*.shader_test"));
+    let folder =
+        cached("piglit-spec", |sh| debian::unpack(sh, "piglit", &wanted.each_ref().map(String::as_str)))?;
     let sh = Shell::new()?;
     let read = |file: PathBuf| {
         let whole = file.with_extension("").to_string_lossy().into_owned();
