@@ -6,6 +6,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
+use regscope_core::stats::Stats;
 use regscope_core::{Request, Settings};
 use xshell::{Shell, cmd};
 
@@ -74,6 +75,13 @@ impl Case {
     }
 
     fn judge(self, chip: &Chip, expected: u32) -> Outcome {
+        match self.stats(chip).map_err(|error| error.to_string())?.waves {
+            Some(waves) if waves == expected => Ok(()),
+            waves => Err(format!("{} waves, and llc has {expected}", waves.unwrap_or(0))),
+        }
+    }
+
+    fn stats(self, chip: &Chip) -> regscope_core::Result<Stats> {
         let Case { vgprs, sgprs, shared_words, lanes } = self;
         let (tile, store) = match shared_words {
             0 => (String::new(), ""),
@@ -94,10 +102,7 @@ impl Case {
             &Settings::default().with("target", chip.target),
             &request,
         );
-        match compiled.map_err(|error| error.to_string())?.stats.waves {
-            Some(waves) if waves == expected => Ok(()),
-            waves => Err(format!("{} waves, and llc has {expected}", waves.unwrap_or(0))),
-        }
+        Ok(compiled?.stats)
     }
 }
 
@@ -118,4 +123,25 @@ fn ask_llc(chip: &Chip, cases: &[Case]) -> Result<Vec<u32>> {
     let waves: Vec<u32> = figures.map(str::parse).collect::<Result<_, _>>()?;
     ensure!(waves.len() == cases.len(), "llc-19 gave {} figures for {} kernels", waves.len(), cases.len());
     Ok(waves)
+}
+
+#[cfg(test)]
+mod tests {
+    use regscope_core::stats::Limit;
+
+    use super::*;
+
+    #[test]
+    fn the_cases_meet_every_limit_and_a_wrong_figure_fails() {
+        for chip in &CHIPS {
+            let limit = |seed| Case::random(seed, chip).stats(chip).unwrap().waves_limited_by;
+            let met: Vec<_> = (0..100).map(limit).collect();
+            for limit in [None, Some(Limit::Registers), Some(Limit::WorkgroupSize), Some(Limit::SharedMemory)]
+            {
+                assert!(met.contains(&limit), "{}: {limit:?}", chip.target);
+            }
+            let case = Case { vgprs: 84, sgprs: 1, shared_words: 0, lanes: 64 };
+            assert_eq!([3, 4].map(|waves| case.judge(chip, waves).is_ok()), [true, false]);
+        }
+    }
 }
