@@ -90,28 +90,67 @@ fn way_out(store: &Store, error: &Problem) -> Html {
 fn figures(store: &Store) -> Html {
     let report: &Report = &store.report;
     let Some(main) = report.files.first() else { return html! {} };
-    let shown = report.figures.iter().filter(|figure| figure.number > 0 || !figure.is_detail);
+    let shown: Vec<_> =
+        report.figures.iter().filter(|figure| figure.number > 0 || !figure.is_detail).collect();
+    let spare = spare_nouns(&shown);
     html! {
         <span class="totals">
             if main.peak > 0 {
                 <button
-                    class="figure" title={format!("Go to {}", report.row_name(main.peak_row))}
+                    class="figure" title={format!("Go to the peak, at {}", report.row_name(main.peak_row))}
                     data-subject={tag(Subject::Row(main.peak_row))}
                 >
-                    {"peak pressure "}<strong>{main.peak}</strong>
+                    {"pressure "}<strong>{main.peak}</strong>
                 </button>
             }
-            {for shown.map(figure)}
+            for figure in &shown {
+                <span
+                    class={classes!("figure", spare.contains(&figure.noun.as_str()).then_some("spare"))}
+                    title={figure.note.clone()}
+                >
+                    <strong>{figure.digits()}</strong>{words(figure)}
+                </span>
+            }
         </span>
     }
 }
 
-fn figure(figure: &Figure) -> Html {
-    let text = counted(figure.digits(), &figure.noun);
-    let (number, noun) = text.split_once(' ').unwrap_or_default();
-    html! {
-        <span class="figure" title={figure.note.clone()}>
-            <strong>{number}</strong>{" "}{noun}{figure.aside.as_ref().map(|aside| format!(" ({aside})"))}
-        </span>
+/// What follows the number: " spilled", " cycles (5% ran)".
+fn words(figure: &Figure) -> String {
+    let digits = figure.digits();
+    let text = counted(&digits, &figure.noun);
+    let noun = if figure.noun == "spilled value" { " spilled" } else { &text[digits.len()..] };
+    figure.aside.as_ref().map_or(noun.to_owned(), |aside| format!("{noun} ({aside})"))
+}
+
+/// The figures that a narrow window leaves to the tables, so that the rest stay on one line.
+fn spare_nouns(figures: &[&Figure]) -> Vec<&'static str> {
+    /// The characters that fit after the pressure at 1280 pixels, with two for each gap.
+    const ROOM: usize = 100;
+    let mut spare = Vec::new();
+    for noun in ["nop", "move"] {
+        let kept = figures.iter().filter(|figure| !spare.contains(&figure.noun.as_str()));
+        if kept.map(|figure| figure.digits().len() + words(figure).len() + 2).sum::<usize>() > ROOM {
+            spare.push(noun);
+        }
+    }
+    spare
+}
+
+#[cfg(test)]
+mod tests {
+    use regscope_core::Settings;
+
+    use super::*;
+
+    #[test]
+    fn figures_give_way_only_on_a_long_line() {
+        let spare = |source: &str| {
+            let report = Report::of(source, &Settings::parse("target=adreno regs=2").unwrap()).unwrap();
+            spare_nouns(&report.figures.iter().collect::<Vec<_>>())
+        };
+        assert_eq!(spare("ret 1"), [""; 0]);
+        let endless = "in a, b\ni = 0\nwhile i < 100000 { i = i + a * b - a * b + 1 }\nret i, a, b";
+        assert_eq!(spare(endless), ["nop"]);
     }
 }

@@ -10,7 +10,7 @@ test("keeps A, follows the controls as B, swaps, and is in the link", async ({ a
   await expect(panel).toContainText("No line differs");
   await app.setBudget(2);
   await expect(panel.locator(".sides h3")).toHaveText(["A regs=4", "B regs=2"]);
-  const spills = String(await app.figure("spilled value"));
+  const spills = String(await app.figure("spilled"));
   await expect(panel.getByRole("row", { name: /^spilled values/ }).getByRole("cell")).toHaveText(["0", spills, `+${spills}`]);
   await expect(panel.locator(".added").filter({ hasText: "reload" }).first()).toBeVisible();
 
@@ -50,7 +50,7 @@ test("a click or a key on the chart sets the budget", async ({ app }) => {
   await chart.press("ArrowRight");
   await expect(app.budget).toHaveValue("3");
   await app.settled();
-  const spills = String(await app.figure("spilled value"));
+  const spills = String(await app.figure("spilled"));
   await expect(chart).toHaveAttribute("aria-valuetext", new RegExp(`^at 3: A \\d+, B ${spills}$`));
   await app.page.getByText("As a table").click();
   await expect(app.pane("Compare").getByRole("row", { name: /^3 / }).getByRole("cell").nth(1)).toHaveText(spills);

@@ -9,11 +9,11 @@ test("the table agrees with each allocator's own figures", async ({ app }) => {
   const spillsOf = (allocator: string) =>
     app.page.getByRole("row", { name: allocator }).getByRole("cell").nth(1);
   await expect(spillsOf("Graph colouring")).toHaveText("0");
-  await expect(spillsOf("Linear scan")).toHaveText(String(await app.figure("spilled value")));
+  await expect(spillsOf("Linear scan")).toHaveText(String(await app.figure("spilled")));
   await expect(spillsOf("Linear scan")).not.toHaveText("0");
   await app.button("Graph colouring").click();
   await app.settled();
-  expect(await app.figure("spilled value")).toBe(0);
+  expect(await app.figure("spilled")).toBe(0);
 });
 
 test("the options are those of the allocator, and change the result", async ({ app }) => {

@@ -78,10 +78,10 @@ test("a budget below the least offers the least, and a spill offers a budget wit
   await expect(app.verdict).toContainText("Refused");
   await app.button(/^Set regs to/).click();
   await expect(app.verdict).toHaveText(/^Checked/);
-  expect(await app.figure("spilled value")).toBeGreaterThan(0);
+  expect(await app.figure("spilled")).toBeGreaterThan(0);
   await app.button(/nothing spills$/).click();
   await app.settled();
-  expect(await app.figure("spilled value")).toBe(0);
+  expect(await app.figure("spilled")).toBe(0);
 });
 
 test("of a long program only what is in view is drawn, level with the editor", async ({ app }) => {

@@ -23,13 +23,13 @@ async function setUnrollLimit(app: Playground, limit: number): Promise<void> {
 
 test("raising the unroll limit raises pressure until it spills", async ({ app }) => {
   await app.openExample("Unrolling");
-  const peak = async () => parseInt(await app.button(/^peak pressure/).locator("strong").innerText());
+  const peak = async () => parseInt(await app.button(/^pressure \d/).locator("strong").innerText());
   const rolled = await peak();
   await setUnrollLimit(app, 7);
-  expect([await peak(), await app.figure("spilled value")]).toEqual([rolled, 0]);
+  expect([await peak(), await app.figure("spilled")]).toEqual([rolled, 0]);
   await setUnrollLimit(app, 8);
   expect(await peak()).toBeGreaterThan(rolled);
-  expect(await app.figure("spilled value")).toBeGreaterThan(0);
+  expect(await app.figure("spilled")).toBeGreaterThan(0);
   await expect(app.verdict).toHaveClass(/right/);
 });
 

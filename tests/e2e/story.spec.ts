@@ -22,12 +22,12 @@ test("a real shader spills, goes wrong without a rule, and travels in a link", a
   await app.paste(example("mesa/sphere_trace.tgsi"));
   await expect(app.verdict).toHaveText(/^Checked/);
   await expect(app.page.getByLabel("Target", { exact: true })).toHaveValue("adreno");
-  expect(await app.figure("spilled value")).toBe(0);
+  expect(await app.figure("spilled")).toBe(0);
   await expect(app.page.locator(".bar.memory, .node.memory")).toHaveCount(0);
 
   await app.setBudget(8);
   await expect(app.verdict).toHaveText(/^Checked/);
-  expect(await app.figure("spilled value")).toBeGreaterThan(0);
+  expect(await app.figure("spilled")).toBeGreaterThan(0);
   await app.why.locator("p", { hasText: "Spilled to memory" }).getByRole("button").first().click();
   await expect(app.why).toContainText("It lives in memory");
   await expect(app.pane("Input").locator(".lit-line").first()).toBeInViewport();
