@@ -49,6 +49,8 @@ pub struct Summary<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     outputs: Option<Vec<Output>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    discarded: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     passes: Option<Vec<Pass<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     liveness_steps: Option<Vec<String>>,
@@ -115,6 +117,7 @@ impl<'a> Summary<'a> {
             live_out,
             edges: show.contains(&Show::Graph).then(|| edges(compilation)).transpose()?,
             outputs: None,
+            discarded: None,
             passes: show.contains(&Show::Passes).then(|| passes.collect()),
             liveness_steps: walk(Show::LivenessSteps, Walk::Liveness)?,
             steps: walk(Show::Steps, Walk::Allocation)?,
@@ -138,7 +141,9 @@ impl<'a> Summary<'a> {
         let outputs = self.compilation.outputs().into_iter().enumerate();
         let output =
             |(index, (name, bits))| Output { name, bits, spelled: types.spell(expected.get(index), bits) };
-        Summary { outputs: Some(outputs.map(output).collect()), ..self }
+        let discarded = self.compilation.actual.discarded[0];
+        let outputs = if discarded { Vec::new() } else { outputs.map(output).collect() };
+        Summary { outputs: Some(outputs), discarded: Some(discarded), ..self }
     }
 
     pub fn with_link(self, link: &'a str) -> Self {
@@ -175,6 +180,9 @@ impl<'a> Summary<'a> {
             writeln!(text, "{}\n", self.output.trim_end())?;
             // It comes after the code, whose lines the faults count.
             write!(text, "{}", self.compilation.config.machine_line())?;
+        }
+        if self.discarded == Some(true) {
+            writeln!(text, "discarded  # this lane gives no results")?;
         }
         for Output { name, bits, spelled } in self.outputs.iter().flatten() {
             writeln!(text, "{name} = {spelled}  # {bits:#010x}")?;

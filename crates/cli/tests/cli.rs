@@ -34,6 +34,19 @@ fn each_walk_has_its_own_key() {
 }
 
 #[test]
+fn run_says_that_a_lane_was_discarded() {
+    let folder = Folder::new();
+    folder.write(
+        "a.frag",
+        "#version 330\nin float x;\nout float o;\nvoid main() { if (x > 0.) discard; o = 2.; }",
+    );
+    assert!(folder.expect(0, "run a.frag --in x=1").stdout.starts_with("discarded "));
+    let [gone, kept] = ["1", "-1"].map(|x| folder.json(0, &format!("run a.frag --in x={x}")));
+    assert_eq!((&gone["discarded"], &gone["outputs"]), (&json!(true), &json!([])));
+    assert_eq!((&kept["discarded"], &kept["outputs"][0]["bits"]), (&json!(false), &json!(2f32.to_bits())));
+}
+
+#[test]
 fn run_gives_results_by_name() {
     let (folder, run) = (Folder::new(), "run sum.ir --in a=2 --in b=3 --in c=-4");
     assert_eq!(folder.json(0, run)["outputs"], json!([{ "name": "f", "bits": -22i32 as u32 }]));

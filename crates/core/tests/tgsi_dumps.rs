@@ -1,7 +1,7 @@
 //! What whole TGSI dumps mean: their properties, vertices, memory and images, and dumps of many shaders.
 
 use regscope_core::text::Printer;
-use regscope_core::{Compilation, Request, Settings, Verdict, compile_with, spell_bits};
+use regscope_core::{Compilation, Request, Settings, Verdict, compile, compile_with, spell_bits};
 
 /// The lines are separated by ` / `, and the inputs are written as settings are.
 fn compiled(lines: &str, inputs: &str) -> Compilation {
@@ -161,4 +161,26 @@ fn a_geometry_shader_computes_vertices_and_indices() {
     for source in ["IN[ADDR[0].x][2]", "IN[2][ADDR[0].y+1](1)", "IN[ADDR[0].x][ADDR[0].y+1](1)"] {
         gives(&format!("{head} / MOV OUT[0].x, {source}"), "sv0.x=2 sv0.y=1 vertex2.in2.x=7", "7");
     }
+}
+
+#[test]
+fn the_shaders_of_a_dump_are_its_entry_points() {
+    let shader = |stage, value| {
+        format!("{stage}\nDCL OUT[0].x\nIMM[0] INT32 {{{value}}}\nMOV OUT[0].x, IMM[0]\nEND\n")
+    };
+    let dump = [
+        shader("FRAG", 1),
+        "FRAG\nDADD\nEND\n".into(),
+        shader("VERT", 3),
+        "a log\n".into(),
+        shader("FRAG", 4),
+    ]
+    .concat();
+    let read = |settings| compile(&dump, &Settings::parse(settings).unwrap());
+    assert_eq!(read("").unwrap().read.entry_points, ["frag1", "frag2", "vert3", "frag4"]);
+    for (settings, expected) in [("", 4), ("entry=frag1", 1), ("stage=vertex", 3)] {
+        assert_eq!(read(settings).unwrap().outputs()[0].1, expected, "{settings}");
+    }
+    assert_eq!(read("entry=frag2").unwrap_err().line(&dump), Some(7));
+    assert!(read("entry=vert1").unwrap_err().message.starts_with("the dump has no shader `vert1`; did you"));
 }

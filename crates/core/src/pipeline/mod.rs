@@ -57,7 +57,7 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
     let tree = match (request.read, config.options.language) {
         (Some(tree), _) => tree.clone(),
         (None, Language::Ir) => read::ir(source, &config)?,
-        (None, Language::Tgsi) => read::from_entry(tgsi::read(source)?, &config)?,
+        (None, Language::Tgsi) => tgsi::read_entry(source, config.options.stage, config.entry.as_deref())?,
         (None, _) => {
             return Err(Error::new(
                 "WGSL, GLSL and SPIR-V are read by the shader front end, which is not loaded",

@@ -21,7 +21,7 @@ pub fn ir(source: &str, config: &Config) -> Result<tree::Program> {
     from_entry(tree, config)
 }
 
-pub fn from_entry(mut tree: tree::Program, config: &Config) -> Result<tree::Program> {
+fn from_entry(mut tree: tree::Program, config: &Config) -> Result<tree::Program> {
     if let Some(name) = &config.entry {
         calls::start_from(&mut tree, name)?;
     }
