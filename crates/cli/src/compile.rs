@@ -12,9 +12,15 @@ use crate::summary::Summary;
 
 pub fn alloc(common: &Common) -> Result<Status> {
     Case::load(&common.file, None, &common.flags)?.with(|case| {
-        let compilation = case.compile(Request { mend: true, ..common.request() })?;
+        // Code that a link pins stays as it is.
+        let compilation =
+            case.compile(Request { mend: case.contents.allocated.is_none(), ..common.request() })?;
         let is_mended = compilation.is_own_source && !compilation.is_as_written;
         let written = is_mended.then(|| case.compile(Request::default())).transpose()?;
+        if is_mended {
+            // A link's fingerprint is of the code as it was written.
+            case.contents.fingerprint = None;
+        }
         Summary::new(&compilation, case, common)?.with_code().mending(written.as_ref()).print()
     })
 }
