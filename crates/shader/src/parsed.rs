@@ -26,6 +26,8 @@ pub struct Parsed {
     pub layouts: MemberLayouts,
     /// How the entry points lie on the screen, by name. One that is not here lies as in WebGPU.
     pub fragments: FxHashMap<String, Fragment>,
+    /// Whether a discarded lane stays in its loops, to serve its neighbours' derivatives there too.
+    pub demotes: bool,
     /// Maps a range of the text that naga read to the user's text.
     pub origin: Box<dyn Fn(Span) -> Option<Span>>,
 }

@@ -39,6 +39,7 @@ pub fn parse(source: &str) -> Result<Parsed> {
         module,
         layouts: Default::default(),
         fragments: Default::default(),
+        demotes: true,
         origin: Box::new(origin),
     };
     validate(&parsed)?;

@@ -210,6 +210,24 @@ fn a_killed_lane_leaves_loops_that_have_no_other_exit() {
 }
 
 #[test]
+fn a_demoted_lane_still_serves_derivatives_in_a_loop() {
+    // `x` is not set, so the lanes differ.
+    let first = bits(&module("", "OpStore %out %x\nOpReturn"), "")[0];
+    let run = |inside: &str| {
+        let body = format!(
+            "%f = OpConvertUToF %float %x\n%other = OpINotEqual %bool %x %first\nOpBranch %loop
+            %loop = OpLabel\nOpLoopMerge %end %next None\nOpBranch %body
+            %body = OpLabel\nOpSelectionMerge %on None\nOpBranchConditional %other %demote %on
+            %demote = OpLabel\n{inside}\nOpBranch %on\n%on = OpLabel\n%d = OpFwidth %float %f\nOpBranch %end
+            %next = OpLabel\nOpBranch %loop\n%end = OpLabel\n%r = OpBitcast %uint %d\nOpStore %out %r\nOpReturn"
+        );
+        bits(&module(&format!("%first = OpConstant %uint {first}"), &body), "")[0]
+    };
+    assert_ne!(run(""), 0);
+    assert_eq!(run("OpDemoteToHelperInvocation"), run(""));
+}
+
+#[test]
 fn control_flow_that_is_not_structured_is_refused() {
     let test = "%t = OpIEqual %bool %x %y\n";
     for (body, cause) in [

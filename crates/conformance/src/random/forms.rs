@@ -1,7 +1,7 @@
 //! The forms in which a random shader is read, and what Mesa draws for it.
 
 use anyhow::{Context, Result, ensure};
-use regscope_shader::spirv::disassemble;
+use regscope_conformance::glslang;
 
 use super::compare::Form;
 use super::generate::INPUTS;
@@ -29,7 +29,7 @@ pub fn from_source(
     tools: &Tools,
 ) -> Result<(Vec<Form>, Vec<Pixel>)> {
     let glsl = print::glsl(shader);
-    let [plain, optimised] = tools.spirv(&seed.to_string(), &glsl, in_turn(&ENVIRONMENTS, seed))?;
+    let [plain, optimised] = glslang::spirv(&glsl, &["--target-env", in_turn(&ENVIRONMENTS, seed)])?;
     let (pixels, _) = tools.draw(&print::glsl(&mesa::without_deep_continues(shader)), inputs)?;
     let form = |title, language, extension, source| Form {
         title,
@@ -41,8 +41,8 @@ pub fn from_source(
     let forms = vec![
         form("GLSL", "glsl", "frag", glsl),
         form("WGSL", "wgsl", "wgsl", print::wgsl(shader)),
-        form("SPIR-V", "spirv", "spvasm", disassemble(&plain)?),
-        form("optimised SPIR-V", "spirv", "opt.spvasm", disassemble(&optimised)?),
+        form("SPIR-V", "spirv", "spvasm", plain),
+        form("optimised SPIR-V", "spirv", "opt.spvasm", optimised),
     ];
     Ok((forms, pixels))
 }

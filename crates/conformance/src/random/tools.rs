@@ -1,8 +1,8 @@
-//! The outside tools: glslang, `spirv-opt`, and Mesa's drivers behind the runner in `draw.c`.
+//! Looks for the outside tools, and runs Mesa's drivers behind the runner in `draw.c`.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -47,21 +47,6 @@ impl Tools {
         let empty = tools.draw("#version 450\nvoid main() {}", &[]);
         empty.context("cannot start Mesa's driver; install Debian's libegl-mesa0 and libgl1-mesa-dri")?;
         Ok(tools)
-    }
-
-    /// glslang's SPIR-V for a fragment shader, before and after `spirv-opt -O`.
-    pub fn spirv(&self, name: &str, glsl: &str, environment: &str) -> Result<[Vec<u8>; 2]> {
-        let sh = Shell::new()?;
-        let [plain, optimised]: [PathBuf; 2] =
-            ["spv", "opt.spv"].map(|extension| self.folder.path().join(format!("{name}.{extension}")));
-        let compile = cmd!(sh, "glslangValidator --target-env {environment} -o {plain} --stdin -S frag");
-        let optimise = cmd!(sh, "spirv-opt -O {plain} -o {optimised}");
-        for (tool, command) in [("glslang", compile.stdin(glsl)), ("spirv-opt", optimise)] {
-            let output = command.ignore_status().output()?;
-            let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).replace('\n', " ");
-            ensure!(output.status.success(), "{tool} fails: {log}");
-        }
-        Ok([sh.read_binary_file(plain)?, sh.read_binary_file(optimised)?])
     }
 
     /// What the driver gives for each input, and what it printed.

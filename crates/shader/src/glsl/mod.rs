@@ -42,7 +42,7 @@ pub fn parse(source: &str, stage: Option<ShaderStage>) -> Result<Parsed> {
     };
     let fragments =
         module.entry_points.iter().map(|entry| (entry.name.clone(), fragment::fragment(&items))).collect();
-    Ok(Parsed { module, layouts, fragments, origin: Box::new(Some) })
+    Ok(Parsed { module, layouts, fragments, demotes: false, origin: Box::new(Some) })
 }
 
 /// Goes by the first word that only one stage has, in the code that the preprocessor kept.

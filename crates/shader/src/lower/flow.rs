@@ -169,7 +169,7 @@ impl<'a> Lowering<'a> {
         if let Some(bits) = condition.literal() {
             return self.block(if bits != 0 { accept } else { reject });
         }
-        if only_discards(accept) && reject.is_empty() && (self.is_wgsl || !self.code.in_loop()) {
+        if only_discards(accept) && reject.is_empty() && (self.parsed.demotes || !self.code.in_loop()) {
             self.discard(condition);
             return Ok(());
         }

@@ -156,9 +156,9 @@ impl<'a> Lowering<'a> {
             }
             S::Kill => {
                 self.discard(1.into());
-                // The lane runs on for its neighbours' derivatives. WGSL promises those in loops too, and
-                // elsewhere a loop may count on `discard` to end it.
-                if self.is_wgsl {
+                // The lane runs on for its neighbours' derivatives. A demotion promises those in loops too,
+                // and elsewhere a loop may count on `discard` to end it.
+                if self.parsed.demotes {
                     return Ok(());
                 }
                 self.leave(Exit::Break, |kind| matches!(kind, ScopeKind::Loop { .. }))

@@ -106,6 +106,7 @@ impl Builder {
             module,
             layouts: Default::default(),
             fragments: Default::default(),
+            demotes: false,
             origin: Box::new(Some),
         };
         let bits = lower::constant_bits(&parsed, root);

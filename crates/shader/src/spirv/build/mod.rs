@@ -70,13 +70,18 @@ struct Builder<'a> {
     samplers: Vec<Handle<GlobalVariable>>,
     functions: Functions<'a>,
     frame: Frame<'a>,
+    demotes: bool,
     /// The instruction being read.
     span: Span,
     expression_count: usize,
 }
 
 pub fn module(text: &Module) -> Result<Parsed> {
+    let has = |op| text.instructions.iter().any(|instruction| instruction.op == op);
+    // naga has one statement for all three, and a kill must leave its loop.
+    let demotes = has(Op::DemoteToHelperInvocation) && !has(Op::Kill) && !has(Op::TerminateInvocation);
     let mut builder = Builder {
+        demotes,
         text,
         module: naga::Module::default(),
         annotations: Annotations::of(&text.instructions),
@@ -102,7 +107,13 @@ pub fn module(text: &Module) -> Result<Parsed> {
     builder.build_functions()?;
     builder.entry_points(&entries)?;
     let fragments = builder.fragments(&entries);
-    Ok(Parsed { module: builder.module, layouts: builder.types.layouts, fragments, origin: Box::new(Some) })
+    Ok(Parsed {
+        module: builder.module,
+        layouts: builder.types.layouts,
+        fragments,
+        demotes,
+        origin: Box::new(Some),
+    })
 }
 
 impl Builder<'_> {
