@@ -11,8 +11,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 
 static const GLuint blank[4] = {0xdeadbeef, 0xdeadbeef, 0xdeadbeef, 0xdeadbeef};
+
+/* Of processor time for one shader, which takes a few hundredths. Mesa's compiler can loop for ever. */
+static const struct itimerval patience = {.it_value.tv_sec = 5};
 
 static const char *vertex_source =
     "#version 450\n"
@@ -75,6 +79,7 @@ int main(void) {
         char *source = calloc(length + 1, 1), log[256] = "";
         if (!source || fread(source, 1, length, stdin) != length)
             return 1;
+        setitimer(ITIMER_PROF, &patience, NULL);
         GLint is_linked;
         GLuint program = glCreateShaderProgramv(GL_FRAGMENT_SHADER, 1, (const char **)&source);
         glGetProgramiv(program, GL_LINK_STATUS, &is_linked);

@@ -12,13 +12,13 @@ use super::{Input, Pixel, in_turn, mesa, print};
 /// Seeds take these in turn. There are four, so that each meets each of the three targets.
 const ENVIRONMENTS: [&str; 4] = ["vulkan1.0", "vulkan1.2", "opengl", "vulkan1.3"];
 
-/// Mesa moved a constant array to uniforms, whose values its dump does not show.
+/// There is no TGSI to judge, through no fault of ours.
 #[derive(Debug)]
-pub struct HiddenConstants;
+pub struct NoDump(&'static str);
 
-impl std::fmt::Display for HiddenConstants {
+impl std::fmt::Display for NoDump {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("the TGSI reads constants that it does not show")
+        f.write_str(self.0)
     }
 }
 
@@ -49,9 +49,13 @@ pub fn from_source(
 
 /// The source is all that softpipe printed, so the reader must find the shader in it.
 pub fn as_tgsi(shader: &Shader, _: u64, inputs: &[Input], tools: &Tools) -> Result<(Vec<Form>, Vec<Pixel>)> {
-    let (pixels, source) = tools.draw(&print::glsl(&mesa::without_deep_continues(shader)), inputs)?;
+    let drawn = tools.draw(&print::glsl(&mesa::without_deep_continues(shader)), inputs);
+    let (pixels, source) = drawn.context(NoDump("softpipe cannot draw the shader"))?;
     let (_, last) = source.rsplit_once("FRAG\n").context("softpipe printed no TGSI")?;
-    ensure!(!last.contains("DCL CONST[0]"), HiddenConstants);
+    ensure!(
+        !last.contains("DCL CONST[0]"),
+        NoDump("Mesa moved a constant array to uniforms that it does not show")
+    );
     // Mesa numbers the inputs that are read, and its semantic gives each one's location.
     let input_at = |location: usize| {
         let declaration = last

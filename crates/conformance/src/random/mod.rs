@@ -73,9 +73,9 @@ impl Suite {
         };
         let mut shader = generate::shader(seed);
         let mut outcome = self.failures(&shader, seed);
-        // A dump that does not hold all of its shader has no right answer, so another takes its place.
+        // Without a whole dump there is no right answer, so another shader takes the place.
         for spare in 1..10 {
-            if outcome.as_ref().is_err_and(|cause| cause.is::<forms::HiddenConstants>()) {
+            if outcome.as_ref().is_err_and(|cause| cause.is::<forms::NoDump>()) {
                 shader = generate::shader(spare << 32 | seed);
                 outcome = self.failures(&shader, seed);
             }
