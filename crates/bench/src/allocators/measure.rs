@@ -159,8 +159,7 @@ pub fn cases(input: &Input, only: &[String]) -> Result<Vec<Case>> {
             .iter()
             .filter(|allocator| only.is_empty() || only.iter().any(|name| name == allocator.word()))
         {
-            // What is timed ends with the plan, so nothing may improve the code after that.
-            let options = Options { allocator, reuse_reloads: false, ..Options::default() };
+            let options = Options { allocator, ..Options::default() };
             let allocate = |function: &Function, options: &Options| {
                 alloc::allocate(
                     alloc::Method::of(options.allocator),
@@ -173,13 +172,13 @@ pub fn cases(input: &Input, only: &[String]) -> Result<Vec<Case>> {
             };
             // `trivial` refuses to share registers, and `merge` and the graphs have their limits.
             let Ok((code, _)) = allocate(function, &options) else { continue };
-            let timing = time(|| alloc::plan_unconstrained(function, &machine, &options));
+            let timing = time(|| allocate(function, &options));
             their_check(&adapted, budget, || to_output(function, &adapted, &code))
                 .map_err(|error| error.context(allocator.word()))?;
             results.insert(allocator.word(), judge(&program, code, &machine, timing)?);
             if allocator == Allocator::Ssa {
                 let (function, options) = (input.program.entry(), Options { remat: true, ..options });
-                let timing = time(|| alloc::ssa::plan_unconstrained(function, &machine, &options));
+                let timing = time(|| allocate(function, &options));
                 results.insert(
                     "ssa+remat",
                     judge(&input.program, allocate(function, &options)?.0, &machine, timing)?,
@@ -229,17 +228,5 @@ mod tests {
         code.body.retain(|inst| inst.op != Op::Mov || inst.args[0].slot().is_none());
         let adapted = Adapted::of(function, &flow);
         assert!(their_check(&adapted, 6, || to_output(function, &adapted, &code)).is_err());
-    }
-
-    #[test]
-    fn the_timed_plan_is_the_one_that_is_checked() {
-        for case in cases(&crate::allocators::inputs::generated(300).unwrap(), &["ssa".to_owned()]).unwrap() {
-            let program = crate::allocators::inputs::generated(300).unwrap().like_for_like();
-            let machine = Machine::new(Target::from_setting("textbook").unwrap(), vec![case.budget]);
-            let plan = alloc::ssa::plan_unconstrained(program.entry(), &machine, &Options::default());
-            let stores =
-                plan.edits.iter().filter(|edit| matches!(edit.transfer.to, alloc::Location::Slot(_)));
-            assert_eq!(stores.count() as f64, case.results["ssa"].listed.stores);
-        }
     }
 }

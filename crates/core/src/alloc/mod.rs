@@ -157,18 +157,6 @@ pub fn allocate(
     Ok((emit::machine_code(rewritten, &plan, &machine, options), allocation))
 }
 
-/// What benchmarks time, for a function that has no tuples, ties, calls, classes or named registers:
-/// all analysis, spill code and the plan, but neither the final code nor the account of homes.
-pub fn plan_unconstrained(function: &Function, machine: &Machine, options: &Options) -> Result<Plan> {
-    let Kind::InRounds(allocator) = Method::of(options.allocator).0 else {
-        return Ok(ssa::plan_unconstrained(function, machine, options));
-    };
-    let flow = Flow::of(function)?;
-    let demands = Demands::new(function, &flow, machine, options);
-    let (round, pieces, _) = in_rounds(allocator, &demands, &mut Trace::default())?;
-    Ok(pieces::plan(&round, &pieces))
-}
-
 /// The last round, where it put each variable, and what the rounds before it spilled.
 fn in_rounds<'a>(
     allocator: RoundAllocator,

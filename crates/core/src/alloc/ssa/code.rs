@@ -69,7 +69,7 @@ pub struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
-    pub fn of(function: &'a Function, cfg: &'a Cfg, machine: &Machine, demands: Option<&Demands>) -> Self {
+    pub fn of(function: &'a Function, cfg: &'a Cfg, machine: &Machine, demands: &Demands) -> Self {
         let variable = |info| {
             let class = machine.class_of(info);
             Variable {
@@ -215,15 +215,12 @@ impl<'a> Code<'a> {
     }
 }
 
-fn kind(inst: &Inst, function: &Function, machine: &Machine, demands: Option<&Demands>) -> Kind {
+fn kind(inst: &Inst, function: &Function, machine: &Machine, demands: &Demands) -> Kind {
     let is_special =
         |var| function.vars[var].register.is_some() || machine.class_of(&function.vars[var]) != Class::MAIN;
     match inst.op {
         Op::Params | Op::Ret if function.is_entry() => Kind::Boundary,
-        _ if demands.is_some_and(|demands| {
-            !demands.is_plain(inst) || inst.def_vars().chain(inst.arg_vars()).any(is_special)
-        }) =>
-        {
+        _ if !demands.is_plain(inst) || inst.def_vars().chain(inst.arg_vars()).any(is_special) => {
             Kind::Constrained
         }
         Op::Mov if inst.args[0].var().is_some() => Kind::Copy,

@@ -55,7 +55,7 @@ impl Scan<'_> {
     }
 
     pub fn constrained(&mut self, at: usize) {
-        let demands = self.demands.expect("only a function with demands has constrained instructions");
+        let demands = self.demands;
         let (inst, first) = (&self.code.function.body[at], self.code.defs(at).start);
         let runs = self.runs(at, inst, demands);
         let (mut claims, mut transfers) = (self.fixed_claims(at, inst, &runs), Vec::new());

@@ -33,14 +33,11 @@ impl Scan<'_> {
             }
         }
         let mut memory = SecondaryMap::new();
-        if self.is_crowded || self.demands.is_some() {
-            let loops = &self.distances().loops;
-            self.plan.store_at_definitions(self.code.function, cfg, |block| loops.weight(block));
-            self.number_slots(&mut memory);
-        }
+        let loops = &self.distances().loops;
+        self.plan.store_at_definitions(self.code.function, cfg, |block| loops.weight(block));
+        self.number_slots(&mut memory);
         self.plan.sort_edits();
-        let is_seated =
-            self.places.iter().filter(|_| self.demands.is_some()).map(|place| place.is_seated).collect();
+        let is_seated = self.places.iter().map(|place| place.is_seated).collect();
         (self.plan, Log { changes: self.changes, boundaries: self.boundaries, is_seated, memory })
     }
 
@@ -96,23 +93,21 @@ impl Scan<'_> {
         if std::ptr::eq(leaving, entering) {
             return;
         }
-        if self.is_crowded || self.demands.is_some() {
-            self.match_up(entering, leaving, index_of, |before, after| {
-                let to = self.in_memory(before.var);
-                let needs_slot = after.map_or_else(
-                    || self.code.live.is_live_in(before.var as usize, succ),
-                    |after| boundaries.is_saved(after),
-                );
-                if needs_slot
-                    && boundaries.is_kept(before)
-                    && !boundaries.is_saved(before)
-                    && to != Location::Constant
-                    && !self.places[before.var as usize].is_named
-                {
-                    transfers.push(Scan::transfer(before.var, Location::Register(before.reg), to));
-                }
-            });
-        }
+        self.match_up(entering, leaving, index_of, |before, after| {
+            let to = self.in_memory(before.var);
+            let needs_slot = after.map_or_else(
+                || self.code.live.is_live_in(before.var as usize, succ),
+                |after| boundaries.is_saved(after),
+            );
+            if needs_slot
+                && boundaries.is_kept(before)
+                && !boundaries.is_saved(before)
+                && to != Location::Constant
+                && !self.places[before.var as usize].is_named
+            {
+                transfers.push(Scan::transfer(before.var, Location::Register(before.reg), to));
+            }
+        });
         let stores = transfers.len();
         self.match_up(leaving, entering, index_of, |after, before| {
             if boundaries.is_kept(after)

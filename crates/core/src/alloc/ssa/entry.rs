@@ -142,10 +142,9 @@ impl Scan<'_> {
     }
 
     fn enter_loop(&mut self, header: usize) {
-        let loops = (self.is_crowded || self.demands.is_some()).then(|| self.distances());
-        let own = loops.and_then(|distances| Some((distances, distances.loops.index_of(header)?)));
-        if let Some((distances, index)) =
-            own.filter(|&(distances, index)| distances.loops.loops[index].header == header)
+        let distances = self.distances();
+        if let Some(index) = distances.loops.index_of(header)
+            && distances.loops.loops[index].header == header
         {
             self.choose_for_loop(&distances.loops.loops[index], distances.loop_peaks[index]);
         }

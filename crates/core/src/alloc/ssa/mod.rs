@@ -29,18 +29,6 @@ use self::scan::Scan;
 use super::constraints::Demands;
 use super::plan::Plan;
 use super::{Allocation, Event, Member, Trace};
-use crate::analysis::Cfg;
-use crate::ir::Function;
-use crate::settings::Options;
-use crate::target::Machine;
-
-/// The plan for a function that has no tuples, ties, calls, classes or named registers. It does all
-/// of its own analysis, so this is what benchmarks time.
-pub fn plan_unconstrained(function: &Function, machine: &Machine, options: &Options) -> Plan {
-    let cfg = Cfg::of(function);
-    let code = Code::of(function, &cfg, machine, None);
-    Scan::new(&code, machine, options, None, &mut Trace::default()).run().0
-}
 
 pub(super) fn allocate(demands: &Demands, trace: &mut Trace) -> (Plan, Allocation) {
     let Demands { function, flow, options, .. } = *demands;
@@ -49,8 +37,8 @@ pub(super) fn allocate(demands: &Demands, trace: &mut Trace) -> (Plan, Allocatio
         nodes: function.vars.keys().map(|var| vec![Member { var: Some(var), inst: None }]).collect(),
     });
     let (machine, seats) = seats::seat_per_wave_values(demands);
-    let code = Code::of(function, &flow.cfg, &machine, Some(demands));
-    let mut scan = Scan::new(&code, &machine, options, Some(demands), trace);
+    let code = Code::of(function, &flow.cfg, &machine, demands);
+    let mut scan = Scan::new(&code, &machine, options, demands, trace);
     seats.into_iter().for_each(|(var, reg)| scan.seat(var, reg));
     let (plan, log) = scan.run();
     let allocation = homes::describe(demands, &plan, log);

@@ -55,7 +55,7 @@ pub struct Scan<'a> {
     pub code: &'a Code<'a>,
     pub machine: &'a Machine,
     pub options: &'a Options,
-    pub demands: Option<&'a Demands<'a>>,
+    pub demands: &'a Demands<'a>,
     pub trace: &'a mut Trace,
     pub registers: Registers,
     pub places: Vec<Place>,
@@ -77,7 +77,7 @@ impl<'a> Scan<'a> {
         code: &'a Code<'a>,
         machine: &'a Machine,
         options: &'a Options,
-        demands: Option<&'a Demands<'a>>,
+        demands: &'a Demands<'a>,
         trace: &'a mut Trace,
     ) -> Self {
         let target = &machine.target;
@@ -99,7 +99,7 @@ impl<'a> Scan<'a> {
             ..Place::default()
         };
         let mut places: Vec<Place> = code.function.vars.values().map(place).collect();
-        if options.remat && (peak > usable || demands.is_some()) {
+        if options.remat {
             let recipes = Recipes::of(code.function, options);
             for (var, place) in code.function.vars.keys().zip(&mut places) {
                 place.returns = match recipes.0[var] {
@@ -218,9 +218,7 @@ impl<'a> Scan<'a> {
         if let Some(base) = reg {
             self.trace.emit_at(Position::read(at), || Event::Assign { node: var, base });
         }
-        if self.demands.is_some() {
-            self.changes.push((at as u32, Var::from_u32(var), reg));
-        }
+        self.changes.push((at as u32, Var::from_u32(var), reg));
     }
 
     /// A register of the main file for a value. Whatever is evicted is not needed from `from` on for longest.
@@ -339,7 +337,7 @@ impl<'a> Scan<'a> {
             place.current.filter(|_| !place.is_seated).into_iter().for_each(|reg| self.touch(reg));
         }
         let mut inputs: smallvec::SmallVec<[usize; 32]> = code.defs(at).collect();
-        if self.is_crowded || self.demands.is_some_and(Demands::names_registers) {
+        if self.is_crowded || self.demands.names_registers() {
             let var = |operand: usize| code.operands[operand].var;
             inputs.order_by(|&operand| {
                 (!self.places[var(operand) as usize].is_named, self.distances().first_read(var(operand), 0))
