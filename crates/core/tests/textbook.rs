@@ -1,6 +1,7 @@
 //! Published worked examples must give their published answers.
 //!
-//! The examples are other people's, so they are read from `shared/textbook` beside the repository.
+//! The examples are other people's, so they are not in the repository. With a copy of each in a folder, run
+//! `REGSCOPE_TEXTBOOK=FOLDER cargo test --test textbook -- --ignored`.
 
 mod common;
 
@@ -11,18 +12,10 @@ use regscope_core::alloc::{Event, Location, node_names};
 use regscope_core::analysis::Position;
 use regscope_core::{Compilation, Request, Settings, compile_with};
 
-macro_rules! example {
-    ($name:literal) => {
-        match std::fs::read_to_string(concat!(
-            env!("CARGO_MANIFEST_DIR"),
-            "/../../../shared/textbook/",
-            $name,
-            ".ir"
-        )) {
-            Ok(source) => source,
-            Err(_) => return eprintln!("skipped: the example {} is not there", $name),
-        }
-    };
+fn example(name: &str) -> String {
+    let folder = std::env::var("REGSCOPE_TEXTBOOK").expect("REGSCOPE_TEXTBOOK names the examples' folder");
+    let path = std::path::Path::new(&folder).join(name).with_extension("ir");
+    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
 fn edges(compilation: &Compilation) -> String {
@@ -56,8 +49,9 @@ fn home(compilation: &Compilation, name: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs the published examples"]
 fn appel_liveness() {
-    let compilation = right(&example!("appel_liveness"), "regs=2");
+    let compilation = right(&example("appel_liveness"), "regs=2");
     let live_in: Vec<String> = compilation.live_sets().iter().map(|sets| sets.0.join(",")).collect();
     assert_eq!(live_in, ["c", "a,c", "b,c", "b,c", "a,c", "c"]);
     assert_eq!(edges(&compilation), "a-c b-c");
@@ -65,8 +59,9 @@ fn appel_liveness() {
 }
 
 #[test]
+#[ignore = "needs the published examples"]
 fn appel_coloring() {
-    let source = example!("appel_coloring");
+    let source = example("appel_coloring");
     let compilation = right(&source, "regs=4");
     assert_eq!(
         edges(&compilation),
@@ -82,8 +77,9 @@ fn appel_coloring() {
 }
 
 #[test]
+#[ignore = "needs the published examples"]
 fn appel_precolored() {
-    let source = example!("appel_precolored");
+    let source = example("appel_precolored");
     let compilation = right(&source, "regs=3");
     assert_eq!(compilation.spilled(), ["c"]);
     assert_eq!(["a", "e", "b", "d"].map(|name| home(&compilation, name)), ["r1", "r1", "r2", "r3"]);
@@ -107,8 +103,9 @@ fn appel_precolored() {
 }
 
 #[test]
+#[ignore = "needs the published examples"]
 fn poletto() {
-    let source = example!("poletto");
+    let source = example("poletto");
     let compilation = right(&source, "allocator=linear regs=2 memory-operands=on");
     let intervals = compilation.interference().intervals(compilation.input.entry(), &compilation.flows[0]);
     let interval = |name: &str| {
@@ -155,8 +152,9 @@ fn decisions(source: &str, settings: &str) -> (Compilation, String) {
 }
 
 #[test]
+#[ignore = "needs the published examples"]
 fn appels_colouring_in_the_order_of_the_slides() {
-    let source = example!("appel_coloring");
+    let source = example("appel_coloring");
     let (compilation, told) =
         decisions(&source, "preset=appel regs=4 coalesce=none force-order=g,h,k,d,j,e,f,b,c,m");
     assert_eq!(told, "| g h k d j e f b c m m=r1 c=r2 b=r3 f=r2 e=r4 j=r1 d=r2 k=r4 h=r2 g=r3");
@@ -171,24 +169,27 @@ fn appels_colouring_in_the_order_of_the_slides() {
 }
 
 #[test]
+#[ignore = "needs the published examples"]
 fn appels_precoloured_example_in_the_published_order() {
     let moves = "spill:c,coalesce:a:e,coalesce:b:r2,coalesce:a:r1,simplify:d,color:d:r3,spill:c";
     let (compilation, told) =
-        decisions(&example!("appel_precolored"), &format!("preset=appel regs=3 moves={moves}"));
+        decisions(&example("appel_precolored"), &format!("preset=appel regs=3 moves={moves}"));
     assert!(told.starts_with("| c? a&e b&r2 a&r1 d d=r3 c=spill | "), "{told}");
     assert_eq!(["a", "e", "b", "d"].map(|name| home(&compilation, name)), ["r1", "r1", "r2", "r3"]);
     assert!(code(&compilation).contains("spill [0], r3") && code(&compilation).contains("r3 = reload [0]"));
 }
 
 #[test]
+#[ignore = "needs the published examples"]
 fn polettos_figure_step_by_step() {
-    let (_, told) = decisions(&example!("poletto"), "preset=poletto regs=2 force-spill=C");
+    let (_, told) = decisions(&example("poletto"), "preset=poletto regs=2 force-spill=C");
     assert!(told.starts_with("| A=r1 B=r2 C=spill D=r1 E=r2 |"), "{told}");
 }
 
 #[test]
+#[ignore = "needs the published examples"]
 fn briggs_diamond() {
-    let source = example!("diamond");
+    let source = example("diamond");
     let optimistic = right(&source, "regs=2");
     assert_eq!(edges(&optimistic), "w-x w-z x-y y-z");
     assert!(optimistic.spilled().is_empty());
@@ -196,8 +197,9 @@ fn briggs_diamond() {
 }
 
 #[test]
+#[ignore = "needs the published examples"]
 fn wimmer() {
-    let compilation = right(&example!("wimmer"), "allocator=split regs=3");
+    let compilation = right(&example("wimmer"), "allocator=split regs=3");
     let function = compilation.input.entry();
     let intervals = compilation.interference().intervals(function, &compilation.flows[0]);
     let at = |def: &str, arg: &str| {
@@ -218,5 +220,5 @@ fn wimmer() {
     assert_eq!(hole("R13"), [(at("R15", "R13"), at("R13", "R15"))]);
     // Using the holes, three registers do and every copy goes. Without them they do not.
     assert_eq!((compilation.stats.spills, compilation.stats.moves), (0, 0));
-    assert!(!right(&example!("wimmer"), "allocator=linear regs=3").spilled().is_empty());
+    assert!(!right(&example("wimmer"), "allocator=linear regs=3").spilled().is_empty());
 }
