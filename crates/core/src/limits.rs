@@ -35,6 +35,8 @@ pub const GRAPH_EDGES: usize = 1_000_000;
 pub const COMPILE_STEPS: u64 = 50_000;
 /// Simulator steps under `run`.
 pub const RUN_STEPS: u64 = 10_000_000;
+/// Results, words of memory and texels that a run keeps, beyond what straight code of its size can give.
+pub const RUN_WORDS: usize = 1 << 21;
 /// Simulator steps in the debugger.
 pub const DEBUG_STEPS: usize = 100_000;
 /// Instructions, and values, of a program that is walked through step by step.
@@ -59,6 +61,14 @@ pub fn too_deep(span: Span) -> Error {
 /// The refusal of the first instruction past [`INSTRUCTIONS`].
 pub(crate) fn too_many_instructions(span: Span) -> Error {
     Error::at(span, format!("a program may have at most {INSTRUCTIONS} instructions"))
+}
+
+/// The refusal of a function that passes [`LIVE_FACTS`].
+pub(crate) fn too_many_live_values(span: Span) -> Error {
+    Error::at(
+        span,
+        format!("too many values live across too many blocks: the limit is {LIVE_FACTS} such pairs"),
+    )
 }
 
 /// The refusal of a shader that passes [`INSTRUCTIONS`] as a front end expands it.

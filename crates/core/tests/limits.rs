@@ -100,3 +100,35 @@ fn graphs() {
     let too_many = refusal(&format!("graph {{ {sides}; a -- b }}"), "");
     assert!(too_many.message.contains(&format!("at most {GRAPH_EDGES} edges")), "{too_many}");
 }
+
+/// Each of these took memory or time by the square of its size. They would not end, or would abort.
+#[test]
+fn many_labels_beside_many_places_are_checked() {
+    let each = |count: usize, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();
+    let slots = each(15_000, &|n| format!("spill [{n}], r1\nif r1 goto L{n}\nL{n}:\n"));
+    right(&format!("registers r1\nin r1\n{slots}ret r1"), "");
+    let reloads = each(15_000, &|n| format!("r1 = reload [{n}]\nout r1\n"));
+    assert!(
+        refusal(&format!("registers r1\nin r1\n{slots}{reloads}"), "").message.contains("too many values")
+    );
+
+    let registers = each(4000, &|n| format!("v{n} = a + {n}\n")) + &"if a { out a }\n".repeat(32_000);
+    right(&registers, "allocator=trivial target=tgsi");
+}
+
+#[test]
+fn a_wrong_copy_is_found_anywhere_in_a_long_run_of_labels() {
+    let text = |[a, b]: [&str; 2], wrong: usize| {
+        let branches: String = (0..200).map(|n| format!("if {a} == {n} goto L{n}\n")).collect();
+        let copies: String = (0..200)
+            .map(|n| format!("L{n}: swap {a}, {b}\n{}", if n == wrong { "r1 = r2\n" } else { "" }))
+            .collect();
+        format!("in {a}, {b}\n{branches}{copies}ret {a}, {b}")
+    };
+    let verdict =
+        |wrong| common::checked(&text(["a", "b"], 200), &text(["r1", "r2"], wrong), "").faults.len();
+    assert_eq!(verdict(200), 0);
+    for wrong in [0, 31, 32, 33, 64, 100, 199] {
+        assert_eq!(verdict(wrong), 1, "{wrong}");
+    }
+}

@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 
 use super::{Cfg, LiveBits, Mentions, ones};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ir::{Function, Inst, Var};
 use crate::limits;
 use crate::order::Order;
@@ -30,11 +30,7 @@ impl Liveness {
             (0..2).for_each(|end| sizes[block][end] += words[end].count_ones() as usize);
         }
         if sizes.iter().map(|size| size[0]).sum::<usize>() > limits::LIVE_FACTS {
-            let message = format!(
-                "too many values live across too many blocks: the limit is {} such pairs",
-                limits::LIVE_FACTS
-            );
-            return Err(Error::at(function.body[0].span, message));
+            return Err(limits::too_many_live_values(function.body[0].span));
         }
         let mut lists =
             [0, 1].map(|end| sizes.iter().map(|size| Vec::with_capacity(size[end])).collect::<Vec<_>>());

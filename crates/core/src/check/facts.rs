@@ -4,8 +4,9 @@
 //! the same value number are equal, and a constant's number is its bits. Where paths meet, two
 //! places stay equal only if they are equal on both (Kildall's partitions).
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::snapshot::Snapshot;
 use crate::ir::Var;
 use crate::order::Order;
 
@@ -23,13 +24,13 @@ pub enum Value {
 
 impl Value {
     /// Whether it means the same on every path.
-    fn is_fixed(self) -> bool {
+    pub fn is_fixed(self) -> bool {
         matches!(self, Value::Constant(_) | Value::Uniform(_))
     }
 }
 
 /// A machine instruction that wrote a place, and the source's variable that it put there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Write {
     pub inst: u32,
     pub var: Option<Var>,
@@ -57,13 +58,11 @@ pub struct Facts {
     listed: [Vec<Place>; 2],
     /// What was overwritten since `checkpoint`, while one is set.
     undo: Option<Vec<(Place, Cell)>>,
-    /// Whether each numbered value is known to be the same in all lanes.
-    is_uniform: Vec<bool>,
+    /// The numbered values that are known to be the same in all lanes.
+    uniform: FxHashSet<u32>,
+    /// A snapshot numbers its values by places, so fresh ones count from the last place on.
+    next_number: u32,
 }
-
-/// The facts at a meeting point, by place, with values numbered in order of appearance.
-#[derive(Clone, Debug, Default)]
-pub struct Snapshot(Vec<(Place, Value, Writes)>);
 
 impl Facts {
     pub fn new(first_machine_place: Place, places: usize) -> Self {
@@ -72,7 +71,8 @@ impl Facts {
             first_machine_place,
             listed: Default::default(),
             undo: None,
-            is_uniform: Vec::new(),
+            uniform: FxHashSet::default(),
+            next_number: places as u32,
         }
     }
 
@@ -95,18 +95,18 @@ impl Facts {
     }
 
     pub fn fresh(&mut self) -> Value {
-        self.is_uniform.push(false);
-        Value::Numbered(self.is_uniform.len() as u32 - 1)
+        self.next_number += 1;
+        Value::Numbered(self.next_number - 1)
     }
 
     pub fn mark_uniform(&mut self, value: Value) {
         if let Value::Numbered(number) = value {
-            self.is_uniform[number as usize] = true;
+            self.uniform.insert(number);
         }
     }
 
     pub fn is_uniform(&self, value: Value) -> bool {
-        if let Value::Numbered(number) = value { self.is_uniform[number as usize] } else { true }
+        if let Value::Numbered(number) = value { self.uniform.contains(&number) } else { true }
     }
 
     pub fn checkpoint(&mut self) {
@@ -119,16 +119,17 @@ impl Facts {
         }
     }
 
-    /// What is known of the source's places in `kept` and the machine's copies of them. Other places
-    /// below `first_slot` keep only who wrote them.
-    pub fn snapshot(&self, kept: &[Place], first_slot: Place) -> Snapshot {
+    /// What is known of the source's places in `kept` and the machine's copies of them, which are looked
+    /// for in `only` if that is given. Other places below `first_slot` keep only who wrote them.
+    pub fn snapshot(&self, kept: &[Place], only: Option<&[Place]>, first_slot: Place) -> Snapshot {
         let wanted: FxHashSet<Value> = kept.iter().map(|&place| self.get(place)).collect();
         let value = |place: Place| {
             Some(self.get(place))
                 .filter(|value| value.is_fixed() || wanted.contains(value))
                 .unwrap_or_default()
         };
-        let machine = self.listed[1]
+        let machine = only
+            .unwrap_or(&self.listed[1])
             .iter()
             .copied()
             .filter(|&place| place < first_slot || value(place) != Value::Unknown);
@@ -138,48 +139,16 @@ impl Facts {
         Snapshot::numbered(places.into_iter().map(|place| (place, [value(place); 2], self.writes(place))))
     }
 
+    pub fn machine_place_count(&self) -> usize {
+        self.listed[1].len()
+    }
+
     pub fn restore(&mut self, snapshot: &Snapshot) {
         for place in self.listed.iter_mut().flat_map(|places| places.drain(..)) {
             self.cells[place as usize] = Cell::default();
         }
-        self.is_uniform.clear();
-        self.is_uniform.resize(snapshot.0.len(), false);
-        snapshot.0.iter().for_each(|&(place, value, writes)| self.set(place, value, writes));
-    }
-}
-
-impl Snapshot {
-    /// Gives each distinct pair of values a number, unless one is unknown or both are one constant.
-    fn numbered(entries: impl Iterator<Item = (Place, [Value; 2], Writes)>) -> Snapshot {
-        let mut numbers: FxHashMap<[Value; 2], u32> = FxHashMap::default();
-        let mut number = |pair: [Value; 2]| match pair {
-            [Value::Unknown, _] | [_, Value::Unknown] => Value::Unknown,
-            [a, b] if a == b && a.is_fixed() => a,
-            _ => {
-                let next = numbers.len() as u32;
-                Value::Numbered(*numbers.entry(pair).or_insert(next))
-            }
-        };
-        Snapshot(entries.map(|(place, pair, writes)| (place, number(pair), writes)).collect())
-    }
-
-    pub fn places(&self) -> impl Iterator<Item = Place> + '_ {
-        self.0.iter().map(|entry| entry.0)
-    }
-
-    /// Keeps only what also holds on another path, and says whether anything was lost.
-    pub fn meet(&mut self, other: &Snapshot) -> bool {
-        let mut others = other.0.iter().peekable();
-        let common = self.0.iter().map(|&(place, value, own)| {
-            while others.next_if(|other| other.0 < place).is_some() {}
-            let (_, other, theirs) = others.next_if(|other| other.0 == place).copied().unwrap_or_default();
-            let another = theirs.into_iter().find(|&write| write.is_some() && write != own[0]).flatten();
-            (place, [value, other], [own[0], another.or(own[1])])
-        });
-        let met = Snapshot::numbered(common);
-        let is_same =
-            met.0.iter().map(|entry| (entry.0, entry.1)).eq(self.0.iter().map(|entry| (entry.0, entry.1)));
-        *self = met;
-        !is_same
+        self.uniform.clear();
+        self.next_number = self.cells.len() as u32;
+        snapshot.entries().for_each(|&(place, value, writes)| self.set(place, value, writes));
     }
 }

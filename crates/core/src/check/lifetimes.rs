@@ -1,27 +1,53 @@
-//! Which of the source's places still matter at each label.
+//! Which of a function's places still matter at each label.
 //!
 //! This only keeps snapshots small. A mistake here could lose a fact, and never invent one.
 
 use cranelift_entity::SecondaryMap;
 
 use super::facts::Place;
-use crate::ir::{Function, Label, Op, Operand};
+use crate::error::Result;
+use crate::ir::{Function, Label, Op, Operand, Program};
+use crate::limits;
+
+pub type Needed = SecondaryMap<Label, Vec<Place>>;
+
+/// Holds the slots of written code to the limit that liveness sets for variables.
+pub fn limit_live_slots(code: &Program) -> Result<()> {
+    for function in &code.functions {
+        let slots = function.slot_count() as usize;
+        let could_pass_it = slots.saturating_mul(function.labels.len()) > limits::LIVE_FACTS;
+        if could_pass_it && needed_up_to(limits::LIVE_FACTS, function, slots, Operand::slot).is_none() {
+            return Err(limits::too_many_live_values(function.body[0].span));
+        }
+    }
+    Ok(())
+}
 
 pub fn needed_at_labels(
-    source: &Function,
+    function: &Function,
     places: usize,
     place_of: impl Fn(Operand) -> Option<Place>,
-) -> SecondaryMap<Label, Vec<Place>> {
-    let mut needed: SecondaryMap<Label, Vec<Place>> = SecondaryMap::new();
+) -> Needed {
+    needed_up_to(usize::MAX, function, places, place_of).expect("no list is that long")
+}
+
+/// `None` if there are more than `most` pairs of a label and a place.
+fn needed_up_to(
+    mut most: usize,
+    function: &Function,
+    places: usize,
+    place_of: impl Fn(Operand) -> Option<Place>,
+) -> Option<Needed> {
+    let mut needed = Needed::new();
     // A stretch runs from a label to the next. Each has the label and the ways into it.
     let mut stretches: Vec<Option<Label>> = vec![None];
     let mut ways_in: SecondaryMap<Label, Vec<(usize, usize)>> = SecondaryMap::new();
     // For each place, its first mention in each stretch that reads it first, or that writes it.
     let (mut reads, mut writes) = (vec![Vec::new(); places], vec![Vec::new(); places]);
-    for (at, inst) in source.body.iter().enumerate() {
+    for (at, inst) in function.body.iter().enumerate() {
         if let Op::Label(label) = inst.op {
             ways_in[label]
-                .extend(source.body[at - 1].op.falls_through().then_some((stretches.len() - 1, at)));
+                .extend(function.body[at - 1].op.falls_through().then_some((stretches.len() - 1, at)));
             stretches.push(Some(label));
         }
         let stretch = stretches.len() - 1;
@@ -50,10 +76,11 @@ pub fn needed_at_labels(
             if let Some(label) =
                 stretches[stretch].filter(|&label| needed[label].last() != Some(&(place as Place)))
             {
+                most = most.checked_sub(1)?;
                 needed[label].push(place as Place);
                 pending.extend(ways_in[label].iter().filter(|way| !is_written_before(way)).map(|way| way.0));
             }
         }
     }
-    needed
+    Some(needed)
 }

@@ -17,11 +17,13 @@ mod hazards;
 mod lifetimes;
 mod likeness;
 mod message;
+mod snapshot;
 mod values;
 mod waves;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::lifetimes::limit_live_slots;
 pub use self::message::Explainer;
 use crate::ir::{Function, Inst, Meaning, Program, Var};
 use crate::order::Order;

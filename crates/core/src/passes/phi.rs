@@ -96,7 +96,7 @@ struct Edges<'a> {
     edges_seen: SecondaryMap<Label, usize>,
 }
 
-impl Edges<'_> {
+impl<'a> Edges<'a> {
     fn copies(&mut self, to: Option<Label>) -> Result<Vec<Inst>> {
         let Some(to) = to else { return Ok(Vec::new()) };
         let (phis, edge) = (&self.phis_at[to], self.edges_seen[to]);
@@ -105,7 +105,12 @@ impl Edges<'_> {
             Some(label) => self.from.map_or(!self.is_defined[label], |from| from == label),
             None => position == edge,
         };
-        let copy = |phi: &&Phi| match phi.sources.iter().enumerate().find(matches) {
+        // Values mostly stand in the order of their edges.
+        let from_edge_on = |phi: &'a Phi| {
+            let values = || phi.sources.iter().enumerate();
+            values().skip(edge).chain(values().take(edge))
+        };
+        let copy = |phi: &&'a Phi| match from_edge_on(phi).find(matches) {
             Some((_, &(_, source))) => Ok((Operand::Var(phi.dest), source)),
             None if phi.sources.iter().all(|source| source.0.is_none()) => {
                 Err(wrong_count(phi, "more edges"))

@@ -4,7 +4,7 @@
 use super::Request;
 use crate::alloc::{self, Allocation, Chooser, Event, Method, Question, Trace};
 use crate::analysis::Flow;
-use crate::check::{Findings, check};
+use crate::check::{Findings, check, limit_live_slots};
 use crate::error::Result;
 use crate::ir::Program;
 use crate::passes::jumps;
@@ -71,6 +71,7 @@ impl<'a> Job<'a> {
     /// Machine code is checked against itself: as it was written, or on request with the waits that it lacks.
     fn take_machine_code(&self) -> Result<Code<'a>> {
         let Job { input, machine, config, request, .. } = *self;
+        limit_live_slots(input)?;
         let mut code = self.unchecked(input.clone(), machine.clone());
         if request.mend && config.options.scope != Scope::Written {
             budget::require_named_registers_fit(input, machine, config)?;
@@ -92,6 +93,7 @@ impl<'a> Job<'a> {
     fn read_code(&self, text: &'a str) -> Result<Code<'a>> {
         let Job { input, config, .. } = *self;
         let (mut program, machine) = pasted::read_code(text, input, &self.budgets_of_source(), config)?;
+        limit_live_slots(input).and(limit_live_slots(&program))?;
         let findings = check(input, &program, &machine, config.options.memory_operands);
         let allocations = pasted::describe(input, &mut program, &findings.matches);
         Ok(Code { as_written: Some(text), allocations, findings, ..self.unchecked(program, machine) })

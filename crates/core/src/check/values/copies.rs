@@ -1,5 +1,7 @@
 //! The instructions that only move facts, and the writes that all instructions make.
 
+use cranelift_entity::EntityRef;
+
 use super::{SPINNING, Side, Walk};
 use crate::check::facts::{Place, Value, Write};
 use crate::ir::{Inst, Op, Operand, Var};
@@ -21,27 +23,46 @@ pub struct Skipped {
     pub to: usize,
     /// The latest jump on the way, or 0.
     pub furthest_jump: usize,
+    /// Whether `to` is a label among the copies instead.
+    pub has_paused: bool,
+    /// The places that can matter at `to`, if a label on the way tells.
+    pub kept: Option<Vec<Place>>,
 }
 
+/// Many branches can lead into one long run of copies and labels. A side pauses at each label whose number
+/// is a multiple of this, so that their walks meet there and the rest is walked once.
+const LABELS_PER_PAUSE: usize = 32;
+
 impl Walk<'_> {
-    /// Runs one side up to its next instruction that must match. `kept` becomes the places that
-    /// matter there, if the source passed a label.
-    pub(super) fn skip_copies(
-        &mut self,
-        side: Side,
-        mut at: usize,
-        kept: &mut Option<Vec<Place>>,
-    ) -> Skipped {
+    /// Runs one side up to its next instruction that must match, or to a pause if it `may_pause`.
+    pub(super) fn skip_copies(&mut self, side: Side, mut at: usize, mut may_pause: bool) -> Skipped {
         let body = &if side == Side::Source { self.pair.source } else { self.pair.code }.body;
-        let mut furthest_jump = 0;
+        let (mut furthest_jump, mut labels, mut to, mut has_paused) = (0, 0, SPINNING, false);
+        // The last label, and what has been written since.
+        let (mut last_label, mut written) = (None, Vec::new());
         for _ in 0..=body.len() {
-            let Some(inst) = body.get(at) else { return Skipped { to: at, furthest_jump } };
+            let Some(inst) = body.get(at) else {
+                to = at;
+                break;
+            };
             match inst.op {
-                Op::Label(label) if side == Side::Source => *kept = Some(self.needed[label].clone()),
-                Op::Label(_) => self.pass_boundary(at, true),
+                Op::Label(label) => {
+                    (last_label, labels) = (Some(label), labels + 1);
+                    written.clear();
+                    if may_pause && labels > LABELS_PER_PAUSE / 2 && label.index() % LABELS_PER_PAUSE == 0 {
+                        (to, has_paused) = (at, true);
+                        break;
+                    }
+                    if side == Side::Code {
+                        self.pass_boundary(at, true);
+                    }
+                }
                 Op::Jump(label) => {
                     furthest_jump = furthest_jump.max(at);
-                    at = self.labels[side as usize][label] as usize - 1;
+                    let target = self.labels[side as usize][label] as usize;
+                    // A loop of copies must be found to spin.
+                    may_pause &= target > at;
+                    at = target - 1;
                 }
                 Op::Mov | Op::Swap => {
                     let moved =
@@ -53,15 +74,20 @@ impl Walk<'_> {
                 Op::Nop | Op::Wait => {}
                 _ => match self.known_uniform(side, at, inst) {
                     Some(content) => self.write(side, at, inst.defs[0], content),
-                    None => return Skipped { to: at, furthest_jump },
+                    None => {
+                        to = at;
+                        break;
+                    }
                 },
             }
-            if let Some(kept) = kept.as_mut().filter(|_| side == Side::Source) {
-                kept.extend(inst.defs.iter().filter_map(|&def| self.place(side, def)));
+            if last_label.is_some() {
+                written.extend(inst.defs.iter().filter_map(|&def| self.place(side, def)));
             }
             at += 1;
         }
-        Skipped { to: SPINNING, furthest_jump }
+        let needed = if side == Side::Source { Some(&self.needed) } else { self.needed_in_code.as_ref() };
+        let kept = needed.zip(last_label).map(|(needed, label)| [&needed[label][..], &written].concat());
+        Skipped { to, furthest_jump, has_paused, kept }
     }
 
     fn content(&self, side: Side, at: usize, operand: Operand) -> Content {

@@ -8,13 +8,17 @@
 mod copies;
 mod operands;
 
+use std::collections::hash_map::Entry;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use super::blame::Blame;
 use super::convergence::{self, Paths, Point, Step};
-use super::facts::{Facts, Place, Snapshot, Value, Writes};
+use super::facts::{Facts, Place, Value, Writes};
+use super::lifetimes::{Needed, needed_at_labels};
 use super::likeness::correspondence;
+use super::snapshot::{Parts, Snapshot};
 use super::waves::Waves;
 use super::{Fault, FaultKind, MOST_FAULTS, Matches, Pair};
 use crate::ir::{Cond, Function, Inst, Label, Op, Opcode, Operand, Test, Var};
@@ -27,6 +31,9 @@ const SPINNING: usize = usize::MAX;
 /// Wrong code is walked again for this many suspect branches, and this many instructions in all.
 const MOST_SUSPECTS: usize = 8;
 const MOST_REWALKED: usize = 50_000;
+
+/// A dead register or slot only helps to explain a fault, so of more than this many none is kept at a label.
+const MANY_PLACES: usize = 256;
 
 /// `takers` says which of the code's functions take derivatives.
 pub fn check(pair: &Pair, takers: &[bool]) -> (Vec<Fault>, Matches) {
@@ -84,12 +91,12 @@ fn walk<'a>(pair: &'a Pair<'a>, reversed: Option<Point>, notes_paths: bool) -> W
             .filter(|&reg| machine.is_clobbered_by_calls(reg))
             .collect(),
         labels: [source, pair.code].map(Function::label_positions),
-        needed: super::lifetimes::needed_at_labels(source, first_saved as usize, |operand| {
-            source_place(source, operand)
-        }),
+        needed: needed_at_labels(source, first_saved as usize, |operand| source_place(source, operand)),
+        needed_in_code: None,
         waves: Waves::of(pair),
         uniforms: FxHashMap::default(),
         meetings: FxHashMap::default(),
+        parts: Parts::default(),
         stale: Worklist::new(),
         blame: Blame::default(),
         faults: Vec::new(),
@@ -114,7 +121,11 @@ fn walk<'a>(pair: &'a Pair<'a>, reversed: Option<Point>, notes_paths: bool) -> W
         {
             walk.facts.mark_uniform(walk.facts.get(place));
         }
-        walk.follow(point);
+        if source.body.get(point[0]).is_some_and(|inst| matches!(inst.op, Op::Label(_))) {
+            walk.advance(point, point);
+        } else {
+            walk.follow(point);
+        }
     }
     walk
 }
@@ -141,10 +152,13 @@ struct Walk<'a> {
     saved: Vec<(Reg, Place)>,
     clobbered: Vec<Reg>,
     labels: [SecondaryMap<Label, u32>; 2],
-    needed: SecondaryMap<Label, Vec<Place>>,
+    needed: Needed,
+    /// The same for the code, once it has filled many places.
+    needed_in_code: Option<Needed>,
     waves: Waves,
     uniforms: FxHashMap<(Opcode, &'a str, u32), u32>,
     meetings: FxHashMap<Point, Snapshot>,
+    parts: Parts,
     stale: Worklist<Point>,
     /// The first for each instruction of the code. Facts only shrink, so a fault stays one.
     faults: Vec<Fault>,
@@ -204,9 +218,15 @@ impl Walk<'_> {
     /// Moves both sides on from the matched instructions `from`, starting at `next`. Returns the next
     /// point, unless paths meet there and it is queued instead.
     fn advance(&mut self, from: Point, next: Point) -> Option<Point> {
-        let mut kept = None;
-        let skipped =
-            [Side::Source, Side::Code].map(|side| self.skip_copies(side, next[side as usize], &mut kept));
+        if self.needed_in_code.is_none() && self.facts.machine_place_count() > MANY_PLACES {
+            let places = (self.first_slot + self.pair.code.slot_count()) as usize;
+            let needed = needed_at_labels(self.pair.code, places, |operand| self.place(Side::Code, operand));
+            self.needed_in_code = Some(needed);
+        }
+        // The paths that derivatives depend on are between matched instructions.
+        let source = self.skip_copies(Side::Source, next[0], self.paths.is_none());
+        let code = self.skip_copies(Side::Code, next[1], source.has_paused);
+        let mut skipped = [source, code];
         let point = [skipped[0].to, skipped[1].to];
         if let Some(paths) = &mut self.paths
             && !point.contains(&SPINNING)
@@ -214,13 +234,18 @@ impl Walk<'_> {
             let furthest = [0, 1].map(|side| from[side].max(skipped[side].furthest_jump));
             paths.steps.push(Step { from, to: point, furthest });
         }
-        let Some(mut kept) = kept else { return Some(point) };
+        let Some(mut kept) = skipped[0].kept.take() else { return Some(point) };
         kept.extend(self.saved.iter().map(|saved| saved.1));
-        let snapshot = self.facts.snapshot(&kept, self.first_slot);
-        let changed = match self.meetings.get_mut(&point) {
-            Some(known) => known.meet(&snapshot),
-            None => self.meetings.insert(point, snapshot).is_none(),
+        let mut only = skipped[1].kept.take();
+        if let Some(only) = &mut only {
+            only.extend(self.saved.iter().map(|saved| self.first_register + Place::from(saved.0.0)));
+        }
+        let snapshot = self.facts.snapshot(&kept, only.as_deref(), self.first_slot);
+        let (changed, known) = match self.meetings.entry(point) {
+            Entry::Occupied(mut known) => (known.get_mut().meet(&snapshot), known.into_mut()),
+            Entry::Vacant(unknown) => (true, unknown.insert(snapshot)),
         };
+        known.share(&mut self.parts);
         self.stale.extend(changed.then_some(point));
         None
     }
