@@ -12,8 +12,6 @@ use crate::{site, workspace_shell};
 pub enum Group {
     /// rustfmt, clippy and the tests that need no browser
     Native,
-    /// A quick share of other people's shaders
-    Conformance,
     /// clippy for wasm, the TypeScript checks and wasm-bindgen-test
     Wasm,
     /// Playwright on a fresh dist/
@@ -25,9 +23,6 @@ pub fn run(groups: &[Group]) -> Result<()> {
     let wanted = |group| groups.is_empty() || groups.contains(&group);
     if wanted(Group::Native) {
         native(&workspace_shell()?)?;
-    }
-    if wanted(Group::Conformance) {
-        conformance(&workspace_shell()?, &["--quick".to_owned()])?;
     }
     if wanted(Group::Wasm) || wanted(Group::E2e) {
         let browser = Browser::find()?;

@@ -26,7 +26,7 @@ enum Task {
     },
     /// Run every check and test, or only the named groups
     Test { groups: Vec<checks::Group> },
-    /// Fetch real shaders, and count those that compile and run right
+    /// Judge the readers and the targets by outside tools; needs Debian's packages
     Conformance {
         /// `--quick` for a small share, and the names of the suites to run, if not all
         #[arg(allow_hyphen_values = true)]
