@@ -45,6 +45,7 @@ pub const EXAMPLES: &[Example] = examples! {
     "shaders/marble.frag", "Marble", "GLSL 3.30. A ray-traced ball, its shadow and a reflection.";
     "shaders/sunset.frag", "Sunset", "In Shadertoy's style, with a function that is inlined twice.";
     "shaders/stained_glass.frag", "Stained glass", "In Shadertoy's style, with two nested loops to unroll.";
+    "varyings.frag", "Interpolation", "On GCN a fragment shader fetches its own inputs, through M0.";
 };
 
 impl Example {

@@ -51,7 +51,7 @@ fn open_rules(compilation: &Compilation) -> Vec<&str> {
 #[test]
 fn every_rule_that_is_off_reduces_to_ten_lines() {
     // For the rules that the shader does not need.
-    let others = "in u: f32, p\nshared[p] = u\nbarrier\nx = interp a0, p, u, u\nc = tex t0, x\nout c\nd = c * c\nout d";
+    let others = "in u: f32, p\nshared[p] = u\nbarrier\nx = interp a0, p, u, u\nc = tex t0, x\nout c\nd = c * c\ne = ddx d\nout e";
     assert!(compile(VALUE_NOISE, &Settings::default()).unwrap().stats.instructions >= 300);
     for name in ["adreno", "gfx9", "scoreboard"] {
         for rule in Target::from_setting(name).unwrap().rules {

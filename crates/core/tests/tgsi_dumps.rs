@@ -88,7 +88,7 @@ fn images_are_read_written_and_measured() {
     let twice =
         "ATOMUADD OUT[0].x, IMAGE[1], IN[0], IN[1], 2D / ATOMUADD OUT[0].x, IMAGE[1], IN[0], IN[1], 2D";
     gives(&on(&format!("{store} / {twice}")), "in1.x=77", "154");
-    has_line(&on("RESQ OUT[0].x, IMAGE[1]"), "out0.x = txq image1, 0");
+    has_line(&on("RESQ OUT[0].x, IMAGE[1]"), "out0.x = resinfo image1, 0");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::{Fault, FaultKind, MOST_FAULTS, Pair};
 use crate::ir::{ArrayInfo, Inst, Mark, Meaning, Op, Operand};
-use crate::target::{Class, Reg, WaitStyle, unit_of};
+use crate::target::{Class, Reg, WaitStyle};
 
 /// The operand at fault, if it is one, and a sentence.
 type Problem = (Option<usize>, String);
@@ -134,8 +134,8 @@ fn per_wave_results(pair: &Pair, inst: &Inst) -> Result<(), Problem> {
             "a called function must leave the uniform registers alone".to_owned()
         })?;
         if !matches!(inst.op, Op::Mov | Op::Swap | Op::Params) {
-            let is_uniform =
-                inst.is_scalar() && inst.args.iter().all(|&arg| arg.literal().is_some() || is_per_wave(arg));
+            let is_uniform = target.can_run_per_wave(inst)
+                && inst.args.iter().all(|&arg| arg.literal().is_some() || is_per_wave(arg));
             require(is_uniform, index, || {
                 "a per-wave register can only take an integer operation on per-wave registers, or a uniform"
                     .to_owned()
@@ -148,7 +148,7 @@ fn per_wave_results(pair: &Pair, inst: &Inst) -> Result<(), Problem> {
 fn marks(pair: &Pair, inst: &Inst) -> Result<(), Problem> {
     let target = &pair.machine.target;
     for &mark in &inst.marks {
-        let unit = unit_of(inst, pair.code);
+        let unit = target.unit_of(inst, pair.code);
         let is_possible = match mark {
             Mark::Wait { queue, .. } => {
                 target.wait(queue).style == WaitStyle::Counter

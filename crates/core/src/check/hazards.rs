@@ -1,7 +1,8 @@
 //! Finds the hazards that the code's own waits and nops leave open, whatever rules were on.
 //!
 //! The waits are given, so unlike the inserter's this dataflow is monotone: it follows every path
-//! and keeps, at each label, the youngest operation of each kind on each register.
+//! and keeps, at each label, the youngest operation of each kind on each register. Operations that
+//! concern the whole wave also follow its detours to other lanes.
 
 use std::collections::VecDeque;
 
@@ -9,9 +10,9 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::{Fault, FaultKind, MOST_FAULTS, Pair};
-use crate::ir::{Inst, Label, Mark, Op};
+use crate::ir::{Inst, Label, Mark, Meaning, Note, Op};
 use crate::order::{Order, Worklist};
-use crate::target::{Access, Dependency, Queue, Reg, Remedy, Target};
+use crate::target::{Access, Dependency, Queue, Reg, Remedy, Target, WavePath};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Kind {
@@ -19,7 +20,10 @@ struct Kind {
     register: Option<Reg>,
     /// The queue that it is on, and for a source, that of its instruction's results.
     queues: [Option<Queue>; 2],
-    in_order: bool,
+    /// On a counter, the group in which it finishes in order.
+    order: Option<u8>,
+    /// The tokens that it has yet to set, as bits.
+    signals: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,16 +35,49 @@ struct Open {
 }
 
 pub fn check(pair: &Pair) -> Vec<Fault> {
+    let mut faults = open_hazards(pair);
+    faults.extend(early_end_of_input(pair));
+    faults
+}
+
+/// An `(ei)` after which the wave may fetch another varying.
+fn early_end_of_input(pair: &Pair) -> Option<Fault> {
+    if !pair.machine.target.ei_frees_varyings {
+        return None;
+    }
+    let (body, labels) = (&pair.code.body, pair.code.label_positions());
+    let marked = body.iter().position(|inst| inst.marks.contains(&Mark::Note(Note::Ei)))?;
+    // Everything later in the layout may run, for some lanes, and so may what that jumps back to.
+    let (mut first, mut at) = (marked + 1, body.len());
+    while at > first {
+        at -= 1;
+        first = body[at].op.jump_target().map_or(first, |label| first.min(labels[label] as usize));
+    }
+    let is_fetch = |inst: &Inst| {
+        inst.op.opcode().is_some_and(|opcode| matches!(opcode.info().meaning, Meaning::Interpolate))
+    };
+    let sentence = "(ei) frees the varyings, but one may be fetched after it";
+    let is_early = body[first..].iter().any(is_fetch);
+    is_early.then(|| pair.fault(marked, None, FaultKind::Constraint(sentence.to_owned())))
+}
+
+fn open_hazards(pair: &Pair) -> Vec<Fault> {
     let target = &pair.machine.target;
     if target.hazards.iter().all(|hazard| hazard.remedy == Remedy::Interlock) {
         return Vec::new();
     }
-    let judge =
-        Judge { pair, target, labels: pair.code.label_positions(), confined_to: target.hazard_registers() };
+    let judge = Judge {
+        pair,
+        target,
+        labels: pair.code.label_positions(),
+        wave: WavePath::of(pair.code, target),
+        confined_to: target.hazard_registers(),
+    };
     // Each missing wait is listed once: at the first read after its producer, or else the first write.
     // A read of what was written in between does not count, since it is the write that goes wrong.
     let mut faults: Vec<(usize, Open, Option<Dependency>)> = Vec::new();
     let mut listed: FxHashMap<(usize, usize), usize> = FxHashMap::default();
+    // What is open just after each label, and just before each place that a detour leads to.
     let mut at_label: FxHashMap<usize, Vec<Open>> = FxHashMap::from_iter([(0, Vec::new())]);
     let mut stale = Worklist::new();
     stale.extend([0]);
@@ -58,7 +95,7 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
                 break;
             }
             let access = Access::of(inst, pair.code, target);
-            open.retain(|operation| !judge.is_awaited(operation, inst));
+            open.retain(|operation| !judge.is_awaited(operation, inst, &access));
             for operation in &open {
                 if let Some(dependency) = judge.meets(operation, &access) {
                     let rank = |at: usize, dependency| {
@@ -79,6 +116,13 @@ pub fn check(pair: &Pair) -> Vec<Fault> {
             judge.issue(at, &access, &mut open);
             if let Some(label) = inst.op.jump_target() {
                 reach(judge.labels[label] as usize, &open);
+            }
+            if inst.op.ends_block() {
+                let mut shared = open.clone();
+                shared.retain(|operation| target.concerns_the_wave(operation.kind.register));
+                if !shared.is_empty() {
+                    judge.wave.detours(at, inst).for_each(|next| reach(next - 1, &shared));
+                }
             }
             if !inst.op.falls_through() {
                 break;
@@ -127,11 +171,15 @@ struct Judge<'a> {
     pair: &'a Pair<'a>,
     target: &'a Target,
     labels: SecondaryMap<Label, u32>,
+    wave: WavePath,
     confined_to: Vec<Option<Vec<Reg>>>,
 }
 
 impl Judge<'_> {
-    fn is_awaited(&self, operation: &Open, inst: &Inst) -> bool {
+    fn is_awaited(&self, operation: &Open, inst: &Inst, access: &Access) -> bool {
+        if access.waits == 0 || !self.target.hazards[operation.kind.hazard].can_be_awaited_on(access.unit) {
+            return false;
+        }
         inst.marks.iter().any(|mark| match *mark {
             Mark::Wait { queue, count: 0 } => operation.kind.queues.contains(&Some(queue)),
             Mark::Wait { queue, count } => {
@@ -154,14 +202,16 @@ impl Judge<'_> {
         let is_written = register.is_some_and(|reg| access.writes.contains(&reg));
         let touches = [
             (Dependency::Raw, is_read),
-            (Dependency::Waw, is_written),
+            (Dependency::Waw, is_written && !hazard.is_followed_in_order_by(access.unit)),
             (Dependency::War, is_written),
             (Dependency::Order, true),
+            (Dependency::Signal, access.waits & operation.kind.signals != 0),
         ];
         let dependency = touches
             .into_iter()
             .find(|&(kind, holds)| holds && hazard.has(kind) && hazard.is_consumer(access.unit));
-        (dependency.is_some() || access.leaves).then_some(dependency.map(|found| found.0))
+        (dependency.is_some() || access.leaves && !hazard.ends_in_calls)
+            .then_some(dependency.map(|found| found.0))
     }
 
     /// Lets an instruction pass, and says whether later ones may still be blamed for the operation.
@@ -176,11 +226,12 @@ impl Judge<'_> {
             operation.since += issue_cycles + access.idle_cycles;
             return operation.since < cycles.into();
         }
-        if let Some(wait) =
-            operation.kind.queues[0].filter(|_| operation.kind.in_order).map(|queue| self.target.wait(queue))
+        if let Some(wait) = operation.kind.queues[0].map(|queue| self.target.wait(queue))
+            && operation.kind.order.is_some()
+            && operation.kind.order == wait.order_of(access.unit)
         {
-            operation.since =
-                (operation.since + u32::from(wait.in_order.contains(&access.unit))).min(wait.max.into());
+            operation.since = (operation.since + 1).min(wait.max.into());
+            return !wait.stalls_when_full || operation.since < wait.max.into();
         }
         true
     }
@@ -188,23 +239,25 @@ impl Judge<'_> {
     fn issue(&self, at: usize, access: &Access, open: &mut Vec<Open>) {
         let marks = &self.pair.code.body[at].marks;
         let hazards = self.target.hazards.iter().enumerate();
-        for (index, hazard) in hazards.filter(|(_, hazard)| {
-            hazard.producers.contains(&access.unit) && hazard.remedy != Remedy::Interlock
-        }) {
+        for (index, hazard) in
+            hazards.filter(|(_, hazard)| hazard.is_producer(access) && hazard.remedy != Remedy::Interlock)
+        {
             let guards_sources = hazard.has(Dependency::War);
             let queue = self.target.queue_for(hazard, marks);
             let result_queue = (guards_sources && !access.writes.is_empty())
                 .then(|| self.target.result_queue(access.unit, marks))
                 .flatten();
-            let in_order = queue.is_some_and(|queue| self.target.wait(queue).in_order.contains(&access.unit));
+            let order = queue.and_then(|queue| self.target.wait(queue).order_of(access.unit));
+            let signals = hazard.signals(access);
             let results = access.writes.iter().copied().filter(|_| hazard.guards_results());
-            let sources = access.reads.iter().map(|read| read.0).filter(|_| guards_sources);
+            let sources = hazard.late_sources(access).filter(|_| guards_sources);
             let registers = results
                 .chain(sources)
                 .filter(|reg| self.confined_to[index].as_ref().is_none_or(|class| class.contains(reg)));
-            for register in registers.map(Some).chain(hazard.has(Dependency::Order).then_some(None)) {
+            let has_no_register = hazard.has(Dependency::Order) || hazard.has(Dependency::Signal);
+            for register in registers.map(Some).chain(has_no_register.then_some(None)) {
                 let mut operation = Open {
-                    kind: Kind { hazard: index, register, queues: [queue, result_queue], in_order },
+                    kind: Kind { hazard: index, register, queues: [queue, result_queue], order, signals },
                     since: 0,
                     producer: at,
                 };
@@ -226,9 +279,11 @@ impl Judge<'_> {
         let mut frontier = VecDeque::from([start]);
         while let Some(state @ (at, since)) = frontier.pop_front() {
             let mut operation = Open { since, ..operation };
-            let Some(inst) = code.body.get(at).filter(|inst| !self.is_awaited(&operation, inst)) else {
+            let Some(inst) = code.body.get(at) else { continue };
+            let access = Access::of(inst, code, target);
+            if self.is_awaited(&operation, inst, &access) {
                 continue;
-            };
+            }
             if at == consumer {
                 let steps: Vec<usize> = std::iter::successors(Some(state), |state| came_from[state])
                     .map(|state| state.0)
@@ -240,10 +295,14 @@ impl Judge<'_> {
                     .map(|pair| pair[1])
                     .collect();
             }
-            let access = Access::of(inst, code, target);
-            let is_open = self.outlasts(&mut operation, &access);
-            let successors = code.successors(&self.labels, at);
-            for next in successors.filter(|_| is_open).map(|next| (next, operation.since)) {
+            if !self.outlasts(&mut operation, &access) {
+                continue;
+            }
+            let mut successors: Vec<usize> = code.successors(&self.labels, at).collect();
+            if target.concerns_the_wave(operation.kind.register) {
+                successors.extend(self.wave.detours(at, inst));
+            }
+            for next in successors.into_iter().map(|next| (next, operation.since)) {
                 came_from.entry(next).or_insert_with(|| {
                     frontier.push_back(next);
                     Some(state)

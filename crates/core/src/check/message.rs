@@ -144,6 +144,7 @@ impl Explainer<'_> {
                     }
                     Some(Dependency::War) => format!("overwrites {register} before {producer} has read it"),
                     Some(Dependency::Order) => format!("runs before {producer} has finished"),
+                    Some(Dependency::Signal) => format!("waits on a token before {producer} has set it"),
                     None => format!("leaves the function before {producer} has finished"),
                 };
                 let by_way_of = by_way_of(path);

@@ -4,10 +4,10 @@ use super::event::Log;
 use super::pending::{Entry, Key, Pending, dependency, opened};
 use super::{Awaited, Cure, Event, EventKind, Inserted};
 use crate::analysis::{Block, Cfg};
-use crate::ir::{Function, Mark, Op};
+use crate::ir::{Function, Mark, Op, Unit};
 use crate::order::Worklist;
 use crate::settings::Scope;
-use crate::target::{Access, Dependency, Queue, Reg, Remedy, Target, WaitStyle};
+use crate::target::{Access, Dependency, Queue, Reg, Remedy, Target, WaitStyle, WavePath};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
@@ -25,6 +25,9 @@ pub struct Dataflow<'a> {
     code: &'a Function,
     target: &'a Target,
     cfg: Cfg,
+    wave: WavePath,
+    /// The instructions that take a token which is not free, in order, with that token.
+    reused_tokens: &'a [(usize, Queue)],
     /// The hazards that this run looks after.
     hazards: Vec<usize>,
     confined_to: Vec<Option<Vec<Reg>>>,
@@ -47,6 +50,8 @@ impl<'a> Dataflow<'a> {
             code,
             target,
             cfg: Cfg::of(code),
+            wave: WavePath::of(code, target),
+            reused_tokens: &[],
             hazards,
             confined_to: target.hazard_registers(),
             phase,
@@ -54,8 +59,8 @@ impl<'a> Dataflow<'a> {
         }
     }
 
-    pub fn needs(&self, events: Option<&mut Vec<Event>>) -> Vec<Need> {
-        self.solve(Log(events), &mut |_, _, _| {})
+    pub fn needs(self, reused_tokens: &'a [(usize, Queue)], events: Option<&mut Vec<Event>>) -> Vec<Need> {
+        Dataflow { reused_tokens, ..self }.solve(Log(events), &mut |_, _, _| {})
     }
 
     pub fn visit_pending(&self, mut visit: impl FnMut(usize, &mut dyn Iterator<Item = (Reg, u8)>)) {
@@ -111,22 +116,24 @@ impl<'a> Dataflow<'a> {
         let blocks = &self.cfg.blocks;
         let mut inputs = vec![Pending::default(); blocks.len()];
         let mut stale = Worklist::new();
-        stale.extend((0..blocks.len()).filter(|&block| !blocks[block].succs.is_empty()));
+        let leads_on = |block: &Block| !block.succs.is_empty() || self.detours(block).next().is_some();
+        stale.extend((0..blocks.len()).filter(|&block| leads_on(&blocks[block])));
         let mut is_logged = vec![false; blocks.len()];
         while let Some(block) = stale.pop() {
             is_logged[block] = true;
             let output =
                 self.transfer(&blocks[block], inputs[block].clone(), None, &mut |_, _, _| {}, &mut log);
+            let mut reach = |next: usize, is_detour: bool, output: &Pending| {
+                log.join(&blocks[block], &blocks[next], is_detour, output, &inputs[next]);
+                stale.extend(inputs[next].join(output).then_some(next));
+            };
             for &succ in &blocks[block].succs {
-                log.join(&blocks[block], &blocks[succ as usize], &output, &inputs[succ as usize]);
+                reach(succ as usize, false, &output);
             }
-            stale.extend(
-                blocks[block]
-                    .succs
-                    .iter()
-                    .map(|&succ| succ as usize)
-                    .filter(|&succ| inputs[succ].join(&output)),
-            );
+            let shared = output.of_the_wave(self.target);
+            if !shared.0.is_empty() {
+                self.detours(&blocks[block]).for_each(|next| reach(next, true, &shared));
+            }
         }
         for ((block, input), is_logged) in blocks.iter().zip(inputs).zip(is_logged) {
             // A block's last trip was just the same as this one.
@@ -134,6 +141,12 @@ impl<'a> Dataflow<'a> {
             self.transfer(block, input, Some(&mut needs), visit, &mut log);
         }
         needs
+    }
+
+    /// The blocks with which the wave may go on, for other lanes.
+    fn detours(&self, block: &Block) -> impl Iterator<Item = usize> {
+        let last = block.end - 1;
+        self.wave.detours(last, &self.code.body[last]).map(|at| self.cfg.block_of(at))
     }
 
     fn transfer(
@@ -165,7 +178,7 @@ impl<'a> Dataflow<'a> {
                     }
                     for mark in &inst.marks {
                         if let Mark::Wait { queue, count } = *mark {
-                            pending.wait(self.target, queue, count);
+                            pending.wait(self.target, queue, count, access.unit);
                         }
                     }
                     for queue in self.target.queues().filter(|&queue| opens_block && self.is_used(queue)) {
@@ -173,19 +186,26 @@ impl<'a> Dataflow<'a> {
                             record(Cure::Wait { queue, count: 0 }, &pending, &|entry| {
                                 entry.key.queue == Some(queue)
                             });
-                            pending.wait(self.target, queue, 0);
+                            pending.wait(self.target, queue, 0, Unit::Nop);
                         }
                     }
                     opens_block = false;
+                    for queue in self.tokens_reused_at(at) {
+                        let is_on_token = |entry: &Entry| entry.key.queue == Some(queue);
+                        if pending.0.iter().any(is_on_token) {
+                            record(Cure::Wait { queue, count: 0 }, &pending, &is_on_token);
+                            pending.wait(self.target, queue, 0, Unit::Nop);
+                        }
+                    }
                     while let Some((queue, count)) = self.next_wait(&pending, &access) {
                         let is_cause =
                             |entry: &Entry| entry.key.queue == Some(queue) && self.must_wait(entry, &access);
                         record(Cure::Wait { queue, count }, &pending, &is_cause);
-                        pending.wait(self.target, queue, count);
+                        pending.wait(self.target, queue, count, Unit::Nop);
                     }
                     visit(at, &pending, true);
                     log.emit(at, &pending, || EventKind::Ready);
-                    self.count_operation(&mut pending, &access);
+                    pending.count_operation(self.target, access.unit);
                     self.issue(&mut pending, at, &access);
                 }
                 Phase::Delays => {
@@ -206,6 +226,11 @@ impl<'a> Dataflow<'a> {
         pending
     }
 
+    fn tokens_reused_at(&self, at: usize) -> impl Iterator<Item = Queue> {
+        let from_here = &self.reused_tokens[self.reused_tokens.partition_point(|reuse| reuse.0 < at)..];
+        from_here.iter().take_while(move |reuse| reuse.0 == at).map(|reuse| reuse.1)
+    }
+
     /// Whether any hazard that is looked after can put an operation on the queue.
     fn is_used(&self, queue: Queue) -> bool {
         self.hazards.iter().any(|&hazard| match &self.target.hazards[hazard].remedy {
@@ -215,13 +240,16 @@ impl<'a> Dataflow<'a> {
     }
 
     fn dependency(&self, entry: &Entry, access: &Access) -> Option<Dependency> {
-        dependency(&self.target.hazards[usize::from(entry.key.hazard)], entry.key.register, access)
+        let Key { hazard, register, signals, .. } = entry.key;
+        dependency(&self.target.hazards[usize::from(hazard)], register, signals, access)
     }
 
     fn must_wait(&self, entry: &Entry, access: &Access) -> bool {
         let is_blunt = self.scope == Scope::Eager && self.phase == Phase::Waits;
+        let outlives_function =
+            access.leaves && !self.target.hazards[usize::from(entry.key.hazard)].ends_in_calls;
         self.scope != Scope::Written
-            && (is_blunt || access.leaves || self.dependency(entry, access).is_some())
+            && (is_blunt || outlives_function || self.dependency(entry, access).is_some())
     }
 
     fn awaited<'e>(&self, entry: &'e Entry, access: &Access) -> impl Iterator<Item = Awaited> + use<'e> {
@@ -236,22 +264,8 @@ impl<'a> Dataflow<'a> {
             || pending.0.iter().filter(|entry| entry.key.queue.is_some() && self.must_wait(entry, access));
         let queue =
             blocking().min_by_key(|entry| (entry.key.result_queue.is_some(), entry.key.queue))?.key.queue?;
-        let count = blocking().filter(|entry| entry.key.queue == Some(queue)).map(|entry| entry.age).min()?;
-        Some((queue, count as u8))
-    }
-
-    /// A counter's highest value waits for nothing, so ages stop just below it.
-    fn count_operation(&self, pending: &mut Pending, access: &Access) {
-        for entry in pending.0.iter_mut().filter(|entry| entry.key.in_order) {
-            if let Some(wait) = entry
-                .key
-                .queue
-                .map(|queue| self.target.wait(queue))
-                .filter(|wait| wait.in_order.contains(&access.unit))
-            {
-                entry.age = (entry.age + 1).min(u32::from(wait.max) - 1);
-            }
-        }
+        let age = blocking().filter(|entry| entry.key.queue == Some(queue)).map(|entry| entry.age).min()?;
+        Some((queue, age as u8))
     }
 
     fn delay(&self, entry: &Entry) -> u32 {
@@ -283,9 +297,10 @@ impl<'a> Dataflow<'a> {
                 .then(|| self.target.result_queue(access.unit, marks))
                 .flatten()
                 .filter(|&own| Some(own) != queue);
-            let in_order = queue.is_some_and(|queue| self.target.wait(queue).in_order.contains(&access.unit));
+            let order = queue.and_then(|queue| self.target.wait(queue).order_of(access.unit));
+            let signals = hazard.signals(access);
             for register in registers {
-                pending.issue(Key { hazard: index as u8, register, queue, result_queue, in_order }, at);
+                pending.issue(Key { hazard: index as u8, register, queue, result_queue, order, signals }, at);
             }
         }
     }

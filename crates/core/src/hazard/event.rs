@@ -42,6 +42,8 @@ pub enum EventKind {
     /// Control passes from here to a block that other ways lead to as well.
     Join {
         to: u32,
+        /// No lane takes this way: the wave does, to run other lanes.
+        is_detour: bool,
     },
 }
 
@@ -55,7 +57,7 @@ impl Event {
             EventKind::Need { awaited, .. } => {
                 awaited.iter_mut().for_each(|awaited| follow(&mut awaited.producer))
             }
-            EventKind::Join { to } => follow(to),
+            EventKind::Join { to, .. } => follow(to),
             _ => {}
         }
     }
@@ -72,15 +74,17 @@ impl Log<'_> {
     }
 
     /// Comes before `output` is joined to `input`.
-    pub fn join(&mut self, from: &Block, to: &Block, output: &Pending, input: &Pending) {
-        if let Some(events) = self.0.as_mut().filter(|_| to.preds.len() > 1) {
+    pub fn join(&mut self, from: &Block, to: &Block, is_detour: bool, output: &Pending, input: &Pending) {
+        if let Some(events) = &mut self.0
+            && (is_detour || to.preds.len() > 1)
+        {
             let mut joined = input.clone();
             joined.join(output);
             let (known, mut pending) = (input.outstanding(), joined.outstanding());
             pending.retain(|outstanding| !known.contains(outstanding));
             events.push(Event {
                 at: from.end as u32 - 1,
-                kind: EventKind::Join { to: to.start as u32 },
+                kind: EventKind::Join { to: to.start as u32, is_detour },
                 pending,
             });
         }

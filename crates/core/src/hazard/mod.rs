@@ -18,7 +18,7 @@ pub use self::notes::add_notes;
 use crate::ir::{Function, Inst, Mark, Op, Reason};
 use crate::order::Order;
 use crate::settings::{Config, Scope};
-use crate::target::{Dependency, Queue, Reg, Target, WaitStyle, unit_of};
+use crate::target::{Dependency, Queue, Reg, Target, WaitStyle};
 
 /// What was inserted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,7 +33,8 @@ pub struct Awaited {
     pub producer: u32,
     pub hazard: u8,
     pub register: Option<Reg>,
-    /// `None` if the waiting instruction does not depend on it, but a blunt scope or a call waits.
+    /// `None` if the waiting instruction does not depend on it, but a blunt scope, a call or the
+    /// reuse of a token waits.
     pub dependency: Option<Dependency>,
 }
 
@@ -77,10 +78,10 @@ pub fn insert(code: &mut Function, config: &Config, mut events: Option<&mut Vec<
     if config.options.scope == Scope::Written || !guarded.contains(&true) {
         return inserted;
     }
-    tokens::assign(code, target, &guarded);
+    let reused_tokens = tokens::assign(code, target, &guarded);
     for phase in [Phase::Waits, Phase::Delays] {
-        let needs =
-            Dataflow::new(code, target, &guarded, phase, config.options.scope).needs(events.as_deref_mut());
+        let needs = Dataflow::new(code, target, &guarded, phase, config.options.scope)
+            .needs(&reused_tokens, events.as_deref_mut());
         if !needs.is_empty() {
             let moved_to = apply(code, target, needs, &mut inserted);
             events
@@ -121,7 +122,10 @@ fn apply(code: &mut Function, target: &Target, needs: Vec<Need>, inserted: &mut 
         while let Some(Need { cure, awaited, .. }) = needs.next_if(|need| need.inst == at) {
             let holder = match cure {
                 Cure::Wait { queue, count } => {
-                    hold(code, target, start, &mut inst, Mark::Wait { queue, count }, queue)
+                    let on_nop =
+                        awaited.iter().any(|one| target.hazards[usize::from(one.hazard)].wait_on_nop);
+                    let carrier = carrier(code, target, &inst, queue, on_nop);
+                    hold(code, start, &mut inst, Mark::Wait { queue, count }, carrier)
                 }
                 Cure::Delay(cycles) => Some(fill(code, target, &inst, cycles)),
             };
@@ -145,21 +149,18 @@ fn apply(code: &mut Function, target: &Target, needs: Vec<Need>, inserted: &mut 
     moved_to
 }
 
-/// Puts a wait on the instruction, or on a carrier at or after `start`, whose index it returns.
-fn hold(
-    code: &mut Function,
-    target: &Target,
-    start: usize,
-    inst: &mut Inst,
-    mark: Mark,
-    queue: Queue,
-) -> Option<usize> {
+/// The operation that holds a wait for `inst`, which may be its own.
+fn carrier(code: &Function, target: &Target, inst: &Inst, queue: Queue, on_nop: bool) -> Op {
     let wait = target.wait(queue);
-    let carrier = match wait.style {
+    match wait.style {
         WaitStyle::Counter => Op::Wait,
-        _ if wait.needs_carrier.contains(&unit_of(inst, code)) => Op::Nop,
+        _ if on_nop || wait.needs_carrier.contains(&target.unit_of(inst, code)) => Op::Nop,
         _ => inst.op,
-    };
+    }
+}
+
+/// Puts a wait on the instruction, or on a carrier at or after `start`, whose index it returns.
+fn hold(code: &mut Function, start: usize, inst: &mut Inst, mark: Mark, carrier: Op) -> Option<usize> {
     if carrier == inst.op {
         inst.marks
             .insert(inst.marks.iter().take_while(|mark| matches!(mark, Mark::Wait { .. })).count(), mark);
@@ -178,7 +179,7 @@ fn fill(code: &mut Function, target: &Target, consumer: &Inst, mut cycles: u32) 
     let nops = &target.nops;
     loop {
         let at = code.body.len() - 1;
-        let can_fold = nops.fold_into.contains(&unit_of(&code.body[at], code));
+        let can_fold = nops.fold_into.contains(&target.unit_of(&code.body[at], code));
         let last = &mut code.body[at];
         let (most, mark): (u8, fn(u8) -> Mark) = match last.op {
             Op::Nop => (nops.repeat, Mark::Repeat),

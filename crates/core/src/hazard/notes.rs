@@ -3,19 +3,25 @@
 use cranelift_entity::SecondaryMap;
 
 use crate::ir::{Function, Inst, Mark, Note, Op, Operand, Space, Unit};
-use crate::target::{Target, unit_of};
+use crate::target::Target;
 
 pub fn add_notes(code: &mut Function, target: &Target) {
     for &note in &target.notes {
         let marked = match note {
             Note::Jp => jump_targets(code),
-            Note::Ei => {
-                code.body.iter().rposition(|inst| unit_of(inst, code) == Unit::Interp).into_iter().collect()
-            }
-            Note::Ul => last_relative_accesses(code),
+            Note::Ei => last_varying_fetch(code, target).into_iter().collect(),
+            Note::Ul => last_relative_accesses(code, target),
         };
         marked.into_iter().for_each(|at| code.body[at].marks.push(Mark::Note(note)));
     }
+}
+
+/// As in ir3, there is one only if every fetch is in the entry's first block, which all lanes run once.
+fn last_varying_fetch(code: &Function, target: &Target) -> Option<usize> {
+    let last = code.body.iter().rposition(|inst| target.unit_of(inst, code) == Unit::Interp)?;
+    let starts_block = |inst: &Inst| matches!(inst.op, Op::Label(_)) || inst.op.ends_block();
+    let may_fetch_in_call = code.body[last..].iter().any(|inst| matches!(inst.op, Op::Call(_)));
+    (code.is_entry() && !code.body[..last].iter().any(starts_block) && !may_fetch_in_call).then_some(last)
 }
 
 fn jump_targets(code: &Function) -> Vec<usize> {
@@ -33,14 +39,14 @@ fn jump_targets(code: &Function) -> Vec<usize> {
 }
 
 /// The model has no address register, so a relative access's index register stands for it.
-fn last_relative_accesses(code: &Function) -> Vec<usize> {
+fn last_relative_accesses(code: &Function, target: &Target) -> Vec<usize> {
     let index_of = |inst: &Inst| match inst.op {
         Op::Load(Space::Array(array)) | Op::Store(Space::Array(array))
             if code.arrays[array].base.is_some() =>
         {
             inst.args[0].var()
         }
-        _ if unit_of(inst, code) == Unit::Uniform => inst.args.first()?.var(),
+        _ if target.unit_of(inst, code) == Unit::Uniform => inst.args.first()?.var(),
         _ => None,
     };
     let mut last = Vec::new();

@@ -1,8 +1,8 @@
 //! Gives tokens to the slow operations that some later instruction may have to wait for.
 //!
 //! Any assignment is right, because a token waits for all that signal it. So one pass over the
-//! layout will do: a token is free once its first waiter is passed, and the oldest is shared when
-//! none is, as in NAK.
+//! layout will do: a token is free once its first waiter is passed. When none is, the oldest is waited
+//! on and used again, as in NAK.
 
 use super::pending::{dependency, opened};
 use crate::ir::{Function, Mark};
@@ -19,11 +19,13 @@ struct Operation {
     done_at: usize,
 }
 
-pub fn assign(code: &mut Function, target: &Target, guarded: &[bool]) {
+/// Returns, in order, each instruction that takes a token which is not free, with that token.
+pub fn assign(code: &mut Function, target: &Target, guarded: &[bool]) -> Vec<(usize, Queue)> {
+    let mut reused = Vec::new();
     let tokens: Vec<Queue> =
         target.queues().filter(|&queue| target.wait(queue).style == WaitStyle::Token).collect();
     if tokens.is_empty() {
-        return;
+        return reused;
     }
     // For each token, when it comes free and when it was last given out.
     let mut busy = vec![(0, 0); tokens.len()];
@@ -34,10 +36,14 @@ pub fn assign(code: &mut Function, target: &Target, guarded: &[bool]) {
         if !marks.iter().any(|mark| matches!(*mark, Mark::Signal { sources: same, .. } if same == sources)) {
             let rank = |&token: &usize| if busy[token].0 <= inst { 0 } else { busy[token].1 };
             let token = (0..tokens.len()).min_by_key(rank).unwrap_or(0);
+            if busy[token].0 > inst {
+                reused.push((inst, tokens[token]));
+            }
             busy[token] = (done_at, inst);
             marks.push(Mark::Signal { queue: tokens[token], sources });
         }
     }
+    reused
 }
 
 fn operations(code: &Function, target: &Target, guarded: &[bool]) -> Vec<Operation> {
@@ -55,7 +61,7 @@ fn operations(code: &Function, target: &Target, guarded: &[bool]) -> Vec<Operati
         let touched = || access.reads.iter().map(|read| read.0).chain(access.writes.iter().copied());
         for (open, &hazard) in open.iter_mut().zip(&hazards) {
             for reg in
-                touched().filter(|&reg| dependency(&target.hazards[hazard], Some(reg), &access).is_some())
+                touched().filter(|&reg| dependency(&target.hazards[hazard], Some(reg), 0, &access).is_some())
             {
                 for index in open[reg.index()].drain(..) {
                     if operations[index].done_at == usize::MAX {

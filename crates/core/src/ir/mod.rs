@@ -60,6 +60,14 @@ pub struct VarInfo {
     pub uniform: bool,
     /// The vec4 temporary and the component that a TGSI variable comes from.
     pub vector: Option<(u32, u8)>,
+    /// Set for an input that a fragment shader gets from the stage before.
+    pub varying: Option<Varying>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Varying {
+    Flat,
+    Smooth,
 }
 
 impl VarInfo {
@@ -173,6 +181,8 @@ pub struct Program<Body = Vec<Inst>> {
     pub registers: Vec<(Reg, String)>,
     /// Names for the operands of the entry's `ret`, where a shader gives them (`out0.x`).
     pub result_names: Vec<String>,
+    /// Where the entry interpolates inputs itself, all the inputs of the shader.
+    pub shader_inputs: Vec<VarInfo>,
     /// Inputs and uniforms that a shader declares and never reads. Setting one is no error.
     pub unread_inputs: Vec<String>,
     /// The bits that uniforms hold until they are set, where a shader says.
@@ -199,6 +209,7 @@ impl<Body> Program<Body> {
             symbols: self.symbols.clone(),
             registers: self.registers.clone(),
             result_names: self.result_names.clone(),
+            shader_inputs: self.shader_inputs.clone(),
             unread_inputs: self.unread_inputs.clone(),
             uniform_defaults: self.uniform_defaults.clone(),
             workgroup: self.workgroup,

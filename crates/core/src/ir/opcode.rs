@@ -26,9 +26,13 @@ pub enum Unit {
     Mad,
     /// The special function unit.
     Sfu,
+    /// Copies and arithmetic on per-wave registers, where a target has a unit for them.
+    Scalar,
+    /// Exchanges between lanes. Only a target's `units` put an opcode here.
+    CrossLane,
     Interp,
     Texture,
-    /// Texture size queries.
+    /// Size queries.
     Query,
     Uniform,
     Load,
@@ -260,6 +264,7 @@ opcodes! {
     Tg4 "tg4" (F32) -> F32, Texture, Sample, "gather one channel of four texels";
     Lodq "lodq" (F32) -> F32, Texture, Sample, "the levels that a sample would use";
     Txq "txq" (I32) -> I32, Query, Size, "a texture's size at a level";
+    Resinfo "resinfo" (I32) -> I32, Query, Size, "a storage image's size";
     Txs "txs" (Any), Store, Write, "store a texel";
     Txa "txa" (I32), Atomic, Write, "change a texel atomically";
     Send "send" (Any) -> I32, Texture, Message, "a message to a shared unit, with any operands and results";

@@ -1,7 +1,7 @@
 //! The program as it was read: flat code in which nothing is read before it is written.
 
 use super::lower::lower;
-use super::{calls, inputs};
+use super::{calls, inputs, varyings};
 use crate::error::Result;
 use crate::ir::tree::{self, Stmt};
 use crate::ir::{Operand, Program, Reason, Var};
@@ -18,8 +18,9 @@ pub fn lower_all(tree: &tree::Program) -> Result<Program> {
 }
 
 /// The program as flat code with a total meaning, and the entry's undeclared inputs. The tree gets
-/// the same inputs and zeros, and loses its phis.
+/// the same inputs, interpolations and zeros, and loses its phis.
 pub fn as_read(tree: &mut tree::Program, target: &Target) -> Result<(Program, Vec<Var>)> {
+    varyings::interpolate_inputs(tree, target);
     let mut program = lower_all(tree)?;
     calls::check(&program, target)?;
     let (is_machine_code, mut undeclared) = (program.is_machine_code(), Vec::new());

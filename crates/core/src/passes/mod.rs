@@ -13,6 +13,7 @@ mod phi;
 mod shelter;
 mod structure;
 pub mod uniform;
+mod varyings;
 mod webs;
 
 pub use self::jumps::push_with_edge;

@@ -74,7 +74,7 @@ pub fn classify(function: &mut Function, machine: &Machine) -> Result<()> {
         for var in inst.def_vars().filter(|var| bound[var.index()] && inst.op != Op::Params) {
             if let Some(source) = inst.arg_vars().find(|&source| varies[source]) {
                 return refuse(var, format!("but `{}` may differ between lanes", function.name_of(source)));
-            } else if !inst.is_scalar() {
+            } else if !machine.target.can_run_per_wave(inst) {
                 return refuse(
                     var,
                     "which only copies, integer operations and uniform loads can write".to_owned(),

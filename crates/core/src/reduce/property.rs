@@ -13,7 +13,6 @@ use crate::error::{Error, Result, counted};
 use crate::limits::COMPILE_STEPS;
 use crate::pipeline::{Request, compile_with};
 use crate::settings::{Allocator, Choice, Settings};
-use crate::target::unit_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Property {
@@ -84,7 +83,7 @@ impl Symptom {
             FaultKind::OpenHazard { hazard, dependency, producer, .. } => {
                 let name = &compilation.machine.target.hazards[*hazard].name;
                 let code = &compilation.code.functions[fault.function];
-                let unit = unit_of(&code.body[*producer], code);
+                let unit = compilation.machine.target.unit_of(&code.body[*producer], code);
                 (format!("{name} {dependency:?} {unit:?}"), Some(*producer))
             }
             FaultKind::WrongValue { inst, operand, holds, writer, .. } => {

@@ -185,7 +185,12 @@ impl Config {
         }
         let rules = self.target.rules.iter().zip(&self.rules);
         let on: Vec<&str> = rules.filter(|(_, on)| **on).map(|(rule, _)| rule.name.as_str()).collect();
-        let listed = if on.is_empty() { "none".to_owned() } else { on.join(",") };
+        let mut listed = if on.is_empty() { "none".to_owned() } else { on.join(",") };
+        for (rule, &is_on) in self.target.rules.iter().zip(&self.rules) {
+            if !is_on && rule.implied_by.as_deref().is_some_and(|other| on.contains(&other)) {
+                listed += &format!(",-{}", rule.name);
+            }
+        }
         settings.set("hazards", if on.len() == self.rules.len() { "all".to_owned() } else { listed });
         if let Some(entry) = &self.entry {
             settings.set("entry", entry);
@@ -218,7 +223,12 @@ fn read_rules(target: &Target, list: &str) -> Result<Vec<bool>> {
     {
         let (name, on) = word.strip_prefix('-').map_or((word, true), |name| (name, false));
         match names().position(|known| known.eq_ignore_ascii_case(name)) {
-            Some(rule) => rules[rule] = on,
+            Some(rule) => {
+                rules[rule] = on;
+                for (other, is_on) in target.rules.iter().zip(&mut rules) {
+                    *is_on |= on && other.implied_by.as_ref() == Some(&target.rules[rule].name);
+                }
+            }
             None if word.eq_ignore_ascii_case("all") => rules.fill(true),
             None => {
                 let known = suggest(name, names().chain(["all", "none"]));

@@ -8,6 +8,7 @@ mod execute;
 pub(crate) mod memory_operands;
 mod scalar;
 mod timing;
+mod varyings;
 mod world;
 
 use serde::{Deserialize, Serialize};

@@ -18,19 +18,22 @@ pub struct Issue {
     pub outputs: [u32; LANES],
 }
 
-/// A result that has to land, a source that has to be read, or a barrier.
+/// A result that has to land, a source that has to be read, a token that has to be set, or a barrier.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Operation {
     hazard: usize,
     register: Option<Reg>,
     queue: Option<Queue>,
     result_queue: Option<Queue>,
+    /// The tokens that it sets, as bits.
+    signals: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Launch {
     operation: Operation,
-    is_in_order: bool,
+    /// The line in which it finishes in order.
+    line: Option<usize>,
     is_delay: bool,
     duration: u32,
 }
@@ -39,7 +42,7 @@ struct Launch {
 pub struct Plan {
     access: Access,
     launches: Vec<Launch>,
-    /// The queues on which it takes a turn.
+    /// The lines in which it takes a turn.
     turns: Vec<usize>,
     /// A bit for each register that it touches, modulo 64. All are set if it waits.
     concerns: u64,
@@ -51,8 +54,10 @@ struct InFlight {
     /// What the register held before the instruction.
     before: Lanes,
     issue: Issue,
-    /// Its number among the operations that finish in order on its queue.
-    turn: Option<u64>,
+    /// Its line, and its number among the operations that finish in order there.
+    turn: Option<(usize, u64)>,
+    /// Whether an instruction that had to come after it has run.
+    is_overtaken: bool,
     /// On the clock for a wait or interlock; in issue slots for a delay.
     done_at: u64,
 }
@@ -78,6 +83,13 @@ pub struct Outstanding {
 
 fn bit(reg: Reg) -> u64 {
     1 << (reg.0 % 64)
+}
+
+/// A counter has this many lines, in each of which operations finish in order.
+const LINES: usize = 2;
+
+fn line_of(target: &Target, queue: Queue, unit: Unit) -> Option<usize> {
+    Some(usize::from(queue.0) * LINES + usize::from(target.wait(queue).order_of(unit)?))
 }
 
 pub struct Timing<'a> {
@@ -123,7 +135,7 @@ impl<'a> Timing<'a> {
             target,
             confined_to: target.hazard_registers(),
             in_flight: Vec::new(),
-            turns: vec![0; target.waits.len()],
+            turns: vec![0; target.waits.len() * LINES],
             clock: 0,
             slots: 0,
         }
@@ -149,13 +161,11 @@ impl<'a> Timing<'a> {
         let access = Access::of(inst, function, target);
         let (unit, reads) = (access.unit, || access.reads.iter().map(|read| read.0));
         let mut launches = Vec::new();
-        for (index, hazard) in
-            target.hazards.iter().enumerate().filter(|(_, one)| one.producers.contains(&unit))
-        {
+        for (index, hazard) in target.hazards.iter().enumerate().filter(|(_, one)| one.is_producer(&access)) {
             let registers: SmallVec<[Option<Reg>; 4]> = match hazard.dependencies[0] {
                 Dependency::Raw | Dependency::Waw => access.writes.iter().copied().map(Some).collect(),
-                Dependency::War => reads().map(Some).collect(),
-                Dependency::Order => SmallVec::from_elem(None, 1),
+                Dependency::War => hazard.late_sources(&access).map(Some).collect(),
+                Dependency::Order | Dependency::Signal => SmallVec::from_elem(None, 1),
             };
             let queue = target.queue_for(hazard, &inst.marks);
             let has_results = hazard.has(Dependency::War) && !access.writes.is_empty();
@@ -170,24 +180,30 @@ impl<'a> Timing<'a> {
                 register.zip(self.confined_to[index].as_ref()).is_none_or(|(reg, class)| class.contains(&reg))
             };
             launches.extend(registers.into_iter().filter(is_covered).map(|register| Launch {
-                operation: Operation { hazard: index, register, queue, result_queue },
-                is_in_order: queue.is_some_and(|queue| target.wait(queue).in_order.contains(&unit)),
+                operation: Operation {
+                    hazard: index,
+                    register,
+                    queue,
+                    result_queue,
+                    signals: hazard.signals(&access),
+                },
+                line: queue.and_then(|queue| line_of(target, queue, unit)),
                 is_delay: matches!(hazard.remedy, Remedy::Delay(_)),
                 duration,
             }));
         }
         let touched = reads().chain(access.writes.iter().copied()).fold(0, |bits, reg| bits | bit(reg));
-        let waits = inst.marks.iter().any(|mark| matches!(mark, Mark::Wait { .. }));
-        let turns = (0..target.waits.len()).filter(|&queue| target.waits[queue].in_order.contains(&unit));
-        Plan { launches, turns: turns.collect(), concerns: if waits { u64::MAX } else { touched }, access }
+        let turns = target.queues().filter_map(|queue| line_of(target, queue, unit)).collect();
+        Plan { launches, turns, concerns: if access.waits != 0 { u64::MAX } else { touched }, access }
     }
 
     /// Does an instruction's waits and interlocks, and returns the hazards that it still runs into.
     pub fn arrive(&mut self, inst: &Inst, plan: &Plan, mask: u8) -> Vec<Meeting> {
+        let unseen = self.unseen_signallers(&plan.access);
         let Timing { target, in_flight, turns, clock, slots, .. } = self;
         let (access, mut meetings) = (&plan.access, Vec::new());
-        in_flight.retain(|flying| {
-            let operation = &flying.operation;
+        in_flight.retain_mut(|flying| {
+            let operation = flying.operation;
             let hazard = &target.hazards[operation.hazard];
             let has_ended = flying.has_ended(&hazard.remedy, *slots, *clock);
             if has_ended || operation.register.is_some_and(|reg| plan.concerns & bit(reg) == 0) {
@@ -200,25 +216,32 @@ impl<'a> Timing<'a> {
                 Mark::Wait { queue, count }
                     if operation.queue == Some(queue) && count < target.wait(queue).max =>
                 {
-                    flying.turn.is_some_and(|turn| turns[usize::from(queue.0)] - turn >= count.into())
+                    flying.turn.is_some_and(|(line, turn)| turns[line] - turn >= count.into())
                 }
                 _ => false,
             };
-            let is_shared = || operation.register.is_none_or(|reg| target.file_of(reg).per_wave);
-            let can_meet = (flying.issue.mask & mask != 0 || is_shared()) && hazard.is_consumer(access.unit);
-            let met = hazard.dependencies.iter().copied().filter(|kind| {
-                can_meet
-                    && match kind {
-                        Dependency::Raw => access.reads.iter().any(|&(reg, source)| {
+            let can_meet = (flying.issue.mask & mask != 0 || target.concerns_the_wave(operation.register))
+                && hazard.is_consumer(access.unit);
+            flying.is_overtaken |= can_meet;
+            let is_written =
+                || can_meet && operation.register.is_some_and(|reg| access.writes.contains(&reg));
+            let met = hazard.dependencies.iter().copied().filter(|kind| match kind {
+                Dependency::Raw => {
+                    can_meet
+                        && access.reads.iter().any(|&(reg, source)| {
                             Some(reg) == operation.register && hazard.covers_source(source.into())
-                        }),
-                        Dependency::Waw | Dependency::War => {
-                            operation.register.is_some_and(|reg| access.writes.contains(&reg))
-                        }
-                        Dependency::Order => matches!(access.unit, Unit::Load | Unit::LocalLoad),
-                    }
+                        })
+                }
+                Dependency::Waw => is_written() && !hazard.is_followed_in_order_by(access.unit),
+                Dependency::War => is_written(),
+                Dependency::Order => {
+                    flying.is_overtaken && matches!(access.unit, Unit::Load | Unit::LocalLoad)
+                }
+                Dependency::Signal => false,
             });
-            if inst.marks.iter().any(is_awaited)
+            let can_be_awaited =
+                hazard.can_be_awaited_on(access.unit) && !unseen.contains(&flying.issue.inst);
+            if can_be_awaited && inst.marks.iter().any(is_awaited)
                 || hazard.remedy == Remedy::Interlock && met.clone().next().is_some()
             {
                 *clock = flying.done_at.max(*clock);
@@ -230,16 +253,46 @@ impl<'a> Timing<'a> {
             }
             true
         });
+        if access.leaves {
+            in_flight.retain(|flying| !target.hazards[flying.operation.hazard].ends_in_calls);
+        }
+        plan.turns.iter().for_each(|&line| self.make_room(line));
         meetings
+    }
+
+    /// The instructions that an instruction's waits miss, since those have yet to set their tokens.
+    fn unseen_signallers(&self, access: &Access) -> SmallVec<[usize; 2]> {
+        if access.waits == 0 {
+            return SmallVec::new();
+        }
+        let unseen = self.in_flight.iter().filter(|flying| {
+            let hazard = &self.target.hazards[flying.operation.hazard];
+            flying.operation.signals & access.waits != 0
+                && hazard.is_consumer(access.unit)
+                && !flying.has_ended(&hazard.remedy, self.slots, self.clock)
+        });
+        unseen.map(|flying| flying.issue.inst).collect()
+    }
+
+    /// Stalls until a full counter can take one more operation of a line.
+    fn make_room(&mut self, line: usize) {
+        let wait = &self.target.waits[line / LINES];
+        if !wait.stalls_when_full {
+            return;
+        }
+        let Some(oldest) = (self.turns[line] + 1).checked_sub(wait.max.into()) else { return };
+        for flying in self.in_flight.extract_if(.., |flying| flying.turn == Some((line, oldest))) {
+            self.clock = self.clock.max(flying.done_at);
+        }
     }
 
     /// Puts an instruction's operations in flight. `before` gives a register's earlier contents.
     pub fn issue(&mut self, plan: &Plan, issue: Issue, before: impl Fn(Reg) -> Lanes) {
         self.slots += u64::from(plan.access.issue_cycles);
-        for &queue in &plan.turns {
-            self.turns[queue] += 1;
+        for &line in &plan.turns {
+            self.turns[line] += 1;
         }
-        for &Launch { operation, is_in_order, is_delay, duration } in &plan.launches {
+        for &Launch { operation, line, is_delay, duration } in &plan.launches {
             let is_superseded = |old: &InFlight| old.operation == operation && old.issue.mask == issue.mask;
             if let Some(old) = self.in_flight.iter().position(is_superseded) {
                 self.in_flight.remove(old);
@@ -248,7 +301,8 @@ impl<'a> Timing<'a> {
                 operation,
                 before: operation.register.map(&before).unwrap_or_default(),
                 issue,
-                turn: operation.queue.filter(|_| is_in_order).map(|queue| self.turns[usize::from(queue.0)]),
+                turn: line.map(|line| (line, self.turns[line])),
+                is_overtaken: false,
                 done_at: u64::from(duration) + if is_delay { self.slots } else { self.clock },
             });
         }

@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::varyings::Varyings;
 use super::{LANES, Lanes};
 use crate::error::{Error, Result, suggest};
 use crate::ir::{Meaning, Op, Opcode, Operand, Program, Type};
@@ -72,8 +73,11 @@ fn numbered_address(name: &str) -> (u64, u32) {
     (mix(if is_plain { stem } else { mix(stem, 1) }, digest(ending)), number)
 }
 
-/// The name and type of each of the entry's inputs, by position.
+/// The name and type of each input, by position. They are the entry's, unless that interpolates.
 pub fn inputs(program: &Program) -> Vec<(String, Type)> {
+    if !program.shader_inputs.is_empty() {
+        return program.shader_inputs.iter().map(|input| (input.name.clone(), input.ty)).collect();
+    }
     let entry = program.entry();
     let describe =
         |&param: &Operand| (spell(entry, param), param.var().map_or(Type::I32, |var| entry.vars[var].ty));
@@ -106,8 +110,9 @@ pub fn texel(texture: u64, opcode: Opcode, operands: &[u32], channel: usize) -> 
 
 #[derive(Clone, Debug, Default)]
 pub struct World {
-    /// The entry's inputs, by position.
+    /// By their positions in [`inputs`].
     pub inputs: Vec<Lanes>,
+    pub(super) varyings: Option<Varyings>,
     uniforms: FxHashMap<(u64, u32), u32>,
     zeroes_shared: bool,
 }
@@ -138,6 +143,7 @@ impl World {
             inputs: inputs.iter().enumerate().map(default).collect(),
             uniforms: (program.uniform_defaults.iter().map(|(name, bits)| (uniform_address(name), *bits)))
                 .collect(),
+            varyings: Varyings::of(program),
             zeroes_shared: program.zeroes_shared,
         };
 
@@ -191,6 +197,9 @@ impl World {
         assignments: &[(String, String)],
     ) -> Result<World> {
         let is_uniform = |position: usize| {
+            if !read.shader_inputs.is_empty() {
+                return false;
+            }
             let var = input.entry().params()[position].var().map(|var| &input.entry().vars[var]);
             var.is_some_and(|var| var.uniform || machine.is_per_wave(machine.class_of(var)))
         };

@@ -11,7 +11,7 @@ use crate::analysis::Flow;
 use crate::check::counterpart;
 use crate::ir::{Function, Mark, Meaning, Op, Program, Space, Unit, Workgroup};
 use crate::sim::{Run, memory_operands};
-use crate::target::{Machine, Reg, unit_of};
+use crate::target::{Machine, Reg};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stats {
@@ -185,7 +185,7 @@ fn highest_varying(input: &Program) -> Option<u32> {
         .filter_map(|param| entry.name_of(param.var()?).strip_prefix("in").filter(|rest| rest.contains('.')));
     let attributes = input.functions.iter().flat_map(|function| {
         function.body.iter().filter_map(move |inst| match inst.op {
-            Op::Resource(_, name) if unit_of(inst, function) == Unit::Interp => {
+            Op::Resource(opcode, name) if opcode.info().unit == Unit::Interp => {
                 Some(input.symbols[name].trim_start_matches(|c: char| !c.is_ascii_digit()))
             }
             _ => None,

@@ -1,9 +1,11 @@
 //! What the machine sees of an instruction: its unit, its registers and its cycles.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::{Reg, Target};
-use crate::ir::{ArrayInfo, Function, Inst, Mark, Op, Operand, Space, Unit};
+use crate::ir::{Function, Inst, Mark, Meaning, Op, Operand, Space, Unit};
 
 /// An array in registers counts as its first register, since any element may be meant.
 #[derive(Clone, Debug)]
@@ -12,6 +14,13 @@ pub struct Access {
     /// Each with its position among the sources.
     pub reads: SmallVec<[(Reg, u8); 4]>,
     pub writes: SmallVec<[Reg; 4]>,
+    /// The positions of the sources that are its data, and not an address or a predicate.
+    pub data: Range<usize>,
+    /// The words that it stores to memory. A texel counts as none.
+    pub stored_words: usize,
+    /// A bit for each queue that it waits on, and for each that it signals.
+    pub waits: u64,
+    pub signals: u64,
     /// Control passes to another function, so nothing may be outstanding.
     pub leaves: bool,
     /// What it counts towards a delay for earlier instructions.
@@ -24,8 +33,10 @@ impl Access {
     pub fn of(inst: &Inst, function: &Function, target: &Target) -> Access {
         let register = |operand: &Operand| function.vars[operand.var()?].register;
         let position = |index: usize| index.min(u8::MAX.into()) as u8;
+        let unit = target.unit_of(inst, function);
+        let data = data_of(inst);
         let mut access = Access {
-            unit: unit_of(inst, function),
+            unit,
             reads: inst
                 .args
                 .iter()
@@ -33,10 +44,12 @@ impl Access {
                 .filter_map(|(index, arg)| Some((register(arg)?, position(index))))
                 .collect(),
             writes: inst.defs.iter().filter_map(register).collect(),
+            stored_words: if matches!(inst.op, Op::Store(_)) { data.len() } else { 0 },
+            data,
+            waits: 0,
+            signals: 0,
             leaves: matches!(inst.op, Op::Call(_)) || inst.op == Op::Ret && !function.is_entry(),
-            issue_cycles: u32::from(
-                inst.op.is_instruction() && (inst.op.jump_target().is_none() || target.nops.jumps_count),
-            ),
+            issue_cycles: u32::from(target.nops.counts(inst.op, unit)),
             idle_cycles: 0,
         };
         match inst.op {
@@ -47,33 +60,24 @@ impl Access {
             _ => {}
         }
         for mark in &inst.marks {
-            if let Mark::Idle(cycles) | Mark::Repeat(cycles) = mark {
-                access.idle_cycles += u32::from(*cycles);
+            match *mark {
+                Mark::Idle(cycles) | Mark::Repeat(cycles) => access.idle_cycles += u32::from(cycles),
+                Mark::Wait { queue, .. } => access.waits |= 1 << queue.0,
+                Mark::Signal { queue, .. } => access.signals |= 1 << queue.0,
+                Mark::Note(_) => {}
             }
         }
         access
     }
 }
 
-/// The unit that runs an instruction of machine code.
-pub fn unit_of(inst: &Inst, function: &Function) -> Unit {
-    let by_space = |space, global, shared| match space {
-        Space::Shared => shared,
-        Space::Array(array) if matches!(function.arrays[array], ArrayInfo { base: Some(_), .. }) => {
-            Unit::Move
-        }
-        _ => global,
-    };
+fn data_of(inst: &Inst) -> Range<usize> {
+    let all = 0..inst.plain_args().len();
     match inst.op {
-        Op::Mov if inst.defs[0].slot().is_some() => Unit::Store,
-        Op::Mov if inst.args[0].slot().is_some() => Unit::Load,
-        Op::Mov | Op::Swap => Unit::Move,
-        Op::Ret if function.is_entry() => Unit::End,
-        Op::Jump(_) | Op::Branch(..) | Op::Ret | Op::Call(_) => Unit::Flow,
-        Op::Params | Op::Label(_) | Op::Nop | Op::Wait => Unit::Nop,
-        Op::Plain(opcode) | Op::Resource(opcode, _) => opcode.info().unit,
-        Op::Load(space) => by_space(space, Unit::Load, Unit::LocalLoad),
-        Op::Store(space) => by_space(space, Unit::Store, Unit::LocalStore),
-        Op::Atomic(_, space) => by_space(space, Unit::Atomic, Unit::LocalAtomic),
+        Op::Load(_) | Op::Store(_) | Op::Atomic(..) => 2..all.end,
+        Op::Resource(opcode, _) if matches!(opcode.info().meaning, Meaning::Write) => {
+            inst.arg_groups().nth(1).filter(|texel| texel.end <= all.end).unwrap_or(all)
+        }
+        _ => all,
     }
 }

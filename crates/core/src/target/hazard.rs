@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Target;
-use crate::ir::{Mark, Unit};
+use super::{Access, Target};
+use crate::ir::{Mark, Op, Unit};
 
 /// An index into [`Target::waits`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -31,9 +31,26 @@ pub struct Wait {
     /// Units whose operations on this counter finish in the order in which they were issued.
     #[serde(default)]
     pub in_order: Vec<Unit>,
+    /// A second such group, which keeps no order with the first.
+    #[serde(default)]
+    pub also_in_order: Vec<Unit>,
+    /// Whether an operation issues only once the counter has room, so that `max` younger ones in its
+    /// order finish the oldest.
+    #[serde(default)]
+    pub stalls_when_full: bool,
     /// Units that cannot hold this flag, so that a nop before them carries it.
     #[serde(default)]
     pub needs_carrier: Vec<Unit>,
+}
+
+impl Wait {
+    /// The group within which a unit's operations finish in order, if they do.
+    pub fn order_of(&self, unit: Unit) -> Option<u8> {
+        (0..)
+            .zip([&self.in_order, &self.also_in_order])
+            .find(|group| group.1.contains(&unit))
+            .map(|group| group.0)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +64,8 @@ pub enum Dependency {
     War,
     /// The consumer comes next, whatever its registers.
     Order,
+    /// The consumer waits on a token that the producer has yet to set.
+    Signal,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +86,7 @@ pub enum Remedy {
 pub struct Hazard {
     pub name: String,
     pub producers: Vec<Unit>,
-    /// Empty means every unit. A nop never is one, so that it can carry a wait.
+    /// Empty means every unit. A nop is one only of a signal, so that it can carry a wait.
     #[serde(default)]
     pub consumers: Vec<Unit>,
     pub dependencies: Vec<Dependency>,
@@ -78,6 +97,21 @@ pub struct Hazard {
     /// Confines a read to these sources of the consumer, counted from 0.
     #[serde(default)]
     pub sources: Vec<usize>,
+    /// Confines a late read to the producer's data, and leaves out its address.
+    #[serde(default)]
+    pub data_only: bool,
+    /// Confines the hazard to stores of at least this many words.
+    #[serde(default)]
+    pub least_words: usize,
+    /// Whether its producers' results land in order, so that one may overwrite another's at once.
+    #[serde(default)]
+    pub writes_in_order: bool,
+    /// Whether its wait counts only on a nop.
+    #[serde(default)]
+    pub wait_on_nop: bool,
+    /// Whether a call or a return takes long enough to end it, so that neither waits for it.
+    #[serde(default)]
+    pub ends_in_calls: bool,
 }
 
 impl Hazard {
@@ -90,8 +124,36 @@ impl Hazard {
         self.has(Dependency::Raw) || self.has(Dependency::Waw)
     }
 
+    pub fn is_producer(&self, access: &Access) -> bool {
+        self.producers.contains(&access.unit)
+            && access.stored_words >= self.least_words
+            && (access.signals != 0 || !self.has(Dependency::Signal))
+    }
+
     pub fn is_consumer(&self, unit: Unit) -> bool {
-        unit != Unit::Nop && (self.consumers.is_empty() || self.consumers.contains(&unit))
+        (unit != Unit::Nop || self.has(Dependency::Signal))
+            && (self.consumers.is_empty() || self.consumers.contains(&unit))
+    }
+
+    /// The sources that a producer reads late.
+    pub fn late_sources(&self, access: &Access) -> impl Iterator<Item = super::Reg> {
+        let is_late = |position: u8| !self.data_only || access.data.contains(&position.into());
+        access.reads.iter().filter(move |read| is_late(read.1)).map(|read| read.0)
+    }
+
+    /// The tokens whose setting it is about, as bits.
+    pub fn signals(&self, access: &Access) -> u64 {
+        if self.has(Dependency::Signal) { access.signals } else { 0 }
+    }
+
+    /// Whether a unit's results land after those that this hazard's producers have in flight.
+    pub fn is_followed_in_order_by(&self, unit: Unit) -> bool {
+        self.writes_in_order && self.producers.contains(&unit)
+    }
+
+    /// Whether a wait that an instruction of this unit holds can end it.
+    pub fn can_be_awaited_on(&self, unit: Unit) -> bool {
+        !self.wait_on_nop || unit == Unit::Nop
     }
 
     pub fn covers_source(&self, position: usize) -> bool {
@@ -109,6 +171,9 @@ pub struct Rule {
     pub prevents: String,
     /// The hazards for which it inserts the remedy.
     pub hazards: Vec<String>,
+    /// A list of rules that switches that one on switches this one on too.
+    #[serde(default)]
+    pub implied_by: Option<String>,
 }
 
 /// How delays are filled.
@@ -123,6 +188,17 @@ pub struct Nops {
     pub fold_into: Vec<Unit>,
     /// Whether a jump or branch counts towards a delay.
     pub jumps_count: bool,
+    /// The units whose instructions count towards a delay, besides nops. Empty means all.
+    pub counted: Vec<Unit>,
+}
+
+impl Nops {
+    /// Whether an instruction counts towards a delay.
+    pub fn counts(&self, op: Op, unit: Unit) -> bool {
+        op.is_instruction()
+            && (self.jumps_count || op.jump_target().is_none())
+            && (unit == Unit::Nop || self.counted.is_empty() || self.counted.contains(&unit))
+    }
 }
 
 impl Target {

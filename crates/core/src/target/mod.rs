@@ -4,16 +4,20 @@ mod access;
 mod compute_unit;
 mod hazard;
 mod machine;
+mod units;
 mod validate;
+mod wave;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use access::{Access, unit_of};
+pub use access::Access;
 pub use compute_unit::ComputeUnit;
 pub use hazard::{Dependency, Hazard, Nops, Queue, Remedy, Rule, Wait, WaitStyle};
 pub use machine::{Convention, Machine};
+pub use units::Units;
+pub use wave::WavePath;
 
 use crate::error::{Error, Result, suggest};
 use crate::ir::{Note, Unit};
@@ -164,6 +168,17 @@ pub struct Target {
     /// The class from which interpolation reads its primitive. With one, `interp` is expanded.
     #[serde(default)]
     pub interpolation_class: Option<String>,
+    /// Whether a fragment shader interpolates its own inputs, rather than finding them in registers.
+    #[serde(default)]
+    pub interpolates_inputs: bool,
+    /// Whether a unit of its own computes and loads on per-wave registers, and only on those.
+    #[serde(default)]
+    pub scalar_unit: bool,
+    #[serde(default)]
+    pub units: Units,
+    /// Whether hazards that concern the whole wave follow it from one arm of a branch into the other.
+    #[serde(default)]
+    pub runs_both_arms: bool,
     /// Opcodes whose results may not share a register with a source.
     #[serde(default)]
     pub distinct_results: Vec<String>,
@@ -193,6 +208,9 @@ pub struct Target {
     /// Marks that the final code carries.
     #[serde(default)]
     pub notes: Vec<Note>,
+    /// Whether it is a fault to fetch a varying after `(ei)`.
+    #[serde(default)]
+    pub ei_frees_varyings: bool,
 }
 
 impl Target {

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{ComputeUnit, Dependency, File, Hazard, Remedy, Target, WaitStyle};
+use super::{ComputeUnit, Dependency, File, Hazard, Remedy, Target, Wait, WaitStyle};
 use crate::error::{Error, Result, suggest};
 use crate::ir::{Note, Opcode, Unit};
 use crate::limits;
@@ -76,6 +76,16 @@ pub fn target(target: &Target) -> Result<()> {
             format!("waits[{index}].in_order"),
             "only a counter can use an order",
         )?;
+        require(
+            wait.also_in_order.iter().all(|unit| is_counter && !wait.in_order.contains(unit)),
+            format!("waits[{index}].also_in_order"),
+            "only a counter can use an order, and a unit is in one group",
+        )?;
+        require(
+            is_counter || !wait.stalls_when_full,
+            format!("waits[{index}].stalls_when_full"),
+            "only a counter can be full",
+        )?;
         let stem = wait.name.trim_end_matches(|c: char| c.is_ascii_digit());
         let is_taken =
             ["nop", "rpt", "wr", "rd"].contains(&stem) || Note::ALL.iter().any(|note| note.1 == wait.name);
@@ -92,6 +102,14 @@ pub fn target(target: &Target) -> Result<()> {
             format!("rules[{index}].name"),
             "`all` and `none` are reserved",
         )?;
+        if let Some(name) = &rule.implied_by {
+            let others = target.rules.iter().filter(|other| other.implied_by.is_none());
+            require_known(
+                name,
+                others.map(|other| other.name.as_str()),
+                format!("rules[{index}].implied_by"),
+            )?;
+        }
         for name in &rule.hazards {
             require_known(
                 name,
@@ -198,11 +216,26 @@ fn hazard(target: &Target, hazard: &Hazard, path: &str) -> Result<()> {
         field("producers"),
         "flow, end and nop produce nothing",
     )?;
-    let kinds = [hazard.guards_results(), hazard.has(Dependency::War), hazard.has(Dependency::Order)];
+    let others = [Dependency::War, Dependency::Order, Dependency::Signal];
     require(
-        kinds.iter().filter(|&&kind| kind).count() == 1,
+        usize::from(hazard.guards_results()) + others.iter().filter(|&&kind| hazard.has(kind)).count() == 1,
         field("dependencies"),
-        "list raw or waw or both, or war alone, or order alone",
+        "list raw or waw or both, or one of war, order and signal",
+    )?;
+    let is_delay = matches!(hazard.remedy, Remedy::Delay(_));
+    require(is_delay || !hazard.has(Dependency::Signal), field("remedy"), "a signal needs a delay")?;
+    require(hazard.has(Dependency::War) || !hazard.data_only, field("data_only"), "it is for war")?;
+    require(
+        hazard.has(Dependency::Waw) || !hazard.writes_in_order,
+        field("writes_in_order"),
+        "it is for waw",
+    )?;
+    let is_flag =
+        |wait: &Wait| wait.style == WaitStyle::Flag && hazard.remedy == Remedy::Wait(wait.name.clone());
+    require(
+        !hazard.wait_on_nop || target.waits.iter().any(is_flag),
+        field("wait_on_nop"),
+        "it is for a flag",
     )?;
     if let Some(class) = &hazard.class {
         require_known(class, target.class_names(), field("class"))?;

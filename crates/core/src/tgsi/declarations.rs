@@ -10,6 +10,7 @@ use super::properties::{MOST_VERTICES, Properties};
 use super::syntax::{File, Mask, Operand, Register};
 use super::target::Target;
 use super::vertices::Vertices;
+use crate::ir::Varying;
 use crate::limits::TGSI_REGISTERS;
 use crate::{Error, Result, Span};
 
@@ -39,10 +40,12 @@ pub struct Declared {
     pub is_per_vertex: bool,
     /// `POSITION` or `COLOR[1]`, for example; also an image's target, and the kind of a `MEMORY`.
     pub semantic: Rc<str>,
+    /// Only a fragment shader's inputs have an interpolation mode.
+    pub varying: Option<Varying>,
 }
 
 impl Declarations {
-    /// Reads what follows `DCL`. Interpolation modes do not affect allocation.
+    /// Reads what follows `DCL`.
     pub fn declare(&mut self, mut line: Cursor, span: Span) -> Result<()> {
         let file = file(&mut line)?;
         // `IN[][0]` is an input of every vertex.
@@ -57,14 +60,21 @@ impl Declarations {
         if file == File::Image {
             Target::read(&mut line.clone())?;
         }
-        let mut semantic = None;
+        let (mut semantic, mut varying) = (None, None);
         while line.eat(",") {
-            let mut rest = line;
+            let (mut rest, is_first) = (line, semantic.is_none());
             let text = line.take_while(|c| c != ',');
             if rest.word() == "ARRAY" && rest.eat("(") {
                 self.arrays.insert((file, rest.number()?), indices.clone());
             } else {
                 semantic = semantic.or(Some(text));
+                match text.trim_end().to_uppercase().as_str() {
+                    "CONSTANT" => varying = Some(Varying::Flat),
+                    "LINEAR" | "PERSPECTIVE" => varying = Some(Varying::Smooth),
+                    // The first word is the semantic, of which `COLOR` is one too.
+                    "COLOR" if !is_first => varying = Some(Varying::Smooth),
+                    _ => {}
+                }
             }
         }
         line.expect_end()?;
@@ -75,7 +85,10 @@ impl Declarations {
         if matches!(file, File::Input | File::SystemValue) {
             self.inputs_span = Some(self.inputs_span.unwrap_or(span).to(span));
         }
-        let declared = Declared { mask, written: Mask::default(), span, is_per_vertex, semantic };
+        if file != File::Input || ["POSITION", "FACE"].contains(&&*semantic) {
+            varying = None;
+        }
+        let declared = Declared { mask, written: Mask::default(), span, is_per_vertex, semantic, varying };
         indices.into_iter().try_for_each(|index| self.add(Register { file, outer, index }, declared.clone()))
     }
 

@@ -3,7 +3,7 @@
 use naga::{AddressSpace, Binding, BuiltIn, EntryPoint, Expression, Handle, ShaderStage, Type, TypeInner};
 use regscope_core::Result;
 use regscope_core::ir::tree::Stmt;
-use regscope_core::ir::{ColourFormat, Fragment, Inst, Op};
+use regscope_core::ir::{ColourFormat, Fragment, Inst, Op, Varying};
 
 use super::Lowering;
 use super::builder::{Word, calc};
@@ -25,6 +25,13 @@ pub struct Interface {
 enum Direction {
     In,
     Out,
+}
+
+/// One word of a port.
+struct Component {
+    name: String,
+    kind: Kind,
+    varying: Option<Varying>,
 }
 
 /// An argument, a result, or a member of one.
@@ -58,10 +65,9 @@ impl<'a> Lowering<'a> {
             let components = self.port_components(&port, entry.stage, Direction::In)?;
             if let Some(position) = self.find_port(&port, is_position) {
                 let components = self.port_components(&position, entry.stage, Direction::In)?;
-                interface.fragment.position = components[0].0.strip_suffix(".x").map(str::to_owned);
+                interface.fragment.position = components[0].name.strip_suffix(".x").map(str::to_owned);
             }
-            let words: Vec<Word> =
-                components.into_iter().map(|(name, kind)| self.input(&name, kind)).collect();
+            let words: Vec<Word> = components.into_iter().map(|component| self.input(&component)).collect();
             arguments.push(Item::Value(Value::new(self.shape(argument.ty)?, words)));
         }
 
@@ -70,9 +76,9 @@ impl<'a> Lowering<'a> {
         if let Some(result) = &function.result {
             let port = Port { name: &None, ty: result.ty, binding: &result.binding };
             let components = self.port_components(&port, entry.stage, Direction::Out)?;
-            interface.results = components.into_iter().map(|component| component.0).collect();
+            interface.results = components.into_iter().map(|component| component.name).collect();
             if let Some(colour) = self.find_port(&port, is_first_target)
-                && let Some((name, kind)) =
+                && let Some(Component { name, kind, .. }) =
                     self.port_components(&colour, entry.stage, Direction::Out)?.first()
             {
                 interface.fragment.colour = Some(name.strip_suffix(".x").unwrap_or(name).to_owned());
@@ -116,8 +122,9 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn input(&mut self, name: &str, kind: Kind) -> Word {
+    fn input(&mut self, &Component { ref name, kind, varying }: &Component) -> Word {
         let var = self.code.variable(name);
+        self.code.function.vars[var].varying = varying;
         self.code.function.vars[var].ty = kind.ty();
         self.code.function.body.params.push(var.into());
         if kind == Kind::Bool { calc!(self.code, Ne(var, 0)) } else { var.into() }
@@ -155,7 +162,7 @@ impl<'a> Lowering<'a> {
         port: &Port,
         stage: ShaderStage,
         direction: Direction,
-    ) -> Result<Vec<(String, Kind)>> {
+    ) -> Result<Vec<Component>> {
         let shape = self.shape(port.ty)?;
         self.require_fit(&shape)?;
         self.code.spend(shape.words as usize)?;
@@ -176,7 +183,16 @@ impl<'a> Lowering<'a> {
             Some(Binding::Location { location, .. }) => format!("out{location}"),
             None => if direction == Direction::In { "input" } else { "output" }.to_owned(),
         };
-        Ok(shape.components(&identifier(port.name).unwrap_or(stand_in)))
+        let varying = match *port.binding {
+            _ if (stage, direction) != (ShaderStage::Fragment, Direction::In) => None,
+            Some(Binding::Location { interpolation: Some(naga::Interpolation::Flat), .. }) => {
+                Some(Varying::Flat)
+            }
+            Some(Binding::Location { .. }) => Some(Varying::Smooth),
+            _ => None,
+        };
+        let components = shape.components(&identifier(port.name).unwrap_or(stand_in));
+        Ok(components.into_iter().map(|(name, kind)| Component { name, kind, varying }).collect())
     }
 
     /// The name of a built-in that the shader gives none: WGSL's own, or else GLSL's.

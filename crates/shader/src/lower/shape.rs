@@ -64,6 +64,7 @@ pub enum Form {
         dimension: ImageDimension,
         kind: Kind,
         channels: usize,
+        is_storage: bool,
     },
     Sampler,
 }
@@ -300,8 +301,9 @@ impl Lowering<'_> {
                     ImageClass::Storage { format, .. } => format.into(),
                     ImageClass::Depth { .. } | ImageClass::External => Scalar::F32,
                 };
+                let is_storage = matches!(class, ImageClass::Storage { .. });
                 let channels = if class.is_depth() { 1 } else { 4 };
-                Shape::new(Form::Image { dimension: dim, kind: self.kind(scalar)?, channels })
+                Shape::new(Form::Image { dimension: dim, kind: self.kind(scalar)?, channels, is_storage })
             }
             TypeInner::Sampler { .. } => Shape::new(Form::Sampler),
             TypeInner::Pointer { .. } | TypeInner::ValuePointer { .. } => {

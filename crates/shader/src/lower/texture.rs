@@ -105,7 +105,9 @@ impl Lowering<'_> {
     /// `txq` gives the sizes, then the layers, and in its last channel the levels or samples.
     pub(super) fn query(&mut self, image: Expr, query: ImageQuery) -> Result<Value> {
         let texture = self.pointer(image)?;
-        let Form::Image { dimension, .. } = texture.shape.form else { return Err(self.misplaced()) };
+        let Form::Image { dimension, is_storage, .. } = texture.shape.form else {
+            return Err(self.misplaced());
+        };
         let axes = match dimension {
             ImageDimension::D1 => 1,
             ImageDimension::D2 | ImageDimension::Cube => 2,
@@ -117,7 +119,8 @@ impl Lowering<'_> {
             ImageQuery::NumLevels | ImageQuery::NumSamples => (None, 3..4),
         };
         let level = level.map_or(Ok(Word::ZERO), |level| self.word(level))?;
-        let words = self.texture_op(Opcode::Txq, &texture, &[vec![level]], channels.end);
+        let opcode = if is_storage { Opcode::Resinfo } else { Opcode::Txq };
+        let words = self.texture_op(opcode, &texture, &[vec![level]], channels.end);
         Ok(Value::vector(Kind::Unsigned, words[channels].iter().copied()))
     }
 }

@@ -5,7 +5,7 @@ use super::registers::bit;
 use super::scan::Scan;
 use crate::alloc::Location;
 use crate::ir::Op;
-use crate::target::{Reg, unit_of};
+use crate::target::Reg;
 
 impl Scan<'_> {
     /// The register that would save a move: the variable's last, or that of one it is copied to.
@@ -47,7 +47,9 @@ impl Scan<'_> {
         if written.any(|(word, bit)| words.get(word).is_some_and(|word| word.being_read & bit != 0)) {
             words.iter_mut().for_each(|word| word.being_read = 0);
         }
-        if inst.op != Op::Mov && self.late_readers.contains(&unit_of(inst, self.code.function)) {
+        if inst.op != Op::Mov
+            && self.late_readers.contains(&self.machine.target.unit_of(inst, self.code.function))
+        {
             for (word, bit) in self.plan.locations[self.code.args(at)].iter().filter_map(register) {
                 words.get_mut(word).into_iter().for_each(|word| word.being_read |= bit);
             }

@@ -152,7 +152,7 @@ impl Writer<'_> {
         self.say(" waits for ").code_line(cause.producer);
         let Some(dependency) = cause.dependency else {
             self.say(
-                ". Nothing here depends on it, but the scope, a call or a return waits for everything. ",
+                ". Nothing here depends on it, but the scope, a call, a return or the reuse of a token waits all the same. ",
             );
             return;
         };
@@ -161,6 +161,7 @@ impl Writer<'_> {
             Dependency::Waw => (" to write ", " writes it too and must come last"),
             Dependency::War => (" to read ", " overwrites it"),
             Dependency::Order => (" to finish", " must come after"),
+            Dependency::Signal => (" to set its token", " waits on that"),
         };
         self.say(until);
         if let Some(register) = cause.register.filter(|_| dependency != Dependency::Order) {

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::{ALL, DONE, Frame, Simulator, Values, lanes};
 use crate::ir::{Cond, Inst, Meaning, Op, Opcode, Space, Symbol, Test};
 use crate::sim::timing::Issue;
+use crate::sim::varyings::interpolate;
 use crate::sim::world::{mix, small_float, small_int, texel};
 use crate::sim::{LANES, Lanes, Output};
 use crate::target::Reg;
@@ -116,7 +117,13 @@ impl Simulator<'_> {
             Op::Plain(opcode) => self.operate(inst, opcode, None, args, issue),
             Op::Resource(opcode, symbol) => self.operate(inst, opcode, Some(symbol), args, issue),
             Op::Load(space) => {
-                self.define(inst, mask, |simulator, word, lane| simulator.word(space, args, word, lane, None))
+                // Each lane has its own memory, and a scalar load reads the first one's.
+                let (machine, vars) = (self.machine, &self.program.functions[issue.function].vars);
+                let is_scalar = inst.def_vars().any(|var| machine.is_per_wave(machine.class_of(&vars[var])));
+                self.define(inst, mask, |simulator, word, lane| {
+                    let lane = if is_scalar { mask.trailing_zeros() as usize } else { lane };
+                    simulator.word(space, args, word, lane, None)
+                })
             }
             Op::Store(space) => {
                 if !matches!(space, Space::Array(_)) {
@@ -221,7 +228,15 @@ impl Simulator<'_> {
                     simulator.world.uniform((address.0, address.1.wrapping_add(arg(0, lane))), ty)
                 });
             }
-            Meaning::Interpolate => self.define(inst, mask, |_, _, lane| {
+            Meaning::Interpolate => self.define(inst, mask, |simulator, _, lane| {
+                let world = &simulator.world;
+                if let Some(position) = world.varyings.as_ref().and_then(|varyings| varyings.position(name)) {
+                    return interpolate(
+                        opcode,
+                        world.inputs[position][lane],
+                        [0, 1, 2].map(|index| arg(index, lane)),
+                    );
+                }
                 let [origin, along_i, along_j] = [0, 1, 2]
                     .map(|corner| small_float(mix(mix(name, corner), arg(0, lane).into())).to_bits());
                 let first_half = apply(Opcode::Fmad, &[arg(1, lane), along_i, origin]);

@@ -49,6 +49,7 @@ struct Frame {
 /// Set up once for a program, it runs any number of quads.
 pub struct Simulator<'a> {
     program: &'a Program,
+    machine: &'a Machine,
     world: World,
     callees: SecondaryMap<Symbol, Option<usize>>,
     layouts: Vec<Layout>,
@@ -94,6 +95,7 @@ impl<'a> Simulator<'a> {
         let registers = || (0..if is_machine_code { target.register_count() as u16 } else { 0 }).map(Reg);
         Simulator {
             program,
+            machine,
             world,
             callees: program.callees(),
             layouts: program.functions.iter().map(layout).collect(),
@@ -130,7 +132,13 @@ impl<'a> Simulator<'a> {
         let per_instruction = || self.program.functions.iter().map(|function| function.body.len());
         self.run.stalls = per_instruction().map(|len| vec![0; len]).collect();
         self.run.counts = per_instruction().map(|len| vec![0; len]).collect();
-        self.enter(0, ALL, inputs);
+        match self.world.varyings.as_ref().map(|varyings| varyings.arguments(inputs)) {
+            Some(arguments) => {
+                inputs.clone_into(&mut self.world.inputs);
+                self.enter(0, ALL, &arguments);
+            }
+            None => self.enter(0, ALL, inputs),
+        }
     }
 
     /// Runs one quad from the start, with these inputs in place of the world's.
@@ -297,7 +305,7 @@ impl<'a> Simulator<'a> {
                 Dependency::Raw => (meeting.before, earlier),
                 Dependency::Waw => (earlier, self.cells[cell(meeting)]),
                 Dependency::War => (self.cells[cell(meeting)], meeting.before),
-                Dependency::Order => continue,
+                Dependency::Order | Dependency::Signal => continue,
             };
             let is_first = !self
                 .run

@@ -104,7 +104,7 @@ impl Player {
                             script.open(teller.title(delays));
                             (None, false)
                         }
-                        EventKind::Join { to } => (Some(to), false),
+                        EventKind::Join { to, .. } => (Some(to), false),
                         _ => (
                             Some(event.at),
                             events.get(index + 1).is_some_and(|next| matches!(next.kind, EventKind::Ready)),

@@ -74,13 +74,14 @@ impl Teller<'_> {
             EventKind::Issue => {
                 format!("{}, is slow: {}.", self.instruction(*at), self.opened(*at, pending)?)
             }
-            EventKind::Join { to } => {
-                let way = format!(
-                    "Allocated line {} leads {} line {}",
-                    self.line(*at),
-                    if to <= at { "back to" } else { "to" },
-                    self.line(*to)
-                );
+            EventKind::Join { to, is_detour } => {
+                let direction = match to <= at {
+                    _ if *is_detour => "the wave, for other lanes, to",
+                    true => "back to",
+                    false => "to",
+                };
+                let way =
+                    format!("Allocated line {} leads {direction} line {}", self.line(*at), self.line(*to));
                 match replay.trips(*to) > 0 {
                     _ if pending.is_empty() => format!("{way}, and brings nothing new."),
                     true => {
@@ -159,6 +160,7 @@ impl Teller<'_> {
             Some(Dependency::Order) => {
                 return format!("must come after line {line}, which may not have finished");
             }
+            Some(Dependency::Signal) => return format!("waits on a token that line {line} has yet to set"),
             None => return format!("may not start while line {line} is under way"),
         };
         let is_cause =

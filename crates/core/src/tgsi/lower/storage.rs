@@ -144,6 +144,8 @@ impl<'a> Storage<'a> {
             File::Input | File::SystemValue => {
                 let var = self.var(code, component);
                 code.function.vars[var].ty = self.settle_type(component, ty);
+                let declared = self.declarations.registers.get(&register);
+                code.function.vars[var].varying = declared.and_then(|declared| declared.varying);
                 Expr::copy(var)
             }
             _ => self.direct_place(code, component).load(),

@@ -35,7 +35,7 @@ impl Lowering<'_> {
 
     /// The size of an image or a buffer.
     pub(super) fn size(&mut self, to: &syntax::Operand, resource: &syntax::Operand) {
-        let inst = self.on_resource(Opcode::Txq, resource, vec![vec![Operand::Int(0)]]);
+        let inst = self.on_resource(Opcode::Resinfo, resource, vec![vec![Operand::Int(0)]]);
         self.receive_tuple(inst, to, false);
     }
 

@@ -164,7 +164,10 @@ impl Builder<'_> {
         let location = self.annotations.number(target, Decoration::Location).unwrap_or(position);
         let binding = Binding::Location {
             location,
-            interpolation: None,
+            interpolation: self
+                .annotations
+                .has(target, Decoration::Flat)
+                .then_some(naga::Interpolation::Flat),
             sampling: None,
             blend_src: None,
             per_primitive: false,
