@@ -1,5 +1,6 @@
 //! `cargo xtask conformance`: runs the suites, and prints each count with the causes of its failures.
 
+mod llc;
 mod occupancy;
 mod piglit;
 mod random;
@@ -22,6 +23,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("gl-transitions", transitions::run),
     ("piglit", piglit::run),
     ("random-shaders", random::run),
+    ("llc", llc::run),
     ("occupancy", occupancy::run),
 ];
 
