@@ -5,6 +5,7 @@ mod occupancy;
 mod piglit;
 mod random;
 mod suite;
+mod texts;
 mod transitions;
 mod vello;
 
@@ -25,9 +26,10 @@ const SUITES: &[(&str, Suite)] = &[
     ("random-shaders", random::run),
     ("llc", llc::run),
     ("occupancy", occupancy::run),
+    ("texts", texts::run),
 ];
 
-/// Fetches real shaders, and counts those that Regscope gets right.
+/// Judges the readers and the targets by outside tools, and on other people's files.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask conformance")]
 struct Args {

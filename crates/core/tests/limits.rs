@@ -5,7 +5,7 @@ mod common;
 use common::{refusal, right};
 use regscope_core::limits::*;
 use regscope_core::target::Target;
-use regscope_core::{Result, text, tgsi};
+use regscope_core::{Request, Result, Settings, compile_with, text, tgsi};
 
 /// `read` is given the limit, and then one more.
 #[track_caller]
@@ -131,4 +131,20 @@ fn a_wrong_copy_is_found_anywhere_in_a_long_run_of_labels() {
     for wrong in [0, 31, 32, 33, 64, 100, 199] {
         assert_eq!(verdict(wrong), 1, "{wrong}");
     }
+}
+
+#[test]
+fn a_run_keeps_only_so_many_results_and_words() {
+    for source in ["loop { out a, a, a }", "loop { mem[a] = (a, a, a, a); a = a + 4 }"] {
+        let request = Request { steps: Some(RUN_STEPS), ..Request::default() };
+        let run = compile_with(source, &Settings::default(), &request).unwrap().actual;
+        assert!(!run.finished && run.cycles < RUN_WORDS as u64, "{source}");
+    }
+}
+
+#[test]
+fn sixteen_lanes_are_refused_by_name_where_a_class_would_lose_a_register() {
+    let error = refusal("ret a", "simd=16");
+    assert!(error.message.starts_with("`simd=16`"), "{error}");
+    assert_eq!(error.remedy, Some(("simd".into(), "8".into())));
 }

@@ -7,8 +7,6 @@ use rustc_hash::FxHashMap;
 /// What naga's types cannot say about where a member of a struct lies in a buffer. Distances are in bytes.
 #[derive(Clone, Copy, Default)]
 pub struct MemberLayout {
-    /// It overrides the type's.
-    pub offset: Option<u32>,
     /// Of a matrix or an array of them: from column to column, or from row to row.
     pub matrix_stride: Option<u32>,
     pub is_row_major: bool,

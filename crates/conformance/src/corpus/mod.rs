@@ -2,6 +2,7 @@
 
 mod debian;
 mod piglit;
+mod texts;
 mod transitions;
 mod vello;
 
@@ -12,6 +13,7 @@ use regscope_core::Settings;
 use xshell::Shell;
 
 pub use self::piglit::{PiglitTest, piglit};
+pub use self::texts::{Text, texts};
 pub use self::transitions::{transitions, transitions_for_glslang};
 pub use self::vello::vello;
 

@@ -181,19 +181,19 @@ impl<'a, 'b> Reader<'a, 'b> {
             }
             _ => {}
         }
-        let is_quoted = self.tokens.next.kind == Kind::Quoted;
+        let is_quoted = self.tokens.next.kind == Kind::Quoted || self.tokens.next.text.starts_with('\'');
         let node = self.node()?;
         if self.section == Section::Costs {
             let _ = self.tokens.eat('=') || self.tokens.eat(':');
             self.builder.set_cost(node.0, &self.tokens.advance())?;
         } else if self.tokens.eat('=') || self.section == Section::Nodes && self.tokens.eat(':') {
             self.builder.set_register(node.0, &self.tokens.name()?);
-            if matches!(self.tokens.next.kind, Kind::Edge | Kind::Move) {
+            if matches!(self.tokens.next.kind, Kind::Edge | Kind::Move | Kind::Sign('(')) {
                 return Err(self.tokens.next.unexpected("a comma or a new line"));
             }
         } else if self.tokens.eat(':') {
             let neighbours = if self.at_group() { self.group()? } else { self.names()? };
-            // A quoted key is JSON's.
+            // A quoted key is JSON's or Python's.
             self.evidence.is_contradicted |= is_quoted;
             self.join(&[node], &neighbours, is_move, Form::Bare)?;
         } else if matches!(self.tokens.next.kind, Kind::Edge | Kind::Move) {
@@ -292,6 +292,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             match names[..] {
                 [a, b] if !has_others => self.join(&[a], &[b], self.section == Section::Moves, Form::Bare)?,
                 [first, .., last] => {
+                    self.evidence.is_contradicted |= *has_others && names.len() > 2;
                     let ways = "write a node's neighbours as `a: b c`, and lone nodes as `nodes: a b c`";
                     return Err(Error::at(first.1.to(last.1), format!("an edge has two ends; {ways}")));
                 }

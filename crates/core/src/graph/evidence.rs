@@ -68,9 +68,10 @@ fn number(name: &str) -> Option<usize> {
 /// `a`, `x'`, `%1`, `t0.x` or `tmp12`: a name that is no word.
 fn is_symbol(name: &str, most_letters: usize) -> bool {
     let stem = name.split('.').next().unwrap_or_default().trim_end_matches(['\'', '’', '′']);
-    !stem.starts_with(|c: char| c.is_ascii_digit())
-        && (stem.ends_with(char::is_numeric)
-            || stem.chars().filter(|c| c.is_alphabetic()).count() <= most_letters)
+    let letters = stem.trim_start_matches(['%', '$']).trim_end_matches(char::is_numeric);
+    let is_numbered = stem.ends_with(char::is_numeric) && !stem.starts_with(char::is_numeric);
+    letters.trim_end_matches('_').chars().all(char::is_alphabetic)
+        && (is_numbered || (1..=most_letters).contains(&letters.chars().count()))
 }
 
 /// Whether the first two names never come again, as a table's heading does not.

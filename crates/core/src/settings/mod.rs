@@ -123,7 +123,9 @@ impl Config {
             settings.get("target").unwrap_or(if is_shader { "adreno" } else { "textbook" }).to_owned();
         let mut target = Target::from_setting(&target_setting).map_err(|error| blame("target", error))?;
         if options.simd == Simd::Wide {
-            target.widen().map_err(|error| blame("simd", error))?;
+            let refusal =
+                format!("`simd=16` pairs the registers, which {} does not allow; `gen6` does", target.name);
+            target.widen().map_err(|_| blame("simd", Error::new(refusal).remedied_by("simd", 8)))?;
         }
         match options.registers_from {
             Base::Target => {}

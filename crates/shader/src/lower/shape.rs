@@ -291,7 +291,7 @@ impl Lowering<'_> {
                         self.code.spend(shape.depth)?;
                         shape = shape.with_matrices(layout);
                     }
-                    parts.push((name, shape, layout.offset.unwrap_or(member.offset) / 4));
+                    parts.push((name, shape, member.offset / 4));
                 }
                 Shape::structure(parts)
             }

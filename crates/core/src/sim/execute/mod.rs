@@ -12,11 +12,14 @@ use super::timing::{Issue, Meeting, Plan, Timing};
 use super::world::{World, digest, mix, small_float, uniform_address};
 use super::{LANES, Lanes, Run};
 use crate::ir::{Array, Function, Inst, Label, Op, Operand, Program, Symbol};
+use crate::limits::RUN_WORDS;
 use crate::target::{Dependency, Machine, Reg, Target};
 
 const ALL: u8 = (1 << LANES) - 1;
 /// The call stack's size in cells. A run that needs more ends unfinished.
 const STACK_CELLS: usize = 1 << 22;
+/// Moving this many words takes about as long as a step, and counts as one.
+const WORDS_PER_STEP: u64 = 256;
 /// The program counter of a lane that has left the function.
 const DONE: usize = usize::MAX;
 
@@ -73,6 +76,9 @@ pub struct Simulator<'a> {
     /// The arguments as the last instruction that did not wait saw them.
     misread: Option<Values>,
     steps: u64,
+    /// What large frames and long lists of operands have taken beyond their steps.
+    words_moved: u64,
+    most_words: usize,
     run: Run,
 }
 
@@ -116,13 +122,15 @@ impl<'a> Simulator<'a> {
             reads_old_memory: false,
             misread: None,
             steps: 0,
+            words_moved: 0,
+            most_words: RUN_WORDS + LANES * program.instructions().map(|inst| inst.args.len()).sum::<usize>(),
             run: Run::default(),
         }
     }
 
     /// Puts a quad at the start, with these inputs in place of the world's.
     pub(crate) fn start(&mut self, inputs: &[Lanes]) {
-        self.steps = 0;
+        (self.steps, self.words_moved) = (0, 0);
         self.cells.clone_from(&self.unwritten_registers);
         self.frames.clear();
         self.memory.clear();
@@ -144,12 +152,17 @@ impl<'a> Simulator<'a> {
     /// Runs one quad from the start, with these inputs in place of the world's.
     pub fn run(&mut self, inputs: &[Lanes], step_limit: u64) -> Run {
         self.start(inputs);
-        while self.steps < step_limit
+        while self.steps + self.words_moved / WORDS_PER_STEP < step_limit
+            && self.words_kept() < self.most_words
             && let Some(issue) = self.upcoming()
         {
             self.take(issue);
         }
         self.finish()
+    }
+
+    fn words_kept(&self) -> usize {
+        self.run.outputs.iter().map(Vec::len).sum::<usize>() + self.memory.len() + self.texels.len()
     }
 
     pub(crate) fn finish(&mut self) -> Run {
@@ -186,7 +199,9 @@ impl<'a> Simulator<'a> {
     pub(crate) fn take(&mut self, issue: Issue) {
         self.steps += 1;
         self.run.counts[issue.function][issue.inst] += 1;
-        self.step(&self.program.functions[issue.function].body[issue.inst], issue);
+        let inst = &self.program.functions[issue.function].body[issue.inst];
+        self.words_moved += inst.args.len().saturating_sub(WORDS_PER_STEP as usize) as u64;
+        self.step(inst, issue);
     }
 
     fn frame(&self) -> &Frame {
@@ -196,6 +211,9 @@ impl<'a> Simulator<'a> {
     fn enter(&mut self, index: usize, mask: u8, args: &[Lanes]) {
         let (base, function) = (self.cells.len(), &self.program.functions[index]);
         self.cells.resize(base + self.layouts[index].size, [0; LANES]);
+        if !function.is_entry() {
+            self.words_moved += self.layouts[index].size.saturating_sub(WORDS_PER_STEP as usize) as u64;
+        }
         let pcs = std::array::from_fn(|lane| if mask >> lane & 1 == 1 { 0 } else { DONE });
         self.frames.push(Frame { function: index, base, pcs, mask, results: Values::new() });
         for array in function.arrays.values() {

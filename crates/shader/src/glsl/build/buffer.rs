@@ -146,8 +146,7 @@ impl Builder {
                 let (vectors, components) = if is_row_major { (rows, columns) } else { (columns, rows) };
                 let alignment = rules.aggregate_alignment(rules.vector_alignment(components));
                 let stride = (4 * u64::from(components)).next_multiple_of(alignment);
-                let matrix =
-                    Some(MemberLayout { offset: None, matrix_stride: Some(stride as u32), is_row_major });
+                let matrix = Some(MemberLayout { matrix_stride: Some(stride as u32), is_row_major });
                 Placed { ty: self.intern(ty), bytes: stride * u64::from(vectors), alignment, matrix }
             }
             Type::Array(element, length) => {

@@ -136,7 +136,6 @@ impl Builder<'_> {
         for index in 0..member_types.len() {
             let target = (id, Some(index as u32));
             let layout = MemberLayout {
-                offset: None,
                 matrix_stride: self.annotations.number(target, Decoration::MatrixStride),
                 is_row_major: self.annotations.has(target, Decoration::RowMajor),
             };

@@ -1,0 +1,69 @@
+//! Text of other kinds is never taken for a graph or a program, whole or as a pasted excerpt.
+
+use anyhow::Result;
+use regscope_conformance::corpus::{self, Text};
+use regscope_core::settings::Language;
+use regscope_core::{Compilation, Request, Settings};
+
+use crate::suite::{Count, Outcome, Share};
+
+const KINDS: [&str; 5] = ["assembly", "prose", "JSON", "CSV", "source code"];
+
+struct Case {
+    name: String,
+    text: String,
+    /// A few lines of C or Python can be `x = f(y)`, which is a program.
+    may_be_program: bool,
+    is_assembly: bool,
+}
+
+pub fn run(share: Share) -> Result<Vec<Count>> {
+    let texts = corpus::texts()?;
+    let count = |kind: &str| {
+        let files: Vec<&Text> =
+            texts.iter().filter(|text| text.kind == kind && text.content.trim() != "").collect();
+        let whole = |file: &&Text| Case {
+            name: file.name.clone(),
+            text: file.content.clone(),
+            may_be_program: false,
+            is_assembly: false,
+        };
+        let mut cases: Vec<Case> = files.iter().map(whole).collect();
+        cases.extend(share.seeds(20_000, 2000).into_iter().map(|seed| excerpt(&files, seed)));
+        let title = format!("{kind}, {} files and excerpts of them, refused", files.len());
+        Count::of(&title, &cases, |case| case.name.clone(), judge)
+    };
+    Ok(KINDS.map(count).into())
+}
+
+/// Two to twelve lines that are not empty.
+fn excerpt(files: &[&Text], seed: u64) -> Case {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let file = files[rng.usize(..files.len())];
+    let lines: Vec<&str> = file.content.lines().filter(|line| line.trim() != "").take(3000).collect();
+    let length = rng.usize(2..=12).min(lines.len());
+    let text = lines[rng.usize(..=lines.len() - length)..][..length].join("\n");
+    Case {
+        name: format!("{}, seed {seed}", file.name),
+        text,
+        may_be_program: file.kind == "source code",
+        is_assembly: file.kind == "assembly",
+    }
+}
+
+fn judge(case: &Case) -> Outcome {
+    let language = Language::detect(&case.text);
+    // `nop` or `ret` among labels and comments means in the IR what it means in assembly.
+    let does_something = |done: Compilation| {
+        done.read.instructions().any(|inst| inst.operand_count() > 0 || inst.op.opcode().is_some())
+    };
+    let compiled = || regscope_shader::compile_with(&case.text, &Settings::default(), &Request::default());
+    let is_idle_assembly = |done: Compilation| case.is_assembly && !does_something(done);
+    let is_taken = language == Language::Graph
+        || !case.may_be_program && compiled().is_ok_and(|done| !is_idle_assembly(done));
+    if is_taken {
+        Err(format!("read as {}: {:.200}", language.title(), format!("{:?}", case.text)))
+    } else {
+        Ok(())
+    }
+}
