@@ -203,3 +203,30 @@ fn arms_with_loops_may_change_places() {
     let arm = |name: &str| format!("{name}: r3 = ddx r2; out r3; r1 = r1 - 1; if r1 > 0 goto {name}");
     ok(&source, &format!("in r1, r2; if r1 <= 5 goto A; {}; out 2; ret; {}; out 1", arm("B"), arm("A")), "");
 }
+
+#[test]
+fn a_scalar_load_does_not_stand_for_a_load_in_each_lane() {
+    let source = |class: &str| format!("#! target=gfx9\nin x\np = 4\ny{class} = mem[p]\nz = x + y\nret z");
+    let code =
+        "registers v0..v3, s0..s3\nin v0\ns0 = 4\ns1 = mem[s0]\ns_waitcnt lgkmcnt(0)\nv0 = v0 + s1\nret v0";
+    assert_eq!(common::checked(&source(""), code, "").faults.len(), 1);
+    assert_eq!(common::checked(&source("@s"), code, "").faults.len(), 0);
+}
+
+#[test]
+fn a_call_after_the_end_of_input_may_not_fetch() {
+    let code = |mark: &str| {
+        format!(
+            "registers r0..r3\nin r0, r1, r2\n{mark} r3 = interp a, r0, r1, r2\n(rpt5) nop\nr0 = f(r0)\nret r0\n\
+             fn f(r0) {{\nr0 = interp b, r0, r0, r0\n(rpt5) nop\nret r0\n}}"
+        )
+    };
+    assert_eq!(common::compiled(&code("(ei)"), "target=adreno").faults.len(), 1);
+    assert_eq!(common::compiled(&code(""), "target=adreno").faults.len(), 0);
+}
+
+#[test]
+fn a_remark_on_an_answers_settings_line_is_only_warned_of() {
+    let judged = common::checked("ret a", "#! my answer\nin r1\nret r1", "");
+    assert!(judged.faults.is_empty() && judged.warnings[0].message.contains("ignored"));
+}

@@ -4,6 +4,7 @@ mod common;
 
 use common::{checked, code, refusal, results, right};
 use regscope_core::Verdict;
+use regscope_core::link::Link;
 
 #[track_caller]
 fn refused(source: &str, line: u32, words: &str) {
@@ -56,6 +57,7 @@ fn a_literal_is_no_input() {
 fn a_name_that_is_declared_or_written_stays_a_name() {
     assert_eq!(results("in pi, false\nret pi, false", &[("pi", "3"), ("false", "4")]), [3, 4]);
     assert_eq!(results("goto B\nA: ret $1, true\nB: $1 = 7; true = 2; goto A", &[]), [7, 2]);
+    assert_eq!(results("x.1 = x + 1; x.2 = x.1 + 1; ret x.1", &[("x", "3")]), [4]);
     assert_eq!(results("ret uv.x", &[("uv.x", "3")]), [3]);
 }
 
@@ -79,6 +81,9 @@ fn not_is_logical_on_a_comparison_and_in_a_condition() {
         );
     }
     assert_eq!(results("c = a < b\nd = not c\nret d, not(a > b), not b, ~c", &inputs), [0, 1, !2, !1]);
+    assert_eq!(results("c = true\nret not c", &[]), [0]);
+    refused("if a { c = a < 2 } else { c = 6 }\nret not c", 2, "write `!c`");
+    assert!(checked("c = a < b\nret ~c", "r1 = r1 < r2\nr1 = not r1\nret r1", "").faults.is_empty());
     assert_eq!(code(&right("L: if not (a < b) goto L", "")), code(&right("L: if a >= b goto L", "")));
 }
 
@@ -164,4 +169,19 @@ fn an_opcode_without_parentheses_and_raw_text_take_bits_as_they_are() {
     assert_eq!(floats("n = 0x40000000 + 0\nret fmul n, 2.0", &[]), [4.0]);
     let raw = "#! raw=on\nin true\nfn half(a: f32) { ret fmul a, 0.5 }\nret half(0), half(2), true";
     assert_eq!(results(raw, &[("true", "7")]), [0, 1, 7]);
+}
+
+#[test]
+fn a_link_from_before_these_checks_still_opens() {
+    let reopened = |source: &str| {
+        let mut settings = right("nop", "").settings();
+        settings.0.remove("raw");
+        let link = Link { source: source.into(), settings, ..Link::default() };
+        let link = Link::decode(&link.encode()).unwrap();
+        regscope_core::compile(&link.source, &link.settings).unwrap()
+    };
+    for source in ["a = pi * r\nret a", "in o\nret o.next", "n = 9\nret sqrt(n)", "ret a--b", "ret a b"] {
+        assert_eq!(reopened(source).verdict(), Verdict::Ok, "{source}");
+    }
+    assert_eq!(reopened("fn half(a: f32) { ret a * 0.5 }\nret half(3)").outputs()[0].1, 1.5f32.to_bits());
 }

@@ -57,7 +57,12 @@ fn early_end_of_input(pair: &Pair) -> Option<Fault> {
         inst.op.opcode().is_some_and(|opcode| matches!(opcode.info().meaning, Meaning::Interpolate))
     };
     let sentence = "(ei) frees the varyings, but one may be fetched after it";
-    let is_early = body[first..].iter().any(is_fetch);
+    // A called function may run again, and any call may reach one that fetches.
+    let callees_fetch =
+        || pair.code_program.functions[1..].iter().any(|callee| callee.body.iter().any(is_fetch));
+    let is_early = !pair.code.is_entry()
+        || body[first..].iter().any(is_fetch)
+        || body[first..].iter().any(|inst| matches!(inst.op, Op::Call(_))) && callees_fetch();
     is_early.then(|| pair.fault(marked, None, FaultKind::Constraint(sentence.to_owned())))
 }
 

@@ -1,8 +1,8 @@
 //! The checker: proves over all paths that machine code does what its source does.
 //!
 //! It sees only the function that went into the allocator and the code that came out. It shares no
-//! analysis with the allocators or the wait inserter and reads none of their annotations, so it can
-//! judge code that a user wrote. There are four parts:
+//! analysis with the allocators or the wait inserter, beyond the target's account of where a wave goes,
+//! and reads none of their annotations, so it can judge code that a user wrote. There are four parts:
 //!
 //! - `constraints`: each instruction by itself is one that the machine can run;
 //! - `values`: each operand holds the value that the source's operand has;

@@ -290,15 +290,15 @@ impl<'a, 'b> Reader<'a, 'b> {
         let has_pair = runs.iter().any(|run| run.names.len() == 2);
         for Run { names, has_others } in &runs {
             match names[..] {
-                [a, b] if !has_others => self.join(&[a], &[b], self.section == Section::Moves, Form::Bare)?,
+                [] => {}
+                // Lone names beside an edge are words of a sentence, or the second operand of `mov a, b`.
+                _ if *has_others => self.evidence.is_contradicted = true,
+                [_] => self.evidence.is_contradicted |= has_pair,
+                [a, b] => self.join(&[a], &[b], self.section == Section::Moves, Form::Bare)?,
                 [first, .., last] => {
-                    self.evidence.is_contradicted |= *has_others && names.len() > 2;
                     let ways = "write a node's neighbours as `a: b c`, and lone nodes as `nodes: a b c`";
                     return Err(Error::at(first.1.to(last.1), format!("an edge has two ends; {ways}")));
                 }
-                // A lone name beside an edge is a word of a sentence, or the second operand of `mov a, b`.
-                [_] => self.evidence.is_contradicted |= *has_others || has_pair,
-                [] => {}
             }
         }
         Ok(())

@@ -17,7 +17,7 @@ use serde_json::Value;
 
 use crate::exercise::{Answers, Exercise};
 use crate::limits::SOURCE_BYTES;
-use crate::{Config, Error, Settings};
+use crate::{Config, Error, Settings, text};
 pub use pinned::{Pinned, settings_for_pinned_input};
 
 /// Some chat and mail programs cut off a link that has more characters.
@@ -100,8 +100,27 @@ impl Link {
             return Err(LinkError::Newer { version });
         }
         let json = inflate(payload)?;
-        let link: Link = serde_json::from_slice(&json).map_err(damaged)?;
-        if link.fits() { Ok(link) } else { Err(LinkError::TooLarge) }
+        let mut link: Link = serde_json::from_slice(&json).map_err(damaged)?;
+        if !link.fits() {
+            return Err(LinkError::TooLarge);
+        }
+        link.keep_readable();
+        Ok(link)
+    }
+
+    /// A link that spells out its settings without `raw` is from before the IR's names and types were
+    /// checked. If the checks refuse its program, it is read without them.
+    fn keep_readable(&mut self) {
+        let has = |key| self.settings.get(key).is_some();
+        if self.settings.get("language") != Some("ir") || !has("allocator") || has("raw") {
+            return;
+        }
+        if let Ok(Config { target, .. }) = Config::resolve(&self.source, &self.settings)
+            && text::parse(&self.source, &target).is_err()
+            && text::parse_raw(&self.source, &target).is_ok()
+        {
+            self.settings.set("raw", "on");
+        }
     }
 
     /// Whether each text is within the limit, so that the link will open.

@@ -19,7 +19,7 @@ impl Settings {
 
     /// These settings, and what the allocated `code` says of its machine where they and `source` are silent.
     pub fn with_machine_of(&self, code: &str, source: &str) -> Result<Settings> {
-        let (own, spans) = Settings::of_source(code).map_err(|error| error.in_allocated_code(code))?;
+        let (own, spans) = Settings::of_source(code).unwrap_or_default();
         let (mut given, _) = Settings::of_source(source)?;
         given.0.extend(self.0.clone());
         if let Some(Ok(preset)) = given.get("preset").map(Preset::named) {
@@ -56,8 +56,17 @@ impl Config {
     /// A warning for each setting on the `#!` line of allocated `code` that is not in force.
     pub fn overruled(&self, code: &str, budgets: &[u32]) -> Vec<Error> {
         let in_force = self.spelled_out(budgets).with("target", &self.target.name);
+        let own = match Settings::of_source(code) {
+            Ok((own, _)) => own,
+            Err(error) => {
+                return vec![Error::new(format!(
+                    "the allocated code's `#!` line is ignored: {}",
+                    error.message
+                ))];
+            }
+        };
         let mut warnings = Vec::new();
-        for (key, mut value) in Settings::of_source(code).unwrap_or_default().0.0 {
+        for (key, mut value) in own.0 {
             if key == "target"
                 && let Ok(target) = Target::from_setting(&value)
             {

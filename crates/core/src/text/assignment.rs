@@ -127,7 +127,7 @@ impl Parser<'_> {
         }
         let kind_of = |(result, dest): (usize, &Binding)| {
             let kind = match &value.form {
-                Form::Number(_) => Kind::of(wanted),
+                Form::Number(_) if wanted == Type::F32 => Kind::Float,
                 Form::Operation(inst) => self.result_kind(inst, result, value.ty),
                 _ => self.kind_of(&value),
             };

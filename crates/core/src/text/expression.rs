@@ -198,7 +198,7 @@ impl<'a> Parser<'a> {
 
     /// Elsewhere `--` decrements or opens a comment, and here it would negate twice.
     fn reject_doubled_minus(&self) -> Result<()> {
-        if self.is(0, "-") && self.is(1, "-") && self.is_joined(1) {
+        if self.is(0, "-") && self.is(1, "-") && self.is_joined(1) && !self.is_raw {
             return Err(Error::at(
                 self.span(),
                 "there is no `--`; write `x = x - 1`, `a - -b`, or `#` for a comment",

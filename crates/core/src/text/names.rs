@@ -137,8 +137,15 @@ impl<'a> Parser<'a> {
             }
             let constant =
                 CONSTANTS.iter().find(|known| known.0.split(' ').any(|word| word.eq_ignore_ascii_case(name)));
-            let owner =
-                name.split_once('.').map(|parts| parts.0).filter(|stem| scope.vars.contains_key(stem));
+            let owner = match name.split_once('.') {
+                // `x.1` is how SSA numbers the versions of `x`.
+                Some((stem, field))
+                    if scope.vars.contains_key(stem) && !field.starts_with(char::is_numeric) =>
+                {
+                    Some(stem)
+                }
+                _ => None,
+            };
             let (span, message) = match (mentions.read, mentions.written, constant, owner) {
                 (Some(span), None, Some((_, instead)), _) => (
                     span,

@@ -3,7 +3,7 @@
 use super::expression::{Form, Value};
 use super::lexer::Token;
 use super::parser::Parser;
-use super::types::{Kind, works_on_bits};
+use super::types::works_on_bits;
 use crate::error::{Error, Result, Span};
 use crate::ir::{Atomic, Inst, Meaning, Op, Opcode, Operand, Space, Type};
 use crate::limits;
@@ -125,8 +125,7 @@ impl Parser<'_> {
                     );
                 }
             }
-            // Of a comparison, `not` means the opposite, and its bits would never be 0.
-            match values.pop_if(|value| opcode == Opcode::Not && self.kind_of(value) == Kind::Truth) {
+            match values.pop_if(|value| opcode == Opcode::Not && self.takes_logical_not(value)) {
                 Some(truth) => Value::new(Form::Not(Box::new(truth)), Type::I32, start),
                 None => self.apply(opcode, values, start)?,
             }

@@ -53,8 +53,7 @@ pub fn parse_allocated(
     target: &Target,
     inherited: &[(Reg, String)],
 ) -> Result<(tree::Program, bool)> {
-    let tokens = lex(source)?;
-    let respellings = respellings(source, &tokens);
+    let (tokens, respellings) = (lex(source)?, FxHashMap::default());
     let mut parser = Parser::new(source, target, &tokens, &respellings);
     (parser.is_raw, parser.inherited) = (true, inherited);
     let lists_registers = parser.words().any(|word| word.eq_ignore_ascii_case("registers"));

@@ -64,7 +64,11 @@ impl Parser<'_> {
         let mut position = 0;
         let result = |parser: &mut Self| {
             let is_loose = position > 0 && parser.tokens[parser.at - 1].0 != Token::Sign(",");
-            if is_loose && !is_live_list && !parser.scope.vars.contains_key(parser.text_at(0)) {
+            if is_loose
+                && !is_live_list
+                && !parser.is_raw
+                && !parser.scope.vars.contains_key(parser.text_at(0))
+            {
                 return parser.expected("`,` or the end of the statement");
             }
             let value = parser.expression()?;

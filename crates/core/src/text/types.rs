@@ -56,13 +56,15 @@ impl Kind {
     }
 }
 
-/// How an input without a type is used.
+/// What a variable has held, and how it is used while it holds an input without a type.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Uses {
     pub as_int: bool,
     as_float: bool,
     /// The first use as a float that takes no integer.
     needs_float: Option<Span>,
+    has_held_truth: bool,
+    has_held_other: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -123,6 +125,8 @@ impl<'a> Parser<'a> {
     pub fn kind_of(&self, value: &Value) -> Kind {
         match &value.form {
             Form::Operand(operand) => self.operand_kind(*operand),
+            // `true` and `false` are the numbers that are words.
+            Form::Number(_) if self.source[value.span.bytes()].ends_with(char::is_alphabetic) => Kind::Truth,
             Form::Number(_) => Kind::Int,
             Form::Not(_) => Kind::Truth,
             Form::Operation(inst) => self.result_kind(inst, 0, value.ty),
@@ -171,7 +175,9 @@ impl<'a> Parser<'a> {
         let Operand::Var(var) = operand else { return };
         // Operators on registers are integer, whatever the registers hold.
         let is_register = self.scope.function.vars[var].register.is_some();
-        self.scope.kinds[var] = if is_register && kind != Kind::Truth { Kind::Bits } else { kind };
+        self.scope.kinds[var] = if is_register { Kind::Bits } else { kind };
+        let uses = &mut self.scope.uses[var];
+        *if kind == Kind::Truth { &mut uses.has_held_truth } else { &mut uses.has_held_other } = true;
         if self.scope.kinds[var] == Kind::Float {
             self.typing.has_floats = true;
             // Nothing has read these, so those from before a branch can meet the float at a join.
@@ -213,6 +219,23 @@ impl<'a> Parser<'a> {
             }
             _ => {}
         }
+    }
+
+    /// Whether `not` of this value means its opposite. Flipping a comparison's bits would never give 0.
+    pub fn takes_logical_not(&mut self, value: &Value) -> bool {
+        let Form::Operand(Operand::Var(var)) = value.form else { return self.kind_of(value) == Kind::Truth };
+        if self.is_raw || self.scope.function.vars[var].register.is_some() {
+            return false;
+        }
+        let Uses { has_held_truth, has_held_other, .. } = self.scope.uses[var];
+        if has_held_truth && has_held_other {
+            let name = self.scope.function.name_of(var);
+            let message = format!(
+                "`{name}` is not always a comparison; write `!{name}` for its opposite, or `~{name}` for its bits"
+            );
+            self.mistyped(value.span, message);
+        }
+        has_held_truth
     }
 
     /// A function's parameters, if they are known.

@@ -22,6 +22,7 @@ impl Walk<'_> {
         }
         for (index, &expected) in wanted.defs.iter().enumerate() {
             self.check_class(point[1], index, expected, found);
+            self.check_scalar_load(point[1], index, expected, found);
         }
         for (arg, &expected) in wanted.args.iter().enumerate() {
             if matched.across(arg) < found.args.len() {
@@ -78,6 +79,21 @@ impl Walk<'_> {
             path: Vec::new(),
         };
         self.report(point[1], Some(found.defs.len() + theirs), kind);
+    }
+
+    /// Even through a pointer that they share, lanes may load different words.
+    fn check_scalar_load(&mut self, at: usize, index: usize, expected: Operand, found: &Inst) {
+        let is_for_all_lanes =
+            self.place(Side::Source, expected).is_some_and(|place| self.is_uniform_variable(place));
+        let is_own_source = std::ptr::eq(self.pair.source, self.pair.code);
+        if matches!(found.op, Op::Load(_))
+            && self.is_per_wave(found.defs[index])
+            && !is_for_all_lanes
+            && !is_own_source
+        {
+            let sentence = "this loads one word for the wave, where the source loads one for each lane";
+            self.report(at, Some(index), FaultKind::Constraint(sentence.to_owned()));
+        }
     }
 
     fn check_class(&mut self, at: usize, index: usize, expected: Operand, found: &Inst) {
