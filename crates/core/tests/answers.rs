@@ -230,3 +230,18 @@ fn a_remark_on_an_answers_settings_line_is_only_warned_of() {
     let judged = common::checked("ret a", "#! my answer\nin r1\nret r1", "");
     assert!(judged.faults.is_empty() && judged.warnings[0].message.contains("ignored"));
 }
+
+#[test]
+fn a_later_read_says_which_way_round_two_inputs_are() {
+    for product in ["r1 * r2", "r2 * r1"] {
+        let code = format!("r2 = {product}\nret r2, r1");
+        assert!(common::checked("a = b * c\nret a, b", &code, "").faults.is_empty(), "{code}");
+    }
+}
+
+#[test]
+fn an_arm_that_spins_is_no_reversed_branch() {
+    let judged =
+        common::checked("in a\nif a > 5 { a = 7 }\nret a", "in r1\nif r1 > 5 { L: goto L }\nret r1", "");
+    assert!(!judged.faults.is_empty() && !common::findings(&judged).contains("wrong way"));
+}

@@ -158,6 +158,11 @@ fn integers_among_floats_are_floats_or_refused() {
     assert_eq!(floats(source, &[("c", "1")]), [1.0, 3.0, 1.5, 3.0]);
     assert_eq!(floats("if c { x = 1 } else { x = 2.5 }\nret x * 2.0", &[("c", "1")]), [2.0]);
     assert_eq!(floats("array t[2]\nt[0] = 1.5\nret t[0] + t[0]", &[]), [3.0]);
+    assert_eq!(floats("array t[2]\nt[0] = 1\nt[1] = 2.5\nret t[0] + t[1]", &[]), [3.5]);
+    assert_eq!(floats("fn f(c, n) { if c { ret 0.5 }; ret n }\nret f(0, 3) * 2.0", &[]), [6.0]);
+    refused("if n > 0 { s = 0.5 }\nelse { s = n }\nret s + s", 2, "`n` is also used as an i32");
+    refused("if c { s = n + 1 }\nelse { s = 0.5 }\nret s + s", 1, "an f32 on another path");
+    refused("goto B\nA: ret x + x\nB: x = 1.5; goto A", 2, "an f32 further down");
     refused("n = 3\nx: f32 = n", 2, "convert with `i2f`");
     refused("ret select(c, 1, 2) * 0.5", 1, "mixes");
     refused("n = 9\nret sqrt(n)", 2, "convert with `i2f`");

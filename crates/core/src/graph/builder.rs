@@ -21,6 +21,8 @@ pub struct Builder {
     written: usize,
     /// The registers that nodes are given, by name.
     given: Vec<(usize, String, Span)>,
+    /// Those that a heading calls precoloured without giving a register.
+    precolored: Vec<Mention>,
     warnings: Vec<Error>,
 }
 
@@ -81,8 +83,12 @@ impl Builder {
         self.given.push((node, value.text.to_string(), value.span));
     }
 
+    pub fn expect_registers(&mut self, nodes: impl Iterator<Item = Mention>) {
+        self.precolored.extend(nodes);
+    }
+
     pub fn finish(self, target: &Target) -> Result<(Graph, Vec<Error>)> {
-        let Builder { mut graph, given, mut warnings, .. } = self;
+        let Builder { mut graph, given, precolored, mut warnings, .. } = self;
         for node in &mut graph.nodes {
             node.register = target.register_named(&node.name);
         }
@@ -97,6 +103,12 @@ impl Builder {
                 return Err(Error::at(span, format!("`{name}` has been given another register already")));
             }
             graph.nodes[node].register = register;
+        }
+        if let Some(&(node, span)) =
+            precolored.iter().find(|&&(node, _)| graph.nodes[node].register.is_none())
+        {
+            let (name, first) = (&graph.nodes[node].name, target.register_name(Reg(0)));
+            return Err(Error::at(span, format!("`{name}` is given no register; write `{name}={first}`")));
         }
         for edge in &graph.edges {
             let [a, b] = edge.ends.map(|node| &graph.nodes[node]);

@@ -19,13 +19,21 @@ enum Section {
     Edges,
     Moves,
     Nodes,
+    Precolored,
     Costs,
 }
 
-const HEADINGS: [(&str, Section); 4] = [
-    ("edge edges interference interferences", Section::Edges),
+impl Section {
+    fn lists_nodes(self) -> bool {
+        matches!(self, Section::Nodes | Section::Precolored)
+    }
+}
+
+const HEADINGS: [(&str, Section); 5] = [
+    ("edge edges interference interferences conflicts", Section::Edges),
     ("move moves copy copies", Section::Moves),
-    ("node nodes vertices precolored precoloured", Section::Nodes),
+    ("node nodes vertices", Section::Nodes),
+    ("precolored precoloured", Section::Precolored),
     ("cost costs", Section::Costs),
 ];
 
@@ -120,7 +128,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             self.standing = self.section;
         }
         let is_blank = self.at_line_end();
-        let mut is_continued = false;
+        let (mut is_first, mut is_continued) = (true, false);
         let mut runs = vec![Run::default()];
         while !self.at_line_end() {
             is_continued = self.tokens.eat(',');
@@ -129,7 +137,7 @@ impl<'a, 'b> Reader<'a, 'b> {
                 continue;
             }
             let run = runs.last_mut().expect("there is a run");
-            match self.item()? {
+            match self.item(std::mem::take(&mut is_first))? {
                 Some(name) => run.names.push(name),
                 None => run.has_others = true,
             }
@@ -170,7 +178,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     }
 
     /// Returns a name that stands by itself.
-    fn item(&mut self) -> Result<Option<Mention>> {
+    fn item(&mut self, opens_line: bool) -> Result<Option<Mention>> {
         let is_move = self.section == Section::Moves;
         match self.tokens.next.kind {
             Kind::Sign('(' | '{' | '[') => return self.pair_or_list().map(|()| None),
@@ -182,17 +190,26 @@ impl<'a, 'b> Reader<'a, 'b> {
             _ => {}
         }
         let is_quoted = self.tokens.next.kind == Kind::Quoted || self.tokens.next.text.starts_with('\'');
-        let node = self.node()?;
+        let (is_budget, node) = (self.tokens.next.is_among("registers regs colors colours"), self.node()?);
         if self.section == Section::Costs {
             let _ = self.tokens.eat('=') || self.tokens.eat(':');
             self.builder.set_cost(node.0, &self.tokens.advance())?;
-        } else if self.tokens.eat('=') || self.section == Section::Nodes && self.tokens.eat(':') {
+        } else if self.tokens.eat('=') || self.section.lists_nodes() && self.tokens.eat(':') {
             self.builder.set_register(node.0, &self.tokens.name()?);
             if matches!(self.tokens.next.kind, Kind::Edge | Kind::Move | Kind::Sign('(')) {
                 return Err(self.tokens.next.unexpected("a comma or a new line"));
             }
         } else if self.tokens.eat(':') {
             let neighbours = if self.at_group() { self.group()? } else { self.names()? };
+            if is_budget {
+                return Err(Error::at(node.1, "write the budget on a line of its own, as `#! regs=3`"));
+            }
+            if neighbours.is_empty() && is_move && node.1.bytes().len() > 3 {
+                return Err(Error::at(
+                    node.1,
+                    "this is no heading; they are `edges:`, `moves:`, `nodes:` and `costs:`",
+                ));
+            }
             // A quoted key is JSON's or Python's.
             self.evidence.is_contradicted |= is_quoted;
             self.join(&[node], &neighbours, is_move, Form::Bare)?;
@@ -206,7 +223,13 @@ impl<'a, 'b> Reader<'a, 'b> {
                 if ["<->", "↔", "~", "<~>"].contains(&&*sign.text) || sign.text == "--" && is_spaced {
                     form = Form::Distinctive;
                 }
-                let next = if self.at_group() { self.group()? } else { vec![self.node()?] };
+                let mut next = if self.at_group() { self.group()? } else { vec![self.node()?] };
+                // As in DOT, `a -- b, c` gives `a` two neighbours.
+                while opens_line && ["->", "→", "--"].contains(&&*sign.text) && self.at_comma_and_lone_name()
+                {
+                    self.tokens.advance();
+                    next.push(self.node()?);
+                }
                 self.join(&last, &next, sign.kind == Kind::Move || is_move, form)?;
                 (last, form) = (next, Form::Chained);
             }
@@ -214,6 +237,25 @@ impl<'a, 'b> Reader<'a, 'b> {
             return Ok(Some(node));
         }
         Ok(None)
+    }
+
+    fn at_comma_and_lone_name(&self) -> bool {
+        let mut ahead = self.tokens.clone();
+        ahead.eat(',')
+            && ahead.name().is_ok()
+            && matches!(ahead.next.kind, Kind::Newline | Kind::End | Kind::Sign(',' | ';'))
+    }
+
+    /// After a comma, a list of names goes on in the next line, unless that opens an item of its own.
+    fn pass_wrap(&mut self) {
+        let mut ahead = self.tokens.clone();
+        while ahead.next.kind == Kind::Newline {
+            ahead.advance();
+        }
+        let opens_item = matches!(ahead.second().kind, Kind::Edge | Kind::Move | Kind::Sign(':' | '='));
+        if ahead.next.is_name() && !opens_item {
+            self.tokens = ahead;
+        }
     }
 
     fn join(&mut self, from: &[Mention], to: &[Mention], is_move: bool, form: Form) -> Result<()> {
@@ -236,7 +278,9 @@ impl<'a, 'b> Reader<'a, 'b> {
         let mut names = Vec::new();
         while self.tokens.next.is_name() && self.tokens.second().kind != Kind::Sign(':') {
             names.push(self.node()?);
-            self.tokens.eat(',');
+            if self.tokens.eat(',') && self.tokens.next.kind == Kind::Newline {
+                self.pass_wrap();
+            }
         }
         Ok(names)
     }
@@ -262,7 +306,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         ahead.advance();
         let holds_names = ahead.name().is_ok()
             && (ahead.next.is_name() || matches!(ahead.next.kind, Kind::Sign(',' | ')' | '}' | ']')));
-        if !holds_names || matches!(self.section, Section::Nodes | Section::Costs) {
+        if !holds_names || self.section.lists_nodes() || self.section == Section::Costs {
             self.tokens.advance();
             self.depth += 1;
             return Ok(());
@@ -278,7 +322,10 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     /// Makes edges of `a b`, of `a b, b c`, and of a line that is just `a, b`.
     fn pair_up(&mut self, mut runs: Vec<Run>) -> Result<()> {
-        if self.section == Section::Nodes {
+        if self.section == Section::Precolored {
+            self.builder.expect_registers(runs.iter().flat_map(|run| &run.names).copied());
+        }
+        if self.section.lists_nodes() {
             return Ok(());
         }
         runs.retain(|run| !run.names.is_empty() || run.has_others);

@@ -3,11 +3,11 @@
 //! This is a guess that the judges then test like any other order.
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::annotate::annotate;
 use crate::check::matches;
-use crate::ir::{Function, Operand, Program, Var};
+use crate::ir::{Function, Inst, Op, Operand, Program, Var};
 use crate::target::Machine;
 
 pub fn put_in_order(source: &Program, code: &mut Program, machine: &Machine) {
@@ -34,11 +34,27 @@ pub fn put_in_order(source: &Program, code: &mut Program, machine: &Machine) {
     code.functions[0].body[0].defs = ordered.into_iter().chain(left.into_iter().flatten()).collect();
 }
 
-/// The variable that each register and slot of annotated code is first read as.
+/// The variable that each register and slot of annotated code is first read as. The operands of a
+/// commutative operation could be either way round, so there another read of an unwritten place decides.
 fn first_reads(code: &Function) -> FxHashMap<Operand, Option<Var>> {
+    let can_turn = |inst: &Inst| inst.op.opcode().is_some_and(|opcode| opcode.is_commutative());
+    let (mut certain, mut written) = (FxHashMap::default(), FxHashSet::default());
+    for inst in &code.body[1..] {
+        for (arg, &var) in inst.args.iter().zip(&inst.values[inst.defs.len()..]) {
+            if !can_turn(inst) && inst.op != Op::Mov && !written.contains(arg) {
+                certain.entry(*arg).or_insert(var);
+            }
+        }
+        written.extend(inst.defs.iter().copied());
+    }
     let mut reads = FxHashMap::default();
     for inst in &code.body {
-        for (&arg, &var) in inst.args.iter().zip(&inst.values[inst.defs.len()..]) {
+        let mut vars = inst.values[inst.defs.len()..].to_vec();
+        let is_the_other = |own: usize| certain.get(&inst.args[own]) == Some(&vars[1 - own]);
+        if can_turn(inst) && (is_the_other(0) || is_the_other(1)) {
+            vars.swap(0, 1);
+        }
+        for (&arg, var) in inst.args.iter().zip(vars) {
             reads.entry(arg).or_insert(var);
         }
     }

@@ -4,10 +4,10 @@ use super::declaration::Binding;
 use super::expression::{Form, Value};
 use super::lexer::Token;
 use super::parser::Parser;
-use super::types::Kind;
+use super::types::{Definition, Kind};
 use crate::error::{Error, Result, Span};
 use crate::ir::tree::{Phi, Stmt};
-use crate::ir::{Inst, Op, Operand, Space, Type};
+use crate::ir::{ArrayInfo, Inst, Op, Operand, Space, Type};
 
 impl Parser<'_> {
     pub fn at_assignment(&self) -> bool {
@@ -65,11 +65,13 @@ impl Parser<'_> {
         match space {
             Space::Array(array) => {
                 let value = self.expression()?;
-                let info = &mut self.scope.function.arrays[array];
-                // Like a variable, an array holds floats once it has been given one.
-                if value.ty == Type::F32 && !self.is_raw && self.registers.is_empty() {
-                    info.ty = Type::F32;
+                // Like a variable, an array holds floats once it is given one.
+                let ArrayInfo { ty, span, .. } = self.scope.function.arrays[array];
+                if value.ty == Type::F32 && ty != Type::F32 && !self.is_raw && self.registers.is_empty() {
+                    self.typing.has_floats = true;
+                    self.learn_float(span);
                 }
+                let info = &self.scope.function.arrays[array];
                 let (ty, taker) = (info.ty, format!("{}[…]", info.name));
                 if ty == Type::F32 {
                     self.require(&value, ty, &taker);
@@ -111,19 +113,13 @@ impl Parser<'_> {
     /// Reads what is assigned, and gives the kind of each result.
     fn computation(&mut self, dests: &[Binding], mut wanted: Type, start: Span) -> Result<Vec<Kind>> {
         let mut value = self.expression()?;
-        if let [dest] = dests {
-            if dest.ty == Some(Type::F32) {
-                self.require(&value, Type::F32, &self.source[dest.span.bytes()]);
-                value = self.as_floats(value);
-            } else if let (Form::Number(..=-1 | 1..), Operand::Var(var), None) =
-                (&value.form, dest.operand, dest.ty)
-            {
-                if self.typing.learnt.float_literals.contains(&value.span.start) {
-                    wanted = Type::F32;
-                } else if wanted != Type::F32 {
-                    self.scope.unread_literals[var].push(value.span.start);
-                }
-            }
+        if let [Binding { ty: Some(Type::F32), span, .. }] = dests {
+            self.require(&value, Type::F32, &self.source[span.bytes()]);
+            value = self.as_floats(value);
+        }
+        let number = if let Form::Number(number) = value.form { Some(number) } else { None };
+        if number.is_some() && self.typing.learnt.floats.contains(&value.span.start) {
+            wanted = Type::F32;
         }
         let kind_of = |(result, dest): (usize, &Binding)| {
             let kind = match &value.form {
@@ -135,7 +131,16 @@ impl Parser<'_> {
             let stays_float = value.ty == Type::Any && self.operand_kind(dest.operand) == Kind::Float;
             if stays_float && kind.ty() == Type::Any { Kind::Float } else { kind }
         };
-        let kinds = dests.iter().enumerate().map(kind_of).collect();
+        let kinds: Vec<Kind> = dests.iter().enumerate().map(kind_of).collect();
+        for (dest, &kind) in dests.iter().zip(&kinds) {
+            if let Operand::Var(var) = dest.operand {
+                let kind = dest.ty.map_or(kind, |ty| if ty == Type::F32 { Kind::Float } else { Kind::Bits });
+                self.note_definition(
+                    var,
+                    Definition { span: value.span, kind, number: number.filter(|_| dest.ty.is_none()) },
+                );
+            }
+        }
         let mut inst = self.instruction(value, wanted)?;
         self.require_results(&inst, dests.len())?;
         inst.defs.extend(dests.iter().map(|dest| dest.operand));

@@ -160,7 +160,8 @@ impl<'a> Parser<'a> {
         self.expect("[")?;
         let len = self.count("an array's length", limits::ARRAY_ELEMENTS)?;
         self.expect("]")?;
-        let ty = self.annotation()?.unwrap_or_default();
+        let is_given_floats = self.typing.learnt.floats.contains(&start.start);
+        let ty = self.annotation()?.unwrap_or(if is_given_floats { Type::F32 } else { Type::I32 });
         let base = if self.eat("@") { Some(self.word("a register")?) } else { None };
         let span = self.since(start);
         let base = base.map(|name| self.registers.get(name).copied().ok_or(name)).transpose();

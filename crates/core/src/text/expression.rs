@@ -131,7 +131,7 @@ impl<'a> Parser<'a> {
 
     pub fn note_read(&mut self, var: Var, span: Span) {
         self.scope.mentions[var].read.get_or_insert(span);
-        self.scope.unread_literals[var].clear();
+        self.scope.unread[var].clear();
     }
 
     pub fn require_results(&self, inst: &Inst, count: usize) -> Result<()> {

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Lexeme, Token};
-use super::types::{Kind, Typing, Uses};
+use super::types::{Definition, Kind, Typing, Uses};
 use crate::error::{Error, Result, Span, suggest};
 use crate::ir::tree::{self, Stmt};
 use crate::ir::{Array, Inst, Label, Op, Operand, Symbol, Type, Var, VarInfo};
@@ -49,8 +49,9 @@ pub(super) struct Scope<'a> {
     pub kinds: SecondaryMap<Var, Kind>,
     pub uses: SecondaryMap<Var, Uses>,
     pub mentions: SecondaryMap<Var, Mentions>,
-    /// Where the decimal integers start that each variable was given since it was last read.
-    pub unread_literals: SecondaryMap<Var, Vec<u32>>,
+    /// What each variable has been given since it was last read.
+    pub unread: SecondaryMap<Var, Vec<Definition>>,
+    pub has_goto: bool,
     /// Where the last jump or opening of a block is, after which the code is straight.
     pub straight_since: u32,
     /// What the `ret`s so far give.

@@ -138,6 +138,7 @@ impl<'a> Parser<'a> {
             }
             "goto" => {
                 let op = Op::Jump(self.jump_target()?);
+                self.scope.has_goto = true;
                 self.emit(Inst::new(op, [], [], self.since(start)))
             }
             "ret" | "return" => self.ret(start),

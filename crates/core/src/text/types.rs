@@ -63,8 +63,19 @@ pub(super) struct Uses {
     as_float: bool,
     /// The first use as a float that takes no integer.
     needs_float: Option<Span>,
+    /// Its first use as an integer below a `goto`, if nothing above has written it.
+    read_past_jump: Option<Span>,
     has_held_truth: bool,
     has_held_other: bool,
+}
+
+/// A value that a variable is given.
+#[derive(Clone, Copy)]
+pub(super) struct Definition {
+    pub span: Span,
+    pub kind: Kind,
+    /// Set for a decimal integer.
+    pub number: Option<i64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -86,8 +97,8 @@ pub(super) struct Param {
 #[derive(Default)]
 pub(super) struct Learnt<'a> {
     pub signatures: FxHashMap<&'a str, Signature>,
-    /// Where the decimal integers start that share a variable with a float.
-    pub float_literals: FxHashSet<u32>,
+    /// Where the decimal integers start that share a variable with a float, and the arrays that get one.
+    pub floats: FxHashSet<u32>,
 }
 
 impl Learnt<'_> {
@@ -100,7 +111,7 @@ impl Learnt<'_> {
                 .chain(signature.results.iter().map(|kind| kind.ty()));
             types.filter(|&ty| ty == Type::F32).count()
         };
-        self.signatures.values().map(floats).sum::<usize>() + self.float_literals.len()
+        self.signatures.values().map(floats).sum::<usize>() + self.floats.len()
     }
 }
 
@@ -178,21 +189,66 @@ impl<'a> Parser<'a> {
         self.scope.kinds[var] = if is_register { Kind::Bits } else { kind };
         let uses = &mut self.scope.uses[var];
         *if kind == Kind::Truth { &mut uses.has_held_truth } else { &mut uses.has_held_other } = true;
-        if self.scope.kinds[var] == Kind::Float {
-            self.typing.has_floats = true;
-            // Nothing has read these, so those from before a branch can meet the float at a join.
-            for start in std::mem::take(&mut self.scope.unread_literals[var]) {
-                if start < self.scope.straight_since && !self.is_raw {
-                    self.typing.is_outdated |= self.typing.learnt.float_literals.insert(start);
-                }
-            }
+        self.typing.has_floats |= kind == Kind::Float;
+    }
+
+    /// Notes that a variable is given a value. One from before a branch that nothing has read since can
+    /// meet it at a join, so if either is a float, both must be.
+    pub fn note_definition(&mut self, var: Var, new: Definition) {
+        if self.is_raw || self.scope.function.vars[var].register.is_some() {
+            return;
         }
+        let mut unread = std::mem::take(&mut self.scope.unread[var]);
+        unread.pop_if(|last| last.span.start >= self.scope.straight_since);
+        let is_float = |definition: &Definition| definition.kind == Kind::Float;
+        if is_float(&new) {
+            unread.drain(..).filter(|old| !is_float(old)).for_each(|old| self.require_float(var, old));
+        } else if unread.last().is_some_and(is_float) {
+            self.require_float(var, new);
+        }
+        unread.push(new);
+        self.scope.unread[var] = unread;
+        // A jump can lead from here to a read further up, which took the variable for an integer input.
+        if let Some(read) = self.scope.uses[var].read_past_jump.filter(|_| is_float(&new)) {
+            let name = self.scope.function.name_of(var);
+            self.mistyped(
+                read,
+                format!("`{name}` is an i32 here and an f32 further down; above this, write `{name} = 0.0`"),
+            );
+        }
+    }
+
+    fn require_float(&mut self, var: Var, Definition { span, kind, number }: Definition) {
+        match (kind, number) {
+            (_, Some(0)) => {}
+            (_, Some(_)) => self.learn_float(span),
+            (Kind::Input(input), _) => {
+                self.scope.uses[input].as_float = true;
+                self.scope.uses[input].needs_float.get_or_insert(span);
+            }
+            (Kind::Int | Kind::Truth, _) => {
+                let name = self.scope.function.name_of(var);
+                self.mistyped(
+                    span,
+                    format!("`{name}` is an i32 here and an f32 on another path; convert with `i2f`"),
+                );
+            }
+            _ => {}
+        }
+    }
+
+    /// Has the next reading take the number or the array at `span` for floats.
+    pub fn learn_float(&mut self, span: Span) {
+        self.typing.is_outdated |= self.typing.learnt.floats.insert(span.start);
     }
 
     /// Notes that `value` is read as `wanted`. An opcode written `op a, b` takes any bits.
     pub fn note_use(&mut self, value: &Value, wanted: Type) {
         self.typing.has_floats |= wanted == Type::F32 || value.ty == Type::F32;
         if let Kind::Input(var) = self.kind_of(value) {
+            if wanted == Type::I32 && self.scope.has_goto && self.scope.kinds[var] == Kind::Unset {
+                self.scope.uses[var].read_past_jump.get_or_insert(value.span);
+            }
             self.scope.uses[var].as_int |= wanted == Type::I32;
             self.scope.uses[var].as_float |= wanted == Type::F32;
         }
@@ -256,7 +312,9 @@ impl<'a> Parser<'a> {
             if known == Some(Kind::Float) && self.registers.is_empty() { Type::F32 } else { Type::Any };
         self.require(&value, wanted, "ret");
         let kind = self.kind_of(&value);
-        if let (Some(name), Type::I32) = (self.scope.name, kind.ty()) {
+        if let Some(name) = self.scope.name
+            && (kind.ty() == Type::I32 || matches!(kind, Kind::Input(_)))
+        {
             self.typing.consulted.insert(name);
         }
         let results = &mut self.scope.results;

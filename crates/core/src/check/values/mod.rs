@@ -63,7 +63,7 @@ fn with_a_branch_reversed<'a>(wrong: &Walk<'a>) -> Option<Walk<'a>> {
     let suspects = MOST_SUSPECTS.min(MOST_REWALKED / wrong.pair.code.body.len());
     for &branch in wrong.branches.iter().rev().take(suspects) {
         let mut other = walk(wrong.pair, Some(branch), false);
-        if other.faults.is_empty() || has_mismatch(wrong) && !has_mismatch(&other) {
+        if other.faults.is_empty() || has_mismatch(wrong) && !has_mismatch(&other) && !other.has_spun {
             other.report(branch[1], None, FaultKind::ReversedBranch { expected: branch[0] });
             return Some(other);
         }
@@ -103,6 +103,7 @@ fn walk<'a>(pair: &'a Pair<'a>, reversed: Option<Point>, notes_paths: bool) -> W
         is_faulty: vec![false; pair.code.body.len()],
         matches: vec![None; pair.code.body.len()],
         reversed,
+        has_spun: false,
         branches: Vec::new(),
         paths: notes_paths.then(Paths::default),
     };
@@ -167,6 +168,8 @@ struct Walk<'a> {
     matches: Matches,
     /// A branch that is followed as if its condition were the opposite.
     reversed: Option<Point>,
+    /// Whether one side has looped for ever where the other went on.
+    has_spun: bool,
     /// Those that were passed before the first fault.
     branches: Vec<Point>,
     /// They are noted only where a derivative depends on them.
@@ -258,6 +261,7 @@ impl Walk<'_> {
             let found = pair.code.body.get(point[1]).unwrap_or(&implicit_return);
             let (Some(likeness), false) = (correspondence(pair, wanted, found), point.contains(&SPINNING))
             else {
+                self.has_spun |= point.contains(&SPINNING);
                 return self.report_mismatch(point);
             };
             self.execute(point, wanted, found, likeness.turn);
