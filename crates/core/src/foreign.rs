@@ -141,6 +141,10 @@ const MOST_LINES: usize = 500;
 
 /// The error of `language`'s reader, headed by what the text looks like if that is something else.
 pub fn explain(error: Error, source: &str, language: Language) -> Error {
+    // A reader that got this far was reading its own language.
+    if error.line(source).is_some_and(|line| line as usize > MOST_LINES) {
+        return error;
+    }
     let Some(cause) = cause(source, language) else { return error };
     Error { message: format!("{cause}. Read as {}: {}", language.title(), error.message), ..error }
 }
@@ -191,7 +195,8 @@ impl Notation {
 }
 
 fn looks_like_ir(line: &str) -> bool {
-    const STATEMENTS: [&str; 9] = ["in", "out", "ret", "if", "goto", "loop", "while", "fn", "registers"];
+    const STATEMENTS: [&str; 10] =
+        ["nop", "in", "out", "ret", "if", "goto", "loop", "while", "fn", "registers"];
     let line = line.trim_start_matches(|c: char| c.is_ascii_digit() || ".:() ".contains(c));
     let rest = line.trim_start_matches(|c: char| c.is_alphanumeric() || "_.'$".contains(c));
     let name = &line[..line.len() - rest.len()];

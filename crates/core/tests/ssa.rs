@@ -54,3 +54,13 @@ fn the_ends_of_copies_in_different_arms_share_a_register() {
                   p2 = mem[3]\nq2 = mem[4]\ns = mem[5]\nout p2 + q2\nr = s\n}\nout r";
     assert_eq!(right(source, "allocator=ssa regs=3").stats.moves, 0);
 }
+
+#[test]
+fn a_per_wave_result_is_not_stored_on_its_way_out() {
+    let compilation = common::right("uniform a, b\nx = a\ny = b\nret x, y", "allocator=ssa target=gfx9");
+    assert!(
+        compilation.output.contains("ret s") && !compilation.output.contains("spill"),
+        "{}",
+        compilation.output
+    );
+}

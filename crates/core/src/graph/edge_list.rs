@@ -141,6 +141,9 @@ impl<'a, 'b> Reader<'a, 'b> {
                 Some(name) => run.names.push(name),
                 None => run.has_others = true,
             }
+            // Lone names beside an edge are the words of a sentence.
+            self.evidence.is_contradicted |=
+                run.has_others && !run.names.is_empty() && !self.section.lists_nodes();
         }
         self.pair_up(runs)?;
         self.tokens.advance();
@@ -338,8 +341,8 @@ impl<'a, 'b> Reader<'a, 'b> {
         for Run { names, has_others } in &runs {
             match names[..] {
                 [] => {}
-                // Lone names beside an edge are words of a sentence, or the second operand of `mov a, b`.
-                _ if *has_others => self.evidence.is_contradicted = true,
+                _ if *has_others => {}
+                // It is the second operand of `mov a, b`.
                 [_] => self.evidence.is_contradicted |= has_pair,
                 [a, b] => self.join(&[a], &[b], self.section == Section::Moves, Form::Bare)?,
                 [first, .., last] => {

@@ -336,6 +336,7 @@ impl<'a> Scan<'a> {
             let place = self.places[code.operands[operand].var as usize];
             place.current.filter(|_| !place.is_seated).into_iter().for_each(|reg| self.touch(reg));
         }
+        self.release_dying(at);
         let mut inputs: smallvec::SmallVec<[usize; 32]> = code.defs(at).collect();
         if self.is_crowded || self.demands.names_registers() {
             let var = |operand: usize| code.operands[operand].var;
