@@ -173,6 +173,7 @@ fn integers_among_floats_are_floats_or_refused() {
 fn an_opcode_without_parentheses_and_raw_text_take_bits_as_they_are() {
     assert_eq!(floats("n = 0x40000000 + 0\nret fmul n, 2.0", &[]), [4.0]);
     let raw = "#! raw=on\nin true\nfn half(a: f32) { ret fmul a, 0.5 }\nret half(0), half(2), true";
+    assert!(right("ret ϕ(a, b)", "raw=on").output.contains("ϕ("));
     assert_eq!(results(raw, &[("true", "7")]), [0, 1, 7]);
 }
 

@@ -67,10 +67,12 @@ pub(super) fn respellings<'a>(source: &'a str, tokens: &[Lexeme]) -> FxHashMap<&
 
 impl<'a> Parser<'a> {
     pub fn at_phi(&self) -> bool {
-        let name = plain_spelling(self.text_at(0));
+        let name = self.text_at(0);
+        // No compiler typesets, so what it prints with one of these is a call.
+        let is_typeset = || !self.is_raw && ["φ", "Φ", "Ф", "Ø", "ø"].contains(&&*plain_spelling(name));
         self.is(1, "(")
-            && (name.eq_ignore_ascii_case("phi") || ["φ", "Φ", "Ф", "Ø", "ø"].contains(&&*name))
-            && !self.function_names.contains(self.text_at(0))
+            && (name.eq_ignore_ascii_case("phi") || name == "φ" || is_typeset())
+            && !self.function_names.contains(name)
     }
 
     /// Reads `true`, `false` or `$5`, unless the program has a variable of that name.
