@@ -16,6 +16,7 @@ mod glsl;
 mod guard;
 mod lower;
 mod parsed;
+mod returns;
 pub mod spirv;
 mod validate;
 mod wgsl;

@@ -21,7 +21,7 @@ pub fn parse(source: &str) -> Result<Parsed> {
     let shift = prefix.len() as u32;
     let origin =
         move |span: Span| Some(Span { start: span.start.checked_sub(shift)?, end: span.end - shift });
-    let module = naga::front::wgsl::parse_str(&(prefix + &text)).map_err(|error| {
+    let mut module = naga::front::wgsl::parse_str(&(prefix + &text)).map_err(|error| {
         if error.notes().chain([error.message()]).any(|text| text.contains("recursion limit")) {
             return Error::at(
                 deepest,
@@ -35,6 +35,7 @@ pub fn parse(source: &str) -> Result<Parsed> {
             [error.message()].into_iter().chain(detail).chain(error.notes().take(1)).collect();
         Error { span: label.map(|label| label.0), ..Error::new(parts.join(": ")) }
     })?;
+    crate::returns::drop_unreachable(&mut module);
     let parsed = Parsed {
         module,
         layouts: Default::default(),

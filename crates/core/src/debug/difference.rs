@@ -129,7 +129,17 @@ pub fn survey(compilation: &Compilation, world: World, problems: BTreeMap<String
         Some((divergence, sentence)) => (Some(divergence), sentence),
         None => (None, comparer.agreement(&run, &as_read)),
     };
-    Debugger { world, problems, trail, finished: run.finished, result_names, divergence, finding }
+    let result_types = read.result_types.clone();
+    Debugger {
+        world,
+        problems,
+        trail,
+        finished: run.finished,
+        result_names,
+        result_types,
+        divergence,
+        finding,
+    }
 }
 
 impl Comparer<'_> {

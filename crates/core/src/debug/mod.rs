@@ -73,6 +73,7 @@ pub struct Debugger {
     finished: bool,
     /// For each lane, what the source calls its results.
     result_names: [Vec<String>; LANES],
+    result_types: Vec<Type>,
     divergence: Option<Divergence>,
     /// The comparison with the input program, in words.
     finding: String,

@@ -6,7 +6,7 @@ use super::holdings::{Holdings, Place};
 use super::{Debugger, Divergence, Input, Notation, Position, line_of};
 use crate::compilation::Compilation;
 use crate::error::counted;
-use crate::ir::Operand;
+use crate::ir::{Operand, Type};
 use crate::limits::DEBUG_STEPS;
 use crate::order::SortedSet;
 use crate::sim::{LANES, Output};
@@ -141,10 +141,12 @@ impl Debugger {
         let listed = outputs.iter().enumerate().skip(outputs.len().saturating_sub(MOST_LISTED));
         let result = |(index, output): (usize, &Output)| {
             let name = self.result_names[scene.lane].get(index).cloned();
-            (
-                name.unwrap_or_else(|| format!("result {}", index + 1)),
-                scene.notation.spell(output.bits, false),
-            )
+            let notation = match (scene.notation, self.result_types.get(index)) {
+                (Notation::Auto, Some(Type::I32)) => Notation::Integer,
+                (Notation::Auto, Some(Type::F32)) => Notation::Float,
+                (chosen, _) => chosen,
+            };
+            (name.unwrap_or_else(|| format!("result {}", index + 1)), notation.spell(output.bits, false))
         };
         listed.map(result).collect()
     }

@@ -15,6 +15,8 @@ pub struct Fragment {
     /// The result that goes to the first render target, without its components, and its numbers.
     pub colour: Option<String>,
     pub format: ColourFormat,
+    /// The input that says whether a lane only helps its neighbours, which none does until it is set.
+    pub helper: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -181,6 +181,8 @@ pub struct Program<Body = Vec<Inst>> {
     pub registers: Vec<(Reg, String)>,
     /// Names for the operands of the entry's `ret`, where a shader gives them (`out0.x`).
     pub result_names: Vec<String>,
+    /// Their types, where the shader declares them.
+    pub result_types: Vec<Type>,
     /// Where the entry interpolates inputs itself, all the inputs of the shader.
     pub shader_inputs: Vec<VarInfo>,
     /// Inputs and uniforms that a shader declares and never reads. Setting one is no error.
@@ -209,6 +211,7 @@ impl<Body> Program<Body> {
             symbols: self.symbols.clone(),
             registers: self.registers.clone(),
             result_names: self.result_names.clone(),
+            result_types: self.result_types.clone(),
             shader_inputs: self.shader_inputs.clone(),
             unread_inputs: self.unread_inputs.clone(),
             uniform_defaults: self.uniform_defaults.clone(),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::spell;
 use super::{Picture, lane_differs};
-use crate::ir::ColourFormat;
+use crate::ir::{ColourFormat, Type};
 use crate::sim::{self, LANES, Run};
 use crate::{Lines, spell_bits};
 
@@ -49,6 +49,9 @@ impl Picture<'_> {
             let spelled = |bits: u32| match compilation.read.fragment.format {
                 ColourFormat::Signed if self.colour.contains(&index) => bits.cast_signed().to_string(),
                 ColourFormat::Unsigned if self.colour.contains(&index) => bits.to_string(),
+                _ if let Some(&ty @ (Type::I32 | Type::F32)) = compilation.read.result_types.get(index) => {
+                    spell(bits, ty)
+                }
                 _ if bits == 0 => "0.0".to_owned(),
                 _ => spell_bits(bits),
             };

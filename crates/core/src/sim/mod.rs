@@ -7,6 +7,7 @@
 mod execute;
 pub(crate) mod memory_operands;
 mod scalar;
+mod texture;
 mod timing;
 mod varyings;
 mod world;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::execute::Simulator;
 pub(crate) use self::execute::{Values, lanes};
+pub use self::texture::INDEXED;
 pub(crate) use self::timing::Issue;
 pub use self::world::{UNIFORM_STRIDE, World, inputs, uniform_address, uniforms};
 use crate::ir::Program;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::varyings::Varyings;
 use super::{LANES, Lanes};
 use crate::error::{Error, Result, suggest};
-use crate::ir::{Meaning, Op, Opcode, Operand, Program, Type};
+use crate::ir::{Meaning, Op, Operand, Program, Type, Varying};
 use crate::order::SortedSet;
 use crate::settings::Language;
 use crate::target::Machine;
@@ -84,6 +84,17 @@ pub fn inputs(program: &Program) -> Vec<(String, Type)> {
     entry.params().iter().map(describe).collect()
 }
 
+/// Whether an input is flat, and so the same all over a quad, which lies in one primitive.
+fn is_flat(program: &Program, position: usize) -> bool {
+    let entry = program.entry();
+    let param = || Some(&entry.vars[entry.params().get(position)?.var()?]);
+    program
+        .shader_inputs
+        .get(position)
+        .or_else(param)
+        .is_some_and(|input| input.varying == Some(Varying::Flat))
+}
+
 /// Each load of a uniform: its name, its type, and whether it is indexed.
 pub fn uniforms(program: &Program) -> impl Iterator<Item = (&str, Type, bool)> {
     program.instructions().filter_map(|inst| match inst.op {
@@ -92,20 +103,6 @@ pub fn uniforms(program: &Program) -> impl Iterator<Item = (&str, Type, bool)> {
         }
         _ => None,
     })
-}
-
-/// One channel of a texture: smooth in its coordinates, and changed by every one of them.
-pub fn texel(texture: u64, opcode: Opcode, operands: &[u32], channel: usize) -> u32 {
-    let coordinate = |bits: u32| {
-        if opcode.arg_type(0) == Type::I32 { bits as i32 as f32 / 64.0 } else { f32::from_bits(bits) }
-    };
-    let seed = mix(texture, channel as u64);
-    let frequency = |index: usize| small_float(mix(seed, index as u64)) * if index < 2 { 12.0 } else { 1.0 };
-    let phase = operands
-        .iter()
-        .enumerate()
-        .fold(small_float(seed) * 8.0, |sum, (index, &bits)| sum + coordinate(bits) * frequency(index));
-    if phase.is_finite() { 0.5 + 0.5 * libm::sinf(phase) } else { 0.0 }.to_bits()
 }
 
 #[derive(Clone, Debug, Default)]
@@ -131,9 +128,12 @@ impl World {
             if program.fragment.position_axis(name).is_some() {
                 return [program.fragment.first_centre().to_bits(); LANES];
             }
-            let seed = digest(name);
+            if program.fragment.helper.as_ref() == Some(name) {
+                return [0; LANES];
+            }
+            let (seed, is_same) = (digest(name), is_uniform(position) || is_flat(program, position));
             std::array::from_fn(|lane| {
-                let lane = if is_uniform(position) { 0 } else { lane as u64 };
+                let lane = if is_same { 0 } else { lane as u64 };
                 let nearby =
                     small_float(seed) + if lane == 0 { 0.0 } else { small_float(mix(seed, lane)) / 16.0 };
                 if *ty == Type::F32 { nearby.to_bits() } else { 1 + small_int(mix(seed, lane)) / 2 }

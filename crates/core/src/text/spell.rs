@@ -38,7 +38,7 @@ pub fn spell_as(bits: u32, ty: Type) -> String {
 
 const CANONICAL_NAN: u32 = 0x7fc0_0000;
 
-/// The types of a program's results, going by the last definition above each.
+/// The types of a program's results, as a shader declares them, or else by the last definition above each.
 pub struct ResultTypes(FxHashMap<[u32; 3], Type>);
 
 impl ResultTypes {
@@ -55,6 +55,11 @@ impl ResultTypes {
                 if inst.op == Op::Ret || inst.op.opcode() == Some(Opcode::Out) {
                     results
                         .extend((0..).map(|arg| [number, position, arg]).zip(inst.args.iter().map(type_of)));
+                }
+                if inst.op == Op::Ret && number == 0 {
+                    results.extend(
+                        (0..).map(|arg| [0, position, arg]).zip(program.result_types.iter().copied()),
+                    );
                 }
                 let ty = match inst.op.opcode() {
                     None if inst.op == Op::Mov => type_of(&inst.args[0]),

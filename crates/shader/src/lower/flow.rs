@@ -81,6 +81,16 @@ impl<'a> Lowering<'a> {
     /// Jumps to the innermost scope of a kind, if there is one.
     pub(super) fn leave(&mut self, exit: Exit, is_target: fn(ScopeKind) -> bool) -> Result<()> {
         let Some(target) = self.scopes.iter().rposition(|scope| is_target(scope.kind)) else { return Ok(()) };
+        self.leave_to(exit, target)
+    }
+
+    /// Leaves every loop, those of the callers too.
+    pub(super) fn leave_loops(&mut self) -> Result<()> {
+        let outermost = self.scopes.iter().position(|scope| matches!(scope.kind, ScopeKind::Loop { .. }));
+        outermost.map_or(Ok(()), |target| self.leave_to(Exit::Break, target))
+    }
+
+    fn leave_to(&mut self, exit: Exit, target: usize) -> Result<()> {
         let Some(outermost) = self.scopes.get(target + 1) else { return self.jump(exit) };
         let is_same = |passage: &Passage| passage.target == target && passage.exit == exit;
         let known = outermost.passages.iter().copied().find(is_same);

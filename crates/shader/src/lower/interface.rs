@@ -16,6 +16,7 @@ use super::value::Value;
 #[derive(Default)]
 pub struct Interface {
     pub results: Vec<String>,
+    pub result_types: Vec<regscope_core::ir::Type>,
     pub uniforms: Vec<String>,
     pub defaults: Vec<(String, u32)>,
     pub fragment: Fragment,
@@ -51,6 +52,7 @@ impl<'a> Lowering<'a> {
         let mut interface = self.declare_globals()?;
         interface.fragment =
             self.parsed.fragments.get(&entry.name).cloned().unwrap_or_else(Fragment::from_the_top);
+        interface.fragment.helper = Some("gl_HelperInvocation".to_owned());
 
         let mut uses = function.expressions.iter();
         let first_input = uses.find(|(_, expression)| matches!(expression, Expression::FunctionArgument(_)));
@@ -76,6 +78,7 @@ impl<'a> Lowering<'a> {
         if let Some(result) = &function.result {
             let port = Port { name: &None, ty: result.ty, binding: &result.binding };
             let components = self.port_components(&port, entry.stage, Direction::Out)?;
+            interface.result_types = components.iter().map(|component| component.kind.ty()).collect();
             interface.results = components.into_iter().map(|component| component.name).collect();
             if let Some(colour) = self.find_port(&port, is_first_target)
                 && let Some(Component { name, kind, .. }) =

@@ -96,6 +96,7 @@ pub fn lower(source: &str, parsed: &Parsed, entry: &EntryPoint, is_wgsl: bool) -
     program.unread_inputs.extend(interface.uniforms.into_iter().filter(|name| !read.contains(name)));
     program.zeroes_shared = is_wgsl;
     program.result_names = interface.results;
+    program.result_types = interface.result_types;
     program.uniform_defaults = interface.defaults;
     program.fragment = interface.fragment;
     Ok(program)

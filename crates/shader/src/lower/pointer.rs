@@ -100,8 +100,9 @@ impl Lowering<'_> {
                 self.shared_words = offset.wrapping_add(shape.words);
                 memory(Space::Shared, false, offset)
             }
-            AddressSpace::Storage { access } => {
-                let slot = self.buffers.partition_point(|&other| other < handle);
+            AddressSpace::Storage { .. } => {
+                let (first, is_read_only) = self.aliases(handle);
+                let slot = self.buffers.partition_point(|&other| other < first);
                 let is_array = !self.is_wgsl
                     || matches!(self.module.types[global.ty].inner, naga::TypeInner::BindingArray { .. });
                 let runs_into_next =
@@ -112,7 +113,7 @@ impl Lowering<'_> {
                         .code
                         .unsupported("more than 256 buffers, and buffers after an array of more than 16,");
                 };
-                memory(Space::Global, access == StorageAccess::LOAD, start)
+                memory(Space::Global, is_read_only, start)
             }
             AddressSpace::TaskPayload => return self.code.unsupported("mesh shaders"),
             AddressSpace::RayPayload | AddressSpace::IncomingRayPayload => {
@@ -121,6 +122,21 @@ impl Lowering<'_> {
         };
         self.globals.insert(handle, pointer.clone());
         Ok(pointer)
+    }
+
+    /// Blocks at one binding are one buffer. This gives the first of them, and whether all are read-only.
+    /// In WGSL they belong to different entry points.
+    fn aliases(&self, buffer: Handle<GlobalVariable>) -> (Handle<GlobalVariable>, bool) {
+        let globals = &self.module.global_variables;
+        let binding = globals[buffer].binding;
+        let is_read_only = |&block: &Handle<GlobalVariable>| {
+            globals[block].space == AddressSpace::Storage { access: StorageAccess::LOAD }
+        };
+        if self.is_wgsl || binding.is_none() {
+            return (buffer, is_read_only(&buffer));
+        }
+        let blocks = || self.buffers.iter().filter(|&&other| globals[other].binding == binding);
+        (blocks().next().copied().unwrap_or(buffer), blocks().all(is_read_only))
     }
 
     /// A block without a name lends its members none, unless they have none either.

@@ -161,7 +161,7 @@ impl<'a> Lowering<'a> {
                 if self.parsed.demotes {
                     return Ok(());
                 }
-                self.leave(Exit::Break, |kind| matches!(kind, ScopeKind::Loop { .. }))
+                self.leave_loops()
             }
             _ => self.simple_statement(statement),
         }

@@ -3,6 +3,7 @@
 use naga::{ImageDimension, ImageQuery, SampleLevel};
 use regscope_core::Result;
 use regscope_core::ir::{Op, Opcode};
+use regscope_core::sim::INDEXED;
 
 use super::builder::Word;
 use super::pointer::Pointer;
@@ -29,8 +30,9 @@ impl Lowering<'_> {
         tuples: &[Vec<Word>],
         results: usize,
     ) -> Vec<Word> {
-        let op = Op::Resource(opcode, self.code.symbol(&texture.name));
         let index = Some([texture.index]).filter(|_| texture.index != Word::ZERO);
+        let ending = if index.is_some() { INDEXED } else { "" };
+        let op = Op::Resource(opcode, self.code.symbol(&format!("{}{ending}", texture.name)));
         let tuples: Vec<&[Word]> =
             tuples.iter().map(Vec::as_slice).chain(index.iter().map(|index| &index[..])).collect();
         self.code.emit(op, results, &tuples)

@@ -5,9 +5,10 @@ use smallvec::SmallVec;
 
 use super::{ALL, DONE, Frame, Simulator, Values, lanes};
 use crate::ir::{Cond, Inst, Meaning, Op, Opcode, Space, Symbol, Test};
+use crate::sim::texture::{self, INDEXED};
 use crate::sim::timing::Issue;
 use crate::sim::varyings::interpolate;
-use crate::sim::world::{mix, small_float, small_int, texel};
+use crate::sim::world::{mix, small_float, small_int};
 use crate::sim::{LANES, Lanes, Output};
 use crate::target::Reg;
 
@@ -170,6 +171,15 @@ impl Simulator<'_> {
         new.unwrap_or(if self.reads_old_memory { previous } else { current })
     }
 
+    /// The digest of the texture that each lane means, and the operands without an index that picks it.
+    fn textures<'v>(&self, symbol: Option<Symbol>, args: &'v [Lanes]) -> ([u64; LANES], &'v [Lanes]) {
+        let Some(symbol) = symbol else { return ([0; LANES], args) };
+        match (self.program.symbols[symbol].strip_suffix(INDEXED), args.split_last()) {
+            (Some(first), Some((index, rest))) => (index.map(|index| texture::element(first, index)), rest),
+            _ => ([self.symbols[symbol.index()].0; LANES], args),
+        }
+    }
+
     fn operate(&mut self, inst: &Inst, opcode: Opcode, symbol: Option<Symbol>, args: &[Lanes], issue: Issue) {
         let mask = issue.mask;
         let (name, address) = symbol.map_or_else(Default::default, |symbol| self.symbols[symbol.index()]);
@@ -185,28 +195,32 @@ impl Simulator<'_> {
                 self.define(inst, mask, |_, _, lane| if mask == ALL { difference(lane) } else { 0 });
             }
             Meaning::Sample => {
-                let operands =
-                    |lane: usize| args.iter().map(|value| value[lane]).collect::<SmallVec<[u32; 8]>>();
+                let (textures, args) = self.textures(symbol, args);
                 self.define(inst, mask, |simulator, channel, lane| {
                     if opcode == Opcode::Txf
                         && let Some(&stored) =
-                            simulator.texels.get(&(digest_of(name, args, lane), lane, channel))
+                            simulator.texels.get(&(digest_of(textures[lane], args, lane), lane, channel))
                     {
                         return stored;
                     }
-                    texel(name, opcode, &operands(lane), channel)
+                    let operands: SmallVec<[u32; 8]> = args.iter().map(|value| value[lane]).collect();
+                    texture::sample(textures[lane], inst, opcode, &operands, channel)
                 });
             }
-            Meaning::Size => self.define(inst, mask, |_, axis, lane| {
-                (16u32 << (mix(name, axis as u64) % 4)).wrapping_shr(arg(0, lane)).max(1)
-            }),
+            Meaning::Size => {
+                let (textures, _) = self.textures(symbol, args);
+                self.define(inst, mask, |_, axis, lane| {
+                    texture::size(textures[lane], axis).wrapping_shr(arg(0, lane)).max(1)
+                });
+            }
             Meaning::Write => {
-                self.observe(mask, name, args);
+                let (textures, args) = self.textures(symbol, args);
+                lanes(mask).for_each(|lane| self.observe(1 << lane, textures[lane], args));
                 if let (Opcode::Txs, Some(value)) = (opcode, inst.arg_groups().nth(1)) {
                     // The other operands say where, as they do for `txf`.
                     for lane in lanes(mask) {
                         let place = digest_of(
-                            digest_of(name, &args[..value.start], lane),
+                            digest_of(textures[lane], args.get(..value.start).unwrap_or(args), lane),
                             args.get(value.end..).unwrap_or_default(),
                             lane,
                         );

@@ -45,6 +45,9 @@ impl Storage<'_> {
             position,
             is_upper_left,
             has_integer_centres: properties.has_integer_centres,
+            helper: declarations
+                .with_semantic(File::SystemValue, "HELPER_INVOCATION")
+                .map(|register| name((register, 0))),
             colour: vector(File::Output, "COLOR"),
             ..Fragment::default()
         }

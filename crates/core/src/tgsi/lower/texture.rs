@@ -4,6 +4,7 @@ use super::Lowering;
 use super::builder::Expr;
 use super::storage::Place;
 use crate::ir::{Inst, Op, Opcode, Operand, Type};
+use crate::sim::INDEXED;
 use crate::tgsi::opcodes::Extra;
 use crate::tgsi::syntax::{self, Channel, File, Instruction, Texture};
 
@@ -52,9 +53,15 @@ impl Lowering<'_> {
             File::Buffer => "buffer",
             _ => "samp",
         };
-        let symbol = self.code.symbol(format!("{stem}{}", first.index));
+        let ending = if resource.indirect.is_some() { INDEXED } else { "" };
+        let symbol = self.code.symbol(format!("{stem}{}{ending}", first.index));
         if let Some(indirect) = resource.indirect {
-            tuples.push(vec![self.storage.address(&mut self.code, indirect)]);
+            let mut index = self.storage.address(&mut self.code, indirect);
+            // The name holds the offset, unless that is negative.
+            if indirect.offset < 0 {
+                index = self.code.folded(Opcode::Add, [index, Operand::Int(indirect.offset.cast_unsigned())]);
+            }
+            tuples.push(vec![index]);
         }
         let mut inst = Inst::new(Op::Resource(opcode, symbol), [], [], self.code.span);
         for tuple in tuples.into_iter().filter(|tuple| !tuple.is_empty()) {

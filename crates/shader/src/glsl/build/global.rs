@@ -43,12 +43,10 @@ impl Builder {
         space: AddressSpace,
         ty: &Type,
     ) -> Handle<GlobalVariable> {
-        let is_resource = !matches!(space, AddressSpace::Private | AddressSpace::WorkGroup);
-        let binding = naga::ResourceBinding { group: 0, binding: self.module.global_variables.len() as u32 };
         let global = GlobalVariable {
             name: name.map(str::to_owned),
             space,
-            binding: is_resource.then_some(binding),
+            binding: None,
             ty: self.variable_type(ty),
             init: None,
             memory_decorations: naga::MemoryDecorations::empty(),
@@ -122,6 +120,14 @@ impl Builder {
             _ => AddressSpace::Private,
         };
         let global = self.add_global(name, space, ty);
+        if storage == Storage::Buffer
+            && let Some(binding) = qualifiers.layout_value("binding")
+        {
+            let group =
+                qualifiers.layout_value("set").map_or(Ok(0), |set| self.constant_integer(set))? as u32;
+            let binding = self.constant_integer(binding)? as u32;
+            self.module.global_variables[global].binding = Some(naga::ResourceBinding { group, binding });
+        }
         if matches!(storage, Storage::Input | Storage::Output) {
             self.connect(global, storage == Storage::Output, qualifiers)?;
         }

@@ -117,7 +117,7 @@ impl<'a> Builder<'a> {
             }
             (Op::Switch, ..) => return self.refuse("a switch needs `OpSelectionMerge`"),
             (Op::Return | Op::ReturnValue, ..) => self.return_from(words.first().copied())?,
-            (Op::Kill | Op::TerminateInvocation, ..) => self.kill(),
+            (Op::Kill | Op::TerminateInvocation, ..) => self.push(Statement::Kill),
             (Op::Unreachable, ..) => {}
             _ => return self.refuse("a block must end with a branch or a return"),
         }
@@ -172,16 +172,6 @@ impl<'a> Builder<'a> {
         let innermost = constructs.iter().rposition(|construct| !matches!(construct.kind, Kind::Selection));
         self.pass_through(innermost.unwrap_or(depth), depth);
         self.push(Statement::Break);
-    }
-
-    /// The lowering lets a discarded lane run on after its innermost loop. The loops around that one may
-    /// have no exit but this, or none without the phis that the lane skips, so it leaves them too.
-    pub(super) fn kill(&mut self) {
-        let kinds = || self.frame.flow.constructs.iter().map(|construct| &construct.kind);
-        if let Some((inner, outer)) = kinds().rposition(Kind::is_loop).zip(kinds().position(Kind::is_loop)) {
-            self.pass_through(inner, outer);
-        }
-        self.push(Statement::Kill);
     }
 
     /// naga's jumps leave only one loop or switch. This sets the flag that, after `inner`, leaves `outer`.

@@ -57,8 +57,7 @@ impl Builder<'_> {
                 self.store(to, value)?;
             }
             (Op::ImageWrite, _) => self.write_image(operands)?,
-            (Op::DemoteToHelperInvocation, _) if self.demotes => self.push(Statement::Kill),
-            (Op::DemoteToHelperInvocation, _) => self.kill(),
+            (Op::DemoteToHelperInvocation, _) => self.push(Statement::Kill),
             (Op::ControlBarrier, &[scope, ..]) => {
                 let is_subgroup = self.known_integer(scope) == Some(Scope::Subgroup as u32);
                 self.push(Statement::ControlBarrier(if is_subgroup {

@@ -70,7 +70,6 @@ struct Builder<'a> {
     samplers: Vec<Handle<GlobalVariable>>,
     functions: Functions<'a>,
     frame: Frame<'a>,
-    demotes: bool,
     /// The instruction being read.
     span: Span,
     expression_count: usize,
@@ -81,7 +80,6 @@ pub fn module(text: &Module) -> Result<Parsed> {
     // naga has one statement for all three, and a kill must leave its loop.
     let demotes = has(Op::DemoteToHelperInvocation) && !has(Op::Kill) && !has(Op::TerminateInvocation);
     let mut builder = Builder {
-        demotes,
         text,
         module: naga::Module::default(),
         annotations: Annotations::of(&text.instructions),

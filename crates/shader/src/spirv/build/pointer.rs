@@ -87,6 +87,13 @@ impl Builder<'_> {
             }
         }
         let global = self.add_global(self.annotations.name((id, None)), space, ty);
+        // Counters share a binding, each at an offset of its own.
+        if class != Some(StorageClass::AtomicCounter) {
+            let number = |decoration| self.annotations.number((id, None), decoration);
+            let group = number(Decoration::DescriptorSet).unwrap_or(0);
+            self.module.global_variables[global].binding =
+                number(Decoration::Binding).map(|binding| naga::ResourceBinding { group, binding });
+        }
         if let Some(&initial) = words.get(3) {
             self.module.global_variables[global].init = Some(self.constant_of(initial, ty)?);
         }
