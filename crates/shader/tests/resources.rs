@@ -158,3 +158,20 @@ fn a_wgsl_function_may_end_in_a_loop_that_only_returns() {
         assert!(refusal(&shader(body), "").1.contains("return"), "{body}");
     }
 }
+
+#[test]
+fn an_atomic_changes_the_texel_that_is_loaded_after_it() {
+    let source = "@group(0) @binding(0) var counts: texture_storage_2d<r32sint, atomic>;
+        @fragment fn main(@location(0) @interpolate(flat) n: i32) -> @location(0) vec3i {
+            let at = vec2i(1, 2);
+            let other = vec2i(3, 4);
+            let unwritten = textureLoad(counts, other).x;
+            textureStore(counts, at, vec4i(5));
+            textureAtomicAdd(counts, at, n);
+            let sum = textureLoad(counts, at).x;
+            textureAtomicMin(counts, at, -2);
+            textureAtomicAdd(counts, other, n);
+            return vec3i(sum, textureLoad(counts, at).x, textureLoad(counts, other).x - unwritten);
+        }";
+    assert_eq!(ints(source, "n=3"), [8, -2, 3]);
+}

@@ -38,6 +38,15 @@ impl Atomic {
         NAMES.iter().find(|entry| entry.1 == self).map_or("atomic", |entry| entry.0)
     }
 
+    /// What stands for it among the operands of a `txa`.
+    pub fn number(self) -> Option<u32> {
+        NAMES.iter().position(|entry| entry.1 == self).map(|position| position as u32)
+    }
+
+    pub fn numbered(number: u32) -> Option<Atomic> {
+        NAMES.get(number as usize).map(|entry| entry.1)
+    }
+
     /// The number of operands after the address.
     pub fn operand_count(self) -> usize {
         if self == Atomic::CompareExchange { 2 } else { 1 }

@@ -266,7 +266,7 @@ opcodes! {
     Txq "txq" (I32) -> I32, Query, Size, "a texture's size at a level";
     Resinfo "resinfo" (I32) -> I32, Query, Size, "a storage image's size";
     Txs "txs" (Any), Store, Write, "store a texel";
-    Txa "txa" (I32), Atomic, Write, "change a texel atomically";
+    Txa "txa" (I32), Atomic, Write, "change the texel at a with b, by the atomic that c numbers: from 0, add, fadd, and, or, xor, imin, imax, umin, umax, xchg, cmpxchg";
     Send "send" (Any) -> I32, Texture, Message, "a message to a shared unit, with any operands and results";
     Ldc "ldc" (I32) -> I32, Uniform, Uniform, "load an integer uniform";
     Fldc "fldc" (I32) -> F32, Uniform, Uniform, "load a float uniform";

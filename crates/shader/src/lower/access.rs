@@ -204,17 +204,14 @@ impl Lowering<'_> {
         Ok(array)
     }
 
-    pub(super) fn atomic(
+    /// The operation on a word of this `kind`, the word that a comparison expects, and the operand.
+    pub(super) fn atomic_operation(
         &mut self,
-        pointer: &Pointer,
         function: AtomicFunction,
         value: &Value,
-        has_result: bool,
-    ) -> Result<Option<Value>> {
-        let Place::Memory { space, .. } = pointer.place else {
-            return Err(self.code.error("atomics work on buffers and workgroup memory"));
-        };
-        let (kind, mut operand) = (pointer.shape.kind(), value.words[0]);
+        kind: Kind,
+    ) -> Result<(Atomic, Option<Word>, Word)> {
+        let mut operand = value.words[0];
         // In SPIR-V the operand's sign need not be the memory's.
         let by_kind = |opcodes| Atomic::Apply(super::operators::by_kind(value.kind(), opcodes));
         let mut expected = None;
@@ -239,6 +236,21 @@ impl Lowering<'_> {
         if function == AtomicFunction::Subtract {
             operand = self.negate(&Value::scalar(kind, operand)).words[0];
         }
+        Ok((atomic, expected, operand))
+    }
+
+    pub(super) fn atomic(
+        &mut self,
+        pointer: &Pointer,
+        function: AtomicFunction,
+        value: &Value,
+        has_result: bool,
+    ) -> Result<Option<Value>> {
+        let Place::Memory { space, .. } = pointer.place else {
+            return Err(self.code.error("atomics work on buffers and workgroup memory"));
+        };
+        let kind = pointer.shape.kind();
+        let (atomic, expected, operand) = self.atomic_operation(function, value, kind)?;
         let args: Vec<Word> = address(pointer).into_iter().chain(expected).chain([operand]).collect();
         let args: Vec<&[Word]> = args.chunks(1).collect();
         let old = self.code.emit(Op::Atomic(atomic, space), has_result.into(), &args).pop();

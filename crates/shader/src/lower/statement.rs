@@ -196,10 +196,10 @@ impl<'a> Lowering<'a> {
                 self.define_result(result, old);
             }
             S::ImageStore { image, coordinate, array_index, value } => {
-                self.write_texel(Opcode::Txs, image, [Some(coordinate), array_index], value)?;
+                self.write_texel(image, [Some(coordinate), array_index], value)?;
             }
-            S::ImageAtomic { image, coordinate, array_index, value, .. } => {
-                self.write_texel(Opcode::Txa, image, [Some(coordinate), array_index], value)?;
+            S::ImageAtomic { image, coordinate, array_index, fun, value } => {
+                self.change_texel(image, [Some(coordinate), array_index], fun, value)?;
             }
             S::ControlBarrier(Barrier::SUB_GROUP) => return self.code.unsupported("subgroup operations"),
             S::ControlBarrier(_) | S::MemoryBarrier(_) => self.barrier(),

@@ -1,6 +1,6 @@
 //! Texture instructions. The coordinates are one tuple, as in TGSI; a sampler is part of its texture.
 
-use naga::{ImageDimension, ImageQuery, SampleLevel};
+use naga::{AtomicFunction, ImageDimension, ImageQuery, SampleLevel};
 use regscope_core::Result;
 use regscope_core::ir::{Op, Opcode};
 use regscope_core::sim::INDEXED;
@@ -94,13 +94,28 @@ impl Lowering<'_> {
 
     pub(super) fn write_texel(
         &mut self,
-        opcode: Opcode,
         image: Expr,
         position: [Option<Expr>; 2],
         value: Expr,
     ) -> Result<()> {
         let (texture, tuples) = (self.pointer(image)?, [self.tuple(&position)?, self.tuple(&[Some(value)])?]);
-        self.texture_op(opcode, &texture, &tuples, 0);
+        self.texture_op(Opcode::Txs, &texture, &tuples, 0);
+        Ok(())
+    }
+
+    pub(super) fn change_texel(
+        &mut self,
+        image: Expr,
+        position: [Option<Expr>; 2],
+        function: AtomicFunction,
+        value: Expr,
+    ) -> Result<()> {
+        let (texture, value) = (self.pointer(image)?, self.value(value)?);
+        let (atomic, expected, operand) = self.atomic_operation(function, &value, value.kind())?;
+        let number = atomic.number().expect("every atomic of a shader has a name");
+        let tuples =
+            [self.tuple(&position)?, expected.into_iter().chain([operand]).collect(), vec![number.into()]];
+        self.texture_op(Opcode::Txa, &texture, &tuples, 0);
         Ok(())
     }
 

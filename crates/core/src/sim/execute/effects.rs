@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
 use super::{ALL, DONE, Frame, Simulator, Values, lanes};
-use crate::ir::{Cond, Inst, Meaning, Op, Opcode, Space, Symbol, Test};
+use crate::ir::{Atomic, Cond, Inst, Meaning, Op, Opcode, Space, Symbol, Test};
 use crate::sim::texture::{self, INDEXED};
 use crate::sim::timing::Issue;
 use crate::sim::varyings::interpolate;
@@ -180,6 +180,18 @@ impl Simulator<'_> {
         }
     }
 
+    /// A `txa` that numbers no atomic is only observed.
+    fn change_texel(&mut self, inst: &Inst, texture: u64, args: &[Lanes], lane: usize) {
+        let Some(value) = inst.arg_groups().nth(1) else { return };
+        let atomic = args.get(value.end).and_then(|number| Atomic::numbered(number[lane]));
+        let Some(atomic) = atomic.filter(|atomic| atomic.operand_count() == value.len()) else { return };
+        let words: SmallVec<[u32; 8]> = args.iter().map(|arg| arg[lane]).collect();
+        let texel = (digest_of(texture, &args[..value.start], lane), lane, 0);
+        let unwritten = || texture::sample(texture, inst, Opcode::Txf, &words[..value.start], 0);
+        let old = self.texels.get(&texel).copied().unwrap_or_else(unwritten);
+        self.texels.insert(texel, atomic.apply(old, &words[value]));
+    }
+
     fn operate(&mut self, inst: &Inst, opcode: Opcode, symbol: Option<Symbol>, args: &[Lanes], issue: Issue) {
         let mask = issue.mask;
         let (name, address) = symbol.map_or_else(Default::default, |symbol| self.symbols[symbol.index()]);
@@ -216,6 +228,9 @@ impl Simulator<'_> {
             Meaning::Write => {
                 let (textures, args) = self.textures(symbol, args);
                 lanes(mask).for_each(|lane| self.observe(1 << lane, textures[lane], args));
+                if opcode == Opcode::Txa {
+                    lanes(mask).for_each(|lane| self.change_texel(inst, textures[lane], args, lane));
+                }
                 if let (Opcode::Txs, Some(value)) = (opcode, inst.arg_groups().nth(1)) {
                     // The other operands say where, as they do for `txf`.
                     for lane in lanes(mask) {

@@ -48,8 +48,7 @@ impl Builder<'_> {
             return self.refuse("an atomic's operand must be a scalar");
         };
         if let Definition::Texel { image, coordinate, sample } = self.definition(operands[0])? {
-            let data: Vec<Value> = comparator.into_iter().chain([value]).collect();
-            return self.change_texel([image, coordinate, sample], fun, &data).map(Some);
+            return self.change_texel([image, coordinate, sample], fun, value).map(Some);
         }
         let target = self.pointer(operands[0])?;
         if is_float(target.ty) != Some(takes_float) {

@@ -211,13 +211,13 @@ impl Builder<'_> {
         &mut self,
         [image, at, sample]: [Id; 3],
         fun: AtomicFunction,
-        data: &[Value],
+        value: Value,
     ) -> Result<Value> {
         let image = self.image(image)?;
         let sample = image.is_multisampled.then_some(sample);
         let old = self.fetch(image, at, Options { sample, ..Options::default() })?;
         let (coordinate, array_index) = self.written_texel(image, at, sample)?;
-        let value = self.vector(data).handle;
+        let value = value.handle;
         self.push(Statement::ImageAtomic { image: image.handle, coordinate, array_index, fun, value });
         self.part(old, 0)
     }
