@@ -2,15 +2,8 @@
 
 mod common;
 
-use common::{code, compiled, refusal, results, right};
+use common::{code, compiled, refusal, refused, results, right};
 use regscope_core::ir::Opcode;
-
-#[track_caller]
-fn refused(source: &str, line: u32, words: &str) {
-    let error = refusal(source, "");
-    assert!(error.message.contains(words), "{error}");
-    assert_eq!(error.line(source), Some(line), "{error}");
-}
 
 #[test]
 fn operators_are_those_of_c() {

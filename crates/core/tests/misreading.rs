@@ -2,16 +2,9 @@
 
 mod common;
 
-use common::{checked, code, refusal, results, right};
+use common::{checked, code, refused, results, right};
 use regscope_core::Verdict;
 use regscope_core::link::Link;
-
-#[track_caller]
-fn refused(source: &str, line: u32, words: &str) {
-    let error = refusal(source, "");
-    assert!(error.message.contains(words), "{error}");
-    assert_eq!(error.line(source), Some(line), "{error}");
-}
 
 fn floats(source: &str, inputs: &[(&str, &str)]) -> Vec<f32> {
     results(source, inputs).into_iter().map(f32::from_bits).collect()

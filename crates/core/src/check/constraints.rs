@@ -1,7 +1,7 @@
 //! What the machine asks of each instruction by itself.
 
 use super::{Fault, FaultKind, MOST_FAULTS, Pair};
-use crate::ir::{ArrayInfo, Inst, Mark, Meaning, Op, Operand};
+use crate::ir::{ArrayInfo, Inst, Mark, Meaning, Op};
 use crate::target::{Class, Reg, WaitStyle};
 
 /// The operand at fault, if it is one, and a sentence.
@@ -124,9 +124,7 @@ fn instruction(pair: &Pair, inst: &Inst, arrays: &[Array], memory_operands: bool
 /// Copies are left to the values' dataflow, which knows whether what they move is uniform.
 fn per_wave_results(pair: &Pair, inst: &Inst) -> Result<(), Problem> {
     let target = &pair.machine.target;
-    let is_per_wave =
-        |operand: Operand| pair.register(operand).is_some_and(|reg| target.file_of(reg).per_wave);
-    for (index, &def) in inst.defs.iter().enumerate().filter(|&(_, &def)| is_per_wave(def)) {
+    for (index, &def) in inst.defs.iter().enumerate().filter(|&(_, &def)| pair.is_per_wave(def)) {
         let is_preserved = pair
             .register(def)
             .is_some_and(|reg| target.uniform_class() == Some(Class(target.locate(reg).0 as u8)));
@@ -135,7 +133,7 @@ fn per_wave_results(pair: &Pair, inst: &Inst) -> Result<(), Problem> {
         })?;
         if !matches!(inst.op, Op::Mov | Op::Swap | Op::Params) {
             let is_uniform = target.can_run_per_wave(inst)
-                && inst.args.iter().all(|&arg| arg.literal().is_some() || is_per_wave(arg));
+                && inst.args.iter().all(|&arg| arg.literal().is_some() || pair.is_per_wave(arg));
             require(is_uniform, index, || {
                 "a per-wave register can only take an integer operation on per-wave registers, or a uniform"
                     .to_owned()

@@ -117,6 +117,10 @@ impl<'a> Pair<'a> {
     fn register(&self, operand: crate::ir::Operand) -> Option<Reg> {
         self.code.vars[operand.var()?].register
     }
+
+    fn is_per_wave(&self, operand: crate::ir::Operand) -> bool {
+        self.register(operand).is_some_and(|reg| self.machine.target.file_of(reg).per_wave)
+    }
 }
 
 /// The index of the source's function that has the same name as one of the code's.

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::Pair;
-use crate::ir::{Cond, Function, Inst, Op};
+use crate::ir::{Function, Op};
 use crate::order::SortedSet;
 use crate::target::Reg;
 use crate::union_find::UnionFind;
@@ -68,15 +68,8 @@ impl Waves {
         if used.is_empty() {
             return Waves::default();
         }
-        let may_diverge = |inst: &Inst| match inst.op {
-            Op::Branch(test, _) => {
-                let is_shared =
-                    |&arg: &_| pair.register(arg).map_or(arg.literal().is_some(), |reg| per_wave(&reg));
-                matches!(test.cond, Cond::Chance(_)) || !inst.args.iter().all(is_shared)
-            }
-            _ => false,
-        };
-        let divergent = Divergent::of(pair.code, (0..body.len()).filter(|&at| may_diverge(&body[at])));
+        let forks = (0..body.len()).filter(|&at| machine.target.may_diverge(&body[at], pair.code));
+        let divergent = Divergent::of(pair.code, forks);
         let written_in = |stretch: &Range<usize>| {
             let code = &body[stretch.clone()];
             let mut written: Vec<Reg> =

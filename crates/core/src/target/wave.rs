@@ -34,13 +34,6 @@ impl WavePath {
             return WavePath::default();
         }
         let labels = code.label_positions();
-        let diverges = |inst: &Inst| match inst.op {
-            Op::Branch(test, _) => {
-                matches!(test.cond, Cond::Chance(_))
-                    || !inst.args.iter().all(|&arg| target.is_same_in_all_lanes(arg, code))
-            }
-            _ => false,
-        };
         // Each jump with the later of its two sides, since that is where it may park lanes.
         let mut jumps = Vec::new();
         for (at, inst) in code.body.iter().enumerate() {
@@ -61,7 +54,7 @@ impl WavePath {
             }
             // Lanes that stay together are parked too, if they jump past others.
             let parking = group.iter().filter(|&&(_, jump, to)| {
-                diverges(&code.body[jump]) || to > jump && parted.start_around(jump).is_some()
+                target.may_diverge(&code.body[jump], code) || to > jump && parted.start_around(jump).is_some()
             });
             let from = parking.map(|&(_, jump, _)| loops.start_around(jump).unwrap_or(jump)).min();
             if let Some(from) = from
@@ -97,6 +90,13 @@ impl WavePath {
 }
 
 impl Target {
+    /// Whether lanes may part at an instruction of machine code.
+    pub fn may_diverge(&self, inst: &Inst, code: &Function) -> bool {
+        let Op::Branch(test, _) = inst.op else { return false };
+        matches!(test.cond, Cond::Chance(_))
+            || !inst.args.iter().all(|&arg| self.is_same_in_all_lanes(arg, code))
+    }
+
     /// Whether an operation on this register, or on none, concerns lanes other than those that issued it.
     pub fn concerns_the_wave(&self, register: Option<Reg>) -> bool {
         register.is_none_or(|reg| self.file_of(reg).per_wave)

@@ -71,9 +71,8 @@ impl Parser<'_> {
                     self.typing.has_floats = true;
                     self.learn_float(span);
                 }
-                let info = &self.scope.function.arrays[array];
-                let (ty, taker) = (info.ty, format!("{}[…]", info.name));
                 if ty == Type::F32 {
+                    let taker = format!("{}[…]", self.scope.function.arrays[array].name);
                     self.require(&value, ty, &taker);
                 }
                 inst.args.push(self.typed_operand(value, if ty == Type::F32 { ty } else { Type::Any })?);

@@ -63,6 +63,14 @@ pub fn refusal(source: &str, settings: &str) -> Error {
         .expect_err(source)
 }
 
+/// The default settings refuse it on this line, with these words.
+#[track_caller]
+pub fn refused(source: &str, line: u32, words: &str) {
+    let error = refusal(source, "");
+    assert!(error.message.contains(words), "{error}");
+    assert_eq!(error.line(source), Some(line), "{error}");
+}
+
 /// Judges `allocated` as written.
 pub fn checked(source: &str, allocated: &str, settings: &str) -> Compilation {
     let request = Request { allocated: Some(allocated), ..Request::default() };

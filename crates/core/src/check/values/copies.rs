@@ -93,7 +93,7 @@ impl Walk<'_> {
     fn content(&self, side: Side, at: usize, operand: Operand) -> Content {
         let writes = self.writes(side, operand);
         let is_mixed = side == Side::Code
-            && !self.is_per_wave(operand)
+            && !self.pair.is_per_wave(operand)
             && writes
                 .iter()
                 .flatten()
@@ -116,17 +116,13 @@ impl Walk<'_> {
         Some(Content { value: Value::Uniform(number), var, is_mixed: index.is_mixed })
     }
 
-    pub(super) fn is_per_wave(&self, operand: Operand) -> bool {
-        self.pair.register(operand).is_some_and(|reg| self.pair.machine.target.file_of(reg).per_wave)
-    }
-
     pub(super) fn write(&mut self, side: Side, at: usize, operand: Operand, content: Content) {
         let Some(place) = self.place(side, operand) else { return };
         let Content { mut value, var, is_mixed } = content;
         match side {
             Side::Source if self.is_uniform_variable(place) => self.facts.mark_uniform(value),
             // The whole wave gets one lane's value.
-            Side::Code if (is_mixed || !self.facts.is_uniform(value)) && self.is_per_wave(operand) => {
+            Side::Code if (is_mixed || !self.facts.is_uniform(value)) && self.pair.is_per_wave(operand) => {
                 value = Value::Unknown;
             }
             _ => {}

@@ -36,7 +36,7 @@ impl Walk<'_> {
         for (&expected, &actual) in wanted.defs.iter().zip(&found.defs) {
             let content = Content { value: self.facts.fresh(), var: expected.var(), is_mixed: false };
             // `constraints` sees to it that the operands are per-wave too.
-            if found.op != Op::Params && self.is_per_wave(actual) {
+            if found.op != Op::Params && self.pair.is_per_wave(actual) {
                 self.facts.mark_uniform(content.value);
             }
             self.write(Side::Source, point[0], expected, content);
@@ -87,7 +87,7 @@ impl Walk<'_> {
             self.place(Side::Source, expected).is_some_and(|place| self.is_uniform_variable(place));
         let is_own_source = std::ptr::eq(self.pair.source, self.pair.code);
         if matches!(found.op, Op::Load(_))
-            && self.is_per_wave(found.defs[index])
+            && self.pair.is_per_wave(found.defs[index])
             && !is_for_all_lanes
             && !is_own_source
         {
