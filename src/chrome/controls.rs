@@ -55,6 +55,7 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
                     {for (0..config.rules.len()).map(|rule| rule_switch(store, rule))}
                 </div>
             }
+            {idle_note(store)}
             <div class="control more">
                 {menu_button("options", "Options")}
                 <Popover id="options" label="Options" class="sheet">
@@ -63,6 +64,20 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
             </div>
         </div>
     }
+}
+
+/// Says which controls have no hold on the code that is shown.
+fn idle_note(store: &Store) -> Html {
+    let as_written = store.report.as_written && store.work.view.steps.is_none();
+    let code = match store.work.judged_code() {
+        Some(_) => store.work.code_title().to_lowercase(),
+        None if as_written => "code that is judged as written".to_owned(),
+        None => return html! {},
+    };
+    // The rules still insert the waits of an assignment.
+    let has_idle_rules = as_written && !store.config.rules.is_empty() && !store.report.is_graph();
+    let idle = if has_idle_rules { "The allocator and the rules do" } else { "The allocator does" };
+    html! { <p class="control idle-note">{format!("{idle} not change {code}.")}</p> }
 }
 
 /// Sets the target, and lets go of the settings that named the old one's parts.
