@@ -76,13 +76,13 @@ pub fn Chart(Props { metric, progress, current, onset }: &Props) -> Html {
         }
         html! { <g class={classes!("series", (side + 1 < sides).then_some("kept"))}><path d={path} />{for dots}</g> }
     };
-    let reading = |at: usize| {
-        let texts = measures
-            .get(at)
+    let reading = |budget: u32| {
+        let texts = progress
+            .at(budget)
             .map(|measures| measures.iter().map(|&measure| metric.text(measure)).collect::<Vec<_>>());
         match texts.as_deref() {
-            Some([a, b]) => format!("at {}: A {a}, B {b}", budgets[at]),
-            Some([only]) => format!("at {}: {only}", budgets[at]),
+            Some([a, b]) => format!("at {budget}: A {a}, B {b}"),
+            Some([only]) => format!("at {budget}: {only}"),
             _ => String::new(),
         }
     };
@@ -95,7 +95,7 @@ pub fn Chart(Props { metric, progress, current, onset }: &Props) -> Html {
         last_label = if has_label { x(budget) } else { last_label };
         html! {
             <g onclick={onset.reform(move |_| budget)}>
-                <title>{format!("{} {}", metric.title(), reading(at))}</title>
+                <title>{format!("{} {}", metric.title(), reading(budget))}</title>
                 <rect class="column" x={from.to_string()} width={(to - from).to_string()} height={height.to_string()} />
                 if has_label {
                     <text x={x(budget).to_string()} y={(floor + 16.0).to_string()} text-anchor="middle">{budget}</text>
@@ -126,13 +126,13 @@ pub fn Chart(Props { metric, progress, current, onset }: &Props) -> Html {
             event.prevent_default();
         }
     };
-    let now = budgets.binary_search(&current).map(reading).unwrap_or_default();
+    let now = reading(current);
     html! {
         <div class="chart">
             <h3><strong>{metric.title()}</strong>{" "}{&now}</h3>
             <div
                 ref={node} tabindex="0" role="slider" {onkeydown} aria-label={format!("{} against the budget", metric.title())}
-                aria-valuemin={least.to_string()} aria-valuemax={most.max(current).to_string()} aria-valuenow={current.to_string()}
+                aria-valuemin={least.min(current).to_string()} aria-valuemax={most.max(current).to_string()} aria-valuenow={current.to_string()}
                 aria-valuetext={(!now.is_empty()).then(|| now.clone())}
             >
                 <svg aria-hidden="true">

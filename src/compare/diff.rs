@@ -26,6 +26,7 @@ pub fn Diff(StoreProps { store }: &StoreProps) -> Html {
     let differing = contrast.rows.iter().filter(|row| row.differs).count();
     let exact = setter(store, |comparing, _: Event| comparing.exact = !comparing.exact);
     let whole = setter(store, |comparing, _: Event| comparing.whole = !comparing.whole);
+    let own = store.work.judged_code().map(|_| store.work.code_title().to_lowercase());
     html! {
         <div class="contrast" aria-busy={busy.to_string()}>
             <div class="figures" tabindex="0" role="group" aria-label="Figures">
@@ -40,17 +41,16 @@ pub fn Diff(StoreProps { store }: &StoreProps) -> Html {
                     <label><input type="checkbox" checked={!comparing.exact} onchange={exact} />{"Ignore register names"}</label>
                     <label><input type="checkbox" checked={comparing.whole} onchange={whole} />{"All lines"}</label>
                 </div>
-                <div class="pair sides">{heading("A", &contrast.sides[0])}{heading("B", &contrast.sides[1])}</div>
+                <div class="pair sides">{heading("A", None, &contrast.sides[0])}{heading("B", own, &contrast.sides[1])}</div>
                 <Listing answer={answer.clone()} whole={comparing.whole || differing == 0} />
             </div>
         </div>
     }
 }
 
-fn heading(letter: &'static str, side: &Side) -> Html {
-    html! {
-        <h3 title={side.label.join(" ")}><strong>{letter}</strong>{" "}{side.label.join(" ")}</h3>
-    }
+fn heading(letter: &'static str, whose: Option<String>, side: &Side) -> Html {
+    let label = whose.into_iter().chain(side.label.clone()).collect::<Vec<_>>().join(" ");
+    html! { <h3 title={label.clone()}><strong>{letter}</strong>{" "}{label}</h3> }
 }
 
 fn figures(Contrast { sides, .. }: &Contrast) -> Html {

@@ -3,6 +3,7 @@
 use regscope_core::Settings;
 use regscope_core::compare::label;
 use regscope_core::compare::sweep::Measure;
+use regscope_core::order::Order;
 use regscope_core::report::Problem;
 use yew::prelude::*;
 
@@ -17,30 +18,53 @@ pub struct Progress {
     pub budgets: Vec<u32>,
     /// For the first few budgets, a measure of each configuration. The one in use is last.
     pub measures: Vec<Vec<Option<Measure>>>,
+    /// The budget in use and its measures, where that is not among the `budgets`.
+    aside: Option<(u32, Vec<Option<Measure>>)>,
     refusal: Option<Problem>,
 }
 
-/// Runs `job` without a budget, and then with each of those that it answers.
+impl Progress {
+    /// Each budget that has been measured.
+    fn rows(&self) -> impl Iterator<Item = (u32, &Vec<Option<Measure>>)> {
+        let aside = self.aside.iter().map(|(budget, measures)| (*budget, measures));
+        self.budgets.iter().copied().zip(&self.measures).chain(aside)
+    }
+
+    pub fn at(&self, budget: u32) -> Option<&[Option<Measure>]> {
+        self.rows().find(|row| row.0 == budget).map(|row| &row.1[..])
+    }
+
+    /// The next budget to measure.
+    fn due(&self, current: u32) -> Option<u32> {
+        if self.refusal.is_some() || self.budgets.is_empty() {
+            return None;
+        }
+        self.budgets.get(self.measures.len()).copied().or(self.at(current).is_none().then_some(current))
+    }
+}
+
+/// Runs `job` without a budget, and then with each of those that it answers, and with the `current` one.
 #[hook]
-fn use_progress<F>(job: F) -> Option<Progress>
+fn use_progress<F>(current: u32, job: F) -> Option<Progress>
 where
     F: Fn(Option<u32>) -> Job,
 {
     let (known, first) = (use_state(|| None::<(Job, Progress)>), job(None));
     let progress = known.as_ref().filter(|known| known.0 == first).map(|known| known.1.clone());
     // At the end the job stays the last one, so that nothing more runs.
-    let next = progress
-        .as_ref()
-        .and_then(|so_far| so_far.budgets.get(so_far.measures.len()).or(so_far.budgets.last()));
-    let (wanted, so_far) = (job(next.copied()), progress.clone().unwrap_or_default());
+    let so_far = progress.clone().unwrap_or_default();
+    let due = so_far.due(current);
+    let wanted = job(due.or(so_far.rows().last().map(|row| row.0)));
     use_worker(wanted.clone(), move |answered, answer| {
         let mut progress = so_far.clone();
         match answer {
             _ if answered != wanted => return,
             Answer::Budgets(budgets) => progress.budgets = budgets,
+            Answer::Measures(_) if due.is_none() => return,
             Answer::Measures(measures) if progress.measures.len() < progress.budgets.len() => {
                 progress.measures.push(measures)
             }
+            Answer::Measures(measures) => progress.aside = Some((current, measures)),
             Answer::Refused(problem) => progress.refusal = Some(problem),
             _ => return,
         }
@@ -51,6 +75,11 @@ where
 
 #[component]
 pub fn Sweep(StoreProps { store }: &StoreProps) -> Html {
+    store.nothing_to_allocate().unwrap_or_else(|| html! { <Charts store={store.clone()} /> })
+}
+
+#[component]
+fn Charts(StoreProps { store }: &StoreProps) -> Html {
     let target = &store.config.target;
     let files: Vec<usize> = (0..target.files.len())
         .filter(|&file| file == 0 || target.files[file].capacity() > 1 && !store.report.is_graph())
@@ -62,19 +91,19 @@ pub fn Sweep(StoreProps { store }: &StoreProps) -> Html {
     let mut configurations = vec![store.kept_settings(), store.settings_to_keep()];
     configurations.iter_mut().for_each(|settings| _ = settings.0.remove(&key));
     configurations.dedup();
-    let progress = use_progress(|budget| {
+    let current = store.budget(file);
+    let progress = use_progress(current, |budget| {
         let task = CompareTask::Sweep { configurations: configurations.clone(), key: key.clone(), budget };
         let settings = configurations[configurations.len() - 1].clone();
         Job { settings, allocated: None, ..store.work.job(Task::Contrast(task)) }
     });
-    let is_busy = progress
-        .as_ref()
-        .is_none_or(|so_far| so_far.refusal.is_none() && so_far.measures.len() < so_far.budgets.len());
-    let progress = progress.unwrap_or_default();
+    let is_busy = progress.as_ref().is_none_or(|so_far| so_far.due(current).is_some());
+    let mut progress = progress.unwrap_or_default();
+    progress.aside.take_if(|aside| aside.0 != current);
     let has_values =
         |metric: &Metric| progress.measures.iter().flatten().flatten().any(|one| metric.of(one).is_some());
     let metrics: Vec<Metric> = Metric::ALL.into_iter().filter(has_values).collect();
-    let (current, onset) = (store.budget(file), store.setter(&key).reform(|budget: u32| budget.to_string()));
+    let onset = store.setter(&key).reform(|budget: u32| budget.to_string());
     let choices: Vec<_> =
         files.iter().map(|&file| (file.to_string(), target.files[file].title.clone())).collect();
     html! {
@@ -89,6 +118,11 @@ pub fn Sweep(StoreProps { store }: &StoreProps) -> Html {
                 }
                 if let [a, b] = &configurations[..] {
                     {legend("A", a, b)}{legend("B", b, a)}
+                }
+                if store.work.judged_code().is_some() {
+                    <strong>
+                        {format!("These figures are the allocator's, not those of {}.", store.work.code_title().to_lowercase())}
+                    </strong>
                 }
                 <span class="hint">
                     {match &progress.refusal {
@@ -124,6 +158,8 @@ fn legend(letter: &'static str, own: &Settings, other: &Settings) -> Html {
 fn table(progress: &Progress, metrics: &[Metric], sides: usize) -> Html {
     let letters = if sides == 2 { &[" A", " B"][..] } else { &[""] };
     let columns = || metrics.iter().flat_map(|metric| (0..sides).map(move |side| (metric, side)));
+    let mut rows: Vec<_> = progress.rows().collect();
+    rows.order_by_number(|row| row.0);
     html! {
         <table>
             <thead>
@@ -135,7 +171,7 @@ fn table(progress: &Progress, metrics: &[Metric], sides: usize) -> Html {
                 </tr>
             </thead>
             <tbody>
-                for (budget, measures) in progress.budgets.iter().zip(&progress.measures) {
+                for (budget, measures) in rows {
                     <tr>
                         <th scope="row">{budget}</th>
                         for (metric, side) in columns() {

@@ -10,8 +10,17 @@ use super::{Props, unanswered};
 use crate::export::markdown_button;
 use crate::icon::Icon;
 use crate::prose::prose;
-use crate::state::{Action, CodeChange, Store};
+use crate::state::{Action, CodeChange, State, Store};
 use crate::worker::{Answer, Task, use_answer};
+
+impl State {
+    /// Why there is nothing to ask the allocators, if the program is machine code.
+    pub fn nothing_to_allocate(&self) -> Option<Html> {
+        const TEXT: &str = "This code already has its registers, so no allocator or budget changes it.";
+        let is_machine_code = self.report.as_written && self.job_on_report(Task::Compile).allocated.is_none();
+        (is_machine_code && self.error.is_none()).then(|| html! { <p class="caption">{TEXT}</p> })
+    }
+}
 
 #[component]
 pub fn AllocatorTable(Props { store }: &Props) -> Html {
@@ -20,11 +29,12 @@ pub fn AllocatorTable(Props { store }: &Props) -> Html {
     job.settings.0.remove("allocator");
     job.allocated = None;
     let (answer, busy) = use_answer(job);
-    let body = match answer.as_deref() {
+    let excuse = store.nothing_to_allocate();
+    let has_table = excuse.is_none() && matches!(answer.as_deref(), Some(Answer::Allocators(_)));
+    let body = excuse.unwrap_or_else(|| match answer.as_deref() {
         Some(Answer::Allocators(rows)) => table(store, rows),
         other => unanswered(other),
-    };
-    let has_table = matches!(answer.as_deref(), Some(Answer::Allocators(_)));
+    });
     let text = move || match answer.as_deref() {
         Some(Answer::Allocators(rows)) => markdown::allocators(rows),
         _ => String::new(),
@@ -66,8 +76,8 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
         let cells = match row {
             Err(problem) => {
                 html! {
-                    <td class="refusal" colspan={(columns.len() + 1).to_string()} title={problem.to_string()}>
-                        {prose(&problem.message)}
+                    <td class="refusal" colspan={(columns.len() + 1).to_string()}>
+                        {prose(&problem.to_string())}
                     </td>
                 }
             }

@@ -63,11 +63,9 @@ impl Contrast {
             let mut label = label(&spelled[side], &spelled[1 - side]);
             if request.allocated.is_some() {
                 label.retain(|pair| !pair.starts_with("allocator="));
-                let allocator = spelled[0].get("allocator").unwrap_or_default();
-                label.insert(
-                    0,
-                    if side == 0 { format!("allocator={allocator}") } else { "your code".to_owned() },
-                );
+                if side == 0 {
+                    label.insert(0, format!("allocator={}", spelled[0].get("allocator").unwrap_or_default()));
+                }
             }
             let outcome = match &compiled[side] {
                 Ok((compilation, unforced)) => Ok(Outcome::of(compilation, *unforced)),
