@@ -38,13 +38,17 @@ pub fn Picture(Props { store }: &Props) -> Html {
     let onchange = store.view_setter(|view, size: String| {
         (view.setup.size, view.pixel) = (size.parse().unwrap_or_default(), None);
     });
+    // Nothing is drawn during an error. The last picture stays, but says nothing of code that cannot be read.
+    let error = store.error.as_ref().filter(|error| error.in_allocated || !painting.is_done());
+    let refusal = error.map(ToString::to_string).or(painting.refusal.clone());
+    let is_busy = busy || !store.settled || refusal.is_none() && !painting.is_done();
     html! {
-        <div class="scroller picture" aria-busy={(busy || !store.settled || !painting.is_done()).to_string()}>
+        <div class="scroller picture" aria-busy={is_busy.to_string()}>
             {painters}
             <div class="images">
                 {for [Image::AsRead, Image::Final, Image::Differences].map(canvas)}
                 <div class="summary">
-                    {summary(&painting)}
+                    {summary(&painting, refusal)}
                     <label for="picture-size">{"Size"}</label>
                     <Select id="picture-size" {choices} value={size.to_string()} {onchange} />
                     if picked.is_none() {
@@ -62,11 +66,11 @@ pub fn Picture(Props { store }: &Props) -> Html {
     }
 }
 
-fn summary(painting: &Painting) -> Html {
+fn summary(painting: &Painting, refusal: Option<String>) -> Html {
     let differing = painting.pixels().filter(|pixel| pixel.differs).count();
     let unfinished = painting.pixels().filter(|pixel| pixel.unfinished).count();
     let drawn = painting.pixels().count();
-    let (class, icon, text) = match &painting.refusal {
+    let (class, icon, text) = match refusal {
         Some(refusal) => ("differs", Some(Icon::Warning), format!("Not drawn: {refusal}")),
         None if differing > 0 => {
             ("differs", Some(Icon::Cross), format!("{differing} of {drawn} pixels differ"))
