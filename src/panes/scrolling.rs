@@ -81,13 +81,22 @@ pub fn revealing(lines: &[usize], top: f32, height: f32) -> Option<f32> {
     Some((*first as f32 * ROW - height / 3.0).max(0.0))
 }
 
-/// Scrolls `node`, whose heading covers `heading` pixels, to a new selection or step.
+/// Scrolls `node`, whose heading covers `heading` pixels, to a new selection or step. If it `follows`, it also
+/// goes back to the selection when other code comes, as after a change of target.
 #[hook]
-pub fn use_reveal(node: &NodeRef, viewport: Viewport, focus: &Focus, lines: Lines, heading: f32) {
+pub fn use_reveal(
+    node: &NodeRef,
+    viewport: Viewport,
+    focus: &Focus,
+    lines: Lines,
+    heading: f32,
+    follows: bool,
+) {
     let stepped = focus.stepped.as_ref().map(|lit| lines(&lit.related).to_vec());
     use_scroll_to(node, stepped.unwrap_or_default(), heading);
     let (node, selected) = (node.clone(), focus.selected.clone());
-    use_effect_with((focus.asked_for(), viewport.height > 0.0), move |_| {
+    let code = (follows && focus.moment.is_none()).then(|| focus.report.fingerprint.clone());
+    use_effect_with((focus.asked_for(), code, viewport.height > 0.0), move |_| {
         selected.inspect(|lit| scroll_to(&node, lines(&lit.related), heading));
     });
 }

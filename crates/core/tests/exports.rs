@@ -80,6 +80,14 @@ fn names_stay_text_in_tikz() {
 }
 
 #[test]
+fn a_move_does_not_hide_an_edge_in_tikz() {
+    let tikz = sketch(&report("#! move-exception=off\nin a\nb = a\nret a, b")).tikz();
+    assert!(
+        tikz.contains(r"\draw (n0) -- (n1);") && tikz.contains(r"\draw[move] (n0) to[bend left=15] (n1);")
+    );
+}
+
+#[test]
 fn tables_keep_their_columns() {
     let report = report(r#"graph { "a|b" -- "<i>*" ; "a|b" -- "[c](d)" [style=dashed] }"#);
     expect![[r#"

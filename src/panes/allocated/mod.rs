@@ -35,7 +35,7 @@ pub fn Allocated(props: &Props) -> Html {
     let node = use_node_ref();
     let viewport = use_viewport(&node);
     let lines = viewport.rows(ROW, report.code.len());
-    use_reveal(&node, viewport, &focus, |related| &related.code_lines, 0.0);
+    use_reveal(&node, viewport, &focus, |related| &related.code_lines, 0.0, true);
     let (arrows, are_outdated) = use_summary(report, Arrows::new);
 
     let style = format!(

@@ -98,7 +98,7 @@ pub fn Input(props: &Props) -> Html {
             }
         };
         html! {
-            <button class={classes!("problem", class)} title={problem.to_string()} {onclick}>
+            <button class={classes!("problem", class)} {onclick}>
                 {Icon::Warning.html()}<span>{prose(&problem.to_string())}</span>
             </button>
         }

@@ -8,7 +8,7 @@ use yew::prelude::*;
 
 use super::KEYS;
 use super::camera::Camera;
-use super::layout::{Layout, NODE_RADIUS, Point, distance, most_growth};
+use super::layout::{Layout, NODE_RADIUS, Point, apex, distance, most_growth};
 use super::node::{Sizing, gaps, node};
 use super::scene::{REACH, Scene};
 use super::subgraph::Subgraph;
@@ -60,7 +60,8 @@ pub fn Graph(props: &Props) -> Html {
     });
     let gaps = use_memo(arrangement.clone(), |_| gaps(&points));
     let paths = use_memo(arrangement, |_| {
-        [&shown.edges, &shown.moves, &shown.gone].map(|edges| AttrValue::from(path(&points, edges)))
+        [path(&points, &shown.edges), arcs(&points, &shown.moves), path(&points, &shown.gone)]
+            .map(AttrValue::from)
     });
     if let Some(on_screen) = use_context::<OnScreen>() {
         on_screen.replace(shown.values.iter().copied().zip(points.iter().copied()).collect());
@@ -139,7 +140,7 @@ pub fn Graph(props: &Props) -> Html {
 
     let lit = |edges: &[[usize; 2]]| {
         let lit = edges.iter().filter(|edge| focus.lit().any(|lit| shown.touches(**edge, lit.subject)));
-        path(&points, &lit.copied().collect::<Vec<_>>())
+        lit.copied().collect::<Vec<_>>()
     };
     html! {
         <div class="graph">
@@ -152,11 +153,11 @@ pub fn Graph(props: &Props) -> Html {
                     class={classes!((shown.edges.len() > 300).then_some("dense"), focus.moment.as_ref().filter(|moment| !moment.nodes.is_empty()).map(|_| "stepped"))}
                 >
                     <path class="edge gone" d={&paths[2]} />
-                    <path class="edge gone lit" d={lit(&shown.gone)} />
+                    <path class="edge gone lit" d={path(&points, &lit(&shown.gone))} />
                     <path class="edge" d={&paths[0]} />
                     <path class="edge move" d={&paths[1]} />
-                    <path class="edge lit" d={lit(&shown.edges)} />
-                    <path class="edge move lit" d={lit(&shown.moves)} />
+                    <path class="edge lit" d={path(&points, &lit(&shown.edges))} />
+                    <path class="edge move lit" d={arcs(&points, &lit(&shown.moves))} />
                     for (at, &host) in shown.hosts.iter().enumerate() {
                         {node(&focus, shown.values[at], points[host], gaps[host], host != at, Sizing { growth, type_sizes })}
                     }
@@ -176,6 +177,17 @@ fn path(points: &[Point], edges: &[[usize; 2]]) -> String {
     let mut path = String::new();
     for [[x1, y1], [x2, y2]] in edges.iter().map(|edge| edge.map(|node| points[node].map(|at| at as i32))) {
         write!(path, "M{x1} {y1}L{x2} {y2}").expect("writing to a string");
+    }
+    path
+}
+
+fn arcs(points: &[Point], moves: &[[usize; 2]]) -> String {
+    let mut path = String::new();
+    for [from, to] in moves.iter().map(|ends| ends.map(|node| points[node])) {
+        // A quadratic curve reaches half of the way to its control point.
+        let control = [0, 1].map(|axis| 2.0 * apex(from, to)[axis] - (from[axis] + to[axis]) / 2.0);
+        let [[x1, y1], [x, y], [x2, y2]] = [from, control, to].map(|point| point.map(|at| at as i32));
+        write!(path, "M{x1} {y1}Q{x} {y} {x2} {y2}").expect("writing to a string");
     }
     path
 }

@@ -12,6 +12,8 @@ pub const NODE_RADIUS: f32 = 22.0;
 /// passes through a third node.
 pub const RING_LIMIT: usize = 14;
 const SPACING: f32 = 3.4 * NODE_RADIUS;
+/// How far the arc of a copy stands off the line between its ends.
+const SAG: f32 = 14.0;
 const TICKS: usize = 100;
 
 #[derive(Default)]
@@ -97,9 +99,27 @@ pub fn distance(a: Point, b: Point) -> f32 {
     (a[0] - b[0]).hypot(a[1] - b[1])
 }
 
+/// The middle of a copy's arc. A straight line would hide the edge, where its ends interfere too.
+pub fn apex(from: Point, to: Point) -> Point {
+    let share = SAG / distance(from, to).max(f32::EPSILON);
+    [(from[0] + to[0]) / 2.0 + share * (to[1] - from[1]), (from[1] + to[1]) / 2.0 - share * (to[0] - from[0])]
+}
+
+/// The copy whose arc passes within `reach` of `point`. Two chords stand in for the arc.
+pub fn arc_near(points: &[Point], moves: &[[usize; 2]], point: Point, reach: f32) -> Option<usize> {
+    let distance = |&[a, b]: &[usize; 2]| {
+        let to = |end: usize| distance_to_segment(point, points[end], apex(points[a], points[b]));
+        to(a).min(to(b))
+    };
+    nearest(moves.iter().map(distance), reach)
+}
+
 /// The edge nearest to `point`, if one passes within `reach`.
 pub fn edge_near(points: &[Point], edges: &[[usize; 2]], point: Point, reach: f32) -> Option<usize> {
-    let distances = edges.iter().map(|&[a, b]| distance_to_segment(point, points[a], points[b]));
+    nearest(edges.iter().map(|&[a, b]| distance_to_segment(point, points[a], points[b])), reach)
+}
+
+fn nearest(distances: impl Iterator<Item = f32>, reach: f32) -> Option<usize> {
     let (index, nearest) = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1))?;
     (nearest <= reach).then_some(index)
 }

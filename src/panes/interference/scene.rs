@@ -7,7 +7,7 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use super::camera::Camera;
-use super::layout::{Point, distance, edge_near};
+use super::layout::{Point, arc_near, distance, edge_near};
 use super::subgraph::Subgraph;
 use crate::shared::Shared;
 
@@ -43,11 +43,10 @@ impl Scene {
     }
 
     pub fn subject_at(&self, point: Point) -> Option<Subject> {
-        let edge = |edges: &[[usize; 2]]| {
-            let near = edge_near(&self.points, edges, point, REACH / self.camera.scale)?;
-            Some(self.shown.subject(edges[near]))
-        };
+        let (Subgraph { edges, moves, .. }, reach) = (&*self.shown, REACH / self.camera.scale);
+        let arc = || arc_near(&self.points, moves, point, reach).map(|near| moves[near]);
+        let edge = || edge_near(&self.points, edges, point, reach).map(|near| edges[near]);
         let node = self.node_at(point).map(|node| Subject::Value(self.shown.values[node]));
-        node.or_else(|| edge(&self.shown.moves)).or_else(|| edge(&self.shown.edges))
+        node.or_else(|| arc().or_else(edge).map(|ends| self.shown.subject(ends)))
     }
 }

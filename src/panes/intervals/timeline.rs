@@ -44,7 +44,8 @@ pub fn Timeline(props: &Props) -> Html {
             link.level_timeline();
         }
     });
-    use_reveal(node, viewport, &focus, |related| &related.rows, HEADING);
+    // Rows that are the typed lines scroll with the editor, which must stay where the typing is.
+    use_reveal(node, viewport, &focus, |related| &related.rows, HEADING, !focus.report.as_typed);
     let loop_lanes = use_memo(report.clone(), |report| pack(&report.loops));
 
     let files = report.charted_files();

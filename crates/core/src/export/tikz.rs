@@ -45,11 +45,12 @@ impl Sketch {
             text += &format!("  \\node[{style}] (n{index}) at ({x:.1}, {y:.1}) {{{label}}};\n");
         }
         text += "  \\pgfdeclarelayer{edges} \\pgfsetlayers{edges,main}\n  \\begin{pgfonlayer}{edges}\n";
-        for (edges, style) in [(&self.edges, ""), (&self.moves, "[move]")] {
+        // A move is bent, so that it does not hide an edge between the same nodes.
+        for (edges, style, line) in [(&self.edges, "", "--"), (&self.moves, "[move]", "to[bend left=15]")] {
             for &[a, b] in edges {
                 let style =
                     if self.nodes[a].has_left || self.nodes[b].has_left { "[dotted, gray]" } else { style };
-                text += &format!("    \\draw{style} (n{a}) -- (n{b});\n");
+                text += &format!("    \\draw{style} (n{a}) {line} (n{b});\n");
             }
         }
         text + "  \\end{pgfonlayer}\n\\end{tikzpicture}\n\\end{document}\n"

@@ -41,6 +41,12 @@ impl Subject {
             let old = old.values.get(index)?;
             new.values.iter().position(|new| new.name == old.name && new.function == old.function)
         };
+        // A target may add rows, and then only the source's line is the same.
+        let row = |index: usize| {
+            let line = old.rows.get(index)?.source_line;
+            let stays = new.rows.get(index).is_some_and(|row| row.source_line == line);
+            if stays { Some(Self::Row(index)) } else { line.map(Self::SourceLine) }
+        };
         let carried = match self {
             Self::Value(index) => Self::Value(value(index)?),
             Self::Edge(a, b) => Self::Edge(value(a)?, value(b)?),
@@ -48,8 +54,11 @@ impl Subject {
                 let name = &old.registers.get(index)?.name;
                 Self::Register(new.registers.iter().position(|new| new.name == *name)?)
             }
-            Self::SourceLine(_) | Self::Row(_) => self,
-            Self::CodeLine(_) | Self::Wait(_) | Self::Fault(_) => (old.code == new.code).then_some(self)?,
+            Self::SourceLine(_) => self,
+            Self::Row(index) => row(index)?,
+            Self::CodeLine(_) | Self::Wait(_) | Self::Fault(_) if old.code == new.code => self,
+            Self::CodeLine(index) if !new.as_written => row(old.code.get(index)?.row?)?,
+            Self::CodeLine(_) | Self::Wait(_) | Self::Fault(_) => return None,
         };
         new.has(carried).then_some(carried)
     }
