@@ -67,7 +67,7 @@ pub fn Share(StoreProps { store }: &StoreProps) -> Html {
     let can_report = is_judged && store.work.allocated.as_ref() == store.work.judged_code();
     let is_report_copied = copied.starts_with('[');
     let frame = iframe(&embed_address(&fragment), &title);
-    let lesson = if store.work.lesson.is_some() { "the whole lesson, " } else { "" };
+    let lesson = if store.work.lesson.is_some() { "the lesson's text, " } else { "" };
     html! {
         <div class="share">
             <h2 aria-live="polite">{if *copied == url { "Link copied" } else { "Copy this link" }}</h2>

@@ -1,6 +1,6 @@
 //! The prose of the open page, its things to try, and the buttons that turn it.
 
-use regscope_core::lesson::{BUILT_IN, Bookmark, Page, Paragraph, Run, Scene};
+use regscope_core::lesson::{BUILT_IN, Bookmark, MUSEUM, Page, Paragraph, Run, Scene};
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -145,6 +145,12 @@ fn footer(store: &Store, open: &Callback<Work>, reading: &Reading) -> Html {
         }
     };
     let sequel = (1..BUILT_IN.len()).find(|next| BUILT_IN[next - 1].1 == reading.title());
+    if reading.title() == MUSEUM.1 && reading.lesson.pages.len() == 1 {
+        // A link holds only its own exhibit.
+        return html! {
+            <footer><button class="quiet" onclick={opener(store, open, MUSEUM)}>{"All exhibits"}</button></footer>
+        };
+    }
     html! {
         <footer>
             {turn(false, "Previous")}

@@ -10,6 +10,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use regscope_core::exercise::Answers;
+use regscope_core::lesson::text_for_link;
 use regscope_core::link::Link;
 use regscope_core::report::{Problem, Report};
 use regscope_core::{Config, Settings};
@@ -145,7 +146,7 @@ impl State {
             fingerprint: (compiled && !self.is_practising()).then(|| self.report.fingerprint.clone()),
             title: self.work.title.clone(),
             note: self.work.note.clone(),
-            lesson: self.work.lesson.as_deref().map(str::to_owned),
+            lesson: self.work.lesson.as_deref().map(|text| text_for_link(text, view.bookmark)),
             exercise: self.work.exercise.clone(),
             answers: Some(self.work.answers.clone()).filter(|answers| *answers != Answers::default()),
         }

@@ -56,6 +56,7 @@ for (const file of readdirSync(FOLDER).filter((file) => file !== "museum.lesson"
       for (const attempt of tries) {
         await app.button(`Try ${attempt.split("\n")[0] ?? ""}`).click();
         await expect(panel(app).locator(".tried strong").first()).toBeVisible();
+        if (/^step:/m.test(attempt)) await app.button("Last step").click();
         await expectFigures(app, attempt);
         await expect(app.button(/Restore it$/)).toHaveCount(0);
       }
@@ -66,6 +67,13 @@ for (const file of readdirSync(FOLDER).filter((file) => file !== "museum.lesson"
     await expect(heading(app)).toHaveText(pages.at(-2)?.split("\n")[0] ?? "");
   });
 }
+
+test("the triangle that a merge makes is drawn as one", async ({ app }) => {
+  await openLesson(app, "Coalescing");
+  await app.button("Next").click();
+  await app.button("Try Merge anyway").click();
+  await expect(app.pane("Interference")).toContainText("3 nodes · 3 edges");
+});
 
 test("a lesson is fetched only when asked for, from any path", async ({ app, site }) => {
   const fetched: string[] = [];

@@ -22,6 +22,7 @@ test("every exhibit opens at its fault, and is mended by its switch", async ({ a
     const line = /\[(?:allocated )?lines? (\d+)[^\]]*\]\(fault /i.exec(exhibit)?.[1];
     await expect(app.verdict).toHaveClass(line ? /wrong/ : /right/);
     if (line) await expect(app.why).toContainText(new RegExp(`Line ${line} (reads|writes|runs)`));
+    expect((await app.share()).length).toBeLessThan(8000);
     await app.button(/^Try /).click();
     await app.settled();
     await expect(app.verdict).toHaveClass(/right/);
@@ -43,4 +44,6 @@ test("the museum is fetched on demand, and any exhibit can be reached and shared
   await expect(visitor.pane("Allocated")).toContainText("s_waitcnt");
   await visitor.button(/^Undo Decide/).click();
   await expect(visitor.verdict).toHaveClass(/wrong/);
+  await visitor.button("All exhibits").click();
+  await expect(visitor.page.getByLabel("Go to").getByRole("option")).toHaveCount(EXHIBITS.length);
 });

@@ -3,8 +3,10 @@
 use std::fs;
 use std::path::PathBuf;
 
-use regscope_core::lesson::{BUILT_IN, Bookmark, Example, Lesson, MUSEUM, Mistake, Page, Run, Scene};
-use regscope_core::link::Link;
+use regscope_core::lesson::{
+    BUILT_IN, Bookmark, Example, Lesson, MUSEUM, Mistake, Page, Run, Scene, text_for_link,
+};
+use regscope_core::link::{Link, SAFE_LENGTH};
 use regscope_core::{Request, Verdict, compile_with};
 use serde_json::json;
 
@@ -59,6 +61,67 @@ fn each_page_and_each_thing_to_try_states_a_result_and_no_figure_goes_unchecked(
                 let is_figure = |word: &str| word.starts_with(|first: char| first.is_ascii_digit());
                 assert!(words.windows(2).all(|pair| !is_figure(pair[1]) || pair[0] == "line"), "{plain}");
             }
+        }
+    }
+}
+
+fn states(scene: &Scene, facts: &str) -> bool {
+    let model = Lesson::read(&one_page(facts)).unwrap();
+    scene.claims().any(|claim| model.pages[0].opening.claims().any(|other| other.1 == claim.1))
+}
+
+#[test]
+fn fewer_registers_than_the_pressure_are_explained() {
+    for lesson in course() {
+        for scene in lesson.scenes() {
+            let Example { source, settings, .. } = &scene.example;
+            let Ok(compiled) = compile_with(source, settings, &Request::default()) else { continue };
+            if compiled.stats.registers < compiled.stats.max_live && compiled.spilled().is_empty() {
+                assert!(states(scene, "[?](pressure)"), "{}", scene.title);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_thing_to_try_is_not_credited_with_the_registers_that_its_page_took_already() {
+    let registers = |Scene { example, .. }: &Scene| {
+        compile_with(&example.source, &example.settings, &Request::default()).unwrap().stats.registers
+    };
+    for Page { opening, tries } in course().flat_map(|lesson| lesson.pages) {
+        for tried in tries.iter().filter(|tried| states(tried, "[?](registers)")) {
+            assert_ne!(registers(tried), registers(&opening), "{}", tried.title);
+        }
+    }
+}
+
+#[test]
+fn a_page_that_is_cut_out_for_a_link_is_the_same_page() {
+    let inheriting = one_page("```allocated\nregisters r1\n```\n## Next\nreplace: c, a\nwith: a");
+    for whole in built_in().chain([Lesson::read(&inheriting).unwrap()]) {
+        let text = whole.text.replacen("\n## ", "\nshare: page\n## ", 1);
+        for (page, Page { tries, .. }) in whole.pages.iter().enumerate() {
+            for tried in (0..tries.len()).map(Some).chain([None]) {
+                let bookmark = Bookmark { page, tried };
+                let cut = Lesson::read(&text_for_link(&text, bookmark)).unwrap();
+                let [was, is] = [&whole, &cut].map(|lesson| lesson.scene(bookmark));
+                assert_eq!((cut.pages.len(), &cut.title, &is.title), (1, &whole.title, &was.title));
+                assert_eq!(format!("{:?}", is.example), format!("{:?}", was.example));
+                assert_eq!((is.prose.len(), is.footnotes.len()), (was.prose.len(), was.footnotes.len()));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_link_to_any_built_in_page_is_of_a_safe_length() {
+    for lesson in built_in() {
+        for page in 0..lesson.pages.len() {
+            let bookmark = Bookmark { page, tried: None };
+            let text = text_for_link(&lesson.text, bookmark);
+            assert_eq!(text == lesson.text, lesson.title != MUSEUM.1);
+            // The other half is room for the settings and a pinned target.
+            assert!(Link { lesson: Some(text), ..lesson.link(bookmark) }.encode().len() < SAFE_LENGTH / 2);
         }
     }
 }
@@ -159,6 +222,7 @@ fn a_faulty_file_is_refused_with_its_line() {
         ("regscope lesson 1\n# T\nHello".into(), 3, "start a page"),
         ("regscope lesson 1\n# T\n## P\nHello".into(), 3, "no `program`"),
         (one_page("setings: regs=2"), 9, "did you mean `settings`"),
+        (one_page("share: page"), 9, "before the first page"),
         (one_page("show: graph"), 9, "no pane `graph`"),
         (one_page("step: allocator 0"), 9, "count from 1"),
         (one_page("One\n[2](registres)"), 10, "did you mean `registers`"),

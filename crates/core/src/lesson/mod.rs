@@ -1,6 +1,7 @@
 //! Lessons: pages of prose, each beside a live example. `docs/lessons.md` is the format's manual.
 
 mod claims;
+mod excerpt;
 mod prose;
 mod read;
 
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use claims::{Compiler, Fact};
+pub use excerpt::text_for_link;
 pub use prose::{Paragraph, Run};
 pub use read::is_lesson;
 
@@ -20,6 +22,8 @@ pub struct Lesson {
     /// The file, as it was written.
     pub text: String,
     pub title: String,
+    /// Whether a link that is made in the page holds only the page that is open.
+    pub is_shared_by_page: bool,
     /// Never empty.
     pub pages: Vec<Page>,
 }

@@ -7,15 +7,15 @@ use super::{Example, Lesson, Mistake, Page, Run, Scene};
 use crate::Settings;
 use crate::error::suggest;
 
-const MAGIC: &str = "regscope lesson";
-const VERSION: &str = "1";
+pub(super) const MAGIC: &str = "regscope lesson";
+pub(super) const VERSION: &str = "1";
 /// Each scene holds a copy of its example, so these two bound the memory.
 const MOST_BYTES: usize = 256 << 10;
 const MOST_SCENES: usize = 200;
 const PANES: [&str; 4] = ["input", "intervals", "interference", "allocated"];
-const KEYS: [&str; 7] = ["settings", "show", "veil", "step", "view", "replace", "with"];
+const KEYS: [&str; 8] = ["settings", "show", "veil", "step", "view", "replace", "with", "share"];
 /// The fields of the view that `show` sets, which last from page to page.
-const LAYOUT: [&str; 2] = ["hidden", "tab"];
+pub(super) const LAYOUT: [&str; 2] = ["hidden", "tab"];
 
 const NO_WITH: &str = "the line after `replace:` must start with `with:`";
 
@@ -111,6 +111,7 @@ impl Reader {
             (Some(("#", title)), _) if self.lesson.title.is_empty() => self.lesson.title = title.to_owned(),
             (Some((level @ ("#" | "##" | "###"), title)), _) => self.heading(level, title.trim(), number)?,
             (_, Some((_, rest))) if self.in_paragraph || rest.starts_with("//") => return Ok(false),
+            (_, Some(("share", what))) => self.share(what.trim())?,
             (_, Some((key, value))) if is_key(key) => self.key(key, value.trim())?,
             _ => return Ok(false),
         }
@@ -141,6 +142,14 @@ impl Reader {
             }
             _ => return Err("start a page with `## Its title` here".to_owned()),
         }
+        Ok(())
+    }
+
+    fn share(&mut self, what: &str) -> Result<(), String> {
+        if what != "page" || !self.lesson.pages.is_empty() {
+            return Err("write `share: page` before the first page, or leave it out".to_owned());
+        }
+        self.lesson.is_shared_by_page = true;
         Ok(())
     }
 
