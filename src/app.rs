@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::chrome::{Controls, Header, Status};
+use crate::chrome::{Controls, Header, Status, share_panel};
 use crate::compare::Compare;
 use crate::exercise::ExercisePanel;
 use crate::focus::FocusProvider;
@@ -16,7 +16,7 @@ use crate::worker::{Task, use_worker};
 
 #[component]
 pub fn App() -> Html {
-    let store = Store(use_reducer(|| State::new(keep::find_work())));
+    let store = Store(use_reducer(|| State::new(keep::arrive(), keep::observe)));
     let open = use_keeper(&store);
     crate::hooks::use_gradual_release(&store.report);
     let dispatcher = store.dispatcher();
@@ -29,7 +29,9 @@ pub fn App() -> Html {
     });
     html! {
         <FocusProvider report={store.shown_report().clone()} moment={store.moment()} selection={store.work.view.selection} {onselect}>
-            if !keep::is_embedded() {
+            if keep::is_embedded() {
+                {share_panel(&store)}
+            } else {
                 <Header store={store.clone()} open={open.clone()} />
             }
             if store.needs_room() {
@@ -38,6 +40,9 @@ pub fn App() -> Html {
             <main>
                 if !store.is_practising() {
                     <Controls store={store.clone()} />
+                }
+                if !keep::is_embedded() {
+                    <keep::Notices opened={store.opened} open={open.clone()} />
                 }
                 <Status store={store.clone()} open={open.clone()} />
                 <div class="desk">

@@ -1,7 +1,7 @@
 //! Drafts against the browser's real storage.
 #![cfg(target_arch = "wasm32")]
 
-use regscope::keep::drafts::{self, Writer};
+use regscope::keep::drafts;
 use regscope::state::Work;
 use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
 
@@ -9,14 +9,13 @@ wasm_bindgen_test_configure!(run_in_browser);
 
 fn start_with(source: &str) -> Work {
     drafts::storage().unwrap().clear().unwrap();
-    let work = Work::new("mine", source);
-    Writer::new(&work).save(&work).unwrap();
+    drafts::save(&mut Work::new("mine", source));
     drafts::list().remove(0).work
 }
 
-fn type_into(writer: &mut Writer, mut work: Work, source: &str) {
-    work.edit(source);
-    writer.save(&work).unwrap();
+fn type_into(tab: &mut Work, source: &str) {
+    tab.source = source.into();
+    drafts::save(tab);
 }
 
 fn kept() -> Vec<String> {
@@ -27,21 +26,45 @@ fn kept() -> Vec<String> {
 
 #[wasm_bindgen_test]
 fn one_tab_keeps_one_draft() {
-    let work = start_with("ret 1");
-    let mut tab = Writer::new(&work);
-    type_into(&mut tab, work.clone(), "ret 2");
-    type_into(&mut tab, work, "ret 3");
+    let mut tab = start_with("ret 1");
+    type_into(&mut tab, "ret 2");
+    type_into(&mut tab, "ret 3");
     assert_eq!(kept(), ["ret 3"]);
 }
 
 #[wasm_bindgen_test]
 fn two_tabs_on_one_draft_both_keep_their_text() {
-    let work = start_with("ret 1");
-    let (mut first, mut second) = (Writer::new(&work), Writer::new(&work));
-    type_into(&mut first, work.clone(), "ret 2");
-    type_into(&mut second, work.clone(), "ret 3");
-    type_into(&mut first, work, "ret 4");
+    let mut first = start_with("ret 1");
+    let mut second = first.clone();
+    type_into(&mut first, "ret 2");
+    type_into(&mut second, "ret 3");
+    type_into(&mut first, "ret 4");
     assert_eq!(kept(), ["ret 3", "ret 4"]);
+}
+
+#[wasm_bindgen_test]
+fn a_text_that_is_replaced_keeps_its_draft_and_has_only_one() {
+    let mut tab = start_with("in first\nret first");
+    type_into(&mut tab, "x = 2 * y");
+    type_into(&mut tab, "in first\nret first");
+    assert_eq!(kept(), ["in first\nret first", "x = 2 * y"]);
+}
+
+#[wasm_bindgen_test]
+fn a_draft_that_does_not_fit_is_stored_once_there_is_room() {
+    let mut tab = start_with("ret 1");
+    let storage = drafts::storage().unwrap();
+    let mut ballast = 0;
+    for size in (0..24).rev().map(|power| 1 << power) {
+        ballast += usize::from(storage.set_item("ballast", &"x".repeat(ballast + size)).is_ok()) * size;
+    }
+    type_into(&mut tab, "ret 1 + 2");
+    type_into(&mut tab, "ret 1 + 2 + 3");
+    assert!(drafts::any_stranded());
+    assert_eq!(kept(), ["ret 1", "ret 1 + 2 + 3"]);
+    drafts::delete("ballast");
+    assert!(!drafts::any_stranded());
+    assert_eq!(kept(), ["ret 1", "ret 1 + 2 + 3"]);
 }
 
 #[wasm_bindgen_test]

@@ -46,7 +46,7 @@ export function stop(message: string): void {
   stopped = true;
   // The view is left out, since it may be what crashed.
   const work = currentWork();
-  const kept = { ...work, view: {}, own: true, fragment: null, fingerprint: null };
+  const kept = { ...work, view: {}, own: true, entry: 0, fragment: null, fingerprint: null };
   const dialog = show("Regscope has stopped", save(kept), message, work);
   const restart = (next: object) => (): void => {
     history.pushState(JSON.stringify(next), "", location.href.split("#")[0]);
@@ -62,7 +62,7 @@ function save(work: object): string {
   const saved = Date.now();
   const draft = `regscope.draft.${String(saved)}`;
   try {
-    history.replaceState(JSON.stringify({ ...work, draft }), "", location.href.split("#")[0]);
+    history.replaceState(JSON.stringify({ ...work, draft, drafted: saved }), "", location.href.split("#")[0]);
     // Like the draft of a link, it is not what a new tab opens, since it may crash again.
     localStorage.setItem(draft, JSON.stringify({ saved, work: { ...work, draft, from_link: true } }));
     return "Your text is saved under Drafts, and a reload returns to it.";

@@ -2,19 +2,18 @@
 
 use regscope_core::Settings;
 use regscope_core::settings::{Allocator, Choice, Language};
-use regscope_core::target::{BUILT_IN, Rule};
+use regscope_core::target::{BUILT_IN, Rule, Target};
 use yew::prelude::*;
 
 use super::StoreProps;
+use super::field::{Field, on_number};
 use super::options::Options;
 use super::target_editor::TargetEditor;
-use super::widgets::{Popover, Select, menu_button, on_number};
+use super::widgets::{Popover, Select, menu_button};
+use crate::events::text_of;
 use crate::icon::Icon;
 use crate::lazy::lazy;
 use crate::state::Store;
-
-/// The value that stands for a target given as JSON.
-const EDITED: &str = "";
 
 #[component]
 pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
@@ -30,7 +29,7 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
         <div class="controls">
             <div class="control">
                 <label for="target">{"Target"}</label>
-                {target_choice(store)}
+                <TargetChoice store={store.clone()} />
                 <button
                     class="icon-button" popovertarget="target-editor" aria-label="Edit the target"
                     title="Edit the target"
@@ -87,26 +86,38 @@ fn set_target(settings: &mut Settings, target: String) {
     settings.set("target", target);
 }
 
-fn target_choice(store: &Store) -> Html {
-    let config = &store.config;
+/// The built-in targets, and then the user's own, which go by their places in the list.
+#[component]
+fn TargetChoice(StoreProps { store }: &StoreProps) -> Html {
+    let (config, work) = (&store.config, &store.work);
+    let edited: Vec<String> = work.edited_targets().map(str::to_owned).collect();
+    let names = use_memo(edited.clone(), |edited| edited_names(edited));
     let mut choices: Vec<_> = BUILT_IN.iter().map(|(name, _)| (name.to_string(), name.to_string())).collect();
-    let built_in =
-        BUILT_IN.iter().map(|target| target.0).find(|name| name.eq_ignore_ascii_case(&config.target_setting));
-    let edited = store.work.edited_target.clone();
-    if built_in.is_none() {
-        choices.push((EDITED.to_owned(), format!("{} (edited)", config.target.name)));
-    } else if edited.is_some() {
-        choices.push((EDITED.to_owned(), "your edit".to_owned()));
-    }
+    choices.extend(names.iter().enumerate().map(|(place, name)| (place.to_string(), name.clone())));
+    let chosen = match work.edited_target() {
+        Some(_) => "0".to_owned(),
+        None => work.settings.get("target").unwrap_or(&config.target_setting).to_lowercase(),
+    };
     let onchange = store.configurer(move |settings, choice: String| {
-        set_target(settings, edited.clone().filter(|_| choice == EDITED).unwrap_or(choice));
+        let own = choice.parse().ok().and_then(|place: usize| edited.get(place).cloned());
+        set_target(settings, own.unwrap_or(choice));
     });
-    html! {
-        <Select
-            id="target" {choices} value={built_in.unwrap_or(EDITED)}
-            title={config.target.description.clone()} {onchange}
-        />
-    }
+    html! { <Select id="target" {choices} value={chosen} title={config.target.description.clone()} {onchange} /> }
+}
+
+/// "adreno (edited)", "adreno (edited) 2"
+fn edited_names(targets: &[String]) -> Vec<String> {
+    let name = |json: &String| Target::from_json(json).map_or("unfinished".to_owned(), |target| target.name);
+    let names: Vec<String> = targets.iter().map(name).collect();
+    let label = |(place, name): (usize, &String)| match names[..place]
+        .iter()
+        .filter(|&other| other == name)
+        .count()
+    {
+        0 => format!("{name} (edited)"),
+        earlier => format!("{name} (edited) {}", earlier + 1),
+    };
+    names.iter().enumerate().map(label).collect()
 }
 
 fn budget(store: &Store, file: usize) -> Html {
@@ -119,18 +130,17 @@ fn budget(store: &Store, file: usize) -> Html {
     // The slider spends its length where budgets matter; the field takes any number.
     let peak = store.report.files.get(file).map_or(0, |file| file.peak as u32);
     let reach = (2 * peak).max(16).min(capacity);
-    let oninput = on_number(store.setter(&key));
+    let set = store.setter(&key);
+    // What was typed shows, even if it is refused.
+    let typed = store.work.settings.get(&key).map_or(value.to_string(), str::to_owned);
     html! {
         <div class="control budget" key={key.clone()}>
             <label for={key.clone()}>{&described.title}</label>
             <input
                 type="range" min="1" max={reach.to_string()} value={value.to_string()}
-                aria-label={format!("{} slider", described.title)} oninput={oninput.clone()}
+                aria-label={format!("{} slider", described.title)} oninput={set.reform(text_of)}
             />
-            <input
-                id={key} type="number" min="0" max={capacity.to_string()} value={value.to_string()}
-                {oninput}
-            />
+            <Field id={key} is_number=true max={capacity.to_string()} value={typed} oninput={on_number(set)} />
         </div>
     }
 }

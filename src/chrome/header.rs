@@ -43,9 +43,16 @@ pub fn Header(OpenProps { store, open }: &OpenProps) -> Html {
             <button popovertarget="help">{"Help"}</button>
             <Popover id="help" label="Help" class="sheet">{lazy!(menus, | | {help()})}</Popover>
             <button popovertarget="share" class="primary">{"Share link"}</button>
-            <Popover id="share" label="Share link" class="sheet">
-                {lazy!(menus, |store: Store| <Share {store} />)}
-            </Popover>
+            {share_panel(store)}
         </header>
+    }
+}
+
+/// An embedded page has it too, without the bar, since an exercise is handed in through it.
+pub fn share_panel(store: &Store) -> Html {
+    html! {
+        <Popover id="share" label="Share link" class="sheet">
+            {lazy!(menus, |store: Store| <Share {store} />)}
+        </Popover>
     }
 }

@@ -1,12 +1,13 @@
 //! The menus of examples and of the user's drafts.
 
-use regscope_core::error::counted;
 use yew::prelude::*;
 
 use crate::examples::{EXAMPLES, Example};
+use crate::hooks::use_listener;
 use crate::icon::Icon;
+use crate::keep;
 use crate::keep::drafts::{self, Draft};
-use crate::state::Work;
+use crate::state::{UNTITLED, Work};
 
 const NEW_PROGRAM: &str = "What you type is kept here, in this browser only.";
 
@@ -38,19 +39,26 @@ pub struct DraftsProps {
 #[component]
 pub fn Drafts(DraftsProps { open }: &DraftsProps) -> Html {
     let redraw = use_force_update();
-    let row = |Draft { saved, work }: Draft| {
-        let when = js_sys::Date::new(&saved.into()).to_locale_string("default", &js_sys::Object::new());
-        let code = if work.kept_code().is_some() { ", with allocated code" } else { "" };
-        let detail = format!("{when} · {}{code}", counted(work.source.lines().count(), "line"));
-        let (key, redraw) = (work.draft.clone().unwrap_or_default(), redraw.clone());
-        let question = format!("Delete the draft “{}”?", work.name);
+    // The list holds what was typed a moment ago, and follows other tabs.
+    use_memo((), |()| keep::save());
+    use_listener(gloo::utils::window().into(), "storage", {
+        let redraw = redraw.clone();
+        move |_: Event| redraw.force_update()
+    });
+    let row = |draft: Draft| {
+        let name = draft.work.heading();
+        let unsaved = draft.is_stranded().then(|| "Not saved: in this tab only".to_owned());
+        let facts: Vec<String> =
+            unsaved.into_iter().chain([draft.when()]).chain(draft.work.facts()).collect();
+        let detail = facts.join(" · ");
+        let (key, redraw, work) = (draft.key().to_owned(), redraw.clone(), draft.work);
+        let question = format!("Delete the draft “{name}”?");
         let delete = Callback::from(move |_| {
             if gloo::dialogs::confirm(&question) {
-                drafts::delete(&key);
+                keep::delete_draft(&key);
                 redraw.force_update();
             }
         });
-        let name = work.name.clone();
         html! {
             <div class="draft">
                 {item("drafts", &name, &detail, open.reform(move |_| work.clone()))}
@@ -60,7 +68,7 @@ pub fn Drafts(DraftsProps { open }: &DraftsProps) -> Html {
     };
     html! {
         <>
-            {item("drafts", "New program", NEW_PROGRAM, open.reform(|_| Work::new("Untitled", "")))}
+            {item("drafts", "New program", NEW_PROGRAM, open.reform(|_| Work::new(UNTITLED, "")))}
             {for drafts::list().into_iter().map(row)}
         </>
     }

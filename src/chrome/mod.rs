@@ -1,6 +1,7 @@
 //! What stands above the panes: the header, the controls and the verdict.
 
 mod controls;
+mod field;
 mod header;
 mod help;
 mod library;
@@ -15,11 +16,12 @@ mod widgets;
 use yew::prelude::*;
 
 pub use controls::Controls;
-pub use header::Header;
+pub use field::{Field, on_number};
+pub use header::{Header, share_panel};
 pub use library::item as menu_item;
 pub use share::copy;
 pub use status::Status;
-pub use widgets::{Popover, Select, Switch, menu_button, on_number};
+pub use widgets::{Popover, Select, Switch, menu_button};
 
 use crate::state::{Store, Work};
 

@@ -5,8 +5,8 @@ use regscope_core::{Config, Settings};
 use yew::prelude::*;
 
 use super::StoreProps;
-use super::widgets::{Select, Switch, on_number};
-use crate::events::text_of;
+use super::field::{Field, on_number};
+use super::widgets::{Select, Switch};
 use crate::prose::prose;
 use crate::state::Store;
 
@@ -97,18 +97,19 @@ fn row(store: &Store, option: &'static OptionInfo, current: &Settings) -> Html {
     let choices: Vec<_> = option.choices.iter().map(|word| (word.to_string(), word.to_string())).collect();
     let id = format!("option-{}", option.key);
     let value = current.get(option.key).unwrap_or_default().to_owned();
+    // What was typed shows, even if it is refused.
+    let typed = store.work.settings.get(option.key).map(str::to_owned);
     let set = store.setter(option.key);
     html! {
         <div class="option" key={option.key}>
             <label for={id.clone()}>{option.key}</label>
             if option.is_list {
-                <input
-                    {id} class="list" placeholder="none" spellcheck="false" autocapitalize="off"
-                    value={if value == "none" { String::new() } else { value }}
-                    onchange={set.reform(text_of)}
+                <Field
+                    {id} class="list" placeholder="none" oninput={set}
+                    value={Some(typed.unwrap_or(value)).filter(|list| list != "none").unwrap_or_default()}
                 />
             } else if choices.is_empty() {
-                <input {id} type="number" min="0" {value} oninput={on_number(set)} />
+                <Field {id} is_number=true value={typed.unwrap_or(value)} oninput={on_number(set)} />
             } else {
                 <Select {id} {choices} {value} onchange={set} />
             }

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::StoreProps;
 use crate::events::text_of;
 use crate::export::save_text;
-use crate::keep::{address, embed_address, full_address};
+use crate::keep::{embed_address, full_address};
 use crate::room::QrButton;
 use crate::state::{Action, Store};
 
@@ -21,7 +21,7 @@ pub fn Share(StoreProps { store }: &StoreProps) -> Html {
         (link.encode(), link.fits())
     });
     let (fragment, fits) = (*made).clone();
-    let url = address(&fragment);
+    let url = full_address(&fragment);
     use_effect_with(fragment.clone(), {
         let store = store.clone();
         move |fragment| store.dispatch(Action::Shared(fragment.to_string()))
@@ -131,5 +131,7 @@ fn iframe(url: &str, title: &str) -> String {
     let title = if title.is_empty() { "Regscope" } else { title };
     let [url, title] =
         [url, title].map(|text| text.replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;"));
-    format!(r#"<iframe src="{url}" title="{title}" width="100%" height="560" loading="lazy"></iframe>"#)
+    format!(
+        r#"<iframe src="{url}" title="{title}" width="100%" height="560" allow="clipboard-write" loading="lazy"></iframe>"#
+    )
 }

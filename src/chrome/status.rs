@@ -30,7 +30,7 @@ pub fn Status(OpenProps { store, open }: &OpenProps) -> Html {
                 {reduce.button}
                 if let Some(error) = &store.error {
                     {way_out(store, error)}
-                } else if !store.hides_answers() && !store.is_mid_walk() {
+                } else if store.has_own_report() && !store.hides_answers() && !store.is_mid_walk() {
                     {figures(store)}
                 }
                 <span class="working">{"Compiling…"}</span>
@@ -38,7 +38,7 @@ pub fn Status(OpenProps { store, open }: &OpenProps) -> Html {
                 {crate::compare::compare_button(store)}
                 <button
                     class="action all-allocators" aria-pressed={table.to_string()} hidden={store.hides_answers() || store.is_mid_walk()}
-                    onclick={store.view_setter(move |view, _| (view.allocator_table, view.compare) = (!table, None))}
+                    onclick={store.view_setter(move |view, _| view.allocator_table = !table)}
                 >
                     {"All allocators"}
                 </button>
@@ -65,6 +65,7 @@ fn verdict(store: &Store) -> Html {
         (None, _) if store.is_mid_walk() => {
             html! { <span class="verdict veiled">{"Under way: no verdict yet"}</span> }
         }
+        (None, _) if !store.has_own_report() => html! {},
         (None, Some(_)) => html! {
             <button class="verdict wrong" data-subject={tag(Subject::Fault(0))}>
                 {Icon::Cross.html()}{report.verdict()}

@@ -7,6 +7,7 @@ use super::StoreProps;
 use crate::events::text_of;
 use crate::icon::Icon;
 use crate::prose::prose;
+use crate::state::Action;
 
 #[component]
 pub fn TargetEditor(StoreProps { store }: &StoreProps) -> Html {
@@ -15,7 +16,13 @@ pub fn TargetEditor(StoreProps { store }: &StoreProps) -> Html {
     let built_in = BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(setting));
     let text = built_in.map_or(setting, |(_, json)| json).to_owned();
     let error = use_memo(text.clone(), |text| Target::from_json(text).err());
-    let oninput = store.setter("target").reform(text_of);
+    let oninput = store.callback(|event: InputEvent| Action::TypeTarget(text_of(event)));
+    // A target that reads may still not suit the program, or its other settings.
+    let error = match (&*error, &store.error) {
+        (Some(error), _) => Some(error.message.clone()),
+        (None, Some(refusal)) => Some(format!("With this target the program is refused: {refusal}")),
+        (None, None) => None,
+    };
     html! {
         <>
             <h2>{"Edit the target"}</h2>
@@ -25,8 +32,8 @@ pub fn TargetEditor(StoreProps { store }: &StoreProps) -> Html {
             </p>
             <textarea aria-label="Target as JSON" spellcheck="false" wrap="off" value={text} {oninput} />
             <p role="status" class={classes!("problem", error.is_some().then_some("error"))}>
-                {match &*error {
-                    Some(error) => html! { <>{Icon::Warning.html()}<span>{prose(&error.message)}</span></> },
+                {match &error {
+                    Some(error) => html! { <>{Icon::Warning.html()}<span>{prose(error)}</span></> },
                     None => html! { <>{Icon::Check.html()}{"The target is valid."}</> },
                 }}
             </p>

@@ -38,15 +38,6 @@ pub fn menu_button(id: &'static str, label: &'static str) -> Html {
     html! { <button popovertarget={id}>{label}{Icon::Down.html()}</button> }
 }
 
-/// Passes on what a field holds whenever that is a whole number.
-pub fn on_number(set: Callback<String>) -> Callback<InputEvent> {
-    Callback::from(move |event: InputEvent| {
-        if let Ok(number) = text_of(event).parse::<u32>() {
-            set.emit(number.to_string());
-        }
-    })
-}
-
 #[derive(PartialEq, Properties)]
 pub struct SelectProps {
     pub id: AttrValue,

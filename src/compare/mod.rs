@@ -15,7 +15,7 @@ pub use job::CompareTask;
 
 use crate::chrome::{StoreProps, Switch};
 use crate::icon::Icon;
-use crate::state::{Action, State, Store};
+use crate::state::{Action, State, Store, View};
 
 /// The panel's part of the view.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,9 +31,16 @@ pub struct Comparing {
     pub whole: bool,
 }
 
+impl View {
+    /// The table of all allocators takes the panel's place, and leaves it as it was.
+    fn shows_compare(&self) -> bool {
+        self.compare.is_some() && !self.allocator_table
+    }
+}
+
 impl State {
     pub fn is_comparing(&self) -> bool {
-        self.work.view.compare.is_some() && !self.hides_answers() && !self.is_mid_walk()
+        self.work.view.shows_compare() && !self.hides_answers() && !self.is_mid_walk()
     }
 
     /// The settings in use, each spelled out.
@@ -71,12 +78,17 @@ fn close(store: &Store) -> Callback<MouseEvent> {
 }
 
 pub fn compare_button(store: &Store) -> Html {
-    let is_open = store.work.view.compare.is_some();
+    let is_open = store.work.view.shows_compare();
+    let onclick = match store.work.view.compare {
+        Some(_) if is_open => close(store),
+        Some(_) => setter(store, |_, _| ()),
+        None => compare_with(store, |_| ()),
+    };
     html! {
         <button
             class="action compare-button" aria-pressed={is_open.to_string()} hidden={store.hides_answers() || store.is_mid_walk()}
             title="Two configurations side by side, and a chart against the budget"
-            onclick={if is_open { close(store) } else { compare_with(store, |_| ()) }}
+            {onclick}
         >
             {"Compare"}
         </button>

@@ -10,7 +10,7 @@ use yew::prelude::*;
 use crate::chrome::{OpenProps, Select, copy};
 use crate::crash::report_button;
 use crate::events::text_of;
-use crate::keep::address;
+use crate::keep::full_address;
 use crate::prose::prose;
 use crate::state::Work;
 use crate::worker::{Answer, Task, use_answer};
@@ -151,7 +151,7 @@ fn ThisProgram(OpenProps { store, open }: &OpenProps) -> Html {
         });
         number_field(label, value, "no limit", set)
     };
-    let url = address(&link.encode());
+    let url = full_address(&link.encode());
     let make = {
         let (url, shows_link, copied) = (url.clone(), shows_link.setter(), copied.setter());
         move |_| {

@@ -1,14 +1,28 @@
-//! The user's own texts, in local storage. Nothing here overwrites a text that it has not seen.
+//! The user's own works, in local storage.
+//!
+//! A draft is overwritten only by a later state of itself: by a tab that has seen its last version, with a
+//! work that still holds most of its text. Any other write makes a new draft, and both remain.
+//! A draft that storage refuses is *stranded*: the tab holds it, lists it, and tries again.
 
-use std::rc::Rc;
+use std::cell::RefCell;
 
 use regscope_core::order::Order;
 use serde::{Deserialize, Serialize};
 use web_sys::Storage;
 
+use super::entry::tab_storage;
 use crate::state::Work;
 
 const PREFIX: &str = "regscope.draft.";
+/// The key of the stranded drafts in the tab's own storage, which has its own quota.
+const STRANDED_KEY: &str = "regscope.stranded";
+
+thread_local! {
+    static STRANDED: RefCell<Vec<Draft>> = RefCell::new({
+        let json = tab_storage().and_then(|storage| storage.get_item(STRANDED_KEY).ok()?);
+        json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
+    });
+}
 
 /// Local storage, unless the browser blocks it.
 pub fn storage() -> Option<Storage> {
@@ -17,63 +31,101 @@ pub fn storage() -> Option<Storage> {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
-    /// Milliseconds since 1970.
+    /// Milliseconds since 1970. It rises with each write, so it also tells versions apart.
     pub saved: f64,
     pub work: Work,
 }
 
-fn read(key: &str) -> Option<Draft> {
-    serde_json::from_str(&storage()?.get_item(key).ok()??).ok()
+impl Draft {
+    pub fn key(&self) -> &str {
+        self.work.draft.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_stranded(&self) -> bool {
+        STRANDED.with_borrow(|stranded| stranded.iter().any(|draft| draft.key() == self.key()))
+    }
+
+    /// Its time, in the user's manner.
+    pub fn when(&self) -> String {
+        js_sys::Date::new(&self.saved.into()).to_locale_string("default", &js_sys::Object::new()).into()
+    }
+
+    fn store(&self) -> Option<()> {
+        storage()?.set_item(self.key(), &serde_json::to_string(self).expect("a draft is plain data")).ok()
+    }
+}
+
+fn stored(key: &str) -> Option<Draft> {
+    let mut draft: Draft = serde_json::from_str(&storage()?.get_item(key).ok()??).ok()?;
+    (draft.work.draft, draft.work.drafted) = (Some(key.to_owned()), draft.saved);
+    Some(draft)
+}
+
+pub fn read(key: &str) -> Option<Draft> {
+    let stranded = STRANDED.with_borrow(|stranded| stranded.iter().find(|draft| draft.key() == key).cloned());
+    stranded.or_else(|| stored(key))
 }
 
 /// Every draft, the latest first.
 pub fn list() -> Vec<Draft> {
-    let Some(storage) = storage() else { return Vec::new() };
-    let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
-    let mut drafts: Vec<_> =
-        keys.filter(|key| key.starts_with(PREFIX)).filter_map(|key| read(&key)).collect();
+    let mut drafts = STRANDED.with_borrow(Vec::clone);
+    if let Some(storage) = storage() {
+        let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
+        drafts.extend(keys.filter(|key| key.starts_with(PREFIX)).filter_map(|key| stored(&key)));
+    }
     drafts.order_by(|draft| std::cmp::Reverse(draft.saved as u64));
     drafts
 }
 
+pub fn any_stranded() -> bool {
+    STRANDED.with_borrow(|stranded| !stranded.is_empty())
+}
+
+/// Changes the stranded drafts, and offers each to storage.
+fn strand(change: impl FnOnce(&mut Vec<Draft>)) {
+    STRANDED.with_borrow_mut(|stranded| {
+        change(stranded);
+        // A duplicate of this tab may have stored its copy of one, and gone on with it.
+        stranded.retain(|draft| stored(draft.key()).is_none() && draft.store().is_none());
+        let Some(storage) = tab_storage() else { return };
+        // If this is refused too, they last until a reload, which the page asks about.
+        _ = match stranded.is_empty() {
+            true => storage.remove_item(STRANDED_KEY),
+            false => storage.set_item(STRANDED_KEY, &serde_json::to_string(stranded).expect("plain data")),
+        };
+    });
+}
+
+/// Tries the stranded drafts again.
+pub fn rescue() {
+    if any_stranded() {
+        strand(|_| ());
+    }
+}
+
 pub fn delete(key: &str) {
     // If storage refuses, the draft stays in the list, where the user sees it.
-    let _ = storage().map(|storage| storage.remove_item(key));
+    _ = storage().map(|storage| storage.remove_item(key));
+    strand(|stranded| stranded.retain(|draft| draft.key() != key));
 }
 
-/// The source, and any allocated code.
-type Texts = (Rc<str>, Option<Rc<str>>);
+/// Writes the work, and notes in it which draft it now is.
+pub fn save(work: &mut Work) {
+    let is_next = |last: &Draft| last.saved == work.drafted && work.carries_on(&last.work);
+    let last = work.draft.as_deref().and_then(read).filter(is_next);
+    // An undone paste, or a file that is opened again, has its draft already.
+    let last = last.or_else(|| list().into_iter().find(|draft| draft.work.has_content_of(work)));
 
-fn texts(work: &Work) -> Texts {
-    (work.source.clone(), work.kept_code().cloned())
-}
-
-/// Writes one work's changes to its draft.
-pub struct Writer {
-    pub key: Option<String>,
-    /// The texts that the draft held when this tab last read or wrote it.
-    seen: Texts,
-}
-
-/// Storage is blocked or full.
-#[derive(Debug, PartialEq)]
-pub struct NotSaved;
-
-impl Writer {
-    pub fn new(work: &Work) -> Self {
-        Self { key: work.draft.clone(), seen: texts(work) }
+    let now = js_sys::Date::now();
+    work.drafted = now.max(last.as_ref().map_or(work.drafted, |last| last.saved.max(work.drafted)) + 1.0);
+    if let Some(last) = last {
+        work.draft = Some(last.key().to_owned());
+        let draft = Draft { saved: work.drafted, work: work.clone() };
+        if !last.is_stranded() && draft.store().is_some() {
+            return rescue();
+        }
+        STRANDED.with_borrow_mut(|stranded| stranded.retain(|draft| draft.key() != last.key()));
     }
-
-    /// If another tab has changed the draft meanwhile, this starts a new one and both remain.
-    pub fn save(&mut self, work: &Work) -> Result<(), NotSaved> {
-        let now = js_sys::Date::now();
-        let untouched = |key: &String| read(key).is_none_or(|draft| texts(&draft.work) == self.seen);
-        let key = self.key.clone().filter(untouched);
-        let key = key.unwrap_or_else(|| format!("{PREFIX}{now}.{}", js_sys::Math::random()));
-        let draft = Draft { saved: now, work: Work { draft: Some(key.clone()), ..work.clone() } };
-        let json = serde_json::to_string(&draft).expect("a draft is plain data");
-        storage().ok_or(NotSaved)?.set_item(&key, &json).map_err(|_| NotSaved)?;
-        (self.key, self.seen) = (Some(key), texts(work));
-        Ok(())
-    }
+    work.draft = Some(format!("{PREFIX}{now}.{}", js_sys::Math::random()));
+    strand(|stranded| stranded.push(Draft { saved: work.drafted, work: work.clone() }));
 }

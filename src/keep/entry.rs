@@ -10,7 +10,7 @@ use crate::state::Work;
 /// The key of the address and the work that a page left as it was closing.
 const PARTING: &str = "regscope.parting";
 
-fn tab_storage() -> Option<Storage> {
+pub fn tab_storage() -> Option<Storage> {
     window().session_storage().ok()?
 }
 
@@ -19,7 +19,7 @@ fn href() -> String {
 }
 
 /// The page's address with this fragment.
-pub fn address(fragment: &str) -> String {
+fn address(fragment: &str) -> String {
     format!("{}{fragment}", href().split('#').next().unwrap_or_default())
 }
 
@@ -50,7 +50,7 @@ pub fn read() -> Option<Work> {
     parting().inspect(write).or_else(|| serde_json::from_str(&history().state().ok()?.as_string()?).ok())
 }
 
-// A browser may refuse any of these writes. The draft remains, and its failure is reported.
+// A browser may refuse any of these writes. The draft remains.
 
 pub fn write(work: &Work) {
     let json = JsValue::from(serde_json::to_string(work).expect("work is plain data"));
@@ -71,4 +71,9 @@ pub fn write_parting(work: &Work) {
 pub fn start_new(work: &Work) {
     let _ = history().push_state_with_url(&JsValue::NULL, "", Some(&address("")));
     write(work);
+}
+
+/// Tells one entry from every other, in any tab. Zero is none.
+pub fn new_id() -> u32 {
+    1 + (js_sys::Math::random() * f64::from(u32::MAX - 1)) as u32
 }

@@ -20,8 +20,8 @@ extern "C" {
 
     #[wasm_bindgen(constructor, js_class = RegscopeEditor)]
     pub fn new(parent: &HtmlElement, label: &str, host: Host) -> Editor;
-    #[wasm_bindgen(method, js_name = setText)]
-    pub fn set_text(this: &Editor, text: &str);
+    #[wasm_bindgen(method)]
+    fn show(this: &Editor, owner: &str, text: &str);
     #[wasm_bindgen(method, js_name = setProblems)]
     pub fn set_problems(this: &Editor, problems: Array);
     #[wasm_bindgen(method)]
@@ -73,11 +73,21 @@ impl EditorHandle {
     }
 }
 
+/// The text that an editor shows.
+pub struct Document<'a> {
+    pub text: &'a str,
+    /// Whose text it is. Its undo history is kept under this.
+    pub owner: [u32; 2],
+    /// Changes when the text came from elsewhere than the editor.
+    pub version: u32,
+}
+
 /// Mounts an editor in `node`. It keeps the first callbacks, and the latest painter.
 #[hook]
 pub fn use_editor(
     node: &NodeRef,
     label: &'static str,
+    document: Document<'_>,
     painter: Rc<dyn Painter>,
     onedit: Callback<String>,
     onscroll: Callback<f32>,
@@ -85,10 +95,21 @@ pub fn use_editor(
     let latest = use_mut_ref(|| painter.clone());
     *latest.borrow_mut() = painter;
     let (handle, node) = (EditorHandle(use_mut_ref(|| None)), node.clone());
-    let slot = handle.0.clone();
+    let (slot, owner) = (handle.0.clone(), format!("{label} {:?}", document.owner));
+    // Not an effect: a key that came before it would put the last work's text into this one.
+    let unshown = use_mut_ref(|| None);
+    use_memo((document.owner, document.version), |_| {
+        let editor = slot.borrow().clone();
+        match editor {
+            Some(editor) => editor.show(&owner, document.text),
+            None => *unshown.borrow_mut() = Some((owner, document.text.to_owned())),
+        }
+    });
     use_effect_with((), move |()| {
         let parent = node.cast::<HtmlElement>().expect("the node is mounted");
         let editor = Editor::new(&parent, label, Host { latest, onedit, onscroll });
+        let (owner, text) = unshown.take().expect("the first render left its text");
+        editor.show(&owner, &text);
         *slot.borrow_mut() = Some(editor.clone());
         move || editor.destroy()
     });

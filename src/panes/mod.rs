@@ -80,7 +80,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
                         <>
                             // It stays mounted, so that it keeps its undo history.
                             <div class="source" hidden={view.input_tab != InputTab::Source}>
-                                <input::Input first_line={store.config.options.lines_from.number()} {source} {opened} {error} {onedit} {language} {about} plain={store.hides_answers()} locked={store.is_practising()} link={link.clone()} />
+                                <input::Input first_line={store.config.options.lines_from.number()} {source} {opened} entry={store.work.entry} {error} {onedit} {language} {about} plain={store.hides_answers()} locked={store.is_practising()} link={link.clone()} />
                             </div>
                             {match view.input_tab {
                                 InputTab::Source => html! {},
@@ -187,7 +187,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 {lazy!(tools, |link: Shared<ScrollLink>| <overview::Overview {link} />)}
             }
             <nav class="pane-tabs" aria-label="Panes">{for view.panes().map(tab)}</nav>
-            <div class={classes!("panes", store.error.is_some().then_some("outdated"))}>
+            <div class={classes!("panes", store.error.is_some().then_some("outdated"), (!store.has_own_report()).then_some("foreign"))}>
                 {for Pane::ALL.map(|one| if view.has(one) { pane(one) } else { html! {} })}
                 if view.panes().any(|pane| view.hidden.contains(&pane)) {
                     <div class="hidden-panes">{for view.panes().filter(|pane| view.hidden.contains(pane)).map(restore)}</div>

@@ -4,7 +4,7 @@ use regscope_core::reduce::{Measure, Property};
 use regscope_core::settings::{Allocator, Choice};
 use yew::prelude::*;
 
-use crate::chrome::{Select, on_number};
+use crate::chrome::{Field, Select, on_number};
 use crate::state::Store;
 
 #[derive(PartialEq, Properties)]
@@ -50,7 +50,7 @@ pub fn ReduceMenu(Props { store, start }: &Props) -> Html {
                 {row(Property::Spills, "it spills", html! {{"it spills"}})}
                 {row(Property::MoreRegistersThan(*registers), "it uses more registers", html! {
                     <label>
-                        {"it uses more than "}<input type="number" min="0" value={registers.to_string()} {oninput} />{" registers"}
+                        {"it uses more than "}<Field is_number=true value={registers.to_string()} {oninput} />{" registers"}
                     </label>
                 })}
                 {row(Property::WorseThan(*rival, *measure), "it is worse", html! {

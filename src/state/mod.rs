@@ -1,12 +1,15 @@
 //! The page's one reducer.
 
+mod edit;
+mod naming;
 mod own_code;
 mod practice;
+mod store;
+mod targets;
 mod veil;
 mod view;
 mod work;
 
-use std::ops::Deref;
 use std::rc::Rc;
 
 use regscope_core::exercise::Answers;
@@ -17,9 +20,10 @@ use regscope_core::{Config, Settings};
 use yew::prelude::*;
 
 pub use own_code::{Author, CodeChange};
+pub use store::Store;
 pub use veil::Veil;
 pub use view::{InputTab, Pane, View, share, with_share};
-pub use work::Work;
+pub use work::{UNTITLED, Work};
 
 use crate::shared::Shared;
 use crate::steps::Stepper;
@@ -32,6 +36,9 @@ pub struct State {
     pub opened: u32,
     /// Counts the turns from one allocated code to another, each of which Back undoes.
     pub turns: u32,
+    /// Counts the edits that put another program in the work's place, and keeps the latest that they replaced.
+    pub replacements: u32,
+    replaced: Vec<Rc<Work>>,
     /// What the settings mean, or last meant while they cannot be read.
     pub config: Shared<Config>,
     /// The last good result.
@@ -45,6 +52,8 @@ pub struct State {
     pub settled: bool,
     pub notice: Option<String>,
     pub stepper: Stepper,
+    /// Hears of every change as it is made. A render may come late, or not at all.
+    observer: fn(&State),
 }
 
 /// A work to show, and anything to tell the user about how it was found.
@@ -55,6 +64,8 @@ pub enum Action {
     Edit(String),
     Code(CodeChange),
     Configure(Box<dyn FnOnce(&mut Settings)>),
+    /// An edit of the target's JSON.
+    TypeTarget(String),
     View(Box<dyn FnOnce(&mut View)>),
     /// Changes what goes with the program, such as its title, and not the program.
     Annotate(Box<dyn FnOnce(&mut Work)>),
@@ -69,7 +80,7 @@ const LOCKED: &str = "The program and its settings are locked until you leave th
 const OUTPUT_DIFFERS: &str = "This version of Regscope gives other output than the link's author saw.";
 
 impl State {
-    pub fn new((work, notice): Found) -> Self {
+    pub fn new((work, notice): Found, observer: fn(&State)) -> Self {
         let config = Config::resolve(&work.source, &work.settings_in_force())
             .or_else(|_| Config::resolve("", &Settings::default()))
             .expect("the defaults are valid");
@@ -77,6 +88,9 @@ impl State {
             work,
             opened: 0,
             turns: 0,
+            replacements: 0,
+            replaced: Vec::new(),
+            observer,
             config: Shared::new(config),
             report: Shared::default(),
             reported: Work::default().job(Task::Compile),
@@ -209,7 +223,11 @@ impl State {
     }
 
     fn compare_with_link(&mut self) {
-        let differs = |seen: &String| self.error.is_some() || *seen != self.report.fingerprint;
+        // A refusal that blames no line and no setting may be a failed download, which says nothing of the output.
+        let differs = |seen: &String| match &self.error {
+            Some(error) => error.place.is_some() || error.remedy.is_some(),
+            None => *seen != self.report.fingerprint,
+        };
         if self.settled && self.work.fingerprint.as_ref().is_some_and(differs) {
             self.notice = Some(OUTPUT_DIFFERS.to_owned());
         }
@@ -225,25 +243,34 @@ impl Reducible for State {
             Action::Open(found) => {
                 (state.work, state.notice) = *found;
                 state.opened += 1;
+                state.replaced.clear();
                 state.changed(&self.work);
                 state.report_is_foreign = !state.settled;
                 if state.settled {
                     state.turn_to_pinned_input(self.report.input.as_deref().filter(|_| self.error.is_none()));
+                } else {
+                    state.error = None;
                 }
                 state.compare_with_link();
             }
-            Action::Edit(_) | Action::Code(_) | Action::Configure(_) if state.is_practising() => {
+            Action::Edit(_) | Action::Code(_) | Action::Configure(_) | Action::TypeTarget(_)
+                if state.is_practising() =>
+            {
                 state.notice = Some(LOCKED.to_owned())
             }
             Action::Answer(answers) => state.answer(answers),
             Action::Edit(source) => {
-                state.work.edit(&source);
+                state.edit(&source);
                 state.changed(&self.work);
             }
             Action::Configure(change) => {
                 let mut settings = state.work.settings.clone();
                 change(&mut settings);
                 state.work.configure(settings);
+                state.changed(&self.work);
+            }
+            Action::TypeTarget(json) => {
+                state.work.type_target(json);
                 state.changed(&self.work);
             }
             Action::Code(change) => {
@@ -261,7 +288,7 @@ impl Reducible for State {
             }
             Action::Annotate(change) => {
                 change(&mut state.work);
-                state.work.fragment = None;
+                (state.work.own, state.work.fragment) = (true, None);
             }
             Action::Compiled(job, answer) => state.compiled(&job, answer),
             Action::Stepped(answer) => state.stepped(answer),
@@ -272,59 +299,7 @@ impl Reducible for State {
         if !state.report_is_foreign {
             state.work.view.fit(state.report.is_graph());
         }
+        (state.observer)(&state);
         Rc::new(state)
-    }
-}
-
-/// The state, and the way to change it.
-#[derive(Clone)]
-pub struct Store(pub UseReducerHandle<State>);
-
-impl Deref for Store {
-    type Target = UseReducerHandle<State>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-impl PartialEq for Store {
-    /// Every change makes a new state, and whatever holds the store draws from it.
-    fn eq(&self, _: &Self) -> bool {
-        false
-    }
-}
-
-impl Store {
-    /// A callback that dispatches the action made from its input.
-    pub fn callback<T>(&self, action: impl Fn(T) -> Action + 'static) -> Callback<T> {
-        let dispatcher = self.dispatcher();
-        Callback::from(move |input| dispatcher.dispatch(action(input)))
-    }
-
-    pub fn view_setter<T: 'static>(&self, set: impl Fn(&mut View, T) + Clone + 'static) -> Callback<T> {
-        self.callback(move |input| {
-            let set = set.clone();
-            Action::View(Box::new(move |view| set(view, input)))
-        })
-    }
-
-    pub fn configurer<T: 'static>(&self, set: impl Fn(&mut Settings, T) + Clone + 'static) -> Callback<T> {
-        self.callback(move |input| {
-            let set = set.clone();
-            Action::Configure(Box::new(move |settings| set(settings, input)))
-        })
-    }
-
-    /// A callback that sets `key` to its input.
-    pub fn setter(&self, key: &str) -> Callback<String> {
-        let key = key.to_owned();
-        self.configurer(move |settings, value| settings.set(&key, value))
-    }
-
-    /// A click handler that sets `key` to `value`.
-    pub fn on_click_set(&self, key: &str, value: impl ToString) -> Callback<MouseEvent> {
-        let value = value.to_string();
-        self.setter(key).reform(move |_| value.clone())
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use regscope_core::Settings;
-use regscope_core::link::settings_for_pinned_input;
+use regscope_core::link::{settings_for_pinned_input, with_defaults};
 use serde::{Deserialize, Serialize};
 
 use super::{State, View, Work};
@@ -47,6 +47,27 @@ impl Work {
     /// The code that is not the allocator's, whether it shows or not.
     pub fn kept_code(&self) -> Option<&Rc<str>> {
         self.allocated.as_ref().or(self.set_aside.as_ref())
+    }
+
+    /// That code, as far as the user typed it.
+    pub fn typed_code(&self) -> &str {
+        match self.kept_code() {
+            Some(code) if self.author == Author::User => code,
+            _ => "",
+        }
+    }
+
+    pub(super) fn drop_untouched_code(&mut self) {
+        if self.author == Author::Copy {
+            (self.allocated, self.set_aside, self.author) = (None, None, Author::default());
+        }
+    }
+
+    /// A copy that was opened and closed again must not be judged against a later program or budget.
+    pub(super) fn drop_closed_copy(&mut self) {
+        if !self.view.editing {
+            self.drop_untouched_code();
+        }
     }
 
     /// What to call that code.
@@ -105,7 +126,9 @@ impl State {
             return false;
         };
         let original = Original { source: work.source.clone(), settings: work.settings.clone() };
-        work.settings = settings_for_pinned_input(&original.source, &original.settings);
+        // The source's language gave some settings, such as a shader's target, and the pinned input is IR.
+        let in_force = with_defaults(&original.source, original.settings.clone());
+        work.settings = settings_for_pinned_input(&original.source, &in_force);
         (work.source, work.original) = (input, Some(original));
         self.notice = Some(PIN_DIFFERS.to_owned());
         self.opened += 1;

@@ -1,4 +1,8 @@
-//! What the user is working on: a text, their settings and their view.
+//! A work: all that the page switches at once when another is opened. It is the format of drafts and of
+//! history entries, so a field may be added, and none renamed.
+//!
+//! Its *content* is what the user made: texts, settings, targets and answers. Only a change of content
+//! writes a draft. The view, and the notes on where the work came from, go along with it.
 
 use std::rc::Rc;
 
@@ -10,28 +14,26 @@ use regscope_core::settings::{Choice, Language};
 use serde::{Deserialize, Serialize};
 
 use super::View;
+use super::edit::carries_on;
 use super::own_code::{Author, Original};
+use super::targets::one_or_many;
 use crate::worker::{Job, Task};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Work {
-    /// The example, file or link that it began as.
-    pub name: String,
     pub source: Rc<str>,
     /// The user's allocated code or assignment, which is judged in place of the allocator's.
     pub allocated: Option<Rc<str>>,
     /// That code, while the allocator's shows.
     pub set_aside: Option<Rc<str>>,
     pub author: Author,
-    /// The input that a link pins, until a compile shows whether the source still gives it.
-    pub pinned_input: Option<Rc<str>>,
     pub original: Option<Original>,
     /// What the controls set. They win over the source's `#!` line.
     pub settings: Settings,
-    /// The last target given as JSON, which outlasts a change to another target.
-    pub edited_target: Option<String>,
-    pub view: View,
+    /// The targets given as JSON that are not in use.
+    #[serde(alias = "edited_target", deserialize_with = "one_or_many")]
+    pub other_targets: Vec<String>,
     /// While it is set, the text and the settings are locked.
     pub exercise: Option<Exercise>,
     pub answers: Answers,
@@ -41,16 +43,29 @@ pub struct Work {
     /// The text of the lesson that it belongs to. The view holds the bookmark.
     pub lesson: Option<Rc<str>>,
 
-    /// Whether the text or the target is the user's own, and so is kept as a draft.
+    pub view: View,
+
+    /// The example, file or link that it began as.
+    pub name: String,
+    /// Whether the user has typed any of it, so that it is kept as a draft.
     pub own: bool,
-    /// The key of the draft that it was read from.
+    /// The history entry that it is in.
+    pub entry: u32,
+    /// The key of its draft, and the draft's time when this tab last read or wrote it.
     pub draft: Option<String>,
+    pub drafted: f64,
     pub from_link: bool,
+    /// The input that a link pins, until a compile shows whether the source still gives it.
+    pub pinned_input: Option<Rc<str>>,
     /// The link that it is, until the text or a setting changes.
     pub fragment: Option<String>,
     /// The fingerprint of the output that this link's author saw.
     pub fingerprint: Option<String>,
 }
+
+/// The names of works that began as nothing in particular.
+pub const UNTITLED: &str = "Untitled";
+pub const SHARED_LINK: &str = "Shared link";
 
 impl Work {
     pub fn new(name: &str, source: &str) -> Self {
@@ -61,7 +76,7 @@ impl Work {
     pub fn of_file(name: &str, file: &str, text: &str) -> Self {
         let Case { source, allocated } = Case::of_text(text);
         let mut settings = Settings::of_file_name(file, &source);
-        // IR is the default, and as a setting it would outlast the pasting of a shader.
+        // IR is the default, and as a setting it would outlast the typing of a shader.
         settings.0.retain(|_, value| value != Language::Ir.word());
         let author = if allocated.is_some() { Author::User } else { Author::default() };
         Self { settings, author, allocated: allocated.map(Rc::from), ..Self::new(name, &source) }
@@ -89,7 +104,7 @@ impl Work {
             title: link.title,
             note: link.note,
             lesson: link.lesson.map(Rc::from),
-            ..Self::new("Shared link", &link.source)
+            ..Self::new(SHARED_LINK, &link.source)
         }
     }
 
@@ -112,40 +127,58 @@ impl Work {
         }
     }
 
-    /// Takes an edit. A setting that the edit changes on the `#!` line is the source's again.
-    pub fn edit(&mut self, source: &str) {
-        if let Ok((new, _)) = Settings::of_source(source) {
-            let (old, _) = Settings::of_source(&self.source).unwrap_or_default();
-            self.settings.0.retain(|key, _| new.get(key).is_none() || new.get(key) == old.get(key));
-        }
-        self.follow_language(source);
-        self.source = source.into();
-        (self.own, self.original) = (true, None);
-        self.leave_link();
+    /// A new field counts as content until it is named here, since that errs towards saving.
+    fn content(&self) -> Work {
+        let mut content = Work {
+            view: View::default(),
+            name: String::new(),
+            own: false,
+            entry: 0,
+            draft: None,
+            drafted: 0.0,
+            from_link: false,
+            pinned_input: None,
+            fragment: None,
+            fingerprint: None,
+            ..self.clone()
+        };
+        // The picture's inputs are typed, though the view holds them.
+        content.view.setup.values = self.view.setup.values.clone();
+        content.drop_untouched_code();
+        content
     }
 
-    /// A program pasted in another language lets go of what was chosen for the last one.
-    fn follow_language(&mut self, source: &str) {
-        const OF_ONE_PROGRAM: [&str; 5] = ["language", "stage", "entry", "passes", "raw"];
-        if OF_ONE_PROGRAM.iter().all(|key| self.settings.get(key).is_none()) {
-            return;
-        }
-        let (old, new) = (Language::detect(&self.source), Language::detect(source));
-        if new != old && self.settings.get("language") != Some(new.word()) {
-            // A shader that is half typed can look like IR, to which only `entry` matters.
-            let stale = if new == Language::Ir { &["entry"][..] } else { &OF_ONE_PROGRAM };
-            self.settings.0.retain(|key, _| !stale.contains(&key.as_str()));
-        }
+    pub fn has_content_of(&self, other: &Work) -> bool {
+        self.content() == other.content()
+    }
+
+    /// Whether it holds nothing that was typed.
+    pub fn is_blank(&self) -> bool {
+        let is_bare = self.title.is_empty() && self.note.is_empty() && self.edited_targets().next().is_none();
+        is_bare && self.source.trim().is_empty() && self.typed_code().is_empty()
+    }
+
+    /// Whether it is a later state of `earlier`, and holds most of each text that was typed there.
+    pub fn carries_on(&self, earlier: &Work) -> bool {
+        let has_target = |old| self.edited_targets().any(|new| carries_on(old, new));
+        carries_on(&earlier.source, &self.source)
+            && carries_on(earlier.typed_code(), self.typed_code())
+            && carries_on(&earlier.note, &self.note)
+            && earlier.edited_targets().all(has_target)
+    }
+
+    /// Whether both are sheets of one exercise, whatever their answers.
+    pub fn is_same_exercise(&self, other: &Work) -> bool {
+        self.exercise.is_some()
+            && (&self.exercise, &self.source, &self.settings)
+                == (&other.exercise, &other.source, &other.settings)
     }
 
     pub fn configure(&mut self, settings: Settings) {
-        let json = |settings: &Settings| {
-            settings.get("target").filter(|target| target.contains('{')).map(str::to_owned)
-        };
-        let (before, now) = (json(&self.settings), json(&settings));
-        self.own |= now.is_some() && now != before;
-        self.edited_target = now.or(before).or(self.edited_target.take());
+        let target = self.edited_target().map(str::to_owned);
         (self.settings, self.original) = (settings, None);
+        self.set_target_aside(target);
+        self.drop_closed_copy();
         self.leave_link();
     }
 
@@ -163,21 +196,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn editing_the_settings_line_takes_a_setting_back_from_the_controls() {
-        let mut work = Work::new("", "#! regs=4 allocator=color\nret 1");
-        work.configure(Settings::parse("regs=9 allocator=linear").unwrap());
-        work.edit("#! regs=5 allocator=color\nret 1");
-        assert_eq!(work.settings, Settings::parse("allocator=linear").unwrap());
-    }
-
-    #[test]
-    fn a_shader_in_another_language_does_not_inherit_the_stage_or_entry() {
-        let mut work = Work::new("", "void main() {}");
-        work.configure(Settings::parse("stage=vertex entry=main regs=9").unwrap());
-        work.edit("void main() { }");
-        assert_eq!(work.settings.0.len(), 3);
-        work.edit("@fragment fn paint() {}");
-        assert_eq!(work.settings, Settings::parse("regs=9").unwrap());
+    fn the_view_and_an_untouched_copy_of_the_code_are_no_content() {
+        let work = Work::new("", "ret 1");
+        let mut seen = Work { allocated: Some("ret 1".into()), author: Author::Copy, ..work.clone() };
+        (seen.view.matrix, seen.fragment) = (true, Some("#v1.x".into()));
+        assert!(seen.has_content_of(&work));
+        assert!(!Work { author: Author::User, ..seen }.has_content_of(&work));
+        assert!(!Work { title: "t".into(), ..work.clone() }.has_content_of(&work));
     }
 
     #[test]

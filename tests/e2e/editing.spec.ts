@@ -1,7 +1,6 @@
 // Editing allocated code, and links that pin it.
 import { readFileSync } from "node:fs";
 import { inflateRawSync } from "node:zlib";
-import type { Locator } from "@playwright/test";
 import { expect, fragment, type Playground, test } from "./fixtures";
 
 const SOURCE = "in a, b\nc = a + 1\nd = c + b\nret d\n";
@@ -19,12 +18,8 @@ function decode(link: string): Case {
   return JSON.parse(inflateRawSync(Buffer.from(link.split("#v1.")[1] ?? "", "base64url")).toString()) as Case;
 }
 
-function editor(app: Playground): Locator {
-  return app.page.getByRole("textbox", { name: "Your allocated code" });
-}
-
 async function write(app: Playground, text: string): Promise<void> {
-  await app.paste(text, editor(app));
+  await app.paste(text, app.ownCode);
 }
 
 async function edit(app: Playground, code: string, source: string = SOURCE): Promise<void> {
@@ -36,19 +31,19 @@ async function edit(app: Playground, code: string, source: string = SOURCE): Pro
 test("an edit is judged as it is typed, with the fault's sentence and path", async ({ app, page }) => {
   await app.paste(SOURCE);
   await app.button("Edit").press("Enter");
-  await expect(editor(app)).toContainText("registers r1");
+  await expect(app.ownCode).toContainText("registers r1");
   await expect(page.locator(".finding")).toContainText("Checked");
   await write(app, WRONG);
   await expect(page.locator(".finding")).toHaveText("Line 6 reads r2 expecting b, but line 4 put c there.");
   await expect(app.verdict).toHaveText("Wrong: wrong value on allocated line 6");
-  await expect(editor(app).locator(".wrong")).toHaveText("r1 = r2 + r2");
-  await expect(editor(app).locator(".on-path")).toHaveCount(3);
+  await expect(app.ownCode.locator(".wrong")).toHaveText("r1 = r2 + r2");
+  await expect(app.ownCode.locator(".on-path")).toHaveCount(3);
   await app.expectAccessible();
   await write(app, RIGHT);
   await expect(app.verdict).toContainText("Checked");
-  await editor(app).press("Backspace");
-  await editor(app).press("Backspace");
-  await editor(app).press("2");
+  await app.ownCode.press("Backspace");
+  await app.ownCode.press("Backspace");
+  await app.ownCode.press("2");
   await expect(page.locator(".finding")).toContainText("Line 7 reads r2 expecting d");
 });
 
@@ -56,7 +51,7 @@ test("a parse error is marked in its own editor, over the last good result", asy
   await edit(app, RIGHT);
   await write(app, RIGHT.replace("r1 + 1", "= 1"));
   await expect(page.locator(".finding")).toContainText("allocated line 4");
-  await expect(editor(app).locator(".cm-lintRange")).toHaveText("=");
+  await expect(app.ownCode.locator(".cm-lintRange")).toHaveText("=");
   await expect(app.editor.locator(".cm-lintRange")).toHaveCount(0);
   await expect(page.locator(".own-code")).toHaveCSS("filter", "none");
   await expect(app.pane("Live intervals").locator(".scroller")).toHaveCSS("filter", "grayscale(1)");
@@ -88,7 +83,7 @@ test("the user's text outlasts the allocator's code, the steps, a reload and Bac
   await app.button("Steps").click();
   await expect(page.locator(".whose")).toContainText("The allocator's code");
   await app.button("Steps").click();
-  await expect(editor(app)).toContainText("# mine");
+  await expect(app.ownCode).toContainText("# mine");
 
   await app.button("Clear").click();
   await write(app, "a=r1 b=r2 c=r1 d=r1");
@@ -97,9 +92,9 @@ test("the user's text outlasts the allocator's code, the steps, a reload and Bac
   await expect(page.locator(".draft").filter({ hasText: "with allocated code" })).toHaveCount(2);
   await page.keyboard.press("Escape");
   await page.goBack();
-  await expect(editor(app)).toContainText("# mine");
+  await expect(app.ownCode).toContainText("# mine");
   await page.goForward();
-  await expect(editor(app)).toHaveText("a=r1 b=r2 c=r1 d=r1");
+  await expect(app.ownCode).toHaveText("a=r1 b=r2 c=r1 d=r1");
 });
 
 test("Back and Forward go through a link, an edit and an example", async ({ app, page, site }) => {
@@ -110,9 +105,9 @@ test("Back and Forward go through a link, an edit and an example", async ({ app,
   await page.locator("#examples .item").nth(1).click();
   await expect(page.locator(".whose")).toContainText("The allocator's code");
   await page.goBack();
-  await expect(editor(app)).toContainText("# mine");
+  await expect(app.ownCode).toContainText("# mine");
   await page.goBack();
-  await expect(editor(app)).toHaveCount(0);
+  await expect(app.ownCode).toHaveCount(0);
   await expect(app.editor).toContainText("d = c + b");
   await page.goForward();
   await expect(app.verdict).toContainText("Wrong");
@@ -174,7 +169,7 @@ test.describe("on a phone", () => {
     await write(app, WRONG);
     await expect(page.locator(".finding")).toBeInViewport({ ratio: 1 });
     await page.locator(".finding button").tap();
-    await expect(editor(app).locator(".wrong")).toBeInViewport();
+    await expect(app.ownCode.locator(".wrong")).toBeInViewport();
     await expect(app.button("Allocator's")).toBeInViewport({ ratio: 1 });
   });
 });

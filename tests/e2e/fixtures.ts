@@ -20,8 +20,28 @@ export function fragment(link: object): string {
   return `#v1.${deflateRawSync(JSON.stringify(link)).toString("base64url")}`;
 }
 
+/** Takes all the room that is left in local storage. */
+export async function fillStorage(page: Page): Promise<void> {
+  await page.evaluate(() => {
+    for (let step = 2 ** 23; step >= 1; step /= 2) {
+      try {
+        localStorage.setItem(`ballast${String(step)}`, "x".repeat(step));
+      } catch {
+        // A smaller piece may fit.
+      }
+    }
+  });
+}
+
+export async function freeStorage(page: Page): Promise<void> {
+  await page.evaluate(() => {
+    for (const key of Object.keys(localStorage)) if (key.startsWith("ballast")) localStorage.removeItem(key);
+  });
+}
+
 export class Playground {
   readonly editor: Locator;
+  readonly ownCode: Locator;
   readonly verdict: Locator;
   readonly why: Locator;
   readonly budget: Locator;
@@ -29,6 +49,7 @@ export class Playground {
 
   constructor(readonly page: Page) {
     this.editor = page.getByRole("textbox", { name: "Program" });
+    this.ownCode = page.getByRole("textbox", { name: "Your allocated code" });
     this.verdict = page.locator(".verdict");
     this.why = this.pane("Why");
     this.budget = page.getByRole("spinbutton").first();
@@ -67,6 +88,35 @@ export class Playground {
   /** Waits until a draft holds `text`. The page saves a moment after the last key. */
   async drafted(text: string): Promise<void> {
     await expect.poll(() => this.page.evaluate(() => JSON.stringify(localStorage))).toContain(text);
+  }
+
+  /** The entries of the Drafts menu, the latest first. */
+  async drafts(): Promise<string[]> {
+    await this.button("Drafts").click();
+    await this.button(/^New program/).waitFor();
+    const drafts = await this.page.locator(".draft .item").allInnerTexts();
+    await this.page.keyboard.press("Escape");
+    return drafts;
+  }
+
+  async openDraft(name: RegExp): Promise<void> {
+    await this.button("Drafts").click();
+    await this.page.locator(".draft .item").filter({ hasText: name }).click();
+    await this.settled();
+  }
+
+  /** Closes the tab as a user does, and stays if the page asks whether to leave. Says whether it closed. */
+  async close(): Promise<boolean> {
+    const isClosed = new Promise<boolean>((answer) => {
+      this.page.once("close", () => {
+        answer(true);
+      });
+      this.page.once("dialog", (dialog) => void dialog.dismiss().then(() => answer(false)));
+    });
+    // A browser asks only in a page that the user has touched.
+    await this.page.getByRole("heading", { name: "Regscope", exact: true }).click();
+    await this.page.close({ runBeforeUnload: true });
+    return isClosed;
   }
 
   async openFile(name: string, content: string | Buffer): Promise<void> {

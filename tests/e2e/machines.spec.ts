@@ -67,9 +67,8 @@ test("an edited target names its errors and travels in the link", async ({ app, 
   await expect(visitor.page.getByLabel("Target", { exact: true })).toContainText("adreno (edited)");
 
   await app.choose("Target", "gfx9");
-  await app.choose("Target", "your edit");
+  await app.choose("Target", "adreno (edited)");
   expect(await app.figure("cycle")).toBe(slower);
-
 });
 
 test("machine code is judged as written, and a copy of it can be mended", async ({ app }) => {

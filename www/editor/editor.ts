@@ -1,22 +1,14 @@
 // The thin shim round CodeMirror that src/panes/editor.rs binds.
-import {
-  defaultKeymap,
-  history,
-  historyKeymap,
-  insertNewlineKeepIndent,
-  isolateHistory,
-} from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, insertNewlineKeepIndent } from "@codemirror/commands";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { Annotation, Compartment, EditorState, type Extension, type Line, Transaction } from "@codemirror/state";
+import { Compartment, EditorState, type Extension, type Line } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import type { Host } from "./host";
 import { painter, repaint } from "./paint";
+import { shelve, unshelve } from "./shelf";
 
 /** A message about a run of one line. */
 type Problem = [line: number, from: number, to: number, severity: "error" | "warning", message: string];
-
-/** Marks a change that came from the host, which need not hear of it again. */
-const fromHost = Annotation.define<boolean>();
 
 function place(view: EditorView, position: number): [line: number, text: string, column: number] {
   const line = view.state.doc.lineAt(position);
@@ -26,7 +18,6 @@ function place(view: EditorView, position: number): [line: number, text: string,
 function listeners(host: Host): Extension {
   return [
     EditorView.updateListener.of((update): void => {
-      if (update.transactions.some((transaction) => transaction.annotation(fromHost))) return;
       const caret = update.state.selection.main;
       if (update.docChanged) host.edited(update.state.doc.toString());
       else if (caret.empty && update.transactions.some((transaction) => transaction.isUserEvent("select"))) {
@@ -58,44 +49,40 @@ export class Editor {
   private readonly view: EditorView;
   private readonly gutter = new Compartment();
   private readonly readOnly = new Compartment();
+  private readonly extensions: Extension;
+  private owner = "";
 
   constructor(parent: HTMLElement, label: string, host: Host) {
     // In a shadow root CodeMirror adopts its style sheet; in the document it would write an
     // inline one, which the Content-Security-Policy forbids.
     const root = parent.attachShadow({ mode: "open" });
     for (const sheet of document.querySelectorAll("link[rel=stylesheet]")) root.append(sheet.cloneNode());
-    this.view = new EditorView({
-      root,
-      parent: root,
-      extensions: [
-        this.gutter.of(lineNumbers()),
-        history(),
-        keymap.of([{ key: "Enter", run: insertNewlineKeepIndent }, ...defaultKeymap, ...historyKeymap]),
-        EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
-        this.readOnly.of([]),
-        painter(host),
-        listeners(host),
-      ],
-    });
+    this.view = new EditorView({ root, parent: root });
+    this.extensions = [
+      history(),
+      keymap.of([{ key: "Enter", run: insertNewlineKeepIndent }, ...defaultKeymap, ...historyKeymap]),
+      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+      painter(host),
+      listeners(host),
+    ];
     const scroller = this.view.scrollDOM;
     scroller.addEventListener("scroll", (): void => {
       host.scrolled(scroller.scrollTop);
     });
   }
 
-  /** Replaces the text as one step that the user can undo. */
-  setText(text: string): void {
-    const { doc } = this.view.state;
-    this.view.dispatch({
-      changes: { from: 0, to: doc.length, insert: text },
-      selection: { anchor: 0 },
-      annotations: [
-        fromHost.of(true),
-        isolateHistory.of("full"),
-        Transaction.addToHistory.of(doc.length > 0),
-      ],
-      scrollIntoView: true,
-    });
+  /** Turns to another text, with the undo history that it had. Undo never leads from one text to another. */
+  show(owner: string, text: string): void {
+    const { state } = this.view;
+    shelve(this.owner, state);
+    this.owner = owner;
+    const doc = state.toText(text);
+    const configured = [
+      this.gutter.of(this.gutter.get(state) ?? lineNumbers()),
+      this.readOnly.of(this.readOnly.get(state) ?? []),
+    ];
+    this.view.setState(EditorState.create({ doc, extensions: [configured, this.extensions, unshelve(owner, doc)] }));
+    this.view.dispatch({ scrollIntoView: true });
   }
 
   setProblems(problems: Problem[]): void {
@@ -140,6 +127,7 @@ export class Editor {
   }
 
   destroy(): void {
+    shelve(this.owner, this.view.state);
     this.view.destroy();
   }
 

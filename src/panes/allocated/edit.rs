@@ -11,7 +11,7 @@ use crate::chrome::StoreProps;
 use crate::focus::{Focus, use_focus};
 use crate::hooks::use_size;
 use crate::icon::Icon;
-use crate::panes::editor::{EditorHandle, diagnostic, use_editor};
+use crate::panes::editor::{Document, EditorHandle, diagnostic, use_editor};
 use crate::panes::scrolling::revealing;
 use crate::prose::prose;
 use crate::state::{Action, CodeChange, Store};
@@ -29,12 +29,14 @@ pub fn CodeEditor(StoreProps { store }: &StoreProps) -> Html {
     let outdated = store.error.is_some() || !is_of_own_code;
     let painter = CodePainter { focus: focus.clone(), stalls, outdated };
     let onedit = store.callback(|text| Action::Code(CodeChange::Type(text)));
-    let editor = use_editor(&node, "Your allocated code", Rc::new(painter), onedit, Callback::noop());
+    let document = Document {
+        text: store.work.allocated.as_deref().unwrap_or_default(),
+        owner: [store.work.entry, store.turns],
+        version: store.opened + store.replacements,
+    };
+    let editor =
+        use_editor(&node, "Your allocated code", document, Rc::new(painter), onedit, Callback::noop());
 
-    use_effect_with((store.opened, store.turns), {
-        let (editor, text) = (editor.clone(), store.work.allocated.clone().unwrap_or_default());
-        move |_| editor.get().set_text(&text)
-    });
     use_effect_with(store.error.clone().filter(|error| error.in_allocated), {
         let editor = editor.clone();
         move |error| {
@@ -82,6 +84,7 @@ fn finding(store: &Store, focus: &Focus, editor: &EditorHandle) -> Html {
             (error.to_string(), error.place.as_ref().map(|place| (place.line, place.columns.start)), None)
         }
         (Some(error), _) => (format!("The program is refused: {error}"), None, None),
+        (None, _) if !store.has_own_report() => return html! {},
         (None, Some(index)) => {
             let fault = &report.faults[index];
             let sentence =

@@ -9,7 +9,7 @@ use regscope_core::report::{Problem, Subject};
 
 use yew::prelude::*;
 
-use super::editor::{diagnostic, use_editor};
+use super::editor::{Document, diagnostic, use_editor};
 use super::scrolling::{ScrollLink, revealing};
 use super::why::chip;
 use crate::focus::{Focus, use_focus};
@@ -25,6 +25,7 @@ pub struct Props {
     pub source: AttrValue,
     /// Changes when `source` came from elsewhere than the editor.
     pub opened: u32,
+    pub entry: u32,
     pub error: Option<Problem>,
     pub first_line: usize,
     /// What the text was read as.
@@ -46,7 +47,8 @@ pub fn Input(props: &Props) -> Html {
     let painter = Rc::new(SourcePainter { focus: focus.clone(), plain: props.plain });
     let link = props.link.clone();
     let onscroll = Callback::from(move |top| link.editor_scrolled(top));
-    let handle = use_editor(&node, "Program", painter, props.onedit.clone(), onscroll);
+    let document = Document { text: &props.source, owner: [props.entry, 0], version: props.opened };
+    let handle = use_editor(&node, "Program", document, painter, props.onedit.clone(), onscroll);
     let editor = move || handle.get();
     use_effect_with((), {
         let (editor, link) = (editor.clone(), props.link.clone());
@@ -61,13 +63,9 @@ pub fn Input(props: &Props) -> Html {
         let editor = editor.clone();
         move |locked| editor().lock(*locked)
     });
-    use_effect_with(props.opened, {
-        let (editor, source) = (editor.clone(), props.source.clone());
-        move |_| editor().set_text(&source)
-    });
-    use_effect_with((props.error.clone(), focus.report.clone()), {
+    use_effect_with((props.error.clone(), focus.report.clone(), props.opened), {
         let editor = editor.clone();
-        move |(error, report)| {
+        move |(error, report, _)| {
             editor().set_problems(match error {
                 Some(error) => diagnostic(error, "error").into_iter().collect(),
                 None => report.warnings.iter().filter_map(|warning| diagnostic(warning, "warning")).collect(),

@@ -145,16 +145,29 @@ pub fn is_saved_case(text: &str) -> bool {
 
 /// Drops what the source would get anyway.
 pub fn without_defaults(source: &str, mut settings: Settings) -> Settings {
-    if settings.get("preset").is_none()
-        && let Ok(config) = Config::resolve(source, &Settings::default())
-    {
-        let defaults = config.spelled_out(&[]);
-        // Every other default follows from the language.
-        if settings.get("language") == defaults.get("language") {
-            settings.0.retain(|key, value| defaults.get(key) != Some(value));
-        }
+    let defaults = defaults(source, &settings);
+    // Every other default follows from the language.
+    if settings.get("language") == defaults.get("language") {
+        settings.0.retain(|key, value| defaults.get(key) != Some(value));
     }
     settings
+}
+
+/// Puts back what [`without_defaults`] dropped.
+pub fn with_defaults(source: &str, settings: Settings) -> Settings {
+    if settings.get("language").is_some() {
+        return settings;
+    }
+    let mut all = defaults(source, &settings);
+    all.0.extend(settings.0);
+    all
+}
+
+fn defaults(source: &str, settings: &Settings) -> Settings {
+    match Config::resolve(source, &Settings::default()) {
+        Ok(config) if settings.get("preset").is_none() => config.spelled_out(&[]),
+        _ => Settings::default(),
+    }
 }
 
 /// The CRC-32 of the final code, in hexadecimal.

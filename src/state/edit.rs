@@ -1,0 +1,181 @@
+//! Edits of the source. Most carry a text on. One that replaces it, as a paste over everything does,
+//! begins another program: the controls stay, and what belonged to the old text goes with that text.
+
+use std::rc::Rc;
+
+use regscope_core::Settings;
+use regscope_core::settings::OPTIONS;
+
+use super::{Author, State, UNTITLED, Work};
+
+/// Taking away no more bytes than these is a correction, however short the text.
+const FEW_BYTES: usize = 4;
+/// How many replaced programs Undo can bring back with all that belonged to them.
+const MOST_REPLACED: usize = 16;
+
+/// Whether `new` holds most of `old`.
+pub fn carries_on(old: &str, new: &str) -> bool {
+    let span = changed_span(old, new);
+    span <= FEW_BYTES || holds_most(old, new, span)
+}
+
+/// Whether neither text holds most of the other. Cutting a program down leaves it the same program.
+fn is_another_program(old: &str, new: &str) -> bool {
+    if new.trim().is_empty() {
+        return !old.trim().is_empty();
+    }
+    !carries_on(old, new) && !holds_most(new, old, changed_span(new, old))
+}
+
+/// The length of `old` without the start and the end that it shares with `new`.
+fn changed_span(old: &str, new: &str) -> usize {
+    let (old, new) = (old.as_bytes(), new.as_bytes());
+    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    old.len() - start - end
+}
+
+/// A keystroke is settled by its span. A paste of a new version changes lines here and there.
+fn holds_most(old: &str, new: &str, span: usize) -> bool {
+    if 2 * span < old.len() {
+        return true;
+    }
+    let kept: rustc_hash::FxHashSet<&str> = new.lines().map(str::trim).collect();
+    let lines = || old.lines().map(str::trim);
+    let lost: usize = lines().filter(|line| !kept.contains(line)).map(str::len).sum();
+    2 * lost <= lines().map(str::len).sum()
+}
+
+/// Whether a setting says how to read one text, or names things in it.
+fn is_of_the_text(key: &str, settings: &Settings) -> bool {
+    ["language", "stage", "entry", "raw"].contains(&key)
+        // A pinned input has had its passes.
+        || key == "passes" && settings.get("raw").is_some()
+        || OPTIONS.iter().any(|option| option.key == key && option.is_list)
+}
+
+fn names(text: &str, name: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
+}
+
+impl Work {
+    /// Gives the work what belongs to the text of `other`, in place of what belonged to its own.
+    fn take_belongings(&mut self, other: &Work) {
+        let own = self.settings.clone();
+        self.settings.0.retain(|key, _| !is_of_the_text(key, &own));
+        let theirs = other.settings.0.iter().filter(|(key, _)| is_of_the_text(key, &other.settings));
+        self.settings.0.extend(theirs.map(|(key, value)| (key.clone(), value.clone())));
+
+        // Someone with both editors open is pasting a pair, in either order.
+        let is_typed = self.author == Author::User || self.allocated.as_deref() == Some("");
+        if !(is_typed && self.view.editing && self.allocated.is_some()) {
+            (self.allocated, self.set_aside) = (other.allocated.clone(), other.set_aside.clone());
+            self.author = other.author;
+        }
+        // A lesson stays open, since it may well have asked for another program.
+        if self.lesson.is_none() {
+            (self.title, self.note) = (other.title.clone(), other.note.clone());
+            (self.name, self.from_link) = (other.name.clone(), other.from_link);
+        }
+        let view = &mut self.view;
+        (view.compare, view.pixel) = (other.view.compare.clone(), other.view.pixel);
+        view.setup.values = other.view.setup.values.clone();
+        if let Some(position) = &mut view.debug {
+            *position = other.view.debug.clone().unwrap_or_default();
+        }
+    }
+
+    fn take_text(&mut self, source: &str) {
+        // A setting that the edit changes on the `#!` line is the source's again.
+        if let Ok((new, _)) = Settings::of_source(source) {
+            let (old, _) = Settings::of_source(&self.source).unwrap_or_default();
+            self.settings.0.retain(|key, _| new.get(key).is_none() || new.get(key) == old.get(key));
+        }
+        if self.settings.get("entry").is_some_and(|entry| names(&self.source, entry) && !names(source, entry))
+        {
+            self.settings.0.remove("entry");
+        }
+        self.source = source.into();
+        (self.own, self.original) = (true, None);
+        self.drop_closed_copy();
+        self.leave_link();
+    }
+}
+
+impl State {
+    pub(super) fn edit(&mut self, source: &str) {
+        // The editor's text has plain line ends, whatever the file had.
+        let undone = self.replaced.iter().rposition(|work| work.source.lines().eq(source.lines()));
+        let undone = undone.map(|index| self.replaced.remove(index));
+        let is_replaced = is_another_program(&self.work.source, source);
+        if is_replaced {
+            self.replaced.push(Rc::new(self.work.clone()));
+            self.replaced.drain(..self.replaced.len().saturating_sub(MOST_REPLACED));
+        }
+        self.work.take_text(source);
+        if is_replaced || undone.is_some() {
+            self.work.take_belongings(&undone.unwrap_or_else(|| Rc::new(Work::new(UNTITLED, ""))));
+            self.replacements += 1;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SHADER: &str = "@vertex fn place() -> @builtin(position) vec4f {\n  return vec4f(0.5);\n}\n\
+                          @fragment fn paint() -> @location(0) vec4f {\n  return vec4f(1.0);\n}\n";
+
+    fn open(source: &str, settings: &str) -> State {
+        let settings = Settings::parse(settings).unwrap();
+        State::new((Work { settings, title: "Mine".into(), ..Work::new("", source) }, None), |_| ())
+    }
+
+    #[track_caller]
+    fn expect(state: &State, settings: &str, title: &str) {
+        assert_eq!((&state.work.settings, &*state.work.title), (&Settings::parse(settings).unwrap(), title));
+    }
+
+    #[test]
+    fn editing_the_settings_line_takes_a_setting_back_from_the_controls() {
+        let mut state = open("#! regs=4 allocator=color\nret 1", "regs=9 allocator=linear");
+        state.edit("#! regs=5 allocator=color\nret 1");
+        expect(&state, "allocator=linear", "Mine");
+    }
+
+    #[test]
+    fn another_program_keeps_only_the_controls_and_undo_brings_back_the_rest() {
+        let settings = "stage=fragment entry=paint language=wgsl force-spill=x regs=9";
+        for steps in [&["@compute @workgroup_size(1) fn work() {}"][..], &["", "ret 1"], &["r", "re"]] {
+            let mut state = open(SHADER, settings);
+            for text in steps {
+                state.edit(text);
+                expect(&state, "regs=9", "");
+            }
+            state.edit(SHADER);
+            expect(&state, settings, "Mine");
+        }
+    }
+
+    #[test]
+    fn a_new_version_of_a_program_keeps_what_belongs_to_it() {
+        let versions = [
+            format!("// first\r\n{}// last", SHADER.replace("\n", "\r\n\t")),
+            SHADER[SHADER.find("@fragment").unwrap()..][..50].to_owned(),
+            SHADER.repeat(5),
+        ];
+        for version in versions {
+            let mut state = open(SHADER, "entry=paint");
+            state.edit(&version);
+            expect(&state, "entry=paint", "Mine");
+        }
+    }
+
+    #[test]
+    fn an_entry_point_goes_with_its_name() {
+        let mut state = open(SHADER, "entry=paint");
+        state.edit(&SHADER.replace("paint", "painter"));
+        expect(&state, "", "Mine");
+    }
+}

@@ -1,0 +1,71 @@
+//! What a work is called in a list.
+
+use regscope_core::error::counted;
+
+use super::work::SHARED_LINK;
+use super::{UNTITLED, Work};
+
+const MOST_CHARACTERS: usize = 60;
+/// Lines that many programs begin with, and that tell none from another.
+const PREAMBLE: [&str; 5] = ["#!", "#version", "#extension", "#ifdef GL_ES", "precision "];
+
+/// The first line that says something, without the marks of a comment.
+fn first_line(text: &str) -> Option<&str> {
+    let lines =
+        text.lines().map(str::trim).filter(|line| !PREAMBLE.iter().any(|start| line.starts_with(start)));
+    let mut lines = lines
+        .map(|line| line.trim_start_matches(['#', '/', '*', ';', ' ']).trim_end_matches(['*', '/', ' ']));
+    lines.find(|line| *line != "endif" && line.contains(char::is_alphanumeric))
+}
+
+impl Work {
+    /// Its title, or else its first line.
+    pub fn heading(&self) -> String {
+        let recipe = self.exercise.as_ref().and_then(|exercise| exercise.recipe);
+        let heading = match (self.title.trim(), recipe) {
+            ("", Some(recipe)) => return format!("Exercise {}", recipe.number),
+            ("", None) => first_line(&self.source).unwrap_or(UNTITLED),
+            (title, _) => title,
+        };
+        match heading.char_indices().nth(MOST_CHARACTERS) {
+            Some((end, _)) => format!("{}…", &heading[..end]),
+            None => heading.to_owned(),
+        }
+    }
+
+    /// What tells it from others of the same heading.
+    pub fn facts(&self) -> Vec<String> {
+        let mut facts = Vec::new();
+        if ![UNTITLED, SHARED_LINK, ""].contains(&self.name.as_str()) {
+            facts.push(self.name.clone());
+        }
+        if self.exercise.is_some() {
+            facts.push(match self.answers.name.trim() {
+                "" => "your answers".to_owned(),
+                name => format!("answers of {name}"),
+            });
+        }
+        if self.edited_targets().next().is_some() {
+            facts.push("edited target".to_owned());
+        }
+        let code = if self.kept_code().is_some() { ", with allocated code" } else { "" };
+        facts.push(format!("{}{code}", counted(self.source.lines().count(), "line")));
+        facts
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_work_goes_by_its_title_or_by_the_first_line_that_says_something() {
+        let heading = |source: &str| Work::new(UNTITLED, source).heading();
+        assert_eq!(heading("#! regs=2\n\n# Euclid\nret 1"), "Euclid");
+        assert_eq!(heading("#version 300 es\nprecision highp float;\n/*\n * A tunnel */"), "A tunnel");
+        assert_eq!(heading("x = a * b\nret x"), "x = a * b");
+        assert_eq!(heading(&"é".repeat(99)), "é".repeat(60) + "…");
+        assert_eq!(heading("\n"), UNTITLED);
+        assert_eq!(Work { title: "Week 3".into(), ..Work::new("", "ret 1") }.heading(), "Week 3");
+    }
+}
