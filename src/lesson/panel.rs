@@ -1,6 +1,6 @@
 //! The prose of the open page, its things to try, and the buttons that turn it.
 
-use regscope_core::lesson::{BUILT_IN, Bookmark, MUSEUM, Page, Paragraph, Run, Scene};
+use regscope_core::lesson::{BUILT_IN, Bookmark, Example, MUSEUM, Page, Paragraph, Run, Scene};
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -108,13 +108,10 @@ fn page(store: &Store, reading: &Reading) -> Html {
     };
     let example = &lesson.scene(*at).example;
     let (here, work) = (*at, &store.work);
-    let is_changed = *work.source != example.source
-        || work.settings != example.settings
-        || work.allocated.as_deref() != example.allocated.as_deref();
     html! {
         <>
             <h3 aria-live="polite">{prose(&page.opening.title)}</h3>
-            if is_changed {
+            if is_changed(store, example) {
                 <button class="action" onclick={go.reform(move |_| here)}>
                     {"You changed the example. Restore it"}
                 </button>
@@ -132,6 +129,22 @@ fn page(store: &Store, reading: &Reading) -> Html {
             </div>
         </>
     }
+}
+
+fn is_changed(store: &Store, example: &Example) -> bool {
+    let (work, target) = (&store.work, &store.config.target);
+    let mut settings = work.settings.clone();
+    // A link spells out the budgets that the example leaves to its code, or to the target.
+    for (file, described) in target.files.iter().enumerate() {
+        let key = target.budget_key(file);
+        let is_implied = example.allocated.is_some() || store.budget(file) == described.budget;
+        if is_implied && example.settings.get(&key).is_none() {
+            settings.0.remove(&key);
+        }
+    }
+    *work.source != example.source
+        || settings != example.settings
+        || work.allocated.as_deref() != example.allocated.as_deref()
 }
 
 fn footer(store: &Store, open: &Callback<Work>, reading: &Reading) -> Html {

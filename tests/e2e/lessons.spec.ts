@@ -75,6 +75,15 @@ test("the triangle that a merge makes is drawn as one", async ({ app }) => {
   await expect(app.pane("Interference")).toContainText("3 nodes · 3 edges");
 });
 
+test("a link to a lesson is not taken for a change of its example", async ({ app, visitor }) => {
+  await openLesson(app, "Liveness");
+  await visitor.open(await app.share());
+  await expect(heading(visitor)).toBeVisible();
+  await expect(visitor.button(/Restore it$/)).toHaveCount(0);
+  await visitor.setBudget(3);
+  await expect(visitor.button(/Restore it$/)).toBeVisible();
+});
+
 test("a lesson is fetched only when asked for, from any path", async ({ app, site }) => {
   const fetched: string[] = [];
   app.page.on("request", (request) => request.url().endsWith(".lesson") && fetched.push(request.url()));

@@ -40,6 +40,7 @@ test("the museum is fetched on demand, and any exhibit can be reached and shared
   await app.expectAccessible();
   await visitor.open(await app.share());
   await expect(visitor.why).toContainText("Line 5 reads v0");
+  await expect(visitor.button(/Restore it$/)).toHaveCount(0);
   await visitor.button(/^Try /).click();
   await expect(visitor.pane("Allocated")).toContainText("s_waitcnt");
   await visitor.button(/^Undo Decide/).click();
