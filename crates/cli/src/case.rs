@@ -151,7 +151,7 @@ fn read_target(path: &str) -> Result<String> {
 
 pub fn read(path: &str) -> Result<String> {
     let refusal = |cause: String| Error::new(format!("cannot read {}: {cause}", display_name(path)));
-    let bytes = read_bytes(path).map_err(|error| refusal(error.to_string()))?;
+    let bytes = read_bytes(path, FILE_BYTES).map_err(|error| refusal(error.to_string()))?;
     if bytes.len() > FILE_BYTES {
         return Err(refusal(format!("it is over the limit of {} MiB", SOURCE_BYTES >> 20)));
     }
@@ -161,13 +161,14 @@ pub fn read(path: &str) -> Result<String> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-fn read_bytes(path: &str) -> io::Result<Vec<u8>> {
+/// Stops one byte past `limit`.
+pub fn read_bytes(path: &str, limit: usize) -> io::Result<Vec<u8>> {
     let reader: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
-    reader.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    reader.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
-fn display_name(path: &str) -> String {
+pub fn display_name(path: &str) -> String {
     if path == "-" { "<stdin>" } else { path }.to_owned()
 }

@@ -1,0 +1,73 @@
+//! Grades links, each distinct one once.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+
+use regscope_core::exercise::{Grade, Grader, Standing};
+use regscope_core::link::{Link, LinkError};
+use serde_json::Value;
+
+use super::links;
+use crate::progress;
+
+pub type Mark = Rc<Result<Graded, LinkError>>;
+
+/// What the table needs of a link.
+pub struct Graded {
+    pub grade: Grade,
+    pub has_answers: bool,
+    pub name: String,
+    pub hints: u32,
+    pub refusals: u32,
+    /// The same for links that differ only in their address, or in what the page showed.
+    pub digest: u64,
+}
+
+impl Graded {
+    /// Whether it is work on this exercise, and not the exercise as it was handed out, or another.
+    pub fn is_attempt(&self) -> bool {
+        self.has_answers && self.grade.standing != Standing::Changed
+    }
+}
+
+pub struct Marker<'a> {
+    grader: &'a Grader<'a>,
+    known: HashMap<String, Mark>,
+}
+
+impl<'a> Marker<'a> {
+    pub fn new(grader: &'a Grader<'a>) -> Self {
+        Marker { grader, known: HashMap::new() }
+    }
+
+    /// One for each link in the text.
+    pub fn marks(&mut self, text: &str) -> Vec<Mark> {
+        let mut marks = Vec::new();
+        for link in links::find(text) {
+            let number = self.known.len() + 1;
+            let mark = self.known.entry(link.fragment).or_insert_with_key(|fragment| {
+                progress::show(format!("Grading link {number}"));
+                Rc::new(Link::decode(fragment).map(|link| graded(self.grader, link)))
+            });
+            marks.push(mark.clone());
+        }
+        marks
+    }
+}
+
+fn graded(grader: &Grader, mut link: Link) -> Graded {
+    link.view = Value::Null;
+    let mut hasher = DefaultHasher::new();
+    serde_json::to_string(&link).expect("a link's keys are all strings").hash(&mut hasher);
+    let grade = grader.grade(&link);
+    let answers = link.answers.unwrap_or_default();
+    Graded {
+        grade,
+        has_answers: answers != Default::default(),
+        name: answers.name,
+        hints: answers.hints,
+        refusals: answers.refusals,
+        digest: hasher.finish(),
+    }
+}
