@@ -167,6 +167,14 @@ fn a_file_saved_as_utf_16_reads_the_same() {
 }
 
 #[test]
+fn a_saved_case_opens_with_its_lines_wrapped() {
+    let folder = Folder::new();
+    let link = folder.expect(0, "link sum.ir --regs=3").stdout;
+    folder.write("case.regscope", link.as_bytes().chunks(72).collect::<Vec<_>>().join(&b"\r\n"[..]));
+    assert_eq!(folder.json(0, "alloc case.regscope"), folder.json(0, "alloc sum.ir --regs=3"));
+}
+
+#[test]
 fn an_empty_file_does_not_pass_in_silence() {
     let folder = Folder::new();
     folder.write("empty.ir", "");

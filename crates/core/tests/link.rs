@@ -2,7 +2,7 @@
 
 use regscope_core::Settings;
 use regscope_core::limits::SOURCE_BYTES;
-use regscope_core::link::{Link, LinkError, fingerprint};
+use regscope_core::link::{Link, LinkError, fingerprint, is_saved_case};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -36,6 +36,39 @@ fn a_link_opens_however_it_is_pasted() {
         format!("{fragment}=="),
     ] {
         assert_eq!(Link::decode(&pasted), Ok(sample()), "{pasted}");
+    }
+}
+
+fn wrapped(text: &str, width: usize, line_break: &str) -> String {
+    text.as_bytes().chunks(width).map(|line| str::from_utf8(line).unwrap().to_owned() + line_break).collect()
+}
+
+#[test]
+fn a_saved_case_is_one_however_it_is_wrapped() {
+    for page in ["", "https://example.org/courses/regscope/"] {
+        let url = sample().url(page);
+        for (width, line_break) in (8..=url.len()).zip(["\n", "\r\n", "\n  ", " "].into_iter().cycle()) {
+            let text = wrapped(&url, width, line_break);
+            assert!(is_saved_case(&text) && Link::decode(&text) == Ok(sample()), "{text}");
+        }
+        let cut = wrapped(&url[..url.len() - 9], 30, "\n");
+        assert!(is_saved_case(&cut) && Link::decode(&cut) == Err(LinkError::CutOff));
+    }
+}
+
+#[test]
+fn a_program_with_a_link_or_a_version_in_a_comment_is_no_saved_case() {
+    let link = sample().encode();
+    for program in [
+        "#v1.2\nret a".to_owned(),
+        "# v1.2\nret".to_owned(),
+        "#v2\na-b\nb-c".to_owned(),
+        format!("{link}\nret"),
+        format!("{link}\na-b\nb-c\n"),
+        format!("# https://example.org/{link}\nret a"),
+        format!("ret a\n{link}"),
+    ] {
+        assert!(!is_saved_case(&program), "{program}");
     }
 }
 

@@ -26,6 +26,8 @@ pub const SAFE_LENGTH: usize = 8000;
 const VERSION: u32 = 1;
 /// Room for a source and its allocated code at their limits, with JSON's escapes.
 const JSON_BYTES: usize = 4 * SOURCE_BYTES;
+/// No program wraps text at fewer characters.
+const NARROWEST_WRAP: usize = 20;
 const COMPRESSION_LEVEL: u8 = 6;
 /// A link may be cut in the middle of a byte, which is for the inflater to notice.
 const BASE64: GeneralPurpose =
@@ -94,7 +96,9 @@ impl Link {
 
     /// Reads a URL, or its fragment with or without the `#`.
     pub fn decode(url: &str) -> Result<Link, LinkError> {
-        let (version, payload) = split_version(url).ok_or(LinkError::NotALink)?;
+        // Mail wraps long lines.
+        let url: String = url.split_whitespace().collect();
+        let (version, payload) = split_version(&url).ok_or(LinkError::NotALink)?;
         if version.parse() != Ok(VERSION) {
             let version = version.to_owned();
             return Err(LinkError::Newer { version });
@@ -138,9 +142,22 @@ impl Link {
     }
 }
 
-/// Whether a file is a saved case: it holds a link and nothing else.
+/// Whether a file is a saved case: it holds a link and nothing else, whole or not, perhaps wrapped.
+/// A program may open with a comment such as `# v1.2`, or with a link, so its words must not fit.
 pub fn is_saved_case(text: &str) -> bool {
-    text.contains('#') && is_link(text) && text.split_whitespace().nth(1).is_none()
+    let text = text.trim();
+    let Some((but_last, _)) = text.rsplit_once(char::is_whitespace) else {
+        return text.contains('#') && is_link(text);
+    };
+    let first = but_last.split_whitespace().next().unwrap_or_default();
+    if !(first.contains("#v") || first.contains("://")) || !text.contains('#') {
+        return false;
+    }
+    match (Link::decode(but_last), Link::decode(text)) {
+        (Ok(_), _) | (_, Err(LinkError::NotALink)) => false,
+        (_, Ok(_)) => true,
+        _ => but_last.split_whitespace().all(|line| line.len() >= NARROWEST_WRAP),
+    }
 }
 
 /// Drops what the source would get anyway.
@@ -191,11 +208,9 @@ fn split_version(url: &str) -> Option<(&str, &str)> {
 }
 
 fn inflate(payload: &str) -> Result<Vec<u8>, LinkError> {
-    // Mail wraps long lines, and prose leaves a full stop or a bracket at the end.
-    let mut digits: String = (payload.chars())
-        .filter(|c| !c.is_whitespace())
-        .take_while(|&c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
-        .collect();
+    // Prose leaves a full stop or a bracket at the end.
+    let mut digits: String =
+        (payload.chars()).take_while(|&c| c.is_ascii_alphanumeric() || c == '-' || c == '_').collect();
     if digits.len() % 4 == 1 {
         digits.pop();
     }
