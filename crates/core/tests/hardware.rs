@@ -278,3 +278,20 @@ fn a_fault_in_a_new_field_names_it() {
         assert!(error.message.contains(field), "{error}");
     }
 }
+
+#[test]
+fn the_manuals_target_has_just_the_fields_that_are_needed() {
+    let manual = include_str!("../../../docs/targets.md");
+    let json = manual.split("```json").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    let compile_on = |json: &str| compile("c = a + b\nret c", &Settings::default().with("target", json));
+    assert_eq!(compile_on(json).unwrap().verdict(), Verdict::Ok);
+    let target: serde_json::Value = serde_json::from_str(json).unwrap();
+    for object in ["", "/files/0"] {
+        for key in target.pointer(object).unwrap().as_object().unwrap().keys() {
+            let mut lacking = target.clone();
+            lacking.pointer_mut(object).unwrap().as_object_mut().unwrap().remove(key);
+            let error = compile_on(&lacking.to_string()).err().unwrap();
+            assert!(error.message.contains(&format!("missing field `{key}`")), "{error}");
+        }
+    }
+}
