@@ -39,7 +39,7 @@ pub(super) fn make(
         sketch = sketch.uncolored();
     }
     match format {
-        Format::Dot => Ok(sketch.dot(&store.config.target, report.files[0].budget)),
+        Format::Dot => Ok(sketch.dot(&store.config, report.files[0].budget)),
         Format::Tikz => Ok(sketch.tikz()),
         _ if sketch.nodes.len() <= MOST_IN_A_MATRIX => Ok(markdown::matrix(&sketch)),
         _ => Err(format!(
@@ -71,9 +71,11 @@ fn sketch(focus: &Focus, drawn: &[(usize, [f32; 2])], only_drawn: bool) -> Sketc
         let node = |value: usize| kept.binary_search(&value).ok();
         edges.iter().filter_map(|&[a, b]| Some([node(a)?, node(b)?])).collect()
     };
-    Sketch {
-        nodes: kept.iter().map(node).collect(),
-        edges: among(&[graph.edges, graph.gone].concat()),
-        moves: among(&graph.moves),
+    let mut nodes: Vec<Node> = kept.iter().map(node).collect();
+    for (value, &host) in graph.hosts.iter().enumerate().filter(|&(value, &host)| host != value) {
+        if let Ok(host) = kept.binary_search(&host) {
+            nodes[host].absorb(report.values[value].cost);
+        }
     }
+    Sketch { nodes, edges: among(&[graph.edges, graph.gone].concat()), moves: among(&graph.moves) }
 }

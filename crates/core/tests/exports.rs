@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 use regscope_core::export::{Node, Sketch, markdown};
-use regscope_core::report::{Edge, Report, compare_allocators};
+use regscope_core::report::{Report, compare_allocators};
 use regscope_core::settings::{Allocator, Choice};
 use regscope_core::steps::LiveTable;
 use regscope_core::{Config, Request, Settings, compile};
@@ -10,12 +10,7 @@ use regscope_core::{Config, Request, Settings, compile};
 const HOSTILE: &str = r#"graph { "a\"];x" -- "\\input{b}%" -- "<i>&amp;|*" -- "变量" -- "α₁é" -- "z\\" }"#;
 
 fn sketch(report: &Report) -> Sketch {
-    let ends = |edges: &[Edge]| edges.iter().map(|edge| edge.values).collect();
-    Sketch {
-        nodes: (0..report.values.len()).map(|value| Node::of(report, value)).collect(),
-        edges: ends(report.edges.as_ref().unwrap()),
-        moves: ends(&report.moves),
-    }
+    Sketch::of(report).unwrap()
 }
 
 fn report(source: &str) -> Report {
@@ -23,8 +18,8 @@ fn report(source: &str) -> Report {
 }
 
 fn read_back(sketch: &Sketch, source: &str, budget: usize) -> Sketch {
-    let target = Config::resolve(source, &Settings::default()).unwrap().target;
-    let report = report(&sketch.dot(&target, budget));
+    let config = Config::resolve(source, &Settings::default()).unwrap();
+    let report = report(&sketch.dot(&config, budget));
     assert!(report.is_graph() && report.faults.is_empty());
     self::sketch(&report)
 }
@@ -47,6 +42,41 @@ fn dot_reads_back_with_its_moves_and_colours() {
         }
         let given = |sketch: &Sketch| sketch.nodes.iter().map(|node| node.precolored).collect::<Vec<_>>();
         assert_eq!(given(&read_back(&before.clone().uncolored(), source, budget)), given(&before));
+    }
+}
+
+#[test]
+fn an_uncoloured_graph_reads_back_to_the_same_result() {
+    for head in
+        ["", "coalesce=none pick=round-robin", "allocator=greedy", "registers-from=0", "preset=chaitin"]
+    {
+        let source =
+            format!("#! regs=2 {head}\na-b-c-a, c-d, d-r1\nmoves: d-e\ncosts: a=inf b=7 c=0.25 d=0 e=1e20");
+        let before = report(&source);
+        let after = read_back(&sketch(&before).uncolored(), &source, 2);
+        let costs: Vec<_> = after.nodes.iter().filter_map(|node| node.cost).collect();
+        assert_eq!(costs, [f32::INFINITY, 7.0, 0.25, 0.0, 1.0, 1e20]);
+        assert_eq!(format!("{after:?}"), format!("{:?}", sketch(&before)), "{head}");
+    }
+}
+
+#[test]
+fn a_programs_registers_read_back_under_their_names() {
+    let source = "#! registers-from=0 regs=2\nin a, b\nc = a + b\nret c";
+    let registers =
+        |sketch: &Sketch| sketch.nodes.iter().map(|node| node.register.clone()).collect::<Vec<_>>();
+    let before = sketch(&report(source));
+    assert_eq!(registers(&read_back(&before, source, 2)), registers(&before));
+}
+
+#[test]
+fn a_coalesced_node_costs_what_its_members_do() {
+    for (own, other, both) in
+        [(2.0, 3.0, 5.0), (f32::INFINITY, 3.0, 3.0), (f32::INFINITY, f32::INFINITY, f32::INFINITY)]
+    {
+        let mut node = Node { cost: Some(own), ..Node::default() };
+        node.absorb(Some(other));
+        assert_eq!(node.cost, Some(both));
     }
 }
 

@@ -4,15 +4,15 @@ use rustc_hash::FxHashSet;
 
 use super::Sketch;
 use crate::graph::plain_name;
+use crate::settings::{Config, Language, OPTIONS, Options};
 use crate::target::{BUILT_IN, Target};
 
 impl Sketch {
     /// Nodes that have left the graph are left out.
-    pub fn dot(&self, target: &Target, budget: usize) -> String {
-        let is_built_in = BUILT_IN.iter().any(|known| known.0 == target.name);
-        let setting = if is_built_in { format!(" target={}", target.name) } else { String::new() };
+    pub fn dot(&self, config: &Config, budget: usize) -> String {
+        let target = &config.target;
         // Graphviz skips a line that opens with `#`.
-        let mut text = format!("#! regs={budget}{setting}\ngraph interference {{\n");
+        let mut text = format!("#! {}\ngraph interference {{\n", settings(config, budget).join(" "));
         if self.nodes.iter().all(|node| node.at.is_some()) {
             text += "  layout=neato\n  inputscale=72\n";
         }
@@ -28,6 +28,8 @@ impl Sketch {
             attributes.extend((label != *id || id.contains('\\')).then(|| format!("label=\"{label}\"")));
             let register = register.or(target.register_named(id).map(|_| "none"));
             attributes.extend(register.map(|register| format!("register=\"{}\"", escaped(register))));
+            // A cost of 1 goes without saying.
+            attributes.extend(node.cost.filter(|&cost| cost != 1.0).map(|cost| format!("cost=\"{cost}\"")));
             attributes.extend(node.fill.as_ref().map(|fill| format!("fillcolor=\"#{fill}\"")));
             attributes.extend(node.spilled.then(|| r#"style="filled,dashed""#.to_owned()));
             attributes.extend(node.at.map(|[x, y]| format!("pos=\"{:.0},{:.0}!\"", x, -y)));
@@ -71,6 +73,31 @@ impl Sketch {
         }
         registers
     }
+}
+
+/// What gives the registers their names and number. A graph alone also keeps the way that it is coloured,
+/// but not the choices that were forced, which may name nodes that are gone.
+fn settings(config: &Config, budget: usize) -> Vec<String> {
+    let Config { target, options, budgets, .. } = config;
+    let mut words = vec![format!("regs={budget}")];
+    for (file, budget) in budgets.iter().enumerate().skip(1) {
+        words.extend(budget.map(|budget| format!("{}={budget}", target.budget_key(file))));
+    }
+    if BUILT_IN.iter().any(|known| known.0 == target.name) {
+        words.push(format!("target={}", target.name));
+    }
+    let (own, defaults) = (options.spelled_out(), Options::default().spelled_out());
+    for option in OPTIONS.iter().filter(|option| own.get(option.key) != defaults.get(option.key)) {
+        let is_kept = match option.key {
+            "registers-from" | "simd" => true,
+            "language" => false,
+            _ => options.language == Language::Graph && !option.is_list,
+        };
+        if is_kept {
+            words.extend(own.get(option.key).map(|value| format!("{}={value}", option.key)));
+        }
+    }
+    words
 }
 
 fn escaped(text: &str) -> String {

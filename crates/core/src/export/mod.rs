@@ -4,7 +4,7 @@ mod dot;
 pub mod markdown;
 mod tikz;
 
-use crate::report::{Report, Value};
+use crate::report::{Edge, Report, Value};
 
 /// An interference graph as it is to be drawn.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,8 @@ pub struct Node {
     pub register: Option<String>,
     pub precolored: bool,
     pub spilled: bool,
+    /// What spilling it costs, in a graph alone.
+    pub cost: Option<f32>,
     /// Whether a step has taken it out of the graph.
     pub has_left: bool,
     /// As `rrggbb`.
@@ -46,8 +48,18 @@ impl Node {
             place: if described.home().is_some() || described.spilled() { place } else { String::new() },
             precolored: described.precolored,
             spilled: described.spilled(),
+            cost: described.cost,
             ..Node::default()
         }
+    }
+
+    /// Takes on the cost of a node that is coalesced with it. One that cannot be spilled stays behind
+    /// when the rest are, so it adds nothing.
+    pub fn absorb(&mut self, cost: Option<f32>) {
+        self.cost = self.cost.zip(cost).map(|(own, other)| match own + other {
+            sum if sum.is_finite() => sum,
+            _ => own.min(other),
+        });
     }
 
     /// Its place, unless its name says the same.
@@ -57,11 +69,22 @@ impl Node {
 }
 
 impl Sketch {
+    /// The whole of a report's graph, without fills or positions. `None` if it has too many edges.
+    pub fn of(report: &Report) -> Option<Sketch> {
+        let ends = |edges: &[Edge]| edges.iter().map(|edge| edge.values).collect();
+        Some(Sketch {
+            nodes: (0..report.values.len()).map(|value| Node::of(report, value)).collect(),
+            edges: ends(report.edges.as_ref()?),
+            moves: ends(&report.moves),
+        })
+    }
+
     /// The graph as a question: only what was given keeps its colour.
     pub fn uncolored(mut self) -> Sketch {
         for node in self.nodes.iter_mut().filter(|node| !node.precolored) {
             *node = Node {
                 name: std::mem::take(&mut node.name),
+                cost: node.cost,
                 at: node.at,
                 has_left: node.has_left,
                 ..Node::default()

@@ -24,6 +24,7 @@ impl Builder<'_> {
                 name: node.name.clone(),
                 file: color.map_or(0, |reg| target.locate(reg).0),
                 precolored: node.register.is_some(),
+                cost: Some(node.cost),
                 stretches: vec![Stretch { place, from: 0.0, to: 0.0 }],
                 ..Value::default()
             });

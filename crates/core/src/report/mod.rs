@@ -140,6 +140,8 @@ pub struct Value {
     pub spill: Option<Spill>,
     /// Whether the source gives it its register.
     pub precolored: bool,
+    /// What spilling it costs, in a graph alone.
+    pub cost: Option<f32>,
 }
 
 /// The allocator's reason for taking a value's register away, and the row where it did.
