@@ -256,6 +256,11 @@ fn kept_cells_and_titles_are_no_formulas() {
 }
 
 #[test]
+fn a_name_keeps_its_signs_and_a_fence_is_no_student() {
+    check("```csv\nName,Link\nAna & Bo ✅,LINK\n```", "name|result", &["Ana & Bo ✅|passed"]);
+}
+
+#[test]
 fn a_file_may_be_larger_than_a_program() {
     let class =
         filled(&format!("Name,Essay,Link\n{}", format!("Ana,{},LINK\n", "x".repeat(30_000)).repeat(300)));

@@ -44,7 +44,11 @@ pub fn beside(text: &str) -> String {
         rest.extend([&text[from..span.start], " "]);
         from = span.end;
     }
+    if from == 0 {
+        return text.to_owned();
+    }
     rest += &text[from..];
+    // Brackets and dashes only set the link off.
     let words: Vec<_> = rest.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).collect();
     words.join(" ").trim_end_matches([':', ';', ',']).to_owned()
 }

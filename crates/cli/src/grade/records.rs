@@ -82,7 +82,10 @@ fn split(text: &str, delimiter: u8) -> Vec<Record> {
         // A record's position is that of the empty lines before it.
         let empty_lines = text.as_bytes()[start.byte() as usize..].iter().take_while(|&&byte| byte == b'\n');
         let line = start.line() as usize + empty_lines.count();
-        if record.iter().any(|cell| !cell.is_empty()) {
+        // A list that was copied from a chat may stand between Markdown's fences.
+        let is_fence =
+            record.len() == 1 && record[0].starts_with("```") && links::find(&record[0]).is_empty();
+        if !is_fence && record.iter().any(|cell| !cell.is_empty()) {
             records.push(Record { line, cells: record.iter().map(str::to_owned).collect() });
         }
     }
