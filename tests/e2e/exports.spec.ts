@@ -74,6 +74,14 @@ test("DOT reads back as a graph alone, which has no timeline or hazards", async 
   await app.expectAccessible();
 });
 
+test("an uncoloured graph reads back with its costs, and spills the same node", async ({ app }) => {
+  await app.paste("#! regs=2\na-b-c-a\ncosts: a=inf b=7 c=0.5");
+  const before = await app.page.locator(".node").allTextContents();
+  await app.paste(String(await exported(app, "Interference", "Uncoloured graph as DOT")));
+  await expect(app.editor).toContainText("graph interference");
+  await expect(app.page.locator(".node")).toHaveText(before);
+});
+
 test("a step is exported as it is shown", async ({ app, browser }) => {
   await app.openExample("A square");
   await app.button("Steps").click();

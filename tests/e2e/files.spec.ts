@@ -1,6 +1,6 @@
 // Open file takes what the command line takes.
 import { readFileSync } from "node:fs";
-import { expect, type Playground, test } from "./fixtures";
+import { expect, fragment, type Playground, test } from "./fixtures";
 
 const PROGRAM = "# Größe\r\nx = a + b\r\nret x\r\n";
 
@@ -32,4 +32,11 @@ test("a target's file becomes the target, and the program stays", async ({ app }
 test("a file past the limit is refused", async ({ app }) => {
   await open(app, "large.ir", Buffer.alloc((4 << 20) + 1, "\n"));
   await expect(app.page.getByRole("alert")).toContainText("4 MiB");
+});
+
+test("a saved case opens as the case when mail has wrapped its lines", async ({ app }) => {
+  const link = `https://example.org/regscope/${fragment({ source: "wrapped = a + b\nret wrapped", settings: { regs: "7" } })}`;
+  await open(app, "case.regscope", Buffer.from(link.replace(/.{40}/g, "$&\r\n")));
+  await expect(app.editor).toContainText("wrapped = a + b");
+  await expect(app.budget).toHaveValue("7");
 });

@@ -25,7 +25,9 @@ impl Sketch {
             // In a label, Graphviz gives meanings to `\N` and `&amp;`.
             let lines = [Some(&*node.name), node.caption()].into_iter().flatten();
             let label = lines.map(|line| escaped(line).replace('&', "&amp;")).collect::<Vec<_>>().join("\\n");
-            attributes.extend((label != *id || id.contains('\\')).then(|| format!("label=\"{label}\"")));
+            // It takes a name that opens with `%` for one of its own, and would draw another number.
+            let needs_label = label != *id || id.contains('\\') || id.starts_with('%');
+            attributes.extend(needs_label.then(|| format!("label=\"{label}\"")));
             let register = register.or(target.register_named(id).map(|_| "none"));
             attributes.extend(register.map(|register| format!("register=\"{}\"", escaped(register))));
             // A cost of 1 goes without saying.
