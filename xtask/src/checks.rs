@@ -46,6 +46,18 @@ fn native(sh: &Shell) -> Result<()> {
 }
 
 pub fn conformance(sh: &Shell, args: &[String]) -> Result<()> {
+    // The suite `exports` opens the built site. With no suite named, all of them run.
+    let is_suite = |arg: &String| arg.starts_with(char::is_alphabetic);
+    let needs_page = args.iter().any(|arg| arg == "exports") || !args.iter().any(is_suite);
+    let mut sh = sh.clone();
+    if needs_page {
+        let browser = Browser::find()?;
+        sh = tools::page_shell()?;
+        sh.set_var("CHROMIUM", &browser.path);
+        if sh.var_os("DIST").is_none() {
+            site::dist(&sh)?;
+        }
+    }
     Ok(cmd!(sh, "cargo run --quiet --package regscope-conformance -- {args...}").run()?)
 }
 

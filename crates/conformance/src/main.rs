@@ -1,5 +1,6 @@
 //! `cargo xtask conformance`: runs the suites, and prints each count with the causes of its failures.
 
+mod exports;
 mod llc;
 mod occupancy;
 mod piglit;
@@ -27,6 +28,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("llc", llc::run),
     ("occupancy", occupancy::run),
     ("texts", texts::run),
+    ("exports", exports::run),
 ];
 
 /// Judges the readers and the targets by outside tools, and on other people's files.
