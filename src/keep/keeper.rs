@@ -161,7 +161,8 @@ pub fn save() {
 pub fn part() {
     KEEPER.with_borrow_mut(|keeper| {
         keeper.write_draft();
-        if keeper.entry_is_due && keeps() {
+        // A later write of the entry would remove this, and come too late for the reload.
+        if std::mem::take(&mut keeper.entry_is_due) && keeps() {
             entry::write_parting(&keeper.work);
         }
     });
