@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::chrome::{Controls, Header, Status, share_panel};
+use crate::chrome::{Controls, Header, SharePanel, Status};
 use crate::compare::Compare;
 use crate::exercise::ExercisePanel;
 use crate::focus::FocusProvider;
@@ -30,7 +30,7 @@ pub fn App() -> Html {
     html! {
         <FocusProvider report={store.shown_report().clone()} moment={store.moment()} selection={store.work.view.selection} {onselect}>
             if keep::is_embedded() {
-                {share_panel(&store)}
+                <SharePanel store={store.clone()} />
             } else {
                 <Header store={store.clone()} open={open.clone()} />
             }

@@ -2,13 +2,13 @@
 
 use yew::prelude::*;
 
-use super::OpenProps;
 use super::help::help;
 use super::library::{Drafts, examples};
 use super::open_file::OpenFile;
-use super::share::Share;
+use super::share::{Copied, Share, use_copy_on_opening};
 use super::theme::ThemeButton;
 use super::widgets::{Popover, menu_button};
+use super::{OpenProps, StoreProps};
 use crate::exercise::PractiseMenu;
 use crate::lazy::lazy;
 use crate::lesson::LessonMenu;
@@ -43,16 +43,18 @@ pub fn Header(OpenProps { store, open }: &OpenProps) -> Html {
             <button popovertarget="help">{"Help"}</button>
             <Popover id="help" label="Help" class="sheet">{lazy!(menus, | | {help()})}</Popover>
             <button popovertarget="share" class="primary">{"Share link"}</button>
-            {share_panel(store)}
+            <SharePanel store={store.clone()} />
         </header>
     }
 }
 
 /// An embedded page has it too, without the bar, since an exercise is handed in through it.
-pub fn share_panel(store: &Store) -> Html {
+#[component]
+pub fn SharePanel(StoreProps { store }: &StoreProps) -> Html {
+    let copied = use_copy_on_opening(store);
     html! {
         <Popover id="share" label="Share link" class="sheet">
-            {lazy!(menus, |store: Store| <Share {store} />)}
+            {lazy!(menus, |store: Store, copied: Copied| <Share {store} {copied} />)}
         </Popover>
     }
 }

@@ -17,7 +17,7 @@ use yew::prelude::*;
 
 pub use controls::Controls;
 pub use field::{Field, on_number};
-pub use header::{Header, share_panel};
+pub use header::{Header, SharePanel};
 pub use library::item as menu_item;
 pub use share::copy;
 pub use status::Status;

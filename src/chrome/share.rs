@@ -1,18 +1,43 @@
 //! Makes the link, puts it in the address bar and copies it; also as a QR code or an embed.
 
 use regscope_core::link::{LinkError, SAFE_LENGTH};
-use web_sys::HtmlInputElement;
+use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
-use super::StoreProps;
 use crate::events::text_of;
 use crate::export::save_text;
+use crate::hooks::use_listener;
 use crate::keep::{embed_address, full_address};
 use crate::room::QrButton;
 use crate::state::{Action, Store};
 
+/// The text that was last copied.
+pub type Copied = UseStateHandle<String>;
+
+/// Copies the link in the very click that opens the panel. WebKit allows it no later.
+#[hook]
+pub fn use_copy_on_opening(store: &Store) -> Copied {
+    let copied = use_state_eq(String::new);
+    let (store, setter) = (store.clone(), copied.setter());
+    use_listener(gloo::utils::document().into(), "click", move |event: Event| {
+        let opener = "body:not(:has(#share:popover-open)) [popovertarget=share]";
+        let clicked = event.target_dyn_into::<Element>();
+        if clicked.is_some_and(|clicked| matches!(clicked.closest(opener), Ok(Some(_)))) {
+            setter.set(String::new());
+            copy(full_address(&store.link().encode()), setter.clone());
+        }
+    });
+    copied
+}
+
+#[derive(PartialEq, Properties)]
+pub struct ShareProps {
+    pub store: Store,
+    pub copied: Copied,
+}
+
 #[component]
-pub fn Share(StoreProps { store }: &StoreProps) -> Html {
+pub fn Share(ShareProps { store, copied }: &ShareProps) -> Html {
     let (title, note) = (store.work.title.clone(), store.work.note.clone());
     // Made again when a compile that was under way ends, to take its fingerprint.
     let pin = use_state_eq(|| false);
@@ -26,7 +51,6 @@ pub fn Share(StoreProps { store }: &StoreProps) -> Html {
         let store = store.clone();
         move |fragment| store.dispatch(Action::Shared(fragment.to_string()))
     });
-    let copied = use_state_eq(String::new);
     let copy = Callback::from({
         let copied = copied.setter();
         move |text| copy(text, copied.clone())
@@ -70,7 +94,7 @@ pub fn Share(StoreProps { store }: &StoreProps) -> Html {
     let lesson = if store.work.lesson.is_some() { "the lesson's text, " } else { "" };
     html! {
         <div class="share">
-            <h2 aria-live="polite">{if *copied == url { "Link copied" } else { "Copy this link" }}</h2>
+            <h2 aria-live="polite">{if **copied == url { "Link copied" } else { "Copy this link" }}</h2>
             <div class="row">
                 <input class="link" ref={field} readonly=true aria-label="Link" value={url.clone()} />
                 {copy_button("Copy", &url)}
@@ -102,7 +126,7 @@ pub fn Share(StoreProps { store }: &StoreProps) -> Html {
             <div class="row">
                 <label for="note">{"Note"}</label><textarea id="note" value={note} oninput={on_note} />
             </div>
-            <h2 aria-live="polite">{if *copied == frame { "HTML copied" } else { "Embed in a course page" }}</h2>
+            <h2 aria-live="polite">{if **copied == frame { "HTML copied" } else { "Embed in a course page" }}</h2>
             <div class="row">
                 <input class="link" readonly=true aria-label="HTML to embed" value={frame.clone()} />
                 {copy_button("Copy HTML", &frame)}
@@ -119,8 +143,9 @@ pub fn copy(text: String, copied: UseStateSetter<String>) {
     let clipboard = gloo::utils::window().navigator().clipboard();
     // Pages served over plain HTTP have no clipboard.
     if !clipboard.is_undefined() {
+        let written = clipboard.write_text(&text);
         yew::platform::spawn_local(async move {
-            if clipboard.write_text(&text).await.is_ok() {
+            if written.await.is_ok() {
                 copied.set(text);
             }
         });

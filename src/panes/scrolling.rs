@@ -13,7 +13,7 @@ use crate::hooks::Viewport;
 
 #[wasm_bindgen]
 extern "C" {
-    /// An element. `web_sys` would drop the fractions of a pixel, which show when the page is zoomed.
+    /// An element. `web_sys` would drop the fractions of a pixel, which show when the page is enlarged.
     type Scroller;
 
     #[wasm_bindgen(method, getter = scrollTop)]

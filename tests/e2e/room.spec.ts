@@ -20,7 +20,7 @@ test("presenting has large code, level panes and a true pointer", async ({ app, 
   await app.present();
   await expect(app.button("Examples")).toBeHidden();
   const line = app.page.locator(".cm-line").nth(2);
-  const size = await line.evaluate((line) => parseFloat(getComputedStyle(line).fontSize) * line.currentCSSZoom);
+  const size = await line.evaluate((line) => parseFloat(getComputedStyle(line).fontSize) * (line.getBoundingClientRect().width / line.clientWidth));
   expect(size).toBeGreaterThanOrEqual(22);
   expect(await app.page.evaluate(() => document.documentElement.scrollHeight)).toBe(720);
 
