@@ -1,21 +1,38 @@
 // Bundles the scripts and the styles for Trunk; or, given a script and a folder, just that.
 import { argv } from "node:process";
 import { build } from "esbuild";
+import licences from "esbuild-plugin-license";
 
 const [script, outdir = "target/www"] = argv.slice(2);
 const sources = {
   page: "www/page.ts",
+  guard: "www/guard.ts",
   worker: "www/worker.ts",
   offline: "www/offline/service-worker.ts",
   style: "www/styles/index.css",
 };
 
+/** Lists the packages that go into the bundles, for xtask/src/notices.rs. */
+const listPackages = licences({
+  banner: "/*! Licences: notices.txt */",
+  thirdParty: {
+    output: {
+      file: "packages.json",
+      template: (packages) =>
+        JSON.stringify(packages.map(({ packageJson: { name, version, license }, licenseText: text }) => ({ name, version, license, text }))),
+    },
+  },
+});
+
 await build({
   entryPoints: script === undefined ? sources : [script],
+  plugins: script === undefined ? [listPackages] : [],
   outdir,
   bundle: true,
   minify: true,
   format: "esm",
+  // The least versions, as docs/hosting.md gives them. Styles get the prefixes that these need.
+  target: ["chrome123", "firefox126", "safari17.5"],
   logLevel: "warning",
   // wasm-bindgen names an imported script once for each function that it takes from it.
   logOverride: { "duplicate-object-key": "silent" },

@@ -1,8 +1,9 @@
 // Starts a wasm module of this release, in the page or in a worker.
+import { MISSING } from "./signals";
 
 /** What wasm-bindgen's generated script offers. Starting it runs the module's `main`. */
 export interface Glue {
-  default(options: { module_or_path: string | WebAssembly.Module }): Promise<unknown>;
+  default(options: { module_or_path: Response | WebAssembly.Module }): Promise<unknown>;
 }
 
 export const COMPILER = "regscope-page";
@@ -13,9 +14,23 @@ export function address(file: string): string {
   return new URL(file, import.meta.url).href;
 }
 
+/** The server may have a newer release in place of this one, which www/guard.ts finds out. */
+function missing(error: unknown): never {
+  dispatchEvent(new Event(MISSING));
+  throw error;
+}
+
+function found(response: Response): Response {
+  return response.ok ? response : missing(new Error(`${response.url} gave status ${String(response.status)}`));
+}
+
+export async function get(file: string): Promise<Response> {
+  return found(await fetch(address(file)));
+}
+
 export async function start(name: string, module?: WebAssembly.Module): Promise<Glue> {
-  const glue = (await import(address(`${name}.js`))) as Glue;
-  await glue.default({ module_or_path: module ?? address(`${name}_bg.wasm`) });
+  const glue = (await import(address(`${name}.js`)).catch(missing)) as Glue;
+  await glue.default({ module_or_path: module ?? (await get(`${name}_bg.wasm`)) });
   return glue;
 }
 
@@ -23,7 +38,7 @@ export async function start(name: string, module?: WebAssembly.Module): Promise<
 const WASM = "application/wasm";
 const instantiate = WebAssembly.instantiateStreaming;
 WebAssembly.instantiateStreaming = async (source, imports): ReturnType<typeof instantiate> => {
-  const response = await source;
+  const response = found(await source);
   if (response.headers.get("content-type") === WASM) return instantiate(response, imports);
-  return instantiate(new Response(response.body, { status: response.status, headers: { "content-type": WASM } }), imports);
+  return instantiate(new Response(response.body, { headers: { "content-type": WASM } }), imports);
 };

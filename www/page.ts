@@ -2,14 +2,12 @@
 import * as crash from "./crash";
 import { Editor } from "./editor/editor";
 import * as exporter from "./export/save";
-import { address, COMPILER, start } from "./glue";
+import { address, COMPILER, get, start } from "./glue";
 import { keepFocus } from "./keyboard";
 import { disassemble, startWorker } from "./workers";
 
 async function download(file: string): Promise<string> {
-  const response = await fetch(address(file));
-  if (!response.ok) throw new Error(response.statusText);
-  return response.text();
+  return (await get(file)).text();
 }
 
 /** Plain HTTP and blocked storage allow no service worker, and the page works without one. */
@@ -19,7 +17,7 @@ async function keepForOffline(): Promise<void> {
 
 Object.assign(globalThis, {
   RegscopeEditor: Editor,
-  regscopeSite: { disassemble, download, startWorker },
+  regscopeSite: { address, disassemble, download, startWorker },
   regscopeExport: exporter,
   regscopeCrash: crash,
 });
@@ -27,10 +25,13 @@ keepFocus();
 
 const loading = document.getElementById("loading");
 try {
-  await start(COMPILER);
-  loading?.remove();
-  // A frame in someone else's page keeps nothing.
-  if (self === top) keepForOffline().catch((): undefined => undefined);
+  // Otherwise www/guard.ts says what the frame lacks.
+  if (origin !== "null") {
+    await start(COMPILER);
+    loading?.remove();
+    // A frame in someone else's page keeps nothing.
+    if (self === top) keepForOffline().catch((): undefined => undefined);
+  }
 } catch (error) {
   loading?.replaceChildren(`Regscope could not start: ${String(error)}`);
 }

@@ -1,4 +1,4 @@
-# Publishes main. In the repository's settings, set Pages > Source to "GitHub Actions" first.
+# Publishes main. In a fork, enable Actions first, and set Settings > Pages > Source to "GitHub Actions".
 name: Pages
 
 on:

@@ -1,6 +1,14 @@
-//! The Help panel: how to read the panes, the keys, and the language in brief.
+//! The Help panel: how to read the panes, the keys, the language in brief, and the licences.
 
+use wasm_bindgen::prelude::*;
 use yew::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    /// The address of a file of this release. In www/glue.ts.
+    #[wasm_bindgen(js_namespace = regscopeSite)]
+    fn address(file: &str) -> String;
+}
 
 const READING: [(&str, &str); 5] = [
     (
@@ -58,6 +66,14 @@ pub fn help() -> Html {
             {list(&KEYS)}
             <h2>{"The language"}</h2>
             <pre tabindex="0">{include_str!("../../examples/tour.ir")}</pre>
+            <h2>{"Licences"}</h2>
+            <p>
+                {"Regscope is under the MIT licence. It includes "}
+                <a href={address("notices.txt")} target="_blank">{"crates and npm packages"}</a>
+                {" and "}
+                <a href={address("notices-rust.html")} target="_blank">{"Rust's standard library"}</a>
+                {", which have their own."}
+            </p>
         </>
     }
 }

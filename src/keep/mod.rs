@@ -4,6 +4,7 @@ pub mod drafts;
 mod entry;
 mod keeper;
 mod notices;
+mod update;
 
 use gloo::utils::{document, window};
 use yew::prelude::*;
@@ -17,6 +18,7 @@ pub use notices::Notices;
 /// Follows the tab's history, and returns the way to open another work in a new entry of it.
 #[hook]
 pub fn use_keeper(store: &Store) -> Callback<Work> {
+    update::use_crossing(store);
     use_listener(document().into(), "visibilitychange", |_: Event| keeper::save());
     use_listener(window().into(), "beforeunload", |event: Event| {
         keeper::part();

@@ -1,56 +1,7 @@
 // The archive on the plainest of servers: offline, through a new release, and with downloads that fail.
-import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import path from "node:path";
-import { test as base, expect, type Page } from "@playwright/test";
-import { unzipSync } from "fflate";
+import { expect, type Page } from "@playwright/test";
 import { Playground } from "./fixtures";
-
-const ARCHIVE = unzipSync(readFileSync(path.join(import.meta.dirname, "../../target/regscope-site.zip")));
-const FOLDER = "/~lecturer/week 6/";
-const TYPES: Record<string, string> = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
-const RELEASE = /release-[0-9a-f]+/g;
-
-/** The archive's files, as if their hash were `name`. */
-function release(name: string): Map<string, Buffer> {
-  const renamed = (text: string) => text.replace(RELEASE, `release-${name}`);
-  return new Map(
-    Object.entries(ARCHIVE).map(([file, bytes]) => [
-      FOLDER + renamed(file),
-      file.includes("/release-") ? Buffer.from(bytes) : Buffer.from(renamed(Buffer.from(bytes).toString())),
-    ]),
-  );
-}
-
-class Host {
-  files = release("a1");
-  /** Files whose connection is cut, as it is without a network. */
-  unreachable = /^$/;
-  url = "";
-  readonly server = createServer((request, response) => {
-    const file = decodeURI(request.url ?? "").replace(/\/$/, "/index.html");
-    if (this.unreachable.test(file)) return void request.socket.destroy();
-    const type = TYPES[path.extname(file)] ?? "application/octet-stream";
-    response.writeHead(this.files.has(file) ? 200 : 404, { "content-type": type, "cache-control": "no-store" });
-    response.end(this.files.get(file));
-  });
-}
-
-const test = base.extend<{ host: Host; app: Playground }>({
-  // Playwright reads a fixture's needs from this pattern, so it cannot be left out.
-  // eslint-disable-next-line no-empty-pattern
-  host: async ({}, use) => {
-    const host = new Host();
-    await new Promise<void>((listening) => host.server.listen(0, "127.0.0.1", listening));
-    host.url = `http://127.0.0.1:${String((host.server.address() as AddressInfo).port)}${FOLDER}regscope/`;
-    await use(host);
-    host.server.close();
-  },
-  app: async ({ page, host }, use) => {
-    await use(await new Playground(page).open(host.url));
-  },
-});
+import { RELEASE, release, test } from "./host";
 
 /** Waits until the newest service worker is in charge, and has stored just these releases. */
 async function expectStored(page: Page, ...names: string[]): Promise<void> {
@@ -120,6 +71,15 @@ test.describe("with a service worker", () => {
     expect(await releasesInUse(newer.page)).toEqual(["release-c3"]);
   });
 
+  test("behind a ten-minute cache, the next visit has the new release", async ({ page, host, context }) => {
+    host.cached = /./;
+    await new Playground(page).open(host.url);
+    await expectStored(page, "a1");
+    host.files = release("b2");
+    const next = await new Playground(await context.newPage()).open(host.url);
+    expect(await releasesInUse(next.page)).toEqual(["release-b2"]);
+  });
+
   test("a release that arrives only in part leaves the last one in charge", async ({ app, host }) => {
     await expectStored(app.page, "a1");
     host.files = release("b2");
@@ -145,4 +105,53 @@ test("a part that fails to download says so, keeps the text, and can be tried ag
   await app.button("Try again").click();
   await expect(menu.getByRole("combobox").first()).toBeVisible();
   await expect(app.editor).toHaveText("ret mine");
+});
+
+test.describe("without a service worker, an open tab whose release is gone moves on with its text", () => {
+  const SHADER = "@fragment fn mine() -> @location(0) vec4f { return vec4f(1.0); }";
+
+  test("for a part of the page", async ({ app, host }) => {
+    await app.paste("ret mine");
+    host.files = release("b2");
+    await Promise.all([app.page.waitForEvent("load"), app.button("Steps").click()]);
+    await expect(app.pane("Steps")).toContainText(" 1/");
+    await expect(app.editor).toHaveText("ret mine");
+  });
+
+  test("for the shader front end", async ({ app, host }) => {
+    host.files = release("b2");
+    await app.editor.fill(SHADER);
+    await expect.poll(() => app.page.locator("script[src]").getAttribute("src")).toContain("release-b2");
+    await expect(app.verdict).toHaveClass(/right/);
+    await expect(app.editor).toHaveText(SHADER);
+  });
+});
+
+test("a file that the newest release lacks is reported, and the page stays", async ({ page, host }) => {
+  host.files = new Map([...host.files].filter(([file]) => !file.endsWith("/page.js")));
+  const asked = page.waitForEvent("requestfinished", (request) => request.resourceType() === "fetch");
+  let loads = 0;
+  page.on("request", (request) => (loads += Number(request.isNavigationRequest())));
+  await page.goto(host.url);
+  await asked;
+  await expect(page.locator("body")).toContainText("could not be downloaded");
+  expect(loads).toBe(1);
+});
+
+test("Help leads to the notices of all that is shipped, and of nothing else", async ({ app, context }) => {
+  await app.button("Help").click();
+  const read = async (name: string) => {
+    const [page] = await Promise.all([context.waitForEvent("page"), app.page.getByRole("link", { name }).click()]);
+    return page.locator("body").innerText();
+  };
+  expect(await read("Rust's standard library")).toMatch(/The Rust Project Developers[^]*dlmalloc/);
+  const groups = (await read("crates and npm packages")).split("=".repeat(80)).slice(1);
+  const notice = (name: string) => groups.find((group) => group.includes(`\n${name} `));
+  // Of the page's module, of the shaders' module, with an unusual licence file, without any, and from npm.
+  expect(notice("miniz_oxide")).toMatch(/Copyright.*Rich Geldreich[^]*Permission is hereby granted/);
+  expect(notice("naga")).toMatch(/Copyright.*gfx-rs[^]*Permission is hereby granted/);
+  expect(notice("libm")).toContain("Sun Microsystems");
+  expect(notice("rspirv")).toMatch(/Apache License\s+Version 2.0[^]*END OF TERMS/);
+  for (const name of ["@codemirror/view", "style-mod"]) expect(notice(name)).toMatch(/Copyright.*Marijn Haverbeke[^]*Permission is hereby granted/);
+  for (const name of ["syn", "yew-macro", "clap", "wasm-bindgen-test", "esbuild", "regscope-core"]) expect(notice(name)).toBeUndefined();
 });

@@ -34,7 +34,9 @@ async function activate(): Promise<void> {
 
 async function page(request: Request): Promise<Response> {
   const late = new Promise<undefined>((resolve) => setTimeout(resolve, PATIENCE_MS));
-  const response = await Promise.race([fetch(request).catch((): undefined => undefined), late]);
+  // The browser's own cache may hold the page of a release that is gone.
+  const fresh = fetch(request, { cache: "no-cache" }).catch((): undefined => undefined);
+  const response = await Promise.race([fresh, late]);
   if (response !== undefined && response.status < 500) return response;
   return new Response(RELEASE.page, { headers: { "content-type": "text/html; charset=utf-8" } });
 }

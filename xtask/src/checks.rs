@@ -16,9 +16,11 @@ pub enum Group {
     Wasm,
     /// Playwright on a fresh dist/
     E2e,
+    /// The main flows in Firefox and WebKitGTK; runs only when named
+    Browsers,
 }
 
-/// Runs the given groups, or all of them when none is given.
+/// Runs the given groups, or all that need only Chromium when none is given.
 pub fn run(groups: &[Group]) -> Result<()> {
     let wanted = |group| groups.is_empty() || groups.contains(&group);
     if wanted(Group::Native) {
@@ -33,6 +35,13 @@ pub fn run(groups: &[Group]) -> Result<()> {
         if wanted(Group::E2e) {
             end_to_end(&sh, &browser)?;
         }
+    }
+    if groups.contains(&Group::Browsers) {
+        let sh = tools::browsers_shell()?;
+        if !wanted(Group::E2e) {
+            site::dist(&sh)?;
+        }
+        cmd!(sh, "npm run browsers").run()?;
     }
     eprintln!("All checks passed.");
     Ok(())

@@ -3,6 +3,7 @@
 mod bench;
 mod browser;
 mod checks;
+mod notices;
 mod release;
 mod site;
 mod split;
@@ -24,7 +25,7 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         trunk_args: Vec<String>,
     },
-    /// Run every check and test, or only the named groups
+    /// Run the checks and tests that need only Chromium, or else the named groups
     Test { groups: Vec<checks::Group> },
     /// Judge the readers and the targets by outside tools; needs Debian's packages
     Conformance {

@@ -6,14 +6,19 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
+use sha2::{Digest, Sha256};
 use xshell::Shell;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 const PAGE: &str = "index.html";
 const SERVICE_WORKER: &str = "offline.js";
+const GUARD: &str = "guard.js";
+/// Where www/bundle.mjs leaves its files.
+pub const BUNDLES: &str = "target/www";
 
 /// Each file's path from `folder`, as in an address, in order.
 fn files(folder: &Path) -> Result<Vec<String>> {
@@ -40,12 +45,25 @@ pub fn seal(sh: &Shell, site: &Path) -> Result<()> {
         fs::rename(path, release.join(path.strip_prefix(site)?))?;
     }
     let page = sh.read_file(site.join(PAGE))?.replace("\"./", &format!("\"./{folder}/"));
+    let page = with_guard(&page, &sh.read_file(Path::new(BUNDLES).join(GUARD))?)?;
     sh.write_file(site.join(PAGE), &page)?;
 
-    let script = sh.read_file(Path::new("target/www").join(SERVICE_WORKER))?;
+    let script = sh.read_file(Path::new(BUNDLES).join(SERVICE_WORKER))?;
     let release = json!({ "folder": folder, "files": files, "page": page });
     sh.write_file(site.join(SERVICE_WORKER), format!("const RELEASE = {release};\n{script}"))?;
     Ok(sh.copy_file("LICENSE", site)?)
+}
+
+/// Puts the one inline script in the page, and its hash in the page's policy.
+fn with_guard(page: &str, script: &str) -> Result<String> {
+    let (element, source) = ("<script>GUARD</script>", "'sha256-GUARD'");
+    ensure!(page.contains(element) && page.contains(source), "{PAGE} lacks {element} or {source}");
+    // The function keeps its names out of the global scope.
+    let script = format!("(()=>{{{script}}})()");
+    let hash = BASE64_STANDARD.encode(Sha256::digest(&script));
+    Ok(page
+        .replace(source, &format!("'sha256-{hash}'"))
+        .replace(element, &format!("<script>{script}</script>")))
 }
 
 pub fn archive(site: &Path, archive: &Path) -> Result<()> {

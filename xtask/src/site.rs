@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 use crate::tools::WASM_TARGET;
-use crate::{release, split};
+use crate::{notices, release, split};
 
 const ARCHIVE: &str = "target/regscope-site.zip";
 
@@ -23,7 +23,7 @@ pub fn dist(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
-/// Splits and seals what Trunk has staged.
+/// Splits what Trunk has staged, adds the notices, and seals it.
 pub fn finish(sh: &Shell) -> Result<()> {
     let site = PathBuf::from(sh.var("TRUNK_STAGING_DIR").context("this is a hook of Trunk's")?);
     let is_release = sh.var("TRUNK_PROFILE")? == "release";
@@ -35,5 +35,6 @@ pub fn finish(sh: &Shell) -> Result<()> {
     if is_release {
         split::shrink(sh, &pieces)?;
     }
+    notices::write(sh, &site)?;
     release::seal(sh, &site)
 }

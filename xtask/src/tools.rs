@@ -14,12 +14,35 @@ use crate::workspace_shell;
 
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 const TRUNK_VERSION: &str = "0.21.14";
+const CARGO_ABOUT_VERSION: &str = "0.9.3";
+const GECKODRIVER_VERSION: &str = "0.37.1";
 const CONDA_RUST_VERSION: &str = "1.96.0";
 const CONDA_BINARYEN: &str = "binaryen=121";
 
-/// A shell in which `cargo` can build for wasm, and `trunk`, `wasm-bindgen`, `npm` and the npm
-/// packages are at hand.
+/// A shell in which `cargo` can build for wasm, and `trunk`, `wasm-bindgen`, `cargo-about`, `npm`
+/// and the npm packages are at hand.
 pub fn page_shell() -> Result<Shell> {
+    Ok(page_tools()?.sh)
+}
+
+/// Likewise, with the drivers of Firefox and WebKitGTK. The browsers are the user's own.
+pub fn browsers_shell() -> Result<Shell> {
+    let tools = page_tools()?;
+    ensure!(
+        (tools.has("firefox") || tools.has("firefox-esr"))
+            && tools.has("WebKitWebDriver")
+            && tools.has("xvfb-run"),
+        "these tests need Firefox, WebKitGTK's driver and Xvfb \
+         (on Debian: apt-get install firefox-esr webkit2gtk-driver xvfb xauth)"
+    );
+    tools.prefer_conda(&[("geckodriver", &format!("geckodriver={GECKODRIVER_VERSION}"))]);
+    if !tools.has("geckodriver") {
+        tools.cargo_install("geckodriver", GECKODRIVER_VERSION, &[])?;
+    }
+    Ok(tools.sh)
+}
+
+fn page_tools() -> Result<Tools> {
     let cache = dirs::cache_dir().context("cannot find a cache folder to keep tools in")?;
     let tools = Tools {
         sh: workspace_shell()?,
@@ -30,8 +53,9 @@ pub fn page_shell() -> Result<Shell> {
     tools.rust_for_wasm()?;
     tools.trunk_and_wasm_opt()?;
     tools.wasm_bindgen()?;
+    tools.cargo_about()?;
     tools.npm_packages()?;
-    Ok(tools.sh)
+    Ok(tools)
 }
 
 struct Tools {
@@ -64,18 +88,36 @@ impl Tools {
     /// downloads wasm-opt from a host that a closed network does not reach.
     fn trunk_and_wasm_opt(&self) -> Result<()> {
         self.sh.set_var("TRUNK_SKIP_VERSION_CHECK", "true");
-        let trunk = format!("trunk={TRUNK_VERSION}");
-        let missing: Vec<&str> = [("trunk", trunk.as_str()), ("wasm-opt", CONDA_BINARYEN)]
-            .into_iter()
-            .filter_map(|(program, package)| (!self.has(program)).then_some(package))
-            .collect();
+        self.prefer_conda(&[("trunk", &format!("trunk={TRUNK_VERSION}")), ("wasm-opt", CONDA_BINARYEN)]);
+        if self.has("trunk") { Ok(()) } else { self.cargo_install("trunk", TRUNK_VERSION, &[]) }
+    }
+
+    /// Installs the package of each program that is missing, if conda-forge is at hand.
+    fn prefer_conda(&self, programs: &[(&str, &str)]) {
+        let missing: Vec<&str> =
+            programs.iter().filter(|(program, _)| !self.has(program)).map(|&(_, package)| package).collect();
         if !missing.is_empty()
             && self.conda().is_some()
             && let Err(error) = self.conda_install(&missing)
         {
             eprintln!("Going on without conda-forge: {error:#}");
         }
-        if self.has("trunk") { Ok(()) } else { self.cargo_install("trunk", TRUNK_VERSION) }
+    }
+
+    fn cargo_about(&self) -> Result<()> {
+        let installed = cmd!(self.sh, "cargo-about --version").read();
+        if installed.is_ok_and(|line| line.ends_with(CARGO_ABOUT_VERSION)) {
+            return Ok(());
+        }
+        // Only its matching of licence texts is worth the time that optimising takes.
+        let options = [
+            "--features=cli",
+            "--config=profile.release.lto=false",
+            "--config=profile.release.opt-level=0",
+            "--config=profile.release.package.spdx.opt-level=2",
+            "--config=profile.release.package.regex-automata.opt-level=2",
+        ];
+        self.cargo_install("cargo-about", CARGO_ABOUT_VERSION, &options)
     }
 
     /// The command must have exactly the version of the library that the page links.
@@ -86,7 +128,7 @@ impl Tools {
         if installed.is_ok_and(|line| line.split_whitespace().nth(1) == Some(version)) {
             return Ok(());
         }
-        self.cargo_install("wasm-bindgen-cli", version)
+        self.cargo_install("wasm-bindgen-cli", version, &[])
     }
 
     fn npm_packages(&self) -> Result<()> {
@@ -103,12 +145,15 @@ impl Tools {
         Ok(())
     }
 
-    fn cargo_install(&self, package: &str, version: &str) -> Result<()> {
+    fn cargo_install(&self, package: &str, version: &str, options: &[&str]) -> Result<()> {
         let root = &self.cargo_root;
         eprintln!("Installing {package} {version} in {}. This takes a few minutes, once.", root.display());
-        cmd!(self.sh, "cargo install {package} --version {version} --locked --force --root {root}")
-            .run()
-            .with_context(|| format!("could not install {package} {version}"))
+        cmd!(
+            self.sh,
+            "cargo install {package} --version {version} --locked --force --root {root} {options...}"
+        )
+        .run()
+        .with_context(|| format!("could not install {package} {version}"))
     }
 
     fn conda_install(&self, packages: &[&str]) -> Result<()> {
