@@ -70,6 +70,14 @@ fn a_programs_registers_read_back_under_their_names() {
 }
 
 #[test]
+fn graphviz_lays_out_a_graph_that_is_placed_only_in_part() {
+    let mut sketch = sketch(&report("a-b-c"));
+    sketch.nodes[0].at = Some([10.0, 20.0]);
+    let dot = sketch.dot(&Config::resolve("a-b-c", &Settings::default()).unwrap(), 2);
+    assert!(dot.contains("layout=sfdp") && !dot.contains("pos="), "{dot}");
+}
+
+#[test]
 fn a_coalesced_node_costs_what_its_members_do() {
     for (own, other, both) in
         [(2.0, 3.0, 5.0), (f32::INFINITY, 3.0, 3.0), (f32::INFINITY, f32::INFINITY, f32::INFINITY)]

@@ -27,7 +27,7 @@ const SCRIPTS: &str = "#! language=graph\nα₁-größe-变量-имя-Ω-x′-Þ
 const PROGRAM: &str =
     "#! regs=2\nin größe, $t0, x_1\nx' = größe % $t0\nα = x' & x_1\nif α < größe { α = x' }\nret α, x'";
 /// Beside the examples at the top of their folder. The last has more values than the page draws.
-const SHADERS: [&str; 3] = ["mesa/branches.tgsi", "shaders/julia.wgsl", "mesa/phong.frag"];
+const SHADERS: [&str; 3] = ["mesa/branches.tgsi", "shaders/julia.wgsl", "mesa/matrix_power.frag"];
 
 pub struct Case {
     pub name: String,

@@ -13,9 +13,9 @@ impl Sketch {
         let target = &config.target;
         // Graphviz skips a line that opens with `#`.
         let mut text = format!("#! {}\ngraph interference {{\n", settings(config, budget).join(" "));
-        if self.nodes.iter().all(|node| node.at.is_some()) {
-            text += "  layout=neato\n  inputscale=72\n";
-        }
+        // Graphviz's default layout is for hierarchies, and is far too slow on a dense graph.
+        let is_placed = self.nodes.iter().all(|node| node.at.is_some());
+        text += if is_placed { "  layout=neato\n  inputscale=72\n" } else { "  layout=sfdp\n" };
         text += "  node [shape=circle, style=filled, fillcolor=white, fontname=monospace, fontsize=11, margin=0]\n";
         let (ids, registers) = (self.distinct_names(), self.registers(target));
         for ((node, id), register) in
@@ -34,7 +34,9 @@ impl Sketch {
             attributes.extend(node.cost.filter(|&cost| cost != 1.0).map(|cost| format!("cost=\"{cost}\"")));
             attributes.extend(node.fill.as_ref().map(|fill| format!("fillcolor=\"#{fill}\"")));
             attributes.extend(node.spilled.then(|| r#"style="filled,dashed""#.to_owned()));
-            attributes.extend(node.at.map(|[x, y]| format!("pos=\"{:.0},{:.0}!\"", x, -y)));
+            if is_placed {
+                attributes.extend(node.at.map(|[x, y]| format!("pos=\"{:.0},{:.0}!\"", x, -y)));
+            }
             let list =
                 if attributes.is_empty() { String::new() } else { format!(" [{}]", attributes.join(", ")) };
             text += &format!("  \"{}\"{list}\n", escaped(id));
