@@ -40,9 +40,15 @@ fn rule(verb: Verb) -> &'static str {
     }
 }
 
+/// The other end of the copy, or the register.
+fn other(offer: &Offer) -> Option<&str> {
+    offer.partner.as_ref().map(|(_, label)| label.as_str()).or(offer.answer.other.as_deref())
+}
+
 /// "Simplify a", "Coalesce a with b", "Put a in r1"
-fn phrase(Offer { answer, label, .. }: &Offer) -> String {
-    match (answer.verb, &answer.other) {
+fn phrase(offer: &Offer) -> String {
+    let label = &offer.label;
+    match (offer.answer.verb, other(offer)) {
         (Verb::Color, Some(register)) => format!("Put {label} in {register}"),
         (verb, Some(other)) => format!("{} {label} with {other}", title(verb)),
         (verb, None) => format!("{} {label}", title(verb)),
@@ -56,8 +62,15 @@ fn verbs(question: &Question) -> Vec<Verb> {
     ORDER.into_iter().filter(|&verb| question.offers.iter().any(|offer| offer.answer.verb == verb)).collect()
 }
 
-fn mentions(offer: &Offer, name: &str) -> bool {
-    offer.label.split('&').chain(offer.answer.other.as_deref()).any(|own| own == name)
+/// Whether an offer is about the node that the graph calls `label`.
+fn mentions(offer: &Offer, label: &str) -> bool {
+    // A register or a tuple is drawn with more names than it is offered by.
+    let first = label.split('&').next();
+    offer
+        .label
+        .split('&')
+        .chain(other(offer).and_then(|other| other.split('&').next()))
+        .any(|own| Some(own) == first)
 }
 
 /// Holds the callback that hears the names of a node or edge that is clicked in the graph, or entered.
@@ -71,7 +84,9 @@ fn use_graph_picks(store: &Store) -> Rc<RefCell<Callback<Vec<String>>>> {
         Some(Subject::Edge(a, b)) => vec![a, b],
         _ => Vec::new(),
     };
-    let names: Vec<String> = values.iter().map(|&value| focus.report.values[value].name.clone()).collect();
+    let nodes = focus.moment.as_ref().map_or(&[][..], |moment| &moment.nodes);
+    let label = |value: usize| nodes.get(value).map(|node| nodes[node.into.unwrap_or(value)].label.clone());
+    let names: Vec<String> = values.into_iter().filter_map(label).collect();
     let deselect = store.view_setter(|view, ()| view.selection = None);
     // The click may come before the selection that it made has been drawn.
     let is_picked = use_state_eq(|| false);
@@ -176,18 +191,24 @@ pub(super) fn Decisions(PartProps { store, reply, onact, tools, .. }: &PartProps
         html! { <button class="quiet" aria-pressed={(own == verb).to_string()} {onclick}>{title(own)}</button> }
     };
     let offer_button = |(index, offer): (usize, &Offer)| {
-        let (text, colour) = match (verb, &offer.answer.other) {
-            (Verb::Color, Some(register)) => (register.clone(), Some(format!("register c{}", index % 10))),
+        let (text, colour) = match (verb, other(offer)) {
+            (Verb::Color, Some(register)) => (register.to_owned(), Some(format!("register c{}", index % 10))),
             (_, Some(other)) => (format!("{} with {other}", offer.label), None),
             (_, None) => (offer.label.clone(), None),
         };
-        let own = offer.clone();
+        let (own, play) = (offer.clone(), play.clone());
+        // By the second click of a double click, another offer is under the pointer.
+        let onclick = move |click: MouseEvent| {
+            if click.detail() != 2 {
+                play.emit(own.clone());
+            }
+        };
         // Keyed, or a button under the pointer or the keyboard would turn into its neighbour.
         html! {
             <button
                 key={offer.answer.to_string()}
                 class={classes!(colour, (index == 0).then_some("first-stop"))} aria-label={phrase(offer)}
-                aria-disabled={is_stale.to_string()} onclick={play.reform(move |_| own.clone())}
+                aria-disabled={is_stale.to_string()} {onclick}
             >
                 {text}
             </button>

@@ -4,6 +4,7 @@ mod common;
 
 use common::{least_budget, programs, random_shape};
 use regscope_core::alloc::Event;
+use regscope_core::alloc::Question;
 use regscope_core::report::{Place, Report, Subject, WaitKind};
 use regscope_core::settings::{Allocator, Choice};
 use regscope_core::steps::{LiveTable, Moment, Steps, Walk};
@@ -367,4 +368,68 @@ fn code_without_a_loop_takes_one_trip() {
     let steps = walk(source, "target=adreno", Walk::Hazards);
     assert!(at(&steps, "where ways meet").0.code_line.is_some());
     assert!(!steps.sentences().iter().any(|step| step.contains("Trip")), "{:#?}", steps.sentences());
+}
+
+/// The question after `moves`, and the moment at which it is asked.
+fn asked(source: &str, settings: &str, moves: &[String]) -> Option<(Question, Moment, Report)> {
+    let settings = Settings::parse(settings).unwrap().with("moves", moves.join(","));
+    let request = Request { trace: true, ask: true, ..Request::default() };
+    let compilation = compile_with(source, &settings, &request).unwrap();
+    let question = compilation.question.clone()?;
+    let steps = Steps::new(compilation, source, Walk::Allocation).unwrap();
+    let (moment, report) = steps.moment(steps.before_event(question.event));
+    Some((question, moment, report))
+}
+
+#[test]
+fn a_node_has_one_name_in_the_offers_the_graph_and_the_stack() {
+    let chain = "in a\nb = a\nc = b\nd = c\ne = d + 1\nf = e\nret f, d";
+    let long =
+        (0..30).fold("in v0\n".to_owned(), |text, at| format!("{text}v{} = v{at}\n", at + 1)) + "ret v30";
+    for (source, seed) in
+        [chain, &long, CROWDED].into_iter().flat_map(|source| (0..4).map(move |seed| (source, seed)))
+    {
+        let (mut moves, mut rng) = (Vec::new(), fastrand::Rng::with_seed(seed));
+        while let Some((question, moment, _)) = asked(source, "preset=appel regs=2", &moves) {
+            let is_drawn = |label: &String| moment.nodes.iter().any(|node| node.label == *label);
+            for offer in &question.offers {
+                assert!(is_drawn(&offer.label), "{} after {moves:?}", offer.label);
+                assert!(offer.partner.iter().all(|partner| is_drawn(&partner.1)), "{offer:?}");
+            }
+            assert!(tray(&moment, "Stack").iter().all(is_drawn), "{moves:?}");
+            let legal: Vec<_> = question.offers.iter().filter(|offer| offer.refusal.is_none()).collect();
+            moves.push(rng.choice(legal).unwrap().answer.to_string());
+        }
+    }
+}
+
+/// Its lines are far from the numbers of its instructions, and its last reads `a` twice.
+const SPACED: &str = "# one\n# two\nin a\n\nb = a + 1\nc = a + b\n\nd = b * c\nd = d + a; ret d, a";
+
+#[test]
+fn a_temporary_is_named_after_its_line() {
+    let temporaries = |settings| {
+        let (_, report) = at(&walk(SPACED, settings, Walk::Allocation), "Round 2");
+        let names = report.values.into_iter().map(|value| value.name);
+        names.filter(|name| name.contains('@')).collect::<Vec<_>>()
+    };
+    assert_eq!(temporaries("regs=2"), ["a@3", "a@5", "a@6", "a@9", "a@9'2"]);
+    assert_eq!(temporaries("regs=2 lines-from=0"), ["a@2", "a@4", "a@5", "a@8", "a@8'2"]);
+}
+
+#[test]
+fn a_move_names_a_temporary_by_its_line_or_by_its_instruction() {
+    let mut moves = Vec::new();
+    let offer = loop {
+        let (question, ..) = asked(SPACED, "regs=2", &moves).unwrap();
+        match question.offers.into_iter().find(|offer| offer.label == "a@5") {
+            Some(offer) => break offer,
+            None => moves.push(question.hint.to_string()),
+        }
+    };
+    assert_eq!(offer.answer.to_string(), "simplify:a@line5");
+    for spelling in ["simplify:a@line5", "simplify:a@1"] {
+        let (_, moment, _) = asked(SPACED, "regs=2", &[&moves[..], &[spelling.to_owned()]].concat()).unwrap();
+        assert_eq!(tray(&moment, "Stack"), ["a@5"]);
+    }
 }

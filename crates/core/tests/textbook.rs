@@ -8,8 +8,9 @@ mod common;
 use std::collections::BTreeSet;
 
 use common::{code, right};
-use regscope_core::alloc::{Event, Location, node_names};
+use regscope_core::alloc::{Event, Location, line_numbers, node_names};
 use regscope_core::analysis::Position;
+use regscope_core::error::Lines;
 use regscope_core::{Compilation, Request, Settings, compile_with};
 
 fn example(name: &str) -> String {
@@ -134,7 +135,9 @@ fn decisions(source: &str, settings: &str) -> (Compilation, String) {
         let name = |node: u32| -> &String { &names[node as usize] };
         told.push(match *event {
             Event::Round { ref nodes, .. } => {
-                names = node_names(nodes, |var| compilation.input.entry().name_of(var));
+                let entry = compilation.input.entry();
+                let lines = line_numbers(entry, &Lines::new(source), &compilation.config.options);
+                names = node_names(nodes, &|var| entry.name_of(var), &lines);
                 "|".to_owned()
             }
             Event::Simplify { node, .. } => name(node).clone(),

@@ -36,7 +36,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 pub use bare::color_graph;
-pub use choice::{Chooser, Move, Offer, Question, Verb, node_names};
+pub use choice::{Chooser, Move, Offer, Question, Verb, line_numbers, merged_name, node_names};
 pub use constraints::{Shortage, least_budget};
 pub use event::{Candidate, Cause, CoalesceTest, Degree, Event, Member, RoundRecord};
 pub use plan::Plan;

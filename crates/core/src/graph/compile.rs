@@ -38,7 +38,7 @@ pub fn compile(source: &str, config: Config, request: &Request) -> Result<Compil
         (assignment, allocation, text.to_owned(), spans.into_iter().map(|span| lines.line(span)).collect())
     } else {
         require_coloring(config.options.allocator)?;
-        if let Some(chooser) = Chooser::new(&input, &machine, &config.options, request.ask)? {
+        if let Some(chooser) = Chooser::new(&input, source, &machine, &config.options, request.ask)? {
             trace = Trace::choosing(chooser);
         }
         let (assignment, allocation) = alloc::color_graph(&graph, &machine, &config.options, &mut trace);

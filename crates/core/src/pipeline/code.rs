@@ -47,7 +47,7 @@ impl<'a> Job<'a> {
         let Job { input, flows, config, request, .. } = *self;
         let untraced = |machine: &Machine| self.allocate_functions(method, machine, &mut Trace::default());
         let (machine, found) = budget::choose(input, flows, self.machine, config, untraced)?;
-        let mut trace = match Chooser::new(input, &machine, &config.options, request.ask)? {
+        let mut trace = match Chooser::new(input, self.source, &machine, &config.options, request.ask)? {
             Some(chooser) => Trace::choosing(chooser),
             None if request.trace || request.ask => Trace::recording(),
             None => Trace::default(),

@@ -13,7 +13,7 @@ mod wishes;
 use serde::{Deserialize, Serialize};
 
 pub use moves::{Move, Verb};
-pub use names::node_names;
+pub use names::{line_numbers, merged_name, node_names};
 
 use self::names::Names;
 use self::wishes::Wishes;
@@ -148,6 +148,8 @@ pub struct Offer {
     /// The node that it acts on, and that node's name with those of all that were merged into it.
     pub node: NodeId,
     pub label: String,
+    /// The same of the node that it would be coalesced with.
+    pub partner: Option<(NodeId, String)>,
     /// Why it is not allowed, as a sentence.
     pub refusal: Option<String>,
 }
@@ -168,7 +170,13 @@ pub struct Chooser {
 
 impl Chooser {
     /// `None` if there is nothing to choose or ask.
-    pub fn new(input: &Program, machine: &Machine, options: &Options, asks: bool) -> Result<Option<Self>> {
+    pub fn new(
+        input: &Program,
+        source: &str,
+        machine: &Machine,
+        options: &Options,
+        asks: bool,
+    ) -> Result<Option<Self>> {
         let moves: Vec<Move> = options.moves.0.iter().map(|word| word.parse()).collect::<Result<_>>()?;
         if !options.applies("moves") && !moves.is_empty() {
             let message = format!("the `{}` allocator takes no moves", options.allocator.word());
@@ -185,7 +193,7 @@ impl Chooser {
                 "choices can be made among {MOST_NODES} values, and there are {count}"
             )));
         }
-        let names = Names::new(input, machine);
+        let names = Names::new(input, source, machine, options);
         let wishes = Wishes::new(options, &names)?;
         Ok(Some(Chooser { names, seen: 0, moves, played: 0, wishes, asks, question: None, refusal: None }))
     }
@@ -238,6 +246,10 @@ impl Chooser {
             answer: self.names.move_of(act),
             node: act.node(),
             label: self.names.label(act.node()),
+            partner: match act {
+                Act::Coalesce(_, Party::Node(other)) => Some((other, self.names.label(other))),
+                _ => None,
+            },
             refusal: objection.map(|objection| format!("{}.", self.names.objection(act, objection))),
         };
         let is_in_budget =

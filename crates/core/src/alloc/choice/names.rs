@@ -6,39 +6,109 @@ use rustc_hash::FxHashMap;
 use super::{Act, Move, Party, Verb};
 use crate::alloc::round::NodeId;
 use crate::alloc::{Event, Member};
-use crate::error::suggest;
-use crate::ir::{Program, Var};
+use crate::error::{Lines, suggest};
+use crate::ir::{Function, Program, Var};
+use crate::order::Order;
+use crate::settings::Options;
 use crate::target::{Machine, Reg};
 
-/// A different name for each node: that of its first member, with `@n` for a temporary of
-/// instruction `n`, and primes where that is not enough.
-pub fn node_names<'a>(nodes: &[Vec<Member>], name_of: impl Fn(Var) -> &'a str) -> Vec<String> {
-    let mut uses: FxHashMap<String, usize> = FxHashMap::default();
+/// A merged node goes by all its names, until they are this long.
+const LONGEST_NAME: usize = 40;
+
+/// The source line of each instruction, as the user counts lines.
+pub fn line_numbers(function: &Function, lines: &Lines, options: &Options) -> Vec<usize> {
+    function
+        .body
+        .iter()
+        .map(|inst| lines.line(inst.span) as usize - 1 + options.lines_from.number())
+        .collect()
+}
+
+/// A different name for each node: that of its first member, with `@7` for a temporary of line 7.
+pub fn node_names<'a>(
+    nodes: &[Vec<Member>],
+    name_of: &dyn Fn(Var) -> &'a str,
+    lines: &[usize],
+) -> Vec<String> {
+    names_by_line(nodes, name_of, lines, "@")
+}
+
+/// A line may have many temporaries of one value, which are numbered as webs are: `x@7'2`.
+fn names_by_line<'a>(
+    nodes: &[Vec<Member>],
+    name_of: &dyn Fn(Var) -> &'a str,
+    lines: &[usize],
+    mark: &str,
+) -> Vec<String> {
+    let mut uses = FxHashMap::default();
+    distinct_names(nodes, name_of, &mut |stem, inst| {
+        let name = format!("{stem}{mark}{}", lines[inst as usize]);
+        match count_use(&mut uses, &name) {
+            1 => name,
+            count => format!("{name}'{count}"),
+        }
+    })
+}
+
+/// Primes tell apart the names that would be the same.
+fn distinct_names<'a>(
+    nodes: &[Vec<Member>],
+    name_of: &dyn Fn(Var) -> &'a str,
+    temporary: &mut dyn FnMut(&str, u32) -> String,
+) -> Vec<String> {
+    let mut uses = FxHashMap::default();
     let name = |members: &Vec<Member>| {
         let member = members.iter().find(|member| member.var.is_some()).unwrap_or(&members[0]);
-        let stem = member.var.map_or("_", &name_of);
-        let name = member.inst.map_or(stem.to_owned(), |inst| format!("{stem}@{inst}"));
-        let earlier = uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(0);
-        name + &"'".repeat(*earlier)
+        let stem = member.var.map_or("_", name_of);
+        let name = member.inst.map_or(stem.to_owned(), |inst| temporary(stem, inst));
+        let primes = "'".repeat(count_use(&mut uses, &name) - 1);
+        name + &primes
     };
     nodes.iter().map(name).collect()
+}
+
+fn count_use(uses: &mut FxHashMap<String, usize>, name: &str) -> usize {
+    *uses.entry(name.to_owned()).and_modify(|count| *count += 1).or_insert(1)
+}
+
+/// The name of a merged node, such as `c&d`. It is the same in whatever order its parts were merged.
+pub fn merged_name(mut parts: Vec<(impl Ord + Copy, &str)>) -> String {
+    parts.order_by(|part| part.0);
+    let mut name = String::new();
+    for (_, part) in parts {
+        if name.len() >= LONGEST_NAME {
+            return name + "&…";
+        }
+        if !name.is_empty() {
+            name.push('&');
+        }
+        name += part;
+    }
+    name
 }
 
 #[derive(Debug)]
 pub struct Names {
     /// For each function, the names of its variables.
     pub variables: Vec<Vec<String>>,
+    /// For each function, the line of each instruction.
+    lines: Vec<Vec<usize>>,
     /// Each register's name, and whether it is in the budget.
     registers: Vec<(String, bool)>,
     function: usize,
     pub round: u32,
     nodes: Vec<String>,
+    /// The two ways in which a move can name each node. There `x@7` is the temporary of instruction 7,
+    /// as stored answers have it, so that of line 7 is `x@line7`.
+    by_line: Vec<String>,
+    by_instruction: Vec<String>,
     /// What each node has been coalesced with.
     merged: Vec<Option<Party>>,
 }
 
 impl Names {
-    pub fn new(input: &Program, machine: &Machine) -> Names {
+    pub fn new(input: &Program, source: &str, machine: &Machine, options: &Options) -> Names {
+        let lines = Lines::new(source);
         let register = |reg: Reg| (input.register_name(reg, &machine.target), machine.in_budget(reg));
         let registers = (0..machine.target.register_count() as u16).map(Reg).map(register).collect();
         let variables = input
@@ -47,10 +117,13 @@ impl Names {
             .map(|function| function.vars.values().map(|var| var.name.clone()).collect());
         Names {
             variables: variables.collect(),
+            lines: input.functions.iter().map(|function| line_numbers(function, &lines, options)).collect(),
             registers,
             function: 0,
             round: 0,
             nodes: Vec::new(),
+            by_line: Vec::new(),
+            by_instruction: Vec::new(),
             merged: Vec::new(),
         }
     }
@@ -59,7 +132,12 @@ impl Names {
         match *event {
             Event::Function(index) => self.function = index,
             Event::Round { number, ref nodes, .. } => {
-                self.nodes = node_names(nodes, |var| &self.variables[self.function][var.index()]);
+                let (variables, lines) = (&self.variables[self.function], &self.lines[self.function]);
+                let name_of = |var: Var| variables[var.index()].as_str();
+                self.nodes = node_names(nodes, &name_of, lines);
+                self.by_line = names_by_line(nodes, &name_of, lines, "@line");
+                self.by_instruction =
+                    distinct_names(nodes, &name_of, &mut |stem, inst| format!("{stem}@{inst}"));
                 (self.round, self.merged) = (number, vec![None; nodes.len()]);
             }
             Event::Try { .. } => self.merged.fill(None),
@@ -91,11 +169,13 @@ impl Names {
 
     /// What a name stands for now.
     pub fn party_named(&self, name: &str) -> Result<Party, String> {
-        let node = self.nodes.iter().position(|known| known == name).map(|node| self.resolve(node as NodeId));
+        let among = |names: &[String]| names.iter().position(|known| known == name);
+        let node = among(&self.by_line).or_else(|| among(&self.by_instruction));
+        let node = node.map(|node| self.resolve(node as NodeId));
         node.or_else(|| self.register_named(name).ok().map(Party::Register)).ok_or_else(|| {
             format!(
                 "this round has no value `{name}`{}",
-                suggest(name, self.nodes.iter().map(String::as_str))
+                suggest(name, self.by_line.iter().map(String::as_str))
             )
         })
     }
@@ -103,7 +183,7 @@ impl Names {
     /// A node's name, with those of the nodes that were merged into it.
     pub fn label(&self, node: NodeId) -> String {
         let parts = self.nodes.iter().zip(0..).filter(|&(_, part)| self.resolve(part) == Party::Node(node));
-        parts.map(|part| part.0.as_str()).collect::<Vec<_>>().join("&")
+        merged_name(parts.map(|(name, part)| (part, name.as_str())).collect())
     }
 
     pub fn party_label(&self, party: Party) -> String {
@@ -116,14 +196,14 @@ impl Names {
     pub fn move_of(&self, act: Act) -> Move {
         let (verb, other) = match act {
             Act::Simplify(_) => (Verb::Simplify, None),
-            Act::Coalesce(_, Party::Node(other)) => (Verb::Coalesce, Some(&*self.nodes[other as usize])),
+            Act::Coalesce(_, Party::Node(other)) => (Verb::Coalesce, Some(&*self.by_line[other as usize])),
             Act::Coalesce(_, Party::Register(reg)) => (Verb::Coalesce, Some(self.register(reg))),
             Act::Freeze(_) => (Verb::Freeze, None),
             Act::Spill(_) => (Verb::Spill, None),
             Act::Pick(_) => (Verb::Pick, None),
             Act::Color(_, reg) => (Verb::Color, Some(self.register(reg))),
         };
-        Move { verb, name: self.nodes[act.node() as usize].clone(), other: other.map(str::to_owned) }
+        Move { verb, name: self.by_line[act.node() as usize].clone(), other: other.map(str::to_owned) }
     }
 
     pub fn act_of(&self, own: &Move) -> Result<Act, String> {

@@ -12,9 +12,9 @@ use self::replay::Replay;
 use super::words::{list, of_function, register};
 use super::{Moment, Script};
 use crate::Compilation;
-use crate::alloc::{Event, Member, Question, RoundRecord, Verb, node_names};
+use crate::alloc::{Event, Member, Question, RoundRecord, Verb, line_numbers, node_names};
 use crate::analysis::{Intervals, Position, Range};
-use crate::error::{Result, counted};
+use crate::error::{Lines, Result, counted};
 use crate::ir::{Function, Var};
 use crate::order::SortedSet;
 use crate::report::{Report, Scene};
@@ -61,11 +61,20 @@ impl Player {
     pub fn new(compilation: &Compilation, source: &str, script: &mut Script) -> Result<Player> {
         let inputs: Vec<_> = Scene::of_input(compilation, source).into_iter().map(Rc::new).collect();
         let (mut rounds, mut steps, mut function) = (Vec::new(), Vec::new(), 0);
+        let lines = Lines::new(source);
         for (index, event) in compilation.events.iter().enumerate() {
             match event {
                 Event::Function(next) => function = *next,
                 Event::Round { number, nodes } => {
-                    rounds.push(Round::new(compilation, &inputs[function], function, *number, index, nodes)?);
+                    rounds.push(Round::new(
+                        compilation,
+                        &inputs[function],
+                        &lines,
+                        function,
+                        *number,
+                        index,
+                        nodes,
+                    )?);
                 }
                 _ => {}
             }
@@ -103,17 +112,15 @@ impl Player {
     /// The step that tells the hinted move, if that is what the allocator does next.
     pub fn step_of_hint(&self, compilation: &Compilation, question: &Question) -> Option<usize> {
         let Question { event, hint, offers, .. } = question;
-        let hinted = offers.iter().find(|offer| offer.answer == *hint)?.node;
+        let offer = offers.iter().find(|offer| offer.answer == *hint)?;
+        let (hinted, partner) = (offer.node, offer.partner.as_ref().map(|partner| partner.0));
         let step = self.steps.partition_point(|step| step.event < *event);
         let is_hinted = match (hint.verb, &compilation.events[self.steps.get(step)?.event]) {
             (Verb::Simplify, &Event::Simplify { node, .. })
             | (Verb::Freeze, &Event::Freeze { node })
             | (Verb::Spill, &(Event::Candidate { node, .. } | Event::GiveUp { node, .. })) => node == hinted,
             (Verb::Coalesce, &Event::Coalesce { node, into, .. }) => {
-                let is_other = |end: u32| {
-                    Some(&self.rounds[self.steps[step].round].names[end as usize]) == hint.other.as_ref()
-                };
-                node == hinted && is_other(into) || into == hinted && is_other(node)
+                node == hinted && partner == Some(into) || into == hinted && partner == Some(node)
             }
             (Verb::Coalesce, &Event::Fix { node, base, .. })
             | (Verb::Color, &Event::Assign { node, base }) => {
@@ -148,13 +155,16 @@ impl Round {
     fn new(
         compilation: &Compilation,
         input: &Rc<Scene>,
+        lines: &Lines,
         function: usize,
         number: u32,
         opened_by: usize,
         members: &[Vec<Member>],
     ) -> Result<Round> {
         let original = input.function();
-        let mut names = node_names(members, |var| original.name_of(var));
+        let lines = line_numbers(original, lines, &compilation.config.options);
+        let named = |nodes: &[Vec<Member>]| node_names(nodes, &|var| original.name_of(var), &lines);
+        let mut names = named(members);
         // `ssa` and a graph alone keep no record, and their nodes are the input's variables.
         let record = compilation.allocations[function].rounds.get(number as usize - 1);
         let own =
@@ -164,7 +174,7 @@ impl Round {
             Some(RoundRecord { rewritten: Some((code, stand_for)), .. }) => {
                 let mut code = code.clone();
                 for (info, member) in code.vars.values_mut().zip(stand_for) {
-                    info.name = node_names(&[vec![*member]], |var| original.name_of(var)).remove(0);
+                    info.name = named(&[vec![*member]]).remove(0);
                     // Temporaries spell out even the default class, which would print as `a@1@r`.
                     info.class = info.class.filter(|&class| class != Class(0));
                 }

@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use super::Round;
 use crate::Compilation;
-use crate::alloc::{Degree, Event, Location, Piece, Pieces};
+use crate::alloc::{Degree, Event, Location, Piece, Pieces, merged_name};
 use crate::analysis::{Position, Range};
 use crate::ir::Var;
 use crate::settings::Allocator;
@@ -12,14 +12,14 @@ use crate::target::Reg;
 
 pub const UNDECIDED: Location = Location::Constant;
 const IN_MEMORY: Location = Location::Slot(0);
-/// A merged node goes by all its names, until they are this long.
-const LONGEST_LABEL: usize = 40;
 
 pub struct Replay<'a> {
     pub compilation: &'a Compilation,
     pub round: &'a Round,
     pub homes: Pieces,
     pub labels: Vec<String>,
+    /// For each node, those that its label names.
+    parts: Vec<Vec<u32>>,
     /// For each node, those that were merged into it, each with its offset. Its own entry comes first.
     pub groups: Vec<Vec<(u32, u8)>>,
     pub has_left: Vec<bool>,
@@ -47,6 +47,7 @@ impl<'a> Replay<'a> {
             round,
             homes: Pieces::with_default(smallvec![Piece { from: 0, location: UNDECIDED }]),
             labels: round.names.clone(),
+            parts: (0..count as u32).map(|node| vec![node]).collect(),
             groups: (0..count as u32).map(|node| vec![(node, 0)]).collect(),
             has_left: vec![false; count],
             is_frozen: vec![false; count],
@@ -158,9 +159,10 @@ impl<'a> Replay<'a> {
 
     fn merge(&mut self, node: u32, into: u32, offset: u8) {
         let (node, into) = (node as usize, into as usize);
-        if self.labels[into].len() < LONGEST_LABEL {
-            self.labels[into] = format!("{}&{}", self.labels[into], self.labels[node]);
-        }
+        let parts = std::mem::replace(&mut self.parts[node], vec![node as u32]);
+        self.parts[into].extend(parts);
+        let named = self.parts[into].iter().map(|&part| (part, self.round.names[part as usize].as_str()));
+        self.labels[into] = merged_name(named.collect());
         // `merge` still books each interval of a chain by itself.
         if self.allocator() == Allocator::Merge {
             return self.labels[node].clone_from(&self.round.names[node]);

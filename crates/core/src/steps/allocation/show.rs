@@ -1,7 +1,7 @@
 //! Turns the state of an allocator into what the panes show.
 
 use super::replay::{Replay, UNDECIDED};
-use crate::alloc::{Degree, Event};
+use crate::alloc::{Degree, Event, merged_name};
 use crate::analysis::Position;
 use crate::ir::Var;
 use crate::order::Order;
@@ -84,6 +84,7 @@ impl View<'_> {
             report.values.iter().map(|value| Node { label: value.name.clone(), ..Node::default() }).collect();
         let named =
             |reg: Reg| round.code().vars.iter().find(|(_, info)| info.register == Some(reg)).map(|var| var.0);
+        let mut parts = vec![Vec::new(); report.values.len()];
         for (root, members) in round.nodes.iter().enumerate() {
             for (var, offset) in replay.vars(root as u32) {
                 let Some(value) = self.ids[var] else { continue };
@@ -91,13 +92,20 @@ impl View<'_> {
                     replay.fixed[root].and_then(|base| named(base.plus(offset))).unwrap_or(members[offset]);
                 let into = self.ids[host].filter(|&into| into != value);
                 if let Some(into) = into {
-                    moment.nodes[into].label += &format!("&{}", report.values[value].name);
+                    // A named register is no node, and so comes first.
+                    if parts[into].is_empty() {
+                        parts[into].push((round.node_of[host], report.values[into].name.as_str()));
+                    }
+                    parts[into].push((round.node_of[var], report.values[value].name.as_str()));
                 }
                 let node = &mut moment.nodes[value];
                 (node.into, node.has_left, node.is_frozen) =
                     (into, replay.has_left[root], replay.is_frozen[root]);
                 node.score = replay.degrees[root].map(|own| own.degree).filter(|_| !node.has_left);
             }
+        }
+        for (value, parts) in parts.into_iter().enumerate().filter(|(_, parts)| !parts.is_empty()) {
+            moment.nodes[value].label = merged_name(parts);
         }
         let host = moment.values.first().and_then(|&value| moment.nodes[value].into);
         moment.values.splice(..0, host);
