@@ -36,7 +36,8 @@ function restore(): void {
   if (selector) firstShown(document, selector)?.focus({ preventScroll: !byKeyboard });
   else if (byKeyboard) {
     for (const ancestor of path) {
-      const next = firstShown(ancestor, "button:enabled");
+      // Not a button that shows only while it has the keyboard, and then covers a drawing.
+      const next = firstShown(ancestor, "button:enabled:not(.as-text)");
       next?.focus();
       if (next) return;
     }

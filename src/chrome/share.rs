@@ -8,7 +8,7 @@ use crate::events::text_of;
 use crate::export::save_text;
 use crate::hooks::use_listener;
 use crate::keep::{embed_address, full_address};
-use crate::room::QrButton;
+use crate::room::{QrButton, for_audience};
 use crate::state::{Action, Store};
 
 /// The text that was last copied.
@@ -43,9 +43,9 @@ pub fn Share(ShareProps { store, copied }: &ShareProps) -> Html {
     let pin = use_state_eq(|| false);
     let made = use_memo((store.settled, *pin, title.clone(), note.clone()), |_| {
         let link = store.link_with(*pin);
-        (link.encode(), link.fits())
+        (link.encode(), link.fits(), store.is_presenting().then(|| for_audience(link).encode()))
     });
-    let (fragment, fits) = (*made).clone();
+    let (fragment, fits, scanned) = (*made).clone();
     let url = full_address(&fragment);
     use_effect_with(fragment.clone(), {
         let store = store.clone();
@@ -98,7 +98,7 @@ pub fn Share(ShareProps { store, copied }: &ShareProps) -> Html {
             <div class="row">
                 <input class="link" ref={field} readonly=true aria-label="Link" value={url.clone()} />
                 {copy_button("Copy", &url)}
-                <QrButton url={url.clone()} />
+                <QrButton url={full_address(scanned.as_ref().unwrap_or(&fragment))} />
             </div>
             <p>{format!("It holds {lesson}the program, every setting and this view. No server sees them.")}</p>
             if !fits {

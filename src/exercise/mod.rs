@@ -15,7 +15,7 @@ use crate::chrome::OpenProps;
 use crate::events::text_of;
 use crate::icon::Icon;
 use crate::prose::prose;
-use crate::state::{Action, Pane, Store, View};
+use crate::state::{Action, InputTab, Pane, Store, View};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tone {
@@ -113,7 +113,11 @@ pub fn ExercisePanel(OpenProps { store, open }: &OpenProps) -> Html {
 
     use_effect_with(part, {
         let (arrange, has_graph) = (store.view_setter(turn_to), store.config.options.applies("interference"));
-        move |&part| arrange.emit((part, has_graph))
+        move |&part| {
+            arrange.emit((part, has_graph));
+            // On a phone the page scrolls, and each part starts at its top.
+            gloo::utils::window().scroll_to_with_x_and_y(0.0, 0.0);
+        }
     });
     let props =
         |part| PartProps { store: store.clone(), part, reply: (*reply).clone(), onact, tools: tools.clone() };
@@ -137,9 +141,16 @@ pub fn ExercisePanel(OpenProps { store, open }: &OpenProps) -> Html {
             </header>
             {for store.sheet().map(|sheet| terms(store, sheet))}
             {body}
+            {tap_guard(answers, part)}
             {hand_in(store)}
         </section>
     }
+}
+
+/// Takes every tap for a moment after it is made, and is made again with each move or check.
+fn tap_guard(answers: &Answers, part: Option<Part>) -> Html {
+    let turn = format!("{} {} {}", part.map_or("", Part::title), answers.moves.len(), answers.refusals);
+    html! { <div key={turn} class="tap-guard" /> }
 }
 
 /// A link can hold an exercise that cannot be set, or moves that are not legal.
@@ -161,6 +172,9 @@ fn refused(store: &Store, reason: String) -> Html {
 
 /// Gives the pane that a part needs the most room; on a phone, all of it.
 fn turn_to(view: &mut View, (part, has_graph): (Option<Part>, bool)) {
+    if part.is_some() {
+        view.input_tab = InputTab::Source;
+    }
     (view.tab, view.widths) = match part {
         Some(Part::Decisions) if has_graph => (Pane::Interference, Some([0.8, 0.9, 1.3, 1.0])),
         Some(Part::Decisions) => (Pane::Intervals, Some([0.8, 1.4, 0.8, 1.0])),

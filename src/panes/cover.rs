@@ -17,7 +17,7 @@ pub fn cover(store: &Store, pane: Pane, veil: Veil) -> Html {
     html! { <div class="cover">{Icon::Hidden.html()}{way_in}</div> }
 }
 
-/// The body of a view that would give away what a veiled pane holds.
+/// The body of a view that would give away what a veiled pane holds. Its own pane is not covered.
 pub fn withheld() -> Html {
-    html! { <div class="cover">{Icon::Hidden.html()}<p>{"This would give the answers away."}</p></div> }
+    html! { <div class="withheld">{Icon::Hidden.html()}<p>{"This would give the answers away."}</p></div> }
 }

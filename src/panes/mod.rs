@@ -122,7 +122,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 let onchange = store.view_setter(|view, chosen| view.matrix = chosen == 1);
                 (
                     html! { <Switch labels={vec!["Graph", "Matrix"]} chosen={usize::from(view.matrix)} {onchange} /> },
-                    html! { <interference::Interference key={store.opened} matrix={view.matrix} presenting={view.presenting} /> },
+                    html! { <interference::Interference key={store.opened} matrix={view.matrix} presenting={store.is_presenting()} /> },
                 )
             }
             Pane::Allocated => {

@@ -5,6 +5,7 @@ mod keys;
 mod present;
 mod qr;
 
+use regscope_core::link::Link;
 use yew::prelude::*;
 
 pub use present::present_button;
@@ -25,6 +26,14 @@ impl State {
         let Work { title, note, lesson, view, .. } = &self.work;
         !title.is_empty() || !note.is_empty() || lesson.is_some() || view.presenting || is_embedded()
     }
+}
+
+/// The link for those who watch or read: the same view, in the ordinary page.
+pub fn for_audience(mut link: Link) -> Link {
+    if let Some(presenting) = link.view.get_mut("presenting") {
+        *presenting = false.into();
+    }
+    link
 }
 
 #[component]
@@ -65,7 +74,7 @@ pub fn Room(OpenProps { store, open }: &OpenProps) -> Html {
                         {presenter_tools(store, &extras)}
                     }
                     if embedded {
-                        <a class="action" target="_blank" rel="noopener" href={full_address(&store.link().encode())}>
+                        <a class="action" target="_blank" rel="noopener" href={full_address(&for_audience(store.link()).encode())}>
                             {"Open in full"}
                         </a>
                     }

@@ -46,7 +46,7 @@ impl Toggle {
     fn is_on(self, view: &View, extras: Extras) -> bool {
         match self {
             Self::Pane(pane) => view.shown().contains(&pane),
-            Self::Answers => view.veiled.is_empty(),
+            Self::Answers => !view.hides_answers(),
             Self::Controls => extras.controls,
             Self::Text => !extras.no_text,
         }

@@ -52,6 +52,8 @@ pub struct State {
     pub settled: bool,
     pub notice: Option<String>,
     pub stepper: Stepper,
+    /// What the panes draw while registers are withheld.
+    unplaced: Option<Shared<Report>>,
     /// Hears of every change as it is made. A render may come late, or not at all.
     observer: fn(&State),
 }
@@ -98,6 +100,7 @@ impl State {
             error: None,
             settled: false,
             stepper: Stepper::default(),
+            unplaced: None,
             notice,
         }
     }
@@ -284,7 +287,6 @@ impl Reducible for State {
                     state.work.fingerprint = None;
                     state.changed(&self.work);
                 }
-                state.settled &= state.work.view.withholds_places() == self.work.view.withholds_places();
             }
             Action::Annotate(change) => {
                 change(&mut state.work);
@@ -296,6 +298,7 @@ impl Reducible for State {
             Action::Notice(notice) => state.notice = notice,
         }
         state.follow_steps(&self);
+        state.follow_veil(&self);
         if !state.report_is_foreign {
             state.work.view.fit(state.report.is_graph());
         }

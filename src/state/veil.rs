@@ -1,6 +1,13 @@
 //! Hidden answers: which panes are covered, and who may uncover them.
+//!
+//! The panes draw only [`State::shown_report`], which changes with the action that covers an answer.
+//! So no frame shows what is covered, however late a worker is.
+
+use regscope_core::report::Report;
+use regscope_core::steps::Walk;
 
 use super::{Pane, State, View};
+use crate::shared::Shared;
 
 /// Why a pane is covered.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,29 +39,69 @@ impl State {
         self.veil(pane).is_some()
     }
 
-    /// While any pane is veiled, nothing outside the panes gives an answer away.
+    /// While this holds, nothing outside the panes gives an answer away.
     pub fn hides_answers(&self) -> bool {
-        Pane::RESULTS.into_iter().any(|pane| self.is_veiled(pane))
+        self.is_unsolved(Pane::Allocated) || self.work.view.hides_answers()
+    }
+
+    /// What the panes draw.
+    pub fn shown_report(&self) -> &Shared<Report> {
+        self.unplaced.as_ref().unwrap_or(self.stepped_report())
+    }
+
+    /// Whether the step's sentence would tell what a covered pane holds. The last one is of them all.
+    pub fn withholds_sentence(&self) -> bool {
+        let Some(moment) = self.moment() else { return false };
+        let pane = Pane::of_walk(moment.walk, self.config.options.allocator);
+        self.hides_answers() && (moment.is_result || self.is_veiled(pane))
+    }
+
+    /// While the final code is covered, the other panes have no registers, but for those that the
+    /// steps have given out. The hazards' walk starts with them all.
+    fn withholds_places(&self) -> bool {
+        self.is_veiled(Pane::Allocated) && self.moment().is_none_or(|moment| moment.walk == Walk::Hazards)
+    }
+
+    /// Ends every action.
+    pub(super) fn follow_veil(&mut self, before: &State) {
+        if self.opened == before.opened {
+            self.work.view.cover_newcomers(&before.work.view);
+        }
+        if !self.withholds_places() {
+            self.unplaced = None;
+        } else if self.unplaced.is_none() || self.stepped_report() != before.stepped_report() {
+            self.unplaced = Some(Shared::new(self.stepped_report().without_places()));
+        }
     }
 }
 
 impl View {
-    /// While the final code is covered, the other panes have no registers, unless the steps give them out.
-    pub fn withholds_places(&self) -> bool {
-        self.veiled.contains(&Pane::Allocated) && self.steps.is_none()
+    /// A pane that is out of sight holds nothing back once the final code shows.
+    pub fn hides_answers(&self) -> bool {
+        let is_any_veiled = Pane::RESULTS.iter().any(|pane| self.veiled.contains(pane));
+        self.next_veiled().is_some() || is_any_veiled && !self.shown().contains(&Pane::Allocated)
     }
 
-    /// Uncovers a pane. The panes that are out of sight go with the last one in sight.
     pub fn reveal(&mut self, pane: Pane) {
         self.veiled.retain(|veiled| *veiled != pane);
-        if self.next_veiled().is_none() {
-            self.veiled.clear();
-        }
     }
 
     /// The leftmost pane in sight that the presenter has yet to reveal.
     pub fn next_veiled(&self) -> Option<Pane> {
         self.shown().into_iter().find(|pane| *pane != Pane::Input && self.veiled.contains(pane))
+    }
+
+    /// A pane that comes into sight while answers are hidden comes covered.
+    fn cover_newcomers(&mut self, before: &View) {
+        if !before.hides_answers() || self.veiled.is_empty() {
+            return;
+        }
+        let (earlier, now) = (before.shown(), self.shown());
+        for pane in Pane::RESULTS {
+            if now.contains(&pane) && !earlier.contains(&pane) && !self.veiled.contains(&pane) {
+                self.veiled.push(pane);
+            }
+        }
     }
 }
 
@@ -62,13 +109,20 @@ impl View {
 mod tests {
     use super::*;
 
+    fn revealed_in_turn(hidden: Pane) -> View {
+        let mut view = View { veiled: Pane::RESULTS.to_vec(), hidden: vec![hidden], ..View::default() };
+        while let Some(pane) = view.next_veiled() {
+            assert!(view.hides_answers());
+            view.reveal(pane);
+        }
+        view
+    }
+
     #[test]
-    fn a_pane_out_of_sight_does_not_keep_the_answers_hidden() {
-        let mut view =
-            View { veiled: Pane::RESULTS.to_vec(), hidden: vec![Pane::Interference], ..View::default() };
-        view.reveal(Pane::Intervals);
-        assert_eq!(view.next_veiled(), Some(Pane::Allocated));
-        view.reveal(Pane::Allocated);
-        assert_eq!(view.veiled, []);
+    fn a_pane_out_of_sight_stays_covered_and_only_the_final_code_holds_the_verdict_back() {
+        for (hidden, hides_answers) in [(Pane::Interference, false), (Pane::Allocated, true)] {
+            let view = revealed_in_turn(hidden);
+            assert_eq!((view.hides_answers(), view.veiled), (hides_answers, vec![hidden]));
+        }
     }
 }

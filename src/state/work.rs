@@ -123,7 +123,6 @@ impl Work {
             allocated: self.judged_code().cloned(),
             settings: playing.unwrap_or_else(|| self.settings_in_force()),
             exercise,
-            withholds_places: self.view.withholds_places(),
         }
     }
 

@@ -26,7 +26,8 @@ pub fn steps_button(store: &Store) -> Html {
     });
     html! {
         if store.pin().is_none() {
-            <button class="action steps-button" aria-pressed={store.work.view.steps.is_some().to_string()} {onclick}>
+            <button class="action steps-button" data-then=".scrubber"
+                aria-pressed={store.work.view.steps.is_some().to_string()} {onclick}>
                 {Icon::Forward.html()}{"Steps"}
             </button>
         }
@@ -86,7 +87,11 @@ pub fn StepBar(Props { store, task }: &Props) -> Html {
             </div>
             <p class="step-sentence" aria-live="polite" tabindex="0">
                 {store.stepper.refusal.as_ref().map(failure)}
-                {moment.as_ref().map(|moment| prose(&moment.sentence))}
+                if store.withholds_sentence() {
+                    {"This step would give the answers away."}
+                } else if let Some(moment) = &moment {
+                    {prose(&moment.sentence)}
+                }
             </p>
         </section>
     }

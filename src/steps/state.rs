@@ -62,8 +62,8 @@ impl State {
         self.is_mid_walk() && self.moment().is_none_or(differs)
     }
 
-    /// What the panes draw.
-    pub fn shown_report(&self) -> &Shared<Report> {
+    /// The step's report, or else the result.
+    pub(crate) fn stepped_report(&self) -> &Shared<Report> {
         if self.is_mid_walk() { &self.stepper.report } else { &self.report }
     }
 
@@ -89,7 +89,7 @@ impl State {
         if self.opened != before.opened || self.step_task().is_none() && before.step_task().is_some() {
             self.stepper = Stepper::default();
         }
-        let (old, new) = (before.shown_report(), self.shown_report().clone());
+        let (old, new) = (before.stepped_report(), self.stepped_report().clone());
         if (before.is_mid_walk() || self.is_mid_walk())
             && *old != new
             && self.opened == before.opened
@@ -102,15 +102,22 @@ impl State {
 }
 
 impl View {
-    /// Goes to the start of a walk, and turns to the pane in which most of it happens.
+    /// Goes to the start of a walk, and turns to its pane.
     pub fn start_walk(&mut self, walk: Walk, allocator: Allocator) {
         self.steps = Some(Stepping { walk, step: 0 });
         self.debug = None;
         self.live_table = walk == Walk::Liveness;
-        self.tab = match (walk, allocator) {
+        self.tab = Pane::of_walk(walk, allocator);
+    }
+}
+
+impl Pane {
+    /// The pane in which most of a walk happens.
+    pub fn of_walk(walk: Walk, allocator: Allocator) -> Pane {
+        match (walk, allocator) {
             (Walk::Allocation, Allocator::Color | Allocator::Greedy) => Pane::Interference,
             (Walk::Allocation | Walk::Liveness, _) => Pane::Intervals,
             (Walk::Hazards, _) => Pane::Allocated,
-        };
+        }
     }
 }

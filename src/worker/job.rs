@@ -60,8 +60,6 @@ pub struct Job {
     pub allocated: Option<Rc<str>>,
     pub settings: Settings,
     pub exercise: Option<Exercise>,
-    /// Whether the report must not show where values are kept.
-    pub withholds_places: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -121,12 +119,9 @@ impl Job {
     }
 
     fn report(&self, compilation: Compilation) -> Answer {
-        let mut report = Report::new(&compilation, &self.source);
+        let report = Report::new(&compilation, &self.source);
         // Freeing it takes a while, and can wait until the answer has gone.
         wasm_bindgen_futures::spawn_local(async move { drop(compilation) });
-        if self.withholds_places {
-            report.withhold_places();
-        }
         Answer::Report(Box::new(report))
     }
 

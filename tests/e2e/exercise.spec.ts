@@ -1,6 +1,6 @@
 // Exercises, as a student does them and as a lecturer sets them.
 import type { Locator } from "@playwright/test";
-import { expect, type Playground, test } from "./fixtures";
+import { expect, fragment, type Playground, test } from "./fixtures";
 
 const PROGRAM = "#! regs=2\nin a, b\nc = a + b\nd = c * a\nret d\n";
 
@@ -121,4 +121,43 @@ test("a number gives a scan that hints can finish, and leaving unlocks it", asyn
   await expect(app.budget).toBeVisible();
   await app.page.goBack();
   await expect(panel(app)).toContainText("Exercise 8");
+});
+
+test("the flow graph is withheld, and the program stays within reach", async ({ app, page, site }) => {
+  const link = { source: PROGRAM, exercise: { parts: ["live-out"] } };
+  await app.open(site + fragment(link));
+  for (const tab of ["Flow graph", "Passes"]) {
+    await app.button(tab).click();
+    await expect(app.pane("Input")).toContainText("give the answers away");
+    await expect(app.button("Source")).toBeVisible();
+    await expectCovered(app, "Live intervals", "Interference", "Allocated");
+  }
+  await page.reload();
+  await expect(app.editor).toBeVisible();
+  await app.open(site + fragment({ ...link, view: { input_tab: "flow_graph" } }));
+  await expect(app.editor).toBeVisible();
+});
+
+test("a merged node has one name, on its buttons and in the graph", async ({ app, page, site }) => {
+  const source = "#! preset=appel regs=2\nin a\nb = a\nc = b\nret c";
+  await app.open(site + fragment({ source, exercise: { parts: ["decisions"] } }));
+  await press(app, "Coalesce");
+  await panel(app).getByRole("button", { name: /^Coalesce (b with c|c with b)$/ }).click();
+  await expect(page.locator(".node:not(.merged)", { hasText: "b&c" })).toHaveCount(1);
+  await press(app, "Coalesce");
+  await panel(app).getByRole("button", { name: /^Coalesce (a with b&c|b&c with a)$/ }).click();
+  await expect(app.button("Simplify a&b&c")).toBeEnabled();
+  await page.locator(".node:not(.merged)", { hasText: "a&b&c" }).click({ force: true });
+  await expect(page.getByRole("list", { name: "Stack" }).locator("b")).toHaveText(["a&b&c"]);
+});
+
+test("a double click plays one move", async ({ app, page, site }) => {
+  await app.open(site + fragment({ source: "a -- b\nc -- d", exercise: { parts: ["decisions"] } }));
+  await press(app, "Simplify a");
+  await expect(app.button("Simplify a")).toBeHidden();
+  await app.settled();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await press(app, "Simplify d");
+  await expect(reply(app)).toHaveText("Move 2: Simplify d.");
 });

@@ -93,3 +93,52 @@ test("no view is wider than the screen", async ({ app, page, site }) => {
     expect.soft(Math.max(...widths), name).toBeLessThanOrEqual(360);
   }
 });
+
+test("a double tap plays one move", async ({ app, page, site }) => {
+  await app.open(site + fragment({ source: "a -- b\nc -- d", exercise: { parts: ["decisions"] } }));
+  await app.button("Simplify a").tap({ trial: true });
+  const { x, y } = (await app.button("Simplify a").boundingBox()) ?? { x: 0, y: 0 };
+  // New animations stand still, so the second tap is early enough however slow the machine is.
+  const pauser = await page.evaluateHandle(() => {
+    const pauser = new MutationObserver(() => {
+      for (const animation of document.getAnimations()) animation.pause();
+    });
+    pauser.observe(document, { childList: true, subtree: true });
+    return pauser;
+  });
+  await page.touchscreen.tap(x + 20, y + 20);
+  await expect(app.button("Simplify a")).toBeHidden();
+  await app.settled();
+  await page.touchscreen.tap(x + 20, y + 20);
+  await pauser.evaluate((pauser) => {
+    pauser.disconnect();
+    for (const animation of document.getAnimations()) animation.play();
+  });
+  await tap(app, "Simplify d");
+  await expect(app.pane("Exercise").getByRole("status")).toHaveText("Move 2: Simplify d.");
+});
+
+test("each part of a large exercise opens at its start", async ({ app, page }) => {
+  await tap(app, "Practise");
+  await page.getByLabel("Kind").selectOption("scan");
+  await page.getByLabel("Size").selectOption("large");
+  await page.getByLabel("Number").fill("7");
+  // As on a quick machine, the table is there before the editor's next frame.
+  await page.evaluate(() => {
+    const request = requestAnimationFrame;
+    const late = (draw: FrameRequestCallback): number =>
+      request((time) => {
+        if (document.querySelector(".tick-row, .offers")) draw(time);
+        else late(draw);
+      });
+    window.requestAnimationFrame = late;
+  });
+  await tap(app, "Start a new exercise");
+  await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+  await expect(page.locator(".tick-row").first()).toBeInViewport();
+
+  await page.locator(".tick-row").last().scrollIntoViewIfNeeded();
+  while (!(await app.pane("Exercise").getByRole("status").innerText()).includes("press Check")) await tap(app, "Hint");
+  await tap(app, "Check");
+  await expect(app.button("Put a in r1")).toBeInViewport();
+});

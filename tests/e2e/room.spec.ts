@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import type { Locator } from "@playwright/test";
 import jsQR from "jsqr";
 import { PNG } from "pngjs";
-import { expect, fragment, test } from "./fixtures";
+import { expect, fragment, type Playground, test } from "./fixtures";
 
 const CASE = { source: "in a, b\nc = a + b\nd = c * a\ne = d + b\nret e, d\n", settings: { regs: "3" } };
 
@@ -11,6 +11,13 @@ async function middle(element: Locator): Promise<{ x: number; y: number }> {
   const box = await element.boundingBox();
   if (box === null) throw new Error("it is not on the screen");
   return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+}
+
+async function scanned(app: Playground): Promise<string> {
+  await app.button("QR code").click();
+  await expect(app.page.getByRole("img", { name: "The link as a QR code" })).toBeVisible();
+  const { data, width, height } = PNG.sync.read(await app.page.screenshot());
+  return jsQR(new Uint8ClampedArray(data), width, height)?.data ?? "";
 }
 
 test.use({ viewport: { width: 1280, height: 720 } });
@@ -120,13 +127,49 @@ test("the QR code scans as the link", async ({ app }) => {
   await app.button(/Liveness/).click();
   await expect(app.editor).toContainText("ret e, c");
   await app.settled();
+  await app.button("Share link").click();
+  const link = await app.page.getByRole("textbox", { name: "Link" }).inputValue();
+  expect(await scanned(app)).toBe(link);
+});
+
+test("the presenter's link presents, but the QR code and the embed open the ordinary page", async ({ app, visitor, site }) => {
+  await app.open(site + fragment({ ...CASE, exercise: { parts: ["live-out"] } }));
   await app.present();
   await app.button("Share").click();
   const link = await app.page.getByRole("textbox", { name: "Link" }).inputValue();
-  await app.button("QR code").click();
-  await expect(app.page.getByRole("img", { name: "The link as a QR code" })).toBeVisible();
-  const { data, width, height } = PNG.sync.read(await app.page.screenshot());
-  expect(jsQR(new Uint8ClampedArray(data), width, height)?.data).toBe(link);
+  const embed = /src="(.*?)"/.exec(await app.page.getByLabel("HTML to embed").inputValue())?.[1] ?? "";
+  await visitor.open(await scanned(app));
+  await expect(visitor.button("Copy my link")).toBeVisible();
+  await expect(visitor.button("Present")).toBeVisible();
+
+  await visitor.open(embed);
+  await visitor.open((await visitor.page.getByRole("link", { name: "Open in full" }).getAttribute("href")) ?? "");
+  await expect(visitor.button("Present")).toBeVisible();
+
+  await visitor.open(link);
+  await expect(visitor.button("Stop presenting")).toBeVisible();
+  await visitor.page.setViewportSize({ width: 360, height: 640 });
+  await expect(visitor.button("Copy my link")).toBeVisible();
+});
+
+test("a clicker leaves the drawings clear of the buttons for their tables", async ({ app, page }) => {
+  const isOnTableButton = (): Promise<boolean> =>
+    page.evaluate(async () => {
+      for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+      return document.activeElement?.matches(".as-text") ?? false;
+    });
+  await app.present();
+  await app.button("Steps").click();
+  await expect(app.pane("Steps")).toContainText(" 1/");
+  await page.keyboard.press("PageDown");
+  await expect(app.pane("Steps")).toContainText(" 2/");
+  expect(await isOnTableButton()).toBe(false);
+  await expect(page.getByRole("slider", { name: "Step" })).toBeFocused();
+
+  await page.keyboard.press("a");
+  await app.button("Reveal Interference").press("Enter");
+  await expect(page.locator(".node").first()).toBeVisible();
+  expect(await isOnTableButton()).toBe(false);
 });
 
 test("a link that no QR code holds says so", async ({ app }) => {

@@ -82,7 +82,8 @@ export class Editor {
       this.readOnly.of(this.readOnly.get(state) ?? []),
     ];
     this.view.setState(EditorState.create({ doc, extensions: [configured, this.extensions, unshelve(owner, doc)] }));
-    this.view.dispatch({ scrollIntoView: true });
+    // Not `scrollIntoView`, which would scroll the page to the editor too.
+    this.view.scrollDOM.scrollTo(0, 0);
   }
 
   setProblems(problems: Problem[]): void {

@@ -403,8 +403,8 @@ fn a_node_has_one_name_in_the_offers_the_graph_and_the_stack() {
     }
 }
 
-/// Its lines are far from the numbers of its instructions, and its last reads `a` twice.
-const SPACED: &str = "# one\n# two\nin a\n\nb = a + 1\nc = a + b\n\nd = b * c\nd = d + a; ret d, a";
+/// Its lines are far from the numbers of its instructions, and one of them reads `b` twice.
+const SPACED: &str = "# one\n# two\nin a\n\nb = a + 1\nc = a + b\n\nd = b * c; d = d + b\nret d, a";
 
 #[test]
 fn a_temporary_is_named_after_its_line() {
@@ -413,23 +413,24 @@ fn a_temporary_is_named_after_its_line() {
         let names = report.values.into_iter().map(|value| value.name);
         names.filter(|name| name.contains('@')).collect::<Vec<_>>()
     };
-    assert_eq!(temporaries("regs=2"), ["a@3", "a@5", "a@6", "a@9", "a@9'2"]);
-    assert_eq!(temporaries("regs=2 lines-from=0"), ["a@2", "a@4", "a@5", "a@8", "a@8'2"]);
+    assert_eq!(temporaries("regs=2 force-spill=b"), ["b@5", "b@6", "b@8", "b@8'2"]);
+    assert_eq!(temporaries("regs=2 force-spill=b lines-from=0"), ["b@4", "b@5", "b@7", "b@7'2"]);
 }
 
 #[test]
 fn a_move_names_a_temporary_by_its_line_or_by_its_instruction() {
     let mut moves = Vec::new();
     let offer = loop {
-        let (question, ..) = asked(SPACED, "regs=2", &moves).unwrap();
-        match question.offers.into_iter().find(|offer| offer.label == "a@5") {
+        let (question, ..) = asked(SPACED, "regs=2 force-spill=b", &moves).unwrap();
+        match question.offers.into_iter().find(|offer| offer.label == "b@6") {
             Some(offer) => break offer,
             None => moves.push(question.hint.to_string()),
         }
     };
-    assert_eq!(offer.answer.to_string(), "simplify:a@line5");
-    for spelling in ["simplify:a@line5", "simplify:a@1"] {
-        let (_, moment, _) = asked(SPACED, "regs=2", &[&moves[..], &[spelling.to_owned()]].concat()).unwrap();
-        assert_eq!(tray(&moment, "Stack"), ["a@5"]);
+    assert_eq!(offer.answer.to_string(), "simplify:b@line6");
+    for spelling in ["simplify:b@line6", "simplify:b@2"] {
+        let (_, moment, _) =
+            asked(SPACED, "regs=2 force-spill=b", &[&moves[..], &[spelling.to_owned()]].concat()).unwrap();
+        assert_eq!(tray(&moment, "Stack"), ["b@6"]);
     }
 }

@@ -62,6 +62,8 @@ pub struct Columns {
     pub arrangement: Arrangement,
     /// What each column stands for, if for one thing.
     pub heads: Vec<Option<Subject>>,
+    /// Whether all that stands in a column is in memory, and nothing in it has yet to be placed.
+    pub is_memory: Vec<bool>,
     /// Those of one hull are together.
     bars: Vec<Bar>,
 }
@@ -97,7 +99,11 @@ impl Columns {
                 (heads, whole(report, &|value, place| place.register().unwrap_or_else(|| lane(value))))
             }
         };
-        Self { arrangement, heads, bars }
+        let mut is_memory = vec![true; heads.len()];
+        for bar in &bars {
+            is_memory[bar.column] &= bar.place == Place::Memory;
+        }
+        Self { arrangement, heads, is_memory, bars }
     }
 
     pub fn column_of(&self, subject: Subject) -> Option<usize> {

@@ -19,13 +19,13 @@ impl Drawing<'_> {
         for bar in lit.chain(self.bars.iter().filter(|bar| (bar.from..bar.to).contains(&(top / ROW)))) {
             heads[bar.column].get_or_insert(Subject::Value(bar.value));
         }
-        let label = |head: Option<Subject>| match head {
+        let label = |column: usize| match heads[column] {
             Some(Subject::Value(value)) => report.values[value].name.as_str(),
             Some(Subject::Register(register)) => &report.registers[register].name,
-            _ if self.by_register() && self.focus.moment.is_none() => "mem",
+            _ if self.by_register() && self.columns.is_memory[column] => "mem",
             _ => "",
         };
-        let upright = heads.iter().all(|head| width_of(label(*head)).max(width_of("r1")) < self.pitch);
+        let upright = (0..heads.len()).all(|column| width_of(label(column)).max(width_of("r1")) < self.pitch);
         let fits_below = |place: &str| width_of(place) < self.pitch;
         let heading = |column: usize| {
             let (head, x) = (heads[column], self.centre(column));
@@ -37,7 +37,7 @@ impl Drawing<'_> {
             let class = classes!("heading", upright.then_some("upright"), lit);
             html! {
                 <g {class} {transform} data-subject={head.map(tag)}>
-                    <text>{label(head)}</text>
+                    <text>{label(column)}</text>
                     if let (true, Some(Subject::Value(value))) = (upright, head) {
                         <text class="place" y="16">{Some(report.place_name(value)).filter(|name| fits_below(name))}</text>
                     }

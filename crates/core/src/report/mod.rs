@@ -105,7 +105,7 @@ pub struct Report {
     pub index: index::Index,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct File {
     pub name: String,
     /// What one of its registers is called.
@@ -117,7 +117,7 @@ pub struct File {
     pub peak_row: usize,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Register {
     pub name: String,
     pub file: usize,
@@ -125,7 +125,7 @@ pub struct Register {
     pub number: usize,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Value {
     pub name: String,
     pub function: usize,
@@ -145,7 +145,7 @@ pub struct Value {
 }
 
 /// The allocator's reason for taking a value's register away, and the row where it did.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Spill {
     pub cause: crate::alloc::Cause,
     /// Counted from 1.
@@ -169,7 +169,7 @@ pub struct Stretch {
 }
 
 /// A write or a read of a value.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Mark {
     pub at: f32,
     pub written: bool,
@@ -203,7 +203,7 @@ pub struct Pressure {
     pub heights: [f32; 2],
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Edge {
     /// The lower first.
     pub values: [usize; 2],

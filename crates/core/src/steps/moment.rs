@@ -92,7 +92,9 @@ impl Moment {
 
     /// What the step lights up in its report, if anything.
     pub fn lit(&self, report: &Report) -> Option<(Subject, Related)> {
-        let line = self.code_line.map(Subject::CodeLine).or(self.row.map(Subject::Row));
+        // While the answers are hidden, the report has no code.
+        let code_line = self.code_line.map(Subject::CodeLine).filter(|&line| report.has(line));
+        let line = code_line.or(self.row.map(Subject::Row));
         let subject = self.values.first().copied().map(Subject::Value).or(line)?;
         let related = line.map(|line| report.related(line)).unwrap_or_default();
         Some((subject, Related { values: self.values.clone(), company: Vec::new(), ..related }))
