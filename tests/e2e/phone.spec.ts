@@ -96,7 +96,8 @@ test("no view is wider than the screen", async ({ app, page, site }) => {
 
 test("a double tap plays one move", async ({ app, page, site }) => {
   await app.open(site + fragment({ source: "a -- b\nc -- d", exercise: { parts: ["decisions"] } }));
-  await app.button("Simplify a").tap({ trial: true });
+  await expect(app.button("Simplify a")).toBeEnabled();
+  await expect(page.locator(".tap-guard")).toBeHidden();
   const { x, y } = (await app.button("Simplify a").boundingBox()) ?? { x: 0, y: 0 };
   // New animations stand still, so the second tap is early enough however slow the machine is.
   const pauser = await page.evaluateHandle(() => {
@@ -109,7 +110,8 @@ test("a double tap plays one move", async ({ app, page, site }) => {
   await page.touchscreen.tap(x + 20, y + 20);
   await expect(app.button("Simplify a")).toBeHidden();
   await app.settled();
-  await page.touchscreen.tap(x + 20, y + 20);
+  // A mouse's click, since some phones do not count taps either.
+  await page.mouse.click(x + 20, y + 20);
   await pauser.evaluate((pauser) => {
     pauser.disconnect();
     for (const animation of document.getAnimations()) animation.play();
