@@ -421,16 +421,15 @@ fn a_temporary_is_named_after_its_line() {
 fn a_move_names_a_temporary_by_its_line_or_by_its_instruction() {
     let mut moves = Vec::new();
     let offer = loop {
-        let (question, ..) = asked(SPACED, "regs=2 force-spill=b", &moves).unwrap();
-        match question.offers.into_iter().find(|offer| offer.label == "b@6") {
+        let (question, ..) = asked(SPACED, "regs=2", &moves).unwrap();
+        match question.offers.into_iter().find(|offer| offer.label == "a@6") {
             Some(offer) => break offer,
             None => moves.push(question.hint.to_string()),
         }
     };
-    assert_eq!(offer.answer.to_string(), "simplify:b@line6");
-    for spelling in ["simplify:b@line6", "simplify:b@2"] {
-        let (_, moment, _) =
-            asked(SPACED, "regs=2 force-spill=b", &[&moves[..], &[spelling.to_owned()]].concat()).unwrap();
-        assert_eq!(tray(&moment, "Stack"), ["b@6"]);
+    assert_eq!(offer.answer.to_string(), "simplify:a@line6");
+    for spelling in ["simplify:a@line6", "simplify:a@2"] {
+        let (_, moment, _) = asked(SPACED, "regs=2", &[&moves[..], &[spelling.to_owned()]].concat()).unwrap();
+        assert_eq!(tray(&moment, "Stack"), ["a@6"]);
     }
 }

@@ -52,7 +52,7 @@ mod tests {
 
     #[test]
     fn allocations_that_differ_look_the_same() {
-        let source = "in a, r2\nb = a + r2\nc = a + b\nd = b * c\ne = d + c\nret e, a, b";
+        let source = "registers r1..r3\nin a, r2\nb = a + r2\nc = a + b\nd = b * c\ne = d + c\nret e, a, b";
         let of = |settings| Report::of(source, &Settings::parse(settings).unwrap()).unwrap();
         let [one, other] = ["regs=3 force-spill=a", "regs=3 force-spill=b"].map(of);
         assert_ne!(one.output, other.output);
@@ -64,7 +64,11 @@ mod tests {
 
     #[test]
     fn whatever_is_left_can_be_pointed_at() {
-        for source in ["in a, r2\nb = a + r2\nret b, a", "a -- b\nb -- c", "in r1\nr2 = r1 + 1\nret r2"] {
+        for source in [
+            "registers r1..r3\nin a, r2\nb = a + r2\nret b, a",
+            "a -- b\nb -- c",
+            "in r1\nr2 = r1 + 1\nret r2",
+        ] {
             let report = Report::of(source, &Settings::default()).unwrap().without_places();
             let kinds =
                 [Subject::Value, Subject::Row, Subject::SourceLine, Subject::Register, Subject::CodeLine];
