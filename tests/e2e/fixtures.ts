@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import path from "node:path";
 import { deflateRawSync } from "node:zlib";
 import AxeBuilder from "@axe-core/playwright";
-import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { test as base, type Dialog, expect, type Locator, type Page } from "@playwright/test";
 import sirv from "sirv";
 
 const ROOT = path.join(import.meta.dirname, "../..");
@@ -107,16 +107,18 @@ export class Playground {
 
   /** Closes the tab as a user does, and stays if the page asks whether to leave. Says whether it closed. */
   async close(): Promise<boolean> {
-    const isClosed = new Promise<boolean>((answer) => {
+    const asked = new Promise<Dialog | undefined>((answer) => {
+      this.page.once("dialog", answer);
       this.page.once("close", () => {
-        answer(true);
+        answer(undefined);
       });
-      this.page.once("dialog", (dialog) => void dialog.dismiss().then(() => answer(false)));
     });
     // A browser asks only in a page that the user has touched.
     await this.page.getByRole("heading", { name: "Regscope", exact: true }).click();
     await this.page.close({ runBeforeUnload: true });
-    return isClosed;
+    const question = await asked;
+    await question?.dismiss();
+    return question === undefined;
   }
 
   async openFile(name: string, content: string | Buffer): Promise<void> {
