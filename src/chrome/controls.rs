@@ -109,13 +109,9 @@ fn TargetChoice(StoreProps { store }: &StoreProps) -> Html {
 fn edited_names(targets: &[String]) -> Vec<String> {
     let name = |json: &String| Target::from_json(json).map_or("unfinished".to_owned(), |target| target.name);
     let names: Vec<String> = targets.iter().map(name).collect();
-    let label = |(place, name): (usize, &String)| match names[..place]
-        .iter()
-        .filter(|&other| other == name)
-        .count()
-    {
-        0 => format!("{name} (edited)"),
-        earlier => format!("{name} (edited) {}", earlier + 1),
+    let label = |(place, name): (usize, &String)| {
+        let earlier = names[..place].iter().filter(|&other| other == name).count();
+        if earlier == 0 { format!("{name} (edited)") } else { format!("{name} (edited) {}", earlier + 1) }
     };
     names.iter().enumerate().map(label).collect()
 }

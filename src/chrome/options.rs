@@ -106,7 +106,7 @@ fn row(store: &Store, option: &'static OptionInfo, current: &Settings) -> Html {
             if option.is_list {
                 <Field
                     {id} class="list" placeholder="none" oninput={set}
-                    value={Some(typed.unwrap_or(value)).filter(|list| list != "none").unwrap_or_default()}
+                    value={typed.unwrap_or(if value == "none" { String::new() } else { value })}
                 />
             } else if choices.is_empty() {
                 <Field {id} is_number=true value={typed.unwrap_or(value)} oninput={on_number(set)} />

@@ -47,7 +47,9 @@ impl Draft {
 
     /// Its time, in the user's manner.
     pub fn when(&self) -> String {
-        js_sys::Date::new(&self.saved.into()).to_locale_string("default", &js_sys::Object::new()).into()
+        let style =
+            js_sys::JSON::parse(r#"{"dateStyle": "medium", "timeStyle": "short"}"#).expect("it is JSON");
+        js_sys::Date::new(&self.saved.into()).to_locale_string("default", &style).into()
     }
 
     fn store(&self) -> Option<()> {

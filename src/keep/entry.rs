@@ -26,7 +26,7 @@ fn address(fragment: &str) -> String {
 /// The query that makes the page a frame in someone else's.
 const EMBED: &str = "?embed";
 
-/// An embedded page keeps nothing: the drafts and the history are the viewer's, and not its own.
+/// An embedded page leaves the drafts and the history alone: they are the viewer's, and not its own.
 pub fn is_embedded() -> bool {
     window().location().search().is_ok_and(|query| query.split('&').next() == Some(EMBED))
 }
@@ -40,7 +40,15 @@ pub fn embed_address(fragment: &str) -> String {
     full_address(&format!("{EMBED}{fragment}"))
 }
 
+/// Where a frame keeps a student's answers, for as long as the tab lives.
+fn embed_key() -> String {
+    format!("regscope.embed.{}", href())
+}
+
 pub fn read() -> Option<Work> {
+    if is_embedded() {
+        return serde_json::from_str(&tab_storage()?.get_item(&embed_key()).ok()??).ok();
+    }
     let parting = || {
         let (address, work): (String, Work) =
             serde_json::from_str(&tab_storage()?.get_item(PARTING).ok()??).ok()?;
@@ -53,7 +61,14 @@ pub fn read() -> Option<Work> {
 // A browser may refuse any of these writes. The draft remains.
 
 pub fn write(work: &Work) {
-    let json = JsValue::from(serde_json::to_string(work).expect("work is plain data"));
+    let json = serde_json::to_string(work).expect("work is plain data");
+    if is_embedded() {
+        if work.own && work.exercise.is_some() {
+            let _ = tab_storage().map(|storage| storage.set_item(&embed_key(), &json));
+        }
+        return;
+    }
+    let json = JsValue::from(json);
     let url = address(work.fragment.as_deref().unwrap_or_default());
     // A needless write could cross with Back or Forward, and land in the next entry.
     if url != href() || history().state().as_ref() != Ok(&json) {
@@ -64,16 +79,21 @@ pub fn write(work: &Work) {
 
 /// Once a reload has begun, it no longer sees changes to the entry.
 pub fn write_parting(work: &Work) {
+    if is_embedded() {
+        return write(work);
+    }
     let json = serde_json::to_string(&(href(), work)).expect("work is plain data");
     let _ = tab_storage().map(|storage| storage.set_item(PARTING, &json));
 }
 
 pub fn start_new(work: &Work) {
-    let _ = history().push_state_with_url(&JsValue::NULL, "", Some(&address("")));
+    if !is_embedded() {
+        let _ = history().push_state_with_url(&JsValue::NULL, "", Some(&address("")));
+    }
     write(work);
 }
 
-/// Tells one entry from every other, in any tab. Zero is none.
+/// Random, since tabs cannot count together. Zero is none.
 pub fn new_id() -> u32 {
     1 + (js_sys::Math::random() * f64::from(u32::MAX - 1)) as u32
 }

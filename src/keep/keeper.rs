@@ -21,7 +21,7 @@ struct Keeper {
     turns: u32,
     draft_is_due: bool,
     entry_is_due: bool,
-    /// Back and Forward leave no time to write the entry that is left, so these are later than theirs.
+    /// Works that Back or Forward left before their entries could be written.
     left: Vec<Work>,
     /// Two tasks, since each write of a huge text takes a while.
     timers: Option<[Timeout; 2]>,
@@ -32,14 +32,17 @@ thread_local! {
     static KEEPER: RefCell<Keeper> = RefCell::default();
 }
 
+/// After a crash, what the crash's report saved must stand.
 fn keeps() -> bool {
-    !is_embedded() && !crash::has_stopped()
+    !crash::has_stopped()
 }
 
 impl Keeper {
     fn adopt(&mut self, work: &mut Work) {
-        if work.entry == 0 {
-            work.entry = entry::new_id();
+        for id in [&mut work.id, &mut work.entry] {
+            if *id == 0 {
+                *id = entry::new_id();
+            }
         }
         self.work = work.clone();
         // A file that was just opened, or a work that a reload took from a tab with no storage at all.
@@ -56,7 +59,8 @@ impl Keeper {
     }
 
     fn write_draft(&mut self) {
-        if std::mem::take(&mut self.draft_is_due) && self.work.own && !self.work.is_blank() && keeps() {
+        let is_due = std::mem::take(&mut self.draft_is_due) && self.work.own && !self.work.is_blank();
+        if is_due && keeps() && !is_embedded() {
             drafts::save(&mut self.work);
             // Later, since it renders, and rendering asks the keeper.
             Timeout::new(0, drafts_changed).forget();
@@ -82,9 +86,13 @@ impl Keeper {
             return;
         }
         let has_changed = !work.has_content_of(&self.work);
+        let is_pasted_over = has_changed && work.pastes_over(&self.work);
         // What is about to be replaced must reach its draft first.
-        if has_turned || has_changed && self.draft_is_due && !work.carries_on(&self.work) {
+        if has_turned || is_pasted_over || has_changed && self.draft_is_due && !work.carries_on(&self.work) {
             self.save();
+        }
+        if is_pasted_over {
+            self.work.draft = None;
         }
         (self.work, self.turns) = (placed(&self.work), state.turns);
         self.draft_is_due |= has_changed;
@@ -100,9 +108,7 @@ impl Keeper {
 fn find_work() -> Found {
     let drafts =
         || if is_embedded() { Vec::new() } else { drafts::list() }.into_iter().map(|draft| draft.work);
-    if !is_embedded()
-        && let Some(work) = entry::read()
-    {
+    if let Some(work) = entry::read() {
         // After a reload, the last keys before Back are in a draft alone.
         let later =
             |draft: &Work| work.entry != 0 && draft.entry == work.entry && draft.drafted > work.drafted;
@@ -115,7 +121,7 @@ fn find_work() -> Found {
         None => None,
     };
     let work = drafts().find(|work| !work.from_link).unwrap_or_else(|| examples::FIRST.work());
-    (Work { entry: 0, ..work }, notice)
+    (Work { id: 0, entry: 0, ..work }, notice)
 }
 
 /// The work of the history entry that the page is now at.
@@ -129,6 +135,10 @@ pub fn arrive() -> Found {
         if let Some(place) = keeper.left.iter().position(|work| work.entry == found.0.entry) {
             found.0 = keeper.left.swap_remove(place);
         }
+        // A duplicated tab loads with the entry of its original.
+        if keeper.work.entry == 0 {
+            found.0.entry = 0;
+        }
         keeper.adopt(&mut found.0);
         crash::remember(&found.0);
         found
@@ -137,7 +147,7 @@ pub fn arrive() -> Found {
 
 /// Starts a new history entry with this work.
 pub fn open(work: Work) -> Found {
-    let mut work = Work { entry: 0, ..work };
+    let mut work = Work { id: 0, entry: 0, ..work };
     KEEPER.with_borrow_mut(|keeper| {
         keeper.save();
         keeper.adopt(&mut work);

@@ -22,7 +22,7 @@ pub fn use_keeper(store: &Store) -> Callback<Work> {
     use_listener(document().into(), "visibilitychange", |_: Event| keeper::save());
     use_listener(window().into(), "beforeunload", |event: Event| {
         keeper::part();
-        if drafts::any_stranded() {
+        if !is_embedded() && drafts::any_stranded() {
             // The browser asks whether to leave.
             event.prevent_default();
         }

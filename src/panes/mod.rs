@@ -80,7 +80,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
                         <>
                             // It stays mounted, so that it keeps its undo history.
                             <div class="source" hidden={view.input_tab != InputTab::Source}>
-                                <input::Input first_line={store.config.options.lines_from.number()} {source} {opened} entry={store.work.entry} {error} {onedit} {language} {about} plain={store.hides_answers()} locked={store.is_practising()} link={link.clone()} />
+                                <input::Input first_line={store.config.options.lines_from.number()} {source} {opened} owner={store.work.id} {error} {onedit} {language} {about} plain={store.hides_answers()} locked={store.is_practising()} link={link.clone()} />
                             </div>
                             {match view.input_tab {
                                 InputTab::Source => html! {},

@@ -15,16 +15,24 @@ const MOST_REPLACED: usize = 16;
 
 /// Whether `new` holds most of `old`.
 pub fn carries_on(old: &str, new: &str) -> bool {
-    let span = changed_span(old, new);
-    span <= FEW_BYTES || holds_most(old, new, span)
+    changed_span(old, new) <= FEW_BYTES || !loses(old, new, 2)
 }
 
-/// Whether neither text holds most of the other. Cutting a program down leaves it the same program.
+/// Whether one edit put other text in place of a tenth of `old` or more, as only a paste can.
+/// Two short shaders may differ in no more than that.
+pub fn pastes_over(old: &str, new: &str) -> bool {
+    let removed = changed_span(old, new);
+    let inserted = new.len() + removed - old.len();
+    removed.min(inserted) > FEW_BYTES && loses(old, new, 10)
+}
+
+/// Whether neither text holds most of the other. Cutting a program down leaves it the same program,
+/// but the first key that is typed over all of it does not.
 fn is_another_program(old: &str, new: &str) -> bool {
     if new.trim().is_empty() {
         return !old.trim().is_empty();
     }
-    !carries_on(old, new) && !holds_most(new, old, changed_span(new, old))
+    !carries_on(old, new) && (new.len() <= FEW_BYTES || loses(new, old, 2))
 }
 
 /// The length of `old` without the start and the end that it shares with `new`.
@@ -35,15 +43,16 @@ fn changed_span(old: &str, new: &str) -> usize {
     old.len() - start - end
 }
 
-/// A keystroke is settled by its span. A paste of a new version changes lines here and there.
-fn holds_most(old: &str, new: &str, span: usize) -> bool {
-    if 2 * span < old.len() {
-        return true;
+/// Whether `new` lacks more than one in `parts` of `old`. A change in one place is measured by its span,
+/// and changes here and there by the lines that are gone.
+fn loses(old: &str, new: &str, parts: usize) -> bool {
+    if parts * changed_span(old, new) < old.len() {
+        return false;
     }
     let kept: rustc_hash::FxHashSet<&str> = new.lines().map(str::trim).collect();
     let lines = || old.lines().map(str::trim);
     let lost: usize = lines().filter(|line| !kept.contains(line)).map(str::len).sum();
-    2 * lost <= lines().map(str::len).sum()
+    parts * lost > lines().map(str::len).sum()
 }
 
 /// Whether a setting says how to read one text, or names things in it.
@@ -87,6 +96,7 @@ impl Work {
 
     fn take_text(&mut self, source: &str) {
         // A setting that the edit changes on the `#!` line is the source's again.
+        let target = self.edited_target().map(str::to_owned);
         if let Ok((new, _)) = Settings::of_source(source) {
             let (old, _) = Settings::of_source(&self.source).unwrap_or_default();
             self.settings.0.retain(|key, _| new.get(key).is_none() || new.get(key) == old.get(key));
@@ -95,6 +105,7 @@ impl Work {
         {
             self.settings.0.remove("entry");
         }
+        self.set_target_aside(target);
         self.source = source.into();
         (self.own, self.original) = (true, None);
         self.drop_closed_copy();
@@ -105,7 +116,8 @@ impl Work {
 impl State {
     pub(super) fn edit(&mut self, source: &str) {
         // The editor's text has plain line ends, whatever the file had.
-        let undone = self.replaced.iter().rposition(|work| work.source.lines().eq(source.lines()));
+        let is_undone = |old: &Rc<Work>| old.id == self.work.id && old.source.lines().eq(source.lines());
+        let undone = self.replaced.iter().rposition(is_undone);
         let undone = undone.map(|index| self.replaced.remove(index));
         let is_replaced = is_another_program(&self.work.source, source);
         if is_replaced {
@@ -147,7 +159,7 @@ mod tests {
     #[test]
     fn another_program_keeps_only_the_controls_and_undo_brings_back_the_rest() {
         let settings = "stage=fragment entry=paint language=wgsl force-spill=x regs=9";
-        for steps in [&["@compute @workgroup_size(1) fn work() {}"][..], &["", "ret 1"], &["r", "re"]] {
+        for steps in [&["@compute @workgroup_size(1) fn work() {}"][..], &["", "ret 1"], &["@", "@c"]] {
             let mut state = open(SHADER, settings);
             for text in steps {
                 state.edit(text);
@@ -170,6 +182,27 @@ mod tests {
             state.edit(&version);
             expect(&state, "entry=paint", "Mine");
         }
+    }
+
+    #[test]
+    fn a_target_on_the_settings_line_sets_the_edited_one_aside() {
+        let mut state = open("ret 1", "target={mine}");
+        state.edit("#! target=gfx9\nret 1");
+        assert_eq!(
+            (state.work.edited_target(), &*state.work.other_targets),
+            (None, &["{mine}".to_owned()][..])
+        );
+    }
+
+    #[test]
+    fn only_a_paste_over_a_fair_part_of_a_text_pastes_over_it() {
+        assert!(pastes_over(SHADER, &SHADER.replace("return vec4f(1.0)", "discard")));
+        assert!(!pastes_over(SHADER, &SHADER.replace("  return vec4f(1.0);\n", "")));
+        assert!(!pastes_over(SHADER, &SHADER.replace("  ", "\t")));
+        assert!(!pastes_over(
+            &SHADER.repeat(9),
+            &SHADER.repeat(9).replacen("return vec4f(1.0)", "discard", 1)
+        ));
     }
 
     #[test]

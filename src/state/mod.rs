@@ -246,7 +246,6 @@ impl Reducible for State {
             Action::Open(found) => {
                 (state.work, state.notice) = *found;
                 state.opened += 1;
-                state.replaced.clear();
                 state.changed(&self.work);
                 state.report_is_foreign = !state.settled;
                 if state.settled {

@@ -44,7 +44,7 @@ impl Work {
         }
         // One that is in no list has come from a file.
         self.own |= now.as_ref().is_some_and(|now| !self.other_targets.contains(now));
-        self.other_targets.retain(|other| ![&now, &before].contains(&&Some(other.clone())));
+        self.other_targets.retain(|other| Some(other) != now.as_ref() && Some(other) != before.as_ref());
         self.other_targets.extend(before.filter(|json| !json.trim().is_empty()));
     }
 }

@@ -8,13 +8,13 @@ use std::rc::Rc;
 
 use regscope_core::Settings;
 use regscope_core::exercise::{Answers, Exercise};
-use regscope_core::link::{Link, without_defaults};
+use regscope_core::link::{Link, if_readable, without_defaults};
 use regscope_core::reduce::Case;
 use regscope_core::settings::{Choice, Language};
 use serde::{Deserialize, Serialize};
 
 use super::View;
-use super::edit::carries_on;
+use super::edit::{carries_on, pastes_over};
 use super::own_code::{Author, Original};
 use super::targets::one_or_many;
 use crate::worker::{Job, Task};
@@ -43,13 +43,17 @@ pub struct Work {
     /// The text of the lesson that it belongs to. The view holds the bookmark.
     pub lesson: Option<Rc<str>>,
 
+    /// One that cannot be read is no reason to withhold the program.
+    #[serde(deserialize_with = "if_readable")]
     pub view: View,
 
     /// The example, file or link that it began as.
     pub name: String,
     /// Whether the user has typed any of it, so that it is kept as a draft.
     pub own: bool,
-    /// The history entry that it is in.
+    /// Given when it is opened. Its undo history is kept under this.
+    pub id: u32,
+    /// The history entry that it is in. A turn to other code starts another.
     pub entry: u32,
     /// The key of its draft, and the draft's time when this tab last read or wrote it.
     pub draft: Option<String>,
@@ -93,7 +97,6 @@ impl Work {
         Self {
             settings,
             pinned_input: link.pinned.and_then(|pinned| pinned.input).map(Rc::from),
-            // A view that cannot be read is no reason to withhold the program.
             view: serde_json::from_value(link.view).unwrap_or_default(),
             allocated: link.allocated.map(Rc::from),
             from_link: true,
@@ -132,6 +135,7 @@ impl Work {
             view: View::default(),
             name: String::new(),
             own: false,
+            id: 0,
             entry: 0,
             draft: None,
             drafted: 0.0,
@@ -157,13 +161,19 @@ impl Work {
         is_bare && self.source.trim().is_empty() && self.typed_code().is_empty()
     }
 
-    /// Whether it is a later state of `earlier`, and holds most of each text that was typed there.
+    /// Whether it holds most of each long text of `earlier`, and most of its answers.
     pub fn carries_on(&self, earlier: &Work) -> bool {
         let has_target = |old| self.edited_targets().any(|new| carries_on(old, new));
         carries_on(&earlier.source, &self.source)
             && carries_on(earlier.typed_code(), self.typed_code())
             && carries_on(&earlier.note, &self.note)
             && earlier.edited_targets().all(has_target)
+            && 2 * answer_count(&self.answers) + 1 >= answer_count(&earlier.answers)
+    }
+
+    /// Whether it is `before` after a paste that took the place of a fair part of a text.
+    pub fn pastes_over(&self, before: &Work) -> bool {
+        pastes_over(&before.source, &self.source) || pastes_over(before.typed_code(), self.typed_code())
     }
 
     /// Whether both are sheets of one exercise, whatever their answers.
@@ -188,6 +198,10 @@ impl Work {
     }
 }
 
+fn answer_count(answers: &Answers) -> usize {
+    answers.live_in.len() + answers.live_out.len() + answers.edges.len() + answers.moves.len()
+}
+
 #[cfg(test)]
 mod tests {
     use regscope_core::Config;
@@ -202,6 +216,24 @@ mod tests {
         assert!(seen.has_content_of(&work));
         assert!(!Work { author: Author::User, ..seen }.has_content_of(&work));
         assert!(!Work { title: "t".into(), ..work.clone() }.has_content_of(&work));
+    }
+
+    #[test]
+    fn a_view_that_json_cannot_hold_does_not_cost_the_text() {
+        let view = serde_json::json!({ "widths": [1e39, 1, 1, 1] });
+        let work = Work::from_link(Link { source: "ret 1".into(), view, ..Link::default() }, "");
+        let stored: Work = serde_json::from_str(&serde_json::to_string(&work).unwrap()).unwrap();
+        assert!(stored.has_content_of(&work));
+    }
+
+    #[test]
+    fn starting_an_exercise_over_does_not_carry_its_answers_on() {
+        let with = |moves: usize| Work {
+            answers: Answers { moves: vec![String::new(); moves], ..Answers::default() },
+            ..Work::default()
+        };
+        assert!(with(0).carries_on(&with(1)) && with(1).carries_on(&with(2)));
+        assert!(!with(0).carries_on(&with(2)));
     }
 
     #[test]

@@ -68,6 +68,7 @@ test("Undo stays within a work, and Back returns to its history", async ({ app }
   await app.openFile("first.ir", FIRST);
   await app.editor.press("End");
   await app.editor.pressSequentially("!");
+  await app.button("Edit").click();
   await app.openFile("second.ir", SECOND);
   await expect(app.editor).toContainText("The second");
   await app.editor.press("ControlOrMeta+z");
@@ -83,6 +84,29 @@ test("a program that is pasted over keeps its draft, and drafts go by their firs
   await app.paste(SECOND);
   await app.drafted("The second");
   expect(await app.drafts()).toEqual([expect.stringMatching(/^The second/), expect.stringMatching(/^The first/)]);
+});
+
+test("a shader that is pasted over a similar one does not take its draft", async ({ app }) => {
+  const shader = (body: string) => `#version 450\nlayout(location = 0) in vec4 c;\nlayout(location = 0) out vec4 o;\nvoid main() {\n${body}\n}`;
+  await app.paste(shader("o = sqrt(c) * 0.5 + 0.25;"));
+  await app.paste(shader("o = vec4(1.0) - c.bgra;"));
+  await app.drafted("bgra");
+  await app.drafted("sqrt");
+});
+
+test("a duplicated tab does not take over its original", async ({ app, page, context, site }) => {
+  await app.paste(FIRST);
+  await expect.poll(() => page.evaluate(() => history.state as string)).toContain("The first");
+  const copy = await newTab(context, site);
+  await copy.drafts();
+  await copy.page.evaluate((entry) => {
+    history.replaceState(entry, "");
+  }, await page.evaluate(() => history.state as string));
+  await copy.page.reload();
+  await copy.paste(SECOND);
+  await copy.drafted("The second");
+  await page.reload();
+  await expect(app.editor).toContainText("The first");
 });
 
 test("each edited target stays in the list", async ({ app }) => {
@@ -129,9 +153,11 @@ test("a student who opens the homework again is offered their work", async ({ ap
   await expect(later.button("Continue my work")).toHaveCount(0);
 });
 
-test("an embedded exercise gives the student's link", async ({ app, visitor, site }) => {
+test("an embedded exercise outlasts a reload, and gives the student's link", async ({ app, visitor, site }) => {
   await app.open(`${site}/?embed${fragment({ source: FIRST, exercise: { parts: ["live-out"] } })}`);
   await app.page.getByLabel("Your name").fill("A student");
+  await app.page.reload();
+  expect(await app.page.evaluate(() => localStorage.length)).toBe(0);
   await app.button("Copy my link").click();
   const link = await app.page.getByRole("textbox", { name: "Link", exact: true }).inputValue();
   expect(link).not.toContain("embed");

@@ -37,6 +37,9 @@ test("a stage, an entry point and a language belong to their text, and Undo retu
   await page.getByTitle("Entry point").selectOption("paint");
   await app.paste("@compute @workgroup_size(1) fn main() {}");
   await expect(app.verdict).toContainText("Checked");
+  await app.openExample("Copies");
+  await page.goBack();
+  await expect(app.editor).toContainText("@compute");
   await app.editor.press("ControlOrMeta+z");
   await expect(page.getByTitle("Entry point")).toHaveValue("paint");
 

@@ -31,7 +31,7 @@ pub fn CodeEditor(StoreProps { store }: &StoreProps) -> Html {
     let onedit = store.callback(|text| Action::Code(CodeChange::Type(text)));
     let document = Document {
         text: store.work.allocated.as_deref().unwrap_or_default(),
-        owner: [store.work.entry, store.turns],
+        owner: [store.work.id, store.turns],
         version: store.opened + store.replacements,
     };
     let editor =

@@ -25,7 +25,7 @@ pub struct Props {
     pub source: AttrValue,
     /// Changes when `source` came from elsewhere than the editor.
     pub opened: u32,
-    pub entry: u32,
+    pub owner: u32,
     pub error: Option<Problem>,
     pub first_line: usize,
     /// What the text was read as.
@@ -47,7 +47,7 @@ pub fn Input(props: &Props) -> Html {
     let painter = Rc::new(SourcePainter { focus: focus.clone(), plain: props.plain });
     let link = props.link.clone();
     let onscroll = Callback::from(move |top| link.editor_scrolled(top));
-    let document = Document { text: &props.source, owner: [props.entry, 0], version: props.opened };
+    let document = Document { text: &props.source, owner: [props.owner, 0], version: props.opened };
     let handle = use_editor(&node, "Program", document, painter, props.onedit.clone(), onscroll);
     let editor = move || handle.get();
     use_effect_with((), {

@@ -1,6 +1,6 @@
 // What a random run has typed, and into which work. It knows nothing of how the page keeps things.
 import { expect } from "@playwright/test";
-import type { Sight } from "./sight";
+import { marksIn, type Sight } from "./sight";
 
 /** A work is what was opened. Pasting over its text gives it another program. */
 interface Owner {
@@ -45,7 +45,8 @@ export class Ledger {
     const program = this.programOf(sight, work);
     const isForeign = (mark: string) => this.owners.get(mark)?.work !== work;
     const isOfAnotherText = (mark: string) => isForeign(mark) || this.owners.get(mark)?.program !== program;
-    const leaked = [...[...sight.source, ...sight.about].filter(isOfAnotherText), ...[...sight.code, ...sight.targets].filter(isForeign)];
+    const ofTheText = [...sight.source, ...sight.about, ...sight.ticks.flatMap(marksIn)];
+    const leaked = [...ofTheText.filter(isOfAnotherText), ...[...sight.code, ...sight.targets].filter(isForeign)];
     expect(leaked, "marks of another work").toEqual([]);
   }
 }

@@ -2,7 +2,7 @@
 import type { BrowserContext, Locator } from "@playwright/test";
 import { expect, fillStorage, fragment, freeStorage, Playground } from "../fixtures";
 import { Ledger } from "./ledger";
-import { everything, look, type Sight } from "./sight";
+import { everything, look, marksIn, type Sight } from "./sight";
 
 const MOST_TABS = 3;
 /** Longer than the page waits before it saves. Most actions come sooner. */
@@ -16,8 +16,11 @@ interface Tab {
   entries: Map<string, { work: number; sight: Sight }>;
 }
 
-/** What the tab should show after an action: the same work, a given one, any one, or its entry's. */
-type Next = "same" | number | "any" | "entry";
+/**
+ * What the tab should show after an action: the same work with all that it had; the same work, though
+ * its text was replaced or undone; the work of its history entry; a given work; or any one work.
+ */
+type Next = "same" | "changed" | "entry" | number | "any";
 type Action = [name: string, weight: number, applies: (sight: Sight) => boolean, act: () => Promise<Next>];
 
 const always = () => true;
@@ -74,11 +77,14 @@ export class Run {
     const { page } = app;
     const entry = (go: () => Promise<unknown>) => () => go().then((): Next => "entry");
     const same = (act: () => Promise<unknown>) => () => act().then((): Next => "same");
+    const changed = (act: () => Promise<unknown>) => () => act().then((): Next => "changed");
     return [
       ["type", 10, unlocked, same(() => this.type(app.editor))],
-      ["undo", 5, unlocked, same(() => this.undo(app.editor, "source"))],
-      ["redo", 1, unlocked, same(() => app.editor.press("ControlOrMeta+Shift+Z"))],
-      ["paste another program", 4, unlocked, same(() => app.paste(this.program(this.tab.work, true)))],
+      ["undo", 5, unlocked, changed(() => this.undo(app.editor, "source"))],
+      ["type, undo and redo", 2, unlocked, same(() => this.typeUndoRedo())],
+      ["type a settings line", 1, unlocked, same(() => this.type(app.editor, "#! target=gfx9"))],
+      ["paste another program", 4, unlocked, changed(() => app.paste(this.program(this.tab.work, true)))],
+      ["type over everything", 1, unlocked, changed(() => this.typeOver())],
       ["type code", 4, unlocked, same(() => this.showCode(app).then(() => this.type(app.ownCode)))],
       ["undo in code", 3, ({ isEditingCode }) => isEditingCode, same(() => this.undo(app.ownCode, "code"))],
       ["clear code", 2, ({ isEditingCode }) => isEditingCode, same(() => app.button("Clear").click())],
@@ -111,11 +117,15 @@ export class Run {
     const { tab, ledger } = this;
     const sight = await look(tab.app.page);
     const before = tab.entries.get(sight.entry);
-    if (next === "any") tab.work = ledger.workOf(sight) ?? ledger.newId();
+    if (next === "same" || next === "changed") {
+      // Code may be out of sight, and the rest of it is held to account at the end.
+      const kept = next === "same" ? everything({ ...tab.sight, code: [] }) : tab.sight.targets;
+      expect(everything(sight), "what the work had").toEqual(expect.arrayContaining(kept));
+    } else if (next === "any") tab.work = ledger.workOf(sight) ?? ledger.newId();
     else if (typeof next === "number") tab.work = next;
     else if (next === "entry" && before) {
       tab.work = before.work;
-      const texts = ({ source, about, targets, ticks }: Sight) => ({ source, about, targets, ticks });
+      const texts = ({ source, about, targets, ticks, controls }: Sight) => ({ source, about, targets, ticks, controls });
       expect(texts(sight), "the entry's work, as it was left").toEqual(texts(before.sight));
     }
     ledger.expectOnly(tab.work, sight);
@@ -144,9 +154,26 @@ export class Run {
     return `in ${name}, b${name}\nc${name} = ${name} + b${name}\nd${name} = c${name} * ${name}\nret d${name}\n`;
   }
 
-  private async type(editor: Locator): Promise<void> {
+  private async type(editor: Locator, line = `# ${this.mark()}`): Promise<void> {
     await editor.press("ControlOrMeta+Home");
-    await editor.page().keyboard.insertText(`# ${this.mark()}\n`);
+    await editor.page().keyboard.insertText(`${line}\n`);
+  }
+
+  private async typeOver(): Promise<void> {
+    const { app, work } = this.tab;
+    await app.editor.press("ControlOrMeta+a");
+    await app.page.keyboard.press("#");
+    await app.page.keyboard.insertText(`\n${this.program(work, true)}`);
+  }
+
+  private async typeUndoRedo(): Promise<void> {
+    const { app } = this.tab;
+    const mark = this.mark();
+    await this.type(app.editor, `# ${mark}`);
+    await app.editor.press("ControlOrMeta+z");
+    await expect(app.editor).not.toContainText(mark);
+    await app.editor.press("ControlOrMeta+Shift+Z");
+    await expect(app.editor).toContainText(mark);
   }
 
   private async append(field: Locator): Promise<void> {
@@ -206,6 +233,7 @@ export class Run {
     const source = this.program(work, isTyped);
     await open(source);
     await expect(this.tab.app.editor).toContainText(source.split("\n")[0] ?? "");
+    expect((await look(this.tab.app.page)).controls, "the default controls").toBe("textbook 8");
     return work;
   }
 
@@ -233,8 +261,14 @@ export class Run {
     await app.button(/^New program/).waitFor();
     const drafts = await app.page.locator(".draft .item").all();
     const draft = drafts[index ?? this.below(Math.max(drafts.length, 1))];
-    await (draft ? draft.click() : app.page.keyboard.press("Escape"));
-    return draft !== undefined;
+    if (draft === undefined) {
+      await app.page.keyboard.press("Escape");
+      return false;
+    }
+    const listed = marksIn(await draft.innerText());
+    await draft.click();
+    expect(everything(await look(app.page)), "the draft that was chosen").toEqual(expect.arrayContaining(listed));
+    return true;
   }
 
   private async newTab(): Promise<Next> {

@@ -1,5 +1,5 @@
 // What a tab shows of all that a random run has typed. Each piece of typing is a mark such as `zz12`.
-import { expect, type Page } from "@playwright/test";
+import type { Page } from "@playwright/test";
 
 export interface Sight {
   /** The browser's key of the history entry. */
@@ -8,6 +8,8 @@ export interface Sight {
   canGoForward: boolean;
   isExercise: boolean;
   isEditingCode: boolean;
+  /** The chosen target and the budget. */
+  controls: string;
   source: string[];
   code: string[];
   /** In the title, the note and the student's name. */
@@ -20,7 +22,7 @@ export interface Sight {
 export async function look(page: Page): Promise<Sight> {
   await page.waitForFunction(() => document.querySelector(".status[aria-busy=false]") && !document.querySelector(".downloading"));
   await page.evaluate(() => new Promise((done) => setTimeout(done)));
-  const sight = await page.evaluate(() => {
+  return page.evaluate(() => {
     const all = (selector: string) => [...document.querySelectorAll<HTMLInputElement>(selector)];
     const marks = (texts: (string | null | undefined)[]) => [...new Set(texts.join(" ").match(/zz\d+(?=z)/g))].sort();
     const editor = (selector: string) => marks(all(selector).map((host) => host.shadowRoot?.querySelector(".cm-content")?.textContent));
@@ -31,6 +33,7 @@ export async function look(page: Page): Promise<Sight> {
       canGoForward: navigation.canGoForward,
       isExercise: all(".exercise").length > 0,
       isEditingCode: all(".own-text").length > 0,
+      controls: [...all("#target option:checked").map((option) => option.textContent), ...all("#regs").map((field) => field.value)].join(" "),
       source: editor(".source .editor"),
       code: editor(".own-text"),
       about: marks([...all(".banner").map((banner) => banner.textContent), ...all(".hand-in input").map((name) => name.value)]),
@@ -38,8 +41,10 @@ export async function look(page: Page): Promise<Sight> {
       ticks: all(".exercise [aria-checked=true]").map((box) => box.ariaLabel ?? "").sort(),
     };
   });
-  expect(sight.ticks).not.toContain("");
-  return sight;
+}
+
+export function marksIn(text: string): string[] {
+  return text.match(/zz\d+(?=z)/g) ?? [];
 }
 
 export function everything(sight: Sight): string[] {

@@ -66,8 +66,11 @@ pub struct Link {
     pub answers: Option<Answers>,
 }
 
-/// Other tools were free to use these keys for anything, and their links must still open.
-fn if_readable<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(reader: D) -> Result<T, D::Error> {
+/// Gives the default for what cannot be read. Other tools were free to use a link's later keys for
+/// anything, and their links must still open.
+pub fn if_readable<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
+    reader: D,
+) -> Result<T, D::Error> {
     Ok(serde_json::from_value(Value::deserialize(reader)?).unwrap_or_default())
 }
 
