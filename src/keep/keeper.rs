@@ -139,7 +139,12 @@ pub fn arrive() -> Found {
         if keeper.work.entry == 0 {
             found.0.entry = 0;
         }
+        let is_new = found.0.entry == 0;
         keeper.adopt(&mut found.0);
+        // At once, or Back might leave an entry that nothing can tell again.
+        if is_new {
+            entry::write(&found.0);
+        }
         crash::remember(&found.0);
         found
     })
