@@ -66,6 +66,7 @@ test("a click in a stale tab writes no draft, and a deleted one stays deleted", 
 
 test("Undo stays within a work, and Back returns to its history", async ({ app }) => {
   await app.openFile("first.ir", FIRST);
+  await expect(app.editor).toContainText("The first");
   await app.editor.press("End");
   await app.editor.pressSequentially("!");
   await app.button("Edit").click();
