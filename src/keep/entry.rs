@@ -7,7 +7,7 @@ use web_sys::Storage;
 
 use crate::state::Work;
 
-/// The key of the address and the work that a page left as it was closing.
+/// The key of the work that a page left as it was closing.
 const PARTING: &str = "regscope.parting";
 
 pub fn tab_storage() -> Option<Storage> {
@@ -45,17 +45,16 @@ fn embed_key() -> String {
     format!("regscope.embed.{}", href())
 }
 
+fn in_tab_storage(key: &str) -> Option<Work> {
+    serde_json::from_str(&tab_storage()?.get_item(key).ok()??).ok()
+}
+
 pub fn read() -> Option<Work> {
     if is_embedded() {
-        return serde_json::from_str(&tab_storage()?.get_item(&embed_key()).ok()??).ok();
+        return in_tab_storage(&embed_key());
     }
-    let parting = || {
-        let (address, work): (String, Work) =
-            serde_json::from_str(&tab_storage()?.get_item(PARTING).ok()??).ok()?;
-        (address == href()).then_some(work)
-    };
-    // It moves into its entry at once, or Back to the same address would find it again.
-    parting().inspect(write).or_else(|| serde_json::from_str(&history().state().ok()?.as_string()?).ok())
+    let work: Work = serde_json::from_str(&history().state().ok()?.as_string()?).ok()?;
+    in_tab_storage(PARTING).filter(|parting| parting.entry == work.entry).or(Some(work))
 }
 
 // A browser may refuse any of these writes. The draft remains.
@@ -82,7 +81,7 @@ pub fn write_parting(work: &Work) {
     if is_embedded() {
         return write(work);
     }
-    let json = serde_json::to_string(&(href(), work)).expect("work is plain data");
+    let json = serde_json::to_string(work).expect("work is plain data");
     let _ = tab_storage().map(|storage| storage.set_item(PARTING, &json));
 }
 

@@ -1,5 +1,5 @@
 //! When its release has left the server, www/guard.ts reloads the page. A whole page keeps its
-//! work as in any reload. An embed keeps nothing, so its work crosses in its address.
+//! work as in any reload. An embed keeps only answers, so its work crosses in its address.
 
 use gloo::utils::{history, window};
 use wasm_bindgen::JsValue;

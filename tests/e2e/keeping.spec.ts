@@ -26,6 +26,15 @@ test("a link leaves the draft alone, and work on it survives a reload", async ({
   await expect(fresh.editor).toHaveText("ret mine");
 });
 
+test("a link that is opened again shows the link, however soon its edit was left", async ({ app, page, site }) => {
+  const link = site + fragment({ source: "ret theirs" });
+  await app.open(link);
+  await app.editor.press("End");
+  await app.editor.press("2");
+  await page.goto("about:blank");
+  await expect((await app.open(link)).editor).toHaveText("ret theirs");
+});
+
 test("after an example, Back and the Drafts menu both return the text", async ({ app }) => {
   await app.paste("ret mine");
   await app.openExample("Greatest");
