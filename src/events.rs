@@ -18,9 +18,9 @@ pub fn is_in(event: &Event, selector: &str) -> bool {
     closest(event, selector).is_some()
 }
 
-/// Whether a key is pressed where it is text, and so is no command.
+/// Whether a key is pressed where it is text, and so is no command. A menu seeks the option that is typed.
 pub fn is_typing(event: &KeyboardEvent) -> bool {
     let is_digit = event.key().parse::<u8>().is_ok();
-    is_in(event, "input:not([type=range], [type=checkbox], [type=number]), textarea, .editor")
+    is_in(event, "input:not([type=range], [type=checkbox], [type=number]), textarea, select, .editor")
         || is_digit && is_in(event, "input[type=number]")
 }

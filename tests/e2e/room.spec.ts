@@ -1,8 +1,8 @@
 // In the room: presenting, hidden answers, titles and notes, the QR code and the embed.
 import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
 import type { Locator } from "@playwright/test";
-import jsQR from "jsqr";
-import { PNG } from "pngjs";
+import { prepareZXingModule, readBarcodes } from "zxing-wasm/reader";
 import { expect, fragment, type Playground, test } from "./fixtures";
 
 const CASE = { source: "in a, b\nc = a + b\nd = c * a\ne = d + b\nret e, d\n", settings: { regs: "3" } };
@@ -13,11 +13,15 @@ async function middle(element: Locator): Promise<{ x: number; y: number }> {
   return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
 }
 
+// Left to itself, the scanner would download its module.
+const scanner = readFileSync(new URL(import.meta.resolve("zxing-wasm/reader/zxing_reader.wasm")));
+prepareZXingModule({ overrides: { wasmBinary: new Uint8Array(scanner).buffer } });
+
 async function scanned(app: Playground): Promise<string> {
   await app.button("QR code").click();
   await expect(app.page.getByRole("img", { name: "The link as a QR code" })).toBeVisible();
-  const { data, width, height } = PNG.sync.read(await app.page.screenshot());
-  return jsQR(new Uint8ClampedArray(data), width, height)?.data ?? "";
+  const [code] = await readBarcodes(await app.page.screenshot(), { formats: ["QRCode"] });
+  return code?.text ?? "";
 }
 
 test.use({ viewport: { width: 1280, height: 720 } });
@@ -100,6 +104,16 @@ test("keys choose the panes and call up the controls, but not while typing", asy
   await app.editor.press("4");
   await expect(app.editor).toContainText("4#!");
   await expect(app.pane("Allocated")).toBeHidden();
+});
+
+test("a letter typed in a menu picks its option, and is no command", async ({ app, page }) => {
+  await app.present();
+  await page.keyboard.press("c");
+  const target = page.getByRole("combobox", { name: "Target" });
+  await target.press("a");
+  await expect(target).toHaveValue("adreno");
+  await app.settled();
+  await expect(page.locator(".cover")).toHaveCount(0);
 });
 
 test("a clicker steps", async ({ app, site }) => {

@@ -33,7 +33,7 @@ async function watch(app: Playground, pane: string): Promise<() => Promise<strin
 test("A hides the answers from any control that takes no letters", async ({ app, page, site }) => {
   await open(app, site, { steps: { walk: "allocation" } });
   await page.keyboard.press("c");
-  for (const control of [page.getByRole("slider", { name: "Step" }), app.budget, page.getByLabel("Allocator", { exact: true })]) {
+  for (const control of [page.getByRole("slider", { name: "Step" }), page.getByRole("slider", { name: "Registers slider" }), app.budget]) {
     await control.press("a");
     await expect(page.locator(".cover")).toHaveCount(3);
     await control.press("a");
