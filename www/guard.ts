@@ -2,8 +2,9 @@
 // whose release has left the server on to the new one, and says where Regscope cannot run.
 import { MISSING, UPDATING } from "./signals";
 
-function releaseOf(html: string): string | undefined {
-  return /release-[0-9a-f]+/.exec(html)?.[0];
+/** An address in the release's folder. The page's first link is the build's, and holds no user's text. */
+function releaseOf(page: Document): string | undefined {
+  return page.querySelector('link[href^="./release-"]')?.getAttribute("href") ?? undefined;
 }
 
 /** Says so only on a page that has not started. */
@@ -15,12 +16,14 @@ function explain(text: string): void {
   else show();
 }
 
+// A reload may bring the same old page, as from a stale proxy. So a second one waits for the user to act.
+let mayReload = (performance.getEntriesByType("navigation") as PerformanceNavigationTiming[])[0]?.type !== "reload";
 let isUpdating = false;
 
 async function update(): Promise<void> {
   const response = await fetch(location.href, { cache: "reload" });
-  const current = releaseOf(await response.text());
-  if (isUpdating || !response.ok || current === undefined || current === releaseOf(document.head.innerHTML)) return;
+  const current = releaseOf(new DOMParser().parseFromString(await response.text(), "text/html"));
+  if (!mayReload || isUpdating || !response.ok || current === undefined || current === releaseOf(document)) return;
   isUpdating = true;
   dispatchEvent(new Event(UPDATING));
   location.reload();
@@ -32,6 +35,10 @@ if (location.protocol === "file:") {
   // Without an origin of its own, a page may start no worker.
   explain('Regscope cannot run in this frame. Its sandbox attribute needs "allow-scripts allow-same-origin allow-popups allow-downloads".');
 } else {
+  const allowReload = (): void => {
+    mayReload = true;
+  };
+  for (const act of ["pointerdown", "keydown", "input", "drop"]) addEventListener(act, allowReload, { capture: true });
   addEventListener(MISSING, (): void => {
     // Without a connection, whatever asked for the file says so.
     update().catch((): undefined => undefined);

@@ -1,6 +1,7 @@
 // The archive on the plainest of servers: offline, through a new release, and with downloads that fail.
 import { expect, type Page } from "@playwright/test";
-import { Playground } from "./fixtures";
+import { UPDATING } from "../../www/signals";
+import { fragment, Playground } from "./fixtures";
 import { RELEASE, release, test } from "./host";
 
 /** Waits until the newest service worker is in charge, and has stored just these releases. */
@@ -127,15 +128,65 @@ test.describe("without a service worker, an open tab whose release is gone moves
   });
 });
 
+/** Gives the number of reloads that the guard starts before it has read the server's page and stayed. */
+async function watchGuard(page: Page): Promise<() => Promise<number>> {
+  const said: string[] = [];
+  page.on("console", (message) => said.push(message.text()));
+  await page.addInitScript((updating) => {
+    let isLeaving = false;
+    addEventListener(updating, () => {
+      isLeaving = true;
+      console.log("leaves");
+    });
+    Response.prototype.text = async function (this: Response) {
+      const text = new TextDecoder().decode(await this.arrayBuffer());
+      // The guard decides as soon as it has the text, which is before any timer.
+      setTimeout(() => {
+        if (this.url.endsWith("/") && !isLeaving) console.log("stays");
+      });
+      return text;
+    };
+  }, UPDATING);
+  return async () => {
+    await expect.poll(() => said).toContain("stays");
+    return said.filter((word) => word === "leaves").length;
+  };
+}
+
 test("a file that the newest release lacks is reported, and the page stays", async ({ page, host }) => {
   host.files = new Map([...host.files].filter(([file]) => !file.endsWith("/page.js")));
-  const asked = page.waitForEvent("requestfinished", (request) => request.resourceType() === "fetch");
-  let loads = 0;
-  page.on("request", (request) => (loads += Number(request.isNavigationRequest())));
+  const reloads = await watchGuard(page);
   await page.goto(host.url);
-  await asked;
+  expect(await reloads()).toBe(0);
   await expect(page.locator("body")).toContainText("could not be downloaded");
-  expect(loads).toBe(1);
+});
+
+test("a title that reads like a release is not taken for one", async ({ page, host }) => {
+  host.files = new Map([...host.files].filter(([file]) => !file.endsWith("/split_tools.wasm")));
+  const reloads = await watchGuard(page);
+  await page.goto(host.url + fragment({ source: "ret a", title: "Mesa release-25 bug" }));
+  await expect(page).toHaveTitle(/release-25/);
+  await page.getByRole("button", { name: "Debug", exact: true }).click();
+  expect(await reloads()).toBe(0);
+  await expect(page.getByRole("alert").first()).toContainText("could not be downloaded");
+});
+
+test("where a reload brings the old page again, there is only one", async ({ page, host }) => {
+  const [, body] = [...host.files].find(([file]) => file.endsWith("/index.html")) ?? [];
+  host.files = release("b2");
+  await page.route(host.url, (route) => (route.request().isNavigationRequest() ? route.fulfill({ body: body ?? "", contentType: "text/html" }) : route.continue()));
+  const reloads = await watchGuard(page);
+  await page.goto(host.url, { waitUntil: "commit" });
+  expect(await reloads()).toBe(1);
+  await expect(page.locator("body")).toContainText("could not be downloaded");
+});
+
+test("a tab that its user has reloaded still moves on", async ({ app, page, host }) => {
+  await page.reload();
+  await app.settled();
+  host.files = release("b2");
+  await Promise.all([page.waitForEvent("load"), app.button("Steps").click()]);
+  await expect(page.locator("script[src]")).toHaveAttribute("src", /release-b2/);
 });
 
 test("Help leads to the notices of all that is shipped, and of nothing else", async ({ app, context }) => {
