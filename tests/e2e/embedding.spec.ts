@@ -3,8 +3,8 @@ import { expect, type FrameLocator, type Page } from "@playwright/test";
 import { fragment } from "./fixtures";
 import { type Host, release, test } from "./host";
 
-async function visit(page: Page, host: Host, attributes = ""): Promise<FrameLocator> {
-  host.course = `<iframe src="${host.url}?embed${fragment({ source: "ret theirs" })}" width="1200" height="560" ${attributes}></iframe>`;
+async function visit(page: Page, host: Host, attributes = "", link: object = { source: "ret theirs" }): Promise<FrameLocator> {
+  host.course = `<iframe src="${host.url}?embed${fragment(link)}" width="1200" height="560" ${attributes}></iframe>`;
   await page.goto("about:blank");
   await page.goto(host.courseUrl);
   return page.frameLocator("iframe");
@@ -42,9 +42,11 @@ test("a frame that may run no script says so", async ({ page, host }) => {
 for (const gone of ["release-a1/", "regscope-page.js", "regscope-page_bg.wasm", "worker.js", "split_compiler.wasm"]) {
   test(`a cached page whose ${gone} is gone gives way to the new release`, async ({ page, host }) => {
     host.cached = /index\.html/;
-    await expect((await visit(page, host)).locator(".verdict")).toHaveClass(/right/);
+    // The default allocator is in the first download, and would never ask for the compiler's part.
+    const link = { source: "ret theirs", settings: { allocator: "ssa" } };
+    await expect((await visit(page, host, "", link)).locator(".verdict")).toHaveClass(/right/);
     host.files = new Map([...[...host.files].filter(([file]) => !file.includes(gone)), ...release("b2")]);
-    const frame = await visit(page, host);
+    const frame = await visit(page, host, "", link);
     await expect(frame.locator("script[src]")).toHaveAttribute("src", /release-b2/);
     await expect(frame.locator(".verdict")).toHaveClass(/right/);
     await expect(editor(frame)).toHaveText("ret theirs");
@@ -61,3 +63,16 @@ test("a reader's edits outlast the move to a new release", async ({ page, host }
   await expect(editor(frame)).toHaveText("ret theirs + 1");
   await expect(frame.locator("script[src]")).toHaveAttribute("src", /release-b2/);
 });
+
+for (const width of [900, 1024, 1366]) {
+  test(`homework ${String(width)} pixels wide has room for its program and its graph`, async ({ page, host }) => {
+    const source = "in a, b\nc = a + b\nd = c * a\ne = d + b\nf = e * c\nret f, d\n";
+    await page.setViewportSize({ width, height: 560 });
+    await page.goto(`${host.url}?embed${fragment({ source, title: "Week 6", note: "Due Friday.", settings: { regs: "3" }, exercise: { parts: ["decisions"] } })}`);
+    await expect(page.getByRole("button", { name: "Simplify a" })).toBeVisible();
+    await expect.poll(() => page.locator(".cm-scroller").evaluate((text) => text.scrollWidth - text.clientWidth)).toBe(0);
+    // A node is something to press.
+    await expect.poll(async () => (await page.locator(".node").first().boundingBox())?.width).toBeGreaterThanOrEqual(24);
+    await expect(page.getByRole("button", { name: "Copy my link" })).toBeInViewport({ ratio: 1 });
+  });
+}

@@ -144,3 +144,20 @@ test("each part of a large exercise opens at its start", async ({ app, page }) =
   await tap(app, "Check");
   await expect(app.button("Put a in r1")).toBeInViewport();
 });
+
+for (const [where, query] of Object.entries({ "the page": "", "an embed": "?embed" })) {
+  test(`in ${where}, homework is handed in halfway through its decisions`, async ({ app, page, site, visitor }) => {
+    await app.open(site + query + fragment({ source: SMALL, exercise: { parts: ["decisions"] } }));
+    await tap(app, "Simplify d");
+    await expect(app.button("Simplify d")).toBeHidden();
+    await expect(app.button("Copy my link")).toBeVisible();
+    await page.getByRole("textbox", { name: "Your name" }).fill("Zoë");
+    await tap(app, "Copy my link");
+    const link = page.getByRole("textbox", { name: "Link" });
+    await expect(link).toBeInViewport();
+    await visitor.open(await link.inputValue());
+    await expect(visitor.page.getByRole("textbox", { name: "Your name" })).toHaveValue("Zoë");
+    await expect(visitor.button("Simplify c")).toBeVisible();
+    await expect(visitor.button("Simplify d")).toBeHidden();
+  });
+}
