@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 use xshell::{Shell, cmd};
 
@@ -15,6 +15,7 @@ use crate::tools::WASM_TARGET;
 /// The packages that become the site's wasm modules.
 const MODULES: [&str; 2] = ["Cargo.toml", "crates/shader-wasm/Cargo.toml"];
 const CONFIG: &str = "xtask/about.toml";
+const TOOLCHAIN_NOTICES: &str = "share/doc/rust/COPYRIGHT-library.html";
 /// Without its byte order mark, a browser would have to guess the encoding.
 const PREFACE: &str = "\u{feff}Regscope includes the crates and npm packages below. Each group is followed by its \
                        licence.\nThe notices of Rust's standard library are in notices-rust.html.\n";
@@ -37,10 +38,18 @@ pub fn write(sh: &Shell, site: &Path) -> Result<()> {
     groups.sort();
     sh.write_file(site.join("notices.txt"), format!("{PREFACE}{}", groups.concat()))?;
 
-    let library =
-        Path::new(&cmd!(sh, "rustc --print sysroot").read()?).join("share/doc/rust/COPYRIGHT-library.html");
-    sh.copy_file(library, site.join("notices-rust.html"))
-        .context("this Rust lacks its library's notices, which rustup's has")
+    write_rust_notices(sh, Path::new(&cmd!(sh, "rustc --print sysroot").read()?), site)
+}
+
+/// The toolchain's own notices fit its version exactly, but some packagers, such as Debian, leave them out.
+fn write_rust_notices(sh: &Shell, sysroot: &Path, site: &Path) -> Result<()> {
+    let (own, notices) = (sysroot.join(TOOLCHAIN_NOTICES), site.join("notices-rust.html"));
+    if own.exists() {
+        sh.copy_file(own, notices)?;
+    } else {
+        sh.write_file(notices, include_str!("../notices-rust.html"))?;
+    }
+    Ok(())
 }
 
 #[derive(Deserialize)]
@@ -119,4 +128,25 @@ fn add_npm_packages(sh: &Shell, notices: &mut Notices) -> Result<()> {
         notices.entry(text).or_default().insert(format!("{name} {version} ({license})"));
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_toolchain_gives_the_site_its_librarys_notices() -> Result<()> {
+        let sh = Shell::new()?;
+        let (sysroot, site) = (sh.create_temp_dir()?, sh.create_temp_dir()?);
+        let written = || -> Result<String> {
+            write_rust_notices(&sh, sysroot.path(), site.path())?;
+            Ok(sh.read_file(site.path().join("notices-rust.html"))?)
+        };
+        for part in ["The Rust Project Developers", "dlmalloc", "Permission is hereby granted", "Unicode"] {
+            assert!(written()?.contains(part), "{part}");
+        }
+        sh.write_file(sysroot.path().join(TOOLCHAIN_NOTICES), "its own")?;
+        assert_eq!(written()?, "its own");
+        Ok(())
+    }
 }
