@@ -1,5 +1,6 @@
 //! Makes the link, puts it in the address bar and copies it; also as a QR code or an embed.
 
+use regscope_core::exercise::Answers;
 use regscope_core::link::{LinkError, SAFE_LENGTH};
 use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
@@ -91,7 +92,13 @@ pub fn Share(ShareProps { store, copied }: &ShareProps) -> Html {
     let can_report = is_judged && store.work.allocated.as_ref() == store.work.judged_code();
     let is_report_copied = copied.starts_with('[');
     let frame = iframe(&embed_address(&fragment), &title);
-    let lesson = if store.work.lesson.is_some() { "the lesson's text, " } else { "" };
+    // A student who hands in has no use for what an author adds.
+    let is_hand_in = store.is_practising() && store.work.answers != Answers::default();
+    let holds = match store.work.lesson {
+        _ if is_hand_in => "the exercise, your answers so far and the name that you gave",
+        Some(_) => "the lesson's text, the program, every setting and this view",
+        None => "the program, every setting and this view",
+    };
     html! {
         <div class="share">
             <h2 aria-live="polite">{if **copied == url { "Link copied" } else { "Copy this link" }}</h2>
@@ -100,7 +107,7 @@ pub fn Share(ShareProps { store, copied }: &ShareProps) -> Html {
                 {copy_button("Copy", &url)}
                 <QrButton url={full_address(scanned.as_ref().unwrap_or(&fragment))} />
             </div>
-            <p>{format!("It holds {lesson}the program, every setting and this view. No server sees them.")}</p>
+            <p>{format!("It holds {holds}. No server sees them.")}</p>
             if !fits {
                 <p role="alert">{format!("It will not open: {}.", LinkError::TooLarge)}</p>
             } else if url.len() > SAFE_LENGTH {
@@ -122,15 +129,17 @@ pub fn Share(ShareProps { store, copied }: &ShareProps) -> Html {
                 }
                 <button class="quiet" onclick={on_save}>{"Save as file"}</button>
             </div>
-            <label class="row"><span>{"Title"}</span><input value={title} oninput={on_title} /></label>
-            <div class="row">
-                <label for="note">{"Note"}</label><textarea id="note" value={note} oninput={on_note} />
-            </div>
-            <h2 aria-live="polite">{if **copied == frame { "HTML copied" } else { "Embed in a course page" }}</h2>
-            <div class="row">
-                <input class="link" readonly=true aria-label="HTML to embed" value={frame.clone()} />
-                {copy_button("Copy HTML", &frame)}
-            </div>
+            if !is_hand_in {
+                <label class="row"><span>{"Title"}</span><input value={title} oninput={on_title} /></label>
+                <div class="row">
+                    <label for="note">{"Note"}</label><textarea id="note" value={note} oninput={on_note} />
+                </div>
+                <h2 aria-live="polite">{if **copied == frame { "HTML copied" } else { "Embed in a course page" }}</h2>
+                <div class="row">
+                    <input class="link" readonly=true aria-label="HTML to embed" value={frame.clone()} />
+                    {copy_button("Copy HTML", &frame)}
+                </div>
+            }
         </div>
     }
 }

@@ -12,6 +12,7 @@ use crate::crash::report_button;
 use crate::events::text_of;
 use crate::keep::full_address;
 use crate::prose::prose;
+use crate::room::QrButton;
 use crate::state::Work;
 use crate::worker::{Answer, Task, use_answer};
 
@@ -181,10 +182,12 @@ fn ThisProgram(OpenProps { store, open }: &OpenProps) -> Html {
                 <button class="quiet" disabled={!is_sound} onclick={make}>{"Make homework"}</button>
             </div>
             if *shows_link && is_sound {
-                <input class="link" readonly=true aria-label="Homework link" value={url} onfocus={select} />
+                <input class="link" readonly=true aria-label="Homework link" value={url.clone()} onfocus={select} />
                 <p aria-live="polite">
-                    {lead}{prose(", and keep it: `regscope grade` checks students' links against it.")}
+                    {lead}{prose(", and keep it: `regscope grade` checks students' links against it. ")}
+                    {"Share link gives this page, with its answers. To embed the homework, practise it and share that."}
                 </p>
+                <div class="tools"><QrButton {url} /></div>
             }
         </>
     }

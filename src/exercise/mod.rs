@@ -14,6 +14,7 @@ pub use menu::PractiseMenu;
 use crate::chrome::OpenProps;
 use crate::events::text_of;
 use crate::icon::Icon;
+use crate::keep::is_embedded;
 use crate::prose::prose;
 use crate::state::{Action, InputTab, Pane, Store, View};
 
@@ -135,9 +136,12 @@ pub fn ExercisePanel(OpenProps { store, open }: &OpenProps) -> Html {
             <header>
                 <h2>{recipe.map_or("Exercise".to_owned(), |recipe| format!("Exercise {}", recipe.number))}</h2>
                 {for store.sheet().map(|sheet| progress(sheet, part))}
-                <button class="action" data-then="[popovertarget=practise]" onclick={open.reform(move |_| left.clone())}>
-                    {"Leave"}
-                </button>
+                // An embedded page has no Back, and its author chose to hide the answers.
+                if !is_embedded() {
+                    <button class="action" data-then="[popovertarget=practise]" onclick={open.reform(move |_| left.clone())}>
+                        {"Leave"}
+                    </button>
+                }
             </header>
             {for store.sheet().map(|sheet| terms(store, sheet))}
             {body}

@@ -49,25 +49,35 @@ fn in_tab_storage(key: &str) -> Option<Work> {
     serde_json::from_str(&tab_storage()?.get_item(key).ok()??).ok()
 }
 
+fn put_in_tab_storage(key: &str, work: &Work) {
+    let _ = tab_storage().map(|storage| storage.set_item(key, &json(work)));
+}
+
+fn json(work: &Work) -> String {
+    serde_json::to_string(work).expect("work is plain data")
+}
+
 pub fn read() -> Option<Work> {
+    let work =
+        history().state().ok().and_then(|state| serde_json::from_str::<Work>(&state.as_string()?).ok());
     if is_embedded() {
-        return in_tab_storage(&embed_key());
+        return work.or_else(|| in_tab_storage(&embed_key()));
     }
-    let work: Work = serde_json::from_str(&history().state().ok()?.as_string()?).ok()?;
+    let work = work?;
     in_tab_storage(PARTING).filter(|parting| parting.entry == work.entry).or(Some(work))
 }
 
 // A browser may refuse any of these writes. The draft remains.
 
 pub fn write(work: &Work) {
-    let json = serde_json::to_string(work).expect("work is plain data");
     if is_embedded() {
-        if work.own && work.exercise.is_some() {
-            let _ = tab_storage().map(|storage| storage.set_item(&embed_key(), &json));
+        // The crossing is over.
+        if history().state().is_ok_and(|state| !state.is_null()) {
+            let _ = history().replace_state(&JsValue::NULL, "");
         }
-        return;
+        return write_answers(work);
     }
-    let json = JsValue::from(json);
+    let json = JsValue::from(json(work));
     let url = address(work.fragment.as_deref().unwrap_or_default());
     // A needless write could cross with Back or Forward, and land in the next entry.
     if url != href() || history().state().as_ref() != Ok(&json) {
@@ -76,13 +86,20 @@ pub fn write(work: &Work) {
     let _ = tab_storage().map(|storage| storage.remove_item(PARTING));
 }
 
+fn write_answers(work: &Work) {
+    if work.own && work.exercise.is_some() {
+        put_in_tab_storage(&embed_key(), work);
+    }
+}
+
+/// Takes an embed's work through one reload, which the reader did not ask for.
+pub fn write_crossing(work: &Work) {
+    let _ = history().replace_state(&json(work).into(), "");
+}
+
 /// Once a reload has begun, it no longer sees changes to the entry.
 pub fn write_parting(work: &Work) {
-    if is_embedded() {
-        return write(work);
-    }
-    let json = serde_json::to_string(work).expect("work is plain data");
-    let _ = tab_storage().map(|storage| storage.set_item(PARTING, &json));
+    if is_embedded() { write_answers(work) } else { put_in_tab_storage(PARTING, work) }
 }
 
 pub fn start_new(work: &Work) {

@@ -4,7 +4,6 @@ pub mod drafts;
 mod entry;
 mod keeper;
 mod notices;
-mod update;
 
 use gloo::utils::{document, window};
 use yew::prelude::*;
@@ -15,10 +14,18 @@ pub use entry::{embed_address, full_address, is_embedded};
 pub use keeper::{arrive, observe, save};
 pub use notices::Notices;
 
+/// www/guard.ts is about to reload the page, since its release has left the server. See www/signals.ts.
+const UPDATING: &str = "regscope-updating";
+
 /// Follows the tab's history, and returns the way to open another work in a new entry of it.
 #[hook]
 pub fn use_keeper(store: &Store) -> Callback<Work> {
-    update::use_crossing(store);
+    use_listener(window().into(), UPDATING, |_: Event| {
+        keeper::save();
+        if is_embedded() {
+            entry::write_crossing(&keeper::work());
+        }
+    });
     use_listener(document().into(), "visibilitychange", |_: Event| keeper::save());
     use_listener(window().into(), "beforeunload", |event: Event| {
         keeper::part();

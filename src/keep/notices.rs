@@ -1,6 +1,7 @@
 //! What the user should know of their drafts: that one is not saved, or that they have later work.
 
 use gloo::utils::window;
+use regscope_core::error::counted;
 use regscope_core::exercise::Answers;
 use yew::prelude::*;
 
@@ -29,16 +30,30 @@ fn later_version(work: &Work) -> Option<Offer> {
     is_later.then_some(Offer { sentence, label: "Open it", draft })
 }
 
-/// The latest work on the exercise that a link has just opened.
-fn earlier_answers(work: &Work) -> Option<Offer> {
+/// The latest sheet of the exercise that a link has just opened, and the fullest if that is another.
+/// One stray tick on a fresh sheet makes it the latest.
+fn earlier_answers(work: &Work) -> Vec<Offer> {
     if work.draft.is_some() || work.exercise.is_none() {
-        return None;
+        return Vec::new();
     }
-    let has_answers =
-        |draft: &Draft| draft.work.is_same_exercise(work) && draft.work.answers != Answers::default();
-    let draft = drafts::list().into_iter().find(has_answers)?;
-    let sentence = format!("You worked on this exercise on {}.", draft.when());
-    (draft.work.answers != work.answers).then_some(Offer { sentence, label: "Continue my work", draft })
+    let mut sheets = drafts::list();
+    sheets.retain(|draft| draft.work.is_same_exercise(work) && draft.work.answers != Answers::default());
+    let Some(latest) = sheets.first() else { return Vec::new() };
+    let fullest = sheets.iter().rev().max_by_key(|draft| draft.work.answer_count()).unwrap_or(latest);
+    let offer = |lead: &str, label, draft: &Draft| {
+        let answers = counted(draft.work.answer_count(), "answer");
+        Offer {
+            sentence: format!("{lead} {}, and gave {answers}.", draft.when()),
+            label,
+            draft: draft.clone(),
+        }
+    };
+    let mut offers = vec![offer("You worked on this exercise on", "Continue my work", latest)];
+    if fullest.key() != latest.key() {
+        offers.push(offer("You got further on", "Continue that", fullest));
+    }
+    offers.retain(|offer| offer.draft.work.answers != work.answers);
+    offers
 }
 
 #[derive(PartialEq, Properties)]
@@ -50,40 +65,40 @@ pub struct Props {
 
 #[component]
 pub fn Notices(Props { opened, open }: &Props) -> Html {
-    let (is_stranded, offer) = (use_state_eq(drafts::any_stranded), use_state_eq(|| None));
+    let (is_stranded, offers) = (use_state_eq(drafts::any_stranded), use_state_eq(Vec::new));
     use_listener(window().into(), "storage", {
-        let (is_stranded, offer) = (is_stranded.setter(), offer.setter());
+        let (is_stranded, offers) = (is_stranded.setter(), offers.setter());
         move |_: Event| {
             drafts::rescue();
             is_stranded.set(drafts::any_stranded());
             if let Some(later) = later_version(&keeper::work()) {
-                offer.set(Some(later));
+                offers.set(vec![later]);
             }
         }
     });
     use_effect_with(*opened, {
-        let (is_stranded, offer) = (is_stranded.setter(), offer.setter());
+        let (is_stranded, offers) = (is_stranded.setter(), offers.setter());
         move |_| {
             keeper::on_drafts_changed(Callback::from(move |()| is_stranded.set(drafts::any_stranded())));
             drafts::rescue();
             keeper::drafts_changed();
             let work = keeper::work();
-            offer.set(later_version(&work).or_else(|| earlier_answers(&work)));
+            offers.set(later_version(&work).map_or_else(|| earlier_answers(&work), |later| vec![later]));
         }
     });
     let dismiss = Callback::from({
-        let offer = offer.setter();
-        move |_| offer.set(None)
+        let offers = offers.setter();
+        move |_| offers.set(Vec::new())
     });
     html! {
         <>
             if *is_stranded {
                 <div class="notice" role="alert">{Icon::Warning.html()}<span>{STRANDED}</span></div>
             }
-            if let Some(Offer { sentence, label, draft }) = (*offer).clone() {
+            for Offer { sentence, label, draft } in (*offers).clone() {
                 <div class="notice offer" role="status">
                     <span>{sentence}{" "}<button class="quiet" onclick={open.reform(move |_| draft.work.clone())}>{label}</button></span>
-                    {Icon::Cross.button("Dismiss", dismiss)}
+                    {Icon::Cross.button("Dismiss", dismiss.clone())}
                 </div>
             }
         </>

@@ -43,16 +43,41 @@ fn changed_span(old: &str, new: &str) -> usize {
     old.len() - start - end
 }
 
-/// Whether `new` lacks more than one in `parts` of `old`. A change in one place is measured by its span,
-/// and changes here and there by the lines that are gone.
+/// Whether `new` lacks more than one in `parts` of all the lines of `old`, or of its telling ones. A change
+/// in one place is measured by its span, and changes here and there by the lines that are gone.
 fn loses(old: &str, new: &str, parts: usize) -> bool {
-    if parts * changed_span(old, new) < old.len() {
-        return false;
-    }
-    let kept: rustc_hash::FxHashSet<&str> = new.lines().map(str::trim).collect();
-    let lines = || old.lines().map(str::trim);
-    let lost: usize = lines().filter(|line| !kept.contains(line)).map(str::len).sum();
-    parts * lost > lines().map(str::len).sum()
+    let span = changed_span(old, new);
+    [|_: &str| true, is_telling].into_iter().any(|counts| {
+        let lines = || old.lines().map(str::trim).filter(|line| counts(line));
+        let size: usize = lines().map(str::len).sum();
+        if parts * span < size {
+            return false;
+        }
+        let kept: rustc_hash::FxHashSet<&str> = new.lines().map(str::trim).collect();
+        parts * lines().filter(|line| !kept.contains(line)).map(str::len).sum::<usize>() > size
+    })
+}
+
+/// Whether a trimmed line tells one program from another. Shaders often share all their declarations.
+pub fn is_telling(line: &str) -> bool {
+    const PREAMBLE: [&str; 9] = [
+        "#!",
+        "#version",
+        "#extension",
+        "#ifdef GL_ES",
+        "#endif",
+        "void main",
+        "@group",
+        "DCL ",
+        "PROPERTY ",
+    ];
+    const QUALIFIERS: [&str; 8] =
+        ["precision ", "layout", "uniform ", "in ", "out ", "flat ", "varying ", "attribute "];
+    let starts_with = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
+    let is_declaration = line.ends_with(';') && starts_with(&QUALIFIERS);
+    // A whole shader may stand on the line of its `main`.
+    let is_preamble = starts_with(&PREAMBLE) && !line.ends_with('}');
+    line.contains(char::is_alphanumeric) && !is_declaration && !is_preamble
 }
 
 /// Whether a setting says how to read one text, or names things in it.
@@ -203,6 +228,25 @@ mod tests {
             &SHADER.repeat(9),
             &SHADER.repeat(9).replacen("return vec4f(1.0)", "discard", 1)
         ));
+    }
+
+    #[test]
+    fn shaders_that_share_their_declarations_are_other_programs() {
+        let shader = |body: &str| {
+            format!(
+                "#version 330\nin vec2 uv;\nuniform sampler2D image;\nuniform float time;\nout vec4 o;\nvoid main() {{\n{body}\n}}"
+            )
+        };
+        let mut state = open(&shader("o = texture(image, uv);"), "stage=fragment");
+        state.edit(&shader("o = texture(image, uv.yx);"));
+        expect(&state, "stage=fragment", "Mine");
+        state.edit(&shader("o = vec4(sin(time), 0.0, 0.0, 1.0);"));
+        expect(&state, "", "");
+    }
+
+    #[test]
+    fn declarations_are_the_users_text_too() {
+        assert!(!carries_on("uniform vec3 light;\nuniform float time;", "ret 1"));
     }
 
     #[test]

@@ -2,20 +2,16 @@
 
 use regscope_core::error::counted;
 
+use super::edit::is_telling;
 use super::work::SHARED_LINK;
 use super::{UNTITLED, Work};
 
 const MOST_CHARACTERS: usize = 60;
-/// Lines that many programs begin with, and that tell none from another.
-const PREAMBLE: [&str; 5] = ["#!", "#version", "#extension", "#ifdef GL_ES", "precision "];
 
 /// The first line that says something, without the marks of a comment.
 fn first_line(text: &str) -> Option<&str> {
-    let lines =
-        text.lines().map(str::trim).filter(|line| !PREAMBLE.iter().any(|start| line.starts_with(start)));
-    let mut lines = lines
-        .map(|line| line.trim_start_matches(['#', '/', '*', ';', ' ']).trim_end_matches(['*', '/', ' ']));
-    lines.find(|line| *line != "endif" && line.contains(char::is_alphanumeric))
+    let line = text.lines().map(str::trim).find(|line| is_telling(line))?;
+    Some(line.trim_start_matches(['#', '/', '*', ';', ' ']).trim_end_matches(['*', '/', ' ']))
 }
 
 impl Work {
@@ -40,9 +36,10 @@ impl Work {
             facts.push(self.name.clone());
         }
         if self.exercise.is_some() {
+            let answers = counted(self.answer_count(), "answer");
             facts.push(match self.answers.name.trim() {
-                "" => "your answers".to_owned(),
-                name => format!("answers of {name}"),
+                "" => answers,
+                name => format!("{answers} of {name}"),
             });
         }
         if self.edited_targets().next().is_some() {
@@ -63,6 +60,7 @@ mod tests {
         let heading = |source: &str| Work::new(UNTITLED, source).heading();
         assert_eq!(heading("#! regs=2\n\n# Euclid\nret 1"), "Euclid");
         assert_eq!(heading("#version 300 es\nprecision highp float;\n/*\n * A tunnel */"), "A tunnel");
+        assert_eq!(heading("in vec2 uv;\nvoid main() {\n  // blur\n}"), "blur");
         assert_eq!(heading("x = a * b\nret x"), "x = a * b");
         assert_eq!(heading(&"é".repeat(99)), "é".repeat(60) + "…");
         assert_eq!(heading("\n"), UNTITLED);

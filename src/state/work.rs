@@ -168,12 +168,18 @@ impl Work {
             && carries_on(earlier.typed_code(), self.typed_code())
             && carries_on(&earlier.note, &self.note)
             && earlier.edited_targets().all(has_target)
-            && 2 * answer_count(&self.answers) + 1 >= answer_count(&earlier.answers)
+            && 2 * self.answer_count() + 1 >= earlier.answer_count()
     }
 
     /// Whether it is `before` after a paste that took the place of a fair part of a text.
     pub fn pastes_over(&self, before: &Work) -> bool {
         pastes_over(&before.source, &self.source) || pastes_over(before.typed_code(), self.typed_code())
+    }
+
+    /// The ticks and moves.
+    pub fn answer_count(&self) -> usize {
+        let Answers { live_in, live_out, edges, moves, .. } = &self.answers;
+        live_in.len() + live_out.len() + edges.len() + moves.len()
     }
 
     /// Whether both are sheets of one exercise, whatever their answers.
@@ -196,10 +202,6 @@ impl Work {
         self.fragment = None;
         self.fingerprint = None;
     }
-}
-
-fn answer_count(answers: &Answers) -> usize {
-    answers.live_in.len() + answers.live_out.len() + answers.edges.len() + answers.moves.len()
 }
 
 #[cfg(test)]

@@ -154,6 +154,28 @@ test("a student who opens the homework again is offered their work", async ({ ap
   await expect(later.button("Continue my work")).toHaveCount(0);
 });
 
+test("a stray tick on a fresh sheet does not hide the fuller one", async ({ app, site }) => {
+  const homework = site + fragment({ source: FIRST, exercise: { parts: ["live-out"] } });
+  const box = (name: string) => app.page.getByRole("checkbox", { name: `${name} live after line 2` });
+  for (const names of [["a", "b"], ["b"]]) {
+    await app.open(homework);
+    for (const name of names) await box(name).click();
+    await expect(app.page).not.toHaveURL(homework);
+  }
+  await app.open(homework);
+  await expect(app.page.locator(".offer")).toContainText(["1 answer", "2 answers"]);
+  await app.button("Continue that").click();
+  await expect(box("a")).toBeChecked();
+});
+
+test("homework has a QR code of its own", async ({ app }) => {
+  await app.paste(FIRST);
+  await app.button("Practise").click();
+  await app.button("Make homework").click();
+  await app.button("QR code").click();
+  await expect(app.page.getByRole("img", { name: "The link as a QR code" })).toBeInViewport({ ratio: 1 });
+});
+
 test("an embedded exercise outlasts a reload, and gives the student's link", async ({ app, visitor, site }) => {
   await app.open(`${site}/?embed${fragment({ source: FIRST, exercise: { parts: ["live-out"] } })}`);
   await app.page.getByLabel("Your name").fill("A student");
@@ -162,5 +184,7 @@ test("an embedded exercise outlasts a reload, and gives the student's link", asy
   await app.button("Copy my link").click();
   const link = await app.page.getByRole("textbox", { name: "Link", exact: true }).inputValue();
   expect(link).not.toContain("embed");
+  await expect(app.page.getByRole("dialog", { name: "Share link" })).toContainText("your answers");
+  await expect(app.button("Leave")).toHaveCount(0);
   await expect((await visitor.open(link)).page.getByLabel("Your name")).toHaveValue("A student");
 });

@@ -92,7 +92,7 @@ export class Run {
       ["edit the target", 4, unlocked, same(() => this.editTarget())],
       ["choose a target", 3, unlocked, same(() => this.chooseTarget())],
       ["set the budget", 2, unlocked, same(() => app.budget.fill(String(4 + this.below(5))))],
-      ["title or note", 3, always, same(() => this.annotate())],
+      ["title or note", 3, unlocked, same(() => this.annotate())],
       ["tick", 20, ({ isExercise }) => isExercise, same(() => this.tick())],
       ["sign", 10, ({ isExercise }) => isExercise, same(() => this.append(page.getByLabel("Your name")))],
       ["look round", 2, unlocked, same(() => app.button(this.pick(["Graph", "Matrix", "By value", "By register"])).click())],
@@ -123,7 +123,7 @@ export class Run {
       expect(everything(sight), "what the work had").toEqual(expect.arrayContaining(kept));
     } else if (next === "any") tab.work = ledger.workOf(sight) ?? ledger.newId();
     else if (typeof next === "number") tab.work = next;
-    else if (next === "entry" && before) {
+    else if (before) {
       tab.work = before.work;
       const texts = ({ source, about, targets, ticks, controls }: Sight) => ({ source, about, targets, ticks, controls });
       expect(texts(sight), "the entry's work, as it was left").toEqual(texts(before.sight));
