@@ -16,6 +16,8 @@ use crate::tools::WASM_TARGET;
 const MODULES: [&str; 2] = ["Cargo.toml", "crates/shader-wasm/Cargo.toml"];
 const CONFIG: &str = "xtask/about.toml";
 const TOOLCHAIN_NOTICES: &str = "share/doc/rust/COPYRIGHT-library.html";
+const WITHOUT_TOOLCHAIN_NOTICES: &str = "<!doctype html><title>Notices</title><p>This site includes Rust's standard \
+    library, by the Rust Project Developers. The toolchain that built it came without that library's notices.";
 /// Without its byte order mark, a browser would have to guess the encoding.
 const PREFACE: &str = "\u{feff}Regscope includes the crates and npm packages below. Each group is followed by its \
                        licence.\nThe notices of Rust's standard library are in notices-rust.html.\n";
@@ -47,7 +49,10 @@ fn write_rust_notices(sh: &Shell, sysroot: &Path, site: &Path) -> Result<()> {
     if own.exists() {
         sh.copy_file(own, notices)?;
     } else {
-        sh.write_file(notices, include_str!("../notices-rust.html"))?;
+        eprintln!(
+            "warning: this Rust has no {TOOLCHAIN_NOTICES}. To publish the site, build it with rustup's."
+        );
+        sh.write_file(notices, WITHOUT_TOOLCHAIN_NOTICES)?;
     }
     Ok(())
 }
@@ -135,16 +140,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_toolchain_gives_the_site_its_librarys_notices() -> Result<()> {
+    fn a_toolchain_without_notices_still_builds_the_site() -> Result<()> {
         let sh = Shell::new()?;
         let (sysroot, site) = (sh.create_temp_dir()?, sh.create_temp_dir()?);
         let written = || -> Result<String> {
             write_rust_notices(&sh, sysroot.path(), site.path())?;
             Ok(sh.read_file(site.path().join("notices-rust.html"))?)
         };
-        for part in ["The Rust Project Developers", "dlmalloc", "Permission is hereby granted", "Unicode"] {
-            assert!(written()?.contains(part), "{part}");
-        }
+        assert!(written()?.contains("came without"));
         sh.write_file(sysroot.path().join(TOOLCHAIN_NOTICES), "its own")?;
         assert_eq!(written()?, "its own");
         Ok(())
