@@ -1,5 +1,6 @@
 //! Gathers a case from files, standard input or a permalink, and the flags.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -150,23 +151,29 @@ fn read_target(path: &str) -> Result<String> {
 }
 
 pub fn read(path: &str) -> Result<String> {
-    let refusal = |cause: String| Error::new(format!("cannot read {}: {cause}", display_name(path)));
-    let bytes = read_bytes(path, FILE_BYTES).map_err(|error| refusal(error.to_string()))?;
-    if bytes.len() > FILE_BYTES {
-        return Err(refusal(format!("it is over the limit of {} MiB", SOURCE_BYTES >> 20)));
-    }
+    let bytes = read_bytes(path, FILE_BYTES, SOURCE_BYTES >> 20)?;
     if spirv::is_binary(&bytes) {
-        return spirv::disassemble(&bytes).map_err(|error| refusal(error.message));
+        return spirv::disassemble(&bytes).map_err(|error| unreadable(path, error.message));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-/// Stops one byte past `limit`.
-pub fn read_bytes(path: &str, limit: usize) -> io::Result<Vec<u8>> {
-    let reader: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+/// Refuses more than `limit` bytes. The refusal names `stated_mib`, which may count the decoded text.
+pub fn read_bytes(path: &str, limit: usize, stated_mib: usize) -> Result<Vec<u8>> {
+    let reader: Box<dyn Read> = match path {
+        "-" => Box::new(io::stdin()),
+        _ => Box::new(File::open(path).map_err(|error| unreadable(path, error))?),
+    };
     let mut bytes = Vec::new();
-    reader.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    reader.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))?;
+    if bytes.len() > limit {
+        return Err(unreadable(path, format!("it is over the limit of {stated_mib} MiB")));
+    }
     Ok(bytes)
+}
+
+pub fn unreadable(path: &str, cause: impl Display) -> Error {
+    Error::new(format!("cannot read {}: {cause}", display_name(path)))
 }
 
 pub fn display_name(path: &str) -> String {

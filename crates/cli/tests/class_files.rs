@@ -113,12 +113,10 @@ fn a_heading_is_no_student() {
 }
 
 #[test]
-fn a_heading_in_an_unknown_language_shows_by_what_is_below_it() {
-    check(
-        "Ordua,Posta,Esteka\n2027-01-02 09:15,bo@uni.edu,LINK",
-        "name|Ordua",
-        &["bo@uni.edu|2027-01-02 09:15"],
-    );
+fn a_heading_in_an_unknown_language_gets_a_row_until_it_is_named() {
+    let form = folder(filled("Ordua,Posta,Esteka\n2027-01-02 09:15,bo@uni.edu,LINK"));
+    assert_eq!(columns(&form, "class.csv", "result"), ["unreadable", "passed"]);
+    assert_eq!(columns(&form, "class.csv --heading 1", "name|Ordua"), ["bo@uni.edu|2027-01-02 09:15"]);
     let unclear = folder(filled("Izena,Esteka\nBo,LINK"));
     assert!(columns(&unclear, "class.csv", "note")[0].ends_with("give --heading 1."));
     assert_eq!(columns(&unclear, "class.csv --heading 1", "name|Izena"), ["Bo|Bo"]);
@@ -248,6 +246,102 @@ fn files_share_columns_and_a_students_own_file_is_one_row() {
         rows,
         ["class.csv:2|passed|1", "late.csv:2|failed|2", "cy.html|passed|", "di.txt|unreadable|"]
     );
+}
+
+#[test]
+fn a_students_remark_or_surname_makes_no_heading() {
+    for (class, first) in [
+        ("Ana,HOMEWORK,late\nBo,LINK,3", "failed"),
+        ("Ana,HOMEWORK,sorry will email it\nBo,LINK,ok", "failed"),
+        ("Ana,Nama,HOMEWORK\nBo,Li,LINK", "failed"),
+        ("Ana,no link,forgot my ID\nBo,LINK,ok", "unreadable"),
+        ("Ana,no link,absent\nBo,LINK,2027-01-02", "unreadable"),
+        ("Ana: will email it\nBo: LINK", "unreadable"),
+        ("Ana Nama,later\nBo,LINK", "unreadable"),
+    ] {
+        check(class, "result", &[first, "passed"]);
+    }
+    check("Ana,Li,later\nCy,Nama,later\nBo,Li,LINK", "result", &["unreadable", "unreadable", "passed"]);
+}
+
+#[test]
+fn every_record_without_a_row_is_named() {
+    let folder = folder(filled("Week 3,Spring\nName,Link\nAna,LINK\nName,Link\nBo,LINK"));
+    let stderr = folder.expect(0, "grade homework.txt class.csv").stderr;
+    for record in ["class.csv:1: `Week 3, Spring`", "class.csv:2: `Name, Link`", "class.csv:4: `Name, Link`"]
+    {
+        assert!(stderr.contains(record), "{stderr}");
+    }
+}
+
+#[test]
+fn stray_quotes_that_would_merge_students_are_refused() {
+    for rest in [
+        "\"Bo,WRONG\nCy,LINK\nDi \"D\" X,LINK",
+        "\"Bo,WRONG\nCy\",LINK",
+        "\"Bo,\n\"Cy,LINK",
+        "Bo,\"WRONG\nCy \"C\",LINK",
+    ] {
+        let folder = folder(filled(&format!("Name,Link\nAna,LINK\n{rest}")));
+        folder.refuses("grade homework.txt class.csv", &["quote on line 3"]);
+    }
+    check("Name,Why,Link\nAna,\" I said\n\"\"no\"\"\n\",LINK", "result|Why", &["passed|I said \"no\""]);
+}
+
+#[test]
+fn a_row_says_which_of_several_columns_is_graded() {
+    let own = "The link in `Link` is graded.";
+    let other = format!("{own} `Other` holds another answer, which passes.");
+    let taken = "The link in `Other` is graded.";
+    for bo in ["", "LINK"] {
+        let class = format!("Name,Link,Other\nAna,WRONG,LINK\nBo,LINK,{bo}\nCy,CUT,LINK\nDi,,LINK\nEd,LINK,");
+        let rows = columns(&folder(filled(&class)), "class.csv", "result|note");
+        let starts = [
+            ("failed", &*other),
+            ("passed", own),
+            ("unreadable", &other),
+            ("passed", taken),
+            ("passed", own),
+        ];
+        assert_eq!(rows.len(), starts.len());
+        for (row, (result, note)) in rows.iter().zip(starts) {
+            assert!(row.starts_with(&format!("{result}|{note}")), "{row}");
+        }
+    }
+    check("Ana,LINK or rather #v1.abc", "result|note", &["passed|Another link here cannot be read."]);
+}
+
+#[test]
+fn only_the_students_own_columns_say_who_it_is() {
+    for class in [
+        "Assignment name,Student,Link\nHW3,Bo Li,LINK",
+        "Quiz name,Email,Your name,Link\nHW3,bo@uni.edu,Bo Li,LINK",
+        "Course name,First name,Last name,Link\nCS1,Bo,Li,LINK",
+    ] {
+        check(class, "name", &["Bo Li"]);
+    }
+    check("Bo:LINK\n李明：LINK", "name", &["Bo", "李明"]);
+    check("Teacher,Mood,Link\nprof@uni.edu,fine,LINK", "name", &["Ana Ruiz"]);
+    let class = "Ana,WRONG,prof@uni.edu\nBo,LINK,prof@uni.edu";
+    check(class, "name|duplicate", &["Ana|", "Bo|"]);
+    check(&format!("Name,Link,Teacher\n{class}"), "name|duplicate", &["Ana|", "Bo|"]);
+}
+
+#[test]
+fn a_page_or_a_letter_is_one_row_and_a_list_is_not() {
+    let folder = Folder::new();
+    folder.write("homework.txt", HOMEWORK);
+    folder
+        .write("ana.html", filled("<html>\n<a href=\"WRONG\">x</a>\n<p>no, <a href=\"LINK\">y</a>\n</html>"));
+    folder.write("bo.txt", filled("Hi,\n\nmy work:\nLINK\n\nThanks,\nBo"));
+    folder.write("cy.txt", filled("Hi,\nhere it is: WRONG\nCy"));
+    folder.write("list.txt", filled("Di: later\nEd: LINK"));
+    let page = "passed|Of 2 different answers here, the last is graded.";
+    assert_eq!(columns(&folder, "ana.html", "result|note"), [page]);
+    assert_eq!(columns(&folder, "bo.txt", "result|text"), ["passed|Hi, my work: Thanks, Bo"]);
+    assert_eq!(columns(&folder, "bo.txt cy.txt", "from|result"), ["bo.txt|passed", "cy.txt|failed"]);
+    assert_eq!(columns(&folder, "list.txt", "result"), ["unreadable", "passed"]);
+    assert_eq!(columns(&folder, "list.txt list.txt --heading 0", "result").len(), 4);
 }
 
 #[test]

@@ -1,66 +1,68 @@
-//! Tells a heading from a student's record, and reads from it which columns hold the name.
+//! Tells a heading from a student's record, and reads from it which columns hold the name and the address.
 //!
 //! A record is a heading only on evidence: a row too many is seen at once, and a lost student is not.
 
-use super::links;
 use super::records::Record;
 
-/// Commas separate these, and each is found as whole words, in any case.
+/// Commas separate these. Each counts only as a whole cell, since `no link` and `Quiz name` mean other things.
 const NAMES: &str = "name,names,fullname,nom,nombre,nome,naam,namn,navn,nimi,nama,nume,név,jméno,meno,ime,isim,\
-    ad soyad,adı soyadı,họ và tên,họ tên,фио,піб,όνομα,ονοματεπώνυμο,שם,الاسم,نام,नाम,ชื่อ,姓名,名字,氏名,名前,이름,성명";
+    ad soyad,adı soyadı,họ và tên,họ tên,фио,піб,όνομα,ονοματεπώνυμο,שם,الاسم,نام,नाम,ชื่อ,姓名,名字,氏名,名前,이름,성명,\
+    full name,student name,student's name,name and surname,first and last name,nom complet,nom et prénom,\
+    nombre completo,nombre y apellidos,nome completo,nome e cognome,vor- und nachname,imię i nazwisko,学生姓名,\
+    student,étudiant,élève,estudiante,alumno,aluno,studente,schüler,öğrenci,opiskelija,студент,学生,學生,학생";
 const PARTS_OF_NAMES: &str = "first name,last name,given name,family name,firstname,lastname,surname,vorname,\
     nachname,prénom,nom de famille,apellido,apellidos,cognome,sobrenome,apelido,voornaam,achternaam,förnamn,\
     efternamn,fornavn,efternavn,etternavn,etunimi,sukunimi,imię,nazwisko,příjmení,prezime,soyad,soyadı,имя,\
     фамилия,прізвище";
-/// These count only as a whole cell, since a student may write `Student 2` or `no link`.
-const STUDENTS: &str = "student,student name,étudiant,élève,estudiante,alumno,aluno,studente,schüler,öğrenci,\
-    opiskelija,студент,学生,學生,학생";
 const LINKS: &str = "link,links,url,answer,response,submission,lien,réponse,enlace,respuesta,antwort,abgabe,\
     resposta,risposta,länk,lenke,linkki,odkaz,bağlantı,tautan,ссылка,ответ,посилання,σύνδεσμος,קישור,الرابط,\
     链接,連結,リンク,링크";
-const OTHERS: &str = "timestamp,email,e mail,username,id";
+const ADDRESSES: &str = "email,e-mail,mail,email address,e-mail address,student email,username,adresse e-mail,\
+    courriel,e-mail-adresse,correo,correo electrónico,dirección de correo electrónico,endereço de e-mail,\
+    адрес электронной почты,邮箱,メールアドレス,이메일";
+const OTHERS: &str = "timestamp,id";
 
 /// The index of the heading among `lead`, the records before the first that is surely a student's.
 /// `handed_in` are those with a link in `column`.
 pub fn find(lead: &[Record], handed_in: &[&Record], column: Option<usize>) -> Option<usize> {
-    let is_bare_list = !handed_in.is_empty()
-        && handed_in.iter().all(|record| record.filled().all(|cell| links::beside(cell).is_empty()));
     let has_columns = handed_in.iter().any(|record| record.filled().count() > 1);
     // A title may stand above the heading.
     let is_wide_enough = |record: &Record| {
         column.is_none_or(|column| !record.cell(column).is_empty())
             && (!has_columns || record.filled().count() > 1)
     };
-    let has_known_word = |record: &Record| {
-        record.cells.iter().enumerate().any(|(index, cell)| {
+    let known_words = |record: &Record| {
+        let is_known = |&(index, cell): &(usize, &String)| {
             let is_students_text = has_columns && Some(index) == column;
-            let cell = links::beside(cell);
-            is_one_of(&cell, LINKS)
-                || is_bare_list && mentions(&cell, LINKS)
-                || !is_students_text && (is_name(&cell) || mentions(&cell, OTHERS))
-        })
+            is_one_of(cell, &[LINKS])
+                || !is_students_text && is_one_of(cell, &[NAMES, PARTS_OF_NAMES, ADDRESSES, OTHERS])
+        };
+        record.cells.iter().enumerate().filter(is_known).count()
     };
-    // In any language, a heading has words where the records below have times, numbers or addresses.
-    let stands_out = |record: &Record| {
-        record.cells.iter().enumerate().any(|(index, cell)| {
-            Some(index) != column
-                && cell.starts_with(char::is_alphabetic)
-                && !is_datum(cell)
-                && !handed_in.is_empty()
-                && handed_in.iter().all(|below| below.line == record.line || is_datum(below.cell(index)))
-                && handed_in.iter().any(|below| below.line != record.line)
-        })
+    // One word may be a surname, which is too little to pass over the records above it.
+    let mut candidates = lead.iter().enumerate().filter(|(_, record)| is_wide_enough(record));
+    let first = candidates.next()?;
+    let found = if known_words(first.1) > 0 {
+        Some(first)
+    } else {
+        candidates.find(|(_, record)| known_words(record) > 1)
     };
-    let known = lead.iter().position(|record| is_wide_enough(record) && has_known_word(record));
-    known.or_else(|| lead.iter().position(is_wide_enough).filter(|&first| stands_out(&lead[first])))
+    found.map(|(index, _)| index)
 }
 
 /// Each way to a student's name, best first: one column, or two that hold its parts.
 pub fn name_columns(heading: &[String]) -> Vec<Vec<usize>> {
-    let columns: Vec<usize> = (0..heading.len()).filter(|&column| is_name(&heading[column])).collect();
-    let is_part = |column: usize| mentions(&heading[column], PARTS_OF_NAMES);
+    let is_part = |column: usize| is_one_of(&heading[column], &[PARTS_OF_NAMES]);
+    let columns: Vec<usize> = (0..heading.len())
+        .filter(|&column| is_part(column) || is_one_of(&heading[column], &[NAMES]))
+        .collect();
     let ways = columns.chunk_by(|&a, &b| a + 1 == b && (is_part(a) || is_part(b)));
     ways.map(<[usize]>::to_vec).collect()
+}
+
+/// The columns for the student's own address. Any other may hold a teacher's or a partner's.
+pub fn address_columns(heading: &[String]) -> Vec<usize> {
+    (0..heading.len()).filter(|&column| is_one_of(&heading[column], &[ADDRESSES])).collect()
 }
 
 pub fn is_address(cell: &str) -> bool {
@@ -73,25 +75,10 @@ pub fn is_time(cell: &str) -> bool {
     cell.starts_with(|c: char| c.is_ascii_digit()) && cell.matches([':', '/', '-', '.']).count() >= 2
 }
 
-fn is_datum(cell: &str) -> bool {
-    cell.starts_with(char::is_numeric) || is_address(cell)
-}
-
-fn is_name(cell: &str) -> bool {
-    mentions(cell, NAMES) || mentions(cell, PARTS_OF_NAMES) || is_one_of(cell, STUDENTS)
-}
-
-fn is_one_of(cell: &str, phrases: &str) -> bool {
-    let cell = cell.trim_end_matches([':', '*', ' ']).to_lowercase();
-    phrases.split(',').any(|phrase| phrase == cell)
-}
-
-fn mentions(cell: &str, phrases: &str) -> bool {
-    let cell = cell.to_lowercase();
-    let spaced = format!(" {} ", cell.replace(|c: char| !c.is_alphabetic(), " "));
-    // From Devanagari on come the scripts that put no spaces between words, or have marks that are no letters.
-    let is_unspaced = |phrase: &str| phrase.starts_with(|c| c >= '\u{900}');
-    phrases.split(',').any(|phrase| {
-        if is_unspaced(phrase) { cell.contains(phrase) } else { spaced.contains(&format!(" {phrase} ")) }
-    })
+/// In any case, and also as a form asks for it: `Your name (in full):`.
+fn is_one_of(cell: &str, lists: &[&str]) -> bool {
+    let cell = cell.split('(').next().unwrap_or_default().to_lowercase().replace('_', " ");
+    let cell = cell.trim_start_matches("what is ").trim_start_matches("your ");
+    let cell = cell.trim_end_matches([':', '*', '?', ' ']);
+    lists.iter().flat_map(|list| list.split(',')).any(|phrase| phrase == cell)
 }

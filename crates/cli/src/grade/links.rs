@@ -22,6 +22,8 @@ pub fn find(text: &str) -> Vec<Found> {
         let Some(before) = text.get(from..at) else { continue };
         let Some(length) = fragment_length(before, &text[at..]) else { continue };
         let start = from + before.trim_end_matches(|c| !ends_an_address(c)).len();
+        // A name may touch the address, as in `Ana:https://`.
+        let start = start + text[start..at].find("http").unwrap_or(0);
         let (mut fragment, mut end) = (text[at..at + length].to_owned(), at + length);
         let (pieces, ends) = pieces_after(text, end);
         for (piece, piece_end) in pieces.iter().zip(ends).take(wrapped_pieces(&fragment, &pieces)) {
@@ -50,7 +52,7 @@ pub fn beside(text: &str) -> String {
     rest += &text[from..];
     // Brackets and dashes only set the link off.
     let words: Vec<_> = rest.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).collect();
-    words.join(" ").trim_end_matches([':', ';', ',']).to_owned()
+    words.join(" ").trim_end_matches([':', '：', ';', ',']).to_owned()
 }
 
 /// Whether the text could be a later line of a wrapped link.

@@ -31,6 +31,14 @@ impl Graded {
     }
 }
 
+pub fn attempt(mark: &Mark) -> Option<&Graded> {
+    mark.as_ref().as_ref().ok().filter(|graded| graded.is_attempt())
+}
+
+pub fn is_unanswered(mark: &Mark) -> bool {
+    mark.as_ref().as_ref().is_ok_and(|graded| !graded.has_answers)
+}
+
 pub struct Marker<'a> {
     grader: &'a Grader<'a>,
     known: HashMap<String, Mark>,
@@ -39,6 +47,10 @@ pub struct Marker<'a> {
 impl<'a> Marker<'a> {
     pub fn new(grader: &'a Grader<'a>) -> Self {
         Marker { grader, known: HashMap::new() }
+    }
+
+    pub fn has_attempt(&mut self, text: &str) -> bool {
+        self.marks(text).iter().any(|mark| attempt(mark).is_some())
     }
 
     /// One for each link in the text.

@@ -4,6 +4,7 @@
 
 mod duplicates;
 mod heading;
+mod layout;
 mod links;
 mod marks;
 mod records;
@@ -19,7 +20,7 @@ use regscope_core::link::is_link;
 use regscope_shader::compile_with;
 
 use self::marks::Marker;
-use self::submissions::Submission;
+use self::submissions::{Reading, Submission};
 use crate::args::SettingFlags;
 use crate::case::Case;
 use crate::output::{Status, print};
@@ -47,6 +48,7 @@ impl GradeArgs {
     }
 
     fn submissions(&self, marker: &mut Marker) -> Result<Vec<Submission>> {
+        let reading = Reading { heading_line: self.heading, is_one_of_several: self.answers.len() > 1 };
         let mut all = Vec::new();
         for (argument, number) in self.answers.iter().zip(1..) {
             let is_url = argument.contains('#') || argument.contains("://") || is_link(argument);
@@ -54,7 +56,7 @@ impl GradeArgs {
                 let place = format!("argument {number}");
                 all.push(Submission::of_text(argument, links::beside(argument), place, marker));
             } else {
-                all.extend(submissions::of_file(argument, self.heading, marker)?);
+                all.extend(submissions::of_file(argument, &reading, marker)?);
             }
         }
         Ok(all)

@@ -1,9 +1,9 @@
 //! Reads a file of submissions as CSV records. A plain list is a file with one column.
 
-use regscope_core::{Error, Result};
+use regscope_core::Result;
 
 use super::links;
-use crate::case::{display_name, read_bytes};
+use crate::case::{read_bytes, unreadable};
 
 /// Room for a hundred thousand students.
 const MOST_BYTES: usize = 256 << 20;
@@ -16,11 +16,18 @@ pub struct Record {
     /// Where it starts, counted from 1.
     pub line: usize,
     pub cells: Vec<String>,
+    /// Whether a cell of several lines goes on after its closing quote, which no program writes.
+    has_stray_quote: bool,
 }
 
 impl Record {
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
+    }
+
+    /// The cells but that of `column`, each with its own column.
+    pub fn outside(&self, column: Option<usize>) -> impl Iterator<Item = (usize, &str)> {
+        self.cells.iter().map(String::as_str).enumerate().filter(move |&(own, _)| Some(own) != column)
     }
 
     pub fn filled(&self) -> impl Iterator<Item = &str> {
@@ -30,20 +37,19 @@ impl Record {
 
 /// The file's text, with `\n` for every line break.
 pub fn read_text(path: &str) -> Result<String> {
-    let refusal = |cause: String| Error::new(format!("cannot read {}: {cause}", display_name(path)));
-    let bytes = read_bytes(path, MOST_BYTES).map_err(|error| refusal(error.to_string()))?;
-    if bytes.len() > MOST_BYTES {
-        return Err(refusal(format!("it is over the limit of {} MiB", MOST_BYTES >> 20)));
-    }
+    let bytes = read_bytes(path, MOST_BYTES, MOST_BYTES >> 20)?;
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     if is_malformed || text.contains('\0') {
         let line = text.split(['\0', char::REPLACEMENT_CHARACTER]).next().unwrap_or_default().split('\n');
-        return Err(refusal(format!(
-            "line {} is not UTF-8 text, or UTF-16 with a byte-order mark; \
+        return Err(unreadable(
+            path,
+            format!(
+                "line {} is not UTF-8 text, or UTF-16 with a byte-order mark; \
              open the file in a spreadsheet and save it as \"CSV UTF-8\"",
-            line.count()
-        )));
+                line.count()
+            ),
+        ));
     }
     Ok(text)
 }
@@ -60,8 +66,12 @@ pub fn parse(text: &str, path: &str) -> Result<Vec<Record>> {
     if let Some(last) = records.pop()
         && last.cells != [LAST_RECORD]
     {
-        let (name, line) = (display_name(path), last.line);
-        return Err(Error::new(format!("cannot read {name}: a quote on line {line} is never closed")));
+        return Err(unreadable(path, format!("a quote on line {} is never closed", last.line)));
+    }
+    if let Some(Record { line, .. }) = records.iter().find(|record| record.has_stray_quote) {
+        let cause =
+            format!("a quote on line {line} is closed in the middle of a later line's cell; remove it");
+        return Err(unreadable(path, cause));
     }
     Ok(unwrapped(records))
 }
@@ -76,8 +86,8 @@ fn split(text: &str, delimiter: u8) -> Vec<Record> {
     let mut builder = csv::ReaderBuilder::new();
     builder.has_headers(false).flexible(true).trim(csv::Trim::All).delimiter(delimiter);
     let mut records = Vec::new();
-    for record in builder.from_reader(text.as_bytes()).records() {
-        let record = record.expect("text that is cut at ASCII signs stays text");
+    let (mut reader, mut record) = (builder.from_reader(text.as_bytes()), csv::StringRecord::new());
+    while reader.read_record(&mut record).expect("text that is cut at ASCII signs stays text") {
         let start = record.position().expect("a record that was read has a position");
         // A record's position is that of the empty lines before it.
         let empty_lines = text.as_bytes()[start.byte() as usize..].iter().take_while(|&&byte| byte == b'\n');
@@ -86,7 +96,11 @@ fn split(text: &str, delimiter: u8) -> Vec<Record> {
         let is_fence =
             record.len() == 1 && record[0].starts_with("```") && links::find(&record[0]).is_empty();
         if !is_fence && record.iter().any(|cell| !cell.is_empty()) {
-            records.push(Record { line, cells: record.iter().map(str::to_owned).collect() });
+            let written = &text[start.byte() as usize..reader.position().byte() as usize];
+            let has_stray_quote = record
+                .iter()
+                .any(|cell| cell.contains('\n') && !written.contains(&cell.replace('"', "\"\"")));
+            records.push(Record { line, cells: record.iter().map(str::to_owned).collect(), has_stray_quote });
         }
     }
     records

@@ -1,16 +1,19 @@
-//! Makes one submission of each student's record: finds the link's column, the heading and the name.
+//! Makes one submission of each student's record, or of a student's own file.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
+use std::path::Path;
 
 use regscope_core::{Error, Result};
 
-use super::heading::{self, is_address, is_time};
+use super::heading::{self, is_address};
+use super::layout::{Layout, link_column};
 use super::links;
-use super::marks::{Graded, Mark, Marker};
+use super::marks::{Graded, Mark, Marker, attempt, is_unanswered};
 use super::records::{self, Record};
+use crate::case::unreadable;
 use crate::diagnostics::warning;
 
-/// How much of a cell without a link a note quotes.
+/// How much of a text a note or a warning quotes.
 const MOST_QUOTED: usize = 200;
 
 #[derive(Default)]
@@ -34,24 +37,31 @@ impl Submission {
     /// A text that is one student's as a whole.
     pub fn of_text(text: &str, name: String, place: String, marker: &mut Marker) -> Submission {
         let mut submission = Submission { place, name, ..Submission::default() };
-        submission.choose(marker.marks(text), "");
+        submission.choose(text, marker);
         submission
     }
 
-    /// Takes the last attempt among `marks`, or else the last link. `cell` is where it should have been.
-    fn choose(&mut self, marks: Vec<Mark>, cell: &str) {
+    /// Takes the last attempt in `text`, or else the last link.
+    pub fn choose(&mut self, text: &str, marker: &mut Marker) {
+        let marks = marker.marks(text);
         let attempts: HashSet<u64> = marks.iter().filter_map(attempt).map(|graded| graded.digest).collect();
         if attempts.len() > 1 {
             self.notes.push(format!("Of {} different answers here, the last is graded.", attempts.len()));
         }
+        let found: Vec<_> = links::find(text).into_iter().map(|link| link.fragment).zip(marks).collect();
         // A broken link is more likely the student's own than the one that was handed out.
-        self.mark = marks.into_iter().max_by_key(|mark| (attempt(mark).is_some(), !is_unanswered(mark)));
-        if self.mark.is_none() {
-            let quoted: String = cell.chars().take(MOST_QUOTED).collect();
-            self.notes.push(match cell {
-                "" => "There is no link.".to_owned(),
-                _ => format!("There is no Regscope link in `{quoted}`."),
-            });
+        match found.iter().max_by_key(|(_, mark)| (attempt(mark).is_some(), !is_unanswered(mark))) {
+            Some((chosen, mark)) => {
+                // A page may show the start of a link as its label.
+                if mark.is_ok()
+                    && found.iter().any(|(other, mark)| mark.is_err() && !chosen.starts_with(other))
+                {
+                    self.notes.push("Another link here cannot be read.".to_owned());
+                }
+                self.mark = Some(mark.clone());
+            }
+            None if text.trim().is_empty() => self.notes.push("There is no link.".to_owned()),
+            None => self.notes.push(format!("There is no Regscope link in {}.", quoted(text))),
         }
         if self.name.is_empty() {
             let in_link = self.graded().map(|graded| graded.name.clone());
@@ -60,152 +70,107 @@ impl Submission {
     }
 }
 
-/// What a file's columns hold.
-struct Layout<'a> {
-    link: Option<usize>,
-    heading: Option<&'a Record>,
-    /// How many cells a record should have.
-    width: usize,
-    titles: Vec<String>,
-    names: Vec<Vec<usize>>,
+pub struct Reading {
+    /// The user's word on where the heading is; 0 is nowhere.
+    pub heading_line: Option<usize>,
+    pub is_one_of_several: bool,
 }
 
-/// `heading_line` is the user's word on where the heading is; 0 is nowhere.
-pub fn of_file(path: &str, heading_line: Option<usize>, marker: &mut Marker) -> Result<Vec<Submission>> {
+pub fn of_file(path: &str, reading: &Reading, marker: &mut Marker) -> Result<Vec<Submission>> {
     let text = records::read_text(path)?;
+    let extension = Path::new(path).extension().unwrap_or_default().to_ascii_lowercase();
     // Moodle and Canvas give out a page for each student.
-    let is_page = path.ends_with(".html") || path.ends_with(".htm");
-    if text.trim().is_empty() || is_page && !has_several_answers(&marker.marks(&text)) {
+    if text.trim().is_empty() || extension == "html" || extension == "htm" {
         return Ok(vec![Submission::of_text(&text, String::new(), path.to_owned(), marker)]);
     }
     let records = records::parse(&text, path)?;
     let link = link_column(&records, marker);
+    refuse_merged(&records, link, path, marker)?;
     let has_link = |record: &&Record| link.is_some_and(|link| !links::find(record.cell(link)).is_empty());
     let handed_in: Vec<&Record> = records.iter().filter(has_link).collect();
-    let heading = match heading_line {
+    let lead = records.iter().take_while(|record| !is_surely_a_students(record, link, marker)).count();
+    let heading = match reading.heading_line {
         Some(0) => None,
         Some(line) => Some(records.iter().position(|record| record.line == line).ok_or_else(|| {
             Error::new(format!("--heading {line}: no record of {path} starts on that line"))
         })?),
-        None => {
-            let lead = records.iter().take_while(|record| !is_surely_a_students(record, marker)).count();
-            heading::find(&records[..lead], &handed_in, link)
-        }
+        None => heading::find(&records[..lead], &handed_in, link),
     };
-    if let Some(index @ 1..) = heading {
-        warning(&format!(
-            "{path}: what stands above the heading on line {} is left out",
-            records[index].line
-        ));
+    let is_unheaded = heading.or(reading.heading_line).is_none();
+    let is_table = extension == "csv" || extension == "tsv" || path == "-";
+    if is_unheaded && !is_table && is_a_letter(&records, reading) {
+        let mut submission = Submission::of_text(&text, String::new(), path.to_owned(), marker);
+        submission
+            .notes
+            .push("The file is read as one student's. If it is a list, give --heading 0.".to_owned());
+        submission.others.push(("text".to_owned(), links::beside(&text)));
+        return Ok(vec![submission]);
     }
+
     let body = &records[heading.map_or(0, |index| index + 1)..];
-    let layout = Layout::new(link, heading.map(|index| &records[index]), body, &handed_in);
-    // Files that were joined end to end repeat their heading.
-    let body =
-        body.iter().filter(|record| layout.heading.is_none_or(|heading| heading.cells != record.cells));
-    let mut all: Vec<_> = body.map(|record| layout.submission(record, path, marker)).collect();
+    let layout = Layout::new(link, heading.map(|index| &records[index]), body, &handed_in, marker);
+    let mut all = Vec::new();
+    for (index, record) in records.iter().enumerate() {
+        let cause = match heading {
+            Some(heading) if index < heading => "stands above the heading",
+            // Files that were joined end to end repeat their heading.
+            Some(heading) if record.cells == records[heading].cells => "is read as the heading",
+            _ => {
+                all.push(layout.submission(record, path, marker));
+                continue;
+            }
+        };
+        let cells = quoted(&record.filled().collect::<Vec<_>>().join(", "));
+        warning(&format!("{path}:{}: {cells} {cause}, and gets no row", record.line));
+    }
     match all.first_mut() {
         None => warning(&format!("{path} holds no submission")),
-        Some(first) if heading.or(heading_line).is_none() && !is_surely_a_students(&records[0], marker) => {
-            if first.mark.is_none() {
-                first.notes.push(format!("If this is a heading, give --heading {}.", records[0].line));
-            }
+        Some(first) if is_unheaded && lead > 0 => {
+            first.notes.push(format!("If this is a heading, give --heading {}.", records[0].line));
         }
         Some(_) => {}
     }
     Ok(all)
 }
 
-impl<'a> Layout<'a> {
-    fn new(link: Option<usize>, heading: Option<&'a Record>, body: &[Record], handed_in: &[&Record]) -> Self {
-        let cells = heading.map_or(&[][..], |heading| &heading.cells);
-        let widest = body.iter().map(|record| record.cells.len()).max().unwrap_or(0);
-        let mut taken = HashSet::new();
-        let title = |column: usize| {
-            let given = cells.get(column).filter(|cell| !cell.is_empty());
-            let title = given.cloned().unwrap_or_else(|| format!("column {}", column + 1));
-            if taken.insert(title.clone()) { title } else { format!("{title} (column {})", column + 1) }
-        };
-        let mut names = heading::name_columns(cells);
-        names.retain(|columns| link.is_none_or(|link| !columns.contains(&link)));
-        let width = heading.or(handed_in.first().copied()).map_or(0, |record| record.cells.len());
-        Layout { link, heading, width, titles: (0..widest).map(title).collect(), names }
-    }
-
-    fn submission(&self, record: &Record, path: &str, marker: &mut Marker) -> Submission {
-        let own_cell = self.link.map_or("", |link| record.cell(link));
-        let others = || record.cells.iter().enumerate().filter(|&(column, _)| Some(column) != self.link);
-        let mut marks = marker.marks(own_cell);
-        if marks.iter().all(is_unanswered) {
-            // It may be in the wrong field. Any other link there answers another question, unless the cells have slipped.
-            let has_slipped = record.cells.len() != self.width;
-            let astray = others().flat_map(|(_, cell)| marker.marks(cell));
-            marks.extend(astray.filter(|mark| has_slipped || attempt(mark).is_some()));
-        }
-        let mut submission = Submission {
-            place: format!("{path}:{}", record.line),
-            name: self.name(record),
-            address: record.filled().find(|cell| is_address(cell)).map(str::to_owned),
-            others: others().map(|(column, cell)| (self.titles[column].clone(), cell.clone())).collect(),
-            ..Submission::default()
-        };
-        submission.choose(marks, own_cell);
-        submission
-    }
-
-    fn name(&self, record: &Record) -> String {
-        let words_in = |columns: &[usize]| {
-            let texts = columns.iter().map(|&column| links::beside(record.cell(column)));
-            let words = texts.filter(|text| !text.is_empty() && !is_address(text) && !is_time(text));
-            words.collect::<Vec<_>>().join(" ")
-        };
-        let all: Vec<usize> = (0..record.cells.len()).collect();
-        let has_link = self.link.is_some_and(|link| !links::find(record.cell(link)).is_empty());
-        // In a list the name shares the link's cell, and a comma outside quotes spreads it over two.
-        let is_listed = all.len() == 1 || self.heading.is_none() && has_link;
-        if is_listed || all.len() > self.width && !has_link {
-            return words_in(&all);
-        }
-        if !self.names.is_empty() {
-            let mut names = self.names.iter().map(|columns| words_in(columns));
-            return names.find(|name| !name.is_empty()).unwrap_or_default();
-        }
-        let is_free = |&column: &usize| Some(column) != self.link && !is_time(record.cell(column));
-        let free: Vec<usize> = all.into_iter().filter(is_free).collect();
-        // Under a heading that names no name, several columns may hold anything.
-        if self.heading.is_some() && free.len() > 1 { String::new() } else { words_in(&free) }
-    }
-}
-
-/// The one with the most attempts at this exercise, or else with the most links: a form may ask for several.
-fn link_column(records: &[Record], marker: &mut Marker) -> Option<usize> {
-    let mut counts: BTreeMap<usize, (usize, usize)> = BTreeMap::new();
-    for (column, cell) in records.iter().flat_map(|record| record.cells.iter().enumerate()) {
-        let marks = marker.marks(cell);
-        if !marks.is_empty() {
-            let (attempts, links) = counts.entry(column).or_default();
-            *attempts += usize::from(marks.iter().any(|mark| attempt(mark).is_some()));
-            *links += 1;
+/// Two stray quotes make one cell of the students between them.
+fn refuse_merged(records: &[Record], link: Option<usize>, path: &str, marker: &mut Marker) -> Result<()> {
+    for record in records {
+        if record.outside(link).any(|(_, cell)| cell.contains('\n') && marker.has_attempt(cell)) {
+            let cause = format!(
+                "a quote on line {} joins several lines that hold an answer, outside the link's column; \
+                 remove the quote, or move the link to its column",
+                record.line
+            );
+            return Err(unreadable(path, cause));
         }
     }
-    // Of equals the first, since a stray delimiter moves a link to the right.
-    counts.into_iter().rev().max_by_key(|&(_, counts)| counts).map(|(column, _)| column)
+    Ok(())
 }
 
 /// A heading may be a question that quotes the exercise's link, but it holds no other link and no address.
-fn is_surely_a_students(record: &Record, marker: &mut Marker) -> bool {
-    record.filled().any(|cell| is_address(cell) || !marker.marks(cell).iter().all(is_unanswered))
+fn is_surely_a_students(record: &Record, link: Option<usize>, marker: &mut Marker) -> bool {
+    link.is_some_and(|link| is_only_a_link(record.cell(link)))
+        || record.filled().any(|cell| is_address(cell) || !marker.marks(cell).iter().all(is_unanswered))
 }
 
-fn has_several_answers(marks: &[Mark]) -> bool {
-    let mut digests = marks.iter().filter_map(attempt).map(|graded| graded.digest);
-    digests.next().is_some_and(|first| digests.any(|other| other != first))
+/// Several lines with one link among them. Words beside the link may be a name in a list,
+/// so such a file is a student's own only if others come with it.
+fn is_a_letter(records: &[Record], reading: &Reading) -> bool {
+    let has_link = |record: &&Record| record.filled().any(|cell| !links::find(cell).is_empty());
+    records.len() > 1
+        && match records.iter().filter(has_link).collect::<Vec<_>>()[..] {
+            [] => reading.is_one_of_several,
+            [only] => reading.is_one_of_several || only.filled().all(is_only_a_link),
+            _ => false,
+        }
 }
 
-fn attempt(mark: &Mark) -> Option<&Graded> {
-    mark.as_ref().as_ref().ok().filter(|graded| graded.is_attempt())
+fn is_only_a_link(cell: &str) -> bool {
+    !cell.is_empty() && links::beside(cell).is_empty()
 }
 
-fn is_unanswered(mark: &Mark) -> bool {
-    mark.as_ref().as_ref().is_ok_and(|graded| !graded.has_answers)
+fn quoted(text: &str) -> String {
+    let start = text.trim().chars().take(MOST_QUOTED).map(|c| if c.is_control() { ' ' } else { c });
+    format!("`{}`", start.collect::<String>())
 }
