@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use regscope_core::export::Sketch;
 use regscope_core::generate::{self, Shape};
 use regscope_core::link::Link;
-use regscope_core::report::Report;
+use regscope_core::report::{Block, Report};
 use regscope_core::target::Target;
 use regscope_core::{Request, Settings};
 
@@ -29,12 +29,21 @@ const PROGRAM: &str =
 /// Beside the examples at the top of their folder. The last has more values than the page draws.
 const SHADERS: [&str; 3] = ["mesa/branches.tgsi", "shaders/julia.wgsl", "mesa/matrix_power.frag"];
 
+/// The page cuts off a line of code that is much longer.
+const MOST_IN_A_LINE: usize = 36;
+
 pub struct Case {
     pub name: String,
     pub link: Link,
     /// The graph as the compiler has it, which never went through the page.
     pub sketch: Sketch,
     pub is_graph: bool,
+    /// For each node, its function.
+    pub functions: Vec<usize>,
+    /// The nodes in lines that are short enough to be shown whole.
+    pub in_short_lines: Vec<usize>,
+    /// Those of them in a block's first or last line: the flow graph leaves out a long block's middle.
+    pub at_ends_of_blocks: Vec<usize>,
 }
 
 pub fn all(share: Share, root: &Path) -> Result<Vec<Case>> {
@@ -65,10 +74,20 @@ fn case(name: &str, source: String) -> Result<Case> {
     let settings = Settings::of_file_name(name, &source);
     let compilation = regscope_shader::compile_with(&source, &settings, &Request::default())?;
     let report = Report::new(&compilation, &source);
+    let in_row = |row: usize| {
+        let row = &report.rows[row];
+        let operands = if row.text.len() <= MOST_IN_A_LINE { &row.operands[..] } else { &[] };
+        operands.iter().filter_map(|operand| operand.value)
+    };
+    let blocks = Block::all(&compilation, &source);
+    let ends = blocks.iter().flat_map(|block| [block.lines.first(), block.lines.last()]).flatten();
     Ok(Case {
         name: name.to_owned(),
         sketch: Sketch::of(&report).context("it has too many edges")?,
         is_graph: report.is_graph(),
+        functions: report.values.iter().map(|value| value.function).collect(),
+        in_short_lines: (0..report.rows.len()).flat_map(in_row).collect(),
+        at_ends_of_blocks: ends.flat_map(|&(_, row)| in_row(row)).collect(),
         link: Link { source, settings: compilation.settings(), ..Link::default() },
     })
 }

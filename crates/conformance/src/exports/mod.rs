@@ -8,7 +8,7 @@ mod tools;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use regscope_core::Settings;
 use regscope_core::export::Sketch;
 use regscope_core::report::Report;
@@ -75,6 +75,17 @@ pub fn run(share: Share) -> Result<Vec<Count>> {
         let spoiled = Export { text: export.text.replacen(old, new, 1), ..*export };
         if judge(&spoiled).is_ok() { Err("it passes".to_owned()) } else { Ok(()) }
     }));
+    let is_picture = |export: &&Export| export.case.name == "names.ir" && !export.file.ends_with("dot");
+    let pictures: Vec<&Export> = exports.iter().filter(is_picture).collect();
+    counts.push(Count::of(
+        "pictures without a name, rejected",
+        &pictures,
+        |export| export.file.to_owned(),
+        |export| match judge(&Export { text: export.text.replace("t0", "t9"), ..**export }) {
+            Err(error) if error.to_string().contains("lacks `$t0`") => Ok(()),
+            other => Err(format!("the judge says {other:?}")),
+        },
+    ));
     Ok(counts)
 }
 
@@ -112,20 +123,41 @@ fn judge(Export { case, file, text }: &Export) -> Result<()> {
     if file.ends_with("dot") {
         return judge_dot(text, sketch.as_ref());
     }
-    let (shown, longest) = match file.ends_with("tex") {
+    let shown = match file.ends_with("tex") {
         // TeX's typewriter font curls its quotes.
-        true => (tools::latex(text)?.replace('’', "'").replace('‘', "`"), usize::MAX),
-        false => (tools::rsvg(text)?, MOST_ON_A_NODE),
+        true => tools::latex(text)?.replace('’', "'").replace('‘', "`"),
+        false => tools::rsvg(text)?,
     };
     let shown: String = shown.split_whitespace().collect();
     ensure!(!shown.is_empty(), "the picture has no text");
     // Which other characters show depends on the machine's fonts.
-    let nodes =
-        sketch.iter().filter(|sketch| sketch.nodes.len() <= MOST_DRAWN).flat_map(|sketch| &sketch.nodes);
-    for node in nodes.filter(|node| node.name.is_ascii() && node.name.len() <= longest) {
-        ensure!(shown.contains(&node.name), "the picture lacks `{}`", node.name);
+    let lacks = |&node: &usize| {
+        let name = &case.sketch.nodes[node].name;
+        name.is_ascii() && !shown.contains(name)
+    };
+    let nodes = nodes_in(case, file);
+    // A step shows one function, so any one may be whole.
+    let is_step = file.starts_with("step");
+    let parts = nodes.chunk_by(|&a, &b| !is_step || case.functions[a] == case.functions[b]);
+    let missing: Option<Vec<usize>> = parts.map(|part| part.iter().copied().find(lacks)).collect();
+    if let Some(&[node, ..]) = missing.as_deref() {
+        bail!("the picture lacks `{}`", case.sketch.nodes[node].name);
     }
     Ok(())
+}
+
+/// The nodes whose names a picture must show.
+fn nodes_in(case: &Case, file: &str) -> Vec<usize> {
+    let Sketch { nodes, moves, .. } = &case.sketch;
+    let is_shown = |&node: &usize| match file {
+        "timeline.svg" => case.in_short_lines.contains(&node),
+        "flow-graph.svg" => case.at_ends_of_blocks.contains(&node),
+        _ if nodes.len() > MOST_DRAWN => false,
+        _ if file.ends_with("graph.svg") && nodes[node].name.len() > MOST_ON_A_NODE => false,
+        // A step may have merged the ends of a move.
+        _ => !file.starts_with("step") || !moves.as_flattened().contains(&node),
+    };
+    (0..nodes.len()).filter(is_shown).collect()
 }
 
 /// Graphviz, our own reader and the compiler must have the same graph.
