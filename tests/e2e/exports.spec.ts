@@ -37,6 +37,18 @@ test("the timeline and the flow graph are whole, and light in a dark page", asyn
   await expect(app.page.locator(".export-stage")).toHaveCount(0);
 });
 
+test("a matrix is whole when a busy machine runs timers late", async ({ app, browser }) => {
+  await app.paste(`graph { ${Array.from({ length: 20 }, (_, node) => `n${String(node)}`).join(" -- ")} }`);
+  await app.page.evaluate(() => {
+    const [now, setTimer] = [Date.now, window.setTimeout.bind(window)];
+    let lost = 0;
+    Date.now = () => now() + (lost += 20);
+    Object.assign(window, { setTimeout: (work: () => void, delay = 0) => setTimer(work, delay + 200) });
+  });
+  const matrix = await opened(browser, await exported(app, "Interference", "Matrix as SVG"));
+  await expect(matrix.getByText("n19", { exact: true })).toHaveCount(2);
+});
+
 test("the graph keeps its positions, and a PNG is twice its size", async ({ app, browser }) => {
   await app.button("Zoom in").click({ clickCount: 3 });
   const places = (page: Page, nodes: string): Promise<(string | null)[]> =>

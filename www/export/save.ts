@@ -15,6 +15,8 @@ export function saveText(name: string, text: string): void {
 export async function saveView(name: string, stage: HTMLElement): Promise<void> {
   for (let calm = 0; calm < 3; ) {
     await new Promise(requestAnimationFrame);
+    // Yew puts off the rest of a long render to a timer, which frames can overtake.
+    await new Promise((resolve) => setTimeout(resolve));
     if (!stage.isConnected) return;
     const view = stage.querySelector(".scroller");
     if (!view) throw new Error("There is nothing to export.");
