@@ -79,6 +79,7 @@ fn case(name: &str, source: String) -> Result<Case> {
         let operands = if row.text.len() <= MOST_IN_A_LINE { &row.operands[..] } else { &[] };
         operands.iter().filter_map(|operand| operand.value)
     };
+    // A row may stand for several of a block's lines.
     let blocks = Block::all(&compilation, &source);
     let ends = blocks.iter().flat_map(|block| [block.lines.first(), block.lines.last()]).flatten();
     Ok(Case {
@@ -87,7 +88,9 @@ fn case(name: &str, source: String) -> Result<Case> {
         is_graph: report.is_graph(),
         functions: report.values.iter().map(|value| value.function).collect(),
         in_short_lines: (0..report.rows.len()).flat_map(in_row).collect(),
-        at_ends_of_blocks: ends.flat_map(|&(_, row)| in_row(row)).collect(),
+        at_ends_of_blocks: ends
+            .flat_map(|(text, row)| in_row(*row).filter(|&value| text.contains(&report.values[value].name)))
+            .collect(),
         link: Link { source, settings: compilation.settings(), ..Link::default() },
     })
 }
