@@ -6,79 +6,11 @@ use std::rc::Rc;
 use regscope_core::Settings;
 use regscope_core::settings::OPTIONS;
 
+use super::likeness::is_another_program;
 use super::{Author, State, UNTITLED, Work};
 
-/// Taking away no more bytes than these is a correction, however short the text.
-const FEW_BYTES: usize = 4;
 /// How many replaced programs Undo can bring back with all that belonged to them.
 const MOST_REPLACED: usize = 16;
-
-/// Whether `new` holds most of `old`.
-pub fn carries_on(old: &str, new: &str) -> bool {
-    changed_span(old, new) <= FEW_BYTES || !loses(old, new, 2)
-}
-
-/// Whether one edit put other text in place of a tenth of `old` or more, as only a paste can.
-/// Two short shaders may differ in no more than that.
-pub fn pastes_over(old: &str, new: &str) -> bool {
-    let removed = changed_span(old, new);
-    let inserted = new.len() + removed - old.len();
-    removed.min(inserted) > FEW_BYTES && loses(old, new, 10)
-}
-
-/// Whether neither text holds most of the other. Cutting a program down leaves it the same program,
-/// but the first key that is typed over all of it does not.
-fn is_another_program(old: &str, new: &str) -> bool {
-    if new.trim().is_empty() {
-        return !old.trim().is_empty();
-    }
-    !carries_on(old, new) && (new.len() <= FEW_BYTES || loses(new, old, 2))
-}
-
-/// The length of `old` without the start and the end that it shares with `new`.
-fn changed_span(old: &str, new: &str) -> usize {
-    let (old, new) = (old.as_bytes(), new.as_bytes());
-    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-    old.len() - start - end
-}
-
-/// Whether `new` lacks more than one in `parts` of all the lines of `old`, or of its telling ones. A change
-/// in one place is measured by its span, and changes here and there by the lines that are gone.
-fn loses(old: &str, new: &str, parts: usize) -> bool {
-    let span = changed_span(old, new);
-    [|_: &str| true, is_telling].into_iter().any(|counts| {
-        let lines = || old.lines().map(str::trim).filter(|line| counts(line));
-        let size: usize = lines().map(str::len).sum();
-        if parts * span < size {
-            return false;
-        }
-        let kept: rustc_hash::FxHashSet<&str> = new.lines().map(str::trim).collect();
-        parts * lines().filter(|line| !kept.contains(line)).map(str::len).sum::<usize>() > size
-    })
-}
-
-/// Whether a trimmed line tells one program from another. Shaders often share all their declarations.
-pub fn is_telling(line: &str) -> bool {
-    const PREAMBLE: [&str; 9] = [
-        "#!",
-        "#version",
-        "#extension",
-        "#ifdef GL_ES",
-        "#endif",
-        "void main",
-        "@group",
-        "DCL ",
-        "PROPERTY ",
-    ];
-    const QUALIFIERS: [&str; 8] =
-        ["precision ", "layout", "uniform ", "in ", "out ", "flat ", "varying ", "attribute "];
-    let starts_with = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
-    let is_declaration = line.ends_with(';') && starts_with(&QUALIFIERS);
-    // A whole shader may stand on the line of its `main`.
-    let is_preamble = starts_with(&PREAMBLE) && !line.ends_with('}');
-    line.contains(char::is_alphanumeric) && !is_declaration && !is_preamble
-}
 
 /// Whether a setting says how to read one text, or names things in it.
 fn is_of_the_text(key: &str, settings: &Settings) -> bool {
@@ -120,8 +52,8 @@ impl Work {
     }
 
     fn take_text(&mut self, source: &str) {
-        // A setting that the edit changes on the `#!` line is the source's again.
         let target = self.edited_target().map(str::to_owned);
+        // A setting that the edit changes on the `#!` line is the source's again.
         if let Ok((new, _)) = Settings::of_source(source) {
             let (old, _) = Settings::of_source(&self.source).unwrap_or_default();
             self.settings.0.retain(|key, _| new.get(key).is_none() || new.get(key) == old.get(key));
@@ -220,17 +152,6 @@ mod tests {
     }
 
     #[test]
-    fn only_a_paste_over_a_fair_part_of_a_text_pastes_over_it() {
-        assert!(pastes_over(SHADER, &SHADER.replace("return vec4f(1.0)", "discard")));
-        assert!(!pastes_over(SHADER, &SHADER.replace("  return vec4f(1.0);\n", "")));
-        assert!(!pastes_over(SHADER, &SHADER.replace("  ", "\t")));
-        assert!(!pastes_over(
-            &SHADER.repeat(9),
-            &SHADER.repeat(9).replacen("return vec4f(1.0)", "discard", 1)
-        ));
-    }
-
-    #[test]
     fn shaders_that_share_their_declarations_are_other_programs() {
         let shader = |body: &str| {
             format!(
@@ -242,11 +163,6 @@ mod tests {
         expect(&state, "stage=fragment", "Mine");
         state.edit(&shader("o = vec4(sin(time), 0.0, 0.0, 1.0);"));
         expect(&state, "", "");
-    }
-
-    #[test]
-    fn declarations_are_the_users_text_too() {
-        assert!(!carries_on("uniform vec3 light;\nuniform float time;", "ret 1"));
     }
 
     #[test]

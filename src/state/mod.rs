@@ -1,6 +1,7 @@
 //! The page's one reducer.
 
 mod edit;
+mod likeness;
 mod naming;
 mod own_code;
 mod practice;

@@ -2,7 +2,7 @@
 
 use regscope_core::error::counted;
 
-use super::edit::is_telling;
+use super::likeness::is_telling;
 use super::work::SHARED_LINK;
 use super::{UNTITLED, Work};
 

@@ -14,7 +14,7 @@ use regscope_core::settings::{Choice, Language};
 use serde::{Deserialize, Serialize};
 
 use super::View;
-use super::edit::{carries_on, pastes_over};
+use super::likeness::{carries_on, pastes_over};
 use super::own_code::{Author, Original};
 use super::targets::one_or_many;
 use crate::worker::{Job, Task};
