@@ -46,7 +46,7 @@ pub fn read_text(path: &str) -> Result<String> {
             path,
             format!(
                 "line {} is not UTF-8 text, or UTF-16 with a byte-order mark; \
-             open the file in a spreadsheet and save it as \"CSV UTF-8\"",
+                 open the file in a spreadsheet and save it as \"CSV UTF-8\"",
                 line.count()
             ),
         ));
