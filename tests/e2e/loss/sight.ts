@@ -8,7 +8,7 @@ export interface Sight {
   canGoForward: boolean;
   isExercise: boolean;
   isEditingCode: boolean;
-  /** The chosen target and the budget. */
+  /** The chosen target and the budget. During a refusal, a budget that was not set is the last result's, and is left out. */
   controls: string;
   source: string[];
   code: string[];
@@ -33,7 +33,7 @@ export async function look(page: Page): Promise<Sight> {
       canGoForward: navigation.canGoForward,
       isExercise: all(".exercise").length > 0,
       isEditingCode: all(".own-text").length > 0,
-      controls: [...all("#target option:checked").map((option) => option.textContent), ...all("#regs").map((field) => field.value)].join(" "),
+      controls: [...all("#target option:checked").map((option) => option.textContent), ...all("main:not(:has(.verdict.refused)) #regs").map((field) => field.value)].join(" "),
       source: editor(".source .editor"),
       code: editor(".own-text"),
       about: marks([...all(".banner").map((banner) => banner.textContent), ...all(".hand-in input").map((name) => name.value)]),
