@@ -7,9 +7,6 @@ use web_sys::Storage;
 
 use crate::state::Work;
 
-/// The key of the work that a page left as it was closing.
-const PARTING: &str = "regscope.parting";
-
 pub fn tab_storage() -> Option<Storage> {
     window().session_storage().ok()?
 }
@@ -45,6 +42,15 @@ fn embed_key() -> String {
     format!("regscope.embed.{}", href())
 }
 
+/// Where a work waits that its entry was left without.
+fn late_key(work: &Work) -> String {
+    format!("regscope.late.{}", work.entry)
+}
+
+fn forget_late(work: &Work) {
+    let _ = tab_storage().map(|storage| storage.remove_item(&late_key(work)));
+}
+
 fn in_tab_storage(key: &str) -> Option<Work> {
     serde_json::from_str(&tab_storage()?.get_item(key).ok()??).ok()
 }
@@ -57,6 +63,7 @@ fn json(work: &Work) -> String {
     serde_json::to_string(work).expect("work is plain data")
 }
 
+/// The caller writes what it gets, since a late work is handed over only once.
 pub fn read() -> Option<Work> {
     let work =
         history().state().ok().and_then(|state| serde_json::from_str::<Work>(&state.as_string()?).ok());
@@ -64,7 +71,7 @@ pub fn read() -> Option<Work> {
         return work.or_else(|| in_tab_storage(&embed_key()));
     }
     let work = work?;
-    in_tab_storage(PARTING).filter(|parting| parting.entry == work.entry).or(Some(work))
+    in_tab_storage(&late_key(&work)).inspect(forget_late).or(Some(work))
 }
 
 // A browser may refuse any of these writes. The draft remains.
@@ -83,7 +90,7 @@ pub fn write(work: &Work) {
     if url != href() || history().state().as_ref() != Ok(&json) {
         let _ = history().replace_state_with_url(&json, "", Some(&url));
     }
-    let _ = tab_storage().map(|storage| storage.remove_item(PARTING));
+    forget_late(work);
 }
 
 fn write_answers(work: &Work) {
@@ -97,9 +104,9 @@ pub fn write_crossing(work: &Work) {
     let _ = history().replace_state(&json(work).into(), "");
 }
 
-/// Once a reload has begun, it no longer sees changes to the entry.
-pub fn write_parting(work: &Work) {
-    if is_embedded() { write_answers(work) } else { put_in_tab_storage(PARTING, work) }
+/// For an entry that can no longer be written: Back has left it, or a reload has begun.
+pub fn write_late(work: &Work) {
+    if is_embedded() { write_answers(work) } else { put_in_tab_storage(&late_key(work), work) }
 }
 
 pub fn start_new(work: &Work) {

@@ -21,8 +21,6 @@ struct Keeper {
     turns: u32,
     draft_is_due: bool,
     entry_is_due: bool,
-    /// Works that Back or Forward left before their entries could be written.
-    left: Vec<Work>,
     /// Two tasks, since each write of a huge text takes a while.
     timers: Option<[Timeout; 2]>,
     on_drafts_changed: Callback<()>,
@@ -74,6 +72,15 @@ impl Keeper {
         }
     }
 
+    /// Saves a work whose entry is being left.
+    fn part(&mut self) {
+        self.write_draft();
+        // A later write of the entry would undo this, and come too late for a reload.
+        if std::mem::take(&mut self.entry_is_due) && keeps() {
+            entry::write_late(&self.work);
+        }
+    }
+
     fn observe(&mut self, state: &State) {
         let placed = |old: &Work| Work {
             entry: old.entry,
@@ -109,7 +116,7 @@ fn find_work() -> Found {
     let drafts =
         || if is_embedded() { Vec::new() } else { drafts::list() }.into_iter().map(|draft| draft.work);
     if let Some(work) = entry::read() {
-        // After a reload, the last keys before Back are in a draft alone.
+        // If the tab's own storage is blocked or full, the last keys before Back are in a draft alone.
         let later =
             |draft: &Work| work.entry != 0 && draft.entry == work.entry && draft.drafted > work.drafted;
         return (drafts().find(later).unwrap_or(work), None);
@@ -127,24 +134,15 @@ fn find_work() -> Found {
 /// The work of the history entry that the page is now at.
 pub fn arrive() -> Found {
     KEEPER.with_borrow_mut(|keeper| {
-        keeper.write_draft();
-        if keeper.entry_is_due {
-            keeper.left.push(keeper.work.clone());
-        }
+        keeper.part();
         let mut found = find_work();
-        if let Some(place) = keeper.left.iter().position(|work| work.entry == found.0.entry) {
-            found.0 = keeper.left.swap_remove(place);
-        }
         // A duplicated tab loads with the entry of its original.
         if keeper.work.entry == 0 {
             found.0.entry = 0;
         }
-        let is_new = found.0.entry == 0;
         keeper.adopt(&mut found.0);
         // At once, or Back might leave an entry that nothing can tell again.
-        if is_new {
-            entry::write(&found.0);
-        }
+        entry::write(&found.0);
         crash::remember(&found.0);
         found
     })
@@ -174,13 +172,7 @@ pub fn save() {
 
 /// Saves as the page closes or reloads.
 pub fn part() {
-    KEEPER.with_borrow_mut(|keeper| {
-        keeper.write_draft();
-        // A later write of the entry would remove this, and come too late for the reload.
-        if std::mem::take(&mut keeper.entry_is_due) && keeps() {
-            entry::write_parting(&keeper.work);
-        }
-    });
+    KEEPER.with_borrow_mut(Keeper::part);
 }
 
 /// The open work, with the draft that it is now in.

@@ -140,6 +140,24 @@ test("full storage is reported for as long as it lasts, and what it refused is s
   expect(await other.drafts()).toHaveLength(2);
 });
 
+test("Back finds the last key before a link, though another tab has carried the draft on", async ({ app, page, context, site }) => {
+  await app.paste(FIRST);
+  await app.drafted("The first");
+  await app.editor.press("ControlOrMeta+End");
+  // In one task, so that no save comes between them.
+  await page.evaluate((link) => {
+    document.execCommand("insertText", false, "# last");
+    queueMicrotask(() => (location.hash = link));
+  }, fragment({ source: SECOND }));
+  await expect(app.editor).toContainText("The second");
+  const other = await newTab(context, site);
+  await other.editor.pressSequentially("#");
+  await other.drafted("## The first");
+  await page.reload();
+  await page.goBack();
+  await expect(app.editor).toHaveText(/^# The first.*# last$/);
+});
+
 test("a student who opens the homework again is offered their work", async ({ app, context, site }) => {
   const homework = site + fragment({ source: FIRST, title: "Week 3", exercise: { parts: ["live-out"] } });
   await app.open(homework);
