@@ -66,7 +66,7 @@ export class Run {
     for (let index = 0; missing.size > 0 && (await this.openDraft(index)); index++) {
       await look(app.page);
       // This may move the draft to the head of the list, which leaves those after it in their places.
-      if (await app.page.locator(".whose", { hasText: /Your code|Back to yours/ }).isVisible()) await this.showCode(app);
+      if (await this.hasCode(app)) await this.showCode(app);
       for (const mark of everything(await look(app.page))) missing.delete(mark);
     }
     return [...missing];
@@ -116,6 +116,13 @@ export class Run {
   private async settle(next: Next): Promise<void> {
     const { tab, ledger } = this;
     const sight = await look(tab.app.page);
+    if (next === "any" && ledger.workOf(sight) === undefined && (await this.hasCode(tab.app))) {
+      // Only code that is out of sight can tell which work this is.
+      await this.showCode(tab.app);
+      const work = ledger.workOf(await look(tab.app.page)) ?? ledger.newId();
+      tab.entries.set(sight.entry, { work, sight });
+      return this.settle(work);
+    }
     const before = tab.entries.get(sight.entry);
     if (next === "same" || next === "changed") {
       // Code may be out of sight, and the rest of it is held to account at the end.
@@ -189,6 +196,10 @@ export class Run {
     // Undoing a paste takes nothing back: the pasted program is still owed.
     if (this.ledger.programOf(after, work) !== this.ledger.programOf(sight, work)) return;
     for (const mark of sight[where]) if (!after[where].includes(mark)) this.ledger.owed.delete(mark);
+  }
+
+  private hasCode(app: Playground): Promise<boolean> {
+    return app.page.locator(".whose", { hasText: /Your code|Back to yours/ }).isVisible();
   }
 
   private async showCode(app: Playground): Promise<void> {
