@@ -145,8 +145,10 @@ test("Back finds the last key before a link, though another tab has carried the 
   await app.drafted("The first");
   await app.editor.press("ControlOrMeta+End");
   // In one task, so that no save comes between them.
-  await page.evaluate((link) => {
-    document.execCommand("insertText", false, "# last");
+  await app.editor.evaluate((editor, link) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", "# last");
+    editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
     queueMicrotask(() => (location.hash = link));
   }, fragment({ source: SECOND }));
   await expect(app.editor).toContainText("The second");
