@@ -20,9 +20,10 @@ export interface Sight {
 }
 
 export async function look(page: Page): Promise<Sight> {
-  await page.waitForFunction(() => document.querySelector(".status[aria-busy=false]") && !document.querySelector(".downloading"));
+  // A busy page draws the last action a task later.
   await page.evaluate(() => new Promise((done) => setTimeout(done)));
-  return page.evaluate(() => {
+  const sight = await page.waitForFunction((): Sight | false => {
+    if (!document.querySelector(".status[aria-busy=false]") || document.querySelector(".downloading")) return false;
     const all = (selector: string) => [...document.querySelectorAll<HTMLInputElement>(selector)];
     const marks = (texts: (string | null | undefined)[]) => [...new Set(texts.join(" ").match(/zz\d+(?=z)/g))].sort();
     const editor = (selector: string) => marks(all(selector).map((host) => host.shadowRoot?.querySelector(".cm-content")?.textContent));
@@ -41,6 +42,7 @@ export async function look(page: Page): Promise<Sight> {
       ticks: all(".exercise [aria-checked=true]").map((box) => box.ariaLabel ?? "").sort(),
     };
   });
+  return (await sight.jsonValue()) as Sight;
 }
 
 export function marksIn(text: string): string[] {
