@@ -1,22 +1,10 @@
 // Editing allocated code, and links that pin it.
 import { readFileSync } from "node:fs";
-import { inflateRawSync } from "node:zlib";
-import { expect, fragment, type Playground, test } from "./fixtures";
+import { decode, expect, fragment, type Playground, test } from "./fixtures";
 
 const SOURCE = "in a, b\nc = a + 1\nd = c + b\nret d\n";
 const RIGHT = "# mine\nregisters r1, r2\nin r1, r2\nr1 = r1 + 1\n\nr1 = r1 + r2\nret r1\n";
 const WRONG = "# mine\nregisters r1, r2\nin r1, r2\nr2 = r1 + 1\n\nr1 = r2 + r2\nret r1\n";
-
-interface Case {
-  source: string;
-  allocated?: string;
-  pinned?: { input: string; target: { name: string } };
-  view: { selection: unknown };
-}
-
-function decode(link: string): Case {
-  return JSON.parse(inflateRawSync(Buffer.from(link.split("#v1.")[1] ?? "", "base64url")).toString()) as Case;
-}
 
 async function write(app: Playground, text: string): Promise<void> {
   await app.paste(text, app.ownCode);

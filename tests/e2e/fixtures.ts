@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
-import { deflateRawSync } from "node:zlib";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, type Dialog, expect, type Locator, type Page } from "@playwright/test";
 import sirv from "sirv";
@@ -18,6 +18,18 @@ export function example(name: string): string {
 /** The fragment of a link, made as another tool would make it. */
 export function fragment(link: object): string {
   return `#v1.${deflateRawSync(JSON.stringify(link)).toString("base64url")}`;
+}
+
+interface Case {
+  source: string;
+  allocated?: string;
+  pinned?: { input: string; target: { name: string } };
+  view: { selection: unknown };
+}
+
+/** What a link holds. */
+export function decode(link: string): Case {
+  return JSON.parse(inflateRawSync(Buffer.from(link.split("#v1.")[1] ?? "", "base64url")).toString()) as Case;
 }
 
 /** Takes all the room that is left in local storage. */

@@ -1,6 +1,5 @@
 // What belongs to one work or text does not reach the next.
-import { inflateRawSync } from "node:zlib";
-import { example, expect, fragment, test } from "./fixtures";
+import { decode, example, expect, fragment, test } from "./fixtures";
 
 const VERTEX = "#version 450\nlayout(location = 0) in vec4 p;\nvoid main() { gl_Position = p * 2.0; }\n";
 const TWO_ENTRIES =
@@ -15,7 +14,7 @@ test("a pinned shader whose source now compiles differently keeps its machine an
   await app.button("Share link").click();
   await page.getByRole("checkbox", { name: "Pin the allocated code" }).check();
   const link = await page.getByRole("textbox", { name: "Link", exact: true }).inputValue();
-  const held = JSON.parse(inflateRawSync(Buffer.from(link.split("#v1.")[1] ?? "", "base64url")).toString()) as object;
+  const held = decode(link);
 
   for (const source of [example("shaders/marble.frag"), "#version 450\nvoid main() { no longer read }"]) {
     await visitor.open(site + fragment({ ...held, source }));
