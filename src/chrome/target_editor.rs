@@ -1,6 +1,6 @@
 //! Edits the target's JSON. The text itself becomes the `target` setting, so links carry it.
 
-use regscope_core::target::{BUILT_IN, Target};
+use regscope_core::target::{Target, built_in};
 use yew::prelude::*;
 
 use super::StoreProps;
@@ -13,8 +13,7 @@ use crate::state::Action;
 pub fn TargetEditor(StoreProps { store }: &StoreProps) -> Html {
     // The setting keeps a text that does not read yet, so closing the panel loses nothing.
     let setting = store.work.settings.get("target").unwrap_or(&store.config.target_setting);
-    let built_in = BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(setting));
-    let text = built_in.map_or(setting, |(_, json)| json).to_owned();
+    let text = built_in(setting).unwrap_or(setting).to_owned();
     let error = use_memo(text.clone(), |text| Target::from_json(text).err());
     let oninput = store.callback(|event: InputEvent| Action::TypeTarget(text_of(event)));
     // A target that reads may still not suit the program, or its other settings.

@@ -1,6 +1,6 @@
 //! The user's own targets. The one in use is the `target` setting, and the work keeps every other.
 
-use regscope_core::target::BUILT_IN;
+use regscope_core::target::built_in;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
@@ -19,8 +19,7 @@ impl Work {
     /// The target in use, unless it is built in. It may be half typed.
     pub fn edited_target(&self) -> Option<&str> {
         let target = self.settings.get("target")?;
-        let is_built_in = BUILT_IN.iter().any(|(name, _)| name.eq_ignore_ascii_case(target));
-        (!is_built_in).then_some(target)
+        built_in(target).is_none().then_some(target)
     }
 
     /// The one in use, and then the others.

@@ -8,7 +8,7 @@ use std::path::Path;
 use regscope_core::limits::{FILE_BYTES, SOURCE_BYTES};
 use regscope_core::link::{Link, LinkError, fingerprint, is_link, is_saved_case, settings_for_pinned_input};
 use regscope_core::settings::Preset;
-use regscope_core::target::{BUILT_IN, Target};
+use regscope_core::target::{Target, built_in};
 use regscope_core::{Compilation, Error, Request, Result, Settings, Verdict, reduce};
 use regscope_shader::{compile_with, spirv};
 
@@ -139,9 +139,8 @@ fn override_settings(settings: &mut Settings, overrides: Settings) -> Result<()>
 }
 
 fn is_target_path(value: &str) -> bool {
-    let is_built_in = BUILT_IN.iter().any(|(name, _)| name.eq_ignore_ascii_case(value));
     let looks_like_path = value.contains(['/', '.']) && !value.contains('{');
-    !is_built_in && (looks_like_path || Path::new(value).exists())
+    built_in(value).is_none() && (looks_like_path || Path::new(value).exists())
 }
 
 fn read_target(path: &str) -> Result<String> {

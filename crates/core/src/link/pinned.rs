@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::Link;
 use crate::ir::Var;
 use crate::settings::{OPTIONS, Options};
-use crate::target::BUILT_IN;
+use crate::target::built_in;
 use crate::{Compilation, Settings, text};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,8 +63,7 @@ impl Link {
 }
 
 fn target_json(setting: &str) -> Option<Map<String, Value>> {
-    let built_in = BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(setting));
-    serde_json::from_str(built_in.map_or(setting, |(_, json)| json).trim_start_matches('\u{feff}')).ok()
+    serde_json::from_str(built_in(setting).unwrap_or(setting).trim_start_matches('\u{feff}')).ok()
 }
 
 /// The settings under which a pinned input is judged, given those of the source that it came from.

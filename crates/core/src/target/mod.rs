@@ -36,6 +36,11 @@ pub const BUILT_IN: &[(&str, &str)] = &[
     ("flat", include_str!("../../targets/flat.json")),
 ];
 
+/// The file of the built-in target of this name, in any case.
+pub fn built_in(name: &str) -> Option<&'static str> {
+    BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|&(_, json)| json)
+}
+
 /// A register, numbered through all the files of a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Reg(pub u16);
@@ -216,8 +221,8 @@ pub struct Target {
 impl Target {
     /// Reads the value of the `target` setting: a built-in target's name, or JSON.
     pub fn from_setting(value: &str) -> Result<Target> {
-        match BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(value)) {
-            Some((_, json)) => Target::from_json(json),
+        match built_in(value) {
+            Some(json) => Target::from_json(json),
             None if value.contains('{') => Target::from_json(value),
             None => Err(Error::new(format!(
                 "there is no target `{value}`{}",
