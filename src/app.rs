@@ -1,22 +1,24 @@
 //! The root component: holds the state, keeps it, and has it compiled.
 
+use regscope_view::job::Task;
 use yew::prelude::*;
 
 use crate::chrome::{Controls, Header, SharePanel, Status};
 use crate::compare::Compare;
-use crate::exercise::ExercisePanel;
+use crate::exercise::{ExercisePanel, FreshExercise};
 use crate::focus::FocusProvider;
 use crate::keep::{self, use_keeper};
-use crate::lazy::lazy;
 use crate::panes::{AllocatorTable, Panes, Why};
 use crate::room::Room;
-use crate::state::{Action, State, Store, Work};
-use crate::steps::{StepBar, StepTask};
-use crate::worker::{Task, use_worker};
+use crate::state::{Action, State, Store};
+use crate::steps::StepBar;
+use crate::worker::modules::answered_ahead;
+use crate::worker::use_worker;
 
 #[component]
 pub fn App() -> Html {
-    let store = Store(use_reducer(|| State::new(keep::arrive(), keep::observe)));
+    let store =
+        Store(use_reducer(|| State::new(keep::arrive(), keep::observe).with_answer(answered_ahead())));
     let open = use_keeper(&store);
     crate::hooks::use_gradual_release(&store.report);
     let dispatcher = store.dispatcher();
@@ -35,7 +37,7 @@ pub fn App() -> Html {
                 <Header store={store.clone()} open={open.clone()} />
             }
             if store.needs_room() {
-                {lazy!(room, |store: Store, open: Callback<Work>| <Room {store} {open} />)}
+                <Room store={store.clone()} open={open.clone()} />
             }
             <main>
                 if !store.is_practising() {
@@ -45,21 +47,24 @@ pub fn App() -> Html {
                     <keep::Notices opened={store.opened} open={open.clone()} />
                 }
                 <Status store={store.clone()} open={open.clone()} />
+                if let Some(recipe) = store.ordered {
+                    <FreshExercise store={store.clone()} {recipe} open={open.clone()} />
+                }
                 <div class="desk">
                     if store.is_practising() {
-                        {lazy!(teaching, |store: Store, open: Callback<Work>| <ExercisePanel key={store.opened} store={store.clone()} {open} />)}
+                        <ExercisePanel key={store.opened} store={store.clone()} open={open.clone()} />
                     }
                     <Panes store={store.clone()} />
                 </div>
                 <div class="below">
                     if let Some(task) = store.step_task() {
-                        {lazy!(teaching, |store: Store, task: StepTask| <StepBar {store} {task} />)}
+                        <StepBar store={store.clone()} {task} />
                     }
                     if store.work.view.allocator_table && !store.is_mid_walk() && !store.hides_answers() {
-                        {lazy!(tools, |store: Store| <AllocatorTable {store} />)}
+                        <AllocatorTable store={store.clone()} />
                     }
                     if store.is_comparing() {
-                        {lazy!(tools, |store: Store| <Compare {store} />)}
+                        <Compare store={store.clone()} />
                     }
                     if !store.hides_answers() {
                         <Why store={store.clone()} />

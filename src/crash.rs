@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use regscope_core::report::Problem;
+use regscope_view::report::Problem;
 use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 

@@ -68,15 +68,16 @@ impl Example {
 #[cfg(all(test, not(target_family = "wasm")))]
 mod tests {
     use regscope_core::Request;
-    use regscope_core::report::Report;
+    use regscope_explain::report;
 
     use super::*;
 
     #[test]
     fn every_example_compiles_without_fault_or_warning() {
         for Work { name, source, settings, view, .. } in EXAMPLES.iter().map(Example::work) {
-            let compilation = regscope_shader::compile_with(&source, &settings, &Request::default());
-            let report = Report::new(&compilation.unwrap_or_else(|error| panic!("{name}: {error}")), &source);
+            let compilation = regscope_core::compile_with(&source, &settings, &Request::default());
+            let report =
+                report::report(&compilation.unwrap_or_else(|error| panic!("{name}: {error}")), &source);
             assert!(report.faults.is_empty() && report.warnings.is_empty(), "{name}");
             assert!(report.has_picture || !view.picture, "{name}");
         }

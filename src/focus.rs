@@ -3,8 +3,8 @@
 //! An element takes part by carrying `data-subject={tag(subject)}`. Hover is kept here and not
 //! in the reducer, so that moving the pointer redraws only the panes.
 
-use regscope_core::report::{Operand, Related, Report, Subject};
-use regscope_core::steps::Moment;
+use regscope_view::report::{Operand, Related, Report, Subject};
+use regscope_view::steps::Moment;
 use web_sys::Element;
 use yew::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Regscope's page. It presents the core's `Report` and computes no result of its own.
+//! Regscope's page. It presents a `Report` and computes no result of its own.
 
 #![warn(clippy::disallowed_methods)]
 
@@ -15,7 +15,6 @@ mod focus;
 mod hooks;
 mod icon;
 pub mod keep;
-mod lazy;
 mod lesson;
 mod panes;
 mod prose;
@@ -24,7 +23,7 @@ mod room;
 mod shared;
 pub mod state;
 mod steps;
-pub mod worker;
+mod worker;
 
 pub use app::App;
 pub use crash::watch_the_page;

@@ -1,9 +1,7 @@
-// Bundles the scripts and the styles for Trunk; or, given a script and a folder, just that.
-import { argv } from "node:process";
+// Bundles the scripts and the styles for Trunk.
 import { build } from "esbuild";
 import licences from "esbuild-plugin-license";
 
-const [script, outdir = "target/www"] = argv.slice(2);
 const sources = {
   page: "www/page.ts",
   guard: "www/guard.ts",
@@ -25,15 +23,13 @@ const listPackages = licences({
 });
 
 await build({
-  entryPoints: script === undefined ? sources : [script],
-  plugins: script === undefined ? [listPackages] : [],
-  outdir,
+  entryPoints: sources,
+  plugins: [listPackages],
+  outdir: "target/www",
   bundle: true,
   minify: true,
   format: "esm",
   // The least versions, as docs/hosting.md gives them. Styles get the prefixes that these need.
   target: ["chrome123", "firefox126", "safari17.5"],
   logLevel: "warning",
-  // wasm-bindgen names an imported script once for each function that it takes from it.
-  logOverride: { "duplicate-object-key": "silent" },
 });

@@ -3,10 +3,12 @@ import { MISSING } from "./signals";
 
 /** What wasm-bindgen's generated script offers. Starting it runs the module's `main`. */
 export interface Glue {
-  default(options: { module_or_path: Response | WebAssembly.Module }): Promise<unknown>;
+  default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
 }
 
-export const COMPILER = "regscope-page";
+export const PAGE = "regscope-page";
+export const COMPILER = "regscope-compiler";
+export const TOOLS = "regscope-tools";
 export const FRONT_END = "regscope-shaders";
 
 /** The address of a file in this release's folder. */
@@ -28,17 +30,14 @@ export async function get(file: string): Promise<Response> {
   return found(await fetch(address(file)));
 }
 
-export async function start(name: string, module?: WebAssembly.Module): Promise<Glue> {
-  const glue = (await import(address(`${name}.js`)).catch(missing)) as Glue;
-  await glue.default({ module_or_path: module ?? (await get(`${name}_bg.wasm`)) });
-  return glue;
+/** A browser compiles a module as it arrives only if it has wasm's media type, which some servers do not give. */
+export async function compile(name: string): Promise<WebAssembly.Module> {
+  const { body } = await get(`${name}_bg.wasm`);
+  return WebAssembly.compileStreaming(new Response(body, { headers: { "content-type": "application/wasm" } }));
 }
 
-// The generated loaders stream, which a browser refuses unless the server knows wasm's media type.
-const WASM = "application/wasm";
-const instantiate = WebAssembly.instantiateStreaming;
-WebAssembly.instantiateStreaming = async (source, imports): ReturnType<typeof instantiate> => {
-  const response = found(await source);
-  if (response.headers.get("content-type") === WASM) return instantiate(response, imports);
-  return instantiate(new Response(response.body, { headers: { "content-type": WASM } }), imports);
-};
+export async function start(name: string, module: WebAssembly.Module | Promise<WebAssembly.Module>): Promise<Glue> {
+  const [glue, compiled] = await Promise.all([import(address(`${name}.js`)).catch(missing) as Promise<Glue>, module]);
+  await glue.default({ module_or_path: compiled });
+  return glue;
+}

@@ -2,7 +2,7 @@
 import * as crash from "./crash";
 import { Editor } from "./editor/editor";
 import * as exporter from "./export/save";
-import { address, COMPILER, get, start } from "./glue";
+import { address, compile, get, PAGE, start } from "./glue";
 import { keepFocus } from "./keyboard";
 import { disassemble, startWorker } from "./workers";
 
@@ -27,7 +27,9 @@ const loading = document.getElementById("loading");
 try {
   // Otherwise www/guard.ts says what the frame lacks.
   if (origin !== "null") {
-    await start(COMPILER);
+    const [module, first] = await Promise.all([compile(PAGE), get("first.bin").then((file) => file.arrayBuffer())]);
+    Object.assign(globalThis, { regscopeFirst: new Uint8Array(first) });
+    await start(PAGE, module);
     loading?.remove();
     // A frame in someone else's page keeps nothing.
     if (self === top) keepForOffline().catch((): undefined => undefined);

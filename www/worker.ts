@@ -1,10 +1,22 @@
-// The worker's entry. The page sends its own compiled modules, so a replacement starts at once.
-import { COMPILER, FRONT_END, start } from "./glue";
+// The worker's entry. The page sends compiled modules, so a replacement starts at once.
+import { FRONT_END, start } from "./glue";
 import { MISSING } from "./signals";
 
-async function serve(compiler: WebAssembly.Module, frontEnd?: WebAssembly.Module): Promise<void> {
-  if (frontEnd !== undefined) Object.assign(globalThis, { regscopeShaders: await start(FRONT_END, frontEnd) });
-  await start(COMPILER, compiler);
+/** What crates/worker calls. */
+const regscopeWorker = {
+  listen(onJob: (job: Uint8Array) => void): void {
+    addEventListener("message", ({ data }: MessageEvent<Uint8Array>): void => {
+      onJob(data);
+    });
+  },
+  post(reply: Uint8Array<ArrayBuffer>): void {
+    postMessage(reply, { transfer: [reply.buffer] });
+  },
+};
+
+async function serve(name: string, module: WebAssembly.Module, frontEnd?: WebAssembly.Module): Promise<void> {
+  Object.assign(globalThis, { regscopeWorker, regscopeShaders: frontEnd && (await start(FRONT_END, frontEnd)) });
+  await start(name, module);
 }
 
 addEventListener(MISSING, (): void => {

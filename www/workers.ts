@@ -1,26 +1,23 @@
-// Starts workers, and fetches the shader front end (crates/shader-wasm) when it is first needed.
-import { address, FRONT_END, get, type Glue, start } from "./glue";
+// Starts workers, and fetches their modules (crates/worker, crates/shader-wasm) when they are first needed.
+import { address, compile, COMPILER, FRONT_END, type Glue, start, TOOLS } from "./glue";
 import { MISSING } from "./signals";
 
 interface FrontEnd extends Glue {
   disassemble(file: Uint8Array): string | undefined;
 }
 
-let frontEnd: Promise<WebAssembly.Module> | undefined;
+const modules = new Map<string, Promise<WebAssembly.Module>>();
 
-function loadFrontEnd(): Promise<WebAssembly.Module> {
-  frontEnd ??= get(`${FRONT_END}_bg.wasm`)
-    .then(async (response) => WebAssembly.compile(await response.arrayBuffer()))
-    .catch((error: unknown): never => {
-      // The next use tries again.
-      frontEnd = undefined;
-      throw error;
-    });
-  return frontEnd;
+export function load(name: string): Promise<WebAssembly.Module> {
+  const module = modules.get(name) ?? compile(name);
+  modules.set(name, module);
+  // The next use tries again.
+  module.catch((): boolean => modules.delete(name));
+  return module;
 }
 
 /** Sends a new worker its modules, or reports to its listeners that one did not load. */
-export function startWorker(compiler: WebAssembly.Module, withFrontEnd: boolean): Worker {
+export function startWorker(withTools: boolean, withFrontEnd: boolean): Worker {
   const worker = new Worker(address("worker.js"), { type: "module" });
   const notLoaded = (): boolean => worker.dispatchEvent(new Event("error"));
   worker.addEventListener("message", (event): void => {
@@ -32,9 +29,10 @@ export function startWorker(compiler: WebAssembly.Module, withFrontEnd: boolean)
     // An ErrorEvent is a crash.
     if (!(event instanceof ErrorEvent)) dispatchEvent(new Event(MISSING));
   });
-  Promise.resolve(withFrontEnd ? loadFrontEnd() : undefined).then(
-    (frontEnd): void => {
-      worker.postMessage([compiler, frontEnd]);
+  const name = withTools ? TOOLS : COMPILER;
+  Promise.all([load(name), withFrontEnd ? load(FRONT_END) : undefined]).then(
+    (modules): void => {
+      worker.postMessage([name, ...modules]);
     },
     notLoaded,
   );
@@ -42,5 +40,5 @@ export function startWorker(compiler: WebAssembly.Module, withFrontEnd: boolean)
 }
 
 export async function disassemble(file: Uint8Array): Promise<string | undefined> {
-  return ((await start(FRONT_END, await loadFrontEnd())) as FrontEnd).disassemble(file);
+  return ((await start(FRONT_END, load(FRONT_END))) as FrontEnd).disassemble(file);
 }

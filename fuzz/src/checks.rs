@@ -2,16 +2,17 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use regscope_core::exercise::Grader;
-use regscope_core::lesson::{Bookmark, Lesson};
-use regscope_core::link::{Link, settings_for_pinned_input};
-use regscope_core::reduce::Case;
-use regscope_core::report::{Problem, Report, Subject};
-use regscope_core::settings::{Allocator, Choice, Language, Scope};
-use regscope_core::steps::{self, Walk};
-use regscope_core::target::{Remedy, Target};
-use regscope_core::{Compilation, Request, Settings, Verdict};
-use regscope_shader::compile_with;
+use regscope_core::{Compilation, Request, Verdict, compile_with};
+use regscope_explain::exercise::Grader;
+use regscope_explain::{report, steps};
+use regscope_ir::choice::Choice;
+use regscope_ir::reduction::Case;
+use regscope_ir::settings::{Allocator, Language, Scope, Settings};
+use regscope_ir::targets::{Remedy, Target};
+use regscope_view::lesson::{Bookmark, Lesson};
+use regscope_view::link::{Link, settings_for_pinned_input};
+use regscope_view::report::{Problem, Report, Subject};
+use regscope_view::steps::Walk;
 use serde_json::Value;
 
 use crate::seeds;
@@ -60,7 +61,7 @@ pub fn link(text: &str) -> bool {
     if let Some(input) = pinned.as_ref().and_then(|pinned| pinned.input.as_ref()) {
         judge(input, allocated.as_deref(), &settings_for_pinned_input(source, settings));
     }
-    if let Ok(grader) = Grader::new(&link, compile_with) {
+    if let Ok(grader) = Grader::new(&link) {
         grader.grade(&link);
     }
     true
@@ -68,9 +69,7 @@ pub fn link(text: &str) -> bool {
 
 pub fn lesson(text: &str) -> bool {
     let Ok(lesson) = Lesson::read(text) else { return false };
-    lesson.check(|source, settings, request| {
-        compile_with(source, settings, &Request { steps: Some(STEPS), ..request.clone() })
-    });
+    regscope_explain::lesson::check(&lesson);
     let link = lesson.link(Bookmark { page: usize::MAX, tried: Some(0) });
     Lesson::read(&link.lesson.unwrap()).expect("a lesson reads back from its link");
     true
@@ -112,7 +111,7 @@ fn judge(source: &str, allocated: Option<&str>, settings: &Settings) -> Option<(
     }
     assert!(is_right || !compilation.faults.is_empty(), "the checker missed: {}", findings(&compilation));
 
-    let report = Report::new(&compilation, source);
+    let report = report::report(&compilation, source);
     explain(&report);
     if allocated.is_none() {
         for walk in [Walk::Allocation, Walk::Hazards] {

@@ -27,7 +27,7 @@ pub const TARGETS: &[FuzzTarget] = &[
 
 impl FuzzTarget {
     pub fn named(name: &str) -> Result<&'static FuzzTarget, String> {
-        let known = || regscope_core::error::suggest(name, TARGETS.iter().map(|target| target.name));
+        let known = || regscope_ir::error::suggest(name, TARGETS.iter().map(|target| target.name));
         let found = TARGETS.iter().find(|target| target.name == name);
         found.ok_or_else(|| format!("there is no fuzz target `{name}`{}", known()))
     }

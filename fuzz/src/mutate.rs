@@ -1,9 +1,10 @@
 //! Edits by lines, words and settings. Most of libFuzzer's own edits, by bytes, end at the parser.
 
 use fastrand::Rng;
-use regscope_core::ir::Opcode;
-use regscope_core::settings::{Allocator, Choice, OPTIONS, PRESETS};
-use regscope_core::target::BUILT_IN;
+use regscope_ir::Opcode;
+use regscope_ir::choice::Choice;
+use regscope_ir::settings::{Allocator, OPTIONS, PRESETS};
+use regscope_ir::targets::BUILT_IN;
 
 const NUMBERS: [&str; 14] =
     ["0", "1", "2", "3", "4", "7", "16", "33", "255", "256", "65536", "2147483648", "4294967295", "1e38"];

@@ -3,15 +3,17 @@
 use std::fs;
 use std::path::Path;
 
-use regscope_core::exercise::{Answers, Kind, Recipe, Size};
+use regscope_core::compile;
 use regscope_core::generate::{self, Shape};
-use regscope_core::lesson::Lesson;
-use regscope_core::link::Link;
-use regscope_core::order::Order;
-use regscope_core::reduce::Case;
-use regscope_core::settings::{Choice, Language};
-use regscope_core::target::{BUILT_IN, Target};
-use regscope_core::{Settings, compile};
+use regscope_ir::choice::Choice;
+use regscope_ir::order::Order;
+use regscope_ir::reduction::Case;
+use regscope_ir::settings::{Language, Settings};
+use regscope_ir::targets::{BUILT_IN, Target};
+use regscope_readers::language_of;
+use regscope_view::exercise::{Answers, Kind, Recipe, Size};
+use regscope_view::lesson::Lesson;
+use regscope_view::link::Link;
 use serde_json::Value;
 
 fn files(folder: &str, extension: &str) -> Vec<String> {
@@ -28,7 +30,7 @@ fn scenes(language: Language) -> Vec<String> {
     for text in lessons() {
         for page in Lesson::read(&text).unwrap().pages {
             let example = page.opening.example;
-            if Language::detect(&example.source) == language {
+            if language_of(&example.source) == language {
                 let settings = example.settings.0.iter().map(|(key, value)| format!("#! {key}={value}\n"));
                 sources.push(format!("{}\n{}", example.source, settings.collect::<String>()));
             }
@@ -86,7 +88,7 @@ pub fn links() -> Vec<String> {
     let urls: Vec<String> = stored.iter().map(|kept| kept["url"].as_str().unwrap().to_owned()).collect();
     let exercises = Kind::VALUES.iter().map(|&kind| Link {
         answers: Some(Answers::default()),
-        ..Recipe { kind, size: Size::Small, number: 1 }.link()
+        ..regscope_explain::exercise::fresh(Recipe { kind, size: Size::Small, number: 1 })
     });
     let links = urls.iter().map(|url| Link::decode(url).unwrap()).chain(exercises);
     links.map(|link| serde_json::to_string_pretty(&link).unwrap()).chain(urls.clone()).collect()

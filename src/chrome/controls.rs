@@ -1,8 +1,8 @@
 //! The row of controls. Each is made from the core's tables or the target's description.
 
-use regscope_core::Settings;
-use regscope_core::settings::{Allocator, Choice, Language};
-use regscope_core::target::{BUILT_IN, Rule, Target};
+use regscope_ir::choice::Choice;
+use regscope_ir::settings::{Allocator, Language, Settings};
+use regscope_ir::targets::{BUILT_IN, Rule, Target};
 use yew::prelude::*;
 
 use super::StoreProps;
@@ -12,7 +12,6 @@ use super::target_editor::TargetEditor;
 use super::widgets::{Popover, Select, menu_button};
 use crate::events::text_of;
 use crate::icon::Icon;
-use crate::lazy::lazy;
 use crate::state::Store;
 
 #[component]
@@ -37,7 +36,7 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
                     {Icon::Edit.html()}
                 </button>
                 <Popover id="target-editor" label="Edit the target" class="sheet wide">
-                    {lazy!(menus, |store: Store| <TargetEditor {store} />)}
+                    <TargetEditor store={store.clone()} />
                 </Popover>
             </div>
             <div class="control">
@@ -58,7 +57,7 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
             <div class="control more">
                 {menu_button("options", "Options")}
                 <Popover id="options" label="Options" class="sheet">
-                    {lazy!(menus, |store: Store| <Options {store} />)}
+                    <Options store={store.clone()} />
                 </Popover>
             </div>
         </div>
@@ -161,14 +160,14 @@ fn rule_switch(store: &Store, index: usize) -> Html {
 
 #[cfg(test)]
 mod tests {
-    use regscope_core::Config;
+    use regscope_readers::configure;
 
     use super::*;
 
     #[test]
     fn a_switch_changes_its_own_rule_only() {
         let with = |hazards: &str| {
-            Config::resolve("#! target=adreno", &Settings::default().with("hazards", hazards)).unwrap()
+            configure("#! target=adreno", &Settings::default().with("hazards", hazards)).unwrap()
         };
         for before in [with("all"), with("none")] {
             let after = with(&toggled(&before.target.rules, &before.rules, 1));

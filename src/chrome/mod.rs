@@ -15,6 +15,7 @@ mod widgets;
 
 use yew::prelude::*;
 
+use crate::state::{Store, Work};
 pub use controls::Controls;
 pub use field::{Field, on_number};
 pub use header::{Header, SharePanel};
@@ -22,8 +23,6 @@ pub use library::item as menu_item;
 pub use share::copy;
 pub use status::Status;
 pub use widgets::{Popover, Select, Switch, menu_button};
-
-use crate::state::{Store, Work};
 
 #[derive(PartialEq, Properties)]
 pub struct StoreProps {

@@ -4,19 +4,18 @@ use gloo::file::callbacks::read_as_text;
 use gloo::file::{Blob, File};
 use gloo::utils::window;
 use js_sys::Uint8Array;
-use regscope_core::lesson::is_lesson;
-use regscope_core::limits::{FILE_BYTES, SOURCE_BYTES};
-use regscope_core::link::{Link, is_saved_case};
-use regscope_core::target::Target;
+use regscope_ir::limits::{FILE_BYTES, SOURCE_BYTES};
+use regscope_ir::targets::Target;
+use regscope_view::lesson::is_lesson;
+use regscope_view::link::{Link, is_saved_case};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::hooks::use_listener;
-use crate::lazy::{NOT_LOADED, NotLoaded, load};
 use crate::lesson::first_page;
 use crate::state::Work;
-use crate::worker::front_end;
+use crate::worker::modules;
 
 #[derive(Clone, PartialEq, Properties)]
 pub struct Props {
@@ -41,8 +40,7 @@ pub fn OpenFile(props: &Props) -> Html {
             yew::platform::spawn_local(async move {
                 let opening = async {
                     let text = unless_binary(text.map_err(|error| error.to_string())?, &file).await?;
-                    let open = load!(menus, fn(&str, String, &Props) -> Result<(), String>, open).await;
-                    open.map_err(|NotLoaded| NOT_LOADED)?(&file.name(), text, &props)
+                    open(&file.name(), text, &props)
                 };
                 opening.await.unwrap_or_else(|cause| refuse.emit(cause));
             });
@@ -100,7 +98,7 @@ async fn unless_binary(text: String, file: &Blob) -> Result<String, String> {
     }
     let blob: &web_sys::Blob = file.as_ref();
     let buffer = JsFuture::from(blob.array_buffer()).await.map_err(|_| "it cannot be read")?;
-    let module = front_end::disassemble(&Uint8Array::new(&buffer).to_vec()).await?;
+    let module = modules::disassemble(&Uint8Array::new(&buffer).to_vec()).await?;
     let is_text = !text.contains(char::REPLACEMENT_CHARACTER);
     module.or(is_text.then_some(text)).ok_or_else(|| "it is not UTF-8 text or SPIR-V".to_owned())
 }

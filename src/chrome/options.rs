@@ -1,7 +1,7 @@
 //! The Options panel: every setting, in groups, and the presets.
 
-use regscope_core::settings::{Choice, OPTIONS, OptionInfo, PRESETS, Preset};
-use regscope_core::{Config, Settings};
+use regscope_ir::choice::Choice;
+use regscope_ir::settings::{Config, OPTIONS, OptionInfo, PRESETS, Preset, Settings};
 use yew::prelude::*;
 
 use super::StoreProps;
@@ -122,7 +122,7 @@ fn preset_row(store: &Store, preset: &Preset, current: &Settings) -> Html {
     // Spelled out, since the `preset` key would yield to the source's `#!` line.
     let language = store.config.options.language.word();
     let named = Settings::default().with("preset", preset.name).with("language", language);
-    let mut chosen = Config::resolve("", &named).expect("presets are valid").options.spelled_out();
+    let mut chosen = Config::of(&named).expect("presets are valid").options.spelled_out();
     let active = chosen == *current;
     chosen.0.remove("language");
     let onclick = store.configurer(move |settings, _| settings.0.extend(chosen.0.clone()));
@@ -136,7 +136,7 @@ fn preset_row(store: &Store, preset: &Preset, current: &Settings) -> Html {
 
 #[cfg(test)]
 mod tests {
-    use regscope_core::order::Order;
+    use regscope_ir::order::Order;
 
     use super::*;
 

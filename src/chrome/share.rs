@@ -1,7 +1,7 @@
 //! Makes the link, puts it in the address bar and copies it; also as a QR code or an embed.
 
-use regscope_core::exercise::Answers;
-use regscope_core::link::{LinkError, SAFE_LENGTH};
+use regscope_view::exercise::Answers;
+use regscope_view::link::{LinkError, SAFE_LENGTH};
 use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 

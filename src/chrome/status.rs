@@ -1,7 +1,7 @@
 //! The verdict and the figures, or why the program was refused; and any notice.
 
-use regscope_core::error::counted;
-use regscope_core::report::{Figure, Problem, Report, Subject};
+use regscope_ir::error::counted;
+use regscope_view::report::{Figure, Problem, Report, Subject};
 use yew::prelude::*;
 
 use super::OpenProps;
@@ -140,14 +140,16 @@ fn spare_nouns(figures: &[&Figure]) -> Vec<&'static str> {
 
 #[cfg(test)]
 mod tests {
-    use regscope_core::Settings;
+    use regscope_ir::settings::Settings;
 
     use super::*;
+    use regscope_explain::report;
 
     #[test]
     fn figures_give_way_only_on_a_long_line() {
         let spare = |source: &str| {
-            let report = Report::of(source, &Settings::parse("target=adreno regs=2").unwrap()).unwrap();
+            let report =
+                report::report_of(source, &Settings::parse("target=adreno regs=2").unwrap()).unwrap();
             spare_nouns(&report.figures.iter().collect::<Vec<_>>())
         };
         assert_eq!(spare("ret 1"), [""; 0]);

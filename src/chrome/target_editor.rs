@@ -1,6 +1,6 @@
 //! Edits the target's JSON. The text itself becomes the `target` setting, so links carry it.
 
-use regscope_core::target::{Target, built_in};
+use regscope_ir::targets::{Target, built_in};
 use yew::prelude::*;
 
 use super::StoreProps;

@@ -1,6 +1,6 @@
 //! One figure against the budget. It is also a slider for the budget.
 
-use regscope_core::compare::sweep::Measure;
+use regscope_view::compare::Measure;
 use yew::prelude::*;
 
 use super::sweep::Progress;

@@ -1,11 +1,12 @@
 //! The figures of A and B, and their code side by side.
 
-use regscope_core::compare::{Contrast, Row, Side};
-use regscope_core::error::counted;
-use regscope_core::report::Figure;
+use regscope_ir::error::counted;
+use regscope_view::compare::{CompareTask, Contrast, Row, Side};
+use regscope_view::job::{Answer, Task};
+use regscope_view::report::Figure;
 use yew::prelude::*;
 
-use super::{CompareTask, setter};
+use super::setter;
 use crate::chrome::StoreProps;
 use crate::focus::use_focus;
 use crate::hooks::use_viewport;
@@ -14,7 +15,7 @@ use crate::panes::listing::{changes, listing};
 use crate::panes::{ROW, unanswered};
 use crate::prose::prose;
 use crate::shared::Shared;
-use crate::worker::{Answer, Task, use_answer};
+use crate::worker::use_answer;
 
 #[component]
 pub fn Diff(StoreProps { store }: &StoreProps) -> Html {

@@ -2,16 +2,13 @@
 
 mod chart;
 mod diff;
-mod job;
 mod sweep;
 
-use regscope_core::Settings;
-use regscope_core::compare::{for_same_program, spelled_out};
-use regscope_core::link::without_defaults;
+use regscope_ir::settings::Settings;
+use regscope_view::compare::{for_same_program, spelled_out};
+use regscope_view::link::without_defaults;
 use serde::{Deserialize, Serialize};
 use yew::prelude::*;
-
-pub use job::CompareTask;
 
 use crate::chrome::{StoreProps, Switch};
 use crate::icon::Icon;

@@ -1,17 +1,17 @@
 //! The Budget chart view: has each budget measured in turn, and shows what is known so far.
 
-use regscope_core::Settings;
-use regscope_core::compare::label;
-use regscope_core::compare::sweep::Measure;
-use regscope_core::order::Order;
-use regscope_core::report::Problem;
+use regscope_ir::order::Order;
+use regscope_ir::settings::Settings;
+use regscope_view::compare::{CompareTask, Measure, label};
+use regscope_view::job::{Answer, Job, Task};
+use regscope_view::report::Problem;
 use yew::prelude::*;
 
 use super::chart::{Chart, Metric};
-use super::{CompareTask, setter};
+use super::setter;
 use crate::chrome::{Select, StoreProps};
 use crate::crash::failure;
-use crate::worker::{Answer, Job, Task, use_worker};
+use crate::worker::use_worker;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Progress {

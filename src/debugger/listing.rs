@@ -1,5 +1,6 @@
 //! The code with a mark at the line that runs next. Choosing a line runs to it.
 
+use regscope_view::job::Answer;
 use yew::prelude::*;
 
 use crate::focus::use_focus;
@@ -11,7 +12,6 @@ use crate::panes::listing::listing;
 use crate::panes::scrolling::use_scroll_to;
 use crate::shared::Shared;
 use crate::steps::Go;
-use crate::worker::Answer;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {

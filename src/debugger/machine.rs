@@ -1,8 +1,8 @@
 //! One lane's side of the machine: registers, slots, what is pending, results and inputs.
 
-use regscope_core::debug::{Cell, Input, Notation, Position, Snapshot};
-use regscope_core::error::counted;
-use regscope_core::sim::LANES;
+use regscope_ir::LANES;
+use regscope_ir::error::counted;
+use regscope_view::debug::{Cell, Input, Notation, Position, Snapshot};
 use yew::prelude::*;
 
 use super::setter;

@@ -3,10 +3,8 @@
 mod listing;
 mod machine;
 
-use std::cell::RefCell;
-
-use regscope_core::debug::{self, Divergence, Position, Snapshot};
-use regscope_core::{Compilation, Result};
+use regscope_view::debug::{Divergence, Position, Snapshot};
+use regscope_view::job::{Answer, Task};
 use yew::prelude::*;
 
 use crate::chrome::StoreProps;
@@ -15,28 +13,10 @@ use crate::panes::unanswered;
 use crate::prose::prose;
 use crate::state::{State, Store, View};
 use crate::steps::{Go, Transport};
-use crate::worker::{Answer, Job, Task, use_answer};
+use crate::worker::use_answer;
 use listing::Listing;
 
 const PAUSE_MS: u32 = 500;
-
-thread_local! {
-    /// The worker's last run, with the job for its first step.
-    static SURVEYED: RefCell<Option<(Job, debug::Debugger)>> = const { RefCell::new(None) };
-}
-
-/// The worker's side.
-pub fn answer(job: &Job, compilation: &Compilation, position: &Position) -> Result<Answer> {
-    let start = Position { inputs: position.inputs.clone(), ..Position::default() };
-    let first = Job { task: Task::Debug(start), ..job.clone() };
-    let debugger = match SURVEYED.take().filter(|(surveyed, _)| *surveyed == first) {
-        Some((_, debugger)) => debugger,
-        None => debug::Debugger::new(compilation, &position.inputs)?,
-    };
-    let snapshot = debugger.snapshot(compilation, position);
-    SURVEYED.set(Some((first, debugger)));
-    Ok(Answer::Snapshot(Box::new(snapshot)))
-}
 
 impl State {
     pub fn is_debugging(&self) -> bool {

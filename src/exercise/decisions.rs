@@ -6,8 +6,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use gloo::utils::document;
-use regscope_core::alloc::{Offer, Question, Verb};
-use regscope_core::report::Subject;
+use regscope_ir::decision::{Offer, Question};
+use regscope_ir::settings::Verb;
+use regscope_view::report::Subject;
 use yew::prelude::*;
 
 use super::{PartProps, Reply, Tone};

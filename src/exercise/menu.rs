@@ -1,20 +1,20 @@
 //! The Practise menu: a new exercise from a number, or one on the program that is open.
 
-use regscope_core::exercise::{Exercise, Goal, Kind, Part, Recipe, Size};
-use regscope_core::link::Link;
-use regscope_core::settings::Choice;
+use regscope_ir::choice::Choice;
+use regscope_view::exercise::{Exercise, Goal, Kind, Part, Recipe, Size};
+use regscope_view::job::{Answer, Task};
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use crate::chrome::{OpenProps, Select, copy};
+use crate::chrome::{OpenProps, Select, StoreProps, copy};
 use crate::crash::report_button;
 use crate::events::text_of;
 use crate::keep::full_address;
 use crate::prose::prose;
 use crate::room::QrButton;
-use crate::state::Work;
-use crate::worker::{Answer, Task, use_answer};
+use crate::state::{Action, Work};
+use crate::worker::use_answer;
 
 const KINDS: [&str; 3] = ["Colouring with a spill", "Colouring with coalescing", "Linear scan with a spill"];
 const SIZES: [&str; 3] = ["Small: straight code", "Medium: a loop", "Large: a branch in a loop"];
@@ -23,7 +23,7 @@ const SIZES: [&str; 3] = ["Small: straight code", "Medium: a loop", "Large: a br
 pub fn PractiseMenu(OpenProps { store, open }: &OpenProps) -> Html {
     html! {
         <>
-            <NewExercise store={store.clone()} {open} />
+            <NewExercise store={store.clone()} />
             if !store.is_practising() {
                 <ThisProgram store={store.clone()} {open} />
             }
@@ -58,15 +58,15 @@ fn start(label: &'static str, disabled: bool, onclick: Callback<MouseEvent>) -> 
 }
 
 #[component]
-fn NewExercise(OpenProps { store, open }: &OpenProps) -> Html {
+fn NewExercise(StoreProps { store }: &StoreProps) -> Html {
     let last = store.work.exercise.as_ref().and_then(|exercise| exercise.recipe);
     let chosen =
         use_state_eq(|| last.map_or((Kind::Spill, Size::Small, None), |last| (last.kind, last.size, None)));
     let (kind, size, number) = *chosen;
     let set = Callback::from(move |choice| chosen.set(choice));
-    let begin = open.reform(move |_| {
+    let begin = store.callback(move |_| {
         let number = number.unwrap_or_else(|| 1 + (js_sys::Math::random() * 9999.0) as u32);
-        Work::of_exercise(Recipe { kind, size, number }.link())
+        Action::Order(Some(Recipe { kind, size, number }))
     });
     html! {
         <>
@@ -98,7 +98,7 @@ fn ThisProgram(OpenProps { store, open }: &OpenProps) -> Html {
     let (shows_link, copied) = (use_state_eq(|| false), use_state_eq(String::new));
     let has_decisions = draft.parts.contains(&Part::Decisions);
     let goal = if has_decisions { draft.goal } else { Goal::default() };
-    let link: Link = Exercise { goal, ..(*draft).clone() }.set_on(store.link());
+    let link = store.link().with_exercise(Exercise { goal, ..(*draft).clone() });
 
     // It is tried before it is offered.
     let trial = Work { exercise: link.exercise.clone(), allocated: None, ..store.work.clone() };

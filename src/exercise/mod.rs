@@ -1,15 +1,14 @@
 //! The exercise panel, and the menu that starts an exercise. The core's `exercise` module judges.
 
 mod decisions;
+mod fresh;
 mod menu;
 mod outcome;
 mod table;
 
-use regscope_core::exercise::{Answers, Cell, Part, Sheet};
-use regscope_core::settings::OPTIONS;
+use regscope_ir::settings::OPTIONS;
+use regscope_view::exercise::{Answers, Cell, Part, Sheet};
 use yew::prelude::*;
-
-pub use menu::PractiseMenu;
 
 use crate::chrome::OpenProps;
 use crate::events::text_of;
@@ -17,6 +16,8 @@ use crate::icon::Icon;
 use crate::keep::is_embedded;
 use crate::prose::prose;
 use crate::state::{Action, InputTab, Pane, Store, View};
+pub use fresh::FreshExercise;
+pub use menu::PractiseMenu;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tone {
@@ -125,7 +126,7 @@ pub fn ExercisePanel(OpenProps { store, open }: &OpenProps) -> Html {
     let body = match (&store.error, store.sheet(), part) {
         (Some(error), ..) => refused(store, error.to_string()),
         (None, None, _) => html! { <p class="caption">{"Compiling…"}</p> },
-        (None, Some(sheet), None) => outcome::outcome(store, sheet, open, tools.clone()),
+        (None, Some(sheet), None) => outcome::outcome(store, sheet, tools.clone()),
         (None, Some(_), Some(Part::Decisions)) => html! { <decisions::Decisions ..props(Part::Decisions) /> },
         (None, Some(_), Some(part)) => html! { <table::Ticks key={part.title()} ..props(part) /> },
     };

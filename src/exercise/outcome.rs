@@ -1,13 +1,13 @@
 //! A finished exercise: what the judges and the goal make of the student's result.
 
-use regscope_core::error::counted;
-use regscope_core::exercise::{Part, Recipe, Sheet};
+use regscope_ir::error::counted;
+use regscope_view::exercise::{Part, Recipe, Sheet};
 use yew::prelude::*;
 
 use super::{Reply, Tone};
-use crate::state::{Store, Work};
+use crate::state::{Action, Store};
 
-pub fn outcome(store: &Store, sheet: &Sheet, open: &Callback<Work>, tools: Html) -> Html {
+pub fn outcome(store: &Store, sheet: &Sheet, tools: Html) -> Html {
     let answers = &store.work.answers;
     let has_result = sheet.parts.contains(&Part::Decisions);
     let (tone, verdict) = match sheet.goal.missed_by(sheet.score) {
@@ -22,7 +22,7 @@ pub fn outcome(store: &Store, sheet: &Sheet, open: &Callback<Work>, tools: Html)
     let recipe = store.work.exercise.as_ref().and_then(|exercise| exercise.recipe);
     let next = |recipe: Recipe| {
         let next = Recipe { number: recipe.number.wrapping_add(1), ..recipe };
-        html! { <button class="go" onclick={open.reform(move |_| Work::of_exercise(next.link()))}>{"Next exercise"}</button> }
+        html! { <button class="go" onclick={store.callback(move |_| Action::Order(Some(next)))}>{"Next exercise"}</button> }
     };
     html! {
         <>

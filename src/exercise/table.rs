@@ -1,7 +1,7 @@
 //! Live sets and edges: rows of names to tick. The arrow keys move among them.
 
-use regscope_core::error::counted;
-use regscope_core::exercise::{Cell, Part, Remark, Sheet, Table};
+use regscope_ir::error::counted;
+use regscope_view::exercise::{Cell, Part, Remark, Sheet, Table};
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 use yew::prelude::*;
@@ -34,7 +34,7 @@ pub(super) fn Ticks(PartProps { store, part, reply, onact, tools }: &PartProps) 
     let current = cursor.or(cells.first().copied());
 
     // The table is made again when the student acts, so that no closure need keep it.
-    let act = |act: fn(&Table, Part, Cell, &mut regscope_core::exercise::Answers) -> Reply| {
+    let act = |act: fn(&Table, Part, Cell, &mut regscope_view::exercise::Answers) -> Reply| {
         let store = store.clone();
         onact.reform(move |cell| {
             let mut answers = store.work.answers.clone();

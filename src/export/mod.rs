@@ -7,13 +7,11 @@ mod text;
 
 use yew::prelude::*;
 
-pub use shim::save_text;
-pub use text::OnScreen;
-
 use crate::chrome::Popover;
 use crate::icon::Icon;
-use crate::lazy::lazy;
 use crate::state::{Action, InputTab, Pane, Store};
+pub use shim::save_text;
+pub use text::OnScreen;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Content {
@@ -138,9 +136,7 @@ pub fn ExportMenu(Props { store, pane }: &Props) -> Html {
                 }
             </Popover>
             if let Some(export) = *chosen {
-                {lazy!(tools, |store: Store, export: Export, ondone: Callback<Option<String>>|
-                    <saving::Saving key={export.file_name()} {store} {export} {ondone} />
-                )}
+                <saving::Saving key={export.file_name()} store={store.clone()} export={export.clone()} ondone={ondone.clone()} />
             }
         </span>
     }

@@ -1,13 +1,14 @@
 //! Carries out one export. It is mounted until that is done.
 
-use regscope_core::export::markdown;
+use regscope_view::export::markdown;
+use regscope_view::job::{Answer, Task};
 use yew::prelude::*;
 
 use super::stage::Stage;
 use super::{Content, Export, Format, OnScreen, shim, text};
 use crate::focus::use_focus;
 use crate::state::Store;
-use crate::worker::{Answer, Task, use_answer};
+use crate::worker::use_answer;
 
 #[derive(Clone, PartialEq, Properties)]
 pub(super) struct Props {

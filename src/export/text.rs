@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use regscope_core::export::{Node, Sketch, markdown};
+use regscope_view::export::{Node, Sketch, markdown};
 
 use super::{Content, Export, Format, shim};
 use crate::focus::Focus;

@@ -1,7 +1,7 @@
 //! Frees a large report a little at a time. All at once, it would hold up the page.
 
 use gloo::timers::callback::Timeout;
-use regscope_core::report::Report;
+use regscope_view::report::Report;
 use yew::prelude::*;
 
 use crate::shared::Shared;

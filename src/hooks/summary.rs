@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
-use regscope_core::report::Report;
+use regscope_view::report::Report;
 use yew::prelude::*;
 
 use crate::shared::Shared;

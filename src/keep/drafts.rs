@@ -6,7 +6,7 @@
 
 use std::cell::RefCell;
 
-use regscope_core::order::Order;
+use regscope_ir::order::Order;
 use serde::{Deserialize, Serialize};
 use web_sys::Storage;
 

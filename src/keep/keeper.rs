@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use gloo::timers::callback::Timeout;
 use gloo::utils::window;
-use regscope_core::link::{Link, is_link};
+use regscope_view::link::{Link, is_link};
 use yew::Callback;
 
 use super::{drafts, entry, is_embedded};

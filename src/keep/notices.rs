@@ -1,8 +1,8 @@
 //! What the user should know of their drafts: that one is not saved, or that they have later work.
 
 use gloo::utils::window;
-use regscope_core::error::counted;
-use regscope_core::exercise::Answers;
+use regscope_ir::error::counted;
+use regscope_view::exercise::Answers;
 use yew::prelude::*;
 
 use super::drafts::{self, Draft};

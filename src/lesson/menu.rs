@@ -1,6 +1,6 @@
 //! The built-in lessons. They are files of the site, fetched when one is chosen.
 
-use regscope_core::lesson::{BUILT_IN, MUSEUM};
+use regscope_view::lesson::{BUILT_IN, MUSEUM};
 use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 

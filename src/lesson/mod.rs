@@ -4,14 +4,13 @@
 mod menu;
 mod panel;
 
-use regscope_core::lesson::{Bookmark, Lesson, Mistake};
+use regscope_view::lesson::{Bookmark, Lesson, Mistake};
 use yew::prelude::*;
-
-pub use menu::LessonMenu;
-pub use panel::LessonPanel;
 
 use crate::shared::Shared;
 use crate::state::{Pane, Store, Work};
+pub use menu::LessonMenu;
+pub use panel::LessonPanel;
 
 fn work_at(lesson: &Lesson, bookmark: Bookmark) -> Work {
     let name = format!("{}: {}", lesson.title, lesson.scene(bookmark).title);

@@ -1,6 +1,6 @@
 //! The prose of the open page, its things to try, and the buttons that turn it.
 
-use regscope_core::lesson::{BUILT_IN, Bookmark, Example, MUSEUM, Page, Paragraph, Run, Scene};
+use regscope_view::lesson::{BUILT_IN, Bookmark, Example, MUSEUM, Page, Paragraph, Run, Scene};
 use web_sys::Element;
 use yew::prelude::*;
 

@@ -1,9 +1,10 @@
 //! The table of every allocator on the current program.
 
-use regscope_core::Settings;
-use regscope_core::export::markdown;
-use regscope_core::report::{Comparison, FORCING, Figure};
-use regscope_core::settings::{Allocator, Choice};
+use regscope_ir::choice::Choice;
+use regscope_ir::settings::{Allocator, FORCING, Settings};
+use regscope_view::export::markdown;
+use regscope_view::job::{Answer, Task};
+use regscope_view::report::{Comparison, Figure};
 use yew::prelude::*;
 
 use super::{Props, unanswered};
@@ -11,7 +12,7 @@ use crate::export::markdown_button;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::{Action, CodeChange, State, Store};
-use crate::worker::{Answer, Task, use_answer};
+use crate::worker::use_answer;
 
 impl State {
     /// Why there is nothing to ask the allocators, if the program is machine code.

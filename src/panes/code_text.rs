@@ -1,6 +1,6 @@
 //! Highlights a line of code and links its names, in the same way in every pane.
 
-use regscope_core::report::{Token, TokenKind};
+use regscope_view::report::{Token, TokenKind};
 use yew::prelude::*;
 
 use crate::focus::{Focus, tag};

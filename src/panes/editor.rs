@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use js_sys::Array;
-use regscope_core::report::{Problem, Subject, Token};
+use regscope_view::report::{Problem, Subject, Token};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 use yew::prelude::*;
@@ -170,5 +170,5 @@ impl Host {
 }
 
 fn columns(text: &str, token: &Token) -> [usize; 2] {
-    [token.range.start, token.range.end].map(|offset| regscope_core::report::utf16_column(text, offset))
+    [token.range.start, token.range.end].map(|offset| regscope_view::report::utf16_column(text, offset))
 }

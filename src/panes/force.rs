@@ -1,7 +1,7 @@
 //! Wishes for the selected value: its register, and its turn to be spilled or taken.
 
-use regscope_core::settings::Words;
-use regscope_core::target::Reg;
+use regscope_ir::Reg;
+use regscope_ir::settings::Words;
 use yew::prelude::*;
 
 use crate::chrome::Select;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use regscope_core::order::Order;
+use regscope_ir::order::Order;
 
 /// The lowest lane for each `[from, to]` such that extents which meet get different lanes.
 /// Of two that start together the shorter gets the lower lane.

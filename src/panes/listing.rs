@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regscope_core::error::counted;
+use regscope_ir::error::counted;
 use yew::prelude::*;
 
 use super::ROW;

@@ -1,6 +1,7 @@
 //! The Passes view: the passes that changed something, and what the chosen one did.
 
-use regscope_core::report::{Change, PassLine, PassReport, Subject};
+use regscope_view::job::{Answer, Task};
+use regscope_view::report::{Change, PassLine, PassReport, Subject};
 use yew::prelude::*;
 
 use super::code_text::code_text;
@@ -10,7 +11,7 @@ use crate::chrome::Switch;
 use crate::focus::{Focus, tag, use_focus};
 use crate::hooks::use_viewport;
 use crate::shared::Shared;
-use crate::worker::{Answer, Task, use_answer};
+use crate::worker::use_answer;
 
 #[component]
 pub fn Passes(Props { store }: &Props) -> Html {

@@ -1,6 +1,7 @@
 //! The Why pane: explains what is under the pointer, or else the selection, or else the result.
 
-use regscope_core::report::{Gain, Phrase, Subject};
+use regscope_view::job::{Answer, Task};
+use regscope_view::report::{Gain, Phrase, Subject};
 use yew::prelude::*;
 
 use crate::focus::{tag, use_focus};
@@ -8,7 +9,7 @@ use crate::hooks::use_is_still;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::Store;
-use crate::worker::{Answer, Task, use_answer};
+use crate::worker::use_answer;
 
 const MOST_ROWS_UNASKED: usize = 20_000;
 

@@ -1,12 +1,13 @@
 //! A reduction under way. Its worker ends when the bar goes.
 
-use regscope_core::reduce::{Case, Progress, Property};
+use regscope_ir::reduction::{Case, Progress, Property};
+use regscope_view::job::{Answer, Task};
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use crate::prose::prose;
 use crate::state::{Action, Store, Work};
-use crate::worker::{Answer, Task, use_worker};
+use crate::worker::use_worker;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {

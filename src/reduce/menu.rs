@@ -1,7 +1,8 @@
 //! The properties that a program can be reduced with.
 
-use regscope_core::reduce::{Measure, Property};
-use regscope_core::settings::{Allocator, Choice};
+use regscope_ir::choice::Choice;
+use regscope_ir::reduction::{Measure, Property};
+use regscope_ir::settings::Allocator;
 use yew::prelude::*;
 
 use crate::chrome::{Field, Select, on_number};

@@ -1,18 +1,16 @@
 //! Reduce: the button beside a wrong verdict, the menu of properties, and the bar that shows progress.
 
 mod bar;
-pub mod job;
 mod menu;
 
-use regscope_core::reduce::Property;
+use regscope_ir::reduction::Property;
+use regscope_view::job::Task;
 use yew::prelude::*;
 
 use crate::chrome::Popover;
 use crate::icon::Icon;
 use crate::keep;
-use crate::lazy::lazy;
 use crate::state::{Store, Work};
-use crate::worker::Task;
 use bar::ReduceBar;
 use menu::ReduceMenu;
 
@@ -56,7 +54,7 @@ pub fn use_reduce(store: &Store, open: &Callback<Work>) -> Parts {
                 {Icon::Down.html()}
             </button>
             <Popover id="reduce" label="Reduce while" class="sheet">
-                {lazy!(tools, |store: Store, start: Callback<Property>| <ReduceMenu {store} {start} />)}
+                <ReduceMenu store={store.clone()} start={start.clone()} />
             </Popover>
         </>
     };
@@ -72,9 +70,7 @@ pub fn use_reduce(store: &Store, open: &Callback<Work>) -> Parts {
         menu: if is_wrong { Html::default() } else { menu },
         bar: html! {
             if let Some((number, property)) = *running {
-                {lazy!(tools, |number: u32, store: Store, property: Property, open: Callback<Work>, close: Callback<()>|
-                    <ReduceBar key={number} {store} {property} {open} {close} />
-                )}
+                <ReduceBar key={number} store={store.clone()} {property} open={open.clone()} close={close.clone()} />
             }
         },
     }

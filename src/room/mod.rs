@@ -5,17 +5,16 @@ mod keys;
 mod present;
 mod qr;
 
-use regscope_core::link::Link;
+use regscope_view::link::Link;
 use yew::prelude::*;
-
-pub use present::present_button;
-pub use qr::QrButton;
 
 use crate::chrome::OpenProps;
 use crate::keep::{full_address, is_embedded};
 use crate::lesson::{LessonPanel, use_reading};
 use crate::state::{State, Work};
+pub use present::present_button;
 use present::{Extras, presenter_tools};
+pub use qr::QrButton;
 
 impl State {
     pub fn is_presenting(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The way into presenting, and the presenter's few controls.
 
-use regscope_core::settings::Allocator;
+use regscope_ir::settings::Allocator;
 use yew::prelude::*;
 
 use crate::chrome::{Popover, menu_button};

@@ -3,8 +3,7 @@
 
 use std::rc::Rc;
 
-use regscope_core::Settings;
-use regscope_core::settings::OPTIONS;
+use regscope_ir::settings::{OPTIONS, Settings};
 
 use super::likeness::is_another_program;
 use super::{Author, State, UNTITLED, Work};

@@ -13,22 +13,22 @@ mod work;
 
 use std::rc::Rc;
 
-use regscope_core::exercise::Answers;
-use regscope_core::lesson::text_for_link;
-use regscope_core::link::Link;
-use regscope_core::report::{Problem, Report};
-use regscope_core::{Config, Settings};
+use regscope_ir::settings::{Config, Settings};
+use regscope_readers::configure;
+use regscope_view::exercise::{Answers, Recipe};
+use regscope_view::job::{Answer, Job, Task};
+use regscope_view::lesson::text_for_link;
+use regscope_view::link::Link;
+use regscope_view::report::{Problem, Report};
 use yew::prelude::*;
 
+use crate::shared::Shared;
+use crate::steps::Stepper;
 pub use own_code::{Author, CodeChange};
 pub use store::Store;
 pub use veil::Veil;
 pub use view::{InputTab, Pane, View, share, with_share};
 pub use work::{UNTITLED, Work};
-
-use crate::shared::Shared;
-use crate::steps::Stepper;
-use crate::worker::{Answer, Job, Task};
 
 #[derive(Clone)]
 pub struct State {
@@ -53,6 +53,8 @@ pub struct State {
     pub settled: bool,
     pub notice: Option<String>,
     pub stepper: Stepper,
+    /// A new exercise that is being made. Opening anything else cancels it.
+    pub ordered: Option<Recipe>,
     /// What the panes draw while registers are withheld.
     unplaced: Option<Shared<Report>>,
     /// Hears of every change as it is made. A render may come late, or not at all.
@@ -75,6 +77,7 @@ pub enum Action {
     Compiled(Job, Answer),
     Stepped(Answer),
     Answer(Answers),
+    Order(Option<Recipe>),
     Shared(String),
     Notice(Option<String>),
 }
@@ -84,8 +87,8 @@ const OUTPUT_DIFFERS: &str = "This version of Regscope gives other output than t
 
 impl State {
     pub fn new((work, notice): Found, observer: fn(&State)) -> Self {
-        let config = Config::resolve(&work.source, &work.settings_in_force())
-            .or_else(|_| Config::resolve("", &Settings::default()))
+        let config = configure(&work.source, &work.settings_in_force())
+            .or_else(|_| Config::of(&Settings::default()))
             .expect("the defaults are valid");
         Self {
             work,
@@ -101,9 +104,18 @@ impl State {
             error: None,
             settled: false,
             stepper: Stepper::default(),
+            ordered: None,
             unplaced: None,
             notice,
         }
+    }
+
+    /// Takes an answer that is known already, if it is to the work's own job.
+    pub fn with_answer(mut self, (job, answer): (Job, Answer)) -> Self {
+        if job == self.work.job(Task::Compile) {
+            self.compiled(&job, answer);
+        }
+        self
     }
 
     /// The budget of a register file, as set or else as the last compile found it.
@@ -176,8 +188,8 @@ impl State {
     }
 
     /// A target's capabilities can depend on the stage, which only compiling finds out.
-    fn resolve(&self) -> regscope_core::Result<Config> {
-        let mut config = Config::resolve(&self.work.source, &self.work.settings_in_force())?;
+    fn resolve(&self) -> regscope_ir::Result<Config> {
+        let mut config = configure(&self.work.source, &self.work.settings_in_force())?;
         config.adopt_stage(self.report.stage);
         Ok(config)
     }
@@ -247,6 +259,7 @@ impl Reducible for State {
             Action::Open(found) => {
                 (state.work, state.notice) = *found;
                 state.opened += 1;
+                state.ordered = None;
                 state.changed(&self.work);
                 state.report_is_foreign = !state.settled;
                 if state.settled {
@@ -294,6 +307,7 @@ impl Reducible for State {
             }
             Action::Compiled(job, answer) => state.compiled(&job, answer),
             Action::Stepped(answer) => state.stepped(answer),
+            Action::Order(recipe) => state.ordered = recipe,
             Action::Shared(fragment) => state.work.fragment = Some(fragment),
             Action::Notice(notice) => state.notice = notice,
         }

@@ -1,6 +1,6 @@
 //! What a work is called in a list.
 
-use regscope_core::error::counted;
+use regscope_ir::error::counted;
 
 use super::likeness::is_telling;
 use super::work::SHARED_LINK;

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use regscope_core::Settings;
-use regscope_core::link::{settings_for_pinned_input, with_defaults};
+use regscope_ir::settings::Settings;
+use regscope_view::link::{settings_for_pinned_input, with_defaults};
 use serde::{Deserialize, Serialize};
 
 use super::{State, View, Work};

@@ -1,7 +1,7 @@
 //! Where a student is in an exercise, and so what the page may show.
 
-use regscope_core::exercise::{Answers, Part, Sheet};
-use regscope_core::link::Link;
+use regscope_view::exercise::{Answers, Part, Sheet};
+use regscope_view::link::Link;
 
 use super::{Pane, State, Work};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use regscope_core::Settings;
+use regscope_ir::settings::Settings;
 use yew::prelude::*;
 
 use super::{Action, State, View};

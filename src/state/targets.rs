@@ -1,6 +1,6 @@
 //! The user's own targets. The one in use is the `target` setting, and the work keeps every other.
 
-use regscope_core::target::built_in;
+use regscope_ir::targets::built_in;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 

@@ -3,8 +3,8 @@
 //! The panes draw only [`State::shown_report`], which changes with the action that covers an answer.
 //! So no frame shows what is covered, however late a worker is.
 
-use regscope_core::report::Report;
-use regscope_core::steps::Walk;
+use regscope_view::report::Report;
+use regscope_view::steps::Walk;
 
 use super::{Pane, State, View};
 use crate::shared::Shared;

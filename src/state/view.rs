@@ -1,9 +1,9 @@
 //! How the panes are arranged and what is selected. It travels in links.
 
-use regscope_core::debug::Position;
-use regscope_core::lesson::Bookmark;
-use regscope_core::picture::Setup;
-use regscope_core::report::Subject;
+use regscope_view::debug::Position;
+use regscope_view::lesson::Bookmark;
+use regscope_view::picture::Setup;
+use regscope_view::report::Subject;
 use serde::{Deserialize, Serialize};
 
 use crate::compare::Comparing;

@@ -6,18 +6,19 @@
 
 use std::rc::Rc;
 
-use regscope_core::Settings;
-use regscope_core::exercise::{Answers, Exercise};
-use regscope_core::link::{Link, if_readable, without_defaults};
-use regscope_core::reduce::Case;
-use regscope_core::settings::{Choice, Language};
+use regscope_ir::choice::Choice;
+use regscope_ir::reduction::Case;
+use regscope_ir::settings::{Language, Settings};
+use regscope_readers::settings_of_file_name;
+use regscope_view::exercise::{Answers, Exercise};
+use regscope_view::job::{Job, Task};
+use regscope_view::link::{Link, if_readable, without_defaults};
 use serde::{Deserialize, Serialize};
 
 use super::View;
 use super::likeness::{carries_on, pastes_over};
 use super::own_code::{Author, Original};
 use super::targets::one_or_many;
-use crate::worker::{Job, Task};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -79,7 +80,7 @@ impl Work {
     /// With the language and stage that the file's extension gives, and the allocated code of a reduced pair.
     pub fn of_file(name: &str, file: &str, text: &str) -> Self {
         let Case { source, allocated } = Case::of_text(text);
-        let mut settings = Settings::of_file_name(file, &source);
+        let mut settings = settings_of_file_name(file, &source);
         // IR is the default, and as a setting it would outlast the typing of a shader.
         settings.0.retain(|_, value| value != Language::Ir.word());
         let author = if allocated.is_some() { Author::User } else { Author::default() };
@@ -206,7 +207,7 @@ impl Work {
 
 #[cfg(test)]
 mod tests {
-    use regscope_core::Config;
+    use regscope_readers::configure;
 
     use super::*;
 
@@ -243,7 +244,7 @@ mod tests {
         let (source, code) = ("ret 1", "#! target=adreno\nret 1");
         let target = |work: Work| work.job(Task::Compile).settings.get("target").map(str::to_owned);
         assert_eq!(target(Work { allocated: Some(code.into()), ..Work::new("", source) }).unwrap(), "adreno");
-        let settings = Config::resolve(source, &Settings::default()).unwrap().spelled_out(&[]);
+        let settings = configure(source, &Settings::default()).unwrap().spelled_out(&[]);
         let link = Link { source: source.into(), allocated: Some(code.into()), settings, ..Link::default() };
         assert_eq!(target(Work::from_link(link, "#v1.x")).unwrap(), "textbook");
     }
@@ -252,7 +253,7 @@ mod tests {
     fn a_link_keeps_only_the_settings_that_differ() {
         let source = "#! target=adreno\nret 1";
         let chosen = Settings::parse("allocator=linear").unwrap();
-        let settings = Config::resolve(source, &chosen).unwrap().spelled_out(&[7]);
+        let settings = configure(source, &chosen).unwrap().spelled_out(&[7]);
         let view = serde_json::json!({ "tab": "no such pane" });
         let link = Link { source: source.into(), settings, view, ..Link::default() };
         let work = Work::from_link(link, "#v1.x");

@@ -1,16 +1,17 @@
 //! The step bar: the choice of walk, the controls, and the step's sentence.
 
-use regscope_core::steps::{Moment, Walk};
+use regscope_view::job::Task;
+use regscope_view::steps::{Moment, StepTask, Walk};
 use yew::prelude::*;
 
 use super::keys::Go;
-use super::{StepTask, Stepping, Transport};
+use super::{Stepping, Transport};
 use crate::chrome::Switch;
 use crate::crash::failure;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::{Action, Store};
-use crate::worker::{Task, use_worker};
+use crate::worker::use_worker;
 
 /// While playing, a step stays for this long, and longer for each character of its sentence.
 const PAUSE_MS: u32 = 600;

@@ -1,14 +1,12 @@
 //! The stepper: walks through liveness, the allocator or the hazards, with every pane at one moment.
 
 mod bar;
-mod job;
 mod keys;
 mod state;
 mod transport;
 mod trays;
 
 pub use bar::{StepBar, steps_button};
-pub use job::{Pin, StepTask};
 pub use keys::Go;
 pub use state::{Stepper, Stepping};
 pub use transport::Transport;

@@ -1,15 +1,14 @@
 //! Which step is wanted, and the moment that the panes show.
 
-use regscope_core::exercise::Part;
-use regscope_core::report::{Problem, Report};
-use regscope_core::settings::Allocator;
-use regscope_core::steps::{Moment, Walk};
+use regscope_ir::settings::Allocator;
+use regscope_view::exercise::Part;
+use regscope_view::job::Answer;
+use regscope_view::report::{Problem, Report};
+use regscope_view::steps::{Moment, Pin, StepTask, Walk};
 use serde::{Deserialize, Serialize};
 
-use super::{Pin, StepTask};
 use crate::shared::Shared;
 use crate::state::{Pane, State, View};
-use crate::worker::Answer;
 
 /// The place in a walk. It travels in links, so the step may lie past the end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! The algorithm's own lists at the foot of a pane: the stack, the active intervals and so on.
 
-use regscope_core::steps::{Beside, Item, Tray};
+use regscope_view::steps::{Beside, Item, Tray};
 use yew::prelude::*;
 
 use crate::focus::{Focus, tag, use_focus};

@@ -6,24 +6,40 @@ use std::rc::{Rc, Weak};
 
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
-
-use regscope_core::report::Problem;
+use js_sys::Uint8Array;
+use regscope_view::job::{Answer, Job, Reply};
+use regscope_view::report::Problem;
 use wasm_bindgen::prelude::*;
-use web_sys::{ErrorEvent, Worker};
+use web_sys::{ErrorEvent, MessageEvent, Worker};
 use yew::prelude::*;
 
-use super::{Answer, Job, Reply, decode, encode, front_end};
+use super::modules;
 use crate::shared::Shared;
 
 /// How long a job may hold up a newer one.
 const PATIENCE_MS: u32 = 400;
 const TIME_LIMIT_SECONDS: u32 = 30;
 
+/// What a worker has besides the compiler. Each is a download.
+#[derive(Clone, Copy, PartialEq)]
+struct Equipment {
+    tools: bool,
+    front_end: bool,
+}
+
 struct Thread {
     worker: Worker,
     ready: bool,
-    has_front_end: bool,
+    equipment: Equipment,
     _listeners: [EventListener; 2],
+}
+
+impl Thread {
+    /// A job does not wait for the download of something that it does not need.
+    fn suits(&self, needed: Equipment) -> bool {
+        let Equipment { tools, front_end } = self.equipment;
+        self.equipment == needed || self.ready && tools >= needed.tools && front_end >= needed.front_end
+    }
 }
 
 impl Drop for Thread {
@@ -102,11 +118,8 @@ impl Client {
             self.thread = None;
         }
         if let Some(next) = self.next.as_ref().filter(|_| self.running.is_none()) {
-            // A job that needs no front end does not wait for one to download.
-            let needed = next.needs_front_end();
-            let suits =
-                |thread: &Thread| thread.has_front_end == needed || thread.has_front_end && thread.ready;
-            if !self.thread.as_ref().is_some_and(suits) {
+            let needed = Equipment { tools: next.needs_tools(), front_end: next.needs_front_end() };
+            if !self.thread.as_ref().is_some_and(|thread| thread.suits(needed)) {
                 self.thread = Some(spawn(handle, needed)?);
             }
         }
@@ -122,7 +135,7 @@ impl Client {
                 after(PATIENCE_MS, Happening::Slow),
                 after(1000 * TIME_LIMIT_SECONDS, Happening::Failed(overrun)),
             ];
-            let message = encode(&job);
+            let message = Uint8Array::from(&*postcard::to_allocvec(&job).expect("a job is plain data"));
             self.running = Some(Running { job, slow: false, answer: None, _timers: timers });
             thread.worker.post_message(&message)?;
         }
@@ -130,8 +143,13 @@ impl Client {
     }
 }
 
-fn spawn(handle: &Handle, has_front_end: bool) -> Result<Thread, JsValue> {
-    let worker = front_end::start_worker(&wasm_bindgen::module(), has_front_end)?;
+fn decode(event: &Event) -> Reply {
+    let bytes: Uint8Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
+    postcard::from_bytes(&bytes.to_vec()).expect("both ends are of one build")
+}
+
+fn spawn(handle: &Handle, equipment: Equipment) -> Result<Thread, JsValue> {
+    let worker = modules::start_worker(equipment.tools, equipment.front_end)?;
     let listen = |name, happening: fn(&Event) -> Happening| {
         let handle = handle.clone();
         EventListener::new(&worker, name, move |event| notify(&handle, happening(event)))
@@ -147,7 +165,7 @@ fn spawn(handle: &Handle, has_front_end: bool) -> Result<Thread, JsValue> {
             })
         }),
     ];
-    Ok(Thread { worker, ready: false, has_front_end, _listeners: listeners })
+    Ok(Thread { worker, ready: false, equipment, _listeners: listeners })
 }
 
 /// Runs `job` whenever it changes, in a worker that lives as long as the component.

@@ -72,7 +72,7 @@ pub fn conformance(sh: &Shell, args: &[String]) -> Result<()> {
 
 fn wasm(sh: &Shell, browser: &Browser) -> Result<()> {
     let page = ["--package", "regscope", "--target", WASM_TARGET];
-    cmd!(sh, "cargo clippy {page...} --all-targets --all-features -- -D warnings").run()?;
+    cmd!(sh, "cargo clippy {page...} --all-targets -- -D warnings").run()?;
     cmd!(sh, "npm run lint").run()?;
     cmd!(sh, "npm run typecheck").run()?;
 

@@ -13,7 +13,7 @@ use crate::release::BUNDLES;
 use crate::tools::WASM_TARGET;
 
 /// The packages that become the site's wasm modules.
-const MODULES: [&str; 2] = ["Cargo.toml", "crates/shader-wasm/Cargo.toml"];
+const MODULES: [&str; 3] = ["Cargo.toml", "crates/worker/Cargo.toml", "crates/shader-wasm/Cargo.toml"];
 const CONFIG: &str = "xtask/about.toml";
 const TOOLCHAIN_NOTICES: &str = "share/doc/rust/COPYRIGHT-library.html";
 const WITHOUT_TOOLCHAIN_NOTICES: &str = "<!doctype html><title>Notices</title><p>This site includes Rust's standard \

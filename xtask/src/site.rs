@@ -1,18 +1,17 @@
 //! Building and serving the page.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-use crate::tools::WASM_TARGET;
-use crate::{notices, release, split};
+use crate::{notices, release};
 
 const ARCHIVE: &str = "target/regscope-site.zip";
 
-/// Serves an optimised build: the compiler is too slow to follow keystrokes in a debug one.
+/// In the dev profile, where the compiler is optimised a little and the page not at all.
 pub fn serve(sh: &Shell, trunk_args: &[String]) -> Result<()> {
-    cmd!(sh, "trunk serve --release {trunk_args...}").run()?;
+    cmd!(sh, "trunk serve {trunk_args...}").run()?;
     Ok(())
 }
 
@@ -23,18 +22,10 @@ pub fn dist(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
-/// Splits what Trunk has staged, adds the notices, and seals it.
+/// Adds the first example's report and the notices to what Trunk has staged, and seals it.
 pub fn finish(sh: &Shell) -> Result<()> {
     let site = PathBuf::from(sh.var("TRUNK_STAGING_DIR").context("this is a hook of Trunk's")?);
-    let is_release = sh.var("TRUNK_PROFILE")? == "release";
-    let metadata = cmd!(sh, "cargo metadata --no-deps --format-version 1").read()?;
-    let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
-    let target = Path::new(metadata["target_directory"].as_str().context("cargo named no target folder")?);
-    let built = target.join(WASM_TARGET).join(if is_release { "web" } else { "debug" });
-    let pieces = split::split(sh, &built.join("regscope-page.wasm"), &site)?;
-    if is_release {
-        split::shrink(sh, &pieces)?;
-    }
+    cmd!(sh, "node www/first.mjs {site}").run()?;
     notices::write(sh, &site)?;
     release::seal(sh, &site)
 }

@@ -3,8 +3,9 @@
 mod shapes;
 
 use anyhow::{Result, ensure};
-use regscope_core::report::Report;
-use regscope_core::{Compilation, Request, Settings, Verdict};
+use regscope_core::{Compilation, Request, Verdict};
+use regscope_explain::report;
+use regscope_ir::settings::Settings;
 use serde::{Deserialize, Serialize};
 
 pub use shapes::Shape;
@@ -38,14 +39,14 @@ impl Job {
 
     pub fn compile(&self) -> Result<Compilation> {
         let request = Request { allocated: self.allocated.as_deref(), ..Request::default() };
-        Ok(regscope_shader::compile_with(&self.source, &self.settings, &request)?)
+        Ok(regscope_core::compile_with(&self.source, &self.settings, &request)?)
     }
 
     /// All that the page's worker does until it has answered a keystroke. Gives the seconds that the processor spent.
     pub fn time(&self) -> Result<f64> {
         let start = cpu_time::ThreadTime::now();
         let compilation = self.compile()?;
-        let mut report = Report::new(&compilation, &self.source);
+        let mut report = report::report(&compilation, &self.source);
         report.make_index();
         std::hint::black_box(postcard::to_allocvec(&report)?);
         Ok(start.elapsed().as_secs_f64())

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::ValueEnum;
 use regscope_bench::{Job, Shape};
-use regscope_core::Settings;
+use regscope_ir::settings::Settings;
 
 const MOST_GROWTH: f64 = 12.0;
 const ROUNDS: usize = 3;

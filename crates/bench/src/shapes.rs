@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use regscope_core::generate;
-use regscope_core::target::Target;
+use regscope_ir::targets::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Shape {

@@ -5,8 +5,9 @@ use std::fmt::Write;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
 use regscope_core::Request;
-use regscope_core::settings::{Allocator, Choice, OPTIONS, Options, PRESETS};
-use regscope_core::target::BUILT_IN;
+use regscope_ir::choice::Choice;
+use regscope_ir::settings::{Allocator, OPTIONS, Options, PRESETS};
+use regscope_ir::targets::BUILT_IN;
 
 use crate::{compile, exercise, grade, lesson, link, reduce};
 

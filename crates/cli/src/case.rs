@@ -5,12 +5,14 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use regscope_core::limits::{FILE_BYTES, SOURCE_BYTES};
-use regscope_core::link::{Link, LinkError, fingerprint, is_link, is_saved_case, settings_for_pinned_input};
-use regscope_core::settings::Preset;
-use regscope_core::target::{Target, built_in};
-use regscope_core::{Compilation, Error, Request, Result, Settings, Verdict, reduce};
-use regscope_shader::{compile_with, spirv};
+use regscope_core::{Compilation, Request, Verdict, compile_with, reduce};
+use regscope_ir::limits::{FILE_BYTES, SOURCE_BYTES};
+use regscope_ir::settings::{Preset, Settings};
+use regscope_ir::targets::{Target, built_in};
+use regscope_ir::{Error, Result};
+use regscope_readers::settings_of_file_name;
+use regscope_shader::spirv;
+use regscope_view::link::{Link, LinkError, fingerprint, is_link, is_saved_case, settings_for_pinned_input};
 
 use crate::args::SettingFlags;
 use crate::diagnostics::{refuse, warning};
@@ -37,7 +39,7 @@ impl Case {
     fn of_file(path: &str, text: &str) -> Case {
         let reduce::Case { source, allocated } = reduce::Case::of_text(text);
         let contents =
-            Link { settings: Settings::of_file_name(path, &source), source, allocated, ..Link::default() };
+            Link { settings: settings_of_file_name(path, &source), source, allocated, ..Link::default() };
         Case { source_name: display_name(path), is_from_link: false, ..Case::of_link(contents) }
     }
 

@@ -1,9 +1,11 @@
 //! `regscope alloc`, `run` and `check`: one compile, and its summary.
 
 use clap::Args;
-use regscope_core::limits::RUN_STEPS;
-use regscope_core::settings::Language;
-use regscope_core::{Compilation, Config, Error, Request, Result};
+use regscope_core::{Compilation, Request};
+use regscope_ir::limits::RUN_STEPS;
+use regscope_ir::settings::Language;
+use regscope_ir::{Error, Result};
+use regscope_readers::configure;
 
 use crate::args::{Common, pair};
 use crate::case::Case;
@@ -77,7 +79,7 @@ impl CheckArgs {
 /// Machine code is its own source. A graph, or a link to any other program, is judged as the page
 /// shows it.
 fn check_alone(case: &mut Case, request: Request) -> Result<Compilation> {
-    let config = Config::resolve(&case.contents.source, &case.contents.settings)?;
+    let config = configure(&case.contents.source, &case.contents.settings)?;
     if case.is_from_link || config.options.language == Language::Graph {
         return case.compile(request);
     }

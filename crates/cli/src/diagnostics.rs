@@ -1,7 +1,8 @@
 //! Refusals, warnings and faults on standard error, each with the line that it is about.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use regscope_core::{Compilation, Error, Lines, Span};
+use regscope_core::Compilation;
+use regscope_ir::{Error, Lines, Span};
 
 use crate::case::Case;
 use crate::output::{Status, tell};

@@ -1,9 +1,10 @@
 //! `regscope exercise`: prints the link of an exercise.
 
 use clap::Args;
-use regscope_core::exercise::{Exercise, Goal, Grader, Kind, Part, Recipe, Size};
-use regscope_core::{Error, Request, Result};
-use regscope_shader::compile_with;
+use regscope_core::Request;
+use regscope_explain::exercise::Grader;
+use regscope_ir::{Error, Result};
+use regscope_view::exercise::{Exercise, Goal, Kind, Part, Recipe, Size};
 
 use crate::args::{Page, SettingFlags, choice};
 use crate::case::Case;
@@ -45,7 +46,11 @@ pub struct ExerciseArgs {
 impl ExerciseArgs {
     pub fn run(&self) -> Result<Status> {
         let case = match self.new {
-            Some(kind) => Case::of_link(Recipe { kind, size: self.size, number: self.number }.link()),
+            Some(kind) => Case::of_link(regscope_explain::exercise::fresh(Recipe {
+                kind,
+                size: self.size,
+                number: self.number,
+            })),
             None => Case::load(self.file.as_deref().unwrap_or_default(), None, &self.flags)?,
         };
         case.with(|case| self.set_on(case))
@@ -56,7 +61,7 @@ impl ExerciseArgs {
         let compilation = case.compile(Request::default())?;
         let mut link = case.contents.clone();
         let mut exercise = link.exercise.take().unwrap_or_else(|| {
-            let (values, rows) = Exercise::extent(&compilation);
+            let (values, rows) = regscope_explain::exercise::extent(&compilation);
             Exercise::usual(&compilation.config.options, values, rows)
         });
         if !self.parts.is_empty() {
@@ -72,8 +77,8 @@ impl ExerciseArgs {
             return Err(Error::new("a goal needs the part `decisions`"));
         }
         link.settings = compilation.settings();
-        let link = exercise.set_on(link);
-        let sheet = Grader::new(&link, compile_with)?.sheet;
+        let link = link.with_exercise(exercise);
+        let sheet = Grader::new(&link)?.sheet;
         if let Some(missed) = sheet.goal.missed_by(sheet.score) {
             warning(&format!(
                 "the allocator's own choices miss the goal of {missed}; make sure that others meet it"

@@ -3,8 +3,8 @@
 use std::fmt::{self, Write};
 
 use regscope_core::Compilation;
-use regscope_core::error::counted;
 use regscope_core::stats::{FileStats, Stats};
+use regscope_ir::error::counted;
 
 pub fn write(text: &mut String, compilation: &Compilation) -> fmt::Result {
     let (stats, spilled) = (&compilation.stats, compilation.spilled());

@@ -1,9 +1,9 @@
 //! `regscope lesson`: checks a lesson's stated results, and prints its link.
 
 use clap::Args;
-use regscope_core::Result;
-use regscope_core::error::counted;
-use regscope_core::lesson::{Bookmark, Lesson, Mistake};
+use regscope_ir::Result;
+use regscope_ir::error::counted;
+use regscope_view::lesson::{Bookmark, Lesson, Mistake};
 
 use crate::args::Page;
 use crate::output::{Status, print, tell};
@@ -25,7 +25,7 @@ impl LessonArgs {
             return Ok(Status::Refused);
         };
         progress::show(format!("Checking {file}"));
-        let mistakes = lesson.check(regscope_shader::compile_with);
+        let mistakes = regscope_explain::lesson::check(&lesson);
         if !mistakes.is_empty() {
             mistakes.iter().for_each(report);
             return Ok(Status::Wrong);

@@ -1,9 +1,9 @@
 //! `regscope link`: prints a case's permalink, or a bug report that holds it.
 
 use clap::Args;
-use regscope_core::Result;
-use regscope_core::link::SAFE_LENGTH;
-use regscope_core::report::Report;
+use regscope_explain::report;
+use regscope_ir::Result;
+use regscope_view::link::SAFE_LENGTH;
 
 use crate::args::{Common, Page};
 use crate::case::Case;
@@ -44,7 +44,7 @@ impl LinkArgs {
             let compilation = case.compile(common.request())?;
             let link = case.link(&compilation, self.pin || self.report)?;
             let text = match self.report {
-                true => link.bug_report(base, &Report::new(&compilation, &case.contents.source)),
+                true => link.bug_report(base, &report::report(&compilation, &case.contents.source)),
                 false => link.url(base),
             };
             if !self.report && text.len() > SAFE_LENGTH {

@@ -18,7 +18,7 @@ mod user_test;
 use std::process::ExitCode;
 
 use clap::Parser;
-use regscope_core::limits::STACK_BYTES;
+use regscope_ir::limits::STACK_BYTES;
 
 use args::Command;
 

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use regscope_core::{Error, Result};
+use regscope_ir::{Error, Result};
 
 use crate::progress;
 

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use regscope_core::reduce::{self, Measure, Original, Progress, Property, Reducer};
-use regscope_core::settings::Allocator;
-use regscope_core::{Error, Result};
+use regscope_core::reduce::{self, Original, Reducer};
+use regscope_ir::reduction::{Measure, Progress, Property};
+use regscope_ir::settings::Allocator;
+use regscope_ir::{Error, Result};
 
 use crate::args::{SettingFlags, choice};
 use crate::case::Case;
@@ -81,9 +82,8 @@ impl ReduceArgs {
         let started = Instant::now();
         progress::show(format!("Compiling and checking {}", case.source_name));
         let (source, settings) = (&case.contents.source, &case.contents.settings);
-        let read = regscope_shader::read_with(source, settings)?;
         let original =
-            Original { source, settings, allocated: case.contents.allocated.as_deref(), read: read.as_ref() };
+            Original { source, settings, allocated: case.contents.allocated.as_deref(), read: None };
         let user = self.command.as_deref().map(|command| UserTest::new(command, self.timeout)).transpose()?;
         let run = |case: &reduce::Case| user.as_ref().map_or(Ok(()), |user| user.run(case));
 

@@ -3,11 +3,14 @@
 
 use std::fmt::{self, Write};
 
-use regscope_core::settings::Language;
 use regscope_core::stats::Stats;
-use regscope_core::steps::{self, Walk};
-use regscope_core::text::{Printer, ResultTypes};
-use regscope_core::{Compilation, Result, Verdict};
+use regscope_core::{Compilation, Verdict};
+use regscope_explain::steps;
+use regscope_ir::Result;
+use regscope_ir::settings::Language;
+use regscope_ir::text::Printer;
+use regscope_judge::sim::ResultTypes;
+use regscope_view::steps::Walk;
 use serde::Serialize;
 
 use crate::args::{Common, Show};

@@ -4,8 +4,9 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use regscope_core::error::counted;
-use regscope_core::{Error, Result, reduce};
+use regscope_core::reduce;
+use regscope_ir::error::counted;
+use regscope_ir::{Error, Result};
 use tempfile::TempDir;
 
 const POLL: Duration = Duration::from_millis(1);

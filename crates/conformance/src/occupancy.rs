@@ -6,8 +6,9 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
+use regscope_core::Request;
 use regscope_core::stats::Stats;
-use regscope_core::{Request, Settings};
+use regscope_ir::settings::Settings;
 use xshell::{Shell, cmd};
 
 use crate::suite::{Count, Outcome, Share};
@@ -81,7 +82,7 @@ impl Case {
         }
     }
 
-    fn stats(self, chip: &Chip) -> regscope_core::Result<Stats> {
+    fn stats(self, chip: &Chip) -> regscope_ir::Result<Stats> {
         let Case { vgprs, sgprs, shared_words, lanes } = self;
         let (tile, store) = match shared_words {
             0 => (String::new(), ""),
@@ -97,11 +98,8 @@ impl Case {
             sgprs - 1
         );
         let request = Request { allocated: Some(&code), ..Request::default() };
-        let compiled = regscope_shader::compile_with(
-            &source,
-            &Settings::default().with("target", chip.target),
-            &request,
-        );
+        let compiled =
+            regscope_core::compile_with(&source, &Settings::default().with("target", chip.target), &request);
         Ok(compiled?.stats)
     }
 }

@@ -3,7 +3,10 @@
 use std::sync::Mutex;
 
 use regscope_conformance::corpus::Shader;
-use regscope_core::{Compilation, Error, Request, Settings, Verdict, compile_with};
+use regscope_core::{Compilation, Request, Verdict, compile_with};
+use regscope_ir::Error;
+use regscope_ir::settings::{Config, Settings};
+use regscope_readers::configure;
 
 /// Why a case failed, in one line.
 pub type Outcome = Result<(), String>;
@@ -108,9 +111,12 @@ pub fn verdict(compilation: &Compilation) -> Outcome {
 /// The spilling budget is half of what the roomy code took, or the least that the shader allows.
 pub fn judge_everywhere(shader: &Shader) -> Outcome {
     let Shader { source, settings, .. } = shader;
-    let tree = regscope_shader::read_with(source, settings).map_err(|error| describe(&error, source))?;
+    let read = |Config { options, entry, .. }| {
+        regscope_shader::read(source, options.language, options.stage, entry.as_deref())
+    };
+    let tree = configure(source, settings).and_then(read).map_err(|error| describe(&error, source))?;
     let compile = |settings: &Settings| {
-        compile_with(source, settings, &Request { read: tree.as_ref(), ..Request::default() })
+        compile_with(source, settings, &Request { read: Some(&tree), ..Request::default() })
     };
     let judged = |label: String, outcome: Result<Compilation, Error>| {
         let compilation = outcome.map_err(|error| describe(&error, source));

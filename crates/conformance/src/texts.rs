@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use regscope_conformance::corpus::{self, Text};
-use regscope_core::settings::Language;
-use regscope_core::{Compilation, Request, Settings};
+use regscope_core::{Compilation, Request};
+use regscope_ir::settings::{Language, Settings};
+use regscope_readers::language_of;
 
 use crate::suite::{Count, Outcome, Share};
 
@@ -52,12 +53,12 @@ fn excerpt(files: &[&Text], seed: u64) -> Case {
 }
 
 fn judge(case: &Case) -> Outcome {
-    let language = Language::detect(&case.text);
+    let language = language_of(&case.text);
     // `nop` or `ret` among labels and comments means in the IR what it means in assembly.
     let does_something = |done: Compilation| {
         done.read.instructions().any(|inst| inst.operand_count() > 0 || inst.op.opcode().is_some())
     };
-    let compiled = || regscope_shader::compile_with(&case.text, &Settings::default(), &Request::default());
+    let compiled = || regscope_core::compile_with(&case.text, &Settings::default(), &Request::default());
     let is_idle_assembly = |done: Compilation| case.is_assembly && !does_something(done);
     let is_taken = language == Language::Graph
         || !case.may_be_program && compiled().is_ok_and(|done| !is_idle_assembly(done));

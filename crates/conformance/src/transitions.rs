@@ -3,7 +3,7 @@
 use anyhow::Result;
 use regscope_conformance::corpus::{self, Shader};
 use regscope_conformance::glslang;
-use regscope_core::Settings;
+use regscope_ir::settings::Settings;
 
 use crate::suite::{Count, Outcome, Share, judge_everywhere};
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use regscope_conformance::corpus::{self, Shader};
-use regscope_core::Settings;
+use regscope_ir::settings::Settings;
 
 use crate::suite::{Count, Share};
 

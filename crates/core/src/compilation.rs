@@ -1,21 +1,21 @@
 //! Everything that one compile found out. The page and the command line only present it.
 
 use cranelift_entity::EntityRef;
+use regscope_backend::alloc::{Allocation, Event};
+use regscope_backend::analysis::{Edge, Flow, Interference};
+use regscope_backend::hazard::Inserted;
+use regscope_ir::decision::Question;
+use regscope_ir::order::Order;
+use regscope_ir::settings::{Config, Settings};
+use regscope_ir::targets::Machine;
+use regscope_ir::text::{self, spell_bits};
+use regscope_ir::{Error, Program, Result, Stage, Var};
+use regscope_judge::check::{Explainer, Fault, FaultKind, Matches};
+use regscope_judge::sim::{Difference, ResultTypes, Run, Stale};
 use serde::{Deserialize, Serialize};
 
-use crate::alloc::{Allocation, Event, Question};
-use crate::analysis::{Edge, Flow, Interference};
-use crate::check::{Explainer, Fault, FaultKind, Matches};
-use crate::error::{Error, Result};
-use crate::graph::Colored;
-use crate::hazard::Inserted;
-use crate::ir::{Program, Type, Var};
-use crate::order::Order;
-use crate::settings::{Config, Settings, Stage};
-use crate::sim::{Difference, Run, Stale};
+use crate::Colored;
 use crate::stats::Stats;
-use crate::target::Machine;
-use crate::text::{ResultTypes, spell_as};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -39,7 +39,7 @@ pub struct Compilation {
     /// Names of `read`'s entry that are inputs because they are read before they are written.
     pub undeclared_inputs: Vec<Var>,
     /// Empty unless they were requested.
-    pub passes: Vec<crate::history::Pass>,
+    pub passes: Vec<regscope_backend::passes::history::Pass>,
     /// The program as it went into the allocator, and for each of its functions the analyses and
     /// the allocation. An allocation is empty where no allocator ran.
     pub input: Program,
@@ -48,7 +48,7 @@ pub struct Compilation {
     /// Empty unless a trace was requested.
     pub events: Vec<Event>,
     /// The same for the wait inserter, for each function of `code`.
-    pub hazard_events: Vec<Vec<crate::hazard::Event>>,
+    pub hazard_events: Vec<Vec<regscope_backend::hazard::Event>>,
     /// With `Request::ask`, the first decision that the `moves` leave open.
     pub question: Option<Question>,
     /// The final code.
@@ -85,7 +85,7 @@ impl Compilation {
         self.expected.finished && self.actual.finished
     }
 
-    /// Whether it is a fragment shader with a result, which [`crate::picture`] can draw.
+    /// Whether it is a fragment shader with a result, of which a picture can be drawn.
     pub fn has_picture(&self) -> bool {
         self.read.stage == Stage::Fragment && !self.read.result_names.is_empty()
     }
@@ -93,6 +93,23 @@ impl Compilation {
     /// Every setting spelled out, as a link holds them.
     pub fn settings(&self) -> Settings {
         self.config.spelled_out(&self.machine.budgets)
+    }
+
+    /// The program as it entered the allocator, as text that reads back with `passes=off`.
+    pub fn input_text(&self) -> Option<String> {
+        let target = &self.machine.target;
+        let mut input = self.graph.is_none().then(|| self.input.clone())?;
+        // Which values are uniform follows from which inputs are.
+        for function in &mut input.functions {
+            let params: Vec<Var> = function.body[0].def_vars().collect();
+            for var in params {
+                let info = &mut function.vars[var];
+                if info.uniform && info.register.is_none() {
+                    info.class = info.class.or(target.uniform_class());
+                }
+            }
+        }
+        Some(text::print(&input, target))
     }
 
     /// The names that spent time in memory, in the order of their first mention.
@@ -155,9 +172,9 @@ impl Compilation {
         }
         let (mut code, mut added) = (self.code.clone(), 0);
         for function in &mut code.functions {
-            added += crate::hazard::insert(function, &self.config, None).len();
+            added += regscope_backend::hazard::insert(function, &self.config, None).len();
         }
-        (added > 0).then(|| crate::text::print(&code, &self.machine.target))
+        (added > 0).then(|| regscope_ir::text::print(&code, &self.machine.target))
     }
 
     /// Whether a stale read is of a register that should not be read at all, which is then the cause to name.
@@ -220,9 +237,4 @@ impl Compilation {
             }
         })
     }
-}
-
-/// Untyped bits as the number that they most likely are.
-pub fn spell_bits(bits: u32) -> String {
-    spell_as(bits, Type::Any)
 }

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-
-use crate::target::{Class, Target};
+use regscope_ir::Class;
+use regscope_ir::targets::Target;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
@@ -121,7 +121,7 @@ impl Generator<'_> {
         if self.shape.constraints && self.one_in(4) {
             let count = self.rng.u16(1..4).min(self.target.file_range(0).end);
             self.registers =
-                (0..count).map(|index| self.target.register_name(crate::target::Reg(index))).collect();
+                (0..count).map(|index| self.target.register_name(regscope_ir::Reg(index))).collect();
             self.line(format!("registers {}", self.registers.join(", ")));
         }
         let functions = if self.shape.constraints { self.rng.u32(..4).saturating_sub(1) } else { 0 };

@@ -11,43 +11,16 @@
 
 #![warn(clippy::disallowed_methods)]
 
-pub mod alloc;
-pub mod analysis;
-mod budget;
-pub mod check;
-pub mod compare;
+pub mod chooser;
 mod compilation;
-pub mod debug;
-pub mod error;
-pub mod exercise;
-pub mod export;
-pub mod foreign;
 pub mod generate;
-pub mod graph;
-pub mod hazard;
-pub mod history;
-pub mod ir;
-pub mod lesson;
-pub mod limits;
-pub mod link;
-pub mod order;
-mod parallel_copy;
-pub mod passes;
 mod pasted;
-pub mod picture;
 mod pipeline;
 pub mod reduce;
-pub mod report;
-pub mod settings;
-pub mod sim;
 pub mod stats;
-pub mod steps;
-pub mod target;
-pub mod text;
-pub mod tgsi;
-mod union_find;
 
-pub use compilation::{Compilation, Verdict, spell_bits};
-pub use error::{Error, Lines, Result, Span};
-pub use pipeline::{Request, compile, compile_if_basic, compile_with};
-pub use settings::{Config, Settings};
+pub use regscope_ir::settings::Settings;
+pub use regscope_ir::{Error, Result};
+
+pub use compilation::{Compilation, Verdict};
+pub use pipeline::{Colored, Request, compile, compile_with};

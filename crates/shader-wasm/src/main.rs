@@ -1,14 +1,13 @@
-//! The shader front end for the page. `src/worker/front_end.rs` is the other end.
+//! The shader front end for the page. crates/worker is the other end.
 
-use regscope_core::Settings;
 use regscope_shader::spirv;
 use wasm_bindgen::prelude::*;
 
-/// From a source and its settings to what `read_with` makes of them, both in postcard's format.
+/// From the arguments of [`regscope_shader::read`] to its result, both in postcard's format.
 #[wasm_bindgen]
 pub fn read(request: &[u8]) -> Result<Vec<u8>, JsError> {
-    let (source, settings): (&str, Settings) = postcard::from_bytes(request)?;
-    Ok(postcard::to_allocvec(&regscope_shader::read_with(source, &settings))?)
+    let (source, language, stage, entry) = postcard::from_bytes(request)?;
+    Ok(postcard::to_allocvec(&regscope_shader::read(source, language, stage, entry))?)
 }
 
 /// The text of a SPIR-V module, or nothing for a file of another kind.

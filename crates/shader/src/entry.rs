@@ -1,9 +1,8 @@
 //! Picks the entry point to lower.
 
 use naga::{EntryPoint, ShaderStage};
-use regscope_core::error::suggest;
-use regscope_core::settings::Stage;
-use regscope_core::{Error, Result};
+use regscope_ir::error::suggest;
+use regscope_ir::{Error, Result, Stage};
 
 use crate::lower::first_span;
 use crate::parsed::Parsed;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use regscope_core::{Error, Result};
+use regscope_ir::{Error, Result};
 
 thread_local! {
     static IS_CATCHING: Cell<bool> = const { Cell::new(false) };

@@ -1,7 +1,6 @@
 //! What each language hands to the lowering.
 
-use regscope_core::ir::Fragment;
-use regscope_core::{Error, Span};
+use regscope_ir::{Error, Fragment, Span};
 use rustc_hash::FxHashMap;
 
 /// What naga's types cannot say about where a member of a struct lies in a buffer. Distances are in bytes.

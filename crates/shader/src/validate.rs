@@ -4,7 +4,7 @@ use std::error::Error as _;
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Scalar, TypeInner, VectorSize};
-use regscope_core::{Error, Result};
+use regscope_ir::{Error, Result};
 
 use crate::parsed::Parsed;
 

@@ -1,8 +1,8 @@
 //! WGSL, which naga reads once it is safe from unknown extensions and from endless nesting.
 
 use naga::front::wgsl::{EnableExtension, ImplementedEnableExtension};
-use regscope_core::limits::{NESTING, too_deep};
-use regscope_core::{Error, Result, Span};
+use regscope_ir::limits::{NESTING, too_deep};
+use regscope_ir::{Error, Result, Span};
 
 use crate::parsed::Parsed;
 use crate::validate::validate;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regscope_core::report::{Report, Subject, WaitKind};
+use regscope_view::report::{Report, Subject, WaitKind};
 use yew::prelude::*;
 
 use crate::focus::{Focus, tag};

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use regscope_core::report::Subject;
+use regscope_view::job::Task;
+use regscope_view::report::Subject;
 use yew::prelude::*;
 
 use super::Allocated;
@@ -15,7 +16,6 @@ use crate::panes::editor::{Document, EditorHandle, diagnostic, use_editor};
 use crate::panes::scrolling::revealing;
 use crate::prose::prose;
 use crate::state::{Action, CodeChange, Store};
-use crate::worker::Task;
 
 const EMPTY: &str = "Paste allocated code, or write an assignment such as `a=r1 b=r2 c=spill`.";
 

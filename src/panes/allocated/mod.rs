@@ -5,10 +5,10 @@ mod edit;
 mod paint;
 mod whose;
 
-use regscope_core::error::counted;
-use regscope_core::ir::Reason;
-use regscope_core::report::{Subject, WaitKind};
-use regscope_core::steps::Beside;
+use regscope_ir::Reason;
+use regscope_ir::error::counted;
+use regscope_view::report::{Subject, WaitKind};
+use regscope_view::steps::Beside;
 use yew::prelude::*;
 
 use super::ROW;

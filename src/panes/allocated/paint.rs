@@ -1,7 +1,7 @@
 //! How the editor draws a line of the user's allocated code.
 
-use regscope_core::error::counted;
-use regscope_core::report::{Subject, WrittenLine};
+use regscope_ir::error::counted;
+use regscope_view::report::{Subject, WrittenLine};
 use yew::prelude::*;
 
 use crate::focus::Focus;

@@ -1,7 +1,7 @@
 //! The graph in words. It is always the whole graph, as it is at this step.
 
-use regscope_core::error::counted;
-use regscope_core::order::Order;
+use regscope_ir::error::counted;
+use regscope_ir::order::Order;
 
 use super::table::Wording;
 use crate::focus::Focus;

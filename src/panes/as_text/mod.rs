@@ -6,8 +6,6 @@ mod timeline;
 
 use yew::prelude::*;
 
-use crate::lazy::lazy;
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Drawing {
     Timeline,
@@ -35,7 +33,7 @@ pub fn OrText(props: &Props) -> Html {
                 {if drawing == Drawing::Graph { "Graph as text" } else { "Timeline as text" }}
             </button>
             if *is_text {
-                {lazy!(tools, |drawing: Drawing| <table::Table {drawing} />)}
+                <table::Table drawing={drawing.clone()} />
             } else {
                 {props.children.clone()}
             }

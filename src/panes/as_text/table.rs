@@ -1,7 +1,7 @@
 //! A plain table with a row for each value, a page at a time. Unlike a scrolled listing it is all in
 //! the document, so a screen reader can walk it.
 
-use regscope_core::report::Subject;
+use regscope_view::report::Subject;
 use yew::prelude::*;
 
 use super::{Drawing, graph, timeline};

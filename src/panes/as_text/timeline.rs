@@ -1,6 +1,6 @@
 //! The timeline in words.
 
-use regscope_core::report::{Place, Report};
+use regscope_view::report::{Place, Report};
 
 use super::table::{Wording, listed};
 use crate::focus::Focus;

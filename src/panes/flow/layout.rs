@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use regscope_core::order::Order;
-use regscope_core::report::Block;
+use regscope_ir::order::Order;
+use regscope_view::report::Block;
 
 use crate::panes::lanes::{lane_count, pack};
 

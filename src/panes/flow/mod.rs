@@ -5,8 +5,9 @@ mod layout;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use regscope_core::error::counted;
-use regscope_core::report::{Block, Subject};
+use regscope_ir::error::counted;
+use regscope_view::job::{Answer, Task};
+use regscope_view::report::{Block, Subject};
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -16,7 +17,7 @@ use super::{Props, ROW, unanswered};
 use crate::chrome::Switch;
 use crate::focus::{Arrow, Focus, arrow_keys, step, tag, use_focus};
 use crate::hooks::use_viewport;
-use crate::worker::{Answer, Task, use_answer};
+use crate::worker::use_answer;
 use layout::{Jump, Layout, Part};
 
 const PITCH: f32 = 7.0;

@@ -5,8 +5,7 @@ pub mod reading;
 
 use std::rc::Rc;
 
-use regscope_core::report::{Problem, Subject};
-
+use regscope_view::report::{Problem, Subject};
 use yew::prelude::*;
 
 use super::editor::{Document, diagnostic, use_editor};

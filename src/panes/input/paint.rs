@@ -1,6 +1,6 @@
 //! How the editor draws a line of the source.
 
-use regscope_core::report::Subject;
+use regscope_view::report::Subject;
 use yew::prelude::*;
 
 use crate::focus::Focus;

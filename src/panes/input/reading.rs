@@ -1,6 +1,9 @@
 //! How the text was read: its language, and a shader's stage and entry point.
 
-use regscope_core::settings::{Choice, Language, Stage};
+use regscope_ir::Stage;
+use regscope_ir::choice::Choice;
+use regscope_ir::settings::Language;
+use regscope_readers::language_of;
 use yew::prelude::*;
 
 use crate::chrome::Select;
@@ -17,7 +20,7 @@ pub fn language(store: &Store) -> Html {
     let source = store.work.source.clone();
     let onchange = store.configurer(move |settings, word: String| {
         // A setting would outlast the pasting of another program.
-        if word == Language::detect(&source).word() && !source.contains("language") {
+        if word == language_of(&source).word() && !source.contains("language") {
             settings.0.remove("language");
         } else {
             settings.set("language", word);

@@ -1,7 +1,7 @@
 //! All that is live in one row of a large program. Those values are a clique, whose edges would say
 //! nothing, so they stand in groups: by where they are kept there, and by the variable they come from.
 
-use regscope_core::report::{Crowd, Kept, Subject};
+use regscope_view::report::{Crowd, Kept, Subject};
 use yew::prelude::*;
 
 use crate::focus::{Focus, tag, use_focus};

@@ -1,6 +1,6 @@
 //! The graph as a matrix: a filled cell where two values interfere, a ring where a copy joins them.
 
-use regscope_core::report::Subject;
+use regscope_view::report::Subject;
 use yew::prelude::*;
 
 use super::KEYS;

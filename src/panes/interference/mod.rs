@@ -9,13 +9,12 @@ mod node;
 mod scene;
 mod subgraph;
 
-use regscope_core::report::{Report, Subject};
-use regscope_core::steps::Beside;
+use regscope_view::report::{Report, Subject};
+use regscope_view::steps::Beside;
 use yew::prelude::*;
 
 use super::as_text::{Drawing, OrText};
 use crate::focus::{Arrow, arrow_keys, step, use_focus};
-use crate::lazy::lazy;
 use crate::shared::Shared;
 use crate::steps::Trays;
 use subgraph::MOST_NEIGHBOURS;
@@ -83,7 +82,7 @@ fn Drawn(props: &Props) -> Html {
             }
             <p class="caption">if !focus.report.files.is_empty() { {&shown.caption} }</p>
             if let Some(row) = crowd {
-                {lazy!(tools, |row: usize| <crowd::Crowds {row} />)}
+                <crowd::Crowds {row} />
             }
         </>
     }

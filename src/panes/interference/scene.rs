@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use regscope_core::report::Subject;
+use regscope_view::report::Subject;
 use web_sys::Element;
 use yew::prelude::*;
 

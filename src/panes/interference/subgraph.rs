@@ -1,9 +1,9 @@
 //! The part of the interference graph that is shown: all of a small one, or a neighbourhood.
 
-use regscope_core::error::counted;
-use regscope_core::order::Order;
-use regscope_core::report::{Edge, Related, Report, Subject};
-use regscope_core::steps::Node;
+use regscope_ir::error::counted;
+use regscope_ir::order::Order;
+use regscope_view::report::{Edge, Related, Report, Subject};
+use regscope_view::steps::Node;
 
 const MOST_NODES: usize = 150;
 /// A neighbourhood is nearly a clique, so it stops being readable sooner.

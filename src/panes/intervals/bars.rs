@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regscope_core::report::{Mark, Place, Subject};
+use regscope_view::report::{Mark, Place, Subject};
 use yew::prelude::*;
 
 use super::columns::{Arrangement, Bar, Columns};

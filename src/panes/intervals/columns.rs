@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use regscope_core::order::Order;
-use regscope_core::report::{Place, Report, Stretch, Subject, Value};
+use regscope_ir::order::Order;
+use regscope_view::report::{Place, Report, Stretch, Subject, Value};
 
 use crate::panes::lanes::{lane_count, pack};
 
@@ -187,9 +187,10 @@ fn extent([from, to]: [f32; 2]) -> [usize; 2] {
 
 #[cfg(test)]
 mod tests {
-    use regscope_core::Settings;
+    use regscope_ir::settings::Settings;
 
     use super::*;
+    use regscope_explain::report;
 
     fn columns_of_bars(columns: &Columns) -> Vec<usize> {
         columns.bars.iter().map(|bar| bar.column).collect()
@@ -197,7 +198,7 @@ mod tests {
 
     #[test]
     fn only_values_that_never_meet_share_a_column() {
-        let report = Report::of("in a\nb = a + 1\nc = b * 2\nret a, c", &Settings::default()).unwrap();
+        let report = report::report_of("in a\nb = a + 1\nc = b * 2\nret a, c", &Settings::default()).unwrap();
         assert_eq!(columns_of_bars(&Columns::new(&report, Arrangement::ByValue)), [0, 1, 2]);
         assert_eq!(columns_of_bars(&Columns::new(&report, Arrangement::Shared)), [0, 1, 1]);
     }
@@ -205,7 +206,7 @@ mod tests {
     #[test]
     fn an_idle_life_is_folded_unless_its_value_is_selected() {
         let source = format!("in a, b\n{}ret a, b", "b = b * b\n".repeat(30));
-        let report = Report::of(&source, &Settings::default()).unwrap();
+        let report = report::report_of(&source, &Settings::default()).unwrap();
         let columns = Columns::new(&report, Arrangement::Folded);
         let seen = |rows: Range<usize>, selected| -> Vec<_> {
             let bars = columns.bars_in(&report, &rows, &(0..9), selected);
@@ -220,7 +221,7 @@ mod tests {
     fn memory_comes_after_the_registers() {
         let source = "#! regs=2 allocator=linear\nin a\nb = a + 1\nc = a + b\nd = b * c\nret d, a";
         let columns =
-            Columns::new(&Report::of(source, &Settings::default()).unwrap(), Arrangement::ByRegister);
+            Columns::new(&report::report_of(source, &Settings::default()).unwrap(), Arrangement::ByRegister);
         assert_eq!(columns.heads, [Some(Subject::Register(0)), Some(Subject::Register(1)), None]);
         assert!(columns.bars.iter().all(|bar| (bar.place == Place::Memory) == (bar.column == 2)));
     }

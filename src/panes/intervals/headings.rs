@@ -1,6 +1,6 @@
 //! Names the timeline's columns.
 
-use regscope_core::report::Subject;
+use regscope_view::report::Subject;
 use yew::prelude::*;
 
 use super::HEADING;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regscope_core::report::{File, Report, Subject};
+use regscope_view::report::{File, Report, Subject};
 use yew::prelude::*;
 
 use crate::focus::tag;

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use regscope_core::report::Subject;
-use regscope_core::steps::{LiveRow, LiveTable};
+use regscope_view::job::{Answer, Task};
+use regscope_view::report::Subject;
+use regscope_view::steps::{LiveRow, LiveTable};
 use yew::prelude::*;
 
 use crate::focus::{Arrow, Focus, arrow_keys, step, tag, use_focus};
@@ -11,7 +12,7 @@ use crate::hooks::use_viewport;
 use crate::panes::code_text::code_text;
 use crate::panes::scrolling::use_scroll_to;
 use crate::panes::{Props, ROW, unanswered};
-use crate::worker::{Answer, Task, use_answer};
+use crate::worker::use_answer;
 
 /// Of the step's moment, or else of the result.
 #[component]

@@ -1,6 +1,6 @@
 //! The timeline: a bar for each value, running down beside the lines of code.
 
-use regscope_core::report::Subject;
+use regscope_view::report::Subject;
 use web_sys::Element;
 use yew::prelude::*;
 

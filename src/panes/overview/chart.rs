@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regscope_core::report::{Report, Subject};
+use regscope_view::report::{Report, Subject};
 use web_sys::Element;
 use yew::prelude::*;
 

@@ -4,7 +4,7 @@ mod chart;
 mod search;
 mod strips;
 
-use regscope_core::report::{Report, Subject};
+use regscope_view::report::{Report, Subject};
 use yew::prelude::*;
 
 use super::ScrollLink;

@@ -1,7 +1,7 @@
 //! Finds a value, a register or a line as its name is typed, and selects it.
 
-use regscope_core::error::counted;
-use regscope_core::report::{Report, Subject};
+use regscope_ir::error::counted;
+use regscope_view::report::{Report, Subject};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 

@@ -1,6 +1,6 @@
 //! The drawings of the overview's chart. They are a unit wide for each row, and are stretched to fit.
 
-use regscope_core::report::Report;
+use regscope_view::report::Report;
 use yew::prelude::*;
 
 use crate::focus::Focus;

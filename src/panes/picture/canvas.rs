@@ -1,6 +1,6 @@
 //! One of the three images, on which a pixel can be picked.
 
-use regscope_core::picture::Pixel;
+use regscope_view::picture::Pixel;
 use wasm_bindgen::Clamped;
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};

@@ -4,8 +4,9 @@ mod canvas;
 mod painting;
 mod run;
 
-use regscope_core::error::counted;
-use regscope_core::picture::{Input, SIZES, STEPS};
+use regscope_ir::error::counted;
+use regscope_view::job::{Answer, Task};
+use regscope_view::picture::{Input, SIZES, STEPS};
 use yew::prelude::*;
 
 use super::Props;
@@ -15,7 +16,7 @@ use crate::events::text_of;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::Store;
-use crate::worker::{Answer, Task, use_answer};
+use crate::worker::use_answer;
 use canvas::{Canvas, Image};
 use painting::{Painting, use_painting};
 

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use regscope_core::picture::{Pixel, Setup};
+use regscope_view::job::{Answer, Job, Task};
+use regscope_view::picture::{Pixel, Setup};
 use yew::prelude::*;
 
 use crate::shared::Shared;
 use crate::state::Store;
-use crate::worker::{Answer, Job, Task, use_worker};
+use crate::worker::use_worker;
 
 const MOST_WORKERS: usize = 4;
 

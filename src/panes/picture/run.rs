@@ -1,8 +1,8 @@
 //! What one pixel's run read, did and gave.
 
-use regscope_core::error::counted;
-use regscope_core::picture::PixelRun;
-use regscope_core::report::Subject;
+use regscope_ir::error::counted;
+use regscope_view::picture::PixelRun;
+use regscope_view::report::Subject;
 use yew::prelude::*;
 
 use crate::panes::why::chip;

@@ -1,8 +1,8 @@
 //! A function as regalloc2 takes it: SSA with block parameters, without copies or critical edges.
 
 use regalloc2::{Block, Inst, InstRange, MachineEnv, Operand, PReg, PRegSet, RegClass, VReg};
-use regscope_core::analysis::{Flow, Ssa, Value};
-use regscope_core::ir::{Function, Op};
+use regscope_backend::analysis::{Flow, Ssa, Value};
+use regscope_ir::{Function, Op};
 
 /// Whether an instruction must match one for one, as opposed to only moving values or control.
 pub fn is_real(op: Op) -> bool {
@@ -66,7 +66,7 @@ impl Adapted {
         };
 
         let mut ids = 0..;
-        let mut number = |block: &regscope_core::analysis::Block| {
+        let mut number = |block: &regscope_backend::analysis::Block| {
             let is_critical =
                 |&succ: &u32| block.succs.len() > 1 && cfg.blocks[succ as usize].preds.len() > 1;
             (

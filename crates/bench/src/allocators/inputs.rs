@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use regscope_conformance::corpus;
+use regscope_core::Request;
 use regscope_core::generate::{self, Shape};
-use regscope_core::ir::{Inst, Op, Opcode, Program};
-use regscope_core::target::Target;
-use regscope_core::{Request, Settings};
+use regscope_ir::settings::Settings;
+use regscope_ir::targets::Target;
+use regscope_ir::{Inst, Op, Opcode, Program};
 
 pub const GENERATED: &str = "generated";
 
@@ -67,7 +68,7 @@ fn prepare(corpus: &'static str, name: &str, source: &str, mut settings: Setting
     settings.0.extend(Settings::parse("target=textbook hazards=none regs=256 allocator=ssa inline=on naming=webs propagate-copies=on dead-code=on")?.0);
     let request = Request { steps: Some(0), ..Request::default() };
     let mut program =
-        regscope_shader::compile_with(source, &settings, &request).with_context(|| name.to_owned())?.input;
+        regscope_core::compile_with(source, &settings, &request).with_context(|| name.to_owned())?.input;
     program.functions.truncate(1);
     program.registers.clear();
     let function = &mut program.functions[0];
@@ -105,7 +106,7 @@ impl Input {
             .filter(|inst| inst.op == Op::Mov && inst.args[0].literal().is_some())
         {
             inst.op = Op::Plain(Opcode::Or);
-            inst.args.push(regscope_core::ir::Operand::Int(0));
+            inst.args.push(regscope_ir::Operand::Int(0));
         }
         program
     }

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, ensure};
 use regalloc2::checker::Checker;
 use regalloc2::{Algorithm, Ctx, Output, RegallocOptions};
-use regscope_core::alloc::{self, Trace};
-use regscope_core::analysis::Flow;
-use regscope_core::ir::{Function, Op, Program, Reason};
-use regscope_core::settings::{Allocator, Choice, Options};
-use regscope_core::sim::{self, World};
-use regscope_core::target::{Machine, Reg, Target};
+use regscope_backend::alloc::{self, Trace};
+use regscope_backend::analysis::Flow;
+use regscope_ir::choice::Choice;
+use regscope_ir::settings::{Allocator, Options};
+use regscope_ir::targets::{Machine, Target};
+use regscope_ir::{Function, Op, Program, Reason, Reg};
+use regscope_judge::sim::{self, World};
 use serde::Serialize;
 
 use crate::allocators::adapter::{Adapted, environment};
@@ -99,7 +100,7 @@ fn judge(
     (seconds, peak_bytes): (f64, usize),
 ) -> Result<Measurement> {
     let program = Program { registers: vec![(Reg(0), String::new())], ..source.with_functions(vec![code]) };
-    let faults = regscope_core::check::check(source, &program, machine, false).faults;
+    let faults = regscope_judge::check::check(source, &program, machine, false).faults;
     ensure!(faults.is_empty(), "wrong code: {:?}", faults[0]);
     let (code, flow) = (program.entry(), Flow::of(program.entry())?);
     let run = sim::run(&program, machine, &World::new(source, |_| false, &[], false)?, false, 100_000);
@@ -161,14 +162,7 @@ pub fn cases(input: &Input, only: &[String]) -> Result<Vec<Case>> {
         {
             let options = Options { allocator, ..Options::default() };
             let allocate = |function: &Function, options: &Options| {
-                alloc::allocate(
-                    alloc::Method::of(options.allocator),
-                    function,
-                    &Flow::of(function)?,
-                    &machine,
-                    options,
-                    &mut Trace::default(),
-                )
+                alloc::allocate(function, &Flow::of(function)?, &machine, options, &mut Trace::default())
             };
             // `trivial` refuses to share registers, and `merge` and the graphs have their limits.
             let Ok((code, _)) = allocate(function, &options) else { continue };
@@ -216,15 +210,8 @@ mod tests {
         let program = crate::allocators::inputs::generated(60).unwrap().like_for_like();
         let (function, flow) = (program.entry(), Flow::of(program.entry()).unwrap());
         let machine = Machine::new(Target::from_setting("textbook").unwrap(), vec![6]);
-        let (mut code, _) = alloc::allocate(
-            alloc::Method::COLOR,
-            function,
-            &flow,
-            &machine,
-            &Options::default(),
-            &mut Trace::default(),
-        )
-        .unwrap();
+        let (mut code, _) =
+            alloc::allocate(function, &flow, &machine, &Options::default(), &mut Trace::default()).unwrap();
         code.body.retain(|inst| inst.op != Op::Mov || inst.args[0].slot().is_none());
         let adapted = Adapted::of(function, &flow);
         assert!(their_check(&adapted, 6, || to_output(function, &adapted, &code)).is_err());

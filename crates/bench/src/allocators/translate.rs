@@ -1,10 +1,9 @@
 //! Each side's output in the other's form, so that both checkers and one cost model see all of them.
 
 use regalloc2::{Allocation, Edit, InstOrEdit, Output, PReg, ProgPoint, RegClass, SpillSlot};
-use regscope_core::analysis::Flow;
-use regscope_core::ir::{Function, Inst, Op, Operand, Reason, Var, VarInfo};
-use regscope_core::passes::push_with_edge;
-use regscope_core::target::Reg;
+use regscope_backend::analysis::Flow;
+use regscope_backend::passes::push_with_edge;
+use regscope_ir::{Function, Inst, Op, Operand, Reason, Reg, Var, VarInfo};
 
 use crate::allocators::adapter::{Adapted, is_real};
 

@@ -5,9 +5,9 @@ use anyhow::Result;
 use clap::Parser;
 use regscope_bench::{Job, Shape};
 use regscope_conformance::corpus;
-use regscope_core::Settings;
-use regscope_core::settings::{Allocator, Choice};
-use regscope_core::target::BUILT_IN;
+use regscope_ir::choice::Choice;
+use regscope_ir::settings::{Allocator, Settings};
+use regscope_ir::targets::BUILT_IN;
 use serde_json::json;
 
 /// Each command prints JSON.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use regscope_core::exercise::Standing;
+use regscope_explain::exercise::Standing;
 
 use super::heading::{self, is_address, is_time};
 use super::links;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regscope_core::link::{Link, LinkError};
+use regscope_view::link::{Link, LinkError};
 
 /// No word or name is this long, so such a run of a link's characters belongs to a link.
 const LONGER_THAN_A_WORD: usize = 30;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use regscope_core::exercise::{Grade, Grader, Standing};
-use regscope_core::link::{Link, LinkError};
+use regscope_explain::exercise::{Grade, Grader, Standing};
+use regscope_view::link::{Link, LinkError};
 use serde_json::Value;
 
 use super::links;

@@ -14,10 +14,9 @@ mod table;
 use std::path::Path;
 
 use clap::Args;
-use regscope_core::Result;
-use regscope_core::exercise::Grader;
-use regscope_core::link::is_link;
-use regscope_shader::compile_with;
+use regscope_explain::exercise::Grader;
+use regscope_ir::Result;
+use regscope_view::link::is_link;
 
 use self::marks::Marker;
 use self::submissions::{Reading, Submission};
@@ -40,7 +39,7 @@ pub struct GradeArgs {
 impl GradeArgs {
     pub fn run(&self) -> Result<Status> {
         Case::load(&self.exercise, None, &SettingFlags::default())?.with(|case| {
-            let grader = Grader::new(&case.contents, compile_with)?;
+            let grader = Grader::new(&case.contents)?;
             let submissions = self.submissions(&mut Marker::new(&grader))?;
             print(&table::csv(&grader.sheet.parts, &submissions))?;
             Ok(Status::Right)

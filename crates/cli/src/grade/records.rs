@@ -1,6 +1,6 @@
 //! Reads a file of submissions as CSV records. A plain list is a file with one column.
 
-use regscope_core::Result;
+use regscope_ir::Result;
 
 use super::links;
 use crate::case::{read_bytes, unreadable};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use regscope_core::{Error, Result};
+use regscope_ir::{Error, Result};
 
 use super::heading::{self, is_address};
 use super::layout::{Layout, link_column};

@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use regscope_core::exercise::{Part, Standing};
-use regscope_core::settings::Choice;
+use regscope_explain::exercise::Standing;
+use regscope_ir::choice::Choice;
+use regscope_view::exercise::Part;
 
 use super::duplicates;
 use super::submissions::Submission;

@@ -9,7 +9,7 @@ mod vello;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use regscope_core::Settings;
+use regscope_ir::settings::Settings;
 use xshell::Shell;
 
 pub use self::piglit::{PiglitTest, piglit};
@@ -17,7 +17,7 @@ pub use self::texts::{Text, texts};
 pub use self::transitions::{transitions, transitions_for_glslang};
 pub use self::vello::vello;
 
-/// A whole shader, ready for `regscope_shader::compile_with`.
+/// A whole shader, ready for `regscope_core::compile_with`.
 #[derive(Clone, Debug)]
 pub struct Shader {
     pub name: String,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use regscope_core::Settings;
+use regscope_ir::settings::Settings;
 use xshell::{Shell, cmd};
 
 use super::{Shader, cached};

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use regscope_core::Settings;
+use regscope_ir::settings::Settings;
 use xshell::{Shell, cmd};
 
 use super::{Shader, cached};

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use regscope_core::export::Sketch;
+use regscope_core::Request;
 use regscope_core::generate::{self, Shape};
-use regscope_core::link::Link;
-use regscope_core::report::{Block, Report};
-use regscope_core::target::Target;
-use regscope_core::{Request, Settings};
+use regscope_explain::report;
+use regscope_ir::targets::Target;
+use regscope_readers::settings_of_file_name;
+use regscope_view::export::Sketch;
+use regscope_view::link::Link;
 
 use crate::suite::Share;
 
@@ -71,16 +72,16 @@ pub fn all(share: Share, root: &Path) -> Result<Vec<Case>> {
 }
 
 fn case(name: &str, source: String) -> Result<Case> {
-    let settings = Settings::of_file_name(name, &source);
-    let compilation = regscope_shader::compile_with(&source, &settings, &Request::default())?;
-    let report = Report::new(&compilation, &source);
+    let settings = settings_of_file_name(name, &source);
+    let compilation = regscope_core::compile_with(&source, &settings, &Request::default())?;
+    let report = report::report(&compilation, &source);
     let in_row = |row: usize| {
         let row = &report.rows[row];
         let operands = if row.text.len() <= MOST_IN_A_LINE { &row.operands[..] } else { &[] };
         operands.iter().filter_map(|operand| operand.value)
     };
     // A row may stand for several of a block's lines.
-    let blocks = Block::all(&compilation, &source);
+    let blocks = regscope_explain::report::blocks(&compilation, &source);
     let ends = blocks.iter().flat_map(|block| [block.lines.first(), block.lines.last()]).flatten();
     Ok(Case {
         name: name.to_owned(),

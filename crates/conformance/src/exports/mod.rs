@@ -9,9 +9,9 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use regscope_core::Settings;
-use regscope_core::export::Sketch;
-use regscope_core::report::Report;
+use regscope_explain::report;
+use regscope_ir::settings::Settings;
+use regscope_view::export::Sketch;
 use xshell::{Shell, cmd};
 
 use self::cases::Case;
@@ -163,7 +163,8 @@ fn nodes_in(case: &Case, file: &str) -> Vec<usize> {
 /// Graphviz, our own reader and the compiler must have the same graph.
 fn judge_dot(dot: &str, sketch: Option<&Sketch>) -> Result<()> {
     let drawn = tools::graphviz(dot)?;
-    let report = Report::of(dot, &Settings::default()).map_err(|problem| anyhow::anyhow!("{problem}"))?;
+    let report =
+        report::report_of(dot, &Settings::default()).map_err(|problem| anyhow::anyhow!("{problem}"))?;
     let read = Sketch::of(&report).context("it has too many edges")?;
     // Our reader goes by names, and not by labels.
     compare(&drawn, &Drawing { labels: drawn.labels.clone(), ..drawing(&read) }).context("read back")?;

@@ -12,8 +12,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use anyhow::Result;
-use regscope_core::ir::{Mark, Op};
-use regscope_core::{Compilation, Request, Settings, compile_with};
+use regscope_core::{Compilation, Request, compile_with};
+use regscope_ir::settings::Settings;
+use regscope_ir::{Mark, Op};
 
 use self::listed::Place;
 use self::sequence::{SGPRS, Step, VGPRS};

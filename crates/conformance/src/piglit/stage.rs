@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regscope_core::ir::Type;
-use regscope_core::sim::{self, World};
-use regscope_core::{Compilation, Request, Settings};
+use regscope_core::{Compilation, Request};
+use regscope_ir::Type;
+use regscope_ir::settings::Settings;
+use regscope_judge::sim::{self, World};
 
 use super::script::{components, words};
 use crate::suite::{describe, verdict};
@@ -34,7 +35,7 @@ impl Stage {
     pub fn compile(source: &str, language: &str, stage: &str, target: &str) -> Result<Stage, String> {
         let settings =
             Settings::default().with("language", language).with("stage", stage).with("target", target);
-        let compilation = regscope_shader::compile_with(source, &settings, &Request::default())
+        let compilation = regscope_core::compile_with(source, &settings, &Request::default())
             .map_err(|error| format!("{stage} shader, {}", describe(&error, source)))?;
         verdict(&compilation)?;
         let (program, blocks) = (&compilation.read, blocks(source));

@@ -1,9 +1,11 @@
 //! Compiles one form of a random shader, runs its final code, and compares that with Mesa's pixels.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use regscope_core::limits::RUN_STEPS;
-use regscope_core::sim::{self, LANES, World};
-use regscope_core::{Compilation, Request, Settings};
+use regscope_core::{Compilation, Request};
+use regscope_ir::LANES;
+use regscope_ir::limits::RUN_STEPS;
+use regscope_ir::settings::Settings;
+use regscope_judge::sim::{self, World};
 
 use super::tree::COMPONENTS;
 use super::{Input, Pixel};
@@ -23,7 +25,7 @@ pub fn agrees(form: &Form, target: &str, inputs: &[Input], expected: &[Pixel]) -
     let Form { source, language, vectors, .. } = form;
     let settings =
         Settings::default().with("language", language).with("stage", "fragment").with("target", target);
-    let compilation = regscope_shader::compile_with(source, &settings, &Request::default())
+    let compilation = regscope_core::compile_with(source, &settings, &Request::default())
         .map_err(|error| anyhow!(describe(&error, source)))?;
     verdict(&compilation).map_err(|cause| anyhow!(cause))?;
     let mut actual = Vec::new();

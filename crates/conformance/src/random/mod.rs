@@ -18,7 +18,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use fastrand::Rng;
-use regscope_core::sim::LANES;
+use regscope_ir::LANES;
 
 use crate::suite::{Count, Share};
 use compare::Form;

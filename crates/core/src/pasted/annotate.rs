@@ -1,9 +1,8 @@
 //! Says of each instruction of pasted code what it serves in the source, and which values it holds.
 
+use regscope_ir::{Function, Inst, Op, Operand, Origin, Reason, Var};
+use regscope_judge::check::{Match, loads_a_uniform};
 use rustc_hash::FxHashMap;
-
-use crate::check::{Match, loads_a_uniform};
-use crate::ir::{Function, Inst, Op, Operand, Origin, Reason, Var};
 
 pub fn annotate(source: &Function, code: &mut Function, matched: &[Option<Match>]) {
     name_what_is_read(source, code, matched);

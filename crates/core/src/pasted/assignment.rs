@@ -1,16 +1,14 @@
 //! A plain assignment for a program, `a=r1 b=r2 c=spill`: judged as a colouring, and made into code.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
+use regscope_backend::alloc::Allocation;
+use regscope_backend::analysis::{Flow, Interference};
+use regscope_ir::graph::{Assignment, Edge, Graph, Node};
+use regscope_ir::settings::{Config, Options, Settings};
+use regscope_ir::targets::{Machine, Target};
+use regscope_ir::{Error, Function, Op, Operand, Program, Reg, Result, Span, Var, VarInfo};
+use regscope_judge::check::{Fault, FaultKind, Flaw, check_coloring};
 use rustc_hash::FxHashSet;
-
-use crate::alloc::Allocation;
-use crate::analysis::{Flow, Interference};
-use crate::check::{Fault, FaultKind};
-use crate::error::{Error, Result, Span};
-use crate::graph::{Assignment, Edge, Flaw, Graph, Node};
-use crate::ir::{Function, Op, Operand, Program, Var, VarInfo};
-use crate::settings::{Config, Options, Settings};
-use crate::target::{Machine, Reg, Target};
 
 /// Conventions that draw fewer edges than some course does, the mildest first.
 const CONVENTIONS: [&str; 4] = [
@@ -61,13 +59,14 @@ pub fn assign(
     let graph_under = |options: &Options| graph_of(function, &flows[0], Interference::of(options, machine));
     let graph = graph_under(&config.options)?;
     let (assignment, _) = Assignment::read(text, &graph, &machine.target)?;
-    let flaws = assignment.check(&graph, machine);
+    let flaws = check_coloring(&assignment, &graph, machine);
 
     let accepts = |convention: &&str| {
         let mut options = config.options.clone();
         let pairs = Settings::parse(convention).unwrap_or_default().0;
         pairs.iter().all(|(key, word)| options.set(key, word).is_ok())
-            && graph_under(&options).is_ok_and(|graph| assignment.check(&graph, machine).is_empty())
+            && graph_under(&options)
+                .is_ok_and(|graph| check_coloring(&assignment, &graph, machine).is_empty())
     };
     let kinder = CONVENTIONS.iter().copied().take_while(|_| !flaws.is_empty()).find(accepts);
     let kinder = kinder.map(|convention| format!(". With `{convention}` this assignment would be accepted"));

@@ -1,10 +1,9 @@
 //! Where annotated code keeps each value, as far as its mentions show.
 
 use cranelift_entity::SecondaryMap;
-
-use crate::alloc::{Allocation, Location, Piece};
-use crate::analysis::Position;
-use crate::ir::{Function, Operand, Reason};
+use regscope_backend::alloc::{Allocation, Location, Piece};
+use regscope_backend::analysis::Position;
+use regscope_ir::{Function, Operand, Reason};
 
 /// A value is in memory from its last mention in a register up to a reload.
 pub fn of(code: &Function) -> Allocation {

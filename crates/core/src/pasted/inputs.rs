@@ -3,12 +3,12 @@
 //! This is a guess that the judges then test like any other order.
 
 use cranelift_entity::SecondaryMap;
+use regscope_ir::targets::Machine;
+use regscope_ir::{Function, Inst, Op, Operand, Program, Var};
+use regscope_judge::check::matches;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::annotate::annotate;
-use crate::check::matches;
-use crate::ir::{Function, Inst, Op, Operand, Program, Var};
-use crate::target::Machine;
 
 pub fn put_in_order(source: &Program, code: &mut Program, machine: &Machine) {
     let wanted = source.entry().params();

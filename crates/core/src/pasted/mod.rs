@@ -8,15 +8,15 @@ mod assignment;
 mod homes;
 mod inputs;
 
+use regscope_backend::alloc::Allocation;
+use regscope_backend::passes;
+use regscope_ir::graph::Assignment;
+use regscope_ir::settings::Config;
+use regscope_ir::targets::Machine;
+use regscope_ir::{Cond, Error, Op, Program, Result, Test, text};
+use regscope_judge::check::{Matches, counterpart, matches};
+
 pub use self::assignment::{assign, is_assignment};
-use crate::alloc::Allocation;
-use crate::check::{Matches, counterpart, matches};
-use crate::error::{Error, Result};
-use crate::graph::Assignment;
-use crate::ir::{Cond, Op, Program, Test};
-use crate::settings::Config;
-use crate::target::Machine;
-use crate::{passes, text};
 
 /// The code, and the machine that it is judged on. A file without one of the source's `budgets` has that
 /// of the code's `registers` line, or else the target's default.

@@ -1,16 +1,19 @@
 //! The three ways to final code: allocate the source, take it as machine code, or read pasted code.
 //! Each ends with the checker.
 
+use regscope_backend::alloc::{self, Allocation, Event, Trace};
+use regscope_backend::analysis::Flow;
+use regscope_backend::passes::jumps;
+use regscope_backend::{budget, hazard};
+use regscope_ir::decision::Question;
+use regscope_ir::settings::{Config, Scope};
+use regscope_ir::targets::Machine;
+use regscope_ir::{Program, Result};
+use regscope_judge::check::{Findings, check, limit_live_slots};
+
 use super::Request;
-use crate::alloc::{self, Allocation, Chooser, Event, Method, Question, Trace};
-use crate::analysis::Flow;
-use crate::check::{Findings, check, limit_live_slots};
-use crate::error::Result;
-use crate::ir::Program;
-use crate::passes::jumps;
-use crate::settings::{Config, Scope};
-use crate::target::Machine;
-use crate::{budget, hazard, pasted, steps};
+use crate::chooser::User;
+use crate::pasted;
 
 /// What goes into the back end.
 pub struct Job<'a> {
@@ -20,7 +23,6 @@ pub struct Job<'a> {
     pub machine: &'a Machine,
     pub config: &'a Config,
     pub request: &'a Request<'a>,
-    pub is_own_source: bool,
 }
 
 /// What comes out of it. The fields are those of [`crate::Compilation`].
@@ -38,23 +40,15 @@ pub struct Code<'a> {
 }
 
 impl<'a> Job<'a> {
-    /// Allocates the source, unless it is machine code already.
-    pub fn make_code(&self, method: Method) -> Result<Code<'a>> {
-        if self.is_own_source { self.take_machine_code() } else { self.allocate(method) }
-    }
-
-    fn allocate(&self, method: Method) -> Result<Code<'a>> {
+    pub fn allocate(&self) -> Result<Code<'a>> {
         let Job { input, flows, config, request, .. } = *self;
-        let untraced = |machine: &Machine| self.allocate_functions(method, machine, &mut Trace::default());
+        let untraced = |machine: &Machine| self.allocate_functions(machine, &mut Trace::default());
         let (machine, found) = budget::choose(input, flows, self.machine, config, untraced)?;
-        let mut trace = match Chooser::new(input, self.source, &machine, &config.options, request.ask)? {
-            Some(chooser) => Trace::choosing(chooser),
-            None if request.trace || request.ask => Trace::recording(),
-            None => Trace::default(),
-        };
+        let chooser = User::chooser(input, self.source, &machine, &config.options, request.ask)?;
+        let mut trace = Trace::new(request.trace || request.ask, chooser);
         let (program, allocations) = match found {
-            Some(found) if !trace.is_on() && !trace.is_choosing() => found,
-            _ => self.allocate_functions(method, &machine, &mut trace)?,
+            Some(found) if !trace.is_on() => found,
+            _ => self.allocate_functions(&machine, &mut trace)?,
         };
         let mut code = Code {
             question: trace.finish_choosing(&allocations)?,
@@ -69,7 +63,7 @@ impl<'a> Job<'a> {
     }
 
     /// Machine code is checked against itself: as it was written, or on request with the waits that it lacks.
-    fn take_machine_code(&self) -> Result<Code<'a>> {
+    pub fn take_machine_code(&self) -> Result<Code<'a>> {
         let Job { input, machine, config, request, .. } = *self;
         limit_live_slots(input)?;
         let mut code = self.unchecked(input.clone(), machine.clone());
@@ -149,18 +143,13 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn allocate_functions(
-        &self,
-        method: Method,
-        machine: &Machine,
-        trace: &mut Trace,
-    ) -> Result<(Program, Vec<Allocation>)> {
+    fn allocate_functions(&self, machine: &Machine, trace: &mut Trace) -> Result<(Program, Vec<Allocation>)> {
         let (mut code, mut allocations) = (self.input.with_functions(Vec::new()), Vec::new());
         code.registers = self.input.registers_in_budget(machine);
         for (index, (function, flow)) in self.input.functions.iter().zip(self.flows).enumerate() {
             trace.emit(|| Event::Function(index));
             let (mut allocated, allocation) =
-                alloc::allocate(method, function, flow, machine, &self.config.options, trace)?;
+                alloc::allocate(function, flow, machine, &self.config.options, trace)?;
             for var in allocated.vars.values_mut() {
                 var.name =
                     var.register.map(|reg| code.register_name(reg, &machine.target)).unwrap_or_default();
@@ -173,7 +162,7 @@ impl<'a> Job<'a> {
     }
 
     fn insert_waits(&self, code: &mut Code) {
-        let is_stepped = self.request.trace && steps::check_size(self.input).is_ok();
+        let is_stepped = self.request.trace && self.input.check_stepped().is_ok();
         for (function, waits) in code.program.functions.iter_mut().zip(&mut code.waits) {
             let mut events = Vec::new();
             *waits = hazard::insert(function, self.config, is_stepped.then_some(&mut events));

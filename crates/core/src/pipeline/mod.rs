@@ -1,19 +1,21 @@
 //! The way of a program, from source text to judged machine code.
 
 mod code;
+mod graph;
 mod read;
 
-use self::code::{Code, Job};
-use crate::alloc::Method;
-use crate::analysis::Flow;
+use regscope_backend::analysis::Flow;
+use regscope_backend::passes;
+use regscope_backend::passes::history::History;
+use regscope_ir::settings::{Config, Language, Settings};
+use regscope_ir::{Function, Lines, Program, Result, limits, text, tree};
+use regscope_judge::sim::{self, World};
+use regscope_readers::{configure, tgsi};
+
+use self::code::Job;
+pub use self::graph::Colored;
 use crate::compilation::Compilation;
-use crate::error::{Error, Lines, Result};
-use crate::history::History;
-use crate::ir::{Function, Program, tree};
-use crate::settings::{Allocator, Config, Language, Settings};
-use crate::sim::{self, World};
 use crate::stats::Stats;
-use crate::{graph, limits, passes, text, tgsi};
 
 /// What to do beyond the defaults of [`compile`].
 #[derive(Clone, Debug, Default)]
@@ -47,9 +49,9 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
     let config = match request.allocated {
         Some(code) => {
             limits::check_size(code).map_err(|error| error.in_allocated_code(code))?;
-            Config::resolve(source, &settings.with_machine_of(code, source)?)?
+            configure(source, &settings.with_machine_of(code, source)?)?
         }
-        None => Config::resolve(source, settings)?,
+        None => configure(source, settings)?,
     };
     if request.read.is_none() && config.options.language == Language::Graph {
         return graph::compile(source, config, request);
@@ -58,28 +60,9 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
         (Some(tree), _) => tree.clone(),
         (None, Language::Ir) => read::ir(source, &config)?,
         (None, Language::Tgsi) => tgsi::read_entry(source, config.options.stage, config.entry.as_deref())?,
-        (None, _) => {
-            return Err(Error::new(
-                "WGSL, GLSL and SPIR-V are read by the shader front end, which is not loaded",
-            ));
-        }
+        (None, _) => read::shader(source, &config)?,
     };
-    compile_tree(source, tree, config, request, |job| match job.request.allocated {
-        Some(text) if !job.is_own_source => job.read_pasted(text),
-        _ => job.make_code(Method::of(job.config.options.allocator)),
-    })
-}
-
-/// [`compile`] for IR and the default allocator, and `None` for anything else. It links no other
-/// reader or allocator, so that the page can download those later.
-pub fn compile_if_basic(source: &str, settings: &Settings) -> Result<Option<Compilation>> {
-    limits::check_size(source)?;
-    let config = Config::resolve(source, settings)?;
-    if (config.options.language, config.options.allocator) != (Language::Ir, Allocator::Color) {
-        return Ok(None);
-    }
-    let tree = read::ir(source, &config)?;
-    compile_tree(source, tree, config, &Request::default(), |job| job.make_code(Method::COLOR)).map(Some)
+    compile_tree(source, tree, config, request)
 }
 
 fn compile_tree(
@@ -87,7 +70,6 @@ fn compile_tree(
     mut tree: tree::Program,
     mut config: Config,
     request: &Request,
-    make_code: for<'a> fn(&Job<'a>) -> Result<Code<'a>>,
 ) -> Result<Compilation> {
     config.adopt_stage(tree.stage);
     let (read, undeclared_inputs) = passes::as_read(&mut tree, &config.target)?;
@@ -99,16 +81,12 @@ fn compile_tree(
     let flows = input.functions.iter().map(Flow::of).collect::<Result<Vec<_>>>()?;
 
     let is_own_source = read.is_machine_code() && request.allocated.is_none_or(|code| code == source);
-    let job = Job {
-        source,
-        input: &input,
-        flows: &flows,
-        machine: &machine,
-        config: &config,
-        request,
-        is_own_source,
+    let job = Job { source, input: &input, flows: &flows, machine: &machine, config: &config, request };
+    let made = match request.allocated {
+        _ if is_own_source => job.take_machine_code()?,
+        Some(text) => job.read_pasted(text)?,
+        None => job.allocate()?,
     };
-    let made = make_code(&job)?;
     let (code, machine) = (made.program, made.machine);
 
     let world = World::of_compile(&read, &input, &machine, config.options.language, request.inputs)?;

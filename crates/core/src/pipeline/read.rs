@@ -1,10 +1,10 @@
 //! From text to the tree that the passes start with.
 
-use crate::error::{Error, Result};
-use crate::ir::tree::{self, Stmt};
-use crate::passes::calls;
-use crate::settings::{Config, Language};
-use crate::{foreign, text};
+use regscope_backend::passes::calls;
+use regscope_ir::settings::{Config, Language};
+use regscope_ir::tree::{self, Stmt};
+use regscope_ir::{Error, Result, text};
+use regscope_readers::foreign;
 
 pub fn ir(source: &str, config: &Config) -> Result<tree::Program> {
     let parse = if config.options.raw { text::parse_raw } else { text::parse };
@@ -40,4 +40,14 @@ fn is_blank(source: &str) -> bool {
         .lines()
         .map(str::trim)
         .all(|line| line.is_empty() || line.starts_with("#!"))
+}
+
+#[cfg(feature = "shaders")]
+pub fn shader(source: &str, Config { options, entry, .. }: &Config) -> Result<tree::Program> {
+    regscope_shader::read(source, options.language, options.stage, entry.as_deref())
+}
+
+#[cfg(not(feature = "shaders"))]
+pub fn shader(_: &str, _: &Config) -> Result<tree::Program> {
+    Err(Error::new("WGSL, GLSL and SPIR-V are read by the shader front end, which is not loaded"))
 }

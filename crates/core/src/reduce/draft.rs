@@ -1,13 +1,12 @@
 //! A case in the form that passes edit.
 
+use regscope_backend::passes::jumps;
+use regscope_ir::settings::Settings;
+use regscope_ir::targets::Target;
+use regscope_ir::{Function, Inst, Op, Opcode, Program, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::case::Case;
-use crate::ir::{Function, Inst, Op, Opcode, Program};
-use crate::passes::jumps;
-use crate::settings::Settings;
-use crate::target::Target;
-use crate::text;
+use super::Case;
 
 /// Names an instruction for as long as it lasts. One of the source and the one of the allocated code
 /// that stands for it have the same, so that an edit reaches both. Ids rise in the order of the code.

@@ -1,10 +1,11 @@
 //! Passes that remove functions, instructions, branches and the blocks behind them.
 
+use regscope_backend::analysis::Cfg;
+use regscope_backend::passes::jumps;
+use regscope_ir::{Function, Op, Program};
+
 use super::draft::{Draft, id};
 use super::passes::Sites;
-use crate::analysis::Cfg;
-use crate::ir::{Function, Op, Program};
-use crate::passes::jumps;
 
 fn name_of(program: &Program, function: &Function) -> Option<String> {
     function.name.map(|name| program.symbols[name].clone())

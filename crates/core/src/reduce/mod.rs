@@ -4,7 +4,6 @@
 //! sites at once, then each half, and so on down to single ones, and keeps a candidate that is
 //! smaller and still has the property. It repeats the passes until none helps.
 
-mod case;
 mod draft;
 mod flow;
 mod names;
@@ -15,17 +14,14 @@ mod start;
 
 use std::hash::BuildHasher;
 
+pub use regscope_ir::reduction::{Case, Measure, Progress, Property};
+use regscope_ir::settings::Settings;
+use regscope_ir::{Error, Result, tree};
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use serde::{Deserialize, Serialize};
 
-pub use self::case::Case;
 use self::draft::{Draft, Printed};
 use self::passes::{PASSES, Sites};
 use self::property::Judge;
-pub use self::property::{Measure, Property};
-use crate::error::{Error, Result, counted};
-use crate::ir::tree;
-use crate::settings::Settings;
 
 /// A further test that each candidate must pass, such as a user's command.
 pub type Test<'a> = &'a mut dyn FnMut(&Case) -> bool;
@@ -38,18 +34,6 @@ pub struct Original<'a> {
     pub allocated: Option<&'a str>,
     /// As in [`crate::Request::read`].
     pub read: Option<&'a tree::Program>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Progress {
-    /// The lines of the first candidate, which is all of the program, and of the best so far.
-    pub lines_at_first: usize,
-    pub lines: usize,
-    pub tries: usize,
-    /// What stays true, and the pass at work, in words.
-    pub keeping: String,
-    pub pass: String,
-    pub is_done: bool,
 }
 
 pub struct Reducer {
@@ -162,13 +146,5 @@ impl Reducer {
         let mut sites = Sites::choosing(0..0);
         PASSES[self.pass].1(&mut self.best.clone(), &mut sites);
         (self.chunk, self.end) = (chunk.min(sites.count()), sites.count());
-    }
-}
-
-impl std::fmt::Display for Progress {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Progress { lines_at_first, lines, tries, keeping, .. } = self;
-        let from = counted(lines_at_first, "line");
-        write!(f, "Reduced from {from} to {lines} while {keeping} (candidates tried: {tries}).")
     }
 }

@@ -1,13 +1,12 @@
 //! Passes on names and declarations.
 
 use cranelift_entity::SecondaryMap;
+use regscope_ir::order::SortedSet;
+use regscope_ir::{Function, Inst, Op, Operand, Program, Reg, Type, Unit, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::Draft;
 use super::passes::Sites;
-use crate::ir::{Function, Inst, Op, Operand, Program, Type, Unit, Var};
-use crate::order::SortedSet;
-use crate::target::Reg;
 
 /// How many other values each value tries to become, so that the tries stay linear in the size.
 const MERGE_PARTNERS: usize = 3;

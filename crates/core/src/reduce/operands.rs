@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use regscope_ir::order::{Order, SortedSet};
+use regscope_ir::{Cond, Inst, Meaning, Op, Opcode, Operand, Test};
 use rustc_hash::FxHashMap;
 
 use super::draft::{Draft, Id, id};
 use super::passes::Sites;
-use crate::ir::{Cond, Inst, Meaning, Op, Opcode, Operand, Test};
-use crate::order::{Order, SortedSet};
 
 /// Each of an instruction's `positions` is a site.
 fn choose(draft: &Draft, sites: &mut Sites, positions: fn(&Inst) -> Range<usize>) -> SortedSet<(Id, usize)> {

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use regscope_ir::Inst;
+use regscope_ir::order::SortedSet;
+
 use super::draft::{Draft, Id, id};
 use super::{flow, names, operands};
-use crate::ir::Inst;
-use crate::order::SortedSet;
 
 /// An edit need not be valid, or make the case smaller: such a candidate is just not kept.
 type Pass = fn(&mut Draft, &mut Sites);

@@ -3,54 +3,25 @@
 use std::fmt;
 use std::mem::{Discriminant, discriminant};
 
-use serde::{Deserialize, Serialize};
+use regscope_ir::choice::Choice;
+use regscope_ir::error::counted;
+use regscope_ir::limits::COMPILE_STEPS;
+use regscope_ir::settings::Settings;
+use regscope_ir::{Error, Result};
+use regscope_judge::check::{Fault, FaultKind, counterpart};
 
-use super::Original;
 use super::draft::{Id, Printed};
-use crate::check::{Fault, FaultKind, counterpart};
+use super::{Measure, Original, Property};
 use crate::compilation::{Compilation, Verdict};
-use crate::error::{Error, Result, counted};
-use crate::limits::COMPILE_STEPS;
 use crate::pipeline::{Request, compile_with};
-use crate::settings::{Allocator, Choice, Settings};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Property {
-    /// The verdict is wrong, for the same reason.
-    Wrong,
-    Spills,
-    /// The code uses more of the main file's registers than this.
-    MoreRegistersThan(u32),
-    /// The allocator that is set has a higher figure than this other one.
-    WorseThan(Allocator, Measure),
-    /// It compiles. The caller's own test does the rest.
-    Compiles,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Measure {
-    /// Stores, reloads and memory operands together.
-    Spills,
-    Moves,
-    Registers,
-    Instructions,
-    Cycles,
-}
-
-impl Choice for Measure {
-    const VALUES: &[Self] = &[Self::Spills, Self::Moves, Self::Registers, Self::Instructions, Self::Cycles];
-    const WORDS: &[&str] = &["spills", "moves", "registers", "instructions", "cycles"];
-}
-
-impl Measure {
-    fn of(self, Compilation { stats, .. }: &Compilation) -> u64 {
-        match self {
-            Measure::Spills => (stats.stores + stats.reloads + stats.memory_operands).into(),
-            Measure::Moves => stats.moves.into(),
-            Measure::Registers => stats.registers.into(),
-            Measure::Instructions => stats.instructions.into(),
-            Measure::Cycles => stats.cycles,
-        }
+fn figure(measure: Measure, Compilation { stats, .. }: &Compilation) -> u64 {
+    match measure {
+        Measure::Spills => (stats.stores + stats.reloads + stats.memory_operands).into(),
+        Measure::Moves => stats.moves.into(),
+        Measure::Registers => stats.registers.into(),
+        Measure::Instructions => stats.instructions.into(),
+        Measure::Cycles => stats.cycles,
     }
 }
 
@@ -202,10 +173,9 @@ impl Judge {
         let stats = &compilation.stats;
         Ok(match self.property {
             Property::Wrong => (compilation.verdict() == Verdict::Ok).then(|| "the verdict is ok".to_owned()),
-            Property::Spills => (Measure::Spills.of(compilation) == 0 && compilation.spilled().is_empty())
-                .then(|| {
-                    format!("nothing spills in {}", counted(compilation.machine.budgets[0], "register"))
-                }),
+            Property::Spills => (figure(Measure::Spills, compilation) == 0
+                && compilation.spilled().is_empty())
+            .then(|| format!("nothing spills in {}", counted(compilation.machine.budgets[0], "register"))),
             Property::MoreRegistersThan(most) => (stats.registers <= most)
                 .then(|| format!("it uses {}, not more than {most}", counted(stats.registers, "register"))),
             Property::WorseThan(other, measure) => {
@@ -215,7 +185,7 @@ impl Judge {
                         "a run is cut off at the step limit, so its cycles are not known".to_owned(),
                     ));
                 }
-                let (own, theirs) = (measure.of(compilation), measure.of(&rival));
+                let (own, theirs) = (figure(measure, compilation), figure(measure, &rival));
                 let (name, other) = (compilation.config.options.allocator.word(), other.word());
                 (own <= theirs).then(|| {
                     format!(

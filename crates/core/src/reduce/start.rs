@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use regscope_ir::Program;
+use regscope_ir::settings::{Config, Language, Settings, target_word};
+use regscope_judge::check::counterpart;
+
 use super::Original;
 use super::draft::{Draft, Id};
-use crate::check::counterpart;
 use crate::compilation::Compilation;
-use crate::ir::Program;
-use crate::settings::{Config, Language, Settings, target_word};
 
 pub fn drafts(original: Original, compilation: &Compilation, fixed_keys: &[&'static str]) -> Vec<Draft> {
     let allocated = original.allocated.filter(|_| !compilation.is_own_source);
@@ -59,7 +60,7 @@ fn settings(compilation: &Compilation, without: &[&str]) -> Settings {
 
     let mut basis = settings.clone();
     basis.0.retain(|key, _| key == "target" || key == "language" && config.options.language != Language::Ir);
-    let defaults = Config::resolve("", &basis).map(|config| config.spelled_out(&[])).unwrap_or_default();
+    let defaults = Config::of(&basis).map(|config| config.spelled_out(&[])).unwrap_or_default();
     settings.0.retain(|key, value| basis.get(key).is_some() || defaults.get(key) != Some(value));
     settings
 }

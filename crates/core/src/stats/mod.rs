@@ -3,15 +3,15 @@
 mod occupancy;
 
 use fixedbitset::FixedBitSet;
+use regscope_backend::analysis::{Flow, peak_pressure};
+use regscope_ir::targets::Machine;
+use regscope_ir::{Function, Mark, Meaning, Op, Program, Reg, Space, Unit, Workgroup};
+use regscope_judge::check::counterpart;
+use regscope_judge::sim::{Run, memory_operands};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 pub use self::occupancy::Limit;
-use crate::analysis::Flow;
-use crate::check::counterpart;
-use crate::ir::{Function, Mark, Meaning, Op, Program, Space, Unit, Workgroup};
-use crate::sim::{Run, memory_operands};
-use crate::target::{Machine, Reg};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stats {
@@ -165,15 +165,9 @@ fn registers_of(code: &Function) -> impl Iterator<Item = Reg> {
 }
 
 /// The registers that arrays hold from a function's start to its end.
-pub(crate) fn array_registers(code: &Function) -> impl Iterator<Item = Reg> {
+pub fn array_registers(code: &Function) -> impl Iterator<Item = Reg> {
     let placed = code.arrays.values().filter_map(|array| Some((array.base?, array.len as usize)));
     placed.flat_map(|(base, len)| (0..len).map(move |offset| base.plus(offset)))
-}
-
-/// The most values of one file that are live at once.
-pub(crate) fn peak_pressure(function: &Function, flow: &Flow, machine: &Machine, file: usize) -> u32 {
-    let is_in_file = |var| machine.file_of(machine.class_of(&function.vars[var])) == file;
-    flow.liveness.pressure(function, &flow.cfg, is_in_file).into_iter().max().unwrap_or(0)
 }
 
 /// Varyings are numbered by the names of interpolated attributes, and of inputs such as `in2.x`.

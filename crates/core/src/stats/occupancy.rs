@@ -1,9 +1,9 @@
 //! How many waves fit, and what keeps more from fitting.
 
+use regscope_ir::targets::Target;
 use serde::{Deserialize, Serialize};
 
 use super::Stats;
-use crate::target::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -1,6 +1,6 @@
 //! How a GLSL fragment shader lies on the screen, from its layout qualifiers.
 
-use regscope_core::ir::Fragment;
+use regscope_ir::Fragment;
 
 use super::syntax::Item;
 

@@ -17,7 +17,7 @@ mod syntax;
 mod token;
 
 use naga::ShaderStage;
-use regscope_core::Result;
+use regscope_ir::Result;
 
 use crate::parsed::Parsed;
 use preprocess::Preprocessed;

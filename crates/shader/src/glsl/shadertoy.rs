@@ -1,7 +1,7 @@
 //! Shadertoy's dialect. Its channels have the type of whatever is plugged in, which the text does not say,
 //! so each gets the first type with which the shader is well typed.
 
-use regscope_core::{Result, Span};
+use regscope_ir::{Result, Span};
 
 use super::token::Token;
 

@@ -1,6 +1,6 @@
 //! The syntax tree of a GLSL shader. It is the same for all versions, and no deeper than the nesting limit.
 
-use regscope_core::Span;
+use regscope_ir::Span;
 
 use super::token::Token;
 

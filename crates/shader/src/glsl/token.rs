@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use logos::{Lexer, Logos};
-use regscope_core::{Error, Result, Span};
+use regscope_ir::{Error, Result, Span};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\x0B\x0C\u{A0}\u{FEFF}]+")]

@@ -3,8 +3,7 @@
 use std::rc::Rc;
 
 use naga::AtomicFunction;
-use regscope_core::Result;
-use regscope_core::ir::{ArrayInfo, Atomic, Op, Opcode, Space, Var};
+use regscope_ir::{ArrayInfo, Atomic, Op, Opcode, Result, Space, Var};
 use rustc_hash::FxHashMap;
 
 use super::Lowering;

@@ -1,9 +1,8 @@
 //! Collects scalar statements. It folds constants, and puts off reads until their first use.
 
-use regscope_core::ir::tree::{Function, Program, Stmt};
-use regscope_core::ir::{Cond, Inst, Op, Opcode, Operand, Symbol, Test, Type, Var, VarInfo};
-use regscope_core::limits::{self, INSTRUCTIONS};
-use regscope_core::{Error, Result, Span};
+use regscope_ir::limits::{self, INSTRUCTIONS};
+use regscope_ir::tree::{Function, Program, Stmt};
+use regscope_ir::{Cond, Error, Inst, Op, Opcode, Operand, Result, Span, Symbol, Test, Type, Var, VarInfo};
 use rustc_hash::FxHashMap;
 
 /// One component of a value. It never changes.
@@ -51,7 +50,7 @@ impl From<Var> for Word {
 macro_rules! calc {
     ($code:expr, $opcode:ident($($arg:tt $(($($inner:tt)*))?),*)) => {{
         let args = [$($crate::lower::builder::calc!($code, $arg $(($($inner)*))?)),*];
-        $code.op(regscope_core::ir::Opcode::$opcode, &args)
+        $code.op(regscope_ir::Opcode::$opcode, &args)
     }};
     ($code:expr, ($leaf:expr)) => { $crate::lower::builder::Word::from($leaf) };
     ($code:expr, $leaf:expr) => { $crate::lower::builder::Word::from($leaf) };

@@ -3,8 +3,8 @@
 //! Neither change alters a bit: the IR's multiply-add rounds twice.
 
 use cranelift_entity::SecondaryMap;
-use regscope_core::ir::tree::Stmt;
-use regscope_core::ir::{Inst, Op, Opcode, Operand, Var};
+use regscope_ir::tree::Stmt;
+use regscope_ir::{Inst, Op, Opcode, Operand, Var};
 
 use super::walk::{inner_blocks, visit_mut};
 

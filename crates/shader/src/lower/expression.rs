@@ -1,7 +1,7 @@
 //! Expressions: each becomes a value or a pointer.
 
 use naga::{Expression as E, Handle, Literal, Override};
-use regscope_core::{Error, Result};
+use regscope_ir::{Error, Result};
 
 use super::builder::Word;
 use super::names::identifier;

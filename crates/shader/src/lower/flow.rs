@@ -4,9 +4,8 @@
 //! out of several such scopes sets a flag, which is tested after each of them.
 
 use naga::{Block, Statement, SwitchCase, SwitchValue};
-use regscope_core::ir::tree::Stmt;
-use regscope_core::ir::{Operand, Test, Var};
-use regscope_core::{Result, Span};
+use regscope_ir::tree::Stmt;
+use regscope_ir::{Operand, Result, Span, Test, Var};
 
 use super::builder::{UNNAMED, Word, calc};
 use super::{Expr, Lowering};

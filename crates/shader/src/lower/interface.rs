@@ -1,9 +1,8 @@
 //! The entry point: its inputs and results, named by component.
 
 use naga::{AddressSpace, Binding, BuiltIn, EntryPoint, Expression, Handle, ShaderStage, Type, TypeInner};
-use regscope_core::Result;
-use regscope_core::ir::tree::Stmt;
-use regscope_core::ir::{ColourFormat, Fragment, Inst, Op, Varying};
+use regscope_ir::tree::Stmt;
+use regscope_ir::{ColourFormat, Fragment, Inst, Op, Result, Varying};
 
 use super::Lowering;
 use super::builder::{Word, calc};
@@ -16,7 +15,7 @@ use super::value::Value;
 #[derive(Default)]
 pub struct Interface {
     pub results: Vec<String>,
-    pub result_types: Vec<regscope_core::ir::Type>,
+    pub result_types: Vec<regscope_ir::Type>,
     pub uniforms: Vec<String>,
     pub defaults: Vec<(String, u32)>,
     pub fragment: Fragment,

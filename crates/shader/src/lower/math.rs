@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use naga::{BinaryOperator, MathFunction as M};
-use regscope_core::ir::Opcode::{self, *};
+use regscope_ir::Opcode::{self, *};
 
 use super::builder::{Builder, Word, calc};
 use super::packing::{Format, pack, unpack};

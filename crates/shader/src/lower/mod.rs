@@ -27,10 +27,9 @@ mod workgroup;
 use std::rc::Rc;
 
 use naga::{AddressSpace, EntryPoint, Handle, Module};
-use regscope_core::ir::Op;
-use regscope_core::ir::tree::{Program, Stmt};
-use regscope_core::limits::NESTING;
-use regscope_core::{Result, Span};
+use regscope_ir::limits::NESTING;
+use regscope_ir::tree::{Program, Stmt};
+use regscope_ir::{Op, Result, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::builder::Builder;

@@ -1,10 +1,9 @@
 //! Names: the source's, made fit for the IR's text and unique.
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
-use regscope_core::ir::tree::{Function, Stmt};
-use regscope_core::ir::{Array, Op, Operand, Space, Var};
-use regscope_core::limits::ARRAY_ELEMENTS;
-use regscope_core::{Error, Result};
+use regscope_ir::limits::ARRAY_ELEMENTS;
+use regscope_ir::tree::{Function, Stmt};
+use regscope_ir::{Array, Error, Op, Operand, Result, Space, Var};
 use rustc_hash::FxHashMap;
 
 use super::walk::visit_mut;

@@ -1,13 +1,12 @@
 //! Operators and conversions, component by component.
 
 use naga::{BinaryOperator, DerivativeAxis, RelationalFunction, UnaryOperator};
-use regscope_core::ir::Opcode::{self, *};
+use regscope_ir::Opcode::{self, *};
 
-use super::Lowering;
 use super::builder::{Word, calc};
-use super::geometry;
 use super::shape::Kind;
 use super::value::Value;
+use super::{Lowering, geometry};
 
 /// Picks from the opcodes for floats, signed integers, and the rest.
 pub fn by_kind(kind: Kind, [float, signed, unsigned]: [Opcode; 3]) -> Opcode {

@@ -3,10 +3,8 @@
 use std::rc::Rc;
 
 use naga::{AddressSpace, GlobalVariable, Handle, StorageAccess};
-use regscope_core::Result;
-use regscope_core::ir::Space;
-use regscope_core::limits::ARRAY_ELEMENTS;
-use regscope_core::sim::UNIFORM_STRIDE;
+use regscope_ir::limits::ARRAY_ELEMENTS;
+use regscope_ir::{Result, Space, UNIFORM_STRIDE};
 
 use super::Lowering;
 use super::builder::Word;

@@ -2,8 +2,8 @@
 //!
 //! So a load or a sample takes only the channels that are used, and an unused input no register.
 
-use regscope_core::ir::tree::{Body, Stmt};
-use regscope_core::ir::{Array, Inst, Op, Operand, Space, Var};
+use regscope_ir::tree::{Body, Stmt};
+use regscope_ir::{Array, Inst, Op, Operand, Space, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::walk::{inner_blocks, visit_mut};

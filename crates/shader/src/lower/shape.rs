@@ -3,10 +3,8 @@
 use std::rc::Rc;
 
 use naga::{ArraySize, Handle, ImageClass, ImageDimension, Scalar, ScalarKind, TypeInner};
-use regscope_core::Result;
-use regscope_core::ir::Type;
-use regscope_core::limits::NESTING;
-use regscope_core::sim::UNIFORM_STRIDE;
+use regscope_ir::limits::NESTING;
+use regscope_ir::{Result, Type, UNIFORM_STRIDE};
 use rustc_hash::FxHashSet;
 
 use super::Lowering;

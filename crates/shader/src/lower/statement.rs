@@ -1,8 +1,7 @@
 //! Statements, and calls, which are all inlined: that is what makes pointers and textures go away.
 
 use naga::{Arena, Barrier, Block, Expression, Function, Handle, LocalVariable, Statement as S};
-use regscope_core::Result;
-use regscope_core::ir::{Op, Opcode};
+use regscope_ir::{Op, Opcode, Result};
 use rustc_hash::FxHashMap;
 
 use super::builder::{UNNAMED, Word};

@@ -1,9 +1,7 @@
 //! Texture instructions. The coordinates are one tuple, as in TGSI; a sampler is part of its texture.
 
 use naga::{AtomicFunction, ImageDimension, ImageQuery, SampleLevel};
-use regscope_core::Result;
-use regscope_core::ir::{Op, Opcode};
-use regscope_core::sim::INDEXED;
+use regscope_ir::{INDEXED, Op, Opcode, Result};
 
 use super::builder::Word;
 use super::pointer::Pointer;

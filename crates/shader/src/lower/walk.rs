@@ -1,6 +1,6 @@
 //! Visits a tree's statements in the order in which they are written.
 
-use regscope_core::ir::tree::Stmt;
+use regscope_ir::tree::Stmt;
 
 pub fn inner_blocks(statement: &mut Stmt) -> impl Iterator<Item = &mut Vec<Stmt>> {
     match statement {

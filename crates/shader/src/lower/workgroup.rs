@@ -1,7 +1,7 @@
 //! What a compute shader's workgroup takes of the machine: its lanes and its shared memory.
 
 use naga::{EntryPoint, ShaderStage};
-use regscope_core::ir::Workgroup;
+use regscope_ir::Workgroup;
 
 use super::Lowering;
 

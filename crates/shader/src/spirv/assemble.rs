@@ -1,8 +1,7 @@
 //! Reads SPIR-V assembly, as `spirv-dis` and the disassembler here write it.
 
-use regscope_core::error::suggest;
-use regscope_core::ir::Opcode;
-use regscope_core::{Error, Result, Span};
+use regscope_ir::error::suggest;
+use regscope_ir::{Error, Opcode, Result, Span};
 use rspirv::grammar::{self, GLSL_STD_450_INSTRUCTION_TABLE, INSTRUCTION_TABLE, OperandKind as Kind};
 use rspirv::spirv::Op;
 use rustc_hash::FxHashMap;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use regscope_core::{Error, Result};
+use regscope_ir::{Error, Result};
 use rspirv::grammar::{GLSL_STD_450_INSTRUCTION_TABLE, INSTRUCTION_TABLE, OperandKind as Kind};
 use rspirv::spirv::{MAGIC_NUMBER, Op};
 use rustc_hash::{FxHashMap, FxHashSet};

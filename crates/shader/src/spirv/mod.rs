@@ -13,7 +13,7 @@ mod build;
 mod disassemble;
 mod grammar;
 
-use regscope_core::{Result, Span};
+use regscope_ir::{Result, Span};
 use rspirv::spirv::Op;
 
 pub use self::disassemble::{disassemble, is_binary};

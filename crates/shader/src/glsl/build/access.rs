@@ -1,8 +1,8 @@
 //! Names, members, swizzles and elements, and loading from and storing to them.
 
 use naga::{Expression, Handle, Literal, Statement, SwizzleComponent};
-use regscope_core::error::suggest;
-use regscope_core::{Error, Result};
+use regscope_ir::error::suggest;
+use regscope_ir::{Error, Result};
 
 use super::open_array::OPEN_ARRAY_LENGTH;
 use super::types::{Kind, Shape, Structure, Type, UINT, vector_size};

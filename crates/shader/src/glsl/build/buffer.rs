@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use naga::{Handle, StructMember, TypeInner};
-use regscope_core::{Error, Result};
+use regscope_ir::{Error, Result};
 use rustc_hash::FxHashMap;
 
 use super::Builder;

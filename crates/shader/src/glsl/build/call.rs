@@ -1,8 +1,8 @@
 //! Calls: choosing among constructors, overloads and built-in functions, and passing `out` arguments.
 
 use naga::{Expression, Statement};
-use regscope_core::Result;
-use regscope_core::error::suggest;
+use regscope_ir::Result;
+use regscope_ir::error::suggest;
 
 use super::access::{Operand, Place};
 use super::function::Parameter;

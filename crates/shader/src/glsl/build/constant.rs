@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use naga::{Arena, Expression, Handle, Literal};
-use regscope_core::{Error, Result};
+use regscope_ir::{Error, Result};
 
 use super::types::{INT, UINT};
 use super::{Builder, Symbol, Value};

@@ -1,8 +1,8 @@
 //! Constructors such as `vec4(…)` and `float[](…)`, and initializers.
 
 use naga::Expression;
-use regscope_core::Result;
-use regscope_core::error::counted;
+use regscope_ir::Result;
+use regscope_ir::error::counted;
 
 use super::types::{Shape, Type, listed};
 use super::{Builder, Value};

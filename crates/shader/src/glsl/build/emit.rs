@@ -2,7 +2,7 @@
 //! except `coerce`.
 
 use naga::{BinaryOperator, Block, Expression, Handle, Literal, MathFunction, Statement};
-use regscope_core::Result;
+use regscope_ir::Result;
 
 use super::types::{BOOL, FLOAT, INT, Kind, Type, UINT, vector_size};
 use super::{Builder, Value};

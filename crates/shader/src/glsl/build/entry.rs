@@ -2,7 +2,7 @@
 //! structure, so it copies the inputs, gives the other globals their values, calls `main`, and collects.
 
 use naga::{Binding, Expression, GlobalVariable, Handle, Interpolation, ShaderStage, Statement};
-use regscope_core::{Error, Result, Span};
+use regscope_ir::{Error, Result, Span};
 
 use super::function::Parameter;
 use super::global::Storage;

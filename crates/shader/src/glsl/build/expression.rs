@@ -1,8 +1,8 @@
 //! Expressions, from left to right, each part exactly once.
 
 use naga::{Block, Statement};
-use regscope_core::Result;
-use regscope_core::limits::INSTRUCTIONS;
+use regscope_ir::Result;
+use regscope_ir::limits::INSTRUCTIONS;
 
 use super::access::{Operand, Place};
 use super::types::{BOOL, Kind, Type};

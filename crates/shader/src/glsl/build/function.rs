@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use naga::{Expression, Handle, Statement};
-use regscope_core::limits::NESTING;
-use regscope_core::{Error, Result, Span};
+use regscope_ir::limits::NESTING;
+use regscope_ir::{Error, Result, Span};
 
 use super::types::Type;
 use super::{Builder, Frame, Symbol};

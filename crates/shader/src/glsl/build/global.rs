@@ -1,7 +1,7 @@
 //! Declarations outside functions: inputs, results, uniforms, buffers, constants and plain variables.
 
 use naga::{AddressSpace, Expression, GlobalVariable, Handle, ShaderStage, StorageAccess};
-use regscope_core::Result;
+use regscope_ir::Result;
 
 use super::access::Place;
 use super::types::Type;

@@ -4,7 +4,7 @@ use naga::{
     AtomicFunction, Barrier, BinaryOperator as Op, Expression, Literal, MathFunction, PredeclaredType,
     ShaderStage, Statement,
 };
-use regscope_core::Result;
+use regscope_ir::Result;
 
 use super::call::Argument;
 use super::types::{INT, Kind, Shape, Type, UINT, vector_size};

@@ -1,15 +1,15 @@
 //! The built-in functions that only compute a value, as a table of signatures.
 
+use Kind::{Bool, Float, Int, Uint};
+use Meaning::{Bitcast, Compare, Derivative, Fixed, Math, Reduce, Test};
 use naga::{
     BinaryOperator as Op, DerivativeAxis as Axis, DerivativeControl as Control, Expression,
     MathFunction as M, RelationalFunction as Relation, ShaderStage,
 };
-use regscope_core::Result;
+use regscope_ir::Result;
 
 use super::types::{BOOL, Conversions, FLOAT, Kind, Shape, Type, UINT, matrix};
 use super::{Builder, Value};
-use Kind::{Bool, Float, Int, Uint};
-use Meaning::{Bitcast, Compare, Derivative, Fixed, Math, Reduce, Test};
 
 #[derive(Clone, Copy)]
 enum Meaning {

@@ -29,8 +29,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use naga::{Expression, GlobalVariable, Handle, ShaderStage};
-use regscope_core::error::suggest;
-use regscope_core::{Error, Result, Span};
+use regscope_ir::error::suggest;
+use regscope_ir::{Error, Result, Span};
 
 use super::shadertoy::Channels;
 use super::syntax::Item;

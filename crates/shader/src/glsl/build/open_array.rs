@@ -1,7 +1,7 @@
 //! Arrays that are declared without a size. Outside buffers each is as long as its uses need.
 
 use naga::{Expression, Handle};
-use regscope_core::Result;
+use regscope_ir::Result;
 
 use super::access::Operand;
 use super::types::Type;

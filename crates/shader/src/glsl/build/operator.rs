@@ -1,8 +1,8 @@
 //! The typing and meaning of operators. naga's operators want equal types, so conversions are spelled out.
 
 use naga::{BinaryOperator as Op, Expression, RelationalFunction, UnaryOperator};
-use regscope_core::Result;
-use regscope_core::limits::ARRAY_ELEMENTS;
+use regscope_ir::Result;
+use regscope_ir::limits::ARRAY_ELEMENTS;
 
 use super::types::{BOOL, Kind, Shape, Type, matrix};
 use super::{Builder, Value};

@@ -2,7 +2,7 @@
 //! the GLSL below, so a shader's inputs, uniforms and results are only those that it mentions.
 
 use naga::{BuiltIn, Literal, ShaderStage};
-use regscope_core::Result;
+use regscope_ir::Result;
 
 use super::{Builder, Value};
 use crate::glsl::parse;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use naga::{Block, ShaderStage, Statement as Naga, SwitchCase, SwitchValue};
-use regscope_core::{Error, Result};
+use regscope_ir::{Error, Result};
 
 use super::access::Place;
 use super::types::{BOOL, INT, Type, UINT};

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use naga::{Handle, TypeInner};
-use regscope_core::limits::NESTING;
-use regscope_core::{Error, Result};
+use regscope_ir::limits::NESTING;
+use regscope_ir::{Error, Result};
 
 use super::open_array::OPEN_ARRAY_LENGTH;
 use super::types::{Measure, Structure, Type, UINT};

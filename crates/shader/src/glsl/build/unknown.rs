@@ -1,6 +1,6 @@
 //! The error for a name that means nothing here. If it belongs to a feature that is left out, it says which.
 
-use regscope_core::Error;
+use regscope_ir::Error;
 
 use super::Builder;
 use crate::glsl::token::Token;

@@ -1,6 +1,6 @@
 //! Declarations of variables, structures, blocks and functions.
 
-use regscope_core::Result;
+use regscope_ir::Result;
 
 use super::{Parser, is_name};
 use crate::glsl::syntax::{

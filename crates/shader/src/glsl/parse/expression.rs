@@ -1,7 +1,7 @@
 //! Expressions, by precedence climbing.
 
 use naga::Literal;
-use regscope_core::{Result, Span};
+use regscope_ir::{Result, Span};
 
 use super::{Parser, is_name};
 use crate::glsl::syntax::{Binary, Expr, ExprKind, Unary};

@@ -7,8 +7,8 @@ mod declaration;
 mod expression;
 mod statement;
 
-use regscope_core::limits::{NESTING, too_deep};
-use regscope_core::{Result, Span};
+use regscope_ir::limits::{NESTING, too_deep};
+use regscope_ir::{Result, Span};
 
 use super::syntax::{Expr, Item};
 use super::token::{Kind, Token, cover};

@@ -1,6 +1,6 @@
 //! Statements.
 
-use regscope_core::{Result, Span};
+use regscope_ir::{Result, Span};
 
 use super::Parser;
 use crate::glsl::syntax::{Case, Expr, Loop, Statement, StatementKind};

@@ -1,7 +1,7 @@
 //! The integer expressions of `#if`, `#elif` and `#line`.
 
 use naga::Literal;
-use regscope_core::{Error, Result};
+use regscope_ir::{Error, Result};
 
 use super::macros::Macros;
 use crate::glsl::parse;

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use regscope_core::error::{Lines, counted};
-use regscope_core::limits::NESTING;
-use regscope_core::{Result, Span};
+use regscope_ir::error::counted;
+use regscope_ir::limits::NESTING;
+use regscope_ir::{Lines, Result, Span};
 
 use crate::glsl::token::{Kind, Token, cover, tokenize};
 

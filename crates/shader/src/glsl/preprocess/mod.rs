@@ -6,7 +6,7 @@ mod sections;
 mod version;
 
 use naga::ShaderStage;
-use regscope_core::{Result, Span};
+use regscope_ir::{Result, Span};
 
 use super::shadertoy;
 use super::token::{Kind, Token, cover, tokenize};
@@ -141,7 +141,7 @@ impl Preprocessor {
             "error" => {
                 let span = rest.iter().fold(name.span, |span, token| cover(span, token.span));
                 let words: Vec<&str> = rest.iter().map(|token| &*token.text).collect();
-                return Err(regscope_core::Error::at(span, format!("#error {}", words.join(" "))));
+                return Err(regscope_ir::Error::at(span, format!("#error {}", words.join(" "))));
             }
             "include" | "import" => {
                 return name

@@ -1,7 +1,7 @@
 //! Godot's `.glsl` files, which hold a shader for each stage under headings such as `#[compute]`.
 
 use naga::ShaderStage;
-use regscope_core::Result;
+use regscope_ir::Result;
 
 use crate::glsl::token::Token;
 

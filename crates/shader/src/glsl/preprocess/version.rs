@@ -1,6 +1,6 @@
 //! The version of a shader, and the macros that come with it.
 
-use regscope_core::Result;
+use regscope_ir::Result;
 
 use super::macros::Macros;
 use crate::glsl::shadertoy;

@@ -4,7 +4,7 @@ use naga::{
     BinaryOperator as B, DerivativeAxis, DerivativeControl, Expression, Literal, MathFunction as M,
     RelationalFunction, Scalar, ScalarKind, TypeInner, UnaryOperator,
 };
-use regscope_core::Result;
+use regscope_ir::Result;
 use rspirv::spirv::Op;
 
 use super::emit::Class::{self, Bool, Float, Integer, Signed, Unsigned};
@@ -85,7 +85,8 @@ fn conversion(op: Op) -> Option<(Class, ScalarKind)> {
 }
 
 fn derivative(op: Op) -> Option<(DerivativeAxis, DerivativeControl)> {
-    use {DerivativeAxis::*, DerivativeControl as Control};
+    use DerivativeAxis::*;
+    use DerivativeControl as Control;
     Some(match op {
         Op::DPdx => (X, Control::None),
         Op::DPdy => (Y, Control::None),

@@ -1,7 +1,7 @@
 //! Atomic operations on memory and on texels.
 
 use naga::{AtomicFunction as A, Expression, Literal, ScalarKind, Statement};
-use regscope_core::Result;
+use regscope_ir::Result;
 use rspirv::spirv::Op;
 
 use super::emit::Class;

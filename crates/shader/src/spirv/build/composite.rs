@@ -1,7 +1,7 @@
 //! The instructions that put values together, take them apart, copy them and choose between them.
 
 use naga::{BinaryOperator, Expression, Literal};
-use regscope_core::Result;
+use regscope_ir::Result;
 use rspirv::spirv::Op;
 
 use super::emit::Class;

@@ -4,8 +4,7 @@
 //! array's length and a struct's index are needed to check types.
 
 use naga::{Expression, Handle, Literal, Scalar, ScalarKind};
-use regscope_core::Result;
-use regscope_core::ir::Opcode;
+use regscope_ir::{Opcode, Result};
 use rspirv::spirv::{BuiltIn, Decoration, Op};
 
 use super::types::Type;

@@ -1,7 +1,7 @@
 //! Finds an instruction's operands and checks their types, and appends naga expressions and statements.
 
 use naga::{BinaryOperator, Expression, Handle, Literal, MathFunction, Scalar, ScalarKind, Statement};
-use regscope_core::Result;
+use regscope_ir::Result;
 
 use super::types::Type;
 use super::{Builder, Definition, Value};

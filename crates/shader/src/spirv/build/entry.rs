@@ -6,8 +6,7 @@ use std::collections::BTreeMap;
 use naga::{
     Binding, BuiltIn, Expression, GlobalVariable, Handle, ShaderStage, Statement, StructMember, TypeInner,
 };
-use regscope_core::ir::Fragment;
-use regscope_core::{Error, Result, Span};
+use regscope_ir::{Error, Fragment, Result, Span};
 use rspirv::spirv::{self, Decoration, ExecutionMode, ExecutionModel, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -5,7 +5,7 @@
 //! be new. So each block is built once, and control flow that is not structured is refused.
 
 use naga::{Block, Expression, Handle, Literal, Scalar, Statement};
-use regscope_core::Result;
+use regscope_ir::Result;
 use rspirv::spirv::Op;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,7 +1,7 @@
 //! Functions: their parameters, their basic blocks and phis, and calls.
 
 use naga::{Expression, FunctionArgument, FunctionResult, Handle, Statement};
-use regscope_core::Result;
+use regscope_ir::Result;
 use rspirv::spirv::Op;
 use rustc_hash::FxHashMap;
 

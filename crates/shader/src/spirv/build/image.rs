@@ -4,7 +4,7 @@ use naga::{
     AtomicFunction, BinaryOperator, Expression, Handle, ImageClass, ImageDimension, ImageQuery, Scalar,
     ScalarKind, Statement, TypeInner,
 };
-use regscope_core::Result;
+use regscope_ir::Result;
 use rspirv::spirv::{Dim, ImageOperands, Op};
 
 use super::emit::Class;

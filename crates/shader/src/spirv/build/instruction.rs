@@ -2,8 +2,8 @@
 //! against the type that it states.
 
 use naga::{Barrier, Expression, Statement};
-use regscope_core::Result;
-use regscope_core::limits::{INSTRUCTIONS, shader_too_large};
+use regscope_ir::Result;
+use regscope_ir::limits::{INSTRUCTIONS, shader_too_large};
 use rspirv::grammar::{INSTRUCTION_TABLE, OperandKind};
 use rspirv::spirv::{Op, Scope};
 

@@ -1,7 +1,7 @@
 //! The functions of `GLSL.std.450`, and the core instructions that give two results as some of those do.
 
 use naga::{BinaryOperator as B, Expression, Literal, MathFunction as M, Scalar};
-use regscope_core::Result;
+use regscope_ir::Result;
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
 use super::emit::Class::{self, Float, Integer, Signed, Unsigned};

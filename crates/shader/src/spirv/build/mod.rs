@@ -22,7 +22,7 @@ mod switch;
 mod types;
 
 use naga::{Expression, GlobalVariable, Handle};
-use regscope_core::{Error, Result, Span};
+use regscope_ir::{Error, Result, Span};
 use rspirv::spirv::Op;
 use rustc_hash::FxHashMap;
 

@@ -6,7 +6,7 @@
 use naga::{
     AddressSpace, Expression, GlobalVariable, Handle, LocalVariable, Scalar, Statement, StorageAccess,
 };
-use regscope_core::Result;
+use regscope_ir::Result;
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
 use super::emit::Class;

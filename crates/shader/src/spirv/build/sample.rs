@@ -3,7 +3,7 @@
 use naga::{
     AddressSpace, BinaryOperator, Expression, MathFunction, SampleLevel, Scalar, SwizzleComponent, TypeInner,
 };
-use regscope_core::Result;
+use regscope_ir::Result;
 use rspirv::spirv::Op;
 
 use super::emit::Class;

@@ -4,8 +4,8 @@
 //! be used only within its block. One that is wanted outside is stored in a variable where it is defined.
 
 use naga::{Block, Expression, Handle, LocalVariable, Statement};
-use regscope_core::Result;
-use regscope_core::limits::{NESTING, too_deep};
+use regscope_ir::Result;
+use regscope_ir::limits::{NESTING, too_deep};
 use rustc_hash::FxHashMap;
 
 use super::types::Type;

@@ -2,7 +2,7 @@
 //! through to any other. naga's cases fall through only to the next.
 
 use naga::{Block, Statement, SwitchCase, SwitchValue};
-use regscope_core::Result;
+use regscope_ir::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Builder;

@@ -3,8 +3,8 @@
 use std::num::NonZeroU32;
 
 use naga::{ArraySize, Handle, Scalar, ScalarKind, StructMember, TypeInner, VectorSize};
-use regscope_core::Result;
-use regscope_core::limits::{NESTING, too_deep};
+use regscope_ir::Result;
+use regscope_ir::limits::{NESTING, too_deep};
 use rspirv::spirv::{Decoration, Op, StorageClass};
 use rustc_hash::FxHashMap;
 

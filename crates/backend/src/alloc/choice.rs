@@ -1,0 +1,162 @@
+//! Lets someone else make an allocator's decisions.
+//!
+//! Wherever a student could decide, an allocator lists what might be done, with the rule that forbids
+//! each act that is illegal. A [`Chooser`] picks one, or leaves it to the allocator. So watching, forcing
+//! and practising all run the same code. Nothing here has words or names.
+
+use regscope_ir::decision::Question;
+use regscope_ir::{Reg, Result};
+
+use super::round::NodeId;
+use super::{Allocation, Event};
+
+pub trait Chooser {
+    /// Whether it has nothing more to decide, so that the allocator need not list its acts.
+    fn is_idle(&self) -> bool;
+
+    /// `events` are all so far. `None` leaves the decision to the allocator.
+    fn choose(&mut self, events: &[Event], decision: &Decision) -> Option<Act>;
+
+    /// Once all is allocated: the decision that it was asked to leave open, or why it could not have its way.
+    fn finish(self: Box<Self>, events: &[Event], allocations: &[Allocation]) -> Result<Option<Question>>;
+}
+
+/// An end of a copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Party {
+    Node(NodeId),
+    Register(Reg),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Act {
+    Simplify(NodeId),
+    Coalesce(NodeId, Party),
+    Freeze(NodeId),
+    Spill(NodeId),
+    /// Take this node next.
+    Pick(NodeId),
+    Color(NodeId, Reg),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Objection {
+    Significant {
+        degree: u32,
+        colors: u32,
+    },
+    Insignificant {
+        degree: u32,
+        colors: u32,
+    },
+    /// A copy to or from this party is still undecided.
+    MoveRelated(Party),
+    NoCopies,
+    /// The rules prefer this act, which is possible.
+    First(Act),
+    Temporary,
+    Interfere,
+    Briggs {
+        significant: u32,
+        colors: u32,
+    },
+    George {
+        neighbor: NodeId,
+    },
+    /// George's test fails on a named register.
+    GeorgeNamed,
+    Held {
+        by: NodeId,
+    },
+    /// A named register or a call needs it, or it is of the wrong class or alignment.
+    Barred,
+    /// Spilling it would not give the waiting node a register.
+    NoHelp,
+    /// Its register is used again no later than the waiting node needs one.
+    NeededSooner,
+    NeededNow,
+    Outranked {
+        by: NodeId,
+        score: u32,
+        own: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occasion {
+    /// Copies are merged before anything is simplified.
+    Coalescing,
+    /// The graph is being taken apart.
+    Reducing,
+    /// Greedy colouring needs its next node.
+    Picking,
+    /// This node needs a register.
+    Placing(NodeId),
+}
+
+pub struct Decision {
+    pub occasion: Occasion,
+    pub offers: Vec<(Act, Option<Objection>)>,
+    /// When placing, the nodes that cannot share the register.
+    pub rivals: Vec<NodeId>,
+}
+
+impl Decision {
+    /// A register for `node`, or else one of the spills. Those are objected to while a register is free.
+    pub fn placing(
+        node: NodeId,
+        registers: impl Iterator<Item = (Reg, Option<Objection>)>,
+        spills: impl Iterator<Item = (NodeId, Option<Objection>)>,
+        rivals: Vec<NodeId>,
+    ) -> Decision {
+        let offers = registers.map(|(reg, objection)| (Act::Color(node, reg), objection)).collect();
+        let mut decision = Decision { occasion: Occasion::Placing(node), offers, rivals };
+        let free = decision.legal().next().map(Objection::First);
+        decision.offers.extend(spills.map(|(victim, objection)| (Act::Spill(victim), free.or(objection))));
+        decision
+    }
+
+    pub fn legal(&self) -> impl Iterator<Item = Act> + '_ {
+        self.offers.iter().filter(|offer| offer.1.is_none()).map(|offer| offer.0)
+    }
+
+    pub fn objection(&self, act: Act) -> Option<Option<Objection>> {
+        self.offers.iter().find(|offer| offer.0 == act).map(|offer| offer.1)
+    }
+}
+
+impl Act {
+    pub fn node(self) -> NodeId {
+        let (Act::Simplify(node)
+        | Act::Coalesce(node, _)
+        | Act::Freeze(node)
+        | Act::Spill(node)
+        | Act::Pick(node)
+        | Act::Color(node, _)) = self;
+        node
+    }
+
+    pub fn told_by(event: &Event) -> Option<Act> {
+        Some(match *event {
+            Event::Simplify { node, .. } => Act::Simplify(node),
+            Event::Coalesce { node, into, .. } => Act::Coalesce(node, Party::Node(into)),
+            Event::Fix { node, base, .. } => Act::Coalesce(node, Party::Register(base)),
+            Event::Freeze { node } => Act::Freeze(node),
+            Event::Candidate { node, .. } | Event::GiveUp { node, .. } => Act::Spill(node),
+            Event::Assign { node, base } => Act::Color(node, base),
+            _ => return None,
+        })
+    }
+
+    pub fn is_same(self, other: Act) -> bool {
+        self == other
+            || matches!(self, Act::Coalesce(a, Party::Node(b)) if other == Act::Coalesce(b, Party::Node(a)))
+    }
+
+    pub fn leads_to(self, taken: Act) -> bool {
+        match self {
+            Act::Pick(node) => taken.node() == node,
+            _ => self.is_same(taken),
+        }
+    }
+}

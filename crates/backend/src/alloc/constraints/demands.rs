@@ -1,0 +1,288 @@
+//! The runs of registers that an instruction needs at once, and a place for all of them.
+
+use std::cell::OnceCell;
+
+use fixedbitset::FixedBitSet;
+use regscope_ir::order::Order;
+use regscope_ir::settings::Options;
+use regscope_ir::targets::Machine;
+use regscope_ir::{Class, Function, Inst, Op, Operand, Reason, Reg, Var};
+use smallvec::{SmallVec, smallvec};
+
+use crate::analysis::{Flow, Interference, Intervals, Regions};
+use crate::passes::uniform::diverges;
+
+/// Registers in a row that one instruction reads, or writes, or (if tied) both.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// Each operand that it holds, as an index of [`Inst::operands`] and an offset in the run.
+    pub operands: SmallVec<[(usize, usize); 4]>,
+    pub width: usize,
+    pub class: Class,
+    pub reads: bool,
+    pub writes: bool,
+    /// The register that the calling convention prescribes.
+    pub fixed: Option<Reg>,
+    /// Why a copy into or out of it would be there.
+    pub reason: Reason,
+}
+
+pub type Runs = SmallVec<[Run; 4]>;
+
+/// The function that went into the allocator, with what is needed to tell its demands.
+pub struct Demands<'a> {
+    pub function: &'a Function,
+    pub flow: &'a Flow,
+    pub machine: &'a Machine,
+    pub options: &'a Options,
+    pub interference: Interference<'a>,
+    regions: Option<Regions>,
+    intervals: OnceCell<Intervals>,
+    /// The named registers that are busy before and after each instruction, if there are any.
+    named: Vec<[SmallVec<[Reg; 4]>; 2]>,
+}
+
+impl<'a> Demands<'a> {
+    pub fn new(function: &'a Function, flow: &'a Flow, machine: &'a Machine, options: &'a Options) -> Self {
+        let is_uniform = |var: Var| function.vars[var].uniform;
+        let regions = function
+            .vars
+            .keys()
+            .any(is_uniform)
+            .then(|| Regions::of(function, |branch| diverges(branch, is_uniform)));
+        let mut named = Vec::new();
+        let registers: Vec<Var> =
+            function.vars.keys().filter(|&var| function.vars[var].register.is_some()).collect();
+        if !registers.is_empty() {
+            named.resize(function.body.len(), Default::default());
+            flow.liveness.walk_back(function, &flow.cfg, |at, inst, live| {
+                let live = || registers.iter().copied().filter(|&var| live.contains(var));
+                let before = live().filter(|&var| !inst.defs.contains(&var.into())).chain(inst.arg_vars());
+                let register = |var: Var| function.vars[var].register;
+                named[at] = [
+                    before.filter_map(register).collect(),
+                    live().chain(inst.def_vars()).filter_map(register).collect(),
+                ];
+            });
+        }
+        Demands {
+            function,
+            flow,
+            machine,
+            options,
+            interference: Interference::of(options, machine),
+            regions,
+            intervals: OnceCell::new(),
+            named,
+        }
+    }
+
+    /// The function's intervals, by the convention in use.
+    pub fn intervals(&self) -> &Intervals {
+        self.intervals.get_or_init(|| self.interference.intervals(self.function, self.flow))
+    }
+
+    /// The class in which instruction `at` gets a variable that is not in its own register.
+    pub fn class_at(&self, at: usize, var: Var) -> Class {
+        let info = &self.function.vars[var];
+        let is_divergent = || self.regions.as_ref().is_some_and(|regions| regions.contains(at));
+        if info.class.is_none() && is_divergent() { Class::MAIN } else { self.machine.class_of(info) }
+    }
+
+    /// The setting counts only for an allocator that makes use of it.
+    fn has_memory_operands(&self) -> bool {
+        self.options.memory_operands && self.options.applies("memory-operands")
+    }
+
+    /// Whether an instruction may use a spilled variable in its slot.
+    fn works_in_memory(&self, var: Var) -> bool {
+        let info = &self.function.vars[var];
+        self.has_memory_operands() && info.class.is_none() && !info.uniform
+    }
+
+    /// The runs that instruction `at` needs when all its variables are spilled. `in_place` allows
+    /// for memory operands, if they are on.
+    pub fn runs(&self, at: usize, in_place: bool) -> Runs {
+        let inst = &self.function.body[at];
+        let defs = inst.defs.len();
+        let is_named = |index: usize| {
+            inst.operand(index).var().is_some_and(|var| self.function.vars[var].register.is_some())
+        };
+        let run = |operands: std::ops::Range<usize>, class: Class, reason: Reason| Run {
+            reads: operands.start >= defs,
+            writes: operands.start < defs,
+            width: operands.len(),
+            operands: operands.zip(0..).collect(),
+            class,
+            fixed: None,
+            reason,
+        };
+        let own_class = |index: usize| {
+            inst.operand(index).var().and_then(|var| self.function.vars[var].class).unwrap_or(Class::MAIN)
+        };
+        if inst.follows_convention(self.function) {
+            let convention = self.machine.convention();
+            let position = |index: usize| index.checked_sub(defs).unwrap_or(index);
+            let in_register = |index: usize| {
+                Some(Run {
+                    fixed: Some(convention.register(position(index))?),
+                    ..run(index..index + 1, Class::MAIN, Reason::Convention)
+                })
+            };
+            return (0..inst.operand_count()).filter_map(in_register).collect();
+        }
+        match inst.op {
+            Op::Params | Op::Ret => return Runs::new(),
+            // A copy is itself the spill or reload, unless neither end is a register.
+            Op::Mov if is_named(0) || is_named(1) || self.has_memory_operands() => return Runs::new(),
+            // A constant is made in a register and then stored.
+            Op::Mov if inst.args[0].literal().is_some() => {
+                return smallvec![run(0..1, Class::MAIN, Reason::Spill)];
+            }
+            Op::Mov => return smallvec![run(1..2, Class::MAIN, Reason::Spill)],
+            _ => {}
+        }
+
+        let tuples = inst.tuples().filter(|tuple| !is_named(tuple.start));
+        let mut runs: Runs =
+            tuples.map(|tuple| run(tuple.clone(), own_class(tuple.start), Reason::Tuple)).collect();
+        if let Some(tied) = inst.tied_arg().filter(|_| !is_named(0)) {
+            runs.push(Run {
+                operands: smallvec![(0, 0), (defs + tied, 0)],
+                reads: true,
+                ..run(0..1, own_class(0), Reason::Tie)
+            });
+        }
+        let bound = runs.len();
+        for (index, operand) in inst.operands().enumerate() {
+            let Operand::Var(var) = operand else { continue };
+            if is_named(index)
+                || runs[..bound].iter().any(|run| run.operands.iter().any(|held| held.0 == index))
+            {
+                continue;
+            }
+            let class = self.class_at(at, var);
+            let holding = |run: &Run| {
+                run.operands
+                    .iter()
+                    .find(|held| held.0 >= defs && inst.operand(held.0) == operand)
+                    .map(|held| held.1)
+            };
+            let shared = runs
+                .iter_mut()
+                .filter(|run| index >= defs && run.class == class)
+                .find_map(|run| Some((holding(run)?, run)));
+            match shared {
+                Some((offset, run)) => run.operands.push((index, offset)),
+                None if in_place
+                    && self.works_in_memory(var)
+                    && !self.machine.needs_distinct_results(inst) => {}
+                None => runs.push(run(index..index + 1, class, Reason::Tie)),
+            }
+        }
+        runs
+    }
+
+    /// A first register for each run, beside the named registers that are live. `Err` holds the
+    /// file that has too few.
+    pub fn place(&self, at: usize, runs: &[Run], machine: &Machine) -> Result<SmallVec<[Reg; 4]>, usize> {
+        let inst = &self.function.body[at];
+        let mut search = Search {
+            machine,
+            runs,
+            bases: smallvec![Reg(0); runs.len()],
+            busy: Default::default(),
+            apart: false,
+            tries: 0,
+        };
+        search.busy.iter_mut().for_each(|busy| busy.grow(machine.target.register_count()));
+        for (busy, named) in search.busy.iter_mut().zip(self.named.get(at).into_iter().flatten()) {
+            busy.extend(named.iter().map(|reg| reg.index()));
+        }
+        search.apart = inst.op != Op::Mov && self.interference.reads_late(inst);
+        for file in 0..machine.budgets.len() {
+            let mut order: SmallVec<[usize; 4]> =
+                (0..runs.len()).filter(|&run| machine.file_of(runs[run].class) == file).collect();
+            order.order_by(|&run| {
+                (std::cmp::Reverse(runs[run].width), machine.registers(runs[run].class).len())
+            });
+            if !(search.has_room(file, &order) && search.extend(&order)) {
+                return Err(file);
+            }
+        }
+        Ok(search.bases)
+    }
+
+    pub fn names_registers(&self) -> bool {
+        !self.named.is_empty()
+    }
+
+    /// Whether an instruction needs nothing but each of its variables in that variable's register.
+    pub fn is_plain(&self, inst: &Inst) -> bool {
+        inst.joined == 0
+            && !inst.defines_tuple()
+            && inst.tied_arg().is_none()
+            && !inst.follows_convention(self.function)
+            && !self.machine.needs_distinct_results(inst)
+    }
+}
+
+/// Backtracking over first registers, widest run first.
+struct Search<'a> {
+    machine: &'a Machine,
+    runs: &'a [Run],
+    bases: SmallVec<[Reg; 4]>,
+    /// Registers taken while the instruction reads, and while it writes.
+    busy: [FixedBitSet; 2],
+    /// Whether results must keep clear of sources.
+    apart: bool,
+    tries: usize,
+}
+
+impl Search<'_> {
+    /// Packing runs is hard in general. A search that backs up this often counts as failed.
+    const MOST_TRIES: usize = 2000;
+
+    fn phases(&self, run: &Run) -> std::ops::Range<usize> {
+        usize::from(!run.reads && !self.apart)..1 + usize::from(run.writes || self.apart)
+    }
+
+    fn has_room(&self, file: usize, order: &[usize]) -> bool {
+        (0..2).all(|phase| {
+            let runs =
+                order.iter().map(|&run| &self.runs[run]).filter(|run| self.phases(run).contains(&phase));
+            let needed: usize = runs.map(|run| run.width).sum();
+            let free = self
+                .machine
+                .registers(Class(file as u8))
+                .iter()
+                .filter(|reg| !self.busy[phase].contains(reg.index()));
+            free.take(needed).count() == needed
+        })
+    }
+
+    fn extend(&mut self, order: &[usize]) -> bool {
+        let Some((&index, rest)) = order.split_first() else { return true };
+        let (machine, run) = (self.machine, &self.runs[index]);
+        let phases = self.phases(run);
+        for base in
+            machine.bases(run.class, run.width).filter(|&base| run.fixed.is_none_or(|fixed| fixed == base))
+        {
+            let registers = base.index()..base.index() + run.width;
+            if self.busy[phases.clone()].iter().any(|busy| busy.contains_any_in_range(registers.clone())) {
+                continue;
+            }
+            self.bases[index] = base;
+            self.busy[phases.clone()].iter_mut().for_each(|busy| busy.insert_range(registers.clone()));
+            if self.extend(rest) {
+                return true;
+            }
+            self.busy[phases.clone()].iter_mut().for_each(|busy| busy.remove_range(registers.clone()));
+            self.tries += 1;
+            if self.tries > Self::MOST_TRIES {
+                break;
+            }
+        }
+        false
+    }
+}

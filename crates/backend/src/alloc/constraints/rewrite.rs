@@ -1,0 +1,268 @@
+//! Spill code and constraint copies.
+//!
+//! An operand is used directly where it can be. Otherwise a temporary stands in for it, filled
+//! just before the instruction or emptied just after it.
+
+use std::borrow::Cow;
+
+use cranelift_entity::SecondaryMap;
+use regscope_ir::order::Order;
+use regscope_ir::settings::Naming;
+use regscope_ir::{Class, Function, Inst, Op, Operand, Reason, Reg, Var, VarInfo};
+use smallvec::SmallVec;
+
+use super::demands::Run;
+use super::{Decisions, Demands, Rewritten, Temporary};
+use crate::alloc::slots::Memory;
+
+/// Writes `code` afresh from the original, in the memory that it has from the round before.
+/// `all_plain` spares it the question of whether each instruction is.
+pub fn rewrite(demands: &Demands, decisions: &Decisions, all_plain: bool, code: &mut Rewritten) {
+    let original = demands.function;
+    if let Cow::Borrowed(_) = code.function {
+        code.function = Cow::Owned(Function {
+            name: original.name,
+            labels: original.labels.clone(),
+            arrays: original.arrays.clone(),
+            body: Vec::with_capacity(2 * original.body.len()),
+            ..Function::default()
+        });
+    }
+    code.temporaries.clear();
+    code.groups.clear();
+    code.memory = Memory::plan(demands, &decisions.spilled);
+    let Rewritten { function, temporaries, groups, vectors, memory } = code;
+    let function = function.to_mut();
+    function.body.clear();
+    function.vars.clear();
+    function.vars.reserve(original.vars.len() + original.body.len());
+    original.vars.values().for_each(|info| _ = function.vars.push(VarInfo { name: String::new(), ..*info }));
+    let (group_of, after) = Default::default();
+    let mut rewriter =
+        Rewriter { demands, decisions, memory, function, temporaries, groups, group_of, after };
+    if demands.options.naming == Naming::Vectors {
+        rewriter.group_vectors();
+    }
+    *vectors = rewriter.groups.len();
+    for (at, inst) in original.body.iter().enumerate() {
+        rewriter.instruction(at, inst, all_plain || demands.is_plain(inst));
+    }
+}
+
+struct Rewriter<'a> {
+    demands: &'a Demands<'a>,
+    decisions: &'a Decisions,
+    memory: &'a Memory,
+    function: &'a mut Function,
+    temporaries: &'a mut Vec<Temporary>,
+    groups: &'a mut Vec<SmallVec<[Var; 4]>>,
+    /// The group of each variable that has one, and its offset there.
+    group_of: SecondaryMap<Var, Option<(usize, usize)>>,
+    /// The copies that follow the instruction at hand.
+    after: Vec<Inst>,
+}
+
+impl Rewriter<'_> {
+    fn temporary(&mut self, temporary: Temporary, class: Class, register: Option<Reg>) -> Var {
+        self.temporaries.push(temporary);
+        self.function.vars.push(VarInfo { class: Some(class), register, ..VarInfo::default() })
+    }
+
+    fn add_group(&mut self, members: SmallVec<[Var; 4]>) {
+        for (offset, &var) in members.iter().enumerate() {
+            self.group_of[var] = Some((self.groups.len(), offset));
+        }
+        self.groups.push(members);
+    }
+
+    fn group_vectors(&mut self) {
+        let is_kept = |(var, info): &(Var, &VarInfo)| !self.decisions.spilled[*var] && !info.uniform;
+        let kept = self.demands.function.vars.iter().filter(is_kept);
+        let mut parts: Vec<_> = kept.filter_map(|(var, info)| Some((info.vector?, var))).collect();
+        parts.order_by_number(|&((vector, _), _)| vector);
+        for vector in parts.chunk_by(|a, b| a.0.0 == b.0.0) {
+            let mut components = [None; 4];
+            vector.iter().for_each(|&((_, component), var)| components[usize::from(component)] = Some(var));
+            let filler = Temporary { holds: None, inst: None };
+            let members =
+                components.map(|var| var.unwrap_or_else(|| self.temporary(filler, Class::MAIN, None)));
+            self.add_group(members.into());
+        }
+    }
+
+    /// Where an operand's value is kept: its variable, its slot, or a literal.
+    fn home(&self, operand: Operand) -> Operand {
+        operand.var().and_then(|var| self.memory.homes[var]).unwrap_or(operand)
+    }
+
+    /// A copy between an operand's home and its stand-in.
+    fn copy(&self, inst: &Inst, operand: Operand, stand_in: Operand, fills: bool, reason: Reason) -> Inst {
+        let home = self.home(operand);
+        let reason = match home {
+            Operand::Slot(_) => Reason::Spill,
+            _ if home != operand => Reason::Remat,
+            _ => reason,
+        };
+        let (to, from) = if fills { (stand_in, home) } else { (home, stand_in) };
+        Inst { values: SmallVec::from([operand.var(); 2]), ..inst.companion_mov(to, from, reason) }
+    }
+
+    fn instruction(&mut self, at: usize, original: &Inst, is_plain: bool) {
+        // Copying the operands as slices is far quicker than cloning them.
+        let mut inst = Inst {
+            defs: SmallVec::from_slice(&original.defs),
+            args: SmallVec::from_slice(&original.args),
+            marks: original.marks.clone(),
+            values: SmallVec::new(),
+            ..*original
+        };
+        let mut is_spilled = false;
+        inst.operands_mut().for_each(|operand| {
+            if let Some(home) = operand.var().and_then(|var| self.memory.homes[var]) {
+                (*operand, is_spilled) = (home, true);
+            }
+        });
+        let (is_pinned, is_mov) = (self.decisions.pinned.contains(at), matches!(inst.op, Op::Mov));
+        if is_mov {
+            if inst.defs[0].literal().is_some() || is_spilled && inst.defs[0] == inst.args[0] {
+                return;
+            }
+            if inst.operands().any(|operand| operand.var().is_some()) {
+                return self.function.body.push(inst);
+            }
+        }
+        let needs_runs = is_spilled && (is_mov || self.demands.options.memory_operands);
+        if needs_runs || is_pinned || !is_plain {
+            if original.follows_convention(self.demands.function) {
+                self.pass_in_slots(original, &mut inst);
+            }
+            let last = std::mem::take(&mut self.after);
+            let runs = self.demands.runs(at, true);
+            let bases = is_pinned.then(|| self.demands.place(at, &runs, self.demands.machine).ok()).flatten();
+            for (index, run) in runs.iter().enumerate() {
+                let base = run.fixed.or(bases.as_ref().map(|bases| bases[index]));
+                self.fill_run(at, original, &mut inst, run, base);
+            }
+            self.after.extend(last);
+        } else if is_spilled && !matches!(inst.op, Op::Params | Op::Ret) {
+            self.reload_and_store(at, original, &mut inst);
+        }
+        self.function.body.push(inst);
+        if !self.after.is_empty() {
+            self.function.body.append(&mut self.after);
+        }
+    }
+
+    /// The textbook's spill code, for an instruction without constraints.
+    fn reload_and_store(&mut self, at: usize, original: &Inst, inst: &mut Inst) {
+        let temporary = |this: &mut Self, var: Var| {
+            let class = this.demands.class_at(at, var);
+            Operand::Var(this.temporary(Temporary { holds: Some(var), inst: Some(at as u32) }, class, None))
+        };
+        for (def, &result) in inst.defs.iter_mut().zip(&original.defs) {
+            if let Some(var) = result.var().filter(|_| *def != result) {
+                *def = temporary(self, var);
+                self.after.push(self.copy(original, result, *def, false, Reason::Spill));
+            }
+        }
+        let (args, sources) = (&mut inst.args[..], &original.args[..]);
+        for (index, &source) in sources.iter().enumerate() {
+            let Some(var) = source.var().filter(|_| args[index] != source) else { continue };
+            if let Some(earlier) = sources[..index].iter().position(|&earlier| earlier == source) {
+                args[index] = args[earlier];
+            } else {
+                args[index] = temporary(self, var);
+                self.function.body.push(self.copy(original, source, args[index], true, Reason::Spill));
+            }
+        }
+    }
+
+    /// Arguments and results beyond the convention's registers travel in slots.
+    fn pass_in_slots(&mut self, original: &Inst, inst: &mut Inst) {
+        let in_registers = self.demands.machine.convention().arguments.len();
+        for (operands, fills) in [(&original.args[..], true), (&original.defs[..], false)] {
+            for (position, &operand) in operands.iter().enumerate().skip(in_registers) {
+                if self.home(operand).var().is_some() {
+                    let slot = Operand::Slot(self.memory.slots + (position - in_registers) as u32);
+                    let copy = self.copy(original, operand, slot, fills, Reason::Convention);
+                    if fills {
+                        self.function.body.push(copy)
+                    } else {
+                        self.after.push(copy)
+                    }
+                    *if fills { &mut inst.args[position] } else { &mut inst.defs[position] } = slot;
+                }
+            }
+        }
+    }
+
+    /// The variable that can itself be the run's register at `offset`.
+    fn direct(&self, original: &Inst, run: &Run, offset: usize) -> Option<Var> {
+        let operand = original.operand(run.operands[offset].0);
+        let var = self.home(operand).var()?;
+        let machine = self.demands.machine;
+        let is_alone = run.width == 1 && !(run.reads && run.writes);
+        let is_in_class = is_alone || machine.class_of(&self.demands.function.vars[var]) == run.class;
+        let is_read_elsewhere = || {
+            let mut args = (original.defs.len()..original.operand_count())
+                .filter(|&index| original.operand(index) == operand);
+            args.any(|index| !run.operands.iter().any(|held| held.0 == index))
+        };
+        let overwrites_source =
+            run.writes && (run.reads || machine.needs_distinct_results(original)) && is_read_elsewhere();
+        (is_in_class && !overwrites_source && (run.width == 1 || !self.decisions.detached[var]))
+            .then_some(var)
+    }
+
+    /// Whether the variables already lie in a row, rightly aligned, in one group.
+    fn are_grouped(&self, vars: &[Option<Var>], class: Class) -> bool {
+        let place = |offset: usize| self.group_of[vars[offset]?];
+        let machine = self.demands.machine;
+        let alignment = machine.target.files[machine.file_of(class)].alignment(vars.len());
+        place(0).is_some_and(|(group, first)| {
+            first % alignment == 0
+                && (1..vars.len()).all(|offset| place(offset) == Some((group, first + offset)))
+        })
+    }
+
+    /// Gives a run its variables, in the registers from `base` on if there is one.
+    fn fill_run(&mut self, at: usize, original: &Inst, inst: &mut Inst, run: &Run, base: Option<Reg>) {
+        let mut direct: SmallVec<[Option<Var>; 4]> = (0..run.width)
+            .map(|offset| self.direct(original, run, offset).filter(|_| base.is_none()))
+            .collect();
+        let needs_group = run.width > 1 && base.is_none() && !self.are_grouped(&direct, run.class);
+        for offset in (0..run.width).filter(|_| needs_group) {
+            direct[offset] = direct[offset]
+                .filter(|&var| self.group_of[var].is_none() && !direct[..offset].contains(&Some(var)));
+        }
+        let defs = original.defs.len();
+        let mut members = SmallVec::new();
+        for (offset, direct) in direct.into_iter().enumerate() {
+            let held = || run.operands.iter().filter(move |held| held.1 == offset).map(|held| held.0);
+            let holds = original.operand(run.operands[offset].0).var();
+            let var = direct.unwrap_or_else(|| {
+                self.temporary(
+                    Temporary { holds, inst: Some(at as u32) },
+                    run.class,
+                    base.map(|base| base.plus(offset)),
+                )
+            });
+            let elsewhere =
+                |index: usize| Some(original.operand(index)).filter(|&operand| operand != var.into());
+            if let Some(source) = held().find(|&index| index >= defs).and_then(elsewhere) {
+                let copy = self.copy(original, source, var.into(), true, run.reason);
+                self.function.body.push(copy);
+            }
+            if let Some(result) = held().find(|&index| index < defs).and_then(elsewhere) {
+                self.after.push(self.copy(original, result, var.into(), false, run.reason));
+            }
+            for index in held() {
+                *if index < defs { &mut inst.defs[index] } else { &mut inst.args[index - defs] } = var.into();
+            }
+            members.push(var);
+        }
+        if needs_group {
+            self.add_group(members);
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Saves and restores the callee-saved registers that a function overwrites.
+
+use regscope_ir::order::SortedSet;
+use regscope_ir::targets::Machine;
+use regscope_ir::{Function, Inst, Op, Operand, Reason};
+
+pub fn insert(code: &mut Function, machine: &Machine) {
+    if code.is_entry() {
+        return;
+    }
+    let written =
+        code.body.iter().flat_map(Inst::def_vars).filter_map(|var| Some((code.vars[var].register?, var)));
+    let saved: SortedSet<_> = written.filter(|&(reg, _)| !machine.is_clobbered_by_calls(reg)).collect();
+    let homes: Vec<_> =
+        saved.iter().map(|saved| saved.1).zip((code.slot_count()..).map(Operand::Slot)).collect();
+    for inst in std::mem::take(&mut code.body) {
+        let saves = homes.iter().map(|&(var, slot)| inst.companion_mov(slot, var, Reason::CalleeSave));
+        let restores = homes.iter().map(|&(var, slot)| inst.companion_mov(var, slot, Reason::CalleeSave));
+        match inst.op {
+            Op::Params => code.body.extend([inst.clone()].into_iter().chain(saves)),
+            Op::Ret => code.body.extend(restores.chain([inst.clone()])),
+            _ => code.body.push(inst),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Register allocation.
+//!
+//! `ssa` meets constraints as it goes. The others run in rounds. Each round rewrites the function so
+//! that what has been spilled lives in slots and every constraint is met by short-lived temporaries,
+//! and hands it to the allocator. The allocator places every node, or names some that it gives up on.
+//! Those are taken out of their tuples, or spilled, or (if they are temporaries already) pinned to a
+//! placement that is known to exist. So every round gains, and the last one succeeds at any budget
+//! from the least up.
+
+mod arrays;
+mod bare;
+mod bookings;
+mod choice;
+mod color;
+mod constraints;
+mod emit;
+mod event;
+mod graph;
+mod greedy;
+mod linear;
+mod merge;
+mod pieces;
+mod plan;
+mod remat;
+mod round;
+mod slots;
+mod split;
+pub mod ssa;
+#[cfg(test)]
+mod tests;
+mod trace;
+mod trivial;
+
+use cranelift_entity::SecondaryMap;
+use regscope_ir::decision::Cause;
+use regscope_ir::settings::{Allocator, Options};
+use regscope_ir::targets::Machine;
+use regscope_ir::{Function, Reg, Result, Var};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use self::constraints::{Decisions, Demands};
+use self::round::Round;
+use crate::analysis::Flow;
+pub use bare::color_graph;
+pub use choice::{Act, Chooser, Decision, Objection, Occasion, Party};
+pub use constraints::{Shortage, least_budget};
+pub use event::{CoalesceTest, Degree, Event, Member, RoundRecord};
+pub use plan::Plan;
+pub use round::NodeId;
+pub use trace::Trace;
+
+type RoundAllocator = fn(&Round, &mut Trace) -> Result<Outcome>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Location {
+    Register(Reg),
+    Slot(u32),
+    /// Nowhere: the constant is made again at each use.
+    Constant,
+}
+
+/// Where a variable is from one position on, until its next piece.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Piece {
+    pub from: u32,
+    pub location: Location,
+}
+
+pub type Pieces = SecondaryMap<Var, SmallVec<[Piece; 3]>>;
+
+enum Outcome {
+    Placed(Pieces),
+    GaveUp(Vec<(NodeId, Cause)>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Spill {
+    pub var: Var,
+    pub cause: Cause,
+    /// Counted from 1.
+    pub round: u32,
+}
+
+/// What became of the variables of the function that went into the allocator.
+#[derive(Clone, Debug, Default)]
+pub struct Allocation {
+    /// Where each lives between its mentions. Positions are those of [`crate::analysis::Position`].
+    /// The register that holds it at a mention is in the final code's `Inst::values`.
+    pub homes: Pieces,
+    /// The variables that lost their register, in order. A constant among them may need no slot.
+    pub spills: Vec<Spill>,
+    /// With `doubling`, the numbers of registers that were tried.
+    pub tries: Vec<u32>,
+    /// Empty unless a trace was requested.
+    pub rounds: Vec<RoundRecord>,
+}
+
+impl Allocation {
+    /// The variables that spend time in a slot.
+    pub fn in_memory(&self) -> impl Iterator<Item = Var> {
+        let is_slot = |piece: &Piece| matches!(piece.location, Location::Slot(_));
+        self.homes.iter().filter(move |(_, pieces)| pieces.iter().any(is_slot)).map(|(var, _)| var)
+    }
+}
+
+/// Needs a sheltered function whose instructions' origins are their own indices.
+pub fn allocate(
+    function: &Function,
+    flow: &Flow,
+    machine: &Machine,
+    options: &Options,
+    trace: &mut Trace,
+) -> Result<(Function, Allocation)> {
+    let (arrays, machine) = arrays::place(function, flow, machine, options);
+    let demands = Demands::new(function, flow, &machine, options);
+    let allocator: Option<RoundAllocator> = match options.allocator {
+        Allocator::Color => Some(color::allocate),
+        Allocator::Linear => Some(|round, trace| Ok(linear::allocate(round, trace))),
+        Allocator::Split => Some(|round, trace| Ok(split::allocate(round, trace))),
+        Allocator::Greedy => Some(greedy::allocate),
+        Allocator::Merge => Some(merge::allocate),
+        Allocator::Trivial => Some(trivial::allocate),
+        Allocator::Ssa => None,
+    };
+    let (mut rewritten, plan, allocation) = if let Some(allocator) = allocator {
+        let (round, pieces, mut spills) = in_rounds(allocator, &demands, trace)?;
+        let (plan, homes) = (pieces::plan(&round, &pieces), pieces::homes(&round, &pieces, &mut spills));
+        let (tries, rounds) = (std::mem::take(&mut trace.tries), std::mem::take(&mut trace.rounds));
+        (round.code.annotated(function), plan, Allocation { homes, spills, tries, rounds })
+    } else {
+        let (plan, allocation) = ssa::allocate(&demands, trace);
+        (function.clone(), plan, allocation)
+    };
+    rewritten.arrays = arrays;
+    Ok((emit::machine_code(rewritten, &plan, &machine, options), allocation))
+}
+
+/// The last round, where it put each variable, and what the rounds before it spilled.
+fn in_rounds<'a>(
+    allocator: RoundAllocator,
+    demands: &'a Demands,
+    trace: &mut Trace,
+) -> Result<(Round<'a>, Pieces, Vec<Spill>)> {
+    let (mut decisions, mut spills) = (Decisions::default(), Vec::new());
+    let mut round = Round::first(demands)?;
+    loop {
+        trace.emit(|| Event::Round { number: round.number, nodes: round.describe_nodes() });
+        if trace.is_on() {
+            trace.rounds.push(round.record());
+        }
+        let nodes = match allocator(&round, trace)? {
+            Outcome::Placed(pieces) => return Ok((round, pieces, spills)),
+            Outcome::GaveUp(nodes) => nodes,
+        };
+        for (node, cause) in nodes {
+            let spilled = decisions.relieve(&round, node, trace);
+            spills.extend(spilled.into_iter().map(|var| Spill { var, cause, round: round.number }));
+        }
+        round.advance(demands, &decisions)?;
+    }
+}

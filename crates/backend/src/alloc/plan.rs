@@ -1,0 +1,159 @@
+//! The one output of every allocator: a location for each operand, and the copies between them.
+
+use regscope_ir::order::Order;
+use regscope_ir::{Function, Op, Operand, Reason};
+
+use super::Location;
+use crate::analysis::Cfg;
+use crate::parallel_copy::{Step, sequence};
+
+/// Where an edit stands in relation to its instruction, in the order in which they run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    Before,
+    /// On the edge that the instruction's jump takes.
+    Taken,
+    After,
+    /// On the edge to the next block.
+    Fallen,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Point {
+    pub inst: u32,
+    pub phase: Phase,
+}
+
+impl Point {
+    pub fn new(inst: usize, phase: Phase) -> Point {
+        Point { inst: inst as u32, phase }
+    }
+
+    /// Where the code for a block's edge to its successor number `index` goes.
+    pub fn of_edge(function: &Function, cfg: &Cfg, pred: usize, index: usize) -> Point {
+        let (block, body) = (&cfg.blocks[pred], &function.body);
+        let (last, target) = (block.end - 1, &cfg.blocks[block.succs[index] as usize]);
+        let is_taken = body[last].op.jump_target().is_some() && index == block.succs.len() - 1;
+        match body[last].op {
+            // Nothing else leads there, so the code needs no block of its own.
+            Op::Branch(..) if is_taken && target.preds.len() == 1 => {
+                let labels = body[target.insts()].iter().take_while(|inst| !inst.op.is_instruction()).count();
+                Point::new(target.start + labels - 1, Phase::After)
+            }
+            _ => Point::new(last, if is_taken { Phase::Taken } else { Phase::Fallen }),
+        }
+    }
+}
+
+/// A value that goes from one location to another.
+#[derive(Clone, Copy, Debug)]
+pub struct Transfer {
+    /// A variable, or a literal that comes from [`Location::Constant`].
+    pub value: Operand,
+    pub from: Location,
+    pub to: Location,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Edit {
+    pub point: Point,
+    pub transfer: Transfer,
+    /// Whether the two registers are exchanged.
+    pub is_swap: bool,
+    /// The reason for a move between registers. Others are spill code.
+    pub reason: Reason,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// For each operand of each instruction in turn, results first.
+    pub locations: Vec<Location>,
+    /// In the order of their points, and then in the order in which they run.
+    pub edits: Vec<Edit>,
+}
+
+impl Plan {
+    pub fn add(&mut self, point: Point, transfer: Transfer, reason: Reason) {
+        self.edits.push(Edit { point, transfer, is_swap: false, reason });
+    }
+
+    /// Adds edits that make the transfers as if at once.
+    pub fn add_parallel(&mut self, point: Point, transfers: &[Transfer], reason: Reason) {
+        let overwrites_later_source =
+            |at: usize| transfers[at + 1..].iter().any(|later| later.from == transfers[at].to);
+        if transfers.len() <= 16 && !(0..transfers.len()).any(overwrites_later_source) {
+            return transfers
+                .iter()
+                .filter(|transfer| transfer.to != transfer.from)
+                .for_each(|&transfer| self.add(point, transfer, reason));
+        }
+        for step in
+            sequence(&transfers.iter().map(|transfer| (transfer.to, transfer.from)).collect::<Vec<_>>())
+        {
+            let (Step::Copy(index) | Step::Swap(index)) = step;
+            self.edits.push(Edit {
+                point,
+                transfer: transfers[index],
+                is_swap: step == Step::Swap(index),
+                reason,
+            });
+        }
+    }
+
+    pub fn sort_edits(&mut self) {
+        self.edits.order_by_number(|edit| 4 * edit.point.inst + edit.point.phase as u32);
+    }
+
+    /// Stores a variable after each of its definitions, and nowhere else, where that costs no more.
+    /// `weights` gives each block's frequency.
+    pub fn store_at_definitions(&mut self, function: &Function, cfg: &Cfg, weight: impl Fn(usize) -> f32) {
+        #[derive(Clone, Copy)]
+        struct Stores {
+            slot: Location,
+            /// The weight of its stores, less that of its definitions.
+            gain: f32,
+        }
+        let stored =
+            |edit: &Edit| edit.transfer.value.var().filter(|_| matches!(edit.transfer.to, Location::Slot(_)));
+        let mut stores: cranelift_entity::SecondaryMap<_, Option<Stores>> =
+            cranelift_entity::SecondaryMap::new();
+        for (var, edit) in self.edits.iter().filter_map(|edit| Some((stored(edit)?, edit))) {
+            let block = cfg.block_of(edit.point.inst as usize);
+            let succs = cfg.blocks[block].succs.iter().map(|&succ| weight(succ as usize));
+            let on_edge = match edit.point.phase {
+                Phase::Taken => succs.last(),
+                Phase::Fallen => { succs }.next(),
+                _ => None,
+            };
+            stores[var].get_or_insert(Stores { slot: edit.transfer.to, gain: 0.0 }).gain +=
+                on_edge.map_or(weight(block), |other| other.min(weight(block)));
+        }
+        if stores.is_empty() {
+            return;
+        }
+        let (mut early, mut operand) = (Vec::new(), 0);
+        for (block, range) in cfg.blocks.iter().enumerate() {
+            for (at, inst) in range.insts().zip(&function.body[range.insts()]) {
+                for (&value, &from) in inst.defs.iter().zip(&self.locations[operand..]) {
+                    if let Some(var) = value.var()
+                        && let Some(own) = stores[var].filter(|own| own.slot != from)
+                    {
+                        stores[var] = Some(Stores { gain: own.gain - weight(block), ..own });
+                        early.push((
+                            var,
+                            Point::new(at, Phase::After),
+                            Transfer { value, from, to: own.slot },
+                        ));
+                    }
+                }
+                operand += inst.operand_count();
+            }
+        }
+        let moves_up = |var| stores[var].is_some_and(|own| own.gain > 0.0);
+        self.edits.retain(|edit| !stored(edit).is_some_and(moves_up));
+        early
+            .into_iter()
+            .filter(|store| moves_up(store.0))
+            .for_each(|(_, point, transfer)| self.add(point, transfer, Reason::Spill));
+    }
+}

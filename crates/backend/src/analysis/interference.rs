@@ -1,0 +1,176 @@
+//! Which variables may not share a register, under each course's convention.
+
+use cranelift_entity::SecondaryMap;
+use regscope_ir::order::Order;
+use regscope_ir::settings::{Conflicts, Ends, Extent, Options};
+use regscope_ir::targets::Machine;
+use regscope_ir::{Error, Function, Inst, Result, Var, limits};
+
+use super::{Flow, Intervals, Range};
+
+/// Two variables that conflict, the lower first, and an instruction that makes them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edge {
+    pub a: Var,
+    pub b: Var,
+    pub inst: u32,
+}
+
+/// The convention by which edges are drawn.
+#[derive(Clone, Copy)]
+pub struct Interference<'a> {
+    pub machine: &'a Machine,
+    pub conflicts: Conflicts,
+    pub move_exception: bool,
+    pub closed: bool,
+    pub widened: bool,
+}
+
+impl<'a> Interference<'a> {
+    /// The convention of the allocator in use, with the options that do not apply to it left out.
+    pub fn of(options: &Options, machine: &'a Machine) -> Self {
+        use regscope_ir::settings::Allocator::{Linear, Merge};
+        let conflicts = match options.allocator {
+            Linear | Merge => Conflicts::Overlap,
+            _ if options.applies("interference") => options.conflicts,
+            _ => Conflicts::Definition,
+        };
+        let by_intervals = conflicts == Conflicts::Overlap;
+        Interference {
+            machine,
+            conflicts,
+            move_exception: options.move_exception && options.applies("move-exception"),
+            closed: by_intervals && options.ends == Ends::Closed,
+            widened: by_intervals && (options.extent == Extent::Loops || options.allocator == Merge),
+        }
+    }
+
+    /// Whether an instruction's sources must outlive the writing of its results.
+    pub fn reads_late(&self, inst: &Inst) -> bool {
+        let is_call = matches!(inst.op, regscope_ir::Op::Call(_));
+        self.closed && !is_call && inst.tied_arg().is_none() || self.machine.needs_distinct_results(inst)
+    }
+
+    pub fn ever_reads_late(&self) -> bool {
+        self.closed || !self.machine.target.distinct_results.is_empty()
+    }
+
+    pub fn intervals(&self, function: &Function, flow: &Flow) -> Intervals {
+        let ever = self.ever_reads_late();
+        Intervals::of(function, flow, |inst| ever && self.reads_late(inst))
+    }
+
+    /// The distinct edges between variables of one file, in rising order, each with its first cause.
+    pub fn edges(&self, function: &Function, flow: &Flow) -> Result<Vec<Edge>> {
+        let is_ordinary = |var: Var| function.vars[var].register.is_none();
+        let mut edges = match self.conflicts {
+            Conflicts::Overlap => {
+                let intervals = self.intervals(function, flow);
+                let hulls = intervals.hulls(function, flow, |var| self.widened && is_ordinary(var));
+                self.overlaps(function, &intervals, |var| hulls[var], is_ordinary)?
+            }
+            _ => self.conflicts(function, flow)?,
+        };
+        #[expect(clippy::disallowed_methods, reason = "there may be millions, so they are sorted in place")]
+        edges.sort_unstable();
+        edges.dedup_by_key(|edge| (edge.a, edge.b));
+        Ok(edges)
+    }
+
+    /// Every conflict by liveness. A pair may repeat.
+    pub fn conflicts(&self, function: &Function, flow: &Flow) -> Result<Vec<Edge>> {
+        let mut found = Found::new(self.machine, function);
+        let mut live = super::LiveSet::new(function.vars.len());
+        for (block, range) in flow.cfg.blocks.iter().enumerate() {
+            live.assign(&flow.liveness.live_out[block]);
+            for at in range.insts().rev() {
+                let inst = &function.body[at];
+                let is_excepted = self.move_exception && self.conflicts == Conflicts::Definition;
+                let source = inst.as_copy().filter(|_| is_excepted).map(|(_, source)| source);
+                inst.def_vars().for_each(|var| _ = live.insert(var));
+                for def in inst.def_vars() {
+                    live.remove(def);
+                    live.vars()
+                        .iter()
+                        .filter(|&&other| Some(other) != source)
+                        .for_each(|&other| found.add(def, other, at));
+                    if self.reads_late(inst) {
+                        inst.arg_vars().for_each(|arg| found.add(def, arg, at));
+                    }
+                    found.check_limit(inst)?;
+                }
+                inst.arg_vars().for_each(|var| _ = live.insert(var));
+            }
+            // Nothing defines what is live into code that cannot be reached.
+            if range.preds.is_empty() {
+                for (index, &var) in live.vars().iter().enumerate() {
+                    live.vars()[..index].iter().for_each(|&other| found.add(var, other, range.start));
+                    found.check_limit(&function.body[range.start])?;
+                }
+            }
+        }
+        Ok(found.edges)
+    }
+
+    /// Every overlap of intervals. A variable counts with its hull if `is_whole`, else with its holes.
+    pub fn overlaps(
+        &self,
+        function: &Function,
+        intervals: &Intervals,
+        hull: impl Fn(Var) -> Option<Range>,
+        is_whole: impl Fn(Var) -> bool,
+    ) -> Result<Vec<Edge>> {
+        let mut ranges: Vec<(Range, Var)> = Vec::new();
+        for var in function.vars.keys() {
+            if is_whole(var) {
+                ranges.extend(hull(var).map(|hull| (hull, var)));
+            } else {
+                ranges.extend(intervals.ranges(var).iter().map(|&range| (range, var)));
+            }
+        }
+        ranges.order_by_number(|(range, _)| range.start);
+        let mut found = Found::new(self.machine, function);
+        let mut active: Vec<(Range, Var)> = Vec::new();
+        for (range, var) in ranges {
+            active.retain(|(other, _)| other.end > range.start);
+            active.iter().for_each(|&(_, other)| found.add(var, other, range.first_inst()));
+            found.check_limit(&function.body[range.first_inst()])?;
+            active.push((range, var));
+        }
+        Ok(found.edges)
+    }
+}
+
+struct Found {
+    file: SecondaryMap<Var, u8>,
+    edges: Vec<Edge>,
+}
+
+impl Found {
+    fn new(machine: &Machine, function: &Function) -> Found {
+        let mut file = SecondaryMap::new();
+        file.resize(function.vars.len());
+        function
+            .vars
+            .iter()
+            .for_each(|(var, info)| file[var] = machine.file_of(machine.class_of(info)) as u8);
+        Found { file, edges: Vec::with_capacity(8 * function.vars.len()) }
+    }
+
+    fn add(&mut self, a: Var, b: Var, inst: usize) {
+        if a != b && self.file[a] == self.file[b] {
+            self.edges.push(Edge { a: a.min(b), b: a.max(b), inst: inst as u32 });
+        }
+    }
+
+    fn check_limit(&self, inst: &Inst) -> Result<()> {
+        if self.edges.len() <= limits::CONFLICTS {
+            return Ok(());
+        }
+        let message = format!(
+            "the interference graph would have over {} conflicts; the allocators `linear` and `split` need none",
+            limits::CONFLICTS
+        );
+        Err(Error::at(inst.span, message).remedied_by("allocator", "linear"))
+    }
+}

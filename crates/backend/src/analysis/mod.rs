@@ -1,0 +1,67 @@
+//! Facts about one function. Each is computed afresh from the code, except that spilling keeps liveness.
+
+mod cfg;
+mod divergence;
+mod dominators;
+mod interference;
+mod intervals;
+mod lists;
+mod live_bits;
+mod liveness;
+mod loops;
+mod ssa;
+
+use regscope_ir::targets::Machine;
+use regscope_ir::{Function, Result, Var};
+
+pub use cfg::{Block, Cfg};
+pub use divergence::Regions;
+pub use dominators::Dominators;
+pub use interference::{Edge, Interference};
+pub use intervals::{Intervals, Position, Range};
+pub(crate) use lists::Lists;
+pub use live_bits::{LiveBits, Mentions, ones};
+pub use liveness::{LiveSet, Liveness};
+pub use loops::{Loop, Loops};
+pub use ssa::{Phi, Ssa, Value};
+
+/// The analyses that nearly every pass needs.
+#[derive(Clone, Debug)]
+pub struct Flow {
+    pub cfg: Cfg,
+    pub liveness: Liveness,
+    pub loops: Loops,
+}
+
+impl Flow {
+    pub fn of(function: &Function) -> Result<Flow> {
+        let cfg = Cfg::of(function);
+        Ok(Flow { liveness: Liveness::of(function, &cfg)?, loops: Loops::of(&cfg), cfg })
+    }
+
+    /// Follows the function through a rewriting that takes the variables that `are_gone` out of it,
+    /// and adds only variables that live within a block.
+    pub fn follow(
+        &mut self,
+        original: &Cfg,
+        rewritten: &Function,
+        are_gone: impl Fn(Var) -> bool,
+    ) -> Result<()> {
+        let cfg = Cfg::of(rewritten);
+        // A block vanishes if all its copies do, and then the lists no longer line up.
+        if [&cfg, &self.cfg].iter().all(|cfg| cfg.blocks.len() == original.blocks.len()) {
+            let Liveness { live_in, live_out } = &mut self.liveness;
+            live_in.iter_mut().chain(live_out).for_each(|live| live.retain(|&var| !are_gone(var)));
+        } else {
+            self.liveness = Liveness::of(rewritten, &cfg)?;
+        }
+        (self.loops, self.cfg) = (Loops::of(&cfg), cfg);
+        Ok(())
+    }
+}
+
+/// The most values of one file that are live at once.
+pub fn peak_pressure(function: &Function, flow: &Flow, machine: &Machine, file: usize) -> u32 {
+    let is_in_file = |var| machine.file_of(machine.class_of(&function.vars[var])) == file;
+    flow.liveness.pressure(function, &flow.cfg, is_in_file).into_iter().max().unwrap_or(0)
+}

@@ -1,0 +1,308 @@
+//! Finds where waits or delays are needed, across blocks and loops, without changing the code.
+
+use regscope_ir::order::Worklist;
+use regscope_ir::settings::Scope;
+use regscope_ir::targets::{Access, Dependency, Remedy, Target, WaitStyle, WavePath};
+use regscope_ir::{Function, Mark, Op, Queue, Reg, Unit};
+
+use super::event::Log;
+use super::pending::{Entry, Key, Pending, dependency, opened};
+use super::{Awaited, Cure, Event, EventKind, Inserted};
+use crate::analysis::{Block, Cfg};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    Waits,
+    Delays,
+}
+
+pub struct Need {
+    pub inst: usize,
+    pub cure: Cure,
+    pub awaited: Vec<Awaited>,
+}
+
+pub struct Dataflow<'a> {
+    code: &'a Function,
+    target: &'a Target,
+    cfg: Cfg,
+    wave: WavePath,
+    /// The instructions that take a token which is not free, in order, with that token.
+    reused_tokens: &'a [(usize, Queue)],
+    /// The hazards that this run looks after.
+    hazards: Vec<usize>,
+    confined_to: Vec<Option<Vec<Reg>>>,
+    phase: Phase,
+    scope: Scope,
+}
+
+/// Sees an instruction before its own marks, if it has any, and then once all its waits are done.
+type Visitor<'v> = &'v mut dyn FnMut(usize, &Pending, bool);
+
+impl<'a> Dataflow<'a> {
+    pub fn new(code: &'a Function, target: &'a Target, guarded: &[bool], phase: Phase, scope: Scope) -> Self {
+        let belongs = |&hazard: &usize| match target.hazards[hazard].remedy {
+            Remedy::Wait(_) | Remedy::Token => phase == Phase::Waits,
+            Remedy::Delay(_) => phase == Phase::Delays,
+            Remedy::Interlock => false,
+        };
+        let hazards = (0..guarded.len()).filter(|&hazard| guarded[hazard]).filter(belongs).collect();
+        Dataflow {
+            code,
+            target,
+            cfg: Cfg::of(code),
+            wave: WavePath::of(code, target),
+            reused_tokens: &[],
+            hazards,
+            confined_to: target.hazard_registers(),
+            phase,
+            scope,
+        }
+    }
+
+    pub fn needs(self, reused_tokens: &'a [(usize, Queue)], events: Option<&mut Vec<Event>>) -> Vec<Need> {
+        Dataflow { reused_tokens, ..self }.solve(Log(events), &mut |_, _, _| {})
+    }
+
+    pub fn visit_pending(&self, mut visit: impl FnMut(usize, &mut dyn Iterator<Item = (Reg, u8)>)) {
+        self.solve(Log(None), &mut |at, pending, has_waited| {
+            if has_waited {
+                visit(
+                    at,
+                    &mut pending.0.iter().filter_map(|entry| Some((entry.key.register?, entry.key.hazard))),
+                );
+            }
+        });
+    }
+
+    /// For each wait that the code has, the operations that the instruction it guards depends on.
+    pub fn written_waits(&self) -> Vec<Inserted> {
+        let (body, mut found, mut consumer) = (&self.code.body, Vec::new(), 0);
+        self.solve(Log(None), &mut |at, pending, has_waited| {
+            // Instructions are visited in order, so a row of nops is searched only once.
+            consumer = (consumer.max(at)..body.len())
+                .find(|&next| !matches!(body[next].op, Op::Nop | Op::Wait))
+                .unwrap_or(body.len());
+            if has_waited || consumer == body.len() {
+                return;
+            }
+            let access = Access::of(&body[consumer], self.code, self.target);
+            for mark in &body[at].marks {
+                let Mark::Wait { queue, count } = *mark else { continue };
+                let retired = pending
+                    .0
+                    .iter()
+                    .filter(|entry| entry.key.queue == Some(queue) && entry.age >= count.into());
+                let awaited = retired
+                    .flat_map(|entry| self.awaited(entry, &access))
+                    .filter(|awaited| awaited.dependency.is_some())
+                    .collect();
+                found.push(Inserted {
+                    cure: Cure::Wait { queue, count },
+                    holder: at as u32,
+                    consumer: consumer as u32,
+                    awaited,
+                });
+            }
+        });
+        found
+    }
+
+    fn solve(&self, mut log: Log, visit: Visitor) -> Vec<Need> {
+        let mut needs = Vec::new();
+        if self.hazards.is_empty() {
+            return needs;
+        }
+        log.emit(0, &Pending::default(), || EventKind::Start { delays: self.phase == Phase::Delays });
+        let blocks = &self.cfg.blocks;
+        let mut inputs = vec![Pending::default(); blocks.len()];
+        let mut stale = Worklist::new();
+        let leads_on = |block: &Block| !block.succs.is_empty() || self.detours(block).next().is_some();
+        stale.extend((0..blocks.len()).filter(|&block| leads_on(&blocks[block])));
+        let mut is_logged = vec![false; blocks.len()];
+        while let Some(block) = stale.pop() {
+            is_logged[block] = true;
+            let output =
+                self.transfer(&blocks[block], inputs[block].clone(), None, &mut |_, _, _| {}, &mut log);
+            let mut reach = |next: usize, is_detour: bool, output: &Pending| {
+                log.join(&blocks[block], &blocks[next], is_detour, output, &inputs[next]);
+                stale.extend(inputs[next].join(output).then_some(next));
+            };
+            for &succ in &blocks[block].succs {
+                reach(succ as usize, false, &output);
+            }
+            let shared = output.of_the_wave(self.target);
+            if !shared.0.is_empty() {
+                self.detours(&blocks[block]).for_each(|next| reach(next, true, &shared));
+            }
+        }
+        for ((block, input), is_logged) in blocks.iter().zip(inputs).zip(is_logged) {
+            // A block's last trip was just the same as this one.
+            let mut log = Log(log.0.as_deref_mut().filter(|_| !is_logged));
+            self.transfer(block, input, Some(&mut needs), visit, &mut log);
+        }
+        needs
+    }
+
+    /// The blocks with which the wave may go on, for other lanes.
+    fn detours(&self, block: &Block) -> impl Iterator<Item = usize> {
+        let last = block.end - 1;
+        self.wave.detours(last, &self.code.body[last]).map(|at| self.cfg.block_of(at))
+    }
+
+    fn transfer(
+        &self,
+        block: &Block,
+        mut pending: Pending,
+        mut needs: Option<&mut Vec<Need>>,
+        visit: Visitor,
+        log: &mut Log,
+    ) -> Pending {
+        log.emit(block.start, &pending, || EventKind::Enter);
+        let mut opens_block = self.scope == Scope::Block;
+        for (at, inst) in
+            block.insts().zip(&self.code.body[block.insts()]).filter(|(_, inst)| inst.op.is_instruction())
+        {
+            let access = Access::of(inst, self.code, self.target);
+            let mut record = |cure: Cure, pending: &Pending, is_cause: &dyn Fn(&Entry) -> bool| {
+                let causes = || pending.0.iter().filter(|entry| is_cause(entry));
+                let awaited = || causes().flat_map(|entry| self.awaited(entry, &access)).collect();
+                log.emit(at, pending, || EventKind::Need { cure, awaited: awaited() });
+                if let Some(needs) = &mut needs {
+                    needs.push(Need { inst: at, cure, awaited: awaited() });
+                }
+            };
+            match self.phase {
+                Phase::Waits => {
+                    if !inst.marks.is_empty() {
+                        visit(at, &pending, false);
+                    }
+                    for mark in &inst.marks {
+                        if let Mark::Wait { queue, count } = *mark {
+                            pending.wait(self.target, queue, count, access.unit);
+                        }
+                    }
+                    for queue in self.target.queues().filter(|&queue| opens_block && self.is_used(queue)) {
+                        if !inst.marks.contains(&Mark::Wait { queue, count: 0 }) {
+                            record(Cure::Wait { queue, count: 0 }, &pending, &|entry| {
+                                entry.key.queue == Some(queue)
+                            });
+                            pending.wait(self.target, queue, 0, Unit::Nop);
+                        }
+                    }
+                    opens_block = false;
+                    for queue in self.tokens_reused_at(at) {
+                        let is_on_token = |entry: &Entry| entry.key.queue == Some(queue);
+                        if pending.0.iter().any(is_on_token) {
+                            record(Cure::Wait { queue, count: 0 }, &pending, &is_on_token);
+                            pending.wait(self.target, queue, 0, Unit::Nop);
+                        }
+                    }
+                    while let Some((queue, count)) = self.next_wait(&pending, &access) {
+                        let is_cause =
+                            |entry: &Entry| entry.key.queue == Some(queue) && self.must_wait(entry, &access);
+                        record(Cure::Wait { queue, count }, &pending, &is_cause);
+                        pending.wait(self.target, queue, count, Unit::Nop);
+                    }
+                    visit(at, &pending, true);
+                    log.emit(at, &pending, || EventKind::Ready);
+                    pending.count_operation(self.target, access.unit);
+                    self.issue(&mut pending, at, &access);
+                }
+                Phase::Delays => {
+                    let owed = |entry: &Entry| {
+                        if self.must_wait(entry, &access) { self.delay(entry) - entry.age } else { 0 }
+                    };
+                    let cycles = pending.0.iter().map(owed).max().unwrap_or(0);
+                    if cycles > 0 {
+                        record(Cure::Delay(cycles), &pending, &|entry| owed(entry) == cycles);
+                    }
+                    self.pass_cycles(&mut pending, cycles + access.issue_cycles);
+                    self.issue(&mut pending, at, &access);
+                    self.pass_cycles(&mut pending, access.idle_cycles);
+                }
+            }
+            log.emit(at, &pending, || EventKind::Issue);
+        }
+        pending
+    }
+
+    fn tokens_reused_at(&self, at: usize) -> impl Iterator<Item = Queue> {
+        let from_here = &self.reused_tokens[self.reused_tokens.partition_point(|reuse| reuse.0 < at)..];
+        from_here.iter().take_while(move |reuse| reuse.0 == at).map(|reuse| reuse.1)
+    }
+
+    /// Whether any hazard that is looked after can put an operation on the queue.
+    fn is_used(&self, queue: Queue) -> bool {
+        self.hazards.iter().any(|&hazard| match &self.target.hazards[hazard].remedy {
+            Remedy::Wait(name) => *name == self.target.wait(queue).name,
+            _ => self.target.wait(queue).style == WaitStyle::Token,
+        })
+    }
+
+    fn dependency(&self, entry: &Entry, access: &Access) -> Option<Dependency> {
+        let Key { hazard, register, signals, .. } = entry.key;
+        dependency(&self.target.hazards[usize::from(hazard)], register, signals, access)
+    }
+
+    fn must_wait(&self, entry: &Entry, access: &Access) -> bool {
+        let is_blunt = self.scope == Scope::Eager && self.phase == Phase::Waits;
+        let outlives_function =
+            access.leaves && !self.target.hazards[usize::from(entry.key.hazard)].ends_in_calls;
+        self.scope != Scope::Written
+            && (is_blunt || outlives_function || self.dependency(entry, access).is_some())
+    }
+
+    fn awaited<'e>(&self, entry: &'e Entry, access: &Access) -> impl Iterator<Item = Awaited> + use<'e> {
+        let (Key { hazard, register, .. }, dependency) = (entry.key, self.dependency(entry, access));
+        entry.producers.iter().map(move |&producer| Awaited { producer, hazard, register, dependency })
+    }
+
+    /// The weakest wait on the first queue that needs one. Results come before sources, since
+    /// waiting for a result covers its operation's sources.
+    fn next_wait(&self, pending: &Pending, access: &Access) -> Option<(Queue, u8)> {
+        let blocking =
+            || pending.0.iter().filter(|entry| entry.key.queue.is_some() && self.must_wait(entry, access));
+        let queue =
+            blocking().min_by_key(|entry| (entry.key.result_queue.is_some(), entry.key.queue))?.key.queue?;
+        let age = blocking().filter(|entry| entry.key.queue == Some(queue)).map(|entry| entry.age).min()?;
+        Some((queue, age as u8))
+    }
+
+    fn delay(&self, entry: &Entry) -> u32 {
+        if let Remedy::Delay(cycles) = self.target.hazards[usize::from(entry.key.hazard)].remedy {
+            cycles.into()
+        } else {
+            0
+        }
+    }
+
+    fn pass_cycles(&self, pending: &mut Pending, cycles: u32) {
+        if cycles > 0 {
+            pending.0.iter_mut().for_each(|entry| entry.age += cycles);
+            pending.0.retain(|entry| entry.age < self.delay(entry));
+        }
+    }
+
+    fn issue(&self, pending: &mut Pending, at: usize, access: &Access) {
+        let marks = &self.code.body[at].marks;
+        for &index in &self.hazards {
+            let hazard = &self.target.hazards[index];
+            let registers = opened(hazard, self.confined_to[index].as_deref(), access);
+            if registers.is_empty() {
+                continue;
+            }
+            let queue = self.target.queue_for(hazard, marks);
+            let has_results = hazard.has(Dependency::War) && !access.writes.is_empty();
+            let result_queue = has_results
+                .then(|| self.target.result_queue(access.unit, marks))
+                .flatten()
+                .filter(|&own| Some(own) != queue);
+            let order = queue.and_then(|queue| self.target.wait(queue).order_of(access.unit));
+            let signals = hazard.signals(access);
+            for register in registers {
+                pending.issue(Key { hazard: index as u8, register, queue, result_queue, order, signals }, at);
+            }
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The back end: analyses, passes, register allocators and the insertion of waits.
+//!
+//! It reports typed events, and has no words for them.
+
+#![warn(clippy::disallowed_methods)]
+
+pub mod alloc;
+pub mod analysis;
+pub mod budget;
+pub mod hazard;
+mod parallel_copy;
+pub mod passes;

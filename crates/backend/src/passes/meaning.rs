@@ -1,0 +1,45 @@
+//! The program as it was read: flat code in which nothing is read before it is written.
+
+use regscope_ir::targets::Target;
+use regscope_ir::tree::{self, Stmt};
+use regscope_ir::{Operand, Program, Reason, Result, Var, limits};
+
+use super::lower::lower;
+use super::{calls, inputs, varyings};
+
+pub fn lower_all(tree: &tree::Program) -> Result<Program> {
+    let program = tree.with_functions(tree.functions.iter().map(lower).collect::<Result<_>>()?);
+    let excess = program.instructions().filter(|inst| inst.op.is_instruction()).nth(limits::INSTRUCTIONS);
+    if let Some(inst) = excess {
+        return Err(limits::too_many_instructions(inst.span));
+    }
+    Ok(program)
+}
+
+/// The program as flat code with a total meaning, and the entry's undeclared inputs. The tree gets
+/// the same inputs, interpolations and zeros, and loses its phis.
+pub fn as_read(tree: &mut tree::Program, target: &Target) -> Result<(Program, Vec<Var>)> {
+    varyings::interpolate_inputs(tree, target);
+    let mut program = lower_all(tree)?;
+    calls::check(&program, target)?;
+    let (is_machine_code, mut undeclared) = (program.is_machine_code(), Vec::new());
+    for (function, tree) in program.functions.iter_mut().zip(&mut tree.functions) {
+        let mut zeroed = Vec::new();
+        if function.is_entry() && tree.body.implicit_inputs {
+            undeclared = inputs::add_as_inputs(function)?;
+            tree.body.params = function.params().to_vec();
+        } else if !is_machine_code {
+            zeroed = inputs::set_to_zero(function)?;
+        }
+        let mut as_phi = |statement: &Stmt| matches!(statement, Stmt::Phi(_)).then_some(());
+        if Stmt::find(&tree.body.statements, &mut as_phi).is_some() {
+            let statements = function.body[1..].iter().cloned().map(Stmt::Inst).collect();
+            *tree = function.with_body(tree::Body { statements, ..std::mem::take(&mut tree.body) });
+        } else {
+            let zero =
+                |var: Var| Stmt::Inst(function.body[0].companion_mov(var, Operand::Int(0), Reason::Zero));
+            tree.body.statements.splice(0..0, zeroed.into_iter().map(zero));
+        }
+    }
+    Ok((program, undeclared))
+}

@@ -1,0 +1,9 @@
+//! The command line's tests. They are one binary, which links once.
+
+mod checking;
+mod class_files;
+mod cli;
+mod common;
+mod grade;
+mod manners;
+mod pinned;

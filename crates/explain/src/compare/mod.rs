@@ -1,0 +1,79 @@
+//! Compiles two configurations of one program, and lines their code up.
+
+pub mod sweep;
+
+use regscope_core::{Compilation, Request};
+use regscope_ir::settings::Settings;
+use regscope_ir::text::{PieceKind, Printer};
+use regscope_view::compare::{Contrast, Row, Side, label, spelled_out};
+use regscope_view::report::Problem;
+
+use crate::report::{compile_fitting, hunks, outcome};
+
+/// The first side is always an allocator's work. The second is the request's own code, if it has any.
+pub fn contrast(source: &str, settings: [&Settings; 2], request: &Request, ignore_names: bool) -> Contrast {
+    let requests = [&Request { allocated: None, ..request.clone() }, request];
+    let compiled = [0, 1].map(|side| compile_fitting(source, settings[side], requests[side]));
+    let spelled = [0, 1].map(|side| match &compiled[side] {
+        Ok((compilation, _)) => compilation.settings(),
+        Err(_) => spelled_out(source, settings[side]).unwrap_or_else(|_| settings[side].clone()),
+    });
+    let listings = compiled.each_ref().map(|compiled| {
+        compiled.as_ref().map_or_else(|_| Vec::new(), |(compilation, _)| listing(compilation, ignore_names))
+    });
+    let rows = rows(listings.each_ref().map(|lines| lines.iter().map(|line| line.1.as_str()).collect()));
+    let side = |side: usize| {
+        let mut label = label(&spelled[side], &spelled[1 - side]);
+        if request.allocated.is_some() {
+            label.retain(|pair| !pair.starts_with("allocator="));
+            if side == 0 {
+                label.insert(0, format!("allocator={}", spelled[0].get("allocator").unwrap_or_default()));
+            }
+        }
+        let outcome = match &compiled[side] {
+            Ok((compilation, unforced)) => Ok(outcome(compilation, *unforced)),
+            Err(error) => Err(Problem::new(error.clone(), source)),
+        };
+        Side { label, outcome, code: listings[side].iter().map(|line| line.0.clone()).collect() }
+    };
+    Contrast { sides: [side(0), side(1)], rows }
+}
+
+/// Each line of the code, and the text by which it is compared.
+fn listing(compilation: &Compilation, ignore_names: bool) -> Vec<(String, String)> {
+    if compilation.graph.is_some() {
+        return compilation.output.lines().map(|line| (line.to_owned(), line.to_owned())).collect();
+    }
+    let mut lines = Vec::new();
+    Printer::each_line(&compilation.code, &compilation.machine.target, |line| {
+        let mut key = line.text.clone();
+        for piece in line.pieces.iter().rev().filter(|_| ignore_names) {
+            if let PieceKind::Operand(_) = piece.kind {
+                let is_slot = key[piece.bytes.clone()].starts_with('[');
+                key.replace_range(piece.bytes.clone(), if is_slot { "[]" } else { "_" });
+            }
+        }
+        if ignore_names && line.inst.is_none() {
+            key.truncate(key.find(" @ ").or(key.starts_with("registers").then_some(0)).unwrap_or(key.len()));
+        }
+        lines.push((format!("{}{}", if line.indented { "  " } else { "" }, line.text), key));
+    });
+    lines
+}
+
+fn rows([a, b]: [Vec<&str>; 2]) -> Vec<Row> {
+    let (mut rows, mut done) = (Vec::new(), [0, 0]);
+    let mut add = |ends: [usize; 2], differs: bool| {
+        while done != ends {
+            let lines = [0, 1].map(|side| Some(done[side]).filter(|&line| line < ends[side]));
+            done = [0, 1].map(|side| ends[side].min(done[side] + 1));
+            rows.push(Row { lines, differs });
+        }
+    };
+    for hunk in hunks(&a, &b) {
+        add([hunk.before.start as usize, hunk.after.start as usize], false);
+        add([hunk.before.end as usize, hunk.after.end as usize], true);
+    }
+    add([a.len(), b.len()], false);
+    rows
+}

@@ -1,0 +1,115 @@
+//! Works out an exercise's questions and their answers.
+
+use cranelift_entity::SecondaryMap;
+use regscope_core::{Compilation, Verdict};
+use regscope_ir::settings::Conflicts;
+use regscope_ir::text::Printer;
+use regscope_ir::{Error, Lines, Op, Result, Var};
+use regscope_view::exercise::{Exercise, Part, Row, Sheet, Value};
+
+use super::{extent, score};
+
+/// `compilation` was asked for its question, under [`Exercise::playing`].
+pub fn sheet(compilation: &Compilation, source: &str, exercise: &Exercise) -> Result<Sheet> {
+    let parts = exercise.parts();
+    if parts.is_empty() {
+        return Err(Error::new("this exercise has no parts"));
+    }
+    if compilation.is_own_source {
+        return Err(Error::new("machine code is allocated already, so it makes no exercise"));
+    }
+    let (values, rows) = extent(compilation);
+    parts.iter().try_for_each(|part| part.require(&compilation.config.options, values, rows))?;
+    let convention = compilation.interference();
+    let mut sheet = Sheet {
+        goal: exercise.goal,
+        conflicts: convention.conflicts,
+        excepts_copies: convention.move_exception && convention.conflicts == Conflicts::Definition,
+        question: compilation.question.clone().filter(|_| parts.contains(&Part::Decisions)),
+        score: score(compilation),
+        passes_judges: compilation.verdict() == Verdict::Ok,
+        parts,
+        ..Sheet::default()
+    };
+    if sheet.parts != [Part::Decisions] {
+        let (printed, lines) =
+            (Printer::lines(&compilation.input, &compilation.machine.target), Lines::new(source));
+        for (index, function) in compilation.input.functions.iter().enumerate() {
+            let mut texts = vec![""; function.body.len()];
+            for line in printed.iter().filter(|line| line.function == index) {
+                line.inst.into_iter().for_each(|inst| texts[inst] = &line.text);
+            }
+            add_function(&mut sheet, compilation, index, &texts, &lines)?;
+        }
+        letter_shared_lines(&mut sheet);
+    }
+    Ok(sheet)
+}
+
+fn add_function(
+    sheet: &mut Sheet,
+    compilation: &Compilation,
+    index: usize,
+    texts: &[&str],
+    lines: &Lines,
+) -> Result<()> {
+    let Compilation { input, machine, .. } = compilation;
+    let (function, flow) = (&input.functions[index], &compilation.flows[index]);
+    let prefix = function.name.map_or(String::new(), |name| format!("{}.", input.symbols[name]));
+    let mut ids: SecondaryMap<Var, Option<usize>> = SecondaryMap::new();
+    for var in function.body.iter().flat_map(|inst| inst.def_vars().chain(inst.arg_vars())) {
+        let info = &function.vars[var];
+        ids[var].get_or_insert_with(|| {
+            let (name, file) = (format!("{prefix}{}", info.name), machine.file_of(machine.class_of(info)));
+            sheet.values.push(Value { name, function: index, file, is_register: info.register.is_some() });
+            sheet.values.len() - 1
+        });
+    }
+    let list = |vars: &mut dyn Iterator<Item = Var>| vars.filter_map(|var| ids[var]).collect::<Vec<_>>();
+
+    // A label has no row of its own, so it stands for the row after it.
+    let has_row =
+        |at: usize| function.body[at].op.is_instruction() || at == 0 && !function.params().is_empty();
+    let mut row_at = vec![sheet.rows.len()];
+    (0..function.body.len()).for_each(|at| row_at.push(row_at[at] + usize::from(has_row(at))));
+    let (end, positions) = (row_at[function.body.len()], function.label_positions());
+    let mut text = String::new();
+    for (at, (before, after)) in flow.liveness.per_instruction(function, &flow.cfg).into_iter().enumerate() {
+        let inst = &function.body[at];
+        text = format!("{text} {}", texts[at]);
+        if !has_row(at) {
+            continue;
+        }
+        sheet.rows.push(Row {
+            text: std::mem::take(&mut text).trim().to_owned(),
+            line: (lines.line(inst.span) as usize - 1 + compilation.config.options.lines_from.number())
+                .to_string(),
+            function: index,
+            is_inputs: inst.op == Op::Params,
+            is_copy: inst.as_copy().is_some(),
+            reads: list(&mut inst.arg_vars()),
+            writes: list(&mut inst.def_vars()),
+            live_in: list(&mut before.into_iter()),
+            live_out: list(&mut after.into_iter()),
+            next: function.successors(&positions, at).map(|at| row_at[at]).filter(|&row| row < end).collect(),
+        });
+    }
+    for edge in compilation.edges(index)? {
+        if let (Some(a), Some(b)) = (ids[edge.a], ids[edge.b]) {
+            sheet.edges.push([a.min(b), a.max(b), row_at[edge.inst as usize].min(end - 1)]);
+        }
+    }
+    Ok(())
+}
+
+/// Reasons name rows by their lines, so no two may have the same.
+fn letter_shared_lines(sheet: &mut Sheet) {
+    let lines: Vec<String> = sheet.rows.iter().map(|row| row.line.clone()).collect();
+    for (index, row) in sheet.rows.iter_mut().enumerate() {
+        let sharing = |lines: &[String]| lines.iter().filter(|line| **line == row.line).count();
+        if sharing(&lines) > 1 {
+            let earlier = sharing(&lines[..index]);
+            (0..=earlier / 26).for_each(|_| row.line.push(char::from(b'a' + (earlier % 26) as u8)));
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Turns compilations into what people see: reports, steps, exercises, comparisons, pictures and the debugger.
+
+#![warn(clippy::disallowed_methods)]
+
+pub mod compare;
+pub mod debug;
+pub mod exercise;
+pub mod lesson;
+pub mod picture;
+pub mod report;
+pub mod steps;

@@ -1,0 +1,98 @@
+//! Describes what the checker and the simulator found wrong.
+
+use regscope_ir::Function;
+use regscope_ir::order::Order;
+use regscope_ir::targets::Dependency;
+use regscope_ir::text::spell_bits;
+use regscope_judge::check::{self, FaultKind};
+use regscope_view::report::Fault;
+
+use super::Builder;
+use super::code::LineIds;
+
+const STALE_READ: &str = "stale read";
+const EARLY_WRITE: &str = "early write";
+const OPEN_HAZARD: &str = "open hazard";
+
+impl Builder<'_> {
+    pub(super) fn add_faults(&mut self, lines: &LineIds) {
+        let compilation = self.compilation;
+        for fault in &compilation.faults {
+            let described = self.fault(fault, &lines[fault.function]);
+            let line = described.line.map(|line| &mut self.report.code[line]);
+            if let Some(operand) =
+                line.zip(fault.operand).and_then(|(line, index)| line.operands.get_mut(index))
+            {
+                operand.faulty = true;
+            }
+            self.report.faults.push(described);
+        }
+        // The verdict names the first. A wrong value may be the cause of a hazard, and of the hazards a stale
+        // read is the easiest to follow.
+        self.report.faults.order_by(|fault| match fault.label.as_str() {
+            STALE_READ => 1,
+            EARLY_WRITE | OPEN_HAZARD => 2,
+            _ => 0,
+        });
+        self.report.difference = compilation.difference_sentence();
+        if self.report.faults.is_empty() && self.report.difference.is_some() {
+            self.report.faults.push(Fault { label: "results differ".to_owned(), ..Fault::default() });
+        }
+    }
+
+    fn fault(&self, fault: &check::Fault, lines: &[usize]) -> Fault {
+        let compilation = self.compilation;
+        let stale = compilation
+            .actual
+            .stale
+            .iter()
+            .find(|stale| (stale.function, stale.inst) == (fault.function, fault.inst))
+            .filter(|stale| !compilation.is_of_wrong_register(stale));
+        let mut described = Fault {
+            label: label(&fault.kind).to_owned(),
+            message: compilation.explain(fault),
+            // An empty text has no line.
+            line: Some(lines[fault.inst]).filter(|&line| line < self.report.code.len()),
+            stale: stale.map(|stale| [stale.seen, stale.right].map(spell_bits)),
+            ..Fault::default()
+        };
+        if let FaultKind::OpenHazard { producer, path, .. }
+        | FaultKind::WrongValue { writer: Some(producer), path, .. } = &fault.kind
+        {
+            let runs = runs(&compilation.code.functions[fault.function], *producer, path, fault.inst);
+            described.producer = Some(lines[*producer]);
+            described.path = runs.map(|[first, last]| lines[first]..lines[last] + 1).collect();
+        }
+        described
+    }
+}
+
+/// The first and last instruction of each straight run from `producer` through `jumps`.
+fn runs<'a>(
+    code: &'a Function,
+    producer: usize,
+    jumps: &'a [usize],
+    consumer: usize,
+) -> impl Iterator<Item = [usize; 2]> + 'a {
+    let labels = code.label_positions();
+    let landings =
+        jumps.iter().filter_map(move |&jump| Some(labels[code.body[jump].op.jump_target()?] as usize));
+    std::iter::once(producer)
+        .chain(landings)
+        .zip(jumps.iter().copied().chain([consumer]))
+        .map(<[usize; 2]>::from)
+}
+
+fn label(kind: &FaultKind) -> &'static str {
+    match kind {
+        FaultKind::OpenHazard { dependency: Some(Dependency::Raw), .. } => STALE_READ,
+        FaultKind::OpenHazard { dependency: Some(Dependency::Waw | Dependency::War), .. } => EARLY_WRITE,
+        FaultKind::OpenHazard { .. } => OPEN_HAZARD,
+        FaultKind::WrongValue { .. } => "wrong value",
+        FaultKind::Constraint(_) => "broken constraint",
+        FaultKind::NotRestored(_) => "lost register",
+        FaultKind::ReversedBranch { .. } => "reversed branch",
+        FaultKind::LanesApart => "lanes apart",
+        FaultKind::Mismatch { .. } | FaultKind::MissingFunction(_) => "mismatch",
+    }
+}

@@ -1,0 +1,154 @@
+//! The figures of one compile, and the questions that take several compiles to answer.
+
+use regscope_core::stats::{Limit, Stats};
+use regscope_core::{Compilation, Request, Verdict, compile_with};
+use regscope_ir::Workgroup;
+use regscope_ir::choice::Choice;
+use regscope_ir::error::counted;
+use regscope_ir::settings::{Allocator, FORCING, Settings};
+use regscope_ir::targets::{Remedy, Target};
+use regscope_readers::configure;
+use regscope_view::report::{Comparison, Figure, Gain, Outcome, Problem};
+
+/// The search for a budget without spills gives up after this many compiles.
+const MOST_TRIES: usize = 16;
+
+/// The same figures for every allocator on one target, so that they line up in a table.
+pub(super) fn figures(compilation: &Compilation) -> Vec<Figure> {
+    let (stats, target) = (&compilation.stats, &compilation.machine.target);
+    let spilled = Figure::new("spilled value", compilation.spilled().len() as u64);
+    let mut figures = vec![registers(compilation, 0)];
+    if compilation.graph.is_some() {
+        figures.extend([spilled, Figure::new("move", stats.moves)]);
+        return figures;
+    }
+    let other_files = (1..target.files.len()).filter(|&file| target.files[file].capacity() > 1);
+    figures.extend(other_files.map(|file| registers(compilation, file)));
+    // Machine code has no values but its registers.
+    if !compilation.is_own_source {
+        figures.push(spilled);
+    }
+    let detail = |noun, number: u32| Figure { is_detail: true, ..Figure::new(noun, number) };
+    figures.extend([detail("store", stats.stores), detail("reload", stats.reloads)]);
+    if compilation.config.options.memory_operands || stats.memory_operands > 0 {
+        figures.push(detail("memory operand", stats.memory_operands));
+    }
+    figures.push(Figure::new("move", stats.moves));
+    if !target.waits.is_empty() {
+        figures.push(Figure::new("wait", stats.waits));
+    }
+    if target.hazards.iter().any(|hazard| matches!(hazard.remedy, Remedy::Delay(_))) {
+        figures.push(Figure::new("nop", stats.nops));
+    }
+    figures.push(cycles(stats));
+    figures.extend(waves(stats));
+    figures
+}
+
+fn registers(compilation: &Compilation, file: usize) -> Figure {
+    let (target, stats) = (&compilation.machine.target, &compilation.stats.files[file]);
+    let mut figure = Figure::new(register_noun(target, file), stats.registers);
+    if stats.span > stats.registers && stats.waves.is_some() {
+        figure.note = Some(format!(
+            "The code uses {}, with gaps: a wave takes {}.",
+            counted(stats.registers, &figure.noun),
+            stats.span
+        ));
+    }
+    figure
+}
+
+fn cycles(stats: &Stats) -> Figure {
+    let Stats { instructions, instructions_run: ran, cut_off, .. } = *stats;
+    let mut figure = Figure { is_cut_off: cut_off, ..Figure::new("cycle", stats.cycles) };
+    if cut_off {
+        figure.aside = Some("cut off".to_owned());
+        figure.note = Some(format!(
+            "The run was cut off when {ran} of the {instructions} instructions had run, so the whole takes more cycles."
+        ));
+    } else if ran < instructions {
+        figure.aside = Some(format!("{}% ran", (100 * u64::from(ran) / u64::from(instructions)).max(1)));
+        figure.note = Some(format!(
+            "The cycles are those of one run on made-up inputs, which reached {ran} of the {instructions} instructions."
+        ));
+    }
+    figure
+}
+
+fn waves(stats: &Stats) -> Option<Figure> {
+    let mut figure = Figure { more_is_better: true, ..Figure::new("wave", stats.waves?) };
+    let Some(limit) = stats.waves_limited_by else { return Some(figure) };
+    let mut note = format!("The waves are limited by {}", limit.words());
+    if let Some(Workgroup { lanes, shared_bytes }) = stats.workgroup
+        && limit != Limit::Registers
+    {
+        figure.aside = Some(limit.words().to_owned());
+        note += &format!(
+            ": a workgroup has {} and shares {}",
+            counted(lanes, "lane"),
+            counted(shared_bytes, "byte")
+        );
+    }
+    Some(Figure { note: Some(note + "."), ..figure })
+}
+
+/// "register", or where there are several files, the file's title in the singular: "VGPR".
+pub(super) fn register_noun(target: &Target, file: usize) -> &str {
+    let title = &target.files[file].title;
+    if target.files.len() == 1 { "register" } else { title.strip_suffix('s').unwrap_or(title) }
+}
+
+pub(super) fn gain(stats: &Stats) -> Option<Gain> {
+    stats
+        .files
+        .iter()
+        .enumerate()
+        .find_map(|(file, stats)| Some(Gain { file, budget: (stats.span - stats.to_gain_a_wave?) as usize }))
+}
+
+pub(crate) fn outcome(compilation: &Compilation, unforced: bool) -> Outcome {
+    let (right, finished) = (compilation.verdict() == Verdict::Ok, compilation.actual.finished);
+    Outcome { right, finished, unforced, figures: figures(compilation) }
+}
+
+/// Compiles, without the forced decisions if they do not fit. Also says whether they were left out.
+pub(crate) fn compile_fitting(
+    source: &str,
+    settings: &Settings,
+    request: &Request,
+) -> regscope_ir::Result<(Compilation, bool)> {
+    compile_with(source, settings, request).map(|compilation| (compilation, false)).or_else(|error| {
+        let given = configure(source, settings)?.options.spelled_out();
+        if FORCING.iter().all(|key| given.get(key) == Some("none")) {
+            return Err(error);
+        }
+        let unforced = FORCING.iter().fold(settings.clone(), |settings, key| settings.with(key, "none"));
+        Ok((compile_with(source, &unforced, request)?, true))
+    })
+}
+
+/// The outcome for each of [`Allocator::VALUES`].
+pub fn compare_allocators(source: &str, settings: &Settings, request: &Request) -> Vec<Comparison> {
+    let try_one = |allocator: &Allocator| {
+        compile_fitting(source, &settings.clone().with("allocator", allocator.word()), request)
+            .map(|(compilation, unforced)| outcome(&compilation, unforced))
+            .map_err(|error| Problem::new(error, source))
+    };
+    Allocator::VALUES.iter().map(try_one).collect()
+}
+
+/// The next budget of `file` at which nothing spills, if there is one near the peak pressure.
+pub fn budget_without_spills(
+    source: &str,
+    settings: &Settings,
+    request: &Request,
+    file: usize,
+) -> Option<u32> {
+    let now = compile_with(source, settings, request).ok()?;
+    let (stats, target) = (now.stats.files.get(file)?, &now.machine.target);
+    let budgets = stats.max_live.max(stats.budget + 1)..=target.files[file].capacity();
+    budgets.take(MOST_TRIES).find(|budget| {
+        let tried = compile_with(source, &settings.clone().with(&target.budget_key(file), budget), request);
+        tried.is_ok_and(|tried| tried.spilled().is_empty())
+    })
+}

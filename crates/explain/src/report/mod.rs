@@ -1,0 +1,169 @@
+//! Turns a [`Compilation`] into a [`Report`]. The steps are in `values`, `code` and `faults`.
+
+mod blocks;
+mod code;
+mod faults;
+mod figures;
+mod graph;
+mod origin;
+mod passes;
+mod rows;
+mod scene;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use regscope_core::{Compilation, compile};
+use regscope_ir::order::{Order, SortedSet};
+use regscope_ir::settings::{Conflicts, Settings};
+use regscope_ir::{Function, Reg};
+use regscope_judge::check::counterpart;
+use regscope_view::link;
+use regscope_view::report::{File, Problem, Register, Report};
+
+pub use self::blocks::blocks;
+pub use self::figures::{budget_without_spills, compare_allocators};
+pub(crate) use self::figures::{compile_fitting, outcome};
+pub(crate) use self::passes::hunks;
+pub use self::passes::passes;
+use self::rows::Layout;
+pub(crate) use self::scene::Scene;
+use self::values::Part;
+pub(crate) use self::values::ValueIds;
+
+/// Unrolling can put any number of operands on a line, and each word of it is looked up among them.
+const MOST_ON_A_SOURCE_LINE: usize = 512;
+
+struct Builder<'a> {
+    pub compilation: &'a Compilation,
+    pub report: Report,
+    /// The register behind each of the report's, in rising order.
+    registers: Vec<Reg>,
+    /// Whether the allocation is unfinished, so that a value which is nowhere is yet to be placed.
+    pub is_under_way: bool,
+}
+
+/// Compiles, and describes the result or the refusal.
+pub fn report_of(source: &str, settings: &Settings) -> Result<Report, Problem> {
+    let compilation = compile(source, settings).map_err(|error| Problem::new(error, source))?;
+    Ok(report(&compilation, source))
+}
+
+pub fn report(compilation: &Compilation, source: &str) -> Report {
+    let Compilation { input, code, .. } = compilation;
+    let Layout { as_typed, rows, slots } = Layout::of(compilation, source);
+    let report = Report {
+        finished: compilation.finished(),
+        warnings: compilation
+            .warnings
+            .iter()
+            .map(|warning| Problem {
+                lines_from: compilation.config.options.lines_from,
+                ..Problem::new(warning.clone(), source)
+            })
+            .collect(),
+        figures: figures::figures(compilation),
+        gain: figures::gain(&compilation.stats),
+        tries: compilation.allocations[0].tries.clone(),
+        fingerprint: link::fingerprint(&compilation.output),
+        output: compilation.output.clone(),
+        input: compilation.input_text(),
+        as_written: compilation.is_as_written,
+        mended: compilation.mended(),
+        has_picture: compilation.has_picture(),
+        as_typed,
+        rows,
+        ..about(compilation)
+    };
+    let mentioned = code.functions.iter().flat_map(|function| {
+        let operands = function.body.iter().flat_map(|inst| inst.operands());
+        operands.filter_map(|operand| function.vars[operand.var()?].register)
+    });
+    let colors = compilation.graph.iter().flat_map(|colored| colored.assignment.0.iter().flatten().copied());
+    let mut builder =
+        Builder::new(compilation, report, SortedSet::from_iter(mentioned.chain(colors)).into_vec());
+    if let Some(colored) = &compilation.graph {
+        builder.add_graph(colored, source);
+        return builder.finish();
+    }
+    // Code that a user wrote may lack a function.
+    let missing = Function::default();
+    let part = |index: usize| Part {
+        index,
+        input: &input.functions[index],
+        output: counterpart(code, input, index).map_or(&missing, |own| &code.functions[own]),
+        flow: &compilation.flows[index],
+        allocation: &compilation.allocations[index],
+        slots: &slots[index],
+    };
+    let ids: Vec<_> = (0..input.functions.len()).map(|index| builder.add_function(part(index))).collect();
+    let lines = builder.add_code(&ids, &slots);
+    builder.add_faults(&lines);
+    builder.finish()
+}
+
+/// What holds of a compilation before anything is allocated.
+fn about(compilation: &Compilation) -> Report {
+    let Compilation { read, config, .. } = compilation;
+    Report {
+        language: config.options.language,
+        stage: read.stage,
+        entry_point: read.entry_point.clone(),
+        entry_points: read.entry_points.clone(),
+        first_line: config.options.lines_from.number(),
+        edges: Some(Vec::new()),
+        edges_are_overlaps: compilation.interference().conflicts == Conflicts::Overlap
+            && compilation.graph.is_none(),
+        ..Report::default()
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(compilation: &'a Compilation, mut report: Report, registers: Vec<Reg>) -> Self {
+        let Compilation { code, machine, stats, .. } = compilation;
+        report.registers.extend(registers.iter().map(|&reg| {
+            let (file, number) = machine.target.locate(reg);
+            Register { name: code.register_name(reg, &machine.target), file, number: number as usize }
+        }));
+        report.files.extend(stats.files.iter().enumerate().map(|(index, file)| File {
+            noun: figures::register_noun(&machine.target, index).to_owned(),
+
+            name: file.name.clone(),
+            budget: file.budget as usize,
+            used: file.registers as usize,
+            peak: file.max_live as usize,
+            peak_row: 0,
+        }));
+        Builder { compilation, report, registers, is_under_way: false }
+    }
+
+    pub fn register_id(&self, reg: Reg) -> Option<usize> {
+        self.registers.binary_search(&reg).ok()
+    }
+
+    pub fn finish(self) -> Report {
+        let Builder { compilation, mut report, .. } = self;
+        for (index, file) in report.files.iter_mut().enumerate() {
+            file.peak_row = report.rows.iter().position(|row| row.pressure(index) == file.peak).unwrap_or(0);
+        }
+        // By name, since passes renumber the variables. Inputs are the entry's first values.
+        let entry = compilation.read.entry();
+        let undeclared: SortedSet<_> =
+            compilation.undeclared_inputs.iter().map(|&var| entry.name_of(var)).collect();
+        let inputs = report.values.iter().take(compilation.input.entry().params().len()).enumerate();
+        report.undeclared_inputs = inputs
+            .filter(|(_, value)| undeclared.contains(&value.name.as_str()))
+            .map(|(index, _)| index)
+            .collect();
+        for row in report.rows.iter().filter(|_| !report.as_typed) {
+            let Some(line) = row.source_line else { continue };
+            let lines = &mut report.source_operands;
+            lines.resize_with(lines.len().max(line + 1), Vec::new);
+            let room = MOST_ON_A_SOURCE_LINE - lines[line].len();
+            lines[line].extend(row.operands.iter().take(room));
+        }
+        report.moves.order_by(|edge| edge.values);
+        report.moves.dedup_by_key(|edge| edge.values);
+        report
+    }
+}

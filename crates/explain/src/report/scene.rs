@@ -1,0 +1,173 @@
+//! Describes one function part-way through allocation, so that the panes can draw any moment.
+
+use std::rc::Rc;
+
+use regscope_backend::alloc::{Allocation, Location, Pieces};
+use regscope_backend::analysis::{Flow, Position};
+use regscope_core::Compilation;
+use regscope_ir::text::{Line, PieceKind, Printer};
+use regscope_ir::{Function, Program, Reason, Reg, Result, Var};
+use regscope_view::report::{CodeLine, Operand, Place, Report, Row};
+
+use super::origin::Traced;
+use super::rows::{Layout, Slot, height};
+use super::values::{Part, ValueIds};
+use super::{Builder, about};
+
+/// A function as it went into the allocator or into one of its rounds, laid out in rows.
+pub struct Scene {
+    /// Which of the input's functions it is.
+    index: usize,
+    /// It holds that function alone.
+    pub program: Program,
+    pub flow: Flow,
+    pub slots: Vec<Slot>,
+    as_typed: bool,
+    rows: Rc<[Row]>,
+    first_line: usize,
+    source: Rc<str>,
+}
+
+impl Scene {
+    /// Each function of the input, in the rows that the final report has.
+    pub fn of_input(compilation: &Compilation, source: &str) -> Vec<Scene> {
+        let Compilation { input, flows, .. } = compilation;
+        let Layout { as_typed, rows, slots } = Layout::of(compilation, source);
+        let (source, rows): (Rc<str>, Rc<[Row]>) = (source.into(), rows.into());
+        let scene = |(index, slots): (usize, Vec<Slot>)| Scene {
+            index,
+            program: input.with_functions(vec![input.functions[index].clone()]),
+            flow: flows[index].clone(),
+            slots,
+            as_typed,
+            rows: rows.clone(),
+            source: source.clone(),
+            first_line: compilation.config.options.lines_from.number(),
+        };
+        slots.into_iter().enumerate().map(scene).collect()
+    }
+
+    /// The same function, once a round has rewritten it.
+    pub fn rewritten(&self, compilation: &Compilation, function: Function) -> Result<Scene> {
+        let flow = Flow::of(&function)?;
+        let program = self.program.with_functions(vec![function]);
+        let Layout { as_typed, rows, mut slots } =
+            Layout::listed(&program, &compilation.machine.target, &self.source);
+        Ok(Scene {
+            program,
+            flow,
+            slots: slots.remove(0),
+            as_typed,
+            rows: rows.into(),
+            source: self.source.clone(),
+            ..*self
+        })
+    }
+
+    pub fn function(&self) -> &Function {
+        self.program.entry()
+    }
+
+    pub fn height(&self, position: u32) -> f32 {
+        height(&self.slots, position)
+    }
+
+    /// The number beside an instruction's row.
+    pub fn line(&self, inst: usize) -> usize {
+        self.rows[self.slots[inst].row].source_line.unwrap_or(0) + self.first_line
+    }
+
+    /// Where `homes` say [`Location::Constant`], nothing is decided yet. `registers` are in rising order.
+    pub fn report(&self, compilation: &Compilation, homes: Pieces, registers: &[Reg]) -> (Report, ValueIds) {
+        let report = Report { as_typed: self.as_typed, rows: self.rows.to_vec(), ..about(compilation) };
+        let mut builder = Builder::new(compilation, report, registers.to_vec());
+        builder.is_under_way = true;
+        if let Some(colored) = &compilation.graph {
+            builder.add_graph(colored, &self.source);
+            return self.partly_colored(builder, &homes);
+        }
+        let allocation = Allocation { homes, ..Allocation::default() };
+        let ids = builder.add_function(Part {
+            index: self.index,
+            input: self.function(),
+            output: &Function::default(),
+            flow: &self.flow,
+            allocation: &allocation,
+            slots: &self.slots,
+        });
+        Printer::each_line(&self.program, &compilation.machine.target, |line| {
+            let line = self.code_line(&builder, line, &allocation.homes, &ids);
+            builder.report.code.push(line);
+        });
+        let mut report = builder.finish();
+        report.find_peaks();
+        (report, ids)
+    }
+
+    /// Takes back those colours of a graph alone that are still to come.
+    fn partly_colored(&self, mut builder: Builder, homes: &Pieces) -> (Report, ValueIds) {
+        let mut ids = ValueIds::new();
+        for (value, (var, info)) in self.function().vars.iter().enumerate() {
+            ids[var] = Some(value);
+            let place = builder
+                .place(info.register.map_or(homes[var][0].location, Location::Register))
+                .unwrap_or(Place::Open);
+            let Report { values, code, registers, .. } = &mut builder.report;
+            (values[value].stretches[0].place, values[value].spill) = (place, None);
+            let color = match place {
+                Place::Register(register) => &registers[register].name,
+                Place::Memory => "spill",
+                Place::Open => "?",
+            };
+            code[value].text = format!("{} = {color}", info.name);
+        }
+        let Report { values, rows, code, .. } = &mut builder.report;
+        let lines = rows
+            .iter_mut()
+            .map(|row| &mut row.operands)
+            .chain(code.iter_mut().map(|line| &mut line.operands));
+        for operand in lines.flatten() {
+            operand.register = operand.value.and_then(|value| values[value].home());
+        }
+        (builder.finish(), ids)
+    }
+
+    /// A line in which each name that has a register by now gives way to it.
+    fn code_line(&self, builder: &Builder, line: &Line, homes: &Pieces, ids: &ValueIds) -> CodeLine {
+        let Some(at) = line.inst else { return CodeLine { text: line.text.clone(), ..CodeLine::default() } };
+        let inst = &self.function().body[at];
+        let register = |var: Var, written: bool| {
+            let position = if written { Position::write(at) } else { Position::read(at) };
+            let reg =
+                match homes[var].iter().rfind(|piece| piece.from <= position).map(|piece| piece.location) {
+                    Some(Location::Register(reg)) => reg,
+                    _ => self.function().vars[var].register?,
+                };
+            builder.register_id(reg)
+        };
+        let operand = |(index, operand): (usize, regscope_ir::Operand)| {
+            let (var, written) = (operand.var(), index < inst.defs.len());
+            let (value, register) =
+                (var.and_then(|var| ids[var]), var.and_then(|var| register(var, written)));
+            Operand { value, register, written, faulty: false }
+        };
+        let operands: Vec<_> = inst.operands().enumerate().map(operand).collect();
+        let mut text = line.text.clone();
+        for piece in line.pieces.iter().rev() {
+            if let PieceKind::Operand(index) = piece.kind
+                && let Some(register) = operands[index].register
+            {
+                text.replace_range(piece.bytes.clone(), &builder.report.registers[register].name);
+            }
+        }
+        CodeLine {
+            text,
+            number: Some(self.line(at)),
+            row: Some(self.slots[at].row),
+            operands,
+            inserted: Some(Traced { inst, original: inst }.reason())
+                .filter(|reason| *reason != Reason::Source && inst.op.is_instruction()),
+            ..CodeLine::default()
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! Describes one function's values: where they live, and the pressure, loops and edges they make.
+
+use cranelift_entity::SecondaryMap;
+use regscope_backend::alloc::{Allocation, Location, Piece};
+use regscope_backend::analysis::{Flow, Intervals, Position, Range};
+use regscope_core::Compilation;
+use regscope_core::stats::array_registers;
+use regscope_ir::decision::Cause;
+use regscope_ir::order::Order;
+use regscope_ir::{Function, Op, Reason, Var, VarInfo};
+use regscope_judge::check::counterpart;
+use regscope_view::report::{Edge, Mark, Operand, Place, Pressure, Spill, Stretch, Value};
+
+use super::Builder;
+use super::origin::Traced;
+use super::rows::{Slot, height};
+
+/// Roughly the most edges that are worth building and sending for one program.
+const MOST_EDGES: usize = 1_000_000;
+/// A borrowed register shows until this far from the edge of its instruction's share of a row.
+const VISIT: f32 = 0.05;
+
+/// The report's index for each variable that the code mentions.
+pub type ValueIds = SecondaryMap<Var, Option<usize>>;
+
+/// One function on its way through the allocator.
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    pub index: usize,
+    pub input: &'a Function,
+    pub output: &'a Function,
+    pub flow: &'a Flow,
+    pub allocation: &'a Allocation,
+    pub slots: &'a [Slot],
+}
+
+/// A read or a write, with its height and its place among the rows' operands.
+#[derive(Clone, Copy)]
+struct Mention {
+    value: usize,
+    at: f32,
+    row: usize,
+    operand: usize,
+}
+
+impl Builder<'_> {
+    pub(super) fn add_function(&mut self, part: Part) -> ValueIds {
+        let intervals = self.compilation.interference().intervals(part.input, part.flow);
+        let ids = self.add_values(part, &intervals);
+        self.add_visits(part, &ids);
+        self.add_mentions(part, &ids);
+        let most_edges = self.add_pressure(part);
+        self.add_edges(part, &ids, most_edges);
+        let rows =
+            |insts: &std::ops::Range<usize>| [insts.start, insts.end - 1].map(|inst| part.slots[inst].row);
+        self.report.loops.extend(part.flow.loops.loops.iter().map(|found| rows(&found.insts)));
+        for spill in &part.allocation.spills {
+            if let Some(value) = ids[spill.var] {
+                let row = match spill.cause {
+                    Cause::EndsLast { inst }
+                    | Cause::Evicted { inst }
+                    | Cause::Picked { inst }
+                    | Cause::NoRoom { inst }
+                    | Cause::NextUse { inst } => Some(part.slots[inst as usize].row),
+                    Cause::NoColor { .. } | Cause::Chosen { .. } => None,
+                };
+                self.report.values[value].spill.get_or_insert(Spill {
+                    cause: spill.cause,
+                    round: spill.round,
+                    row,
+                });
+            }
+        }
+        ids
+    }
+
+    /// In the order in which they become live, so that the timeline runs from left to right.
+    fn add_values(&mut self, part: Part, intervals: &Intervals) -> ValueIds {
+        let mut ids = ValueIds::new();
+        // The bars follow the allocator's convention, but liveness does not depend on it.
+        let plain = Intervals::of(part.input, part.flow, |_| false);
+        let widened = self.compilation.interference().widened;
+        let hulls =
+            intervals.hulls(part.input, part.flow, |var| widened && part.input.vars[var].register.is_none());
+        let mut vars: Vec<_> =
+            part.input.vars.keys().filter_map(|var| Some((intervals.hull(var)?.start, var))).collect();
+        vars.order_by_number(|&(start, _)| start);
+        for (_, var) in vars {
+            let info = &part.input.vars[var];
+            let heights =
+                |range: Range| [range.start, range.end - 1].map(|position| height(part.slots, position));
+            let fixed = info.register.map(|reg| [Piece { from: 0, location: Location::Register(reg) }]);
+            let homes = fixed.as_ref().map_or(&part.allocation.homes[var][..], |fixed| fixed);
+            let ranges = bridged(intervals.ranges(var));
+            let stretches = cut(&ranges, homes).filter_map(|(range, location)| {
+                let [from, to] = heights(range);
+                Some(Stretch { place: self.place(location)?, from, to })
+            });
+            let value = Value {
+                name: info.name.clone(),
+                precolored: info.register.is_some(),
+                function: part.index,
+                file: self.file_of(info),
+                live: bridged(plain.ranges(var)).into_iter().map(heights).collect(),
+                hull: hulls[var].map(heights).unwrap_or_default(),
+                stretches: stretches.collect(),
+                ..Value::default()
+            };
+            ids[var] = Some(self.report.values.len());
+            self.report.values.push(value);
+        }
+        ids
+    }
+
+    pub(super) fn place(&self, location: Location) -> Option<Place> {
+        match location {
+            Location::Register(reg) => self.register_id(reg).map(Place::Register),
+            Location::Slot(_) => Some(Place::Memory),
+            Location::Constant => self.is_under_way.then_some(Place::Open),
+        }
+    }
+
+    /// A value that is spilled, or copied into a tuple, borrows a register for one instruction.
+    fn add_visits(&mut self, part: Part, ids: &ValueIds) {
+        for inst in &part.output.body {
+            let origin = inst.origin.inst as usize;
+            let is_borrowed = |var: Var, reg| {
+                let homes = &part.allocation.homes[var];
+                let home =
+                    homes[..homes.partition_point(|piece| piece.from <= Position::write(origin))].last();
+                home.is_some_and(|home| home.location != Location::Register(reg))
+            };
+            let traced = Traced { inst, original: &part.input.body[origin] };
+            for (index, operand) in inst.operands().enumerate() {
+                let reg = operand.var().and_then(|register| part.output.vars[register].register);
+                let (Some(var), Some(reg)) = (traced.held(index), reg) else { continue };
+                let (Some(value), Some(register)) = (ids[var], self.register_id(reg)) else { continue };
+                let is_result = index < inst.defs.len();
+                let written = match traced.reason() {
+                    Reason::Source => is_result,
+                    // A spill may be all that is left of a copy.
+                    Reason::Spill if !is_result && traced.original.defs.contains(&var.into()) => true,
+                    _ => continue,
+                };
+                let stretch = visit(part.slots[origin], written, register);
+                let stretches = &mut self.report.values[value].stretches;
+                if is_borrowed(var, reg) && stretches.last() != Some(&stretch) {
+                    stretches.push(stretch);
+                }
+            }
+        }
+    }
+
+    fn add_mentions(&mut self, part: Part, ids: &ValueIds) {
+        let mut all = Vec::new();
+        for (inst, slot) in part.input.body.iter().zip(part.slots) {
+            let mentions =
+                inst.arg_vars().map(|var| (var, false)).chain(inst.def_vars().map(|var| (var, true)));
+            for (value, written) in mentions.filter_map(|(var, written)| Some((ids[var]?, written))) {
+                let (at, operands) = (slot.access(written), &mut self.report.rows[slot.row].operands);
+                self.report.values[value].marks.push(Mark { at, written });
+                all.push(Mention { value, at, row: slot.row, operand: operands.len() });
+                operands.push(Operand { value: Some(value), register: None, written, faulty: false });
+            }
+            if let Some((Some(to), Some(from))) = inst.as_copy().map(|(to, from)| (ids[to], ids[from]))
+                && to != from
+            {
+                self.report.moves.push(Edge { values: [to.min(from), to.max(from)], row: slot.row });
+            }
+        }
+        self.find_registers(all);
+    }
+
+    /// Each stretch looks for its mentions, since one value may have thousands of both.
+    fn find_registers(&mut self, mut mentions: Vec<Mention>) {
+        mentions.order_by_number(|mention| mention.value as u32);
+        for own in mentions.chunk_by(|a, b| a.value == b.value) {
+            debug_assert!(own.is_sorted_by_key(|mention| mention.at));
+            for stretch in &self.report.values[own[0].value].stretches {
+                let Some(register) = stretch.place.register() else { continue };
+                let later = &own[own.partition_point(|mention| mention.at < stretch.from)..];
+                for mention in later.iter().take_while(|mention| mention.at <= stretch.to) {
+                    self.report.rows[mention.row].operands[mention.operand].register = Some(register);
+                }
+            }
+        }
+    }
+
+    fn file_of(&self, var: &VarInfo) -> usize {
+        let machine = &self.compilation.machine;
+        machine.file_of(machine.class_of(var))
+    }
+
+    /// Returns a bound on the number of edges.
+    fn add_pressure(&mut self, part: Part) -> usize {
+        let Part { input, flow, .. } = part;
+        let (files, mut most_edges) = (self.report.files.len(), 0);
+        let Compilation { input: source, code, .. } = self.compilation;
+        let allocated = counterpart(code, source, part.index);
+        let arrays = allocated.map_or(0, |own| array_registers(&code.functions[own]).count());
+        for file in 0..files {
+            let in_arrays = if file == 0 { arrays } else { 0 };
+            let pressures =
+                flow.liveness.pressure(input, &flow.cfg, |var| self.file_of(&input.vars[var]) == file);
+            for ((inst, slot), live) in input.body.iter().zip(part.slots).zip(pressures) {
+                let live = live as usize;
+                most_edges = (live * inst.defs.len()).saturating_add(most_edges);
+                if inst.op == Op::Params && inst.defs.is_empty() {
+                    continue;
+                }
+                let row = &mut self.report.rows[slot.row];
+                row.pressures.resize(files, Pressure::default());
+                if live >= row.pressures[file].live {
+                    row.pressures[file] = Pressure {
+                        live,
+                        in_arrays,
+                        heights: [false, true].map(|written| slot.access(written)),
+                    };
+                }
+            }
+        }
+        most_edges
+    }
+
+    fn add_edges(&mut self, part: Part, ids: &ValueIds, most_edges: usize) {
+        let edges =
+            self.report.edges.take().filter(|edges| most_edges.saturating_add(edges.len()) <= MOST_EDGES);
+        self.report.edges = edges.and_then(|mut edges| {
+            edges.extend(
+                self.compilation.interference().edges(part.input, part.flow).ok()?.iter().filter_map(
+                    |edge| {
+                        let [a, b] = [ids[edge.a]?, ids[edge.b]?];
+                        Some(Edge { values: [a.min(b), a.max(b)], row: part.slots[edge.inst as usize].row })
+                    },
+                ),
+            );
+            Some(edges)
+        });
+    }
+}
+
+fn visit(slot: Slot, written: bool, register: usize) -> Stretch {
+    let at = slot.access(written);
+    let [from, to] = if written { [at, slot.at(1.0 - VISIT)] } else { [slot.at(VISIT), at] };
+    Stretch { place: Place::Register(register), from, to }
+}
+
+/// Closes the gap between the read and the write of `x = x + 1`, which is no hole to a reader.
+fn bridged(ranges: &[Range]) -> Vec<Range> {
+    let runs = ranges.chunk_by(|a, b| a.last_inst() == b.first_inst());
+    runs.map(|run| run[0].hull(run[run.len() - 1])).collect()
+}
+
+/// The parts of `ranges` under each of `pieces`. Both are in rising order.
+fn cut<'a>(ranges: &'a [Range], pieces: &'a [Piece]) -> impl Iterator<Item = (Range, Location)> + 'a {
+    pieces.iter().enumerate().flat_map(move |(index, piece)| {
+        let end = pieces.get(index + 1).map_or(u32::MAX, |next| next.from);
+        let from_first = &ranges[ranges.partition_point(|range| range.end <= piece.from)..];
+        let under = from_first.iter().take_while(move |range| range.start < end && piece.from < end);
+        under.map(move |range| {
+            (Range { start: range.start.max(piece.from), end: range.end.min(end) }, piece.location)
+        })
+    })
+}

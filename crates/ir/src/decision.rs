@@ -1,0 +1,60 @@
+//! An allocator's decisions as data: why it spilled, and what it asks of a student.
+
+use serde::{Deserialize, Serialize};
+
+use crate::settings::{Answer, SpillChoice};
+
+/// Why a value lost its register. Instructions are those that went into the allocator.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Cause {
+    /// No register was free at this instruction, and it ended last of those that could give one.
+    EndsLast { inst: u32 },
+    /// It was in the way of what this instruction must have in registers.
+    Evicted { inst: u32 },
+    /// No register or run of registers stayed free for as long as it lived.
+    NoRoom { inst: u32 },
+    /// No register was free at this instruction, and its next use was furthest away.
+    NextUse { inst: u32 },
+    /// No register was free at this instruction, and the user chose it.
+    Picked { inst: u32 },
+    /// Its neighbours had taken all the colours. Greedy colouring has no candidates.
+    NoColor { candidate: Option<Candidate> },
+    /// No node could be simplified, and it was chosen to go.
+    Chosen { candidate: Candidate },
+}
+
+/// A node that could not be simplified, as it stood when it was taken out of the graph.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    pub degree: u32,
+    pub cost: f32,
+    /// Whether it is used at once, so that spilling it frees no register.
+    pub is_fleeting: bool,
+    /// Whether its figures are those of several coalesced nodes.
+    pub is_merged: bool,
+    /// What singled it out. `None` if the user did, or its turn in a sweep.
+    pub rule: Option<SpillChoice>,
+}
+
+/// The first decision that the `moves` leave open.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    /// How many of the compilation's events come before it.
+    pub event: usize,
+    pub prompt: String,
+    pub offers: Vec<Offer>,
+    /// What the allocator would do. If that is its next event, the sentence of that event says why.
+    pub hint: Answer,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Offer {
+    pub answer: Answer,
+    /// The node that it acts on, and that node's name with those of all that were merged into it.
+    pub node: u32,
+    pub label: String,
+    /// The same of the node that it would be coalesced with.
+    pub partner: Option<(u32, String)>,
+    /// Why it is not allowed, as a sentence.
+    pub refusal: Option<String>,
+}

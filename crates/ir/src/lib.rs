@@ -1,0 +1,24 @@
+//! What every layer of Regscope speaks: the IR and its text, targets, settings, errors and limits.
+//! It analyses nothing.
+
+#![warn(clippy::disallowed_methods)]
+
+pub mod choice;
+pub mod decision;
+pub mod error;
+pub mod graph;
+pub mod limits;
+pub mod order;
+mod program;
+pub mod reduction;
+pub mod settings;
+pub mod targets;
+pub mod text;
+pub mod union_find;
+
+pub use error::{Error, Lines, Result, Span};
+pub use program::{
+    Array, ArrayInfo, Atomic, Class, ColourFormat, Cond, Fragment, Function, INDEXED, Inst, LANES, Label,
+    Mark, Meaning, Note, Op, Opcode, OpcodeInfo, Operand, Origin, Program, Queue, Reason, Reg, Space, Stage,
+    Symbol, Test, Type, UNIFORM_STRIDE, Unit, Var, VarInfo, Varying, Workgroup, tree,
+};

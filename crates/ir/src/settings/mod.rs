@@ -1,0 +1,247 @@
+//! Settings: the keys and values behind the page, the link, the `#!` line and the flags.
+//!
+//! [`Settings`] holds what the user said. [`Config`] is what that means for one source text, with
+//! every default filled in. Later layers win: defaults, the preset, the `#!` line, the user.
+
+mod line;
+mod moves;
+mod options;
+mod presets;
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result, Span, suggest};
+use crate::program::{Program, Stage};
+use crate::targets::{Machine, Target};
+pub use line::target_word;
+pub use moves::{Answer, FORCING, Verb};
+pub use options::*;
+pub use presets::{PRESETS, Preset};
+
+/// Besides the keys in [`OPTIONS`]: `target`, `preset`, `regs`, `regs.FILE`, `hazards` and `entry`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Settings(pub BTreeMap<String, String>);
+
+const OTHER_KEYS: [&str; 5] = ["target", "preset", "regs", "hazards", "entry"];
+
+impl Settings {
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(String::as_str)
+    }
+
+    pub fn set(&mut self, key: &str, value: impl ToString) {
+        self.0.insert(key.to_owned(), value.to_string());
+    }
+
+    pub fn with(mut self, key: &str, value: impl ToString) -> Self {
+        self.set(key, value);
+        self
+    }
+
+    /// Reads `key=value` pairs that are separated by spaces.
+    pub fn parse(pairs: &str) -> Result<Settings> {
+        let joined = pairs.split('=').map(str::trim).collect::<Vec<_>>().join("=").replace(", ", ",");
+        let mut settings = Settings::default();
+        for pair in joined.split_whitespace() {
+            let (key, value) = pair
+                .split_once('=')
+                .ok_or_else(|| Error::new(format!("write the setting `{pair}` as key=value")))?;
+            settings.set(&key.to_lowercase(), value.trim_end_matches(','));
+        }
+        Ok(settings)
+    }
+
+    /// The settings on a source's `#!` lines, and where each key stands.
+    pub fn of_source(source: &str) -> Result<(Settings, FxHashMap<String, Span>)> {
+        let (mut settings, mut spans) = (Settings::default(), FxHashMap::default());
+        for (at, _) in source.match_indices("#!") {
+            let before = source[..at]
+                .chars()
+                .rev()
+                .find(|&c| !(c.is_whitespace() || c == '\u{feff}') || c == '\n' || c == '\r');
+            if !matches!(before, None | Some('\n' | '\r')) {
+                continue;
+            }
+            let line = source[at + 2..].split(['\n', '\r', '#']).next().unwrap_or_default();
+            let span = Span::new(at..at + 2 + line.len());
+            let pairs = line.split("//").next().unwrap_or_default();
+            for (key, value) in Settings::parse(pairs).map_err(|error| Error::at(span, error.message))?.0 {
+                settings.set(&key, value);
+                spans.insert(key, span);
+            }
+        }
+        Ok((settings, spans))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub options: Options,
+    pub target: Target,
+    /// The value of the `target` setting: a name, or JSON.
+    pub target_setting: String,
+    /// The budget of each file, where one was given.
+    pub budgets: Vec<Option<u32>>,
+    /// Whether each of the target's rules is on.
+    pub rules: Vec<bool>,
+    /// The function to start from, instead of the code outside any function.
+    pub entry: Option<String>,
+    /// What the user and the source set, which a target's defaults leave alone.
+    given: Settings,
+}
+
+impl Config {
+    /// What settings mean by themselves, for a program in IR unless they say otherwise.
+    pub fn of(settings: &Settings) -> Result<Config> {
+        Config::new("", settings, |_| Language::Ir)
+    }
+
+    /// What settings mean for a source. `detect` tells its language where none is set.
+    pub fn new(source: &str, user: &Settings, detect: fn(&str) -> Language) -> Result<Config> {
+        let (mut settings, mut spans) = Settings::of_source(source)?;
+        spans.retain(|key, _| user.get(key).is_none());
+        settings.0.extend(user.0.clone());
+        let blame = |key: &str, error: Error| Error { span: spans.get(key).copied(), ..error };
+
+        let mut options = Options::default();
+        match settings.get("language") {
+            Some(language) => options.set("language", language).map_err(|error| blame("language", error))?,
+            None => options.language = detect(source),
+        }
+        let is_shader = !matches!(options.language, Language::Ir | Language::Graph);
+        if is_shader {
+            options.apply(SHADER_DEFAULTS)?;
+        }
+        if let Some(name) = settings.get("preset") {
+            options.apply(Preset::named(name).map_err(|error| blame("preset", error))?.settings)?;
+        }
+        let is_other = |key: &str| OTHER_KEYS.contains(&key) || key.starts_with("regs.");
+        for (key, value) in settings.0.iter().filter(|(key, _)| !is_other(key)) {
+            options.set(key, value).map_err(|error| blame(key, error))?;
+        }
+
+        let target_setting =
+            settings.get("target").unwrap_or(if is_shader { "adreno" } else { "textbook" }).to_owned();
+        let mut target = Target::from_setting(&target_setting).map_err(|error| blame("target", error))?;
+        if options.simd == Simd::Wide {
+            let refusal =
+                format!("`simd=16` pairs the registers, which {} does not allow; `gen6` does", target.name);
+            target.widen().map_err(|_| blame("simd", Error::new(refusal).remedied_by("simd", 8)))?;
+        }
+        match options.registers_from {
+            Base::Target => {}
+            base => target.files[0].first = u32::from(base == Base::One),
+        }
+        let mut budgets = vec![None; target.files.len()];
+        for (key, value) in settings.0.iter().filter(|(key, _)| *key == "regs" || key.starts_with("regs.")) {
+            let (file, budget) = read_budget(&target, key, value).map_err(|error| blame(key, error))?;
+            budgets[file] = Some(budget);
+        }
+        let rules = read_rules(&target, settings.get("hazards").unwrap_or("all"))
+            .map_err(|error| blame("hazards", error))?;
+        let entry = settings.get("entry").map(str::to_owned);
+        let mut config = Config { options, target, target_setting, budgets, rules, entry, given: settings };
+        config.adopt_stage(Stage::Auto);
+        Ok(config)
+    }
+
+    /// Takes the target's capabilities for the stage that is set, or else for the one that was read.
+    pub fn adopt_stage(&mut self, read: Stage) {
+        let stage = if self.options.stage == Stage::Auto { read } else { self.options.stage };
+        let defaults = self
+            .target
+            .capabilities
+            .settings()
+            .chain(self.target.stages.get(&stage).into_iter().flat_map(|own| own.settings()));
+        for (key, value) in defaults.filter(|(key, _)| self.given.get(key).is_none()) {
+            // The target was validated, so each value can be read.
+            let _ = self.options.set(key, &value);
+        }
+    }
+
+    /// Whether the language was told from the text, and not set.
+    pub fn is_language_detected(&self) -> bool {
+        self.given.get("language").is_none()
+    }
+
+    /// The machine for a program. Where no budget is set, a `registers` line gives it.
+    pub fn machine<Body>(&self, program: &Program<Body>) -> Machine {
+        let budget = |file: usize| {
+            let located = program.registers.iter().map(|(reg, _)| self.target.locate(*reg));
+            let declared = located.filter(|place| place.0 == file).map(|place| place.1 + 1).max();
+            self.budgets[file].or(declared).unwrap_or(self.target.files[file].budget)
+        };
+        Machine::new(self.target.clone(), (0..self.target.files.len()).map(budget).collect())
+    }
+
+    /// Whether the compiler inserts the remedy for the target's hazard at this index.
+    pub fn guards(&self, hazard: usize) -> bool {
+        let name = &self.target.hazards[hazard].name;
+        self.target.rules.iter().zip(&self.rules).any(|(rule, &on)| on && rule.hazards.contains(name))
+    }
+
+    /// Every setting with its value, so that no later change of a default alters the result.
+    pub fn spelled_out(&self, budgets: &[u32]) -> Settings {
+        let mut settings = self.options.spelled_out().with("target", &self.target_setting);
+        for (file, budget) in budgets.iter().enumerate() {
+            settings.set(&self.target.budget_key(file), budget);
+        }
+        let rules = self.target.rules.iter().zip(&self.rules);
+        let on: Vec<&str> = rules.filter(|(_, on)| **on).map(|(rule, _)| rule.name.as_str()).collect();
+        let mut listed = if on.is_empty() { "none".to_owned() } else { on.join(",") };
+        for (rule, &is_on) in self.target.rules.iter().zip(&self.rules) {
+            if !is_on && rule.implied_by.as_deref().is_some_and(|other| on.contains(&other)) {
+                listed += &format!(",-{}", rule.name);
+            }
+        }
+        settings.set("hazards", if on.len() == self.rules.len() { "all".to_owned() } else { listed });
+        if let Some(entry) = &self.entry {
+            settings.set("entry", entry);
+        }
+        settings
+    }
+}
+
+fn read_budget(target: &Target, key: &str, value: &str) -> Result<(usize, u32)> {
+    let name = key.strip_prefix("regs.").unwrap_or(&target.files[0].name);
+    let names = || target.files.iter().map(|file| file.name.as_str());
+    let file = names().position(|known| known.eq_ignore_ascii_case(name));
+    let file = file.ok_or_else(|| {
+        Error::new(format!("{} has no register file `{name}`{}", target.name, suggest(name, names())))
+    })?;
+    let capacity = target.files[file].capacity();
+    match value.parse::<u32>() {
+        Ok(budget) if budget <= capacity => Ok((file, budget)),
+        Ok(_) => Err(Error::new(format!("`{key}` is {value}, but {} has only {capacity}", target.name))
+            .remedied_by(key, capacity)),
+        Err(_) => Err(Error::new(format!("`{key}` must be a number of registers, not `{value}`"))),
+    }
+}
+
+fn read_rules(target: &Target, list: &str) -> Result<Vec<bool>> {
+    let names = || target.rules.iter().map(|rule| rule.name.as_str());
+    let mut rules = vec![false; target.rules.len()];
+    for word in
+        list.split(',').map(str::trim).filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case("none"))
+    {
+        let (name, on) = word.strip_prefix('-').map_or((word, true), |name| (name, false));
+        match names().position(|known| known.eq_ignore_ascii_case(name)) {
+            Some(rule) => {
+                rules[rule] = on;
+                for (other, is_on) in target.rules.iter().zip(&mut rules) {
+                    *is_on |= on && other.implied_by.as_ref() == Some(&target.rules[rule].name);
+                }
+            }
+            None if word.eq_ignore_ascii_case("all") => rules.fill(true),
+            None => {
+                let known = suggest(name, names().chain(["all", "none"]));
+                return Err(Error::new(format!("{} has no hazard rule `{name}`{known}", target.name)));
+            }
+        }
+    }
+    Ok(rules)
+}

@@ -1,0 +1,83 @@
+//! What the machine sees of an instruction: its unit, its registers and its cycles.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::Target;
+use crate::program::{Function, Inst, Mark, Meaning, Op, Operand, Reg, Space, Unit};
+
+/// An array in registers counts as its first register, since any element may be meant.
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub unit: Unit,
+    /// Each with its position among the sources.
+    pub reads: SmallVec<[(Reg, u8); 4]>,
+    pub writes: SmallVec<[Reg; 4]>,
+    /// The positions of the sources that are its data, and not an address or a predicate.
+    pub data: Range<usize>,
+    /// The words that it stores to memory. A texel counts as none.
+    pub stored_words: usize,
+    /// A bit for each queue that it waits on, and for each that it signals.
+    pub waits: u64,
+    pub signals: u64,
+    /// Control passes to another function, so nothing may be outstanding.
+    pub leaves: bool,
+    /// What it counts towards a delay for earlier instructions.
+    pub issue_cycles: u32,
+    /// The idle cycles after it.
+    pub idle_cycles: u32,
+}
+
+impl Access {
+    pub fn of(inst: &Inst, function: &Function, target: &Target) -> Access {
+        let register = |operand: &Operand| function.vars[operand.var()?].register;
+        let position = |index: usize| index.min(u8::MAX.into()) as u8;
+        let unit = target.unit_of(inst, function);
+        let data = data_of(inst);
+        let mut access = Access {
+            unit,
+            reads: inst
+                .args
+                .iter()
+                .enumerate()
+                .filter_map(|(index, arg)| Some((register(arg)?, position(index))))
+                .collect(),
+            writes: inst.defs.iter().filter_map(register).collect(),
+            stored_words: if matches!(inst.op, Op::Store(_)) { data.len() } else { 0 },
+            data,
+            waits: 0,
+            signals: 0,
+            leaves: matches!(inst.op, Op::Call(_)) || inst.op == Op::Ret && !function.is_entry(),
+            issue_cycles: u32::from(target.nops.counts(inst.op, unit)),
+            idle_cycles: 0,
+        };
+        match inst.op {
+            Op::Load(Space::Array(array)) => {
+                access.reads.extend(function.arrays[array].base.map(|base| (base, 1)))
+            }
+            Op::Store(Space::Array(array)) => access.writes.extend(function.arrays[array].base),
+            _ => {}
+        }
+        for mark in &inst.marks {
+            match *mark {
+                Mark::Idle(cycles) | Mark::Repeat(cycles) => access.idle_cycles += u32::from(cycles),
+                Mark::Wait { queue, .. } => access.waits |= 1 << queue.0,
+                Mark::Signal { queue, .. } => access.signals |= 1 << queue.0,
+                Mark::Note(_) => {}
+            }
+        }
+        access
+    }
+}
+
+fn data_of(inst: &Inst) -> Range<usize> {
+    let all = 0..inst.plain_args().len();
+    match inst.op {
+        Op::Load(_) | Op::Store(_) | Op::Atomic(..) => 2..all.end,
+        Op::Resource(opcode, _) if matches!(opcode.info().meaning, Meaning::Write) => {
+            inst.arg_groups().nth(1).filter(|texel| texel.end <= all.end).unwrap_or(all)
+        }
+        _ => all,
+    }
+}

@@ -1,0 +1,300 @@
+//! Targets: machines described as data, read from JSON. No pass asks for a target's name.
+
+mod access;
+mod compute_unit;
+mod hazard;
+mod machine;
+mod names;
+mod units;
+mod validate;
+mod wave;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result, suggest};
+use crate::order::SortedSet;
+use crate::program::{Note, Stage, Unit};
+use crate::{Class, Reg};
+pub use access::Access;
+pub use compute_unit::ComputeUnit;
+pub use hazard::{Dependency, Hazard, Nops, Remedy, Rule, Wait, WaitStyle};
+pub use machine::{Convention, Machine};
+pub use units::Units;
+pub use wave::WavePath;
+
+/// The built-in targets' names and files.
+pub const BUILT_IN: &[(&str, &str)] = &[
+    ("textbook", include_str!("../../targets/textbook.json")),
+    ("adreno", include_str!("../../targets/adreno.json")),
+    ("gfx6", include_str!("../../targets/gfx6.json")),
+    ("gfx9", include_str!("../../targets/gfx9.json")),
+    ("gen6", include_str!("../../targets/gen6.json")),
+    ("scoreboard", include_str!("../../targets/scoreboard.json")),
+    ("tgsi", include_str!("../../targets/tgsi.json")),
+    ("flat", include_str!("../../targets/flat.json")),
+];
+
+/// The file of the built-in target of this name, in any case.
+pub fn built_in(name: &str) -> Option<&'static str> {
+    BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|&(_, json)| json)
+}
+
+fn one() -> u32 {
+    1
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct File {
+    /// Also the name of the class of all its registers.
+    pub name: String,
+    pub title: String,
+    /// A register's name is this and a number.
+    pub prefix: String,
+    #[serde(default)]
+    pub first: u32,
+    /// Hardware registers, the reserved ones included.
+    pub size: u32,
+    /// The default budget.
+    pub budget: u32,
+    /// Hardware registers at the start that hold the thread's payload and are never allocated.
+    #[serde(default)]
+    pub reserved: u32,
+    /// Hardware registers that one value takes.
+    #[serde(default = "one")]
+    pub width: u32,
+    /// Whether a register is shared by all lanes and ignores the execution mask.
+    #[serde(default)]
+    pub per_wave: bool,
+    /// The alignment of tuples of 2, 3, … values. The last one repeats.
+    #[serde(default)]
+    pub align: Vec<u32>,
+    /// Pairs of the most registers in use and the waves that then fit, by rising registers.
+    #[serde(default)]
+    pub occupancy: Vec<(u32, u32)>,
+}
+
+impl File {
+    /// How many values the file can hold.
+    pub fn capacity(&self) -> u32 {
+        (self.size - self.reserved) / self.width
+    }
+
+    pub fn alignment(&self, tuple_width: usize) -> usize {
+        let listed = tuple_width.checked_sub(2).and_then(|index| self.align.get(index).or(self.align.last()));
+        listed.map_or(1, |&align| align as usize)
+    }
+
+    pub fn waves(&self, registers: u32) -> Option<u32> {
+        self.occupancy.iter().find(|step| registers <= step.0).or(self.occupancy.last()).map(|step| step.1)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ClassDef {
+    pub name: String,
+    /// Names of registers, all of one file.
+    pub registers: Vec<String>,
+}
+
+/// Defaults for the settings of the same names.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Capabilities {
+    pub no_ifs: Option<bool>,
+    pub no_loops: Option<bool>,
+    pub no_functions: Option<bool>,
+    pub no_continue: Option<bool>,
+    pub no_main_return: Option<bool>,
+    pub unroll_limit: Option<u16>,
+}
+
+impl Capabilities {
+    pub fn settings(&self) -> impl Iterator<Item = (&'static str, String)> + use<> {
+        let switches = [
+            ("no-ifs", self.no_ifs),
+            ("no-loops", self.no_loops),
+            ("no-functions", self.no_functions),
+            ("no-continue", self.no_continue),
+            ("no-main-return", self.no_main_return),
+        ];
+        let switches = switches.into_iter().filter_map(|(key, value)| Some((key, value?.to_string())));
+        switches.chain(self.unroll_limit.map(|limit| ("unroll-limit", limit.to_string())))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Target {
+    /// The version of this format.
+    pub format: u32,
+    pub name: String,
+    #[serde(default)]
+    pub description: String,
+    pub files: Vec<File>,
+    #[serde(default)]
+    pub classes: Vec<ClassDef>,
+    /// Without one, only registers limit occupancy.
+    #[serde(default)]
+    pub compute_unit: Option<ComputeUnit>,
+    /// The per-wave file that takes uniform values. Calls leave it alone.
+    #[serde(default)]
+    pub uniform_file: Option<String>,
+    /// The class from which interpolation reads its primitive. With one, `interp` is expanded.
+    #[serde(default)]
+    pub interpolation_class: Option<String>,
+    /// Whether a fragment shader interpolates its own inputs, rather than finding them in registers.
+    #[serde(default)]
+    pub interpolates_inputs: bool,
+    /// Whether a unit of its own computes and loads on per-wave registers, and only on those.
+    #[serde(default)]
+    pub scalar_unit: bool,
+    #[serde(default)]
+    pub units: Units,
+    /// Whether hazards that concern the whole wave follow it from one arm of a branch into the other.
+    #[serde(default)]
+    pub runs_both_arms: bool,
+    /// Opcodes whose results may not share a register with a source.
+    #[serde(default)]
+    pub distinct_results: Vec<String>,
+    /// Whether an array may live in a run of registers.
+    #[serde(default)]
+    pub relative_addressing: bool,
+    #[serde(default)]
+    pub recursion: bool,
+    #[serde(default)]
+    pub capabilities: Capabilities,
+    /// Where a shader stage differs from `capabilities`.
+    #[serde(default)]
+    pub stages: BTreeMap<Stage, Capabilities>,
+    /// Cycles until a unit's result lands, or its late sources are read. The default is 1.
+    #[serde(default)]
+    pub latencies: BTreeMap<Unit, u32>,
+    #[serde(default)]
+    pub waits: Vec<Wait>,
+    /// What the machine does.
+    #[serde(default)]
+    pub hazards: Vec<Hazard>,
+    /// What the compiler does about it.
+    #[serde(default)]
+    pub rules: Vec<Rule>,
+    #[serde(default)]
+    pub nops: Nops,
+    /// Marks that the final code carries.
+    #[serde(default)]
+    pub notes: Vec<Note>,
+    /// Whether it is a fault to fetch a varying after `(ei)`.
+    #[serde(default)]
+    pub ei_frees_varyings: bool,
+}
+
+impl Target {
+    /// Reads the value of the `target` setting: a built-in target's name, or JSON.
+    pub fn from_setting(value: &str) -> Result<Target> {
+        match built_in(value) {
+            Some(json) => Target::from_json(json),
+            None if value.contains('{') => Target::from_json(value),
+            None => Err(Error::new(format!(
+                "there is no target `{value}`{}",
+                suggest(value, BUILT_IN.iter().map(|t| t.0))
+            ))),
+        }
+    }
+
+    pub fn from_json(json: &str) -> Result<Target> {
+        let mut reader = serde_json::Deserializer::from_str(json.trim_start_matches('\u{feff}'));
+        let target: Target = serde_path_to_error::deserialize(&mut reader)
+            .map_err(|error| validate::fault(error.path(), error.inner()))?;
+        reader.end().map_err(|error| validate::fault(".", error))?;
+        validate::target(&target)?;
+        Ok(target)
+    }
+
+    /// Makes each value of the main file take twice as many hardware registers, as in SIMD16.
+    pub fn widen(&mut self) -> Result<()> {
+        let file = &mut self.files[0];
+        file.width *= 2;
+        file.budget = file.budget.min(file.capacity());
+        validate::target(self)
+    }
+
+    /// The numbers of a file's registers.
+    pub fn file_range(&self, file: usize) -> std::ops::Range<u16> {
+        let start: u32 = self.files[..file].iter().map(File::capacity).sum();
+        start as u16..(start + self.files[file].capacity()) as u16
+    }
+
+    pub fn register_count(&self) -> usize {
+        self.file_range(self.files.len() - 1).end.into()
+    }
+
+    /// The file that holds a register, and the register's index in it.
+    pub fn locate(&self, reg: Reg) -> (usize, u32) {
+        let mut index = u32::from(reg.0);
+        let mut file = 0;
+        while index >= self.files[file].capacity() {
+            index -= self.files[file].capacity();
+            file += 1;
+        }
+        (file, index)
+    }
+
+    pub fn file_of(&self, reg: Reg) -> &File {
+        &self.files[self.locate(reg).0]
+    }
+
+    pub fn register_name(&self, reg: Reg) -> String {
+        let (file, index) = self.locate(reg);
+        let File { prefix, first, reserved, width, .. } = &self.files[file];
+        format!("{prefix}{}", first + reserved + index * width)
+    }
+
+    pub fn register_named(&self, name: &str) -> Option<Reg> {
+        self.files.iter().enumerate().find_map(|(position, file)| {
+            let number: u32 = name.strip_prefix(&file.prefix)?.parse().ok()?;
+            let index = number.checked_sub(file.first + file.reserved)? / file.width;
+            let reg =
+                (index < file.capacity()).then(|| Reg(self.file_range(position).start + index as u16))?;
+            (self.register_name(reg) == name).then_some(reg)
+        })
+    }
+
+    pub fn class_names(&self) -> impl Iterator<Item = &str> {
+        let files = self.files.iter().map(|file| file.name.as_str());
+        files.chain(self.classes.iter().map(|class| class.name.as_str()))
+    }
+
+    pub fn class_name(&self, class: Class) -> &str {
+        self.class_names().nth(class.index()).unwrap_or_default()
+    }
+
+    pub fn class_named(&self, name: &str) -> Option<Class> {
+        self.class_names().position(|known| known == name).map(|index| Class(index as u8))
+    }
+
+    /// All the registers of a class, whatever the budget, in rising order.
+    pub fn class_members(&self, class: Class) -> Vec<Reg> {
+        let Some(listed) = class.index().checked_sub(self.files.len()) else {
+            return self.file_range(class.index()).map(Reg).collect();
+        };
+        let names = &self.classes[listed].registers;
+        let members: SortedSet<Reg> = names.iter().filter_map(|name| self.register_named(name)).collect();
+        members.into_vec()
+    }
+
+    pub fn uniform_class(&self) -> Option<Class> {
+        self.uniform_file.as_deref().and_then(|name| self.class_named(name))
+    }
+
+    pub fn latency(&self, unit: Unit) -> u32 {
+        self.latencies.get(&unit).copied().unwrap_or(1)
+    }
+
+    /// The key of the setting that holds a file's budget.
+    pub fn budget_key(&self, file: usize) -> String {
+        if file == 0 { "regs".to_owned() } else { format!("regs.{}", self.files[file].name) }
+    }
+}

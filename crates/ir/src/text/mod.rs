@@ -1,0 +1,23 @@
+//! The `.ir` language: reading it into a tree, and printing flat code so that it reads back.
+
+mod assignment;
+mod control;
+mod declaration;
+mod expression;
+mod lexer;
+mod marks;
+mod names;
+mod operation;
+mod parser;
+mod print;
+mod read;
+mod results;
+mod spell;
+mod statement;
+mod types;
+
+pub use lexer::Token;
+pub use marks::mark_text;
+pub use print::{Line, Piece, PieceKind, Printer, print, print_with_lines};
+pub use read::{parse, parse_allocated, parse_raw};
+pub use spell::{spell, spell_as, spell_bits, spell_operand};

@@ -1,0 +1,154 @@
+//! The checker's lattice: which places are known to hold equal values.
+//!
+//! A place is a variable or slot of the source, or a register or slot of the machine. Places with
+//! the same value number are equal, and a constant's number is its bits. Where paths meet, two
+//! places stay equal only if they are equal on both (Kildall's partitions).
+
+use regscope_ir::Var;
+use regscope_ir::order::Order;
+use rustc_hash::FxHashSet;
+
+use super::snapshot::Snapshot;
+
+pub type Place = u32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Value {
+    #[default]
+    Unknown,
+    Constant(u32),
+    /// A uniform, by its number among those that either side loads.
+    Uniform(u32),
+    Numbered(u32),
+}
+
+impl Value {
+    /// Whether it means the same on every path.
+    pub fn is_fixed(self) -> bool {
+        matches!(self, Value::Constant(_) | Value::Uniform(_))
+    }
+}
+
+/// A machine instruction that wrote a place, and the source's variable that it put there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Write {
+    pub inst: u32,
+    pub var: Option<Var>,
+    /// Whether it copied what lanes had been given apart. Each path may then bring a uniform value, and
+    /// the lanes still differ.
+    pub is_mixed: bool,
+}
+
+/// The last writes on two of the paths that lead here. They explain faults, and tell
+/// which values are mixed.
+pub type Writes = [Option<Write>; 2];
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    value: Value,
+    writes: Writes,
+    is_listed: bool,
+}
+
+/// The facts on the path being walked.
+pub struct Facts {
+    cells: Vec<Cell>,
+    first_machine_place: Place,
+    /// The source's places and the machine's that may hold something.
+    listed: [Vec<Place>; 2],
+    /// What was overwritten since `checkpoint`, while one is set.
+    undo: Option<Vec<(Place, Cell)>>,
+    /// The numbered values that are known to be the same in all lanes.
+    uniform: FxHashSet<u32>,
+    /// A snapshot numbers its values by places, so fresh ones count from the last place on.
+    next_number: u32,
+}
+
+impl Facts {
+    pub fn new(first_machine_place: Place, places: usize) -> Self {
+        Facts {
+            cells: vec![Cell::default(); places],
+            first_machine_place,
+            listed: Default::default(),
+            undo: None,
+            uniform: FxHashSet::default(),
+            next_number: places as u32,
+        }
+    }
+
+    pub fn get(&self, place: Place) -> Value {
+        self.cells[place as usize].value
+    }
+
+    pub fn writes(&self, place: Place) -> Writes {
+        self.cells[place as usize].writes
+    }
+
+    pub fn set(&mut self, place: Place, value: Value, writes: Writes) {
+        let old = std::mem::replace(&mut self.cells[place as usize], Cell { value, writes, is_listed: true });
+        if !old.is_listed {
+            self.listed[usize::from(place >= self.first_machine_place)].push(place);
+        }
+        if let Some(undo) = &mut self.undo {
+            undo.push((place, Cell { is_listed: true, ..old }));
+        }
+    }
+
+    pub fn fresh(&mut self) -> Value {
+        self.next_number += 1;
+        Value::Numbered(self.next_number - 1)
+    }
+
+    pub fn mark_uniform(&mut self, value: Value) {
+        if let Value::Numbered(number) = value {
+            self.uniform.insert(number);
+        }
+    }
+
+    pub fn is_uniform(&self, value: Value) -> bool {
+        if let Value::Numbered(number) = value { self.uniform.contains(&number) } else { true }
+    }
+
+    pub fn checkpoint(&mut self) {
+        self.undo = Some(Vec::new());
+    }
+
+    pub fn roll_back(&mut self) {
+        for (place, cell) in self.undo.take().into_iter().flatten().rev() {
+            self.cells[place as usize] = cell;
+        }
+    }
+
+    /// What is known of the source's places in `kept` and the machine's copies of them, which are looked
+    /// for in `only` if that is given. Other places below `first_slot` keep only who wrote them.
+    pub fn snapshot(&self, kept: &[Place], only: Option<&[Place]>, first_slot: Place) -> Snapshot {
+        let wanted: FxHashSet<Value> = kept.iter().map(|&place| self.get(place)).collect();
+        let value = |place: Place| {
+            Some(self.get(place))
+                .filter(|value| value.is_fixed() || wanted.contains(value))
+                .unwrap_or_default()
+        };
+        let machine = only
+            .unwrap_or(&self.listed[1])
+            .iter()
+            .copied()
+            .filter(|&place| place < first_slot || value(place) != Value::Unknown);
+        let mut places: Vec<Place> = kept.iter().copied().chain(machine).collect();
+        places.order_by_number(|&place| place);
+        places.dedup();
+        Snapshot::numbered(places.into_iter().map(|place| (place, [value(place); 2], self.writes(place))))
+    }
+
+    pub fn machine_place_count(&self) -> usize {
+        self.listed[1].len()
+    }
+
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        for place in self.listed.iter_mut().flat_map(|places| places.drain(..)) {
+            self.cells[place as usize] = Cell::default();
+        }
+        self.uniform.clear();
+        self.next_number = self.cells.len() as u32;
+        snapshot.entries().for_each(|&(place, value, writes)| self.set(place, value, writes));
+    }
+}

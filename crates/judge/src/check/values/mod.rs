@@ -1,0 +1,301 @@
+//! Walks the source and the machine code in step, and checks that operands hold the same values.
+//!
+//! Copies, constants, loads of uniforms at known indices, spills, reloads, swaps, jumps and nops only
+//! move facts, on whichever side they are. All other instructions must match one for one, as
+//! `likeness` defines it. The facts are kept for each pair of instructions that follows a label of the
+//! source, until none changes.
+
+mod copies;
+mod operands;
+
+use std::collections::hash_map::Entry;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use regscope_ir::order::{Order, Worklist};
+use regscope_ir::{Cond, Function, Inst, Label, Op, Opcode, Operand, Reg, Test, Var};
+use rustc_hash::FxHashMap;
+
+use super::blame::Blame;
+use super::convergence::{self, Paths, Point, Step};
+use super::facts::{Facts, Place, Value, Writes};
+use super::lifetimes::{Needed, needed_at_labels};
+use super::likeness::correspondence;
+use super::snapshot::{Parts, Snapshot};
+use super::waves::Waves;
+use super::{Fault, FaultKind, MOST_FAULTS, Matches, Pair};
+
+/// Where a side is that loops for ever without doing anything.
+const SPINNING: usize = usize::MAX;
+
+/// Wrong code is walked again for this many suspect branches, and this many instructions in all.
+const MOST_SUSPECTS: usize = 8;
+const MOST_REWALKED: usize = 50_000;
+
+/// A dead register or slot only helps to explain a fault, so of more than this many none is kept at a label.
+const MANY_PLACES: usize = 256;
+
+/// `takers` says which of the code's functions take derivatives.
+pub fn check(pair: &Pair, takers: &[bool]) -> (Vec<Fault>, Matches) {
+    let mut walk = walk(pair, None, takers[pair.function]);
+    if let Some(paths) = walk.paths.take().filter(|_| walk.faults.is_empty()) {
+        for at in convergence::check(pair, paths, takers) {
+            walk.report(at, None, FaultKind::LanesApart);
+        }
+    } else if !walk.faults.is_empty() {
+        walk = with_a_branch_reversed(&walk).unwrap_or(walk);
+    }
+    walk.faults.order_by(|fault| fault.inst);
+    walk.faults.truncate(MOST_FAULTS);
+    walk.faults.iter_mut().for_each(|fault| walk.blame.trace(pair.code, fault));
+    (walk.faults, walk.matches)
+}
+
+pub fn matches(pair: &Pair) -> Matches {
+    walk(pair, None, false).matches
+}
+
+/// `!=` for `==` passes for an inverted branch, and puts the blame on its arms. So the last branches
+/// before a fault are tried the other way round. This changes the faults, and never the verdict.
+fn with_a_branch_reversed<'a>(wrong: &Walk<'a>) -> Option<Walk<'a>> {
+    let has_mismatch =
+        |walk: &Walk| walk.faults.iter().any(|fault| matches!(fault.kind, FaultKind::Mismatch { .. }));
+    let suspects = MOST_SUSPECTS.min(MOST_REWALKED / wrong.pair.code.body.len());
+    for &branch in wrong.branches.iter().rev().take(suspects) {
+        let mut other = walk(wrong.pair, Some(branch), false);
+        if other.faults.is_empty() || has_mismatch(wrong) && !has_mismatch(&other) && !other.has_spun {
+            other.report(branch[1], None, FaultKind::ReversedBranch { expected: branch[0] });
+            return Some(other);
+        }
+    }
+    None
+}
+
+fn walk<'a>(pair: &'a Pair<'a>, reversed: Option<Point>, notes_paths: bool) -> Walk<'a> {
+    let (source, machine) = (pair.source, pair.machine);
+    let first_saved = source.vars.len() as Place + source.slot_count();
+    let saved = if source.is_entry() { 0..0 } else { machine.convention().callee_saved };
+    let first_register = first_saved + saved.len() as Place;
+    let first_slot = first_register + machine.target.register_count() as Place;
+    let mut walk = Walk {
+        pair,
+        facts: Facts::new(first_register, (first_slot + pair.code.slot_count()) as usize),
+        first_register,
+        first_slot,
+        saved: saved.map(Reg).zip(first_saved..).collect(),
+        clobbered: pair
+            .code
+            .vars
+            .values()
+            .filter_map(|var| var.register)
+            .filter(|&reg| machine.is_clobbered_by_calls(reg))
+            .collect(),
+        labels: [source, pair.code].map(Function::label_positions),
+        needed: needed_at_labels(source, first_saved as usize, |operand| source_place(source, operand)),
+        needed_in_code: None,
+        waves: Waves::of(pair),
+        uniforms: FxHashMap::default(),
+        meetings: FxHashMap::default(),
+        parts: Parts::default(),
+        stale: Worklist::new(),
+        blame: Blame::default(),
+        faults: Vec::new(),
+        is_faulty: vec![false; pair.code.body.len()],
+        matches: vec![None; pair.code.body.len()],
+        reversed,
+        has_spun: false,
+        branches: Vec::new(),
+        paths: notes_paths.then(Paths::default),
+    };
+    for (reg, place) in walk.saved.clone() {
+        let value = walk.facts.fresh();
+        walk.facts.set(place, value, [None; 2]);
+        walk.facts.set(first_register + Place::from(reg.0), value, [None; 2]);
+    }
+    walk.follow([0, 0]);
+    while let Some(point) = walk.stale.pop().filter(|_| walk.faults.len() < MOST_FAULTS) {
+        walk.facts.restore(&walk.meetings[&point]);
+        for place in walk.meetings[&point]
+            .places()
+            .filter(|&place| walk.is_uniform_variable(place))
+            .collect::<Vec<_>>()
+        {
+            walk.facts.mark_uniform(walk.facts.get(place));
+        }
+        if source.body.get(point[0]).is_some_and(|inst| matches!(inst.op, Op::Label(_))) {
+            walk.advance(point, point);
+        } else {
+            walk.follow(point);
+        }
+    }
+    walk
+}
+
+fn source_place(source: &Function, operand: Operand) -> Option<Place> {
+    operand
+        .var()
+        .map(|var| var.index() as Place)
+        .or(operand.slot().map(|slot| source.vars.len() as Place + slot))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Source,
+    Code,
+}
+
+struct Walk<'a> {
+    pair: &'a Pair<'a>,
+    facts: Facts,
+    first_register: Place,
+    first_slot: Place,
+    /// Each callee-saved register, and the place that stands for the caller's value in it.
+    saved: Vec<(Reg, Place)>,
+    clobbered: Vec<Reg>,
+    labels: [SecondaryMap<Label, u32>; 2],
+    needed: Needed,
+    /// The same for the code, once it has filled many places.
+    needed_in_code: Option<Needed>,
+    waves: Waves,
+    uniforms: FxHashMap<(Opcode, &'a str, u32), u32>,
+    meetings: FxHashMap<Point, Snapshot>,
+    parts: Parts,
+    stale: Worklist<Point>,
+    /// The first for each instruction of the code. Facts only shrink, so a fault stays one.
+    faults: Vec<Fault>,
+    is_faulty: Vec<bool>,
+    blame: Blame,
+    matches: Matches,
+    /// A branch that is followed as if its condition were the opposite.
+    reversed: Option<Point>,
+    /// Whether one side has looped for ever where the other went on.
+    has_spun: bool,
+    /// Those that were passed before the first fault.
+    branches: Vec<Point>,
+    /// They are noted only where a derivative depends on them.
+    paths: Option<Paths>,
+}
+
+impl Walk<'_> {
+    fn place(&self, side: Side, operand: Operand) -> Option<Place> {
+        match side {
+            Side::Source => source_place(self.pair.source, operand),
+            Side::Code => self
+                .pair
+                .register(operand)
+                .map(|reg| self.first_register + Place::from(reg.0))
+                .or(operand.slot().map(|slot| self.first_slot + slot)),
+        }
+    }
+
+    fn read(&self, side: Side, operand: Operand) -> Value {
+        self.place(side, operand)
+            .map_or(Value::Constant(operand.literal().unwrap_or(0)), |place| self.facts.get(place))
+    }
+
+    fn is_uniform_variable(&self, place: Place) -> bool {
+        let machine = self.pair.machine;
+        self.pair
+            .source
+            .vars
+            .get(Var::new(place as usize))
+            .is_some_and(|var| var.uniform || machine.is_per_wave(machine.class_of(var)))
+    }
+
+    fn writes(&self, side: Side, operand: Operand) -> Writes {
+        self.place(side, operand).map_or([None; 2], |place| self.facts.writes(place))
+    }
+
+    fn report(&mut self, at: usize, operand: Option<usize>, kind: FaultKind) {
+        let at = at.min(self.pair.code.body.len() - 1);
+        if !std::mem::replace(&mut self.is_faulty[at], true) {
+            self.faults.push(self.pair.fault(at, operand, kind));
+        }
+    }
+
+    fn report_mismatch(&mut self, point: Point) {
+        let expected = (point[0] < self.pair.source.body.len()).then_some(point[0]);
+        self.report(point[1], None, FaultKind::Mismatch { expected });
+    }
+
+    /// Moves both sides on from the matched instructions `from`, starting at `next`. Returns the next
+    /// point, unless paths meet there and it is queued instead.
+    fn advance(&mut self, from: Point, next: Point) -> Option<Point> {
+        if self.needed_in_code.is_none() && self.facts.machine_place_count() > MANY_PLACES {
+            let places = (self.first_slot + self.pair.code.slot_count()) as usize;
+            let needed = needed_at_labels(self.pair.code, places, |operand| self.place(Side::Code, operand));
+            self.needed_in_code = Some(needed);
+        }
+        // The paths that derivatives depend on are between matched instructions.
+        let source = self.skip_copies(Side::Source, next[0], self.paths.is_none());
+        let code = self.skip_copies(Side::Code, next[1], source.has_paused);
+        let mut skipped = [source, code];
+        let point = [skipped[0].to, skipped[1].to];
+        if let Some(paths) = &mut self.paths
+            && !point.contains(&SPINNING)
+        {
+            let furthest = [0, 1].map(|side| from[side].max(skipped[side].furthest_jump));
+            paths.steps.push(Step { from, to: point, furthest });
+        }
+        let Some(mut kept) = skipped[0].kept.take() else { return Some(point) };
+        kept.extend(self.saved.iter().map(|saved| saved.1));
+        let mut only = skipped[1].kept.take();
+        if let Some(only) = &mut only {
+            only.extend(self.saved.iter().map(|saved| self.first_register + Place::from(saved.0.0)));
+        }
+        let snapshot = self.facts.snapshot(&kept, only.as_deref(), self.first_slot);
+        let (changed, known) = match self.meetings.entry(point) {
+            Entry::Occupied(mut known) => (known.get_mut().meet(&snapshot), known.into_mut()),
+            Entry::Vacant(unknown) => (true, unknown.insert(snapshot)),
+        };
+        known.share(&mut self.parts);
+        self.stale.extend(changed.then_some(point));
+        None
+    }
+
+    fn follow(&mut self, mut point: Point) {
+        let pair = self.pair;
+        let implicit_return = Inst::new(Op::Ret, [], [], Default::default());
+        while point != [SPINNING; 2] {
+            let wanted = pair.source.body.get(point[0]).unwrap_or(&implicit_return);
+            let found = pair.code.body.get(point[1]).unwrap_or(&implicit_return);
+            let (Some(likeness), false) = (correspondence(pair, wanted, found), point.contains(&SPINNING))
+            else {
+                self.has_spun |= point.contains(&SPINNING);
+                return self.report_mismatch(point);
+            };
+            self.execute(point, wanted, found, likeness.turn);
+            let mut next = point.map(|at| at + 1);
+            match (wanted.op, found.op) {
+                (Op::Ret, _) => return self.check_callee_saved(point[1]),
+                (Op::Branch(_, source_label), Op::Branch(_, code_label)) => {
+                    self.note_branch(point, wanted);
+                    self.pass_boundary(point[1], false);
+                    let mut taken =
+                        [self.labels[0][source_label] as usize, self.labels[1][code_label] as usize];
+                    if likeness.is_inverted != (self.reversed == Some(point)) {
+                        std::mem::swap(&mut taken[1], &mut next[1]);
+                    }
+                    self.facts.checkpoint();
+                    self.advance(point, taken);
+                    self.facts.roll_back();
+                }
+                _ => {}
+            }
+            let Some(reached) = self.advance(point, next) else { return };
+            point = reached;
+        }
+    }
+
+    fn note_branch(&mut self, point: Point, branch: &Inst) {
+        if self.faults.is_empty() {
+            self.branches.push(point);
+        }
+        let is_chance = matches!(branch.op, Op::Branch(Test { cond: Cond::Chance(_), .. }, _));
+        let is_uniform = branch.args.iter().all(|&arg| self.facts.is_uniform(self.read(Side::Source, arg)));
+        if let Some(paths) = &mut self.paths
+            && (is_chance || !is_uniform)
+        {
+            paths.forks.push(point);
+        }
+    }
+}

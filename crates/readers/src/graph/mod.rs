@@ -1,0 +1,25 @@
+//! Reads a graph alone, as exams give it: an edge list or DOT, with moves, precoloured nodes and costs.
+
+mod builder;
+mod dot;
+mod edge_list;
+mod evidence;
+mod scanner;
+
+use regscope_ir::graph::Graph;
+use regscope_ir::targets::Target;
+use regscope_ir::{Error, Result};
+
+use self::builder::Builder;
+pub(crate) use dot::is_dot;
+pub(crate) use edge_list::is_edge_list;
+
+/// The graph, and warnings about it.
+pub fn read(source: &str, target: &Target) -> Result<(Graph, Vec<Error>)> {
+    let mut builder = Builder::default();
+    match dot::is_dot(source) {
+        true => dot::read(source, &mut builder)?,
+        false => edge_list::read(source, &mut builder)?,
+    }
+    builder.finish(target)
+}

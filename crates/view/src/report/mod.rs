@@ -1,0 +1,270 @@
+//! What the page shows of a compilation, as plain data that can cross from a worker.
+//!
+//! Everything refers to everything else by index, and lines count from 0. A *row* is a line of the
+//! code that went into the allocator: a source line if that is what was typed, else a printed
+//! instruction. A *height* is a place among the rows: 4.5 is the middle of row 4.
+
+mod blocks;
+mod figures;
+mod index;
+mod parcels;
+mod passes;
+mod problem;
+mod queries;
+mod subject;
+mod survey;
+mod together;
+mod tokens;
+mod unplaced;
+mod why;
+mod written;
+
+use std::ops::Range;
+
+use regscope_ir::settings::Language;
+use regscope_ir::targets::Dependency;
+use regscope_ir::{Note, Reason, Stage};
+use serde::{Deserialize, Serialize};
+
+pub use blocks::Block;
+pub use figures::{Comparison, Figure, Gain, Outcome};
+pub use parcels::Parcel;
+pub use passes::{Change, PassLine, PassReport};
+pub use problem::Problem;
+pub use subject::{Related, Subject};
+pub use together::{Crowd, Kept};
+pub use tokens::{Token, TokenKind, utf16_column};
+pub use why::{Explanation, Phrase};
+pub use written::WrittenLine;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Report {
+    /// Empty if both judges found the code right.
+    pub faults: Vec<Fault>,
+    /// How the simulator's two runs differed, if they did.
+    pub difference: Option<String>,
+    /// Whether the simulator reached the end within its step limit.
+    pub finished: bool,
+    pub warnings: Vec<Problem>,
+    pub figures: Vec<Figure>,
+    pub gain: Option<Gain>,
+    /// Of the final code, for links.
+    pub fingerprint: String,
+    /// The final code as text, and the program that entered the allocator: what a link pins.
+    pub output: String,
+    pub input: Option<String>,
+    /// Whether the numbers of `code` are the lines of a text that the user gave.
+    pub as_written: bool,
+    /// Machine code that lacks waits, with them added.
+    pub mended: Option<String>,
+    pub files: Vec<File>,
+    /// The registers that the final code mentions.
+    pub registers: Vec<Register>,
+    pub values: Vec<Value>,
+    pub undeclared_inputs: Vec<usize>,
+    pub language: Language,
+    pub stage: Stage,
+    pub entry_point: String,
+    pub entry_points: Vec<String>,
+    pub has_picture: bool,
+    /// For each source line, the values that its instructions mention. Empty if `as_typed`.
+    pub source_operands: Vec<Vec<Operand>>,
+    /// Whether the rows are the source's own lines.
+    pub as_typed: bool,
+    pub rows: Vec<Row>,
+    /// The number that the source's first line goes by.
+    pub first_line: usize,
+    /// The first and last row of each loop.
+    pub loops: Vec<[usize; 2]>,
+    /// `None` if the graph is too large to send.
+    pub edges: Option<Vec<Edge>>,
+    pub edges_are_overlaps: bool,
+    pub moves: Vec<Edge>,
+    pub code: Vec<CodeLine>,
+    /// In the order of their lines.
+    pub waits: Vec<Wait>,
+    /// With `doubling`, the numbers of registers that colouring tried, in order.
+    pub tries: Vec<u32>,
+    /// While an exercise is open.
+    pub sheet: Option<crate::exercise::Sheet>,
+    pub index: index::Index,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct File {
+    pub name: String,
+    /// What one of its registers is called.
+    pub noun: String,
+
+    pub budget: usize,
+    pub used: usize,
+    pub peak: usize,
+    pub peak_row: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Register {
+    pub name: String,
+    pub file: usize,
+    /// Its index in its file.
+    pub number: usize,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Value {
+    pub name: String,
+    pub function: usize,
+    pub file: usize,
+    /// The heights between which it is live, in order.
+    pub live: Vec<[f32; 2]>,
+    /// Its interval without holes, widened to whole loops if the allocator does that.
+    pub hull: [f32; 2],
+    /// Where it is kept. A reloaded value is in two places; a remade constant is mostly in none.
+    pub stretches: Vec<Stretch>,
+    pub marks: Vec<Mark>,
+    pub spill: Option<Spill>,
+    /// Whether the source gives it its register.
+    pub precolored: bool,
+    /// What spilling it costs, in a graph alone.
+    pub cost: Option<f32>,
+}
+
+/// The allocator's reason for taking a value's register away, and the row where it did.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Spill {
+    pub cause: regscope_ir::decision::Cause,
+    /// Counted from 1.
+    pub round: u32,
+    pub row: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Place {
+    Register(usize),
+    Memory,
+    /// Part-way through allocation: not decided yet.
+    Open,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stretch {
+    pub place: Place,
+    pub from: f32,
+    pub to: f32,
+}
+
+/// A write or a read of a value.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Mark {
+    pub at: f32,
+    pub written: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Operand {
+    pub value: Option<usize>,
+    pub register: Option<usize>,
+    pub written: bool,
+    /// Whether a judge objects to it.
+    pub faulty: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Row {
+    pub text: String,
+    pub source_line: Option<usize>,
+    pub operands: Vec<Operand>,
+    /// For each file. Empty on a row without an instruction.
+    pub pressures: Vec<Pressure>,
+}
+
+/// The most values of one file that are live in a row, and the heights at which that
+/// instruction reads and writes.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Pressure {
+    pub live: usize,
+    /// The registers that arrays hold besides.
+    pub in_arrays: usize,
+    pub heights: [f32; 2],
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Edge {
+    /// The lower first.
+    pub values: [usize; 2],
+    /// The row that causes it.
+    pub row: usize,
+}
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CodeLine {
+    /// Without its waits.
+    pub text: String,
+    /// The number by which messages name it.
+    pub number: Option<usize>,
+    /// Whether its waits are the operands of its text, as with `s_waitcnt`.
+    pub waits_follow: bool,
+    /// The row that it is, or serves.
+    pub row: Option<usize>,
+    pub operands: Vec<Operand>,
+    pub inserted: Option<Reason>,
+    /// Cycles that the simulator's run spent stalled here.
+    pub stall: usize,
+    /// What may still be under way as it issues, once its waits are done.
+    pub pending: Vec<Pending>,
+}
+
+/// A register that a slow instruction has yet to write, or to read.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pending {
+    pub register: usize,
+    pub is_result: bool,
+}
+
+/// A wait, or another of the marks that stand before an instruction.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Wait {
+    pub line: usize,
+    /// Empty for the delay of a plain `nop`.
+    pub label: String,
+    pub kind: WaitKind,
+    /// What it waits for.
+    pub causes: Vec<Cause>,
+    pub inserted: bool,
+    /// Whether it had to be added to code that was written in machine registers.
+    pub missing: bool,
+    /// Whether it is there only because the allocator gave two values one register.
+    pub for_reuse: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum WaitKind {
+    Wait,
+    Delay,
+    Signal { sources: bool },
+    Note(Note),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cause {
+    pub producer: usize,
+    pub consumer: usize,
+    pub register: Option<usize>,
+    /// `None` if the consumer does not depend on it, but a blunt scope or a call waits.
+    pub dependency: Option<Dependency>,
+    /// The title of the rule that covers it.
+    pub rule: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Fault {
+    /// Two or three words for the margin.
+    pub label: String,
+    pub message: String,
+    pub line: Option<usize>,
+    /// The line that a hazard or a wrong value comes from, and the runs of lines on a way from there.
+    pub producer: Option<usize>,
+    pub path: Vec<Range<usize>>,
+    /// What the simulator found in the register there, and what should have been in it.
+    pub stale: Option<[String; 2]>,
+}

@@ -1,0 +1,38 @@
+//! A walk through a compilation, as the page shows it: one moment at a time.
+
+mod moment;
+mod table;
+
+use serde::{Deserialize, Serialize};
+
+pub use moment::{Beside, Chapter, Item, Moment, Node, Tray};
+pub use table::{LiveRow, LiveTable};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Walk {
+    Liveness,
+    #[default]
+    Allocation,
+    Hazards,
+}
+
+impl Walk {
+    pub const ALL: [Walk; 3] = [Walk::Liveness, Walk::Allocation, Walk::Hazards];
+}
+
+/// A point in the allocator's walk that the stepper may not pass.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Pin {
+    /// Just before this one of the compilation's events.
+    Event(usize),
+    /// Just before the first decision that the `moves` leave open, if there is one.
+    Question,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepTask {
+    pub walk: Walk,
+    pub step: usize,
+    pub pin: Option<Pin>,
+}

@@ -1,0 +1,66 @@
+//! Compiles a job's program.
+
+use std::cell::Cell;
+
+use regscope_core::{Compilation, Request, compile_with};
+use regscope_ir::settings::Config;
+use regscope_ir::{Error, Result, tree};
+use regscope_readers::configure;
+use regscope_view::job::{Answer, Job, Task};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    /// In crates/shader-wasm. Only a worker that was started with the shader front end has it.
+    #[wasm_bindgen(js_namespace = regscopeShaders, js_name = read)]
+    fn read_shader(request: &[u8]) -> Vec<u8>;
+}
+
+thread_local! {
+    /// Freeing a compilation takes a while, and can wait until its report has gone.
+    static SPENT: Cell<Option<Compilation>> = const { Cell::new(None) };
+}
+
+pub fn report(job: &Job) -> Result<Answer> {
+    let compilation = compile(job)?;
+    let report = regscope_explain::report::report(&compilation, &job.source);
+    SPENT.set(Some(compilation));
+    Ok(Answer::Report(Box::new(report)))
+}
+
+pub fn release() {
+    SPENT.take();
+}
+
+pub fn compile(job: &Job) -> Result<Compilation> {
+    with_request(job, |request| compile_with(&job.source, &job.settings, request))
+}
+
+/// Calls `then` with the request for a job, in which a shader has been read already.
+pub fn with_request<T>(job: &Job, then: impl FnOnce(&Request) -> Result<T>) -> Result<T> {
+    if job.allocated.as_ref().is_some_and(|text| text.trim().is_empty()) {
+        return Err(Error::new("there is no allocated code to judge yet").in_allocated_code(""));
+    }
+    let tree = shader(job)?;
+    // These ask what the allocators would do, whoever's code is shown.
+    let is_about_allocators = matches!(job.task, Task::Compare | Task::AvoidSpills { .. } | Task::Step(_));
+    then(&Request {
+        read: tree.as_ref(),
+        allocated: if is_about_allocators { None } else { job.allocated.as_deref() },
+        passes: job.task == Task::Passes,
+        ..Request::default()
+    })
+}
+
+fn shader(job: &Job) -> Result<Option<tree::Program>> {
+    match configure(&job.source, &job.settings) {
+        Ok(Config { options, entry, .. }) if options.language.needs_front_end() => {
+            let request = (&job.source, options.language, options.stage, entry);
+            let request = postcard::to_allocvec(&request).expect("a request is plain data");
+            let read: Result<_> =
+                postcard::from_bytes(&read_shader(&request)).expect("both modules are of one build");
+            read.map(Some)
+        }
+        _ => Ok(None),
+    }
+}
