@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use gloo::utils::document;
-use regscope_ir::decision::{Offer, Question};
+use regscope_ir::decision::{Candidate, Question};
 use regscope_ir::settings::Verb;
 use regscope_view::report::Subject;
 use yew::prelude::*;
@@ -42,12 +42,12 @@ fn rule(verb: Verb) -> &'static str {
 }
 
 /// The other end of the copy, or the register.
-fn other(offer: &Offer) -> Option<&str> {
+fn other(offer: &Candidate) -> Option<&str> {
     offer.partner.as_ref().map(|(_, label)| label.as_str()).or(offer.answer.other.as_deref())
 }
 
 /// "Simplify a", "Coalesce a with b", "Put a in r1"
-fn phrase(offer: &Offer) -> String {
+fn phrase(offer: &Candidate) -> String {
     let label = &offer.label;
     match (offer.answer.verb, other(offer)) {
         (Verb::Color, Some(register)) => format!("Put {label} in {register}"),
@@ -64,7 +64,7 @@ fn verbs(question: &Question) -> Vec<Verb> {
 }
 
 /// Whether an offer is about the node that the graph calls `label`.
-fn mentions(offer: &Offer, label: &str) -> bool {
+fn mentions(offer: &Candidate, label: &str) -> bool {
     // A register or a tuple is drawn with more names than it is offered by.
     let first = label.split('&').next();
     offer
@@ -135,7 +135,7 @@ pub(super) fn Decisions(PartProps { store, reply, onact, tools, .. }: &PartProps
 
     let play = Callback::from({
         let (answers, onact) = (answers.clone(), onact.clone());
-        move |offer: Offer| {
+        move |offer: Candidate| {
             let mut answers = answers.clone();
             let reply = match &offer.refusal {
                 _ if is_stale => return,
@@ -151,7 +151,7 @@ pub(super) fn Decisions(PartProps { store, reply, onact, tools, .. }: &PartProps
             onact.emit((answers, reply));
         }
     });
-    let offers: Vec<Offer> =
+    let offers: Vec<Candidate> =
         question.offers.iter().filter(|offer| offer.answer.verb == verb).cloned().collect();
     *in_graph.borrow_mut() = Callback::from({
         let (offers, play) = (offers.clone(), play.clone());
@@ -191,7 +191,7 @@ pub(super) fn Decisions(PartProps { store, reply, onact, tools, .. }: &PartProps
         let onclick = move |_| chosen.set(Some((turn, own)));
         html! { <button class="quiet" aria-pressed={(own == verb).to_string()} {onclick}>{title(own)}</button> }
     };
-    let offer_button = |(index, offer): (usize, &Offer)| {
+    let offer_button = |(index, offer): (usize, &Candidate)| {
         let (text, colour) = match (verb, other(offer)) {
             (Verb::Color, Some(register)) => (register.to_owned(), Some(format!("register c{}", index % 10))),
             (_, Some(other)) => (format!("{} with {other}", offer.label), None),

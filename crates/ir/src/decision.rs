@@ -1,8 +1,22 @@
 //! An allocator's decisions as data: why it spilled, and what it asks of a student.
 
+use cranelift_entity::entity_impl;
 use serde::{Deserialize, Serialize};
 
 use crate::settings::{Answer, SpillChoice};
+
+/// What an allocator places as one: a variable, or a tuple of them. Each round numbers its nodes from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct NodeId(u32);
+entity_impl!(NodeId);
+
+impl NodeId {
+    /// The ids of `count` nodes, in order.
+    pub fn all(count: usize) -> impl DoubleEndedIterator<Item = NodeId> + Clone {
+        (0..count as u32).map(NodeId)
+    }
+}
 
 /// Why a value lost its register. Instructions are those that went into the allocator.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,14 +32,14 @@ pub enum Cause {
     /// No register was free at this instruction, and the user chose it.
     Picked { inst: u32 },
     /// Its neighbours had taken all the colours. Greedy colouring has no candidates.
-    NoColor { candidate: Option<Candidate> },
+    NoColor { candidate: Option<SpillCandidate> },
     /// No node could be simplified, and it was chosen to go.
-    Chosen { candidate: Candidate },
+    Chosen { candidate: SpillCandidate },
 }
 
 /// A node that could not be simplified, as it stood when it was taken out of the graph.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Candidate {
+pub struct SpillCandidate {
     pub degree: u32,
     pub cost: f32,
     /// Whether it is used at once, so that spilling it frees no register.
@@ -42,19 +56,19 @@ pub struct Question {
     /// How many of the compilation's events come before it.
     pub event: usize,
     pub prompt: String,
-    pub offers: Vec<Offer>,
+    pub offers: Vec<Candidate>,
     /// What the allocator would do. If that is its next event, the sentence of that event says why.
     pub hint: Answer,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Offer {
+pub struct Candidate {
     pub answer: Answer,
     /// The node that it acts on, and that node's name with those of all that were merged into it.
-    pub node: u32,
+    pub node: NodeId,
     pub label: String,
     /// The same of the node that it would be coalesced with.
-    pub partner: Option<(u32, String)>,
+    pub partner: Option<(NodeId, String)>,
     /// Why it is not allowed, as a sentence.
     pub refusal: Option<String>,
 }

@@ -3,6 +3,7 @@
 
 use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
+use regscope_ir::decision::NodeId;
 use regscope_ir::graph::{self, Assignment};
 use regscope_ir::order::Order;
 use regscope_ir::settings::{Allocator, Options};
@@ -10,8 +11,8 @@ use regscope_ir::targets::Machine;
 use regscope_ir::{Class, Reg, Var};
 
 use super::graph::{Clash, Graph, Vertex, strike};
-use super::round::{Move, NodeId, Seat, rank_of_name};
-use super::{Allocation, Event, Location, Member, Piece, Spill, Trace, color, greedy};
+use super::round::{Affinity, Binding, rank_of_name};
+use super::{Allocation, Event, Location, Member, Segment, Spill, Trace, color, greedy};
 
 /// The graph's nodes count as variables, in order. The allocator is `color` or `greedy`.
 pub fn color_graph(
@@ -20,23 +21,24 @@ pub fn color_graph(
     options: &Options,
     trace: &mut Trace,
 ) -> (Assignment, Allocation) {
-    let (graph, seats) = prepare(given, machine);
-    let vars: Vec<usize> = (0..seats.len()).filter(|&var| matches!(seats[var], Seat::Node(..))).collect();
+    let (graph, bindings) = prepare(given, machine);
+    let vars: Vec<usize> =
+        (0..bindings.len()).filter(|&var| matches!(bindings[var], Binding::Node(..))).collect();
     let members = |&var: &usize| vec![Member { var: Some(Var::new(var)), inst: None }];
     trace.emit(|| Event::Function(0));
     trace.emit(|| Event::Round { number: 1, nodes: vars.iter().map(members).collect() });
-    let (bases, given_up) = match options.allocator {
+    let (bases, spilled) = match options.allocator {
         Allocator::Greedy => greedy::color(graph, options, trace),
         _ => {
-            let mut order: Vec<NodeId> = (0..vars.len() as NodeId).collect();
-            order.order_by_number(|&node| rank_of_name(&given.nodes[vars[node as usize]].name));
+            let mut order: Vec<NodeId> = NodeId::all(vars.len()).collect();
+            order.order_by_number(|&node| rank_of_name(&given.nodes[vars[node.index()]].name));
             color::color_within(graph, &order, machine.registers(Class::MAIN), 1, options, trace)
         }
     };
-    let assignment = Assignment(seats.iter().map(|seat| seat.register(&bases)).collect());
-    let spill = |(node, cause): (NodeId, _)| Spill { var: Var::new(vars[node as usize]), cause, round: 1 };
+    let assignment = Assignment(bindings.iter().map(|binding| binding.register(&bases)).collect());
+    let spill = |(node, cause): (NodeId, _)| Spill { var: Var::new(vars[node.index()]), cause, round: 1 };
     let allocation = Allocation {
-        spills: given_up.into_iter().map(spill).collect(),
+        spills: spilled.into_iter().map(spill).collect(),
         tries: std::mem::take(&mut trace.tries),
         ..Allocation::of(&assignment)
     };
@@ -44,11 +46,11 @@ pub fn color_graph(
 }
 
 /// The allocators' graph, and where each of the given nodes is in it.
-fn prepare(given: &graph::Graph, machine: &Machine) -> (Graph, Vec<Seat>) {
+fn prepare(given: &graph::Graph, machine: &Machine) -> (Graph, Vec<Binding>) {
     let palette: FixedBitSet = machine.registers(Class::MAIN).iter().copied().map(Reg::index).collect();
     let mut graph = Graph::default();
-    let seat = |node: &graph::Node| {
-        node.register.map(Seat::Fixed).unwrap_or_else(|| {
+    let binding = |node: &graph::Node| {
+        node.register.map(Binding::Fixed).unwrap_or_else(|| {
             let (colors, cost) = (palette.clone(), node.cost);
             graph.nodes.push(Vertex {
                 colors,
@@ -60,23 +62,23 @@ fn prepare(given: &graph::Graph, machine: &Machine) -> (Graph, Vec<Seat>) {
                 end: 0,
                 edges: Vec::new(),
             });
-            Seat::Node(graph.nodes.len() as NodeId - 1, 0)
+            Binding::Node(NodeId::new(graph.nodes.len() - 1), 0)
         })
     };
-    let seats: Vec<Seat> = given.nodes.iter().map(seat).collect();
-    let ends = |edge: &graph::Edge| edge.ends.map(|node| seats[node]);
+    let bindings: Vec<Binding> = given.nodes.iter().map(binding).collect();
+    let ends = |edge: &graph::Edge| edge.ends.map(|node| bindings[node]);
     for edge in &given.edges {
         match ends(edge) {
-            [Seat::Node(a, _), Seat::Node(b, _)] => graph.add_edge(b, a, Clash::at(0)),
-            [Seat::Node(node, _), Seat::Fixed(reg)] | [Seat::Fixed(reg), Seat::Node(node, _)] => {
-                let vertex = &mut graph.nodes[node as usize];
+            [Binding::Node(a, _), Binding::Node(b, _)] => graph.add_edge(b, a, Clash::at(0)),
+            [Binding::Node(node, _), Binding::Fixed(reg)] | [Binding::Fixed(reg), Binding::Node(node, _)] => {
+                let vertex = &mut graph.nodes[node.index()];
                 vertex.struck += u32::from(strike(&mut vertex.colors, reg.index()));
             }
-            [Seat::Fixed(_), Seat::Fixed(_)] => {}
+            [Binding::Fixed(_), Binding::Fixed(_)] => {}
         }
     }
-    graph.moves = given.moves.iter().map(|edge| Move { ends: ends(edge), weight: 1.0 }).collect();
-    (graph, seats)
+    graph.moves = given.moves.iter().map(|edge| Affinity { ends: ends(edge), weight: 1.0 }).collect();
+    (graph, bindings)
 }
 
 impl Allocation {
@@ -85,7 +87,7 @@ impl Allocation {
         let mut allocation = Allocation::default();
         for (node, color) in assignment.0.iter().enumerate() {
             let location = color.map_or(Location::Slot(node as u32), Location::Register);
-            allocation.homes[Var::new(node)].push(Piece { from: 0, location });
+            allocation.locations[Var::new(node)].push(Segment { from: 0, location });
         }
         allocation
     }

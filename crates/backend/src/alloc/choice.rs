@@ -4,10 +4,9 @@
 //! each act that is illegal. A [`Chooser`] picks one, or leaves it to the allocator. So watching, forcing
 //! and practising all run the same code. Nothing here has words or names.
 
-use regscope_ir::decision::Question;
+use regscope_ir::decision::{NodeId, Question};
 use regscope_ir::{Reg, Result};
 
-use super::round::NodeId;
 use super::{Allocation, Event};
 
 pub trait Chooser {
@@ -40,7 +39,7 @@ pub enum Act {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Objection {
+pub enum Illegal {
     Significant {
         degree: u32,
         colors: u32,
@@ -96,7 +95,7 @@ pub enum Occasion {
 
 pub struct Decision {
     pub occasion: Occasion,
-    pub offers: Vec<(Act, Option<Objection>)>,
+    pub candidates: Vec<(Act, Option<Illegal>)>,
     /// When placing, the nodes that cannot share the register.
     pub rivals: Vec<NodeId>,
 }
@@ -105,23 +104,23 @@ impl Decision {
     /// A register for `node`, or else one of the spills. Those are objected to while a register is free.
     pub fn placing(
         node: NodeId,
-        registers: impl Iterator<Item = (Reg, Option<Objection>)>,
-        spills: impl Iterator<Item = (NodeId, Option<Objection>)>,
+        registers: impl Iterator<Item = (Reg, Option<Illegal>)>,
+        spills: impl Iterator<Item = (NodeId, Option<Illegal>)>,
         rivals: Vec<NodeId>,
     ) -> Decision {
-        let offers = registers.map(|(reg, objection)| (Act::Color(node, reg), objection)).collect();
-        let mut decision = Decision { occasion: Occasion::Placing(node), offers, rivals };
-        let free = decision.legal().next().map(Objection::First);
-        decision.offers.extend(spills.map(|(victim, objection)| (Act::Spill(victim), free.or(objection))));
+        let candidates = registers.map(|(reg, illegal)| (Act::Color(node, reg), illegal)).collect();
+        let mut decision = Decision { occasion: Occasion::Placing(node), candidates, rivals };
+        let free = decision.legal().next().map(Illegal::First);
+        decision.candidates.extend(spills.map(|(victim, illegal)| (Act::Spill(victim), free.or(illegal))));
         decision
     }
 
     pub fn legal(&self) -> impl Iterator<Item = Act> + '_ {
-        self.offers.iter().filter(|offer| offer.1.is_none()).map(|offer| offer.0)
+        self.candidates.iter().filter(|candidate| candidate.1.is_none()).map(|candidate| candidate.0)
     }
 
-    pub fn objection(&self, act: Act) -> Option<Option<Objection>> {
-        self.offers.iter().find(|offer| offer.0 == act).map(|offer| offer.1)
+    pub fn illegal(&self, act: Act) -> Option<Option<Illegal>> {
+        self.candidates.iter().find(|candidate| candidate.0 == act).map(|candidate| candidate.1)
     }
 }
 
@@ -142,7 +141,7 @@ impl Act {
             Event::Coalesce { node, into, .. } => Act::Coalesce(node, Party::Node(into)),
             Event::Fix { node, base, .. } => Act::Coalesce(node, Party::Register(base)),
             Event::Freeze { node } => Act::Freeze(node),
-            Event::Candidate { node, .. } | Event::GiveUp { node, .. } => Act::Spill(node),
+            Event::PotentialSpill { node, .. } | Event::Spill { node, .. } => Act::Spill(node),
             Event::Assign { node, base } => Act::Color(node, base),
             _ => return None,
         })

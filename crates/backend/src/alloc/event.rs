@@ -1,10 +1,8 @@
 //! What allocators report as they work. Sentences and pictures are made from this elsewhere.
 
-use regscope_ir::decision::{Candidate, Cause};
+use regscope_ir::decision::{Cause, NodeId, SpillCandidate};
 use regscope_ir::{Function, Reg, Var};
 use serde::{Deserialize, Serialize};
-
-use super::round::NodeId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CoalesceTest {
@@ -66,7 +64,7 @@ pub enum Event {
         inst: u32,
         residents: Vec<(NodeId, Reg)>,
     },
-    /// The next `Assign`, `Split` or `GiveUp` holds from here on, and not for the node's whole life.
+    /// The next `Assign`, `Split` or `Spill` holds from here on, and not for the node's whole life.
     At {
         position: u32,
     },
@@ -95,10 +93,10 @@ pub enum Event {
         colors: u32,
     },
     /// It is stacked although it may get no colour.
-    Candidate {
+    PotentialSpill {
         node: NodeId,
         colors: u32,
-        candidate: Candidate,
+        candidate: SpillCandidate,
     },
     Coalesce {
         node: NodeId,
@@ -120,7 +118,7 @@ pub enum Event {
     Freeze {
         node: NodeId,
     },
-    GiveUp {
+    Spill {
         node: NodeId,
         cause: Cause,
     },

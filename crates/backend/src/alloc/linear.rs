@@ -7,15 +7,16 @@
 
 use std::cmp::Reverse;
 
+use cranelift_entity::EntityRef;
 use regscope_ir::Reg;
-use regscope_ir::decision::Cause;
+use regscope_ir::decision::{Cause, NodeId};
 use regscope_ir::order::Order;
 use regscope_ir::settings::{Expiry, Pick};
 use smallvec::SmallVec;
 
-use super::bookings::Bookings;
-use super::choice::{Act, Decision, Objection};
-use super::round::{NodeId, Round, Seat, hinted};
+use super::choice::{Act, Decision, Illegal};
+use super::matrix::RegMatrix;
+use super::round::{Binding, Round, hinted};
 use super::{Event, Outcome, Trace};
 use crate::analysis::{Lists, Range};
 
@@ -25,7 +26,7 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
     let mut scan = Scan {
         round,
         trace,
-        bookings: Bookings::new(round),
+        matrix: RegMatrix::new(round),
         partners: round.partners(),
         active: Vec::with_capacity(registers),
         holders: vec![0; registers],
@@ -33,10 +34,10 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
         last_picked: None,
     };
     let mut unhandled: Vec<NodeId> =
-        if stacked > 0 { round.by_number() } else { (0..round.nodes.len() as NodeId).collect() };
-    unhandled.order_by_number(|&node| scan.bookings.interval(node).start);
+        if stacked > 0 { round.by_number() } else { NodeId::all(round.nodes.len()).collect() };
+    unhandled.order_by_number(|&node| scan.matrix.interval(node).start);
     for node in unhandled {
-        let Range { start: position, end } = scan.bookings.interval(node);
+        let Range { start: position, end } = scan.matrix.interval(node);
         scan.trace.emit(|| Event::Reach { node, position, end });
         if scan.trace.is_choosing() && scan.follow_chooser(node) {
             continue;
@@ -51,7 +52,7 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
             None => scan.spill_at_interval(node),
         }
     }
-    scan.bookings.finish()
+    scan.matrix.finish()
 }
 
 /// One register of an active interval.
@@ -65,8 +66,8 @@ struct Active {
 struct Scan<'a> {
     round: &'a Round<'a>,
     trace: &'a mut Trace,
-    bookings: Bookings<'a>,
-    partners: Lists<(u8, Seat)>,
+    matrix: RegMatrix<'a>,
+    partners: Lists<NodeId, (u8, Binding)>,
     /// The last to end comes first, and among equals the oldest.
     active: Vec<Active>,
     /// How many active intervals each register has. A tuple's later members book theirs ahead.
@@ -78,7 +79,7 @@ struct Scan<'a> {
 
 impl Scan<'_> {
     fn expire_old_intervals(&mut self, next: NodeId) {
-        let now = self.bookings.interval(next).start;
+        let now = self.matrix.interval(next).start;
         while let Some(Active { node, reg, .. }) = self.active.pop_if(|first| first.end <= now) {
             self.trace.emit(|| Event::Expire { node, reg });
             self.release(reg);
@@ -94,13 +95,13 @@ impl Scan<'_> {
 
     /// Before expiry, a register that an ended interval still holds is not free.
     fn free_register(&mut self, id: NodeId, before_expiry: bool) -> Option<Reg> {
-        let (round, node) = (self.round, self.bookings.node(id));
+        let (round, node) = (self.round, self.matrix.node(id));
         let is_released =
             |base: Reg| (0..node.width()).all(|offset| self.holders[base.index() + offset] == 0);
         let suits = |base: Reg| !before_expiry || is_released(base);
         let is_usable =
-            |&base: &Reg| round.admits(node, base) && suits(base) && self.bookings.is_free(id, base);
-        if let Some(base) = hinted(self.partners.get(id), &self.bookings.bases).find(is_usable) {
+            |&base: &Reg| round.admits(node, base) && suits(base) && self.matrix.is_free(id, base);
+        if let Some(base) = hinted(self.partners.get(id), &self.matrix.bases).find(is_usable) {
             return Some(base);
         }
         if round.options.pick == Pick::Stack && self.free.len() >= node.width() {
@@ -118,13 +119,13 @@ impl Scan<'_> {
         }
         let after = self.last_picked.filter(|_| round.options.pick == Pick::RoundRobin);
         let next_round_the_file =
-            after.and_then(|last| self.bookings.lowest_free(id, |base| base > last && suits(base)));
-        next_round_the_file.or_else(|| self.bookings.lowest_free(id, suits))
+            after.and_then(|last| self.matrix.lowest_free(id, |base| base > last && suits(base)));
+        next_round_the_file.or_else(|| self.matrix.lowest_free(id, suits))
     }
 
     fn assign(&mut self, node: NodeId, base: Reg) {
-        self.bookings.book(node, base, self.trace);
-        for (reg, range) in self.bookings.needs(node, base) {
+        self.matrix.assign(node, base, self.trace);
+        for (reg, range) in self.matrix.needs(node, base) {
             let outlasting = self.active.iter().rposition(|other| other.end >= range.end);
             self.active.insert(outlasting.map_or(0, |at| at + 1), Active { end: range.end, node, reg });
             self.holders[reg.index()] += 1;
@@ -137,20 +138,20 @@ impl Scan<'_> {
 
     /// Spills whichever ends last: the newcomer, or the active intervals in its way.
     fn spill_at_interval(&mut self, id: NodeId) {
-        let (node, interval) = (self.bookings.node(id), self.bookings.interval(id));
+        let (node, interval) = (self.matrix.node(id), self.matrix.interval(id));
         let inst = self.round.inst_at(interval.start);
-        let Some((base, victims)) = self.bookings.best_eviction(id) else {
-            return self.bookings.give_up(id, Cause::NoRoom { inst }, self.trace);
+        let Some((base, victims)) = self.matrix.best_eviction(id) else {
+            return self.matrix.spill(id, Cause::NoRoom { inst }, self.trace);
         };
-        let outlasts = |&victim: &NodeId| self.bookings.interval(victim).last_inst() > interval.last_inst();
+        let outlasts = |&victim: &NodeId| self.matrix.interval(victim).last_inst() > interval.last_inst();
         let is_ilo = self.round.options.pick == Pick::Stack;
         let ties =
-            |&victim: &NodeId| is_ilo && self.bookings.interval(victim).last_inst() == interval.last_inst();
+            |&victim: &NodeId| is_ilo && self.matrix.interval(victim).last_inst() == interval.last_inst();
         if node.can_spill && node.width() > 1 {
-            return self.bookings.give_up(id, Cause::NoRoom { inst }, self.trace);
+            return self.matrix.spill(id, Cause::NoRoom { inst }, self.trace);
         }
         if node.can_spill && !victims.iter().all(|victim| outlasts(victim) || ties(victim)) {
-            return self.bookings.give_up(id, Cause::EndsLast { inst }, self.trace);
+            return self.matrix.spill(id, Cause::EndsLast { inst }, self.trace);
         }
         let cause = if node.can_spill { Cause::EndsLast { inst } } else { Cause::Evicted { inst } };
         victims.into_iter().for_each(|victim| self.evict(victim, cause));
@@ -163,7 +164,7 @@ impl Scan<'_> {
         let mut registers: SmallVec<[Reg; 4]> = held.iter().map(|active| active.reg).collect();
         registers.order();
         registers.into_iter().for_each(|reg| self.release(reg));
-        self.bookings.give_up(victim, cause, self.trace);
+        self.matrix.spill(victim, cause, self.trace);
     }
 
     /// Lets the chooser place a node, perhaps after spilling others. Returns false if it does not.
@@ -171,11 +172,11 @@ impl Scan<'_> {
         if self.round.options.expiry == Expiry::Eager {
             self.expire_old_intervals(id);
         }
-        let cause = Cause::Picked { inst: self.round.inst_at(self.bookings.interval(id).start) };
+        let cause = Cause::Picked { inst: self.round.inst_at(self.matrix.interval(id).start) };
         loop {
             match self.trace.choose(self.decision(id)) {
                 Some(Act::Color(_, base)) => self.assign(id, base),
-                Some(Act::Spill(own)) if own == id => self.bookings.give_up(id, cause, self.trace),
+                Some(Act::Spill(own)) if own == id => self.matrix.spill(id, cause, self.trace),
                 Some(Act::Spill(victim)) => {
                     self.evict(victim, cause);
                     continue;
@@ -187,26 +188,26 @@ impl Scan<'_> {
     }
 
     fn decision(&self, id: NodeId) -> Decision {
-        let (round, bookings, node) = (self.round, &self.bookings, self.bookings.node(id));
-        let is_usable = |base: Reg| round.admits(node, base) && bookings.is_allowed(id, base);
+        let (round, matrix, node) = (self.round, &self.matrix, self.matrix.node(id));
+        let is_usable = |base: Reg| round.admits(node, base) && matrix.is_allowed(id, base);
         let registers = round.machine.registers(node.class).iter().map(|&base| {
-            let held = || bookings.in_the_way(id, base).next().map(|by| Objection::Held { by });
-            (base, if is_usable(base) { held() } else { Some(Objection::Barred) })
+            let held = || matrix.in_the_way(id, base).next().map(|by| Illegal::Held { by });
+            (base, if is_usable(base) { held() } else { Some(Illegal::Barred) })
         });
-        let can_spill = |node: NodeId| bookings.node(node).can_spill;
-        let can_clear = |&base: &Reg| is_usable(base) && bookings.in_the_way(id, base).all(can_spill);
+        let can_spill = |node: NodeId| matrix.node(node).can_spill;
+        let can_clear = |&base: &Reg| is_usable(base) && matrix.in_the_way(id, base).all(can_spill);
         let helpful: Vec<NodeId> =
-            round.bases(node).filter(can_clear).flat_map(|base| bookings.in_the_way(id, base)).collect();
-        let interval = bookings.interval(id);
-        let overlaps = |&other: &NodeId| interval.overlaps(bookings.interval(other));
+            round.bases(node).filter(can_clear).flat_map(|base| matrix.in_the_way(id, base)).collect();
+        let interval = matrix.interval(id);
+        let overlaps = |&other: &NodeId| interval.overlaps(matrix.interval(other));
         let rivals: Vec<NodeId> =
-            (0..round.nodes.len() as NodeId).filter(|&other| other != id).filter(overlaps).collect();
-        let placed = rivals.iter().copied().filter(|&other| bookings.bases[other as usize].is_some());
+            NodeId::all(round.nodes.len()).filter(|&other| other != id).filter(overlaps).collect();
+        let placed = rivals.iter().copied().filter(|&other| matrix.bases[other.index()].is_some());
         let spill = |victim: NodeId| match helpful.contains(&victim) {
             true => (victim, None),
-            false => (victim, Some(if can_spill(victim) { Objection::NoHelp } else { Objection::Temporary })),
+            false => (victim, Some(if can_spill(victim) { Illegal::NoHelp } else { Illegal::Temporary })),
         };
-        let own = (id, (!node.can_spill && !helpful.is_empty()).then_some(Objection::Temporary));
+        let own = (id, (!node.can_spill && !helpful.is_empty()).then_some(Illegal::Temporary));
         Decision::placing(id, registers, placed.map(spill).chain([own]), rivals.clone())
     }
 }

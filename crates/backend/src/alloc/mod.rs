@@ -9,7 +9,6 @@
 
 mod arrays;
 mod bare;
-mod bookings;
 mod choice;
 mod color;
 mod constraints;
@@ -18,11 +17,12 @@ mod event;
 mod graph;
 mod greedy;
 mod linear;
+mod matrix;
 mod merge;
-mod pieces;
 mod plan;
 mod remat;
 mod round;
+mod segments;
 mod slots;
 mod split;
 pub mod ssa;
@@ -32,22 +32,21 @@ mod trace;
 mod trivial;
 
 use cranelift_entity::SecondaryMap;
-use regscope_ir::decision::Cause;
+use regscope_ir::decision::{Cause, NodeId};
 use regscope_ir::settings::{Allocator, Options};
 use regscope_ir::targets::Machine;
 use regscope_ir::{Function, Reg, Result, Var};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use self::constraints::{Decisions, Demands};
+use self::constraints::{Constraints, Decisions};
 use self::round::Round;
 use crate::analysis::Flow;
 pub use bare::color_graph;
-pub use choice::{Act, Chooser, Decision, Objection, Occasion, Party};
+pub use choice::{Act, Chooser, Decision, Illegal, Occasion, Party};
 pub use constraints::{Shortage, least_budget};
 pub use event::{CoalesceTest, Degree, Event, Member, RoundRecord};
 pub use plan::Plan;
-pub use round::NodeId;
 pub use trace::Trace;
 
 type RoundAllocator = fn(&Round, &mut Trace) -> Result<Outcome>;
@@ -60,18 +59,18 @@ pub enum Location {
     Constant,
 }
 
-/// Where a variable is from one position on, until its next piece.
+/// Where a variable is from one position on, until its next segment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Piece {
+pub struct Segment {
     pub from: u32,
     pub location: Location,
 }
 
-pub type Pieces = SecondaryMap<Var, SmallVec<[Piece; 3]>>;
+pub type Segments = SecondaryMap<Var, SmallVec<[Segment; 3]>>;
 
 enum Outcome {
-    Placed(Pieces),
-    GaveUp(Vec<(NodeId, Cause)>),
+    Placed(Segments),
+    Spilled(Vec<(NodeId, Cause)>),
 }
 
 #[derive(Clone, Debug)]
@@ -87,7 +86,7 @@ pub struct Spill {
 pub struct Allocation {
     /// Where each lives between its mentions. Positions are those of [`crate::analysis::Position`].
     /// The register that holds it at a mention is in the final code's `Inst::values`.
-    pub homes: Pieces,
+    pub locations: Segments,
     /// The variables that lost their register, in order. A constant among them may need no slot.
     pub spills: Vec<Spill>,
     /// With `doubling`, the numbers of registers that were tried.
@@ -99,8 +98,8 @@ pub struct Allocation {
 impl Allocation {
     /// The variables that spend time in a slot.
     pub fn in_memory(&self) -> impl Iterator<Item = Var> {
-        let is_slot = |piece: &Piece| matches!(piece.location, Location::Slot(_));
-        self.homes.iter().filter(move |(_, pieces)| pieces.iter().any(is_slot)).map(|(var, _)| var)
+        let is_slot = |segment: &Segment| matches!(segment.location, Location::Slot(_));
+        self.locations.iter().filter(move |(_, segments)| segments.iter().any(is_slot)).map(|(var, _)| var)
     }
 }
 
@@ -113,7 +112,7 @@ pub fn allocate(
     trace: &mut Trace,
 ) -> Result<(Function, Allocation)> {
     let (arrays, machine) = arrays::place(function, flow, machine, options);
-    let demands = Demands::new(function, flow, &machine, options);
+    let constraints = Constraints::new(function, flow, &machine, options);
     let allocator: Option<RoundAllocator> = match options.allocator {
         Allocator::Color => Some(color::allocate),
         Allocator::Linear => Some(|round, trace| Ok(linear::allocate(round, trace))),
@@ -124,12 +123,13 @@ pub fn allocate(
         Allocator::Ssa => None,
     };
     let (mut rewritten, plan, allocation) = if let Some(allocator) = allocator {
-        let (round, pieces, mut spills) = in_rounds(allocator, &demands, trace)?;
-        let (plan, homes) = (pieces::plan(&round, &pieces), pieces::homes(&round, &pieces, &mut spills));
+        let (round, segments, mut spills) = in_rounds(allocator, &constraints, trace)?;
+        let (plan, locations) =
+            (segments::plan(&round, &segments), segments::locations(&round, &segments, &mut spills));
         let (tries, rounds) = (std::mem::take(&mut trace.tries), std::mem::take(&mut trace.rounds));
-        (round.code.annotated(function), plan, Allocation { homes, spills, tries, rounds })
+        (round.code.annotated(function), plan, Allocation { locations, spills, tries, rounds })
     } else {
-        let (plan, allocation) = ssa::allocate(&demands, trace);
+        let (plan, allocation) = ssa::allocate(&constraints, trace);
         (function.clone(), plan, allocation)
     };
     rewritten.arrays = arrays;
@@ -139,24 +139,24 @@ pub fn allocate(
 /// The last round, where it put each variable, and what the rounds before it spilled.
 fn in_rounds<'a>(
     allocator: RoundAllocator,
-    demands: &'a Demands,
+    constraints: &'a Constraints,
     trace: &mut Trace,
-) -> Result<(Round<'a>, Pieces, Vec<Spill>)> {
+) -> Result<(Round<'a>, Segments, Vec<Spill>)> {
     let (mut decisions, mut spills) = (Decisions::default(), Vec::new());
-    let mut round = Round::first(demands)?;
+    let mut round = Round::first(constraints)?;
     loop {
         trace.emit(|| Event::Round { number: round.number, nodes: round.describe_nodes() });
         if trace.is_on() {
             trace.rounds.push(round.record());
         }
         let nodes = match allocator(&round, trace)? {
-            Outcome::Placed(pieces) => return Ok((round, pieces, spills)),
-            Outcome::GaveUp(nodes) => nodes,
+            Outcome::Placed(segments) => return Ok((round, segments, spills)),
+            Outcome::Spilled(nodes) => nodes,
         };
         for (node, cause) in nodes {
             let spilled = decisions.relieve(&round, node, trace);
             spills.extend(spilled.into_iter().map(|var| Spill { var, cause, round: round.number }));
         }
-        round.advance(demands, &decisions)?;
+        round.advance(constraints, &decisions)?;
     }
 }

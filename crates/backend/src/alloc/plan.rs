@@ -47,7 +47,7 @@ impl Point {
 
 /// A value that goes from one location to another.
 #[derive(Clone, Copy, Debug)]
-pub struct Transfer {
+pub struct Move {
     /// A variable, or a literal that comes from [`Location::Constant`].
     pub value: Operand,
     pub from: Location,
@@ -57,7 +57,7 @@ pub struct Transfer {
 #[derive(Clone, Copy, Debug)]
 pub struct Edit {
     pub point: Point,
-    pub transfer: Transfer,
+    pub copy: Move,
     /// Whether the two registers are exchanged.
     pub is_swap: bool,
     /// The reason for a move between registers. Others are spill code.
@@ -73,30 +73,23 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn add(&mut self, point: Point, transfer: Transfer, reason: Reason) {
-        self.edits.push(Edit { point, transfer, is_swap: false, reason });
+    pub fn add(&mut self, point: Point, copy: Move, reason: Reason) {
+        self.edits.push(Edit { point, copy, is_swap: false, reason });
     }
 
-    /// Adds edits that make the transfers as if at once.
-    pub fn add_parallel(&mut self, point: Point, transfers: &[Transfer], reason: Reason) {
+    /// Adds edits that make the moves as if at once.
+    pub fn add_parallel(&mut self, point: Point, moves: &[Move], reason: Reason) {
         let overwrites_later_source =
-            |at: usize| transfers[at + 1..].iter().any(|later| later.from == transfers[at].to);
-        if transfers.len() <= 16 && !(0..transfers.len()).any(overwrites_later_source) {
-            return transfers
+            |at: usize| moves[at + 1..].iter().any(|later| later.from == moves[at].to);
+        if moves.len() <= 16 && !(0..moves.len()).any(overwrites_later_source) {
+            return moves
                 .iter()
-                .filter(|transfer| transfer.to != transfer.from)
-                .for_each(|&transfer| self.add(point, transfer, reason));
+                .filter(|copy| copy.to != copy.from)
+                .for_each(|&copy| self.add(point, copy, reason));
         }
-        for step in
-            sequence(&transfers.iter().map(|transfer| (transfer.to, transfer.from)).collect::<Vec<_>>())
-        {
+        for step in sequence(&moves.iter().map(|copy| (copy.to, copy.from)).collect::<Vec<_>>()) {
             let (Step::Copy(index) | Step::Swap(index)) = step;
-            self.edits.push(Edit {
-                point,
-                transfer: transfers[index],
-                is_swap: step == Step::Swap(index),
-                reason,
-            });
+            self.edits.push(Edit { point, copy: moves[index], is_swap: step == Step::Swap(index), reason });
         }
     }
 
@@ -114,7 +107,7 @@ impl Plan {
             gain: f32,
         }
         let stored =
-            |edit: &Edit| edit.transfer.value.var().filter(|_| matches!(edit.transfer.to, Location::Slot(_)));
+            |edit: &Edit| edit.copy.value.var().filter(|_| matches!(edit.copy.to, Location::Slot(_)));
         let mut stores: cranelift_entity::SecondaryMap<_, Option<Stores>> =
             cranelift_entity::SecondaryMap::new();
         for (var, edit) in self.edits.iter().filter_map(|edit| Some((stored(edit)?, edit))) {
@@ -125,7 +118,7 @@ impl Plan {
                 Phase::Fallen => { succs }.next(),
                 _ => None,
             };
-            stores[var].get_or_insert(Stores { slot: edit.transfer.to, gain: 0.0 }).gain +=
+            stores[var].get_or_insert(Stores { slot: edit.copy.to, gain: 0.0 }).gain +=
                 on_edge.map_or(weight(block), |other| other.min(weight(block)));
         }
         if stores.is_empty() {
@@ -139,11 +132,7 @@ impl Plan {
                         && let Some(own) = stores[var].filter(|own| own.slot != from)
                     {
                         stores[var] = Some(Stores { gain: own.gain - weight(block), ..own });
-                        early.push((
-                            var,
-                            Point::new(at, Phase::After),
-                            Transfer { value, from, to: own.slot },
-                        ));
+                        early.push((var, Point::new(at, Phase::After), Move { value, from, to: own.slot }));
                     }
                 }
                 operand += inst.operand_count();
@@ -154,6 +143,6 @@ impl Plan {
         early
             .into_iter()
             .filter(|store| moves_up(store.0))
-            .for_each(|(_, point, transfer)| self.add(point, transfer, Reason::Spill));
+            .for_each(|(_, point, copy)| self.add(point, copy, Reason::Spill));
     }
 }

@@ -2,19 +2,17 @@
 
 use std::borrow::Cow;
 
-use cranelift_entity::SecondaryMap;
-use regscope_ir::decision::Cause;
+use cranelift_entity::{EntityRef, SecondaryMap};
+use regscope_ir::decision::{Cause, NodeId};
 use regscope_ir::order::Order;
 use regscope_ir::settings::{Naming, Options};
 use regscope_ir::targets::Machine;
 use regscope_ir::{Class, Function, Op, Reg, Result, Var};
 use smallvec::SmallVec;
 
-use super::constraints::{Decisions, Demands, Rewritten, Temporary, rewrite};
-use super::{Location, Member, Outcome, Piece, Pieces, RoundRecord};
+use super::constraints::{Constraints, Decisions, Rewritten, Temporary, rewrite};
+use super::{Location, Member, Outcome, RoundRecord, Segment, Segments};
 use crate::analysis::{Flow, Interference, Intervals, Lists, Position, Range};
-
-pub type NodeId = u32;
 
 /// A variable, or a group of variables that need registers in a row.
 #[derive(Clone, Debug)]
@@ -36,7 +34,7 @@ impl Node {
 
 /// Where a variable's register comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Seat {
+pub enum Binding {
     Fixed(Reg),
     /// A node, and the offset from its first register.
     Node(NodeId, u8),
@@ -44,8 +42,8 @@ pub enum Seat {
 
 /// A copy whose ends would best share a register.
 #[derive(Clone, Copy, Debug)]
-pub struct Move {
-    pub ends: [Seat; 2],
+pub struct Affinity {
+    pub ends: [Binding; 2],
     pub weight: f32,
 }
 
@@ -62,10 +60,10 @@ pub struct Round<'a> {
     pub intervals: Cow<'a, Intervals>,
     /// In the order of their variables' first mention, temporaries last.
     pub nodes: Vec<Node>,
-    pub seats: SecondaryMap<Var, Option<Seat>>,
+    pub bindings: SecondaryMap<Var, Option<Binding>>,
     /// The heaviest first.
-    pub moves: Vec<Move>,
-    /// Whether every instruction of the original is [plain](Demands::is_plain).
+    pub moves: Vec<Affinity>,
+    /// Whether every instruction of the original is [plain](Constraints::is_plain).
     is_plain: bool,
     grown_hulls: Option<SecondaryMap<Var, Option<Range>>>,
     /// The positions at which calls clobber registers.
@@ -73,9 +71,9 @@ pub struct Round<'a> {
 }
 
 impl<'a> Round<'a> {
-    pub fn first(demands: &'a Demands) -> Result<Round<'a>> {
-        let Demands { machine, options, interference, function: original, flow, .. } = *demands;
-        let (nodes, seats, moves, calls) = Default::default();
+    pub fn first(constraints: &'a Constraints) -> Result<Round<'a>> {
+        let Constraints { machine, options, interference, function: original, flow, .. } = *constraints;
+        let (nodes, bindings, moves, calls) = Default::default();
         let mut round = Round {
             machine,
             options,
@@ -83,26 +81,26 @@ impl<'a> Round<'a> {
             original,
             number: 1,
             grown_hulls: None,
-            is_plain: original.body.iter().all(|inst| demands.is_plain(inst)),
+            is_plain: original.body.iter().all(|inst| constraints.is_plain(inst)),
             code: Rewritten::unchanged(original),
             flow: Cow::Borrowed(flow),
-            intervals: Cow::Borrowed(demands.intervals()),
+            intervals: Cow::Borrowed(constraints.intervals()),
             nodes,
-            seats,
+            bindings,
             moves,
             calls,
         };
         if options.naming == Naming::Vectors || !round.is_plain {
-            round.rewrite(demands, &Decisions::default())?;
+            round.rewrite(constraints, &Decisions::default())?;
         }
         round.survey();
         Ok(round)
     }
 
     /// Becomes the next round.
-    pub fn advance(&mut self, demands: &Demands, decisions: &Decisions) -> Result<()> {
+    pub fn advance(&mut self, constraints: &Constraints, decisions: &Decisions) -> Result<()> {
         self.number += 1;
-        self.rewrite(demands, decisions)?;
+        self.rewrite(constraints, decisions)?;
         self.survey();
         Ok(())
     }
@@ -113,9 +111,11 @@ impl<'a> Round<'a> {
         self.grown_hulls = (self.interference.widened || self.code.vectors > 0).then(|| self.grow_hulls());
     }
 
-    fn rewrite(&mut self, demands: &Demands, decisions: &Decisions) -> Result<()> {
-        rewrite(demands, decisions, self.is_plain, &mut self.code);
-        self.flow.to_mut().follow(&demands.flow.cfg, &self.code.function, |var| decisions.spilled[var])?;
+    fn rewrite(&mut self, constraints: &Constraints, decisions: &Decisions) -> Result<()> {
+        rewrite(constraints, decisions, self.is_plain, &mut self.code);
+        self.flow
+            .to_mut()
+            .follow(&constraints.flow.cfg, &self.code.function, |var| decisions.spilled[var])?;
         self.intervals = Cow::Owned(self.interference.intervals(&self.code.function, &self.flow));
         Ok(())
     }
@@ -134,7 +134,7 @@ impl<'a> Round<'a> {
     }
 
     fn make_nodes(&mut self) {
-        let Round { code, nodes, seats, machine, .. } = self;
+        let Round { code, nodes, bindings, machine, .. } = self;
         let (vars, intervals) = (&code.function.vars, &*self.intervals);
         let mut group_of = SecondaryMap::new();
         for (group, members) in code.groups.iter().enumerate() {
@@ -142,18 +142,18 @@ impl<'a> Round<'a> {
         }
         nodes.clear();
         nodes.reserve(vars.len());
-        seats.clear();
-        seats.resize(vars.len());
+        bindings.clear();
+        bindings.resize(vars.len());
         for (var, info) in vars.iter() {
             if let Some(reg) = info.register {
-                seats[var] = Some(Seat::Fixed(reg));
+                bindings[var] = Some(Binding::Fixed(reg));
             }
-            if seats[var].is_some() || intervals.hull(var).is_none() {
+            if bindings[var].is_some() || intervals.hull(var).is_none() {
                 continue;
             }
-            let (id, class) = (nodes.len() as NodeId, machine.class_of(info));
+            let (id, class) = (NodeId::new(nodes.len()), machine.class_of(info));
             let Some(group): Option<usize> = group_of[var] else {
-                seats[var] = Some(Seat::Node(id, 0));
+                bindings[var] = Some(Binding::Node(id, 0));
                 let (members, can_spill) =
                     (SmallVec::from_buf_and_len([var; 4], 1), code.temporary(var).is_none());
                 nodes.push(Node { members, class, alignment: 1, can_spill, is_vector: false });
@@ -161,7 +161,7 @@ impl<'a> Round<'a> {
             };
             let (members, is_vector) = (code.groups[group].clone(), group < code.vectors);
             for (offset, &member) in members.iter().enumerate() {
-                seats[member] = Some(Seat::Node(id, offset as u8));
+                bindings[member] = Some(Binding::Node(id, offset as u8));
             }
             let alignment = machine.target.files[machine.file_of(class)].alignment(members.len());
             nodes.push(Node {
@@ -182,9 +182,10 @@ impl<'a> Round<'a> {
             for (at, inst) in block.insts().zip(&self.code.function.body[block.insts()]) {
                 match inst.op {
                     Op::Mov => {
-                        let ends =
-                            inst.as_copy().and_then(|(to, from)| Some([self.seats[to]?, self.seats[from]?]));
-                        self.moves.extend(ends.map(|ends| Move { ends, weight }));
+                        let ends = inst
+                            .as_copy()
+                            .and_then(|(to, from)| Some([self.bindings[to]?, self.bindings[from]?]));
+                        self.moves.extend(ends.map(|ends| Affinity { ends, weight }));
                     }
                     Op::Call(_) => self.calls.push(Range::at(Position::clobber(at))),
                     _ => {}
@@ -238,7 +239,7 @@ impl<'a> Round<'a> {
     }
 
     /// For each node, its own offset and the other end of each of its copies, the heaviest first.
-    pub fn partners(&self) -> Lists<(u8, Seat)> {
+    pub fn partners(&self) -> Lists<NodeId, (u8, Binding)> {
         partners(&self.moves, self.nodes.len(), self.options)
     }
 
@@ -246,29 +247,29 @@ impl<'a> Round<'a> {
     /// allocators that index their temporaries.
     pub fn by_number(&self) -> Vec<NodeId> {
         let key = |&id: &NodeId| {
-            let var = self.nodes[id as usize].members.iter().find(|&&var| self.temporary(var).is_none());
+            let var = self.nodes[id.index()].members.iter().find(|&&var| self.temporary(var).is_none());
             var.map_or(u32::MAX, |&var| rank_of_name(self.original.name_of(var)))
         };
-        let mut order: Vec<NodeId> = (0..self.nodes.len() as NodeId).collect();
+        let mut order: Vec<NodeId> = NodeId::all(self.nodes.len()).collect();
         order.order_by_number(key);
         order
     }
 
     /// The outcome of an allocator that gives each node one place for its whole life.
-    pub fn outcome(&self, bases: &[Option<Reg>], given_up: Vec<(NodeId, Cause)>) -> Outcome {
-        if given_up.is_empty() { Outcome::Placed(self.pieces(bases)) } else { Outcome::GaveUp(given_up) }
+    pub fn outcome(&self, bases: &[Option<Reg>], spilled: Vec<(NodeId, Cause)>) -> Outcome {
+        if spilled.is_empty() { Outcome::Placed(self.segments(bases)) } else { Outcome::Spilled(spilled) }
     }
 
-    /// One piece for each named register, and for each member of a node that has a base.
-    pub fn pieces(&self, bases: &[Option<Reg>]) -> Pieces {
-        let mut pieces = Pieces::new();
-        pieces.resize(self.function().vars.len());
-        for (pieces, seat) in pieces.values_mut().zip(self.seats.values()) {
-            if let Some(reg) = seat.and_then(|seat| seat.register(bases)) {
-                pieces.push(Piece { from: 0, location: Location::Register(reg) });
+    /// One segment for each named register, and for each member of a node that has a base.
+    pub fn segments(&self, bases: &[Option<Reg>]) -> Segments {
+        let mut segments = Segments::new();
+        segments.resize(self.function().vars.len());
+        for (segments, binding) in segments.values_mut().zip(self.bindings.values()) {
+            if let Some(reg) = binding.and_then(|binding| binding.register(bases)) {
+                segments.push(Segment { from: 0, location: Location::Register(reg) });
             }
         }
-        pieces
+        segments
     }
 
     fn member(&self, var: Var) -> Member {
@@ -295,21 +296,21 @@ impl<'a> Round<'a> {
     }
 }
 
-impl Seat {
+impl Binding {
     pub fn register(self, bases: &[Option<Reg>]) -> Option<Reg> {
         match self {
-            Seat::Fixed(reg) => Some(reg),
-            Seat::Node(node, offset) => Some(bases[node as usize]?.plus(offset.into())),
+            Binding::Fixed(reg) => Some(reg),
+            Binding::Node(node, offset) => Some(bases[node.index()]?.plus(offset.into())),
         }
     }
 }
 
 /// See [`Round::partners`].
-pub fn partners(moves: &[Move], nodes: usize, options: &Options) -> Lists<(u8, Seat)> {
+pub fn partners(moves: &[Affinity], nodes: usize, options: &Options) -> Lists<NodeId, (u8, Binding)> {
     let mut partners = Vec::with_capacity(2 * moves.len());
-    for &Move { ends: [a, b], .. } in moves.iter().filter(|_| options.hints) {
+    for &Affinity { ends: [a, b], .. } in moves.iter().filter(|_| options.hints) {
         for (own, other) in [(a, b), (b, a)] {
-            if let Seat::Node(node, offset) = own {
+            if let Binding::Node(node, offset) = own {
                 partners.push((node, (offset, other)));
             }
         }
@@ -324,7 +325,7 @@ pub fn rank_of_name(name: &str) -> u32 {
 }
 
 /// The first registers that would put a node's copies' ends together.
-pub fn hinted<'p>(partners: &'p [(u8, Seat)], bases: &'p [Option<Reg>]) -> impl Iterator<Item = Reg> + 'p {
+pub fn hinted<'p>(partners: &'p [(u8, Binding)], bases: &'p [Option<Reg>]) -> impl Iterator<Item = Reg> + 'p {
     partners
         .iter()
         .filter_map(|&(offset, other)| other.register(bases)?.0.checked_sub(offset.into()).map(Reg))

@@ -11,7 +11,7 @@ use regscope_ir::order::Order;
 use regscope_ir::union_find::UnionFind;
 use regscope_ir::{Function, Operand, Var};
 
-use super::constraints::Demands;
+use super::constraints::Constraints;
 use super::remat::Recipes;
 use crate::analysis::{Intervals, Range};
 
@@ -22,18 +22,20 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn plan(demands: &Demands, spilled: &SecondaryMap<Var, bool>) -> Memory {
-        let function = demands.function;
+    pub fn plan(constraints: &Constraints, spilled: &SecondaryMap<Var, bool>) -> Memory {
+        let function = constraints.function;
         let vars: Vec<Var> = spilled.iter().filter(|entry| *entry.1).map(|entry| entry.0).collect();
         if vars.is_empty() {
             return Memory::default();
         }
 
         // Slots go by the plain intervals, which are at hand unless the convention draws longer ones.
-        let plain =
-            demands.interference.ever_reads_late().then(|| Intervals::of(function, demands.flow, |_| false));
-        let intervals = plain.as_ref().unwrap_or_else(|| demands.intervals());
-        Memory::for_vars(function, intervals, &vars, &Recipes::of(function, demands.options), true)
+        let plain = constraints
+            .interference
+            .has_early_clobbers()
+            .then(|| Intervals::of(function, constraints.flow, |_| false));
+        let intervals = plain.as_ref().unwrap_or_else(|| constraints.intervals());
+        Memory::for_vars(function, intervals, &vars, &Recipes::of(function, constraints.options), true)
     }
 
     /// With `share`, copies' ends are joined. That is right only for variables that never leave memory.

@@ -6,7 +6,7 @@ use regscope_ir::settings::Settings;
 use regscope_ir::targets::Target;
 use regscope_ir::{Op, Reason};
 
-use super::constraints::{Decisions, Demands};
+use super::constraints::{Constraints, Decisions};
 use super::round::Round;
 use crate::analysis::Flow;
 
@@ -16,13 +16,13 @@ fn spill_everything(source: &str) -> usize {
     let mut shrunk = 0;
     for function in &done.input.functions {
         let flow = &Flow::of(function).unwrap();
-        let demands = Demands::new(function, flow, &done.machine, &done.config.options);
-        let (mut round, mut decisions) = (Round::first(&demands).unwrap(), Decisions::default());
+        let constraints = Constraints::new(function, flow, &done.machine, &done.config.options);
+        let (mut round, mut decisions) = (Round::first(&constraints).unwrap(), Decisions::default());
         for turn in 0..3 {
             for (var, info) in function.vars.iter().skip(turn).step_by(3) {
                 decisions.spilled[var] = info.register.is_none();
             }
-            round.advance(&demands, &decisions).unwrap();
+            round.advance(&constraints, &decisions).unwrap();
             let fresh = Flow::of(round.function()).unwrap();
             assert_eq!(format!("{:?}", round.flow), format!("{fresh:?}"), "{source}");
             shrunk += usize::from(fresh.cfg.blocks.len() < flow.cfg.blocks.len());

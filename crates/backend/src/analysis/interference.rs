@@ -46,18 +46,18 @@ impl<'a> Interference<'a> {
     }
 
     /// Whether an instruction's sources must outlive the writing of its results.
-    pub fn reads_late(&self, inst: &Inst) -> bool {
+    pub fn is_early_clobber(&self, inst: &Inst) -> bool {
         let is_call = matches!(inst.op, regscope_ir::Op::Call(_));
-        self.closed && !is_call && inst.tied_arg().is_none() || self.machine.needs_distinct_results(inst)
+        self.closed && !is_call && inst.tied_arg().is_none() || self.machine.is_early_clobber(inst)
     }
 
-    pub fn ever_reads_late(&self) -> bool {
-        self.closed || !self.machine.target.distinct_results.is_empty()
+    pub fn has_early_clobbers(&self) -> bool {
+        self.closed || !self.machine.target.early_clobbers.is_empty()
     }
 
     pub fn intervals(&self, function: &Function, flow: &Flow) -> Intervals {
-        let ever = self.ever_reads_late();
-        Intervals::of(function, flow, |inst| ever && self.reads_late(inst))
+        let ever = self.has_early_clobbers();
+        Intervals::of(function, flow, |inst| ever && self.is_early_clobber(inst))
     }
 
     /// The distinct edges between variables of one file, in rising order, each with its first cause.
@@ -94,7 +94,7 @@ impl<'a> Interference<'a> {
                         .iter()
                         .filter(|&&other| Some(other) != source)
                         .for_each(|&other| found.add(def, other, at));
-                    if self.reads_late(inst) {
+                    if self.is_early_clobber(inst) {
                         inst.arg_vars().for_each(|arg| found.add(def, arg, at));
                     }
                     found.check_limit(inst)?;

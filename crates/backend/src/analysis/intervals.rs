@@ -60,7 +60,7 @@ pub struct Intervals {
     /// Per variable. It ends at 0 if the code never mentions the variable.
     hulls: Vec<Range>,
     /// The ranges of the few variables that have holes.
-    with_holes: Lists<Range>,
+    with_holes: Lists<Var, Range>,
 }
 
 /// Gathers ranges from the last to the first.
@@ -68,7 +68,7 @@ struct Gathering {
     /// Per variable, the range that is being extended.
     open: Vec<Range>,
     /// Those that a hole has cut off from it.
-    closed: Vec<(u32, Range)>,
+    closed: Vec<(Var, Range)>,
 }
 
 impl Gathering {
@@ -80,7 +80,7 @@ impl Gathering {
         } else if open.start <= range.end {
             *open = open.hull(range);
         } else {
-            self.closed.push((var.as_u32(), std::mem::replace(open, range)));
+            self.closed.push((var, std::mem::replace(open, range)));
         }
     }
 
@@ -88,7 +88,7 @@ impl Gathering {
         let Gathering { open: mut hulls, closed: mut ranges } = self;
         for index in 0..ranges.len() {
             let (var, range) = ranges[index];
-            let hull = &mut hulls[var as usize];
+            let hull = &mut hulls[var.index()];
             // The range is the variable's last, and the hull is still its first.
             if hull.end < range.end {
                 ranges.push((var, *hull));
@@ -101,8 +101,8 @@ impl Gathering {
 }
 
 impl Intervals {
-    /// The sources of an instruction for which `reads_late` holds live until it has written.
-    pub fn of(function: &Function, flow: &Flow, reads_late: impl Fn(&Inst) -> bool) -> Intervals {
+    /// The sources of an instruction for which `is_early_clobber` holds live until it has written.
+    pub fn of(function: &Function, flow: &Flow, is_early_clobber: impl Fn(&Inst) -> bool) -> Intervals {
         let mut ranges = Gathering { open: vec![Range::default(); function.vars.len()], closed: Vec::new() };
         for (index, block) in flow.cfg.blocks.iter().enumerate().rev() {
             let start = Position::read(block.start);
@@ -116,7 +116,7 @@ impl Intervals {
                         _ => ranges.add(var, Range::at(Position::write(at))),
                     }
                 }
-                let end = 1 + if reads_late(inst) { Position::write(at) } else { Position::read(at) };
+                let end = 1 + if is_early_clobber(inst) { Position::write(at) } else { Position::read(at) };
                 inst.arg_vars().for_each(|var| ranges.add(var, Range { start, end }));
             }
         }
@@ -126,7 +126,7 @@ impl Intervals {
     /// In rising order. Empty for a variable that the code never mentions.
     #[inline]
     pub fn ranges(&self, var: Var) -> &[Range] {
-        match (self.with_holes.get(var.as_u32()), &self.hulls[var.index()]) {
+        match (self.with_holes.get(var), &self.hulls[var.index()]) {
             ([], hull) if hull.end > 0 => std::slice::from_ref(hull),
             (ranges, _) => ranges,
         }

@@ -7,7 +7,7 @@ use regscope_ir::{Function, Mark, Op, Queue, Reg, Unit};
 
 use super::event::Log;
 use super::pending::{Entry, Key, Pending, dependency, opened};
-use super::{Awaited, Cure, Event, EventKind, Inserted};
+use super::{AppliedRemedy, Awaited, Event, EventKind, Inserted};
 use crate::analysis::{Block, Cfg};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub enum Phase {
 
 pub struct Need {
     pub inst: usize,
-    pub cure: Cure,
+    pub remedy: AppliedRemedy,
     pub awaited: Vec<Awaited>,
 }
 
@@ -98,7 +98,7 @@ impl<'a> Dataflow<'a> {
                     .filter(|awaited| awaited.dependency.is_some())
                     .collect();
                 found.push(Inserted {
-                    cure: Cure::Wait { queue, count },
+                    remedy: AppliedRemedy::Wait { queue, count },
                     holder: at as u32,
                     consumer: consumer as u32,
                     awaited,
@@ -164,12 +164,12 @@ impl<'a> Dataflow<'a> {
             block.insts().zip(&self.code.body[block.insts()]).filter(|(_, inst)| inst.op.is_instruction())
         {
             let access = Access::of(inst, self.code, self.target);
-            let mut record = |cure: Cure, pending: &Pending, is_cause: &dyn Fn(&Entry) -> bool| {
+            let mut record = |remedy: AppliedRemedy, pending: &Pending, is_cause: &dyn Fn(&Entry) -> bool| {
                 let causes = || pending.0.iter().filter(|entry| is_cause(entry));
                 let awaited = || causes().flat_map(|entry| self.awaited(entry, &access)).collect();
-                log.emit(at, pending, || EventKind::Need { cure, awaited: awaited() });
+                log.emit(at, pending, || EventKind::Need { remedy, awaited: awaited() });
                 if let Some(needs) = &mut needs {
-                    needs.push(Need { inst: at, cure, awaited: awaited() });
+                    needs.push(Need { inst: at, remedy, awaited: awaited() });
                 }
             };
             match self.phase {
@@ -184,7 +184,7 @@ impl<'a> Dataflow<'a> {
                     }
                     for queue in self.target.queues().filter(|&queue| opens_block && self.is_used(queue)) {
                         if !inst.marks.contains(&Mark::Wait { queue, count: 0 }) {
-                            record(Cure::Wait { queue, count: 0 }, &pending, &|entry| {
+                            record(AppliedRemedy::Wait { queue, count: 0 }, &pending, &|entry| {
                                 entry.key.queue == Some(queue)
                             });
                             pending.wait(self.target, queue, 0, Unit::Nop);
@@ -194,14 +194,14 @@ impl<'a> Dataflow<'a> {
                     for queue in self.tokens_reused_at(at) {
                         let is_on_token = |entry: &Entry| entry.key.queue == Some(queue);
                         if pending.0.iter().any(is_on_token) {
-                            record(Cure::Wait { queue, count: 0 }, &pending, &is_on_token);
+                            record(AppliedRemedy::Wait { queue, count: 0 }, &pending, &is_on_token);
                             pending.wait(self.target, queue, 0, Unit::Nop);
                         }
                     }
                     while let Some((queue, count)) = self.next_wait(&pending, &access) {
                         let is_cause =
                             |entry: &Entry| entry.key.queue == Some(queue) && self.must_wait(entry, &access);
-                        record(Cure::Wait { queue, count }, &pending, &is_cause);
+                        record(AppliedRemedy::Wait { queue, count }, &pending, &is_cause);
                         pending.wait(self.target, queue, count, Unit::Nop);
                     }
                     visit(at, &pending, true);
@@ -215,7 +215,7 @@ impl<'a> Dataflow<'a> {
                     };
                     let cycles = pending.0.iter().map(owed).max().unwrap_or(0);
                     if cycles > 0 {
-                        record(Cure::Delay(cycles), &pending, &|entry| owed(entry) == cycles);
+                        record(AppliedRemedy::Delay(cycles), &pending, &|entry| owed(entry) == cycles);
                     }
                     self.pass_cycles(&mut pending, cycles + access.issue_cycles);
                     self.issue(&mut pending, at, &access);

@@ -3,7 +3,7 @@
 use regscope_ir::Reg;
 
 use super::pending::Pending;
-use super::{Awaited, Cure};
+use super::{AppliedRemedy, Awaited};
 use crate::analysis::Block;
 
 /// An operation that may still be under way.
@@ -34,7 +34,7 @@ pub enum EventKind {
     Enter,
     /// The instruction needs this on the present trip. A later trip may find otherwise.
     Need {
-        cure: Cure,
+        remedy: AppliedRemedy,
         awaited: Vec<Awaited>,
     },
     /// All its waits are done.

@@ -22,7 +22,7 @@ pub use self::notes::add_notes;
 
 /// What was inserted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Cure {
+pub enum AppliedRemedy {
     Wait { queue: Queue, count: u8 },
     Delay(u32),
 }
@@ -40,7 +40,7 @@ pub struct Awaited {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Inserted {
-    pub cure: Cure,
+    pub remedy: AppliedRemedy,
     /// The instruction that has the mark: the consumer, or one before it.
     pub holder: u32,
     pub consumer: u32,
@@ -119,18 +119,18 @@ fn apply(code: &mut Function, target: &Target, needs: Vec<Need>, inserted: &mut 
     for (at, mut inst) in old.into_iter().enumerate() {
         let (first, mut own) = (inserted.len(), Vec::new());
         let start = code.body.len();
-        while let Some(Need { cure, awaited, .. }) = needs.next_if(|need| need.inst == at) {
-            let holder = match cure {
-                Cure::Wait { queue, count } => {
+        while let Some(Need { remedy, awaited, .. }) = needs.next_if(|need| need.inst == at) {
+            let holder = match remedy {
+                AppliedRemedy::Wait { queue, count } => {
                     let on_nop =
                         awaited.iter().any(|one| target.hazards[usize::from(one.hazard)].wait_on_nop);
                     let carrier = carrier(code, target, &inst, queue, on_nop);
                     hold(code, start, &mut inst, Mark::Wait { queue, count }, carrier)
                 }
-                Cure::Delay(cycles) => Some(fill(code, target, &inst, cycles)),
+                AppliedRemedy::Delay(cycles) => Some(fill(code, target, &inst, cycles)),
             };
             own.push(holder);
-            inserted.push(Inserted { cure, holder: 0, consumer: 0, awaited });
+            inserted.push(Inserted { remedy, holder: 0, consumer: 0, awaited });
         }
         let consumer = code.body.len();
         for (entry, holder) in inserted[first..].iter_mut().zip(own) {

@@ -2,6 +2,7 @@
 
 pub mod calls;
 mod cleanup;
+mod constraint_copies;
 pub mod history;
 mod inputs;
 mod interpolation;
@@ -11,7 +12,6 @@ mod meaning;
 mod misspellings;
 mod naming;
 mod phi;
-mod shelter;
 mod structure;
 pub mod uniform;
 mod varyings;
@@ -65,7 +65,9 @@ pub fn prepare(
         }
         let for_target: [FlatPass; 3] = [
             ("Expand interpolation", true, &|function| interpolation::expand(function, machine, options.m0)),
-            ("Copy round constraints", true, &|function| shelter::shelter(function, machine)),
+            ("Copy round constraints", true, &|function| {
+                constraint_copies::insert_constraint_copies(function, machine)
+            }),
             ("Find uniform values", true, &|function| uniform::classify(function, machine)),
         ];
         run(&mut program, &for_target, history)?;

@@ -1,7 +1,8 @@
 //! The `force-…` settings: an order, spill victims and colours that the user wants to see.
 
 use cranelift_entity::EntityRef;
-use regscope_backend::alloc::{Act, Allocation, Decision, Location, NodeId, Occasion, Party};
+use regscope_backend::alloc::{Act, Allocation, Decision, Location, Occasion, Party};
+use regscope_ir::decision::NodeId;
 use regscope_ir::error::suggest;
 use regscope_ir::settings::{Options, Words};
 use regscope_ir::{Error, Reg, Result, Var};
@@ -18,7 +19,7 @@ pub struct Forced {
     order: Vec<String>,
     spills: Vec<String>,
     colors: Vec<(String, Reg)>,
-    /// By key and name, what last stood in a wish's way. `None` once it has been granted.
+    /// By key and name, what last stood in its way. `None` once it has been granted.
     obstacles: FxHashMap<(&'static str, String), Option<String>>,
 }
 
@@ -79,7 +80,7 @@ impl Forced {
 
     /// What takes the first node of the order that is left out of the graph, or leads to that.
     fn next_in_order(&self, decision: &Decision, names: &Names) -> Result<Option<Act>> {
-        let is_left = |&node: &NodeId| decision.offers.iter().any(|offer| offer.0.node() == node);
+        let is_left = |&node: &NodeId| decision.candidates.iter().any(|offer| offer.0.node() == node);
         let Some(node) = self.order.iter().filter_map(|name| node_named(names, name)).find(is_left) else {
             return Ok(None);
         };
@@ -87,24 +88,24 @@ impl Forced {
             return Ok(Some(Act::Pick(node)));
         }
         let simplify = Act::Simplify(node);
-        let Some(Some(objection)) = decision.objection(simplify) else { return Ok(Some(simplify)) };
+        let Some(Some(illegal)) = decision.illegal(simplify) else { return Ok(Some(simplify)) };
         let first = |is_wanted: &dyn Fn(&Act) -> bool| decision.legal().find(is_wanted);
         let way = first(&|act| matches!(act, Act::Coalesce(..)))
             .or_else(|| first(&|act| act.node() == node))
             .or_else(|| first(&|act| matches!(act, Act::Freeze(_))));
-        way.map(Some).ok_or_else(|| refusal(ORDER, names.objection(simplify, objection)))
+        way.map(Some).ok_or_else(|| refusal(ORDER, names.refusal(simplify, illegal)))
     }
 
     fn spill(&mut self, decision: &Decision, names: &Names) -> Option<Act> {
         decision.legal().find(|act| matches!(act, Act::Spill(_)))?;
         for name in &self.spills {
             let Some(act) = node_named(names, name).map(Act::Spill) else { continue };
-            let obstacle = match decision.objection(act) {
+            let obstacle = match decision.illegal(act) {
                 Some(None) => {
                     self.obstacles.insert((SPILL, name.clone()), None);
                     return Some(act);
                 }
-                Some(Some(objection)) => names.objection(act, objection),
+                Some(Some(illegal)) => names.refusal(act, illegal),
                 None => format!("{name} is not among the candidates when something must be spilled"),
             };
             self.obstacles.entry((SPILL, name.clone())).or_insert(Some(obstacle));
@@ -112,25 +113,25 @@ impl Forced {
         None
     }
 
-    /// The node's own wish; or else a register that no rival is wished to have.
+    /// The node's own forced register; or else a register that no rival is forced to have.
     fn color(&mut self, node: NodeId, decision: &Decision, names: &Names) -> Option<Act> {
-        let wished =
+        let forced =
             || self.colors.iter().filter_map(|(name, reg)| Some((name, node_named(names, name)?, *reg)));
-        if let Some((first, _, reg)) = wished().find(|wish| wish.1 == node) {
+        if let Some((first, _, reg)) = forced().find(|entry| entry.1 == node) {
             let act = Act::Color(node, reg);
-            let obstacle = match decision.objection(act) {
-                Some(objection) => objection.map(|objection| names.objection(act, objection)),
+            let obstacle = match decision.illegal(act) {
+                Some(illegal) => illegal.map(|illegal| names.refusal(act, illegal)),
                 None => Some(names.not_offered(act, decision.occasion)),
             };
-            for (name, ..) in wished().filter(|wish| wish.1 == node) {
+            for (name, ..) in forced().filter(|entry| entry.1 == node) {
                 let own = obstacle.clone().unwrap_or_else(|| format!("{name} is coalesced with {first}"));
                 self.obstacles.insert((COLOR, name.clone()), Some(own));
             }
             return obstacle.is_none().then_some(act);
         }
-        let spoken_for: Vec<Act> = wished()
-            .filter(|wish| decision.rivals.contains(&wish.1))
-            .map(|wish| Act::Color(node, wish.2))
+        let spoken_for: Vec<Act> = forced()
+            .filter(|entry| decision.rivals.contains(&entry.1))
+            .map(|entry| Act::Color(node, entry.2))
             .collect();
         let mut free = decision.legal().filter(|act| matches!(act, Act::Color(..)));
         decision
@@ -149,7 +150,7 @@ impl Forced {
         for (name, reg) in &self.colors {
             let home = |(variables, allocation): (&Vec<String>, &Allocation)| {
                 let var = Var::new(variables.iter().position(|known| known == name)?);
-                Some(allocation.homes[var].first()?.location)
+                Some(allocation.locations[var].first()?.location)
             };
             for home in names.variables.iter().zip(allocations).filter_map(home) {
                 let obstacle = self.obstacles.get(&(COLOR, name.clone())).cloned().flatten();

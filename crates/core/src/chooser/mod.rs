@@ -3,11 +3,11 @@
 
 mod forced;
 mod names;
-mod objections;
+mod refusals;
 
-use regscope_backend::alloc::{Act, Allocation, Chooser, Decision, Event, Objection, Party};
+use regscope_backend::alloc::{Act, Allocation, Chooser, Decision, Event, Illegal, Party};
 use regscope_ir::choice::Choice;
-use regscope_ir::decision::{Offer, Question};
+use regscope_ir::decision::{Candidate, Question};
 use regscope_ir::settings::{Answer, Options, Words};
 use regscope_ir::targets::Machine;
 use regscope_ir::{Error, Program, Result};
@@ -82,9 +82,9 @@ impl User {
         let own = &self.moves[self.played];
         self.played += 1;
         let judged = self.names.act_of(own).and_then(|act| {
-            match decision.offers.iter().copied().find(|offer| offer.0.is_same(act)) {
+            match decision.candidates.iter().copied().find(|offer| offer.0.is_same(act)) {
                 Some((act, None)) => Ok(act),
-                Some((act, Some(objection))) => Err(self.names.objection(act, objection)),
+                Some((act, Some(illegal))) => Err(self.names.refusal(act, illegal)),
                 None => Err(self.names.not_offered(act, decision.occasion)),
             }
         });
@@ -93,7 +93,7 @@ impl User {
     }
 
     fn ask(&self, event: usize, decision: &Decision) -> (Question, Vec<Act>) {
-        let offer = |&(act, objection): &(Act, Option<Objection>)| Offer {
+        let offer = |&(act, illegal): &(Act, Option<Illegal>)| Candidate {
             answer: self.names.move_of(act),
             node: act.node(),
             label: self.names.label(act.node()),
@@ -101,11 +101,11 @@ impl User {
                 Act::Coalesce(_, Party::Node(other)) => Some((other, self.names.label(other))),
                 _ => None,
             },
-            refusal: objection.map(|objection| format!("{}.", self.names.objection(act, objection))),
+            refusal: illegal.map(|illegal| format!("{}.", self.names.refusal(act, illegal))),
         };
         let is_in_budget =
             |offer: &(Act, _)| !matches!(offer.0, Act::Color(_, reg) if !self.names.is_in_budget(reg));
-        let offers: Vec<_> = decision.offers.iter().copied().filter(is_in_budget).collect();
+        let offers: Vec<_> = decision.candidates.iter().copied().filter(is_in_budget).collect();
         let question = Question {
             event,
             prompt: self.names.prompt(decision.occasion),
@@ -139,7 +139,7 @@ impl Chooser for User {
         })
     }
 
-    /// Refuses if a move was illegal or a wish did not come true.
+    /// Refuses if a move was illegal or a `force-…` setting could not be met.
     fn finish(mut self: Box<Self>, events: &[Event], allocations: &[Allocation]) -> Result<Option<Question>> {
         self.catch_up(events);
         if let Some(error) = self.refusal {

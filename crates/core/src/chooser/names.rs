@@ -1,7 +1,8 @@
 //! What the nodes of the current round are called, as the events have left them.
 
 use cranelift_entity::EntityRef;
-use regscope_backend::alloc::{Act, Event, Member, NodeId, Party};
+use regscope_backend::alloc::{Act, Event, Member, Party};
+use regscope_ir::decision::NodeId;
 use regscope_ir::error::suggest;
 use regscope_ir::order::Order;
 use regscope_ir::settings::{Answer, Options, Verb};
@@ -138,14 +139,14 @@ impl Names {
                 (self.round, self.merged) = (number, vec![None; nodes.len()]);
             }
             Event::Try { .. } => self.merged.fill(None),
-            Event::Coalesce { node, into, .. } => self.merged[node as usize] = Some(Party::Node(into)),
-            Event::Fix { node, base, .. } => self.merged[node as usize] = Some(Party::Register(base)),
+            Event::Coalesce { node, into, .. } => self.merged[node.index()] = Some(Party::Node(into)),
+            Event::Fix { node, base, .. } => self.merged[node.index()] = Some(Party::Register(base)),
             _ => {}
         }
     }
 
     fn resolve(&self, node: NodeId) -> Party {
-        match self.merged[node as usize] {
+        match self.merged[node.index()] {
             Some(Party::Node(into)) => self.resolve(into),
             other => other.unwrap_or(Party::Node(node)),
         }
@@ -168,7 +169,7 @@ impl Names {
     pub fn party_named(&self, name: &str) -> Result<Party, String> {
         let among = |names: &[String]| names.iter().position(|known| known == name);
         let node = among(&self.by_line).or_else(|| among(&self.by_instruction));
-        let node = node.map(|node| self.resolve(node as NodeId));
+        let node = node.map(|node| self.resolve(NodeId::new(node)));
         node.or_else(|| self.register_named(name).ok().map(Party::Register)).ok_or_else(|| {
             format!(
                 "this round has no value `{name}`{}",
@@ -179,7 +180,11 @@ impl Names {
 
     /// A node's name, with those of the nodes that were merged into it.
     pub fn label(&self, node: NodeId) -> String {
-        let parts = self.nodes.iter().zip(0..).filter(|&(_, part)| self.resolve(part) == Party::Node(node));
+        let parts = self
+            .nodes
+            .iter()
+            .zip(NodeId::all(self.nodes.len()))
+            .filter(|&(_, part)| self.resolve(part) == Party::Node(node));
         merged_name(parts.map(|(name, part)| (part, name.as_str())).collect())
     }
 
@@ -193,14 +198,14 @@ impl Names {
     pub fn move_of(&self, act: Act) -> Answer {
         let (verb, other) = match act {
             Act::Simplify(_) => (Verb::Simplify, None),
-            Act::Coalesce(_, Party::Node(other)) => (Verb::Coalesce, Some(&*self.by_line[other as usize])),
+            Act::Coalesce(_, Party::Node(other)) => (Verb::Coalesce, Some(&*self.by_line[other.index()])),
             Act::Coalesce(_, Party::Register(reg)) => (Verb::Coalesce, Some(self.register(reg))),
             Act::Freeze(_) => (Verb::Freeze, None),
             Act::Spill(_) => (Verb::Spill, None),
             Act::Pick(_) => (Verb::Pick, None),
             Act::Color(_, reg) => (Verb::Color, Some(self.register(reg))),
         };
-        Answer { verb, name: self.by_line[act.node() as usize].clone(), other: other.map(str::to_owned) }
+        Answer { verb, name: self.by_line[act.node().index()].clone(), other: other.map(str::to_owned) }
     }
 
     pub fn act_of(&self, own: &Answer) -> Result<Act, String> {

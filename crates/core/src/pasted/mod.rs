@@ -5,8 +5,8 @@
 
 mod annotate;
 mod assignment;
-mod homes;
 mod inputs;
+mod locations;
 
 use regscope_backend::alloc::Allocation;
 use regscope_backend::passes;
@@ -74,7 +74,7 @@ pub fn describe(input: &Program, code: &mut Program, matches: &[Matches]) -> Vec
     for (index, matched) in matches.iter().enumerate() {
         if let Some(own) = counterpart(input, code, index) {
             annotate::annotate(&input.functions[own], &mut code.functions[index], matched);
-            allocations[own] = homes::of(&code.functions[index]);
+            allocations[own] = locations::of(&code.functions[index]);
         }
     }
     allocations

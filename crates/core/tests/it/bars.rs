@@ -38,7 +38,7 @@ fn operand_at(code: &mut Function, location: Location) -> Option<Operand> {
 fn untrue_bar(done: &Compilation) -> Option<String> {
     let (mut source, mut code) = (done.input.clone(), done.code.clone());
     for (index, (source, code)) in source.functions.iter_mut().zip(&mut code.functions).enumerate() {
-        let (flow, homes) = (&done.flows[index], &done.allocations[index].homes);
+        let (flow, locations) = (&done.flows[index], &done.allocations[index].locations);
         let live = flow.liveness.per_instruction(source, &flow.cfg);
         let (mut values, mut places) =
             (vec![Vec::new(); source.body.len()], vec![Vec::new(); code.body.len()]);
@@ -47,8 +47,8 @@ fn untrue_bar(done: &Compilation) -> Option<String> {
                 continue;
             };
             for &var in live[at].1.iter().filter(|_| !source.body[at].op.ends_block()) {
-                let piece = homes[var].iter().rfind(|piece| piece.from <= Position::write(at));
-                if let Some(place) = operand_at(code, piece.expect("a live value has a bar").location) {
+                let segment = locations[var].iter().rfind(|segment| segment.from <= Position::write(at));
+                if let Some(place) = operand_at(code, segment.expect("a live value has a bar").location) {
                     values[at].push(var.into());
                     places[own].push(place);
                 }
@@ -90,7 +90,7 @@ fn each_value_is_where_its_bar_says() {
                 crate::common::findings(&done)
             );
         }
-        moved += done.allocations[0].homes.values().filter(|pieces| pieces.len() > 1).count();
+        moved += done.allocations[0].locations.values().filter(|segments| segments.len() > 1).count();
     }
     assert!(moved > 100, "{moved}");
 }
@@ -100,6 +100,6 @@ fn a_bar_that_misses_a_spill_is_noticed() {
     let mut done =
         crate::common::right("x = mem[2]\na = mem[0]\nb = mem[1]\nout a + b\nout x", "allocator=ssa regs=2");
     assert_eq!(untrue_bar(&done), None);
-    done.allocations[0].homes.values_mut().for_each(|pieces| pieces.truncate(1));
+    done.allocations[0].locations.values_mut().for_each(|segments| segments.truncate(1));
     assert!(untrue_bar(&done).unwrap().starts_with("`x` after"));
 }

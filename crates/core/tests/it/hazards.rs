@@ -1,6 +1,6 @@
 //! Waits, tokens and delays, in every style and scope.
 
-use regscope_backend::hazard::Cure;
+use regscope_backend::hazard::AppliedRemedy;
 use regscope_core::generate::{self, Shape};
 use regscope_core::{Compilation, Verdict, compile};
 use regscope_ir::settings::Settings;
@@ -242,7 +242,8 @@ fn an_open_hazard_names_its_producer_consumer_and_path() {
 fn a_wait_knows_whether_the_allocator_caused_it() {
     let for_reuse = |source: &str| {
         let compilation = right(source, "target=adreno regs=1");
-        let waits = compilation.waits[0].iter().filter(|wait| matches!(wait.cure, Cure::Wait { .. }));
+        let waits =
+            compilation.waits[0].iter().filter(|wait| matches!(wait.remedy, AppliedRemedy::Wait { .. }));
         waits.map(|wait| wait.is_for_reuse(compilation.code.entry())).collect::<Vec<_>>()
     };
     assert_eq!(for_reuse("mem[0] = a; b = 1; ret b"), [true]);

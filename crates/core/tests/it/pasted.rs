@@ -14,15 +14,15 @@ fn first_fault(compilation: &Compilation) -> String {
     compilation.faults.first().map_or("none".to_owned(), |fault| compilation.explain(fault))
 }
 
-fn homes(compilation: &Compilation, name: &str) -> String {
+fn locations(compilation: &Compilation, name: &str) -> String {
     let (var, _) = compilation.input.entry().vars.iter().find(|(_, var)| var.name == name).unwrap();
     let place = |location| match location {
         Location::Register(reg) => compilation.machine.target.register_name(reg),
         _ => "mem".to_owned(),
     };
-    compilation.allocations[0].homes[var]
+    compilation.allocations[0].locations[var]
         .iter()
-        .map(|piece| place(piece.location))
+        .map(|segment| place(segment.location))
         .collect::<Vec<_>>()
         .join(" ")
 }
@@ -122,7 +122,7 @@ fn the_users_own_allocation_is_recovered() {
     let source = "a = mem[0]\nb = mem[1]\nd = b\nout d\nout a";
     let pasted =
         checked(source, "r2 = mem[0]\nspill [0], r2\nr2 = mem[1]\nout r2\nr1 = reload [0]\nout r1", "");
-    assert_eq!(["a", "b", "d"].map(|name| homes(&pasted, name)), ["r2 mem r1", "r2", "r2"]);
+    assert_eq!(["a", "b", "d"].map(|name| locations(&pasted, name)), ["r2 mem r1", "r2", "r2"]);
     assert_eq!(pasted.spilled(), ["a"]);
 }
 
@@ -136,7 +136,7 @@ fn an_assignment_is_judged_as_a_colouring() {
         let pasted = checked(COPY, text, "regs=3");
         assert_eq!(pasted.verdict(), Verdict::Ok, "{text}\n{}", findings(&pasted));
     }
-    assert_eq!(homes(&checked(COPY, "a=r1 b=r1 c=spill", ""), "c"), "mem");
+    assert_eq!(locations(&checked(COPY, "a=r1 b=r1 c=spill", ""), "c"), "mem");
     assert_eq!(
         first_fault(&checked(COPY, "a=r1 b=r2 c=r1", "")),
         "Line 4: `a` and `c` interfere, and both have r1."

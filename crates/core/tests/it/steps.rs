@@ -268,7 +268,10 @@ fn the_degree_on_a_node_is_the_one_in_the_next_sentence() {
         let steps = try_walk(&source, &settings, Walk::Allocation).unwrap();
         for (index, event) in steps.compilation().events.iter().enumerate().step_by(3) {
             let (Event::Simplify { degree, .. }
-            | Event::Candidate { candidate: regscope_ir::decision::Candidate { degree, .. }, .. }) = *event
+            | Event::PotentialSpill {
+                candidate: regscope_ir::decision::SpillCandidate { degree, .. },
+                ..
+            }) = *event
             else {
                 continue;
             };

@@ -5,11 +5,13 @@
 
 use std::collections::BTreeSet;
 
+use cranelift_entity::EntityRef;
 use regscope_backend::alloc::{Event, Location};
 use regscope_backend::analysis::Position;
 use regscope_core::chooser::{line_numbers, node_names};
 use regscope_core::{Compilation, Request, compile_with};
 use regscope_ir::Lines;
+use regscope_ir::decision::NodeId;
 use regscope_ir::settings::Settings;
 
 use crate::common::{code, right};
@@ -44,7 +46,7 @@ fn var(compilation: &Compilation, name: &str) -> regscope_ir::Var {
 }
 
 fn home(compilation: &Compilation, name: &str) -> String {
-    match compilation.allocations[0].homes[var(compilation, name)][0].location {
+    match compilation.allocations[0].locations[var(compilation, name)][0].location {
         Location::Register(reg) => compilation.machine.target.register_name(reg),
         _ => "memory".into(),
     }
@@ -96,7 +98,7 @@ fn appel_precolored() {
     let traced =
         compile_with(&source, &Settings::default(), &Request { trace: true, ..Request::default() }).unwrap();
     let priority = traced.events.iter().find_map(|event| match *event {
-        Event::Candidate { candidate, .. } => Some((candidate.cost, candidate.degree)),
+        Event::PotentialSpill { candidate, .. } => Some((candidate.cost, candidate.degree)),
         _ => None,
     });
     assert_eq!(priority, Some((2.0, 6)));
@@ -133,7 +135,7 @@ fn decisions(source: &str, settings: &str) -> (Compilation, String) {
     let register = |reg| compilation.machine.target.register_name(reg);
     let (mut names, mut told) = (Vec::new(), Vec::new());
     for event in &compilation.events {
-        let name = |node: u32| -> &String { &names[node as usize] };
+        let name = |node: NodeId| -> &String { &names[node.index()] };
         told.push(match *event {
             Event::Round { ref nodes, .. } => {
                 let entry = compilation.input.entry();
@@ -142,13 +144,13 @@ fn decisions(source: &str, settings: &str) -> (Compilation, String) {
                 "|".to_owned()
             }
             Event::Simplify { node, .. } => name(node).clone(),
-            Event::Candidate { node, .. } => format!("{}?", name(node)),
+            Event::PotentialSpill { node, .. } => format!("{}?", name(node)),
             Event::Coalesce { node, into, .. } => {
                 format!("{}&{}", name(node).min(name(into)), name(node).max(name(into)))
             }
             Event::Fix { node, base, .. } => format!("{}&{}", name(node), register(base)),
             Event::Assign { node, base } => format!("{}={}", name(node), register(base)),
-            Event::GiveUp { node, .. } => format!("{}=spill", name(node)),
+            Event::Spill { node, .. } => format!("{}=spill", name(node)),
             _ => continue,
         });
     }

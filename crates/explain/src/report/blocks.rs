@@ -13,7 +13,7 @@ const MOST_NAMES: usize = 128;
 /// The blocks of all functions, in the order of the code.
 pub fn blocks(compilation: &Compilation, source: &str) -> Vec<Block> {
     let Compilation { input, flows, machine, .. } = compilation;
-    let slots = Layout::of(compilation, source).slots;
+    let bands = Layout::of(compilation, source).bands;
     let (mut blocks, mut firsts) = (Vec::new(), Vec::new());
     for (index, (function, flow)) in input.functions.iter().zip(flows).enumerate() {
         let first = blocks.len();
@@ -22,7 +22,7 @@ pub fn blocks(compilation: &Compilation, source: &str) -> Vec<Block> {
             let (last, live) = (function.body[block.end - 1].op, &flow.liveness.live_in[number]);
             blocks.push(Block {
                 function: index,
-                row: slots[index][block.start].row,
+                row: bands[index][block.start].row,
                 live_in: live.iter().take(MOST_NAMES).map(|&var| function.name_of(var).into()).collect(),
                 live_count: live.len(),
                 falls_through: last.falls_through() && !block.succs.is_empty(),
@@ -39,7 +39,7 @@ pub fn blocks(compilation: &Compilation, source: &str) -> Vec<Block> {
         let block = &mut blocks[firsts[line.function] + flows[line.function].cfg.block_of(inst)];
         match input.functions[line.function].body[inst].op {
             Op::Label(_) if block.label.is_empty() => block.label = line.text.replace(':', ""),
-            _ => block.lines.push((line.text.clone(), slots[line.function][inst].row)),
+            _ => block.lines.push((line.text.clone(), bands[line.function][inst].row)),
         }
     });
     blocks

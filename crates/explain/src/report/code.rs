@@ -1,6 +1,6 @@
 //! Describes the final code: its lines, and the waits and other marks that stand before them.
 
-use regscope_backend::hazard::{Cure, Inserted, visit_pending};
+use regscope_backend::hazard::{AppliedRemedy, Inserted, visit_pending};
 use regscope_ir::text::{Line, PieceKind, Printer, mark_text};
 use regscope_ir::{Function, Mark, Op, Reason};
 use regscope_judge::check::counterpart;
@@ -8,14 +8,14 @@ use regscope_view::report::{Cause, CodeLine, Operand, Pending, Wait, WaitKind};
 
 use super::Builder;
 use super::origin::Traced;
-use super::rows::Slot;
+use super::rows::Band;
 use super::values::ValueIds;
 
 /// For each function of the final code, each instruction's index in [`super::Report::code`].
 pub type LineIds = Vec<Vec<usize>>;
 
 impl Builder<'_> {
-    pub(super) fn add_code(&mut self, ids: &[ValueIds], slots: &[Vec<Slot>]) -> LineIds {
+    pub(super) fn add_code(&mut self, ids: &[ValueIds], bands: &[Vec<Band>]) -> LineIds {
         let (code, target) = (&self.compilation.code, &self.compilation.machine.target);
         let mut lines: LineIds = code.functions.iter().map(|function| vec![0; function.body.len()]).collect();
         let sources: Vec<_> = (0..code.functions.len())
@@ -29,7 +29,7 @@ impl Builder<'_> {
                     self.instruction(
                         line,
                         inst,
-                        sources[line.function].map(|own| (own, &ids[own], &slots[own][..])),
+                        sources[line.function].map(|own| (own, &ids[own], &bands[own][..])),
                     )
                 }
                 None => CodeLine {
@@ -48,7 +48,7 @@ impl Builder<'_> {
     }
 
     /// `source` is the function that it was allocated from, if there is one, with its values and rows.
-    fn instruction(&self, line: &Line, at: usize, source: Option<(usize, &ValueIds, &[Slot])>) -> CodeLine {
+    fn instruction(&self, line: &Line, at: usize, source: Option<(usize, &ValueIds, &[Band])>) -> CodeLine {
         let compilation = self.compilation;
         let function = &compilation.code.functions[line.function];
         let inst = &function.body[at];
@@ -79,7 +79,7 @@ impl Builder<'_> {
             text: if waits_follow { rest.split(' ').next().unwrap_or(rest) } else { rest }.to_owned(),
             number: Some(compilation.code_lines[line.function][at] as usize),
             waits_follow,
-            row: source.map(|(.., slots)| slots[origin].row),
+            row: source.map(|(.., bands)| bands[origin].row),
             operands: inst.operands().enumerate().map(operand).collect(),
             inserted: Some(reason).filter(|reason| *reason != Reason::Source && inst.op.is_instruction()),
             stall: compilation.actual.stalls[line.function][at] as usize,
@@ -102,8 +102,9 @@ impl Builder<'_> {
                 between.iter().all(|inst| matches!(inst.op, Op::Nop | Op::Wait))
             };
             let near = || from_here.iter().take_while(is_near);
-            let delay =
-                near().find(|entry| matches!(entry.cure, Cure::Delay(_)) && entry.consumer as usize > at);
+            let delay = near().find(|entry| {
+                matches!(entry.remedy, AppliedRemedy::Delay(_)) && entry.consumer as usize > at
+            });
             let is_bare_delay = inst.op == Op::Nop
                 && delay.is_some()
                 && inst.marks.iter().all(|mark| matches!(mark, Mark::Note(_)));
@@ -112,7 +113,8 @@ impl Builder<'_> {
                     Mark::Wait { queue, count } => (
                         WaitKind::Wait,
                         near().find(|entry| {
-                            entry.holder as usize == at && entry.cure == Cure::Wait { queue, count }
+                            entry.holder as usize == at
+                                && entry.remedy == AppliedRemedy::Wait { queue, count }
                         }),
                     ),
                     Mark::Idle(_) | Mark::Repeat(_) => (WaitKind::Delay, delay),
@@ -127,7 +129,7 @@ impl Builder<'_> {
                 let as_written = || {
                     let here =
                         written[written.partition_point(|entry| (entry.holder as usize) < at)..].iter();
-                    here.take_while(|entry| entry.holder as usize == at).find(|entry| matches!(entry.cure, Cure::Wait { queue, count } if mark_text(Mark::Wait { queue, count }, target) == label))
+                    here.take_while(|entry| entry.holder as usize == at).find(|entry| matches!(entry.remedy, AppliedRemedy::Wait { queue, count } if mark_text(Mark::Wait { queue, count }, target) == label))
                 };
                 let causes =
                     entry.or_else(as_written).map(|entry| self.causes(entry, lines)).unwrap_or_default();

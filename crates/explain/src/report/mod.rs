@@ -51,7 +51,7 @@ pub fn report_of(source: &str, settings: &Settings) -> Result<Report, Problem> {
 
 pub fn report(compilation: &Compilation, source: &str) -> Report {
     let Compilation { input, code, .. } = compilation;
-    let Layout { as_typed, rows, slots } = Layout::of(compilation, source);
+    let Layout { as_typed, rows, bands } = Layout::of(compilation, source);
     let report = Report {
         finished: compilation.finished(),
         warnings: compilation
@@ -94,10 +94,10 @@ pub fn report(compilation: &Compilation, source: &str) -> Report {
         output: counterpart(code, input, index).map_or(&missing, |own| &code.functions[own]),
         flow: &compilation.flows[index],
         allocation: &compilation.allocations[index],
-        slots: &slots[index],
+        bands: &bands[index],
     };
     let ids: Vec<_> = (0..input.functions.len()).map(|index| builder.add_function(part(index))).collect();
-    let lines = builder.add_code(&ids, &slots);
+    let lines = builder.add_code(&ids, &bands);
     builder.add_faults(&lines);
     builder.finish()
 }

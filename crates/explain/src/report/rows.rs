@@ -17,13 +17,13 @@ const READ_AT: f32 = 0.3;
 
 /// An instruction's share of a row.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Slot {
+pub struct Band {
     pub row: usize,
     top: f32,
     size: f32,
 }
 
-impl Slot {
+impl Band {
     /// The height at `fraction` of the way down.
     pub fn at(self, fraction: f32) -> f32 {
         self.row as f32 + self.top + self.size * fraction
@@ -35,16 +35,16 @@ impl Slot {
 }
 
 /// The height of a position of the live intervals.
-pub fn height(slots: &[Slot], position: u32) -> f32 {
+pub fn height(bands: &[Band], position: u32) -> f32 {
     let inst = Position::inst(position);
-    slots[inst].access(position == Position::write(inst))
+    bands[inst].access(position == Position::write(inst))
 }
 
 pub struct Layout {
     pub as_typed: bool,
     pub rows: Vec<Row>,
     /// For each function, for each instruction.
-    pub slots: Vec<Vec<Slot>>,
+    pub bands: Vec<Vec<Band>>,
 }
 
 impl Layout {
@@ -58,28 +58,28 @@ impl Layout {
     /// The source's own lines, if the instructions follow them.
     fn as_typed(program: &Program, source: &str) -> Option<Layout> {
         let lines = Lines::new(source);
-        let slots = program.functions.iter().map(|function| share_lines(&function.body, &lines));
-        let slots = slots.collect::<Option<_>>()?;
+        let bands = program.functions.iter().map(|function| share_lines(&function.body, &lines));
+        let bands = bands.collect::<Option<_>>()?;
         let row = |(line, text): (usize, &str)| Row {
             text: text.to_owned(),
             source_line: Some(line),
             ..Row::default()
         };
         let rows = source.replace("\r\n", "\n").split(['\n', '\r']).enumerate().map(row).collect();
-        Some(Layout { as_typed: true, rows, slots })
+        Some(Layout { as_typed: true, rows, bands })
     }
 
     /// A row for each printed line.
     pub fn listed(program: &Program, target: &Target, source: &str) -> Layout {
         let lines = Lines::new(source);
-        let whole = |row| Slot { row, top: 0.0, size: 1.0 };
+        let whole = |row| Band { row, top: 0.0, size: 1.0 };
         // Only an entry without inputs has an instruction that is not printed: its first.
-        let mut slots: Vec<_> =
-            program.functions.iter().map(|function| vec![Slot::default(); function.body.len()]).collect();
+        let mut bands: Vec<_> =
+            program.functions.iter().map(|function| vec![Band::default(); function.body.len()]).collect();
         let mut rows = Vec::new();
         Printer::each_line(program, target, |line| {
             let span = line.inst.map(|inst| {
-                slots[line.function][inst] = whole(rows.len());
+                bands[line.function][inst] = whole(rows.len());
                 program.functions[line.function].body[inst].span
             });
             let source_line = span.map(|span| lines.line(span) as usize - 1);
@@ -88,11 +88,11 @@ impl Layout {
         if rows.is_empty() {
             rows.push(Row::default());
         }
-        Layout { as_typed: false, rows, slots }
+        Layout { as_typed: false, rows, bands }
     }
 }
 
-fn share_lines(body: &[Inst], lines: &Lines) -> Option<Vec<Slot>> {
+fn share_lines(body: &[Inst], lines: &Lines) -> Option<Vec<Band>> {
     let touches_values = |inst: &Inst| inst.operands().any(|operand| operand.var().is_some());
     let own_line = |inst: &Inst| lines.line(inst.span) as usize - 1;
     // Inputs, labels and jumps have no fixed line: they go between their neighbours.
@@ -108,9 +108,9 @@ fn share_lines(body: &[Inst], lines: &Lines) -> Option<Vec<Slot>> {
         rows[index] = rows[index].max(rows[index - 1]);
     }
 
-    let mut slots = Vec::with_capacity(body.len());
+    let mut bands = Vec::with_capacity(body.len());
     for run in rows.chunk_by(|a, b| a == b) {
-        let insts = &body[slots.len()..][..run.len()];
+        let insts = &body[bands.len()..][..run.len()];
         let sharing = insts.iter().filter(|inst| touches_values(inst)).count();
         if sharing > MOST_ON_A_LINE {
             return None;
@@ -119,9 +119,9 @@ fn share_lines(body: &[Inst], lines: &Lines) -> Option<Vec<Slot>> {
         let (mut top, total) = (0.0, insts.iter().map(weight).sum::<f32>());
         for inst in insts {
             let size = weight(inst) / total;
-            slots.push(Slot { row: run[0], top, size });
+            bands.push(Band { row: run[0], top, size });
             top += size;
         }
     }
-    Some(slots)
+    Some(bands)
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use regscope_backend::alloc::{Allocation, Location, Pieces};
+use regscope_backend::alloc::{Allocation, Location, Segments};
 use regscope_backend::analysis::{Flow, Position};
 use regscope_core::Compilation;
 use regscope_ir::text::{Line, PieceKind, Printer};
@@ -10,7 +10,7 @@ use regscope_ir::{Function, Program, Reason, Reg, Result, Var};
 use regscope_view::report::{CodeLine, Operand, Place, Report, Row};
 
 use super::origin::Traced;
-use super::rows::{Layout, Slot, height};
+use super::rows::{Band, Layout, height};
 use super::values::{Part, ValueIds};
 use super::{Builder, about};
 
@@ -21,7 +21,7 @@ pub struct Scene {
     /// It holds that function alone.
     pub program: Program,
     pub flow: Flow,
-    pub slots: Vec<Slot>,
+    pub bands: Vec<Band>,
     as_typed: bool,
     rows: Rc<[Row]>,
     first_line: usize,
@@ -32,31 +32,31 @@ impl Scene {
     /// Each function of the input, in the rows that the final report has.
     pub fn of_input(compilation: &Compilation, source: &str) -> Vec<Scene> {
         let Compilation { input, flows, .. } = compilation;
-        let Layout { as_typed, rows, slots } = Layout::of(compilation, source);
+        let Layout { as_typed, rows, bands } = Layout::of(compilation, source);
         let (source, rows): (Rc<str>, Rc<[Row]>) = (source.into(), rows.into());
-        let scene = |(index, slots): (usize, Vec<Slot>)| Scene {
+        let scene = |(index, bands): (usize, Vec<Band>)| Scene {
             index,
             program: input.with_functions(vec![input.functions[index].clone()]),
             flow: flows[index].clone(),
-            slots,
+            bands,
             as_typed,
             rows: rows.clone(),
             source: source.clone(),
             first_line: compilation.config.options.lines_from.number(),
         };
-        slots.into_iter().enumerate().map(scene).collect()
+        bands.into_iter().enumerate().map(scene).collect()
     }
 
     /// The same function, once a round has rewritten it.
     pub fn rewritten(&self, compilation: &Compilation, function: Function) -> Result<Scene> {
         let flow = Flow::of(&function)?;
         let program = self.program.with_functions(vec![function]);
-        let Layout { as_typed, rows, mut slots } =
+        let Layout { as_typed, rows, mut bands } =
             Layout::listed(&program, &compilation.machine.target, &self.source);
         Ok(Scene {
             program,
             flow,
-            slots: slots.remove(0),
+            bands: bands.remove(0),
             as_typed,
             rows: rows.into(),
             source: self.source.clone(),
@@ -69,34 +69,39 @@ impl Scene {
     }
 
     pub fn height(&self, position: u32) -> f32 {
-        height(&self.slots, position)
+        height(&self.bands, position)
     }
 
     /// The number beside an instruction's row.
     pub fn line(&self, inst: usize) -> usize {
-        self.rows[self.slots[inst].row].source_line.unwrap_or(0) + self.first_line
+        self.rows[self.bands[inst].row].source_line.unwrap_or(0) + self.first_line
     }
 
-    /// Where `homes` say [`Location::Constant`], nothing is decided yet. `registers` are in rising order.
-    pub fn report(&self, compilation: &Compilation, homes: Pieces, registers: &[Reg]) -> (Report, ValueIds) {
+    /// Where `locations` say [`Location::Constant`], nothing is decided yet. `registers` are in rising order.
+    pub fn report(
+        &self,
+        compilation: &Compilation,
+        locations: Segments,
+        registers: &[Reg],
+    ) -> (Report, ValueIds) {
         let report = Report { as_typed: self.as_typed, rows: self.rows.to_vec(), ..about(compilation) };
         let mut builder = Builder::new(compilation, report, registers.to_vec());
         builder.is_under_way = true;
         if let Some(colored) = &compilation.graph {
             builder.add_graph(colored, &self.source);
-            return self.partly_colored(builder, &homes);
+            return self.partly_colored(builder, &locations);
         }
-        let allocation = Allocation { homes, ..Allocation::default() };
+        let allocation = Allocation { locations, ..Allocation::default() };
         let ids = builder.add_function(Part {
             index: self.index,
             input: self.function(),
             output: &Function::default(),
             flow: &self.flow,
             allocation: &allocation,
-            slots: &self.slots,
+            bands: &self.bands,
         });
         Printer::each_line(&self.program, &compilation.machine.target, |line| {
-            let line = self.code_line(&builder, line, &allocation.homes, &ids);
+            let line = self.code_line(&builder, line, &allocation.locations, &ids);
             builder.report.code.push(line);
         });
         let mut report = builder.finish();
@@ -105,12 +110,12 @@ impl Scene {
     }
 
     /// Takes back those colours of a graph alone that are still to come.
-    fn partly_colored(&self, mut builder: Builder, homes: &Pieces) -> (Report, ValueIds) {
+    fn partly_colored(&self, mut builder: Builder, locations: &Segments) -> (Report, ValueIds) {
         let mut ids = ValueIds::new();
         for (value, (var, info)) in self.function().vars.iter().enumerate() {
             ids[var] = Some(value);
             let place = builder
-                .place(info.register.map_or(homes[var][0].location, Location::Register))
+                .place(info.register.map_or(locations[var][0].location, Location::Register))
                 .unwrap_or(Place::Open);
             let Report { values, code, registers, .. } = &mut builder.report;
             (values[value].stretches[0].place, values[value].spill) = (place, None);
@@ -133,16 +138,19 @@ impl Scene {
     }
 
     /// A line in which each name that has a register by now gives way to it.
-    fn code_line(&self, builder: &Builder, line: &Line, homes: &Pieces, ids: &ValueIds) -> CodeLine {
+    fn code_line(&self, builder: &Builder, line: &Line, locations: &Segments, ids: &ValueIds) -> CodeLine {
         let Some(at) = line.inst else { return CodeLine { text: line.text.clone(), ..CodeLine::default() } };
         let inst = &self.function().body[at];
         let register = |var: Var, written: bool| {
             let position = if written { Position::write(at) } else { Position::read(at) };
-            let reg =
-                match homes[var].iter().rfind(|piece| piece.from <= position).map(|piece| piece.location) {
-                    Some(Location::Register(reg)) => reg,
-                    _ => self.function().vars[var].register?,
-                };
+            let reg = match locations[var]
+                .iter()
+                .rfind(|segment| segment.from <= position)
+                .map(|segment| segment.location)
+            {
+                Some(Location::Register(reg)) => reg,
+                _ => self.function().vars[var].register?,
+            };
             builder.register_id(reg)
         };
         let operand = |(index, operand): (usize, regscope_ir::Operand)| {
@@ -163,7 +171,7 @@ impl Scene {
         CodeLine {
             text,
             number: Some(self.line(at)),
-            row: Some(self.slots[at].row),
+            row: Some(self.bands[at].row),
             operands,
             inserted: Some(Traced { inst, original: inst }.reason())
                 .filter(|reason| *reason != Reason::Source && inst.op.is_instruction()),

@@ -1,7 +1,7 @@
 //! Describes one function's values: where they live, and the pressure, loops and edges they make.
 
 use cranelift_entity::SecondaryMap;
-use regscope_backend::alloc::{Allocation, Location, Piece};
+use regscope_backend::alloc::{Allocation, Location, Segment};
 use regscope_backend::analysis::{Flow, Intervals, Position, Range};
 use regscope_core::Compilation;
 use regscope_core::stats::array_registers;
@@ -13,7 +13,7 @@ use regscope_view::report::{Edge, Mark, Operand, Place, Pressure, Spill, Stretch
 
 use super::Builder;
 use super::origin::Traced;
-use super::rows::{Slot, height};
+use super::rows::{Band, height};
 
 /// Roughly the most edges that are worth building and sending for one program.
 const MOST_EDGES: usize = 1_000_000;
@@ -31,7 +31,7 @@ pub struct Part<'a> {
     pub output: &'a Function,
     pub flow: &'a Flow,
     pub allocation: &'a Allocation,
-    pub slots: &'a [Slot],
+    pub bands: &'a [Band],
 }
 
 /// A read or a write, with its height and its place among the rows' operands.
@@ -52,7 +52,7 @@ impl Builder<'_> {
         let most_edges = self.add_pressure(part);
         self.add_edges(part, &ids, most_edges);
         let rows =
-            |insts: &std::ops::Range<usize>| [insts.start, insts.end - 1].map(|inst| part.slots[inst].row);
+            |insts: &std::ops::Range<usize>| [insts.start, insts.end - 1].map(|inst| part.bands[inst].row);
         self.report.loops.extend(part.flow.loops.loops.iter().map(|found| rows(&found.insts)));
         for spill in &part.allocation.spills {
             if let Some(value) = ids[spill.var] {
@@ -61,7 +61,7 @@ impl Builder<'_> {
                     | Cause::Evicted { inst }
                     | Cause::Picked { inst }
                     | Cause::NoRoom { inst }
-                    | Cause::NextUse { inst } => Some(part.slots[inst as usize].row),
+                    | Cause::NextUse { inst } => Some(part.bands[inst as usize].row),
                     Cause::NoColor { .. } | Cause::Chosen { .. } => None,
                 };
                 self.report.values[value].spill.get_or_insert(Spill {
@@ -88,11 +88,11 @@ impl Builder<'_> {
         for (_, var) in vars {
             let info = &part.input.vars[var];
             let heights =
-                |range: Range| [range.start, range.end - 1].map(|position| height(part.slots, position));
-            let fixed = info.register.map(|reg| [Piece { from: 0, location: Location::Register(reg) }]);
-            let homes = fixed.as_ref().map_or(&part.allocation.homes[var][..], |fixed| fixed);
+                |range: Range| [range.start, range.end - 1].map(|position| height(part.bands, position));
+            let fixed = info.register.map(|reg| [Segment { from: 0, location: Location::Register(reg) }]);
+            let locations = fixed.as_ref().map_or(&part.allocation.locations[var][..], |fixed| fixed);
             let ranges = bridged(intervals.ranges(var));
-            let stretches = cut(&ranges, homes).filter_map(|(range, location)| {
+            let stretches = cut(&ranges, locations).filter_map(|(range, location)| {
                 let [from, to] = heights(range);
                 Some(Stretch { place: self.place(location)?, from, to })
             });
@@ -125,9 +125,10 @@ impl Builder<'_> {
         for inst in &part.output.body {
             let origin = inst.origin.inst as usize;
             let is_borrowed = |var: Var, reg| {
-                let homes = &part.allocation.homes[var];
-                let home =
-                    homes[..homes.partition_point(|piece| piece.from <= Position::write(origin))].last();
+                let locations = &part.allocation.locations[var];
+                let home = locations
+                    [..locations.partition_point(|segment| segment.from <= Position::write(origin))]
+                    .last();
                 home.is_some_and(|home| home.location != Location::Register(reg))
             };
             let traced = Traced { inst, original: &part.input.body[origin] };
@@ -142,7 +143,7 @@ impl Builder<'_> {
                     Reason::Spill if !is_result && traced.original.defs.contains(&var.into()) => true,
                     _ => continue,
                 };
-                let stretch = visit(part.slots[origin], written, register);
+                let stretch = visit(part.bands[origin], written, register);
                 let stretches = &mut self.report.values[value].stretches;
                 if is_borrowed(var, reg) && stretches.last() != Some(&stretch) {
                     stretches.push(stretch);
@@ -153,19 +154,19 @@ impl Builder<'_> {
 
     fn add_mentions(&mut self, part: Part, ids: &ValueIds) {
         let mut all = Vec::new();
-        for (inst, slot) in part.input.body.iter().zip(part.slots) {
+        for (inst, band) in part.input.body.iter().zip(part.bands) {
             let mentions =
                 inst.arg_vars().map(|var| (var, false)).chain(inst.def_vars().map(|var| (var, true)));
             for (value, written) in mentions.filter_map(|(var, written)| Some((ids[var]?, written))) {
-                let (at, operands) = (slot.access(written), &mut self.report.rows[slot.row].operands);
+                let (at, operands) = (band.access(written), &mut self.report.rows[band.row].operands);
                 self.report.values[value].marks.push(Mark { at, written });
-                all.push(Mention { value, at, row: slot.row, operand: operands.len() });
+                all.push(Mention { value, at, row: band.row, operand: operands.len() });
                 operands.push(Operand { value: Some(value), register: None, written, faulty: false });
             }
             if let Some((Some(to), Some(from))) = inst.as_copy().map(|(to, from)| (ids[to], ids[from]))
                 && to != from
             {
-                self.report.moves.push(Edge { values: [to.min(from), to.max(from)], row: slot.row });
+                self.report.moves.push(Edge { values: [to.min(from), to.max(from)], row: band.row });
             }
         }
         self.find_registers(all);
@@ -202,19 +203,19 @@ impl Builder<'_> {
             let in_arrays = if file == 0 { arrays } else { 0 };
             let pressures =
                 flow.liveness.pressure(input, &flow.cfg, |var| self.file_of(&input.vars[var]) == file);
-            for ((inst, slot), live) in input.body.iter().zip(part.slots).zip(pressures) {
+            for ((inst, band), live) in input.body.iter().zip(part.bands).zip(pressures) {
                 let live = live as usize;
                 most_edges = (live * inst.defs.len()).saturating_add(most_edges);
                 if inst.op == Op::Params && inst.defs.is_empty() {
                     continue;
                 }
-                let row = &mut self.report.rows[slot.row];
+                let row = &mut self.report.rows[band.row];
                 row.pressures.resize(files, Pressure::default());
                 if live >= row.pressures[file].live {
                     row.pressures[file] = Pressure {
                         live,
                         in_arrays,
-                        heights: [false, true].map(|written| slot.access(written)),
+                        heights: [false, true].map(|written| band.access(written)),
                     };
                 }
             }
@@ -230,7 +231,7 @@ impl Builder<'_> {
                 self.compilation.interference().edges(part.input, part.flow).ok()?.iter().filter_map(
                     |edge| {
                         let [a, b] = [ids[edge.a]?, ids[edge.b]?];
-                        Some(Edge { values: [a.min(b), a.max(b)], row: part.slots[edge.inst as usize].row })
+                        Some(Edge { values: [a.min(b), a.max(b)], row: part.bands[edge.inst as usize].row })
                     },
                 ),
             );
@@ -239,9 +240,9 @@ impl Builder<'_> {
     }
 }
 
-fn visit(slot: Slot, written: bool, register: usize) -> Stretch {
-    let at = slot.access(written);
-    let [from, to] = if written { [at, slot.at(1.0 - VISIT)] } else { [slot.at(VISIT), at] };
+fn visit(band: Band, written: bool, register: usize) -> Stretch {
+    let at = band.access(written);
+    let [from, to] = if written { [at, band.at(1.0 - VISIT)] } else { [band.at(VISIT), at] };
     Stretch { place: Place::Register(register), from, to }
 }
 
@@ -251,14 +252,14 @@ fn bridged(ranges: &[Range]) -> Vec<Range> {
     runs.map(|run| run[0].hull(run[run.len() - 1])).collect()
 }
 
-/// The parts of `ranges` under each of `pieces`. Both are in rising order.
-fn cut<'a>(ranges: &'a [Range], pieces: &'a [Piece]) -> impl Iterator<Item = (Range, Location)> + 'a {
-    pieces.iter().enumerate().flat_map(move |(index, piece)| {
-        let end = pieces.get(index + 1).map_or(u32::MAX, |next| next.from);
-        let from_first = &ranges[ranges.partition_point(|range| range.end <= piece.from)..];
-        let under = from_first.iter().take_while(move |range| range.start < end && piece.from < end);
+/// The parts of `ranges` under each of `segments`. Both are in rising order.
+fn cut<'a>(ranges: &'a [Range], segments: &'a [Segment]) -> impl Iterator<Item = (Range, Location)> + 'a {
+    segments.iter().enumerate().flat_map(move |(index, segment)| {
+        let end = segments.get(index + 1).map_or(u32::MAX, |next| next.from);
+        let from_first = &ranges[ranges.partition_point(|range| range.end <= segment.from)..];
+        let under = from_first.iter().take_while(move |range| range.start < end && segment.from < end);
         under.map(move |range| {
-            (Range { start: range.start.max(piece.from), end: range.end.min(end) }, piece.location)
+            (Range { start: range.start.max(segment.from), end: range.end.min(end) }, segment.location)
         })
     })
 }

@@ -1,7 +1,7 @@
 //! The liveness fixed point as a textbook finds it: passes over the instructions, up or down,
 //! until one changes nothing. The compiler works on whole blocks, and ends at the same sets.
 
-use regscope_backend::alloc::{Location, Piece, Pieces};
+use regscope_backend::alloc::{Location, Segment, Segments};
 use regscope_backend::analysis::LiveSet;
 use regscope_core::Compilation;
 use regscope_ir::error::counted;
@@ -116,11 +116,11 @@ impl Player {
                 sets[at].1.extend(&earlier.gained_out);
             }
         }
-        let undecided = Pieces::with_default(smallvec![Piece { from: 0, location: Location::Constant }]);
+        let undecided = Segments::with_default(smallvec![Segment { from: 0, location: Location::Constant }]);
         let (mut report, ids) = scene.report(compilation, undecided, &[]);
         moment.table = points.table(step.function, scene, &sets);
         if let Some(at) = step.inst {
-            moment.row = Some(scene.slots[at].row);
+            moment.row = Some(scene.bands[at].row);
             moment.table.current = points.insts.binary_search(&at).ok();
             moment.table.gained = [names(scene, &step.gained_in), names(scene, &step.gained_out)];
         }
@@ -175,26 +175,26 @@ fn confine(report: &mut Report, ids: &ValueIds, scene: &Scene, points: &Points, 
     };
     let (mut from_above, mut meeting) = (Vec::new(), vec![Vec::new(); rows.len()]);
     for &at in &points.insts {
-        let (slot, before, after) = (scene.slots[at], values_of(&sets[at].0), values_of(&sets[at].1));
+        let (band, before, after) = (scene.bands[at], values_of(&sets[at].0), values_of(&sets[at].1));
         for &value in &before {
             let live = &mut values[value].live;
             match live.last_mut().filter(|_| from_above.binary_search(&value).is_ok()) {
-                Some(last) => last[1] = slot.access(false),
-                None => live.push([slot.at(0.0), slot.access(false)]),
+                Some(last) => last[1] = band.access(false),
+                None => live.push([band.at(0.0), band.access(false)]),
             }
         }
         for &value in &after {
             let live = &mut values[value].live;
             match live.last_mut().filter(|_| before.binary_search(&value).is_ok()) {
-                Some(last) => last[1] = slot.at(1.0),
-                None => live.push([slot.access(true), slot.at(1.0)]),
+                Some(last) => last[1] = band.at(1.0),
+                None => live.push([band.access(true), band.at(1.0)]),
             }
         }
-        for (file, pressure) in rows[slot.row].pressures.iter_mut().enumerate() {
+        for (file, pressure) in rows[band.row].pressures.iter_mut().enumerate() {
             let count = |live: &[usize]| live.iter().filter(|&&value| values[value].file == file).count();
             pressure.live = pressure.live.max(count(&before)).max(count(&after));
         }
-        meeting[slot.row].extend([before, after.clone()]);
+        meeting[band.row].extend([before, after.clone()]);
         from_above = after;
     }
     for value in values {

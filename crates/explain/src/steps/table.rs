@@ -68,7 +68,7 @@ impl Points {
                 label: self.labels[at].clone(),
                 text: self.texts[at].clone(),
                 function,
-                row: scene.slots[at].row,
+                row: scene.bands[at].row,
                 successors: self.successors[at].iter().map(|&next| self.labels[next].clone()).collect(),
                 uses: names(scene, &inst.arg_vars().collect::<Vec<_>>()),
                 defs: names(scene, &inst.def_vars().collect::<Vec<_>>()),

@@ -138,9 +138,9 @@ impl Machine {
     }
 
     /// Whether the machine forbids the instruction's results to share a source's register.
-    pub fn needs_distinct_results(&self, inst: &Inst) -> bool {
+    pub fn is_early_clobber(&self, inst: &Inst) -> bool {
         inst.op
             .opcode()
-            .is_some_and(|opcode| self.target.distinct_results.iter().any(|name| name == opcode.name()))
+            .is_some_and(|opcode| self.target.early_clobbers.iter().any(|name| name == opcode.name()))
     }
 }

@@ -158,8 +158,8 @@ pub struct Target {
     #[serde(default)]
     pub runs_both_arms: bool,
     /// Opcodes whose results may not share a register with a source.
-    #[serde(default)]
-    pub distinct_results: Vec<String>,
+    #[serde(default, rename = "distinct_results")]
+    pub early_clobbers: Vec<String>,
     /// Whether an array may live in a run of registers.
     #[serde(default)]
     pub relative_addressing: bool,

@@ -53,7 +53,7 @@ pub fn target(target: &Target) -> Result<()> {
     require(target.format == FORMAT, "format", format!("this Regscope reads format {FORMAT}"))?;
     registers(target)?;
     target.compute_unit.iter().try_for_each(compute_unit)?;
-    for name in &target.distinct_results {
+    for name in &target.early_clobbers {
         require_known(name, Opcode::ALL.iter().map(|opcode| opcode.name()), "distinct_results")?;
         let is_tied = Opcode::named(name).and_then(Opcode::tied_arg).is_some();
         require(!is_tied, "distinct_results", format!("the result of `{name}` is tied to a source"))?;

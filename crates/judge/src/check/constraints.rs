@@ -94,7 +94,7 @@ fn instruction(pair: &Pair, inst: &Inst, arrays: &[Array], memory_operands: bool
             "the result must be in the register of its tied source".to_owned()
         })?;
     }
-    if machine.needs_distinct_results(inst) {
+    if machine.is_early_clobber(inst) {
         let shared = (0..defs).find(|&def| register(def).is_some() && inst.args.contains(&inst.defs[def]));
         require(shared.is_none(), shared, || {
             "this result may not share a register with a source".to_owned()

@@ -5,30 +5,31 @@
 //! that is below its number of colours: Runeson and Nyström's p/q test, as in Mesa. For single
 //! registers of one class this is the textbook's "fewer than K neighbours".
 
+mod candidates;
 mod coalesce;
 mod conservative;
 mod neighbors;
-mod offers;
 mod simplify;
 
+use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
-use regscope_ir::decision::Cause;
+use regscope_ir::decision::{Cause, NodeId};
 use regscope_ir::order::Order;
 use regscope_ir::settings::{Options, Pick, Simplify};
 use regscope_ir::{Class, Reg, Result};
 
 use self::simplify::{Coloring, State};
 use super::graph::{Colors, Graph, choose_color};
-use super::round::{NodeId, Round, Seat};
+use super::round::{Binding, Round};
 use super::{Event, Outcome, Trace};
 
 pub fn allocate(round: &Round, trace: &mut Trace) -> Result<Outcome> {
     let graph = Graph::of(round)?;
     let order = if round.options.simplify == Simplify::Sweep { round.by_number() } else { Vec::new() };
     let unit = if round.nodes.iter().any(|node| node.is_vector) { 4 } else { 1 };
-    let (bases, given_up) =
+    let (bases, spilled) =
         color_within(graph, &order, round.machine.registers(Class::MAIN), unit, round.options, trace);
-    Ok(round.outcome(&bases, given_up))
+    Ok(round.outcome(&bases, spilled))
 }
 
 /// With `doubling`, it tries 4, 8, 16… times `unit` registers before all of the main file.
@@ -45,9 +46,9 @@ pub fn color_within(
             .take_while(|&count| count < main_file.len())
         {
             trace.try_with(registers);
-            let (bases, given_up) = color(confined(&graph, &main_file[registers..]), order, options, trace);
-            if given_up.is_empty() {
-                return (bases, given_up);
+            let (bases, spilled) = color(confined(&graph, &main_file[registers..]), order, options, trace);
+            if spilled.is_empty() {
+                return (bases, spilled);
             }
         }
         trace.try_with(main_file.len());
@@ -76,27 +77,27 @@ fn color(graph: Graph, order: &[NodeId], options: &Options, trace: &mut Trace) -
     }
     coloring.select();
 
-    let mut given_up = Vec::new();
-    let roots: Vec<Seat> =
-        (0..costs.len() as NodeId).map(|node| coloring.resolve(Seat::Node(node, 0))).collect();
+    let mut spilled = Vec::new();
+    let roots: Vec<Binding> =
+        NodeId::all(costs.len()).map(|node| coloring.resolve(Binding::Node(node, 0))).collect();
     let mut has_tuple = vec![false; costs.len()];
     for (node, root) in roots.iter().enumerate() {
-        if let Seat::Node(root, _) = *root {
-            has_tuple[root as usize] |= widths[node] > 1 && costs[node].is_finite();
+        if let Binding::Node(root, _) = *root {
+            has_tuple[root.index()] |= widths[node] > 1 && costs[node].is_finite();
         }
     }
     for (node, root) in roots.iter().enumerate() {
-        let Seat::Node(root, _) = *root else { continue };
-        let State::Spilled(cause) = coloring.states[root as usize] else { continue };
+        let Binding::Node(root, _) = *root else { continue };
+        let State::Spilled(cause) = coloring.states[root.index()] else { continue };
         // Of what was merged, the mildest cure comes first: undo tuples, then spill, then pin.
         let is_first_to_go =
-            match (has_tuple[root as usize], coloring.graph.nodes[root as usize].cost.is_finite()) {
+            match (has_tuple[root.index()], coloring.graph.nodes[root.index()].cost.is_finite()) {
                 (true, _) => widths[node] > 1 && costs[node].is_finite(),
                 (false, can_spill) => !can_spill || costs[node].is_finite(),
             };
-        given_up.extend(is_first_to_go.then_some((node as NodeId, cause)));
+        spilled.extend(is_first_to_go.then_some((NodeId::new(node), cause)));
     }
-    (roots.iter().map(|root| root.register(&coloring.bases)).collect(), given_up)
+    (roots.iter().map(|root| root.register(&coloring.bases)).collect(), spilled)
 }
 
 impl Coloring<'_> {
@@ -105,30 +106,30 @@ impl Coloring<'_> {
         let (mut free, mut last) = (FixedBitSet::new(), None);
         while let Some(node) = self.stack.pop() {
             self.graph.free_colors(node, &self.bases, &mut free);
-            let wishes = if self.options.hints { self.wishes(node) } else { Vec::new() };
+            let hints = if self.options.hints { self.hints(node) } else { Vec::new() };
             let after = last.filter(|_| self.options.pick == Pick::RoundRobin);
             let chosen = self.graph.chosen_color(node, &self.bases, self.trace);
-            match choose_color(&free, chosen.into_iter().chain(wishes), after) {
+            match choose_color(&free, chosen.into_iter().chain(hints), after) {
                 Some(base) => {
                     self.trace.emit(|| Event::Assign { node, base });
-                    self.bases[node as usize] = Some(base);
+                    self.bases[node.index()] = Some(base);
                     last = Some(base);
                 }
-                None => self.give_up(node, Cause::NoColor { candidate: self.candidates[node as usize] }),
+                None => self.spill(node, Cause::NoColor { candidate: self.candidates[node.index()] }),
             }
         }
     }
 
     /// The colours that would remove a copy which was not coalesced, the heaviest first.
-    fn wishes(&mut self, node: NodeId) -> Vec<Reg> {
-        let mut moves = self.moves_of[node as usize].clone();
+    fn hints(&mut self, node: NodeId) -> Vec<Reg> {
+        let mut moves = self.moves_of[node.index()].clone();
         moves.order();
-        let wish = |index: u32| match self.ends_of(index) {
-            [Seat::Node(own, offset), other] | [other, Seat::Node(own, offset)] if own == node => {
+        let hint = |index: u32| match self.ends_of(index) {
+            [Binding::Node(own, offset), other] | [other, Binding::Node(own, offset)] if own == node => {
                 other.register(&self.bases)?.0.checked_sub(offset.into()).map(Reg)
             }
             _ => None,
         };
-        moves.into_iter().filter_map(wish).collect()
+        moves.into_iter().filter_map(hint).collect()
     }
 }

@@ -3,11 +3,12 @@
 //! A variable that lives throughout a long program has as many neighbours as the program has lines, and
 //! may have as many copies. Each test therefore takes time only for the end with fewer neighbours.
 
+use cranelift_entity::EntityRef;
+use regscope_ir::decision::NodeId;
 use rustc_hash::FxHashMap;
 
 use super::simplify::Coloring;
 use crate::alloc::graph::Graph;
-use crate::alloc::round::NodeId;
 
 /// With this many times the edges of the other end, a node gets a table of its edges.
 const LOPSIDED: usize = 16;
@@ -27,12 +28,12 @@ impl HostEdges {
     /// From now on, [`Self::to`] answers for the guest and its neighbours.
     pub fn note(&mut self, graph: &Graph, host: NodeId, guest: NodeId) {
         let Self { edge_to, noted, tables } = self;
-        noted.drain(..).for_each(|node| edge_to[node as usize] = None);
+        noted.drain(..).for_each(|node| edge_to[node.index()] = None);
         let mut note = |(other, edge): (NodeId, u32)| {
-            edge_to[other as usize] = Some(edge);
+            edge_to[other.index()] = Some(edge);
             noted.push(other);
         };
-        let edges = |node: NodeId| &graph.nodes[node as usize].edges;
+        let edges = |node: NodeId| &graph.nodes[node.index()].edges;
         let all = || edges(host).iter().filter_map(|&edge| Some((graph.across(edge, host)?.0, edge)));
         if edges(host).len() <= LOPSIDED * (edges(guest).len() + 1) {
             return all().for_each(note);
@@ -46,7 +47,7 @@ impl HostEdges {
     }
 
     pub fn to(&self, other: NodeId) -> Option<u32> {
-        self.edge_to[other as usize]
+        self.edge_to[other.index()]
     }
 
     /// Hears of an edge that merging has made.
@@ -63,13 +64,13 @@ impl Coloring<'_> {
     /// Brings the neighbours' burdens up to date, after a node has left the graph or its degree has changed.
     pub fn reweigh(&mut self, node: NodeId) {
         let weighs = self.in_graph(node) && self.is_significant(node);
-        if std::mem::replace(&mut self.weighs[node as usize], weighs) == weighs {
+        if std::mem::replace(&mut self.weighs[node.index()], weighs) == weighs {
             return;
         }
         for (other, clash) in self.graph.neighbors(node) {
-            if !self.moves_of[other as usize].is_empty() && self.in_graph(other) {
+            if !self.moves_of[other.index()].is_empty() && self.in_graph(other) {
                 let (weight, burden) =
-                    (self.graph.weight(other, node, clash.reversed()), &mut self.burdens[other as usize]);
+                    (self.graph.weight(other, node, clash.reversed()), &mut self.burdens[other.index()]);
                 *burden = if weighs { *burden + weight } else { *burden - weight };
             }
         }

@@ -3,15 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
+use cranelift_entity::EntityRef;
 use regscope_ir::Reg;
-use regscope_ir::decision::{Candidate, Cause};
+use regscope_ir::decision::{Cause, NodeId, SpillCandidate};
 use regscope_ir::settings::{Coalescing, Options, SpillChoice};
 
 use super::coalesce::MoveState;
 use super::neighbors::HostEdges;
 use crate::alloc::choice::Occasion;
 use crate::alloc::graph::{Clash, Graph, Vertex};
-use crate::alloc::round::{NodeId, Seat};
+use crate::alloc::round::Binding;
 use crate::alloc::{Degree, Event, Trace};
 
 /// This ranks a value that is used at once behind the others, and the cheapest of its kind first.
@@ -22,7 +23,7 @@ pub enum State {
     InGraph,
     Stacked,
     /// Coalesced into another node or a machine register.
-    Merged(Seat),
+    Merged(Binding),
     Spilled(Cause),
 }
 
@@ -34,7 +35,7 @@ pub struct Coloring<'a> {
     pub bases: Vec<Option<Reg>>,
     pub stack: Vec<NodeId>,
     /// For a node that was stacked in hope, how it stood then.
-    pub candidates: Vec<Option<Candidate>>,
+    pub candidates: Vec<Option<SpillCandidate>>,
     /// Whether others have been coalesced into a node.
     pub is_merged: Vec<bool>,
     /// Against the neighbours that are still in the graph.
@@ -70,7 +71,7 @@ impl<'a> Coloring<'a> {
             stack: Vec::new(),
             candidates: vec![None; count],
             is_merged: vec![false; count],
-            degrees: (0..count as NodeId).map(|node| graph.degree(node)).collect(),
+            degrees: NodeId::all(count).map(|node| graph.degree(node)).collect(),
             color_counts: graph.nodes.iter().map(|node| node.colors.count_ones(..) as u32).collect(),
             move_states: vec![MoveState::Ready; graph.moves.len()],
             moves_of: vec![Vec::new(); count],
@@ -87,17 +88,17 @@ impl<'a> Coloring<'a> {
         };
         for (index, copy) in coloring.graph.moves.iter().enumerate() {
             for end in copy.ends {
-                if let Seat::Node(node, _) = end {
-                    coloring.moves_of[node as usize].push(index as u32);
-                    coloring.open_moves[node as usize] += 1;
+                if let Binding::Node(node, _) = end {
+                    coloring.moves_of[node.index()].push(index as u32);
+                    coloring.open_moves[node.index()] += 1;
                 }
             }
         }
-        coloring.weighs = (0..count as NodeId).map(|node| coloring.is_significant(node)).collect();
+        coloring.weighs = NodeId::all(count).map(|node| coloring.is_significant(node)).collect();
         for node in (0..count).filter(|&node| coloring.open_moves[node] > 0) {
-            coloring.burdens[node] = coloring.count_burden(node as NodeId);
+            coloring.burdens[node] = coloring.count_burden(NodeId::new(node));
         }
-        coloring.report_degrees(|_| (0..count as NodeId).collect());
+        coloring.report_degrees(|_| NodeId::all(count).collect());
         coloring
     }
 
@@ -106,8 +107,8 @@ impl<'a> Coloring<'a> {
             let degree = |node: NodeId| Degree {
                 node,
                 degree: self.figures(node).0,
-                cost: self.graph.nodes[node as usize].cost,
-                is_fleeting: self.graph.nodes[node as usize].is_fleeting,
+                cost: self.graph.nodes[node.index()].cost,
+                is_fleeting: self.graph.nodes[node.index()].is_fleeting,
             };
             let degrees = nodes(self).into_iter().map(degree).collect();
             self.trace.emit(|| Event::Degrees(degrees));
@@ -121,11 +122,11 @@ impl<'a> Coloring<'a> {
     }
 
     pub fn in_graph(&self, node: NodeId) -> bool {
-        matches!(self.states[node as usize], State::InGraph)
+        matches!(self.states[node.index()], State::InGraph)
     }
 
     pub fn is_significant(&self, node: NodeId) -> bool {
-        self.degrees[node as usize] >= self.color_counts[node as usize]
+        self.degrees[node.index()] >= self.color_counts[node.index()]
     }
 
     pub fn adjacent(&self, node: NodeId) -> impl Iterator<Item = (NodeId, Clash)> + '_ {
@@ -136,7 +137,7 @@ impl<'a> Coloring<'a> {
     pub fn file(&mut self, node: NodeId) {
         if self.is_significant(node) {
             self.spill_worklist.push(Reverse((self.spill_rank(node), node)));
-        } else if self.open_moves[node as usize] > 0 {
+        } else if self.open_moves[node.index()] > 0 {
             self.freeze_worklist.push(node);
         } else {
             self.simplify_worklist.push_back(node);
@@ -160,7 +161,7 @@ impl<'a> Coloring<'a> {
             self.coalesce_all();
         }
         self.simplify_worklist.clear();
-        (0..self.graph.nodes.len() as NodeId).for_each(|node| self.file(node));
+        NodeId::all(self.graph.nodes.len()).for_each(|node| self.file(node));
         while self.follow_chooser(Occasion::Reducing)
             || self.simplify()
             || self.coalesce()
@@ -168,7 +169,7 @@ impl<'a> Coloring<'a> {
             || self.select_spill()
         {}
         // Merging can make a neighbour significant after it has left the spill worklist.
-        if (0..self.graph.nodes.len() as NodeId).any(|node| self.in_graph(node)) {
+        if NodeId::all(self.graph.nodes.len()).any(|node| self.in_graph(node)) {
             self.simplify_by_worklists();
         }
     }
@@ -196,7 +197,7 @@ impl<'a> Coloring<'a> {
 
     fn simplify(&mut self) -> bool {
         let Some(node) = self.simplify_worklist.pop_front() else { return false };
-        if self.in_graph(node) && !self.is_significant(node) && self.open_moves[node as usize] == 0 {
+        if self.in_graph(node) && !self.is_significant(node) && self.open_moves[node.index()] == 0 {
             self.push(node);
         }
         true
@@ -213,8 +214,8 @@ impl<'a> Coloring<'a> {
 
     /// The lowest goes first. A rank only rises as neighbours leave, so a stale one is a lower bound.
     fn spill_rank(&self, node: NodeId) -> u32 {
-        let vertex = &self.graph.nodes[node as usize];
-        let degree = self.degrees[node as usize] + vertex.struck;
+        let vertex = &self.graph.nodes[node.index()];
+        let degree = self.degrees[node.index()] + vertex.struck;
         match self.options.spill_choice {
             _ if vertex.cost.is_infinite() => u32::MAX,
             // The bits of floats that are not negative order as the floats do.
@@ -240,8 +241,8 @@ impl<'a> Coloring<'a> {
 
     /// The degree and number of colours as a textbook counts them, with named registers as nodes.
     pub fn figures(&self, node: NodeId) -> (u32, u32) {
-        let struck = self.graph.nodes[node as usize].struck;
-        (self.degrees[node as usize] + struck, self.color_counts[node as usize] + struck)
+        let struck = self.graph.nodes[node.index()].struck;
+        (self.degrees[node.index()] + struck, self.color_counts[node.index()] + struck)
     }
 
     pub fn push(&mut self, node: NodeId) {
@@ -253,31 +254,31 @@ impl<'a> Coloring<'a> {
 
     pub fn push_candidate(&mut self, node: NodeId, rule: Option<SpillChoice>) {
         let (degree, colors) = self.figures(node);
-        let Vertex { cost, is_fleeting, .. } = self.graph.nodes[node as usize];
+        let Vertex { cost, is_fleeting, .. } = self.graph.nodes[node.index()];
         let candidate =
-            Candidate { degree, cost, is_fleeting, is_merged: self.is_merged[node as usize], rule };
+            SpillCandidate { degree, cost, is_fleeting, is_merged: self.is_merged[node.index()], rule };
         if self.options.optimistic || cost.is_infinite() {
-            self.trace.emit(|| Event::Candidate { node, colors, candidate });
-            self.candidates[node as usize] = Some(candidate);
+            self.trace.emit(|| Event::PotentialSpill { node, colors, candidate });
+            self.candidates[node.index()] = Some(candidate);
             self.stack.push(node);
             self.remove(node, State::Stacked);
         } else {
             let cause = Cause::Chosen { candidate };
-            self.give_up(node, cause);
+            self.spill(node, cause);
             self.remove(node, State::Spilled(cause));
         }
     }
 
-    pub fn give_up(&mut self, node: NodeId, cause: Cause) {
-        self.trace.emit(|| Event::GiveUp { node, cause });
-        self.states[node as usize] = State::Spilled(cause);
+    pub fn spill(&mut self, node: NodeId, cause: Cause) {
+        self.trace.emit(|| Event::Spill { node, cause });
+        self.states[node.index()] = State::Spilled(cause);
     }
 
     pub fn remove(&mut self, node: NodeId, state: State) {
-        self.states[node as usize] = state;
+        self.states[node.index()] = state;
         self.reweigh(node);
-        for index in 0..self.graph.nodes[node as usize].edges.len() {
-            let edge = self.graph.nodes[node as usize].edges[index];
+        for index in 0..self.graph.nodes[node.index()].edges.len() {
+            let edge = self.graph.nodes[node.index()].edges[index];
             if let Some((other, clash)) =
                 self.graph.across(edge, node).filter(|&(other, _)| self.in_graph(other))
             {
@@ -289,7 +290,7 @@ impl<'a> Coloring<'a> {
 
     pub fn decrement_degree(&mut self, node: NodeId, by: u32) {
         let was_significant = self.is_significant(node);
-        self.degrees[node as usize] -= by;
+        self.degrees[node.index()] -= by;
         self.reweigh(node);
         if was_significant && !self.is_significant(node) {
             self.enable_moves_around(node);

@@ -4,7 +4,7 @@ use regscope_ir::settings::Options;
 use regscope_ir::targets::Machine;
 use regscope_ir::{Class, Function};
 
-use super::Demands;
+use super::Constraints;
 use crate::analysis::Flow;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub struct Shortage {
 
 /// The files whose budgets are too low for a sheltered function. Empty means that it can be done.
 pub fn least_budget(function: &Function, flow: &Flow, machine: &Machine, options: &Options) -> Vec<Shortage> {
-    let demands = Demands::new(function, flow, machine, options);
+    let constraints = Constraints::new(function, flow, machine, options);
     let mut shortages: Vec<Shortage> = Vec::new();
     let mut raised = machine.clone();
     let in_place = options.applies("memory-operands");
@@ -26,11 +26,11 @@ pub fn least_budget(function: &Function, flow: &Flow, machine: &Machine, options
     for (at, inst) in function.body.iter().enumerate() {
         let has_room = inst.operand_count() < raised.registers(Class::MAIN).len();
         // The convention scales with the budget, and sheltering has cleared its registers.
-        let is_simple = !has_classes && !demands.names_registers() && inst.tuples().next().is_none();
+        let is_simple = !has_classes && !constraints.names_registers() && inst.tuples().next().is_none();
         if has_room && is_simple || inst.follows_convention(function) && raised.budgets[0] > 0 {
             continue;
         }
-        let runs = demands.runs(at, in_place);
+        let runs = constraints.reg_groups(at, in_place);
         let mut named =
             inst.operands().filter_map(|operand| function.vars[operand.var()?].register).peekable();
         loop {
@@ -39,7 +39,7 @@ pub fn least_budget(function: &Function, flow: &Flow, machine: &Machine, options
                 _ if raised.budgets[0] == 0 => Some(0),
                 Some(&reg) => Some(machine.target.locate(reg).0),
                 None if inst.follows_convention(function) => None,
-                None => demands.place(at, &runs, &raised).err(),
+                None => constraints.place(at, &runs, &raised).err(),
             };
             let Some(file) = short_file else { break };
             let least = Some(raised.budgets[file] + 1)

@@ -1,19 +1,20 @@
-//! What instructions demand of their operands, and the one piece of code that meets it.
+//! What instructions demand of their operands, and the one segment of code that meets it.
 
-mod demands;
 mod least;
+mod reg_groups;
 mod rewrite;
 mod rewritten;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use fixedbitset::FixedBitSet;
 use regscope_ir::Var;
+use regscope_ir::decision::NodeId;
 use smallvec::SmallVec;
 
-use super::round::{NodeId, Round};
+use super::round::Round;
 use super::{Event, Trace};
-pub use demands::{Demands, Run, Runs};
 pub use least::{Shortage, least_budget};
+pub use reg_groups::{Constraints, RegGroup, RegGroups};
 pub use rewrite::rewrite;
 pub use rewritten::{Rewritten, Temporary};
 
@@ -30,7 +31,7 @@ pub struct Decisions {
 impl Decisions {
     /// Takes the next step for a node that got no register, and returns the variables it spills.
     pub fn relieve(&mut self, round: &Round, id: NodeId, trace: &mut Trace) -> SmallVec<[Var; 4]> {
-        let node = &round.nodes[id as usize];
+        let node = &round.nodes[id.index()];
         let own: SmallVec<[Var; 4]> =
             node.members.iter().copied().filter(|&var| round.temporary(var).is_none()).collect();
         if own.is_empty() {

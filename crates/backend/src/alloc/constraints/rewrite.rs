@@ -11,14 +11,14 @@ use regscope_ir::settings::Naming;
 use regscope_ir::{Class, Function, Inst, Op, Operand, Reason, Reg, Var, VarInfo};
 use smallvec::SmallVec;
 
-use super::demands::Run;
-use super::{Decisions, Demands, Rewritten, Temporary};
+use super::reg_groups::RegGroup;
+use super::{Constraints, Decisions, Rewritten, Temporary};
 use crate::alloc::slots::Memory;
 
 /// Writes `code` afresh from the original, in the memory that it has from the round before.
 /// `all_plain` spares it the question of whether each instruction is.
-pub fn rewrite(demands: &Demands, decisions: &Decisions, all_plain: bool, code: &mut Rewritten) {
-    let original = demands.function;
+pub fn rewrite(constraints: &Constraints, decisions: &Decisions, all_plain: bool, code: &mut Rewritten) {
+    let original = constraints.function;
     if let Cow::Borrowed(_) = code.function {
         code.function = Cow::Owned(Function {
             name: original.name,
@@ -30,7 +30,7 @@ pub fn rewrite(demands: &Demands, decisions: &Decisions, all_plain: bool, code: 
     }
     code.temporaries.clear();
     code.groups.clear();
-    code.memory = Memory::plan(demands, &decisions.spilled);
+    code.memory = Memory::plan(constraints, &decisions.spilled);
     let Rewritten { function, temporaries, groups, vectors, memory } = code;
     let function = function.to_mut();
     function.body.clear();
@@ -39,18 +39,18 @@ pub fn rewrite(demands: &Demands, decisions: &Decisions, all_plain: bool, code: 
     original.vars.values().for_each(|info| _ = function.vars.push(VarInfo { name: String::new(), ..*info }));
     let (group_of, after) = Default::default();
     let mut rewriter =
-        Rewriter { demands, decisions, memory, function, temporaries, groups, group_of, after };
-    if demands.options.naming == Naming::Vectors {
+        Rewriter { constraints, decisions, memory, function, temporaries, groups, group_of, after };
+    if constraints.options.naming == Naming::Vectors {
         rewriter.group_vectors();
     }
     *vectors = rewriter.groups.len();
     for (at, inst) in original.body.iter().enumerate() {
-        rewriter.instruction(at, inst, all_plain || demands.is_plain(inst));
+        rewriter.instruction(at, inst, all_plain || constraints.is_plain(inst));
     }
 }
 
 struct Rewriter<'a> {
-    demands: &'a Demands<'a>,
+    constraints: &'a Constraints<'a>,
     decisions: &'a Decisions,
     memory: &'a Memory,
     function: &'a mut Function,
@@ -77,7 +77,7 @@ impl Rewriter<'_> {
 
     fn group_vectors(&mut self) {
         let is_kept = |(var, info): &(Var, &VarInfo)| !self.decisions.spilled[*var] && !info.uniform;
-        let kept = self.demands.function.vars.iter().filter(is_kept);
+        let kept = self.constraints.function.vars.iter().filter(is_kept);
         let mut parts: Vec<_> = kept.filter_map(|(var, info)| Some((info.vector?, var))).collect();
         parts.order_by_number(|&((vector, _), _)| vector);
         for vector in parts.chunk_by(|a, b| a.0.0 == b.0.0) {
@@ -131,14 +131,15 @@ impl Rewriter<'_> {
                 return self.function.body.push(inst);
             }
         }
-        let needs_runs = is_spilled && (is_mov || self.demands.options.memory_operands);
+        let needs_runs = is_spilled && (is_mov || self.constraints.options.memory_operands);
         if needs_runs || is_pinned || !is_plain {
-            if original.follows_convention(self.demands.function) {
+            if original.follows_convention(self.constraints.function) {
                 self.pass_in_slots(original, &mut inst);
             }
             let last = std::mem::take(&mut self.after);
-            let runs = self.demands.runs(at, true);
-            let bases = is_pinned.then(|| self.demands.place(at, &runs, self.demands.machine).ok()).flatten();
+            let runs = self.constraints.reg_groups(at, true);
+            let bases =
+                is_pinned.then(|| self.constraints.place(at, &runs, self.constraints.machine).ok()).flatten();
             for (index, run) in runs.iter().enumerate() {
                 let base = run.fixed.or(bases.as_ref().map(|bases| bases[index]));
                 self.fill_run(at, original, &mut inst, run, base);
@@ -156,7 +157,7 @@ impl Rewriter<'_> {
     /// The textbook's spill code, for an instruction without constraints.
     fn reload_and_store(&mut self, at: usize, original: &Inst, inst: &mut Inst) {
         let temporary = |this: &mut Self, var: Var| {
-            let class = this.demands.class_at(at, var);
+            let class = this.constraints.class_at(at, var);
             Operand::Var(this.temporary(Temporary { holds: Some(var), inst: Some(at as u32) }, class, None))
         };
         for (def, &result) in inst.defs.iter_mut().zip(&original.defs) {
@@ -179,7 +180,7 @@ impl Rewriter<'_> {
 
     /// Arguments and results beyond the convention's registers travel in slots.
     fn pass_in_slots(&mut self, original: &Inst, inst: &mut Inst) {
-        let in_registers = self.demands.machine.convention().arguments.len();
+        let in_registers = self.constraints.machine.convention().arguments.len();
         for (operands, fills) in [(&original.args[..], true), (&original.defs[..], false)] {
             for (position, &operand) in operands.iter().enumerate().skip(in_registers) {
                 if self.home(operand).var().is_some() {
@@ -197,19 +198,19 @@ impl Rewriter<'_> {
     }
 
     /// The variable that can itself be the run's register at `offset`.
-    fn direct(&self, original: &Inst, run: &Run, offset: usize) -> Option<Var> {
+    fn direct(&self, original: &Inst, run: &RegGroup, offset: usize) -> Option<Var> {
         let operand = original.operand(run.operands[offset].0);
         let var = self.home(operand).var()?;
-        let machine = self.demands.machine;
+        let machine = self.constraints.machine;
         let is_alone = run.width == 1 && !(run.reads && run.writes);
-        let is_in_class = is_alone || machine.class_of(&self.demands.function.vars[var]) == run.class;
+        let is_in_class = is_alone || machine.class_of(&self.constraints.function.vars[var]) == run.class;
         let is_read_elsewhere = || {
             let mut args = (original.defs.len()..original.operand_count())
                 .filter(|&index| original.operand(index) == operand);
             args.any(|index| !run.operands.iter().any(|held| held.0 == index))
         };
         let overwrites_source =
-            run.writes && (run.reads || machine.needs_distinct_results(original)) && is_read_elsewhere();
+            run.writes && (run.reads || machine.is_early_clobber(original)) && is_read_elsewhere();
         (is_in_class && !overwrites_source && (run.width == 1 || !self.decisions.detached[var]))
             .then_some(var)
     }
@@ -217,7 +218,7 @@ impl Rewriter<'_> {
     /// Whether the variables already lie in a row, rightly aligned, in one group.
     fn are_grouped(&self, vars: &[Option<Var>], class: Class) -> bool {
         let place = |offset: usize| self.group_of[vars[offset]?];
-        let machine = self.demands.machine;
+        let machine = self.constraints.machine;
         let alignment = machine.target.files[machine.file_of(class)].alignment(vars.len());
         place(0).is_some_and(|(group, first)| {
             first % alignment == 0
@@ -226,7 +227,7 @@ impl Rewriter<'_> {
     }
 
     /// Gives a run its variables, in the registers from `base` on if there is one.
-    fn fill_run(&mut self, at: usize, original: &Inst, inst: &mut Inst, run: &Run, base: Option<Reg>) {
+    fn fill_run(&mut self, at: usize, original: &Inst, inst: &mut Inst, run: &RegGroup, base: Option<Reg>) {
         let mut direct: SmallVec<[Option<Var>; 4]> = (0..run.width)
             .map(|offset| self.direct(original, run, offset).filter(|_| base.is_none()))
             .collect();

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Location;
-use super::plan::{Edit, Phase, Plan, Point, Transfer};
+use super::plan::{Edit, Move, Phase, Plan, Point};
 use super::remat::{Recipe, Recipes};
 use crate::passes::push_with_edge;
 
@@ -90,7 +90,7 @@ impl Writer {
     }
 
     fn edit(&mut self, edit: &Edit, anchor: &Inst) -> Inst {
-        let Transfer { value, from, to } = edit.transfer;
+        let Move { value, from, to } = edit.copy;
         let reason = match (to, from) {
             (Location::Slot(_), _) | (_, Location::Slot(_)) => Reason::Spill,
             (_, Location::Constant) if value.var().is_some() => Reason::Remat,

@@ -1,13 +1,15 @@
 //! Builds the graph of a round's nodes from the conflicts between their variables.
 
+use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
+use regscope_ir::decision::NodeId;
 use regscope_ir::settings::Conflicts;
 use regscope_ir::{Reg, Result};
 use rustc_hash::FxHashMap;
 
 use super::costs::{is_fleeting, spill_costs};
 use super::{Clash, Graph, Vertex, strike};
-use crate::alloc::round::{NodeId, Round, Seat};
+use crate::alloc::round::{Binding, Round};
 use crate::analysis::{Lists, Range};
 
 impl Graph {
@@ -68,15 +70,15 @@ impl Graph {
         let mut clashes = Vec::with_capacity(conflicts.len());
         let mut most_edges = vec![0; graph.nodes.len()];
         for conflict in conflicts {
-            match (round.seats[conflict.a], round.seats[conflict.b]) {
-                (Some(Seat::Node(a, i)), Some(Seat::Node(b, j))) if a != b => {
+            match (round.bindings[conflict.a], round.bindings[conflict.b]) {
+                (Some(Binding::Node(a, i)), Some(Binding::Node(b, j))) if a != b => {
                     let clash = Clash::at(i32::from(i) - i32::from(j));
                     clashes.push(if a > b { (a, (b, clash)) } else { (b, (a, clash.reversed())) });
-                    [a, b].into_iter().for_each(|node| most_edges[node as usize] += 1);
+                    [a, b].into_iter().for_each(|node| most_edges[node.index()] += 1);
                 }
-                (Some(Seat::Node(node, offset)), Some(Seat::Fixed(reg)))
-                | (Some(Seat::Fixed(reg)), Some(Seat::Node(node, offset))) => {
-                    let vertex = &mut graph.nodes[node as usize];
+                (Some(Binding::Node(node, offset)), Some(Binding::Fixed(reg)))
+                | (Some(Binding::Fixed(reg)), Some(Binding::Node(node, offset))) => {
+                    let vertex = &mut graph.nodes[node.index()];
                     let color = reg.index().checked_sub(offset.into());
                     vertex.struck += u32::from(color.is_some_and(|color| strike(&mut vertex.colors, color)));
                 }
@@ -84,7 +86,7 @@ impl Graph {
             }
         }
         let classes_meet = |a: NodeId, b: NodeId| {
-            let [a, b] = [a, b].map(|node| round.nodes[node as usize].class);
+            let [a, b] = [a, b].map(|node| round.nodes[node.index()].class);
             a == b || machine.registers(a).iter().any(|&reg| machine.allows(b, reg))
         };
         let mut last_edge = vec![usize::MAX; graph.nodes.len()];
@@ -92,12 +94,12 @@ impl Graph {
         graph.edges.reserve(clashes.len());
         drop(clashes);
         graph.nodes.iter_mut().zip(most_edges).for_each(|(vertex, most)| vertex.edges.reserve_exact(most));
-        for node in 0..graph.nodes.len() as NodeId {
+        for node in NodeId::all(graph.nodes.len()) {
             for &(other, clash) in buckets.get(node).iter().filter(|&&(other, _)| classes_meet(node, other)) {
-                match graph.edges.get_mut(last_edge[other as usize]).filter(|edge| edge.ends[0] == node) {
+                match graph.edges.get_mut(last_edge[other.index()]).filter(|edge| edge.ends[0] == node) {
                     Some(edge) => edge.clash = edge.clash.or(clash),
                     None => {
-                        last_edge[other as usize] = graph.edges.len();
+                        last_edge[other.index()] = graph.edges.len();
                         graph.add_edge(node, other, clash);
                     }
                 }

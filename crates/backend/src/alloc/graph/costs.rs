@@ -1,9 +1,10 @@
 //! What spilling each node would cost: its mentions, weighted by loop depth.
 
+use cranelift_entity::EntityRef;
 use regscope_ir::{Op, Operand};
 
 use crate::alloc::remat::Recipes;
-use crate::alloc::round::{Node, Round, Seat};
+use crate::alloc::round::{Binding, Node, Round};
 use crate::analysis::{Position, Range};
 
 /// Making a constant again is this much cheaper than going to memory.
@@ -19,8 +20,8 @@ pub fn spill_costs(round: &Round) -> Vec<f32> {
         let weight = round.flow.loops.weight(index);
         for inst in function.body[block.insts()].iter().filter(|inst| inst.op != Op::Params) {
             inst.operands().filter_map(Operand::var).for_each(|var| {
-                if let Some(Seat::Node(node, _)) = round.seats[var] {
-                    costs[node as usize] +=
+                if let Some(Binding::Node(node, _)) = round.bindings[var] {
+                    costs[node.index()] +=
                         if recipes.literal(var).is_some() { weight * REMAT_COST } else { weight };
                 }
             });

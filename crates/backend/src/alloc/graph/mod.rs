@@ -6,13 +6,14 @@
 mod build;
 mod costs;
 
+use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
 use regscope_ir::Reg;
-use regscope_ir::decision::Cause;
+use regscope_ir::decision::{Cause, NodeId};
 
 use super::Trace;
-use super::choice::{Act, Decision, Objection};
-use super::round::{Move, NodeId};
+use super::choice::{Act, Decision, Illegal};
+use super::round::Affinity;
 use crate::analysis::ones;
 
 /// Each node's colour, and the nodes that got none.
@@ -105,13 +106,13 @@ pub struct Graph {
     pub nodes: Vec<Vertex>,
     pub edges: Vec<Edge>,
     /// The heaviest first.
-    pub moves: Vec<Move>,
+    pub moves: Vec<Affinity>,
 }
 
 impl Graph {
     pub fn add_edge(&mut self, a: NodeId, b: NodeId, clash: Clash) {
-        self.nodes[a as usize].edges.push(self.edges.len() as u32);
-        self.nodes[b as usize].edges.push(self.edges.len() as u32);
+        self.nodes[a.index()].edges.push(self.edges.len() as u32);
+        self.nodes[b.index()].edges.push(self.edges.len() as u32);
         self.edges.push(Edge { ends: [a, b], clash });
     }
 
@@ -125,7 +126,7 @@ impl Graph {
     }
 
     pub fn neighbors(&self, node: NodeId) -> impl Iterator<Item = (NodeId, Clash)> + '_ {
-        self.nodes[node as usize].edges.iter().filter_map(move |&edge| self.across(edge, node))
+        self.nodes[node.index()].edges.iter().filter_map(move |&edge| self.across(edge, node))
     }
 
     /// The most colours that `other` can take from `node`.
@@ -134,7 +135,7 @@ impl Graph {
         if clash == Clash::at(0) {
             return 1;
         }
-        clash.worst_case(self.nodes[node as usize].alignment, self.nodes[other as usize].alignment)
+        clash.worst_case(self.nodes[node.index()].alignment, self.nodes[other.index()].alignment)
     }
 
     pub fn degree(&self, node: NodeId) -> u32 {
@@ -146,15 +147,15 @@ impl Graph {
         if !trace.is_choosing() {
             return None;
         }
-        let own = &self.nodes[node as usize].colors;
-        let mut objections: Vec<_> =
-            (0..own.len()).map(|color| (!own.contains(color)).then_some(Objection::Barred)).collect();
+        let own = &self.nodes[node.index()].colors;
+        let mut refusals: Vec<_> =
+            (0..own.len()).map(|color| (!own.contains(color)).then_some(Illegal::Barred)).collect();
         for (by, clash) in self.neighbors(node) {
-            for color in bases[by as usize].into_iter().flat_map(|base| clash.blocked_by(base)) {
-                objections.get_mut(color).into_iter().for_each(|slot| *slot = Some(Objection::Held { by }));
+            for color in bases[by.index()].into_iter().flat_map(|base| clash.blocked_by(base)) {
+                refusals.get_mut(color).into_iter().for_each(|slot| *slot = Some(Illegal::Held { by }));
             }
         }
-        let registers = objections.into_iter().zip(0..).map(|(objection, color)| (Reg(color), objection));
+        let registers = refusals.into_iter().zip(0..).map(|(illegal, color)| (Reg(color), illegal));
         let rivals = self.neighbors(node).map(|(other, _)| other).collect();
         match trace.choose(Decision::placing(node, registers, [(node, None)].into_iter(), rivals)) {
             Some(Act::Color(_, reg)) => Some(reg),
@@ -164,9 +165,9 @@ impl Graph {
 
     /// Sets `free` to the colours that a node's coloured neighbours leave it.
     pub fn free_colors(&self, node: NodeId, bases: &[Option<Reg>], free: &mut FixedBitSet) {
-        free.clone_from(&self.nodes[node as usize].colors);
+        free.clone_from(&self.nodes[node.index()].colors);
         for (other, clash) in self.neighbors(node) {
-            if let Some(base) = bases[other as usize] {
+            if let Some(base) = bases[other.index()] {
                 clash.blocked_by(base).for_each(|color| _ = strike(free, color));
             }
         }
@@ -182,12 +183,12 @@ pub fn strike(colors: &mut FixedBitSet, color: usize) -> bool {
     was_there
 }
 
-/// The first of the `wishes` that is free; or the lowest free colour, from past `after` if it can.
+/// The first of the `hints` that is free; or the lowest free colour, from past `after` if it can.
 pub fn choose_color(
     free: &FixedBitSet,
-    mut wishes: impl Iterator<Item = Reg>,
+    mut hints: impl Iterator<Item = Reg>,
     after: Option<Reg>,
 ) -> Option<Reg> {
     let next = || after.and_then(|last| free.ones().find(|&color| color > last.index())).or(free.minimum());
-    wishes.find(|wish| free.contains(wish.index())).or_else(|| next().map(|color| Reg(color as u16)))
+    hints.find(|hint| free.contains(hint.index())).or_else(|| next().map(|color| Reg(color as u16)))
 }

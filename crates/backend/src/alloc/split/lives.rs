@@ -1,15 +1,17 @@
 //! What the splitting scan asks about a node: where it is live, and where it needs a register.
 
+use cranelift_entity::EntityRef;
+use regscope_ir::decision::NodeId;
 use regscope_ir::{Op, Var};
 
 use super::NEVER;
-use crate::alloc::round::{NodeId, Round, Seat};
+use crate::alloc::round::{Binding, Round};
 use crate::analysis::{Lists, Position, Range};
 
 pub struct Lives<'a> {
     round: &'a Round<'a>,
     /// Per node, in rising order.
-    uses: Lists<u32>,
+    uses: Lists<NodeId, u32>,
     /// Per node, the ranges of its first member.
     ranges: Vec<&'a [Range]>,
     is_tied: Vec<bool>,
@@ -20,18 +22,18 @@ impl<'a> Lives<'a> {
         let body = &round.function().body;
         let (mut uses, mut is_tied) = (Vec::with_capacity(3 * body.len()), vec![false; round.nodes.len()]);
         let node_of =
-            |var: Var| if let Some(Seat::Node(node, _)) = round.seats[var] { Some(node) } else { None };
+            |var: Var| if let Some(Binding::Node(node, _)) = round.bindings[var] { Some(node) } else { None };
         // The entry's inputs and results may be in slots; the convention's are named registers.
         for (at, inst) in body.iter().enumerate().filter(|(_, inst)| !matches!(inst.op, Op::Params | Op::Ret))
         {
             let sources = || inst.arg_vars().filter_map(node_of);
             sources().for_each(|node| uses.push((node, Position::read(at))));
-            if round.interference.reads_late(inst) {
+            if round.interference.is_early_clobber(inst) {
                 sources().for_each(|node| uses.push((node, Position::write(at))));
             }
             for node in inst.def_vars().filter_map(node_of) {
                 uses.push((node, Position::write(at)));
-                is_tied[node as usize] |= inst.tied_arg().is_some();
+                is_tied[node.index()] |= inst.tied_arg().is_some();
             }
         }
         let ranges = round.nodes.iter().map(|node| round.intervals.ranges(node.members[0])).collect();
@@ -39,19 +41,19 @@ impl<'a> Lives<'a> {
     }
 
     pub fn is_rigid(&self, id: NodeId) -> bool {
-        let node = &self.round.nodes[id as usize];
+        let node = &self.round.nodes[id.index()];
         node.width() > 1
             || !node.can_spill
-            || self.is_tied[id as usize]
+            || self.is_tied[id.index()]
             || self.round.machine.is_per_wave(node.class)
     }
 
     pub fn var(&self, node: NodeId) -> Var {
-        self.round.nodes[node as usize].members[0]
+        self.round.nodes[node.index()].members[0]
     }
 
     pub fn ranges_ending_after(&self, node: NodeId, position: u32) -> &'a [Range] {
-        let ranges = self.ranges[node as usize];
+        let ranges = self.ranges[node.index()];
         match ranges {
             [first, ..] if position < first.end => ranges,
             _ => &ranges[ranges.partition_point(|range| range.end <= position)..],

@@ -5,23 +5,24 @@
 //! The paper has no tuples, ties or per-wave registers. Those nodes cannot be split, so they are
 //! placed first, and the scan sees them as fixed intervals.
 
+mod candidates;
 mod finish;
 mod lives;
-mod offers;
 mod unhandled;
 
 use std::cmp::Reverse;
 
+use cranelift_entity::EntityRef;
 use regscope_ir::Reg;
-use regscope_ir::decision::Cause;
+use regscope_ir::decision::{Cause, NodeId};
 use regscope_ir::order::Order;
 use smallvec::SmallVec;
 
 use self::lives::Lives;
 use self::unhandled::{Interval, Unhandled};
-use super::bookings::{Bookings, Fixed};
-use super::round::{NodeId, Round, Seat, hinted};
-use super::{Event, Location, Outcome, Piece, Pieces, Trace};
+use super::matrix::{Fixed, RegMatrix};
+use super::round::{Binding, Round, hinted};
+use super::{Event, Location, Outcome, Segment, Segments, Trace};
 use crate::analysis::{Lists, Position, Range};
 
 /// Stands for a variable's memory until slots are handed out.
@@ -33,7 +34,7 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
     let partners = round.partners();
     let mut rigid = Vec::new();
     let mut whole = Vec::with_capacity(round.nodes.len());
-    for node in 0..round.nodes.len() as NodeId {
+    for node in NodeId::all(round.nodes.len()) {
         if lives.is_rigid(node) {
             rigid.push(node);
         } else if let Some(from) = lives.next_live(node, 0) {
@@ -42,22 +43,22 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
     }
     let mut bases = vec![None; round.nodes.len()];
     if !rigid.is_empty() {
-        let mut bookings = Bookings::new(round);
-        rigid.order_by_number(|&node| bookings.interval(node).start);
+        let mut matrix = RegMatrix::new(round);
+        rigid.order_by_number(|&node| matrix.interval(node).start);
         for &node in &rigid {
-            let wishes: SmallVec<[Reg; 2]> = hinted(partners.get(node), &bookings.bases).collect();
-            bookings.place_anywhere(node, &wishes, trace);
+            let hints: SmallVec<[Reg; 2]> = hinted(partners.get(node), &matrix.bases).collect();
+            matrix.place_anywhere(node, &hints, trace);
         }
-        if bookings.has_given_up() {
-            return bookings.finish();
+        if matrix.has_spilled() {
+            return matrix.finish();
         }
-        bases = bookings.bases;
+        bases = matrix.bases;
     }
 
     let mut scan = Scan {
         unhandled: Unhandled::new(whole),
         fixed: Fixed::new(round, &bases),
-        pieces: round.pieces(&bases),
+        segments: round.segments(&bases),
         until: vec![0; round.register_limit()],
         active: Vec::with_capacity(round.register_limit()),
         inactive: Vec::new(),
@@ -91,10 +92,10 @@ struct Scan<'a> {
     trace: &'a mut Trace,
     lives: Lives<'a>,
     fixed: Fixed<'a>,
-    partners: Lists<(u8, Seat)>,
+    partners: Lists<NodeId, (u8, Binding)>,
     /// The register that each node had last.
     bases: Vec<Option<Reg>>,
-    pieces: Pieces,
+    segments: Segments,
     unhandled: Unhandled,
     /// Intervals that are live in a register, with a position up to which they are sure to stay so.
     active: Vec<(u32, Interval)>,
@@ -150,7 +151,7 @@ impl Scan<'_> {
     }
 
     fn registers(&self, current: Interval) -> &'_ [Reg] {
-        self.round.machine.registers(self.round.nodes[current.node as usize].class)
+        self.round.machine.registers(self.round.nodes[current.node.index()].class)
     }
 
     fn try_allocate_free_register(&mut self, current: Interval) -> bool {
@@ -165,8 +166,8 @@ impl Scan<'_> {
                 *free = position.min(*free);
             }
         }
-        let node = &self.round.nodes[current.node as usize];
-        let own_last = self.bases[current.node as usize].filter(|_| self.round.options.hints);
+        let node = &self.round.nodes[current.node.index()];
+        let own_last = self.bases[current.node.index()].filter(|_| self.round.options.hints);
         let hints = own_last.into_iter().chain(hinted(self.partners.get(current.node), &self.bases));
         let mut best = (current.from, None);
         for reg in
@@ -242,8 +243,8 @@ impl Scan<'_> {
     /// Gives `current` a register that it must leave by `limit`.
     fn assign(&mut self, mut current: Interval, reg: Reg, limit: u32) {
         self.trace.emit_at(current.from, || Event::Assign { node: current.node, base: reg });
-        self.bases[current.node as usize] = Some(reg);
-        self.set_piece(current.node, current.from, Location::Register(reg));
+        self.bases[current.node.index()] = Some(reg);
+        self.set_segment(current.node, current.from, Location::Register(reg));
         if limit < current.to
             && self.lives.next_live(current.node, limit).is_some_and(|live| live < current.to)
         {
@@ -277,25 +278,25 @@ impl Scan<'_> {
         };
         let next_use = self.lives.next_use(interval.node, start);
         if next_use > start {
-            self.trace.emit_at(start, || Event::GiveUp {
+            self.trace.emit_at(start, || Event::Spill {
                 node: interval.node,
                 cause: Cause::NextUse { inst: self.round.inst_at(now) },
             });
-            self.set_piece(interval.node, start, IN_MEMORY);
+            self.set_segment(interval.node, start, IN_MEMORY);
         }
         if next_use < interval.to {
             self.split(interval, self.lives.out_of_loops(start.max(now) + 1, next_use));
         }
     }
 
-    fn set_piece(&mut self, node: NodeId, from: u32, location: Location) {
-        let pieces = &mut self.pieces[self.lives.var(node)];
-        if pieces.last().is_none_or(|last| last.from < from) {
-            return pieces.push(Piece { from, location });
+    fn set_segment(&mut self, node: NodeId, from: u32, location: Location) {
+        let segments = &mut self.segments[self.lives.var(node)];
+        if segments.last().is_none_or(|last| last.from < from) {
+            return segments.push(Segment { from, location });
         }
-        match pieces.binary_search_by_key(&from, |piece| piece.from) {
-            Ok(at) => pieces[at].location = location,
-            Err(at) => pieces.insert(at, Piece { from, location }),
+        match segments.binary_search_by_key(&from, |segment| segment.from) {
+            Ok(at) => segments[at].location = location,
+            Err(at) => segments.insert(at, Segment { from, location }),
         }
     }
 }

@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use regscope_ir::Reg;
+use regscope_ir::decision::NodeId;
 use regscope_ir::order::Order;
-
-use crate::alloc::round::NodeId;
 
 /// The part of a variable's life from one position up to another.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,7 +5,7 @@ use regscope_ir::targets::Machine;
 use regscope_ir::union_find::UnionFind;
 use regscope_ir::{Class, Function, Inst, Op};
 
-use crate::alloc::constraints::Demands;
+use crate::alloc::constraints::Constraints;
 use crate::analysis::{Cfg, LiveBits, Mentions};
 
 /// Stands for no variable, and no instruction.
@@ -69,7 +69,7 @@ pub struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
-    pub fn of(function: &'a Function, cfg: &'a Cfg, machine: &Machine, demands: &Demands) -> Self {
+    pub fn of(function: &'a Function, cfg: &'a Cfg, machine: &Machine, constraints: &Constraints) -> Self {
         let variable = |info| {
             let class = machine.class_of(info);
             Variable {
@@ -122,7 +122,7 @@ impl<'a> Code<'a> {
                 rows.push(Row {
                     defs: defs as u32,
                     args: args as u32,
-                    kind: kind(inst, function, machine, demands),
+                    kind: kind(inst, function, machine, constraints),
                     redefined_at: NONE,
                 });
             }
@@ -215,12 +215,12 @@ impl<'a> Code<'a> {
     }
 }
 
-fn kind(inst: &Inst, function: &Function, machine: &Machine, demands: &Demands) -> Kind {
+fn kind(inst: &Inst, function: &Function, machine: &Machine, constraints: &Constraints) -> Kind {
     let is_special =
         |var| function.vars[var].register.is_some() || machine.class_of(&function.vars[var]) != Class::MAIN;
     match inst.op {
         Op::Params | Op::Ret if function.is_entry() => Kind::Boundary,
-        _ if !demands.is_plain(inst) || inst.def_vars().chain(inst.arg_vars()).any(is_special) => {
+        _ if !constraints.is_plain(inst) || inst.def_vars().chain(inst.arg_vars()).any(is_special) => {
             Kind::Constrained
         }
         Op::Mov if inst.args[0].var().is_some() => Kind::Copy,

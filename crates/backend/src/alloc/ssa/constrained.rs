@@ -3,7 +3,7 @@
 //! Once the runs have their places, one parallel copy fills those that are read and clears those
 //! that are written, moving values aside or evicting them.
 
-use regscope_ir::decision::Cause;
+use regscope_ir::decision::{Cause, NodeId};
 use regscope_ir::order::Order;
 use regscope_ir::{Inst, Op, Reason, Reg};
 use smallvec::{SmallVec, smallvec};
@@ -12,8 +12,8 @@ use super::code::NONE;
 use super::registers::{Resident, Saved};
 use super::runs::Claims;
 use super::scan::Scan;
-use crate::alloc::constraints::{Demands, Run, Runs};
-use crate::alloc::plan::{Phase, Point, Transfer};
+use crate::alloc::constraints::{Constraints, RegGroup, RegGroups};
+use crate::alloc::plan::{Move, Phase, Point};
 use crate::alloc::{Event, Location};
 use crate::analysis::Position;
 
@@ -27,7 +27,7 @@ impl Scan<'_> {
     }
 
     /// The runs to place. A copy's source, and a value with a seat, are read where they are.
-    fn runs(&self, at: usize, inst: &Inst, demands: &Demands) -> Runs {
+    fn runs(&self, at: usize, inst: &Inst, constraints: &Constraints) -> RegGroups {
         let stays = |operand: usize| {
             self.places
                 .get(self.var_at(at, operand) as usize)
@@ -36,7 +36,7 @@ impl Scan<'_> {
         let mut runs = match inst.op {
             Op::Mov => {
                 let class = self.code.vars[self.var_at(at, 0) as usize].class;
-                smallvec![Run {
+                smallvec![RegGroup {
                     operands: smallvec![(0, 0)],
                     width: 1,
                     class,
@@ -46,7 +46,7 @@ impl Scan<'_> {
                     reason: Reason::Class
                 }]
             }
-            _ => demands.runs(at, false),
+            _ => constraints.reg_groups(at, false),
         };
         runs.retain(|run| {
             run.width > 1 || run.fixed.is_some() || run.reads && run.writes || !stays(run.operands[0].0)
@@ -55,12 +55,12 @@ impl Scan<'_> {
     }
 
     pub fn constrained(&mut self, at: usize) {
-        let demands = self.demands;
+        let constraints = self.constraints;
         let (inst, first) = (&self.code.function.body[at], self.code.defs(at).start);
-        let runs = self.runs(at, inst, demands);
-        let (mut claims, mut transfers) = (self.fixed_claims(at, inst, &runs), Vec::new());
+        let runs = self.runs(at, inst, constraints);
+        let (mut claims, mut moves) = (self.fixed_claims(at, inst, &runs), Vec::new());
         let bases = self.cheapest_bases(at, &runs, &mut claims).unwrap_or_else(|| {
-            let bases = demands.place(at, &runs, self.machine).expect("the budget is at least the least");
+            let bases = constraints.place(at, &runs, self.machine).expect("the budget is at least the least");
             claims = self.fixed_claims(at, inst, &runs);
             runs.iter().zip(&bases).for_each(|(run, &base)| claims.add(run, base, inst.defs.len()));
             bases
@@ -78,24 +78,22 @@ impl Scan<'_> {
             self.plan.locations[first + operand] = match claims.reads.iter().find(|read| read.1 == operand) {
                 Some(&(reg, _)) => {
                     let to = Location::Register(reg);
-                    transfers.extend(
-                        transfers.iter().all(|other: &Transfer| other.to != to).then_some(Transfer {
-                            value: inst.operand(operand),
-                            from,
-                            to,
-                        }),
-                    );
+                    moves.extend(moves.iter().all(|other: &Move| other.to != to).then_some(Move {
+                        value: inst.operand(operand),
+                        from,
+                        to,
+                    }));
                     to
                 }
                 None if var != NONE && inst.follows_convention(self.code.function) => {
-                    self.pass_in_slot(var, &mut transfers)
+                    self.pass_in_slot(var, &mut moves)
                 }
                 None => from,
             };
         }
-        self.clear_claimed(at, &claims, &mut transfers);
+        self.clear_claimed(at, &claims, &mut moves);
         let reason = runs.iter().max_by_key(|run| run.width).map_or(Reason::Class, |run| run.reason);
-        self.plan.add_parallel(Point::new(at, Phase::Before), &transfers, reason);
+        self.plan.add_parallel(Point::new(at, Phase::Before), &moves, reason);
 
         for operand in 0..inst.defs.len() {
             let var = self.var_at(at, operand);
@@ -110,11 +108,12 @@ impl Scan<'_> {
         }
     }
 
-    fn pass_in_slot(&mut self, var: u32, transfers: &mut Vec<Transfer>) -> Location {
+    fn pass_in_slot(&mut self, var: u32, moves: &mut Vec<Move>) -> Location {
         let (place, slot) = (self.places[var as usize], self.in_memory(var));
         let store = match place.current {
-            Some(reg) if place.is_seated => Some(Scan::transfer(var, Location::Register(reg), slot))
-                .filter(|_| slot != Location::Constant),
+            Some(reg) if place.is_seated => {
+                Some(Scan::move_of(var, Location::Register(reg), slot)).filter(|_| slot != Location::Constant)
+            }
             Some(reg) => {
                 let store = self.save(self.registers.residents[reg.index()]);
                 self.registers.residents[reg.index()].saved = Saved::Yes;
@@ -122,12 +121,12 @@ impl Scan<'_> {
             }
             None => None,
         };
-        transfers.extend(store.filter(|_| transfers.iter().all(|other| other.to != slot)));
+        moves.extend(store.filter(|_| moves.iter().all(|other| other.to != slot)));
         slot
     }
 
     /// Frees what dies, and finds a new place for each value that is in the way and lives on.
-    fn clear_claimed(&mut self, at: usize, claims: &Claims, transfers: &mut Vec<Transfer>) {
+    fn clear_claimed(&mut self, at: usize, claims: &Claims, moves: &mut Vec<Move>) {
         let (code, machine) = (self.code, self.machine);
         let is_overwritten =
             |reg: Reg| claims.writes.contains(&reg) || claims.is_call && machine.is_clobbered_by_calls(reg);
@@ -176,11 +175,11 @@ impl Scan<'_> {
                 .then(|| self.victim(class, at + 1, |reg| is_unclaimed(reg) && !moved_to.contains(&reg)))
                 .flatten();
             let vacated = further.filter(|&(remoteness, _)| remoteness > own).map(|(_, reg)| reg);
-            transfers.extend(vacated.and_then(|reg| self.evict(reg, at)));
+            moves.extend(vacated.and_then(|reg| self.evict(reg, at)));
             match free.or(vacated) {
                 Some(reg) => {
                     self.boundaries.confirm(resident.on_trial);
-                    transfers.push(Scan::transfer(
+                    moves.push(Scan::move_of(
                         resident.var,
                         Location::Register(resident.reg),
                         Location::Register(reg),
@@ -190,12 +189,12 @@ impl Scan<'_> {
                     moved_to.push(reg);
                 }
                 None => {
-                    self.trace.emit_at(Position::read(at), || Event::GiveUp {
-                        node: resident.var,
+                    self.trace.emit_at(Position::read(at), || Event::Spill {
+                        node: NodeId::from_u32(resident.var),
                         cause: Cause::Evicted { inst: at as u32 },
                     });
                     self.note_change(at, resident.var, None);
-                    transfers.extend(self.save(resident));
+                    moves.extend(self.save(resident));
                 }
             }
         }

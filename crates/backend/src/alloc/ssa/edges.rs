@@ -8,27 +8,27 @@ use super::code::NONE;
 use super::registers::Resident;
 use super::scan::{Log, Scan};
 use crate::alloc::Location;
-use crate::alloc::plan::{Phase, Plan, Point, Transfer};
+use crate::alloc::plan::{Move, Phase, Plan, Point};
 use crate::alloc::slots::pack;
 
 impl Scan<'_> {
     pub fn finish(mut self) -> (Plan, Log) {
         let cfg = self.code.cfg;
-        let (mut transfers, mut index_of) = (Vec::new(), vec![NONE; self.places.len()]);
+        let (mut moves, mut index_of) = (Vec::new(), vec![NONE; self.places.len()]);
         if self.is_crowded {
             self.confirm_what_headers_keep(&mut index_of);
             self.settle_trials();
         }
         for (pred, block) in cfg.blocks.iter().enumerate() {
             for (index, succ) in block.succs.iter().map(|&succ| succ as usize).enumerate() {
-                self.repair(pred, succ, &mut index_of, &mut transfers);
-                if !transfers.is_empty() {
+                self.repair(pred, succ, &mut index_of, &mut moves);
+                if !moves.is_empty() {
                     self.plan.add_parallel(
                         Point::of_edge(self.code.function, cfg, pred, index),
-                        &transfers,
+                        &moves,
                         Reason::Edge,
                     );
-                    transfers.clear();
+                    moves.clear();
                 }
             }
         }
@@ -64,7 +64,7 @@ impl Scan<'_> {
             } else if self.boundaries.is_saved(&resident) && to != Location::Constant {
                 self.plan.add(
                     Point::new(at, Phase::After),
-                    Scan::transfer(resident.var, from, to),
+                    Scan::move_of(resident.var, from, to),
                     Reason::Spill,
                 );
             }
@@ -87,7 +87,7 @@ impl Scan<'_> {
         }
     }
 
-    fn repair(&self, pred: usize, succ: usize, index_of: &mut [u32], transfers: &mut Vec<Transfer>) {
+    fn repair(&self, pred: usize, succ: usize, index_of: &mut [u32], moves: &mut Vec<Move>) {
         let boundaries = &self.boundaries;
         let (leaving, entering) = (boundaries.at_exit(pred), boundaries.at_entry(succ));
         if std::ptr::eq(leaving, entering) {
@@ -105,27 +105,27 @@ impl Scan<'_> {
                 && to != Location::Constant
                 && !self.places[before.var as usize].is_named
             {
-                transfers.push(Scan::transfer(before.var, Location::Register(before.reg), to));
+                moves.push(Scan::move_of(before.var, Location::Register(before.reg), to));
             }
         });
-        let stores = transfers.len();
+        let stores = moves.len();
         self.match_up(leaving, entering, index_of, |after, before| {
             if boundaries.is_kept(after)
                 && before.is_none_or(|before| before.reg != after.reg)
                 && !self.places[after.var as usize].is_named
             {
                 let from = before.map_or(self.in_memory(after.var), |before| Location::Register(before.reg));
-                transfers.push(Scan::transfer(after.var, from, Location::Register(after.reg)));
+                moves.push(Scan::move_of(after.var, from, Location::Register(after.reg)));
             }
         });
-        transfers[stores..].order_by(|transfer| !matches!(transfer.from, Location::Register(_)));
+        moves[stores..].order_by(|copy| !matches!(copy.from, Location::Register(_)));
     }
 
     /// Replaces variables' numbers with slots that are used again when their variables have ended.
     fn number_slots(&mut self, memory: &mut SecondaryMap<Var, Option<Location>>) {
         let code = self.code;
         let Plan { locations, edits } = &mut self.plan;
-        let in_edits = edits.iter_mut().flat_map(|edit| [&mut edit.transfer.from, &mut edit.transfer.to]);
+        let in_edits = edits.iter_mut().flat_map(|edit| [&mut edit.copy.from, &mut edit.copy.to]);
         let mut slots: Vec<&mut u32> = locations
             .iter_mut()
             .chain(in_edits)

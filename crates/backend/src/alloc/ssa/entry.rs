@@ -210,7 +210,7 @@ impl Scan<'_> {
         for &var in &used {
             if self.places[var as usize].current.is_none()
                 && let Some(reg) = self
-                    .wish(var)
+                    .hint(var)
                     .filter(|&reg| self.registers.is_free_in(Class::MAIN, reg))
                     .or_else(|| self.registers.pick(Class::MAIN))
             {

@@ -10,7 +10,7 @@ use crate::alloc::Location;
 impl Scan<'_> {
     /// The register that would save a move: the variable's last, or that of one it is copied to.
     #[inline]
-    pub fn wish(&self, var: u32) -> Option<Reg> {
+    pub fn hint(&self, var: u32) -> Option<Reg> {
         let chain = std::iter::successors(Some(var as usize), |&var| {
             self.code.vars.get(var).map(|info| info.copied_to as usize)
         });

@@ -6,26 +6,26 @@ use regscope_ir::decision::Cause;
 use regscope_ir::order::Order;
 
 use super::scan::Log;
-use crate::alloc::constraints::Demands;
+use crate::alloc::constraints::Constraints;
 use crate::alloc::plan::Plan;
-use crate::alloc::{Allocation, Location, Piece, Spill};
+use crate::alloc::{Allocation, Location, Segment, Spill};
 use crate::analysis::Position;
 
-pub fn describe(demands: &Demands, plan: &Plan, mut log: Log) -> Allocation {
-    let Demands { function, flow, .. } = *demands;
+pub fn describe(constraints: &Constraints, plan: &Plan, mut log: Log) -> Allocation {
+    let Constraints { function, flow, .. } = *constraints;
     let mut allocation = Allocation::default();
     let in_memory = |var: Var| log.memory[var].unwrap_or(Location::Constant);
     let mut place = |var: Var, at: usize, location: Location| {
-        let pieces = &mut allocation.homes[var];
-        if pieces.last().is_none_or(|last| last.location != location) {
+        let segments = &mut allocation.locations[var];
+        if segments.last().is_none_or(|last| last.location != location) {
             let is_first_spill = !matches!(location, Location::Register(_))
-                && pieces.iter().all(|piece| matches!(piece.location, Location::Register(_)));
+                && segments.iter().all(|segment| matches!(segment.location, Location::Register(_)));
             allocation.spills.extend(is_first_spill.then_some(Spill {
                 var,
                 cause: Cause::NextUse { inst: at as u32 },
                 round: 1,
             }));
-            pieces.push(Piece { from: Position::read(at), location });
+            segments.push(Segment { from: Position::read(at), location });
         }
     };
     log.changes.order_by_number(|change| change.0);

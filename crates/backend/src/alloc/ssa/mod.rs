@@ -26,21 +26,21 @@ mod spilling;
 
 use self::code::Code;
 use self::scan::Scan;
-use super::constraints::Demands;
+use super::constraints::Constraints;
 use super::plan::Plan;
 use super::{Allocation, Event, Member, Trace};
 
-pub(super) fn allocate(demands: &Demands, trace: &mut Trace) -> (Plan, Allocation) {
-    let Demands { function, flow, options, .. } = *demands;
+pub(super) fn allocate(constraints: &Constraints, trace: &mut Trace) -> (Plan, Allocation) {
+    let Constraints { function, flow, options, .. } = *constraints;
     trace.emit(|| Event::Round {
         number: 1,
         nodes: function.vars.keys().map(|var| vec![Member { var: Some(var), inst: None }]).collect(),
     });
-    let (machine, seats) = seats::seat_per_wave_values(demands);
-    let code = Code::of(function, &flow.cfg, &machine, demands);
-    let mut scan = Scan::new(&code, &machine, options, demands, trace);
+    let (machine, seats) = seats::seat_per_wave_values(constraints);
+    let code = Code::of(function, &flow.cfg, &machine, constraints);
+    let mut scan = Scan::new(&code, &machine, options, constraints, trace);
     seats.into_iter().for_each(|(var, reg)| scan.seat(var, reg));
     let (plan, log) = scan.run();
-    let allocation = homes::describe(demands, &plan, log);
+    let allocation = homes::describe(constraints, &plan, log);
     (plan, allocation)
 }

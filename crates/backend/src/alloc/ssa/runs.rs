@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::code::NONE;
 use super::registers::bit;
 use super::scan::Scan;
-use crate::alloc::constraints::{Run, Runs};
+use crate::alloc::constraints::{RegGroup, RegGroups};
 
 /// The registers that one instruction has claimed.
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl Claims {
         self.reads.iter().any(|read| read.0 == reg)
     }
 
-    pub fn add(&mut self, run: &Run, base: Reg, defs: usize) {
+    pub fn add(&mut self, run: &RegGroup, base: Reg, defs: usize) {
         for &(operand, offset) in &run.operands {
             if operand < defs {
                 self.writes.push(base.plus(offset))
@@ -67,8 +67,8 @@ impl Scan<'_> {
     }
 
     /// What is claimed whatever the runs' places: named results, and a copy's source.
-    pub fn fixed_claims(&self, at: usize, inst: &Inst, runs: &Runs) -> Claims {
-        let apart = self.machine.needs_distinct_results(inst);
+    pub fn fixed_claims(&self, at: usize, inst: &Inst, runs: &RegGroups) -> Claims {
+        let apart = self.machine.is_early_clobber(inst);
         let mut claims = Claims { apart, is_call: matches!(inst.op, Op::Call(_)), ..Claims::default() };
         for operand in (0..inst.operand_count())
             .filter(|&operand| !runs.iter().any(|run| run.operands.iter().any(|held| held.0 == operand)))
@@ -93,12 +93,12 @@ impl Scan<'_> {
     pub fn cheapest_bases(
         &mut self,
         at: usize,
-        runs: &Runs,
+        runs: &RegGroups,
         claims: &mut Claims,
     ) -> Option<SmallVec<[Reg; 4]>> {
         let machine = self.machine;
         let mut order: SmallVec<[usize; 4]> = (0..runs.len()).collect();
-        let is_resident = |run: &Run| {
+        let is_resident = |run: &RegGroup| {
             self.places
                 .get(self.var_at(at, run.operands[0].0) as usize)
                 .is_some_and(|place| place.current.is_some())
@@ -121,19 +121,19 @@ impl Scan<'_> {
             let own = self
                 .places
                 .get(var as usize)
-                .and_then(|place| place.current.filter(|_| run.reads).or_else(|| self.wish(var)).or(source));
-            let wish = own.or_else(|| (!run.reads).then(|| self.place_in_tuple(var, at)).flatten());
+                .and_then(|place| place.current.filter(|_| run.reads).or_else(|| self.hint(var)).or(source));
+            let hint = own.or_else(|| (!run.reads).then(|| self.place_in_tuple(var, at)).flatten());
             let has_room = self.registers.matching(run.class, |word| !word.taken).nth(run.width).is_some();
             let mut best = None;
-            let wished = wish.filter(|&base| machine.fits(run.class, base, run.width));
-            for base in wished
+            let hinted = hint.filter(|&base| machine.fits(run.class, base, run.width));
+            for base in hinted
                 .into_iter()
                 .chain(machine.bases(run.class, run.width))
                 .filter(|&base| run.fixed.is_none_or(|fixed| fixed == base))
             {
                 let cost = self
                     .cost(at, run, base, claims, has_room)
-                    .map(|cost| if Some(base) == wished { cost & !3 } else { cost });
+                    .map(|cost| if Some(base) == hinted { cost & !3 } else { cost });
                 if let Some(cost) = cost.filter(|&cost| best.is_none_or(|(least, _)| cost < least)) {
                     best = Some((cost, base));
                     if cost == 0 {
@@ -148,7 +148,7 @@ impl Scan<'_> {
     }
 
     /// What a run at `base` costs, in sixteenths of a move. `None` if it cannot go there.
-    fn cost(&mut self, at: usize, run: &Run, base: Reg, claims: &Claims, has_room: bool) -> Option<u64> {
+    fn cost(&mut self, at: usize, run: &RegGroup, base: Reg, claims: &Claims, has_room: bool) -> Option<u64> {
         const MOVE: u64 = 16;
         let (defs, mut cost) = (self.code.defs(at).len(), 0);
         for offset in 0..run.width {

@@ -1,7 +1,7 @@
 //! The walk over instructions: reload the sources, free those that die, place the results.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use regscope_ir::decision::Cause;
+use regscope_ir::decision::{Cause, NodeId};
 use regscope_ir::order::Order;
 use regscope_ir::settings::Options;
 use regscope_ir::targets::{Dependency, Machine};
@@ -11,8 +11,8 @@ use super::boundaries::Boundaries;
 use super::code::{Code, Kind, Mention, NONE};
 use super::distance::Distances;
 use super::registers::{Registers, Resident, Saved};
-use crate::alloc::constraints::Demands;
-use crate::alloc::plan::{Phase, Plan, Point, Transfer};
+use crate::alloc::constraints::Constraints;
+use crate::alloc::plan::{Move, Phase, Plan, Point};
 use crate::alloc::remat::{Recipe, Recipes};
 use crate::alloc::{Event, Location, Trace};
 use crate::analysis::Position;
@@ -56,7 +56,7 @@ pub struct Scan<'a> {
     pub code: &'a Code<'a>,
     pub machine: &'a Machine,
     pub options: &'a Options,
-    pub demands: &'a Demands<'a>,
+    pub constraints: &'a Constraints<'a>,
     pub trace: &'a mut Trace,
     pub registers: Registers,
     pub places: Vec<Place>,
@@ -78,7 +78,7 @@ impl<'a> Scan<'a> {
         code: &'a Code<'a>,
         machine: &'a Machine,
         options: &'a Options,
-        demands: &'a Demands<'a>,
+        constraints: &'a Constraints<'a>,
         trace: &'a mut Trace,
     ) -> Self {
         let target = &machine.target;
@@ -123,7 +123,7 @@ impl<'a> Scan<'a> {
             code,
             machine,
             options,
-            demands,
+            constraints,
             trace,
         }
     }
@@ -151,7 +151,7 @@ impl<'a> Scan<'a> {
                     residents: self
                         .registers
                         .all_residents()
-                        .map(|resident| (resident.var, resident.reg))
+                        .map(|resident| (NodeId::from_u32(resident.var), resident.reg))
                         .collect(),
                 });
             }
@@ -187,8 +187,8 @@ impl<'a> Scan<'a> {
             .map_or_else(|| self.in_memory(var), Location::Register)
     }
 
-    pub fn transfer(var: u32, from: Location, to: Location) -> Transfer {
-        Transfer { value: Var::from_u32(var).into(), from, to }
+    pub fn move_of(var: u32, from: Location, to: Location) -> Move {
+        Move { value: Var::from_u32(var).into(), from, to }
     }
 
     #[inline]
@@ -217,15 +217,15 @@ impl<'a> Scan<'a> {
 
     pub fn note_change(&mut self, at: usize, var: u32, reg: Option<Reg>) {
         if let Some(base) = reg {
-            self.trace.emit_at(Position::read(at), || Event::Assign { node: var, base });
+            self.trace.emit_at(Position::read(at), || Event::Assign { node: NodeId::from_u32(var), base });
         }
         self.changes.push((at as u32, Var::from_u32(var), reg));
     }
 
     /// A register of the main file for a value. Whatever is evicted is not needed from `from` on for longest.
     #[inline]
-    fn register_for(&mut self, wish: Option<Reg>, at: usize, from: usize) -> Reg {
-        if let Some(reg) = wish
+    fn register_for(&mut self, hint: Option<Reg>, at: usize, from: usize) -> Reg {
+        if let Some(reg) = hint
             .filter(|&reg| self.registers.is_free_in(Class::MAIN, reg))
             .or_else(|| self.registers.pick(Class::MAIN))
         {
@@ -243,7 +243,7 @@ impl<'a> Scan<'a> {
     pub fn define(&mut self, operand: usize, reg: Reg, at: usize) {
         let Mention { var, dies } = self.code.operands[operand];
         self.plan.locations[operand] = Location::Register(reg);
-        self.trace.emit_at(Position::write(at), || Event::Assign { node: var, base: reg });
+        self.trace.emit_at(Position::write(at), || Event::Assign { node: NodeId::from_u32(var), base: reg });
         if self.places[var as usize].is_seated {
             return;
         }
@@ -289,11 +289,11 @@ impl<'a> Scan<'a> {
                 continue;
             }
             let is_free = |reg: &Reg| self.registers.is_free_in(Class::MAIN, *reg);
-            let wish = (self.wish(var).filter(is_free))
+            let hint = (self.hint(var).filter(is_free))
                 .or_else(|| self.family_home(var).filter(is_free))
                 .or_else(|| self.place_in_tuple(var, at))
                 .or_else(|| self.foresee(var, at));
-            let reg = self.register_for(wish, at, at + 1);
+            let reg = self.register_for(hint, at, at + 1);
             self.define(operand, reg, at);
             if can_wait {
                 self.put_on_trial(reg, operand, at);
@@ -302,10 +302,10 @@ impl<'a> Scan<'a> {
     }
 
     fn reload(&mut self, var: u32, at: usize) -> Reg {
-        let reg = self.register_for(self.wish(var), at, at);
+        let reg = self.register_for(self.hint(var), at, at);
         self.plan.add(
             Point::new(at, Phase::Before),
-            Scan::transfer(var, self.in_memory(var), Location::Register(reg)),
+            Scan::move_of(var, self.in_memory(var), Location::Register(reg)),
             Reason::Spill,
         );
         self.admit(Resident { var, reg, saved: Saved::Yes, on_trial: NONE });
@@ -321,11 +321,11 @@ impl<'a> Scan<'a> {
         self.plan.locations[arg] = self.location(from);
         source.into_iter().for_each(|reg| self.touch(reg));
         self.release_dying(at);
-        let wishes = [self.wish(to), source, self.family_home(to)].into_iter().flatten();
-        let wish = { wishes }
+        let hints = [self.hint(to), source, self.family_home(to)].into_iter().flatten();
+        let hint = { hints }
             .find(|&reg| self.registers.is_free_in(Class::MAIN, reg))
             .or_else(|| self.place_in_tuple(to, at));
-        let reg = self.register_for(wish, at, at + 1);
+        let reg = self.register_for(hint, at, at + 1);
         self.define(def, reg, at);
     }
 
@@ -339,7 +339,7 @@ impl<'a> Scan<'a> {
         }
         self.release_dying(at);
         let mut inputs: smallvec::SmallVec<[usize; 32]> = code.defs(at).collect();
-        if self.is_crowded || self.demands.names_registers() {
+        if self.is_crowded || self.constraints.names_registers() {
             let var = |operand: usize| code.operands[operand].var;
             inputs.order_by(|&operand| {
                 (!self.places[var(operand) as usize].is_named, self.distances().first_read(var(operand), 0))
@@ -349,11 +349,11 @@ impl<'a> Scan<'a> {
             let var = code.operands[operand].var;
             let place = self.places[var as usize];
             let class = code.vars[var as usize].class;
-            let wish = self.place_in_tuple(var, at).filter(|&reg| self.registers.is_free_in(class, reg));
+            let hint = self.place_in_tuple(var, at).filter(|&reg| self.registers.is_free_in(class, reg));
             match place
                 .home
                 .filter(|_| place.is_named || place.is_seated)
-                .or(wish)
+                .or(hint)
                 .or_else(|| self.registers.pick(class))
             {
                 Some(reg) => {
@@ -368,7 +368,8 @@ impl<'a> Scan<'a> {
                 }
                 None => {
                     let cause = Cause::NextUse { inst: at as u32 };
-                    self.trace.emit_at(Position::write(at), || Event::GiveUp { node: var, cause });
+                    self.trace
+                        .emit_at(Position::write(at), || Event::Spill { node: NodeId::from_u32(var), cause });
                     self.plan.locations[operand] = Location::Slot(var);
                 }
             }

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use regscope_ir::targets::Machine;
 use regscope_ir::{Reg, Var};
 
-use crate::alloc::constraints::Demands;
+use crate::alloc::constraints::Constraints;
 use crate::alloc::slots::pack;
 use crate::analysis::Intervals;
 
@@ -13,9 +13,9 @@ const UNSEATED: usize = 4;
 
 /// Gives the uniform values that outlive a block one register each for life, as far as there are
 /// any, since nothing may move them within a divergent region. The machine lacks those registers.
-pub fn seat_per_wave_values(demands: &Demands) -> (Machine, Vec<(Var, Reg)>) {
-    let Demands { function, flow, .. } = *demands;
-    let mut machine = demands.machine.clone();
+pub fn seat_per_wave_values(constraints: &Constraints) -> (Machine, Vec<(Var, Reg)>) {
+    let Constraints { function, flow, .. } = *constraints;
+    let mut machine = constraints.machine.clone();
     let Some(class) = machine.target.uniform_class() else { return (machine, Vec::new()) };
     let in_file =
         || function.vars.iter().filter(|(_, info)| machine.file_of(machine.class_of(info)) == class.index());
@@ -25,12 +25,12 @@ pub fn seat_per_wave_values(demands: &Demands) -> (Machine, Vec<(Var, Reg)>) {
     let mut outlives_block = SecondaryMap::new();
     flow.liveness.live_in.iter().flatten().for_each(|&var| outlives_block[var] = true);
     // A result that must not share a register with its own old value has to move, so it gets no seat.
-    for inst in function.body.iter().filter(|inst| machine.needs_distinct_results(inst)) {
+    for inst in function.body.iter().filter(|inst| machine.is_early_clobber(inst)) {
         for var in inst.def_vars().filter(|&var| inst.args.contains(&var.into())) {
             outlives_block[var] = false;
         }
     }
-    let intervals = Intervals::of(function, flow, |inst| machine.needs_distinct_results(inst));
+    let intervals = Intervals::of(function, flow, |inst| machine.is_early_clobber(inst));
     let lives = in_file()
         .filter(|&(var, _)| outlives_block[var])
         .filter_map(|(var, _)| intervals.hull(var).map(|hull| (hull.start, hull.end, var)));

@@ -1,23 +1,23 @@
 //! Which value gives up its register, and what that costs.
 
-use regscope_ir::decision::Cause;
+use regscope_ir::decision::{Cause, NodeId};
 use regscope_ir::{Class, Reg};
 
 use super::code::NONE;
 use super::registers::{Resident, Saved};
 use super::scan::{Return, Scan};
-use crate::alloc::plan::Transfer;
+use crate::alloc::plan::Move;
 use crate::alloc::{Event, Location};
 use crate::analysis::Position;
 
 impl Scan<'_> {
     /// The store, if any, that makes a resident's slot up to date.
-    pub fn save(&mut self, resident: Resident) -> Option<Transfer> {
+    pub fn save(&mut self, resident: Resident) -> Option<Move> {
         let to = self.in_memory(resident.var);
         match resident.saved {
             Saved::No if to != Location::Constant => {
                 self.boundaries.confirm(resident.on_trial);
-                return Some(Scan::transfer(resident.var, Location::Register(resident.reg), to));
+                return Some(Scan::move_of(resident.var, Location::Register(resident.reg), to));
             }
             Saved::Promised(ticket) => self.boundaries.call_in(ticket),
             _ => {}
@@ -26,10 +26,10 @@ impl Scan<'_> {
     }
 
     /// Takes a value out of its register, and returns the store that must come first, if any.
-    pub fn evict(&mut self, reg: Reg, at: usize) -> Option<Transfer> {
+    pub fn evict(&mut self, reg: Reg, at: usize) -> Option<Move> {
         let resident = self.registers.residents[reg.index()];
-        self.trace.emit_at(Position::read(at), || Event::GiveUp {
-            node: resident.var,
+        self.trace.emit_at(Position::read(at), || Event::Spill {
+            node: NodeId::from_u32(resident.var),
             cause: Cause::NextUse { inst: at as u32 },
         });
         self.note_change(at, resident.var, None);

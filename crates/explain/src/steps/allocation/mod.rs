@@ -6,12 +6,12 @@ mod tell;
 
 use std::rc::Rc;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use regscope_backend::alloc::{Event, Member, RoundRecord};
 use regscope_backend::analysis::{Intervals, Position, Range};
 use regscope_core::Compilation;
 use regscope_core::chooser::{line_numbers, node_names};
-use regscope_ir::decision::Question;
+use regscope_ir::decision::{NodeId, Question};
 use regscope_ir::error::counted;
 use regscope_ir::order::SortedSet;
 use regscope_ir::settings::{Allocator, Verb};
@@ -38,7 +38,7 @@ pub struct Round {
     nodes: Vec<Vec<Var>>,
     names: Vec<String>,
     /// The node of each variable that has one.
-    node_of: SecondaryMap<Var, Option<u32>>,
+    node_of: SecondaryMap<Var, Option<NodeId>>,
     intervals: Intervals,
     hulls: SecondaryMap<Var, Option<Range>>,
     neighbours: SecondaryMap<Var, Vec<Var>>,
@@ -94,7 +94,7 @@ impl Player {
                     steps.push(Step { round: index, event });
                 }
                 if let Event::Assign { node, base } | Event::Fix { node, base, .. } = *told {
-                    registers.extend((0..round.nodes[node as usize].len()).map(|offset| base.plus(offset)));
+                    registers.extend((0..round.nodes[node.index()].len()).map(|offset| base.plus(offset)));
                 }
                 replay.apply(told);
             }
@@ -121,7 +121,9 @@ impl Player {
         let is_hinted = match (hint.verb, &compilation.events[self.steps.get(step)?.event]) {
             (Verb::Simplify, &Event::Simplify { node, .. })
             | (Verb::Freeze, &Event::Freeze { node })
-            | (Verb::Spill, &(Event::Candidate { node, .. } | Event::GiveUp { node, .. })) => node == hinted,
+            | (Verb::Spill, &(Event::PotentialSpill { node, .. } | Event::Spill { node, .. })) => {
+                node == hinted
+            }
             (Verb::Coalesce, &Event::Coalesce { node, into, .. }) => {
                 node == hinted && partner == Some(into) || into == hinted && partner == Some(node)
             }
@@ -191,7 +193,7 @@ impl Round {
         let (code, interference) = (scene.function(), compilation.interference());
         let (mut node_of, mut neighbours) = (SecondaryMap::new(), SecondaryMap::<Var, Vec<Var>>::new());
         for (node, vars) in nodes.iter().enumerate() {
-            vars.iter().for_each(|&var| node_of[var] = Some(node as u32));
+            vars.iter().for_each(|&var| node_of[var] = Some(NodeId::new(node)));
             if vars.len() > 1 {
                 names[node] =
                     format!("({})", vars.iter().map(|&var| code.name_of(var)).collect::<Vec<_>>().join(", "));

@@ -1,8 +1,10 @@
 //! Turns the state of an allocator into what the panes show.
 
+use cranelift_entity::EntityRef;
 use regscope_backend::alloc::{Degree, Event};
 use regscope_backend::analysis::Position;
 use regscope_core::chooser::merged_name;
+use regscope_ir::decision::NodeId;
 use regscope_ir::order::Order;
 use regscope_ir::settings::{Allocator, Simplify, SpillChoice};
 use regscope_ir::{Class, Reg, Var};
@@ -25,12 +27,12 @@ impl Replay<'_> {
     /// `event` is the one that the step tells.
     pub fn show(&self, event: &Event, registers: &[Reg], moment: &mut Moment) -> Report {
         let scene = &self.round.scene;
-        let (report, ids) = scene.report(self.compilation, self.homes.clone(), registers);
+        let (report, ids) = scene.report(self.compilation, self.locations.clone(), registers);
         let view = View { replay: self, ids, registers };
         moment.table = solved_table(self.compilation, self.round.function, scene);
         moment.is_rewritten = !std::rc::Rc::ptr_eq(scene, &self.round.input);
         moment.scan = self.scan.map(|position| scene.height(position));
-        moment.row = self.scan.map(|position| scene.slots[Position::inst(position)].row);
+        moment.row = self.scan.map(|position| scene.bands[Position::inst(position)].row);
         moment.values = view.subjects(event);
         match self.allocator() {
             Allocator::Color | Allocator::Greedy => view.add_graph(&report, moment),
@@ -58,10 +60,10 @@ impl View<'_> {
             | Event::Expire { node, .. }
             | Event::Split { node, .. }
             | Event::Simplify { node, .. }
-            | Event::Candidate { node, .. }
+            | Event::PotentialSpill { node, .. }
             | Event::Fix { node, .. }
             | Event::Freeze { node }
-            | Event::GiveUp { node, .. }
+            | Event::Spill { node, .. }
             | Event::Detach { node } => vec![node],
             _ => Vec::new(),
         };
@@ -72,8 +74,8 @@ impl View<'_> {
             .collect()
     }
 
-    fn node_item(&self, node: u32) -> Item {
-        let value = self.replay.round.nodes[node as usize].iter().find_map(|&var| self.ids[var]);
+    fn node_item(&self, node: NodeId) -> Item {
+        let value = self.replay.round.nodes[node.index()].iter().find_map(|&var| self.ids[var]);
         Item {
             label: self.replay.subject_name(node).to_owned(),
             subject: value.map(Subject::Value),
@@ -89,7 +91,7 @@ impl View<'_> {
             |reg: Reg| round.code().vars.iter().find(|(_, info)| info.register == Some(reg)).map(|var| var.0);
         let mut parts = vec![Vec::new(); report.values.len()];
         for (root, members) in round.nodes.iter().enumerate() {
-            for (var, offset) in replay.vars(root as u32) {
+            for (var, offset) in replay.vars(NodeId::new(root)) {
                 let Some(value) = self.ids[var] else { continue };
                 let host =
                     replay.fixed[root].and_then(|base| named(base.plus(offset))).unwrap_or(members[offset]);
@@ -121,8 +123,8 @@ impl View<'_> {
             replay.stack.iter().map(|&node| self.node_item(node)).collect(),
         );
         let is_in_graph = |&&Degree { node, .. }: &&Degree| {
-            let is_open = |&(var, _): &(Var, usize)| replay.homes[var][0].location == UNDECIDED;
-            !replay.has_left[node as usize] && replay.vars(node).first().is_some_and(is_open)
+            let is_open = |&(var, _): &(Var, usize)| replay.locations[var][0].location == UNDECIDED;
+            !replay.has_left[node.index()] && replay.vars(node).first().is_some_and(is_open)
         };
         let in_graph = || replay.degrees.iter().flatten().filter(is_in_graph);
         // Costs are shown only where they decide.
@@ -156,7 +158,9 @@ impl View<'_> {
         moment.add_tray(
             Beside::Intervals,
             "Merged",
-            chains.map(|node| Item { label: labels[node].clone(), ..self.node_item(node as u32) }).collect(),
+            chains
+                .map(|node| Item { label: labels[node].clone(), ..self.node_item(NodeId::new(node)) })
+                .collect(),
         );
     }
 
@@ -167,21 +171,21 @@ impl View<'_> {
             round.code().vars.keys().filter(|&var| replay.scan.is_some() && replay.is_live(var, position));
         let occupied: Vec<(Var, Reg)> =
             live.filter_map(|var| Some((var, replay.register_at(var, position)?))).collect();
-        let mut held: Vec<(u32, Reg)> = match replay.allocator() {
+        let mut held: Vec<(NodeId, Reg)> = match replay.allocator() {
             Allocator::Ssa => {
                 occupied.iter().filter_map(|&(var, reg)| Some((round.node_of[var]?, reg))).collect()
             }
             _ => replay.held.clone(),
         };
         held.order_by(|&(node, _)| replay.interval(node).end);
-        let is_in_hole = |&(node, _): &(u32, Reg)| {
+        let is_in_hole = |&(node, _): &(NodeId, Reg)| {
             replay.allocator() == Allocator::Split
                 && position < replay.interval(node).end
-                && !replay.is_live(round.nodes[node as usize][0], position)
+                && !replay.is_live(round.nodes[node.index()][0], position)
         };
         let (inactive, active): (Vec<_>, Vec<_>) = held.into_iter().partition(is_in_hole);
-        let holder = |&(node, reg): &(u32, Reg)| {
-            let mut members = round.nodes[node as usize].iter().copied();
+        let holder = |&(node, reg): &(NodeId, Reg)| {
+            let mut members = round.nodes[node.index()].iter().copied();
             let member = members.find(|&var| replay.register_at(var, position) == Some(reg));
             let item = match member {
                 Some(var) => Item {

@@ -1,9 +1,10 @@
 //! The sentences of an allocator's events.
 
+use cranelift_entity::EntityRef;
 use regscope_backend::alloc::{CoalesceTest, Event};
 use regscope_backend::analysis::Position;
 use regscope_ir::Reg;
-use regscope_ir::decision::{Candidate, Cause};
+use regscope_ir::decision::{Cause, NodeId, SpillCandidate};
 use regscope_ir::error::counted;
 use regscope_ir::order::Order as _;
 use regscope_ir::settings::{Allocator, Order, SpillChoice};
@@ -14,7 +15,7 @@ use crate::steps::words::{figure, list, of_function, register};
 impl Replay<'_> {
     /// Tells an event that has yet to be applied. `None` if it is no step of its own.
     pub fn tell(&self, event: &Event) -> Option<String> {
-        let name = |node: u32| &self.labels[node as usize];
+        let name = |node: NodeId| &self.labels[node.index()];
         Some(match *event {
             Event::Function(_) | Event::Degrees(_) | Event::At { .. } => return None,
             Event::Round { .. } => self.opening(),
@@ -51,7 +52,7 @@ impl Replay<'_> {
             Event::Simplify { node, degree, colors } => {
                 format!("{} has {}, fewer than {colors}: push it.", name(node), self.neighbours(node, degree))
             }
-            Event::Candidate { node, colors, candidate } => format!(
+            Event::PotentialSpill { node, colors, candidate } => format!(
                 "Nothing can be simplified: {} has {} for {}{}, so push it and hope.",
                 name(node),
                 self.neighbours(node, candidate.degree),
@@ -85,7 +86,7 @@ impl Replay<'_> {
             Event::Freeze { node } => {
                 format!("Nothing can be simplified or safely coalesced: freeze the copies of {}.", name(node))
             }
-            Event::GiveUp { node, cause } => self.loss(node, cause),
+            Event::Spill { node, cause } => self.loss(node, cause),
             Event::Detach { node } => {
                 format!(
                     "The members of {} get registers of their own, with copies to and from the tuple.",
@@ -115,16 +116,16 @@ impl Replay<'_> {
         register(self.compilation, reg)
     }
 
-    fn run(&self, node: u32, base: Reg) -> String {
-        match self.round.nodes[node as usize].len() {
+    fn run(&self, node: NodeId, base: Reg) -> String {
+        match self.round.nodes[node.index()].len() {
             1 => self.register(base),
             width => format!("{}..{}", self.register(base), self.register(base.plus(width - 1))),
         }
     }
 
     /// A tuple's degree is no count of nodes, but of the places that they can block.
-    fn neighbours(&self, node: u32, degree: u32) -> String {
-        if self.round.nodes[node as usize].len() > 1 {
+    fn neighbours(&self, node: NodeId, degree: u32) -> String {
+        if self.round.nodes[node.index()].len() > 1 {
             format!("degree {degree}")
         } else {
             counted(degree, "neighbour")
@@ -165,7 +166,7 @@ impl Replay<'_> {
     }
 
     /// "its neighbours hold r1 and r3"
-    fn taken(&self, node: u32) -> String {
+    fn taken(&self, node: NodeId) -> String {
         let neighbours = self.vars(node).into_iter().flat_map(|(var, _)| &self.round.neighbours[var]);
         let mut taken: Vec<Reg> = neighbours.filter_map(|&other| self.register_at(other, 0)).collect();
         taken.order();
@@ -177,9 +178,9 @@ impl Replay<'_> {
     }
 
     /// How a node of the graph comes to have its turn.
-    fn turn(&self, node: u32) -> String {
+    fn turn(&self, node: NodeId) -> String {
         let (name, score) =
-            (&self.labels[node as usize], self.degrees[node as usize].map_or(0, |own| own.degree));
+            (&self.labels[node.index()], self.degrees[node.index()].map_or(0, |own| own.degree));
         match (self.allocator(), self.compilation.config.options.order) {
             (Allocator::Color, _) => format!("Pop {name}"),
             (_, Order::Saturation) => format!("Take {name}, with saturation {score}"),
@@ -187,8 +188,8 @@ impl Replay<'_> {
         }
     }
 
-    fn assignment(&self, node: u32, base: Reg) -> String {
-        let (name, run) = (&self.round.names[node as usize], self.run(node, base));
+    fn assignment(&self, node: NodeId, base: Reg) -> String {
+        let (name, run) = (&self.round.names[node.index()], self.run(node, base));
         match (self.allocator(), self.scan) {
             (Allocator::Color | Allocator::Greedy, _) => {
                 format!("{}: {}, and it gets {run}.", self.turn(node), self.taken(node))
@@ -204,8 +205,7 @@ impl Replay<'_> {
                     .held
                     .iter()
                     .find(|held| allocator == Allocator::Split && held.1 == base && held.0 != node);
-                let hole =
-                    sleeper.map(|held| format!(" while {} is in a hole", self.labels[held.0 as usize]));
+                let hole = sleeper.map(|held| format!(" while {} is in a hole", self.labels[held.0.index()]));
                 format!(
                     "{run} is free{}: {name} gets it, and joins the active list.",
                     hole.unwrap_or_default()
@@ -228,8 +228,8 @@ impl Replay<'_> {
     }
 
     /// ", on line 7,", if the next use of a node after the scan line can be read off the layout.
-    fn next_use(&self, node: u32) -> Option<String> {
-        let (scene, var) = (&self.round.scene, self.round.nodes[node as usize][0]);
+    fn next_use(&self, node: NodeId) -> Option<String> {
+        let (scene, var) = (&self.round.scene, self.round.nodes[node.index()][0]);
         let (body, now) = (&scene.function().body, Position::inst(self.scan?));
         let is_in_loop = scene.flow.loops.innermost(scene.flow.cfg.block_of(now)).is_some();
         let next =
@@ -239,7 +239,7 @@ impl Replay<'_> {
         is_sure.then(|| format!(", on line {},", scene.line(next)))
     }
 
-    fn loss(&self, node: u32, cause: Cause) -> String {
+    fn loss(&self, node: NodeId, cause: Cause) -> String {
         let name = self.subject_name(node);
         let fate = if self.can_spill(node) { "spill it" } else { "leave it for the next round" };
         match cause {
@@ -290,7 +290,7 @@ impl Replay<'_> {
 }
 
 /// What singled a candidate out, to follow its number of neighbours.
-fn grounds(Candidate { degree, cost, is_fleeting, rule, .. }: Candidate) -> String {
+fn grounds(SpillCandidate { degree, cost, is_fleeting, rule, .. }: SpillCandidate) -> String {
     match rule {
         _ if cost.is_infinite() => " and is impossible to spill".to_owned(),
         Some(SpillChoice::Cost) if is_fleeting => {

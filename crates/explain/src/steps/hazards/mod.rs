@@ -2,7 +2,7 @@
 
 mod tell;
 
-use regscope_backend::hazard::{Awaited, Cure, Event, EventKind, Outstanding};
+use regscope_backend::hazard::{AppliedRemedy, Awaited, Event, EventKind, Outstanding};
 use regscope_core::Compilation;
 use regscope_ir::order::{Order, SortedSet};
 use regscope_ir::targets::Remedy;
@@ -27,7 +27,7 @@ pub struct Player {
 }
 
 /// A wait or a delay, and what it is for.
-type Need<'a> = (Cure, &'a [Awaited]);
+type Need<'a> = (AppliedRemedy, &'a [Awaited]);
 
 /// What the dataflow has found at one instruction.
 #[derive(Clone, Default)]
@@ -65,8 +65,8 @@ impl<'a> Replay<'a> {
                 self.found.iter_mut().for_each(|found| found.trips = 0);
             }
             EventKind::Enter => found.trips += 1,
-            EventKind::Need { cure, awaited } => {
-                self.fresh.push((*cure, awaited));
+            EventKind::Need { remedy, awaited } => {
+                self.fresh.push((*remedy, awaited));
                 found.needs[phase].clone_from(&self.fresh);
             }
             EventKind::Ready => found.ready = &event.pending,
@@ -222,12 +222,12 @@ impl Canvas<'_> {
         let needs = replay
             .each()
             .flat_map(|(inst, found)| found.needs.iter().flatten().map(move |need| (inst, need)));
-        let wait = |(inst, &(cure, awaited)): (u32, &Need)| {
-            let (kind, mark) = match cure {
-                Cure::Wait { queue, count } => {
+        let wait = |(inst, &(remedy, awaited)): (u32, &Need)| {
+            let (kind, mark) = match remedy {
+                AppliedRemedy::Wait { queue, count } => {
                     (WaitKind::Wait, mark_text(Mark::Wait { queue, count }, target))
                 }
-                Cure::Delay(cycles) => (WaitKind::Delay, format!("(+{cycles})")),
+                AppliedRemedy::Delay(cycles) => (WaitKind::Delay, format!("(+{cycles})")),
             };
             let cause = |awaited: &Awaited| Cause {
                 producer: self.line(awaited.producer),

@@ -1,6 +1,6 @@
 //! The sentences of the wait inserter's events. Their lines are those of the allocated code.
 
-use regscope_backend::hazard::{Awaited, Cure, Event, EventKind, Outstanding};
+use regscope_backend::hazard::{AppliedRemedy, Awaited, Event, EventKind, Outstanding};
 use regscope_core::Compilation;
 use regscope_ir::Mark;
 use regscope_ir::error::counted;
@@ -57,16 +57,16 @@ impl Teller<'_> {
                     self.all(pending)
                 )
             }
-            EventKind::Need { cure, awaited } => {
-                let is_known = replay.earlier_needs(*at).iter().any(|(earlier, _)| earlier == cure);
-                let (verb, cure) = (if is_known { "still needs" } else { "needs" }, self.cure(*cure));
-                format!("{}, {}: it {verb} {cure}.", self.instruction(*at), self.reason(awaited, pending))
+            EventKind::Need { remedy, awaited } => {
+                let is_known = replay.earlier_needs(*at).iter().any(|(earlier, _)| earlier == remedy);
+                let (verb, remedy) = (if is_known { "still needs" } else { "needs" }, self.remedy(*remedy));
+                format!("{}, {}: it {verb} {remedy}.", self.instruction(*at), self.reason(awaited, pending))
             }
             EventKind::Ready => return None,
             EventKind::Issue if replay.fresh.is_empty() && !replay.earlier_needs(*at).is_empty() => {
-                let cures = list(replay.earlier_needs(*at).iter().map(|(cure, _)| self.cure(*cure)));
+                let remedies = list(replay.earlier_needs(*at).iter().map(|(remedy, _)| self.remedy(*remedy)));
                 format!(
-                    "{}, no longer needs {cures}, since an earlier one now covers it.",
+                    "{}, no longer needs {remedies}, since an earlier one now covers it.",
                     self.instruction(*at)
                 )
             }
@@ -110,15 +110,15 @@ impl Teller<'_> {
         &self.compilation.machine.target.hazards[usize::from(index)]
     }
 
-    fn cure(&self, cure: Cure) -> String {
-        match cure {
-            Cure::Wait { queue, count } => {
+    fn remedy(&self, remedy: AppliedRemedy) -> String {
+        match remedy {
+            AppliedRemedy::Wait { queue, count } => {
                 format!(
                     "the wait `{}`",
                     mark_text(Mark::Wait { queue, count }, &self.compilation.machine.target)
                 )
             }
-            Cure::Delay(cycles) => counted(cycles, "idle cycle"),
+            AppliedRemedy::Delay(cycles) => counted(cycles, "idle cycle"),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Explains values, registers, edges and the lines that were allocated.
 
 use regscope_ir::Reason;
-use regscope_ir::decision::{Candidate, Cause};
+use regscope_ir::decision::{Cause, SpillCandidate};
 use regscope_ir::error::counted;
 use regscope_ir::settings::SpillChoice;
 
@@ -219,7 +219,10 @@ impl Writer<'_> {
 }
 
 /// What singled a candidate out, with its figures, which are those of the graph as it stood then.
-fn grounds(Candidate { degree, cost, is_fleeting, is_merged, rule }: Candidate, round: u32) -> String {
+fn grounds(
+    SpillCandidate { degree, cost, is_fleeting, is_merged, rule }: SpillCandidate,
+    round: u32,
+) -> String {
     let reason = match rule {
         _ if cost.is_infinite() => return String::new(),
         Some(SpillChoice::Cost) if is_fleeting => {

@@ -1,11 +1,12 @@
 //! The scan's decisions as a chooser sees them: a register for the current interval, or a victim.
 
+use cranelift_entity::EntityRef;
 use regscope_ir::Reg;
+use regscope_ir::decision::NodeId;
 
 use super::unhandled::Interval;
 use super::{NEVER, Scan};
-use crate::alloc::choice::{Act, Decision, Objection};
-use crate::alloc::round::NodeId;
+use crate::alloc::choice::{Act, Decision, Illegal};
 use crate::analysis::Range;
 
 impl Scan<'_> {
@@ -17,7 +18,7 @@ impl Scan<'_> {
                 self.spill_from(current, current.from, current.from)
             }
             Some(Act::Spill(victim)) => {
-                let reg = self.bases[victim as usize].expect("a victim has a register");
+                let reg = self.bases[victim.index()].expect("a victim has a register");
                 self.evict(reg, current);
                 self.assign(current, reg, self.blocked_from(current, reg));
             }
@@ -48,26 +49,26 @@ impl Scan<'_> {
         let registers = self.registers(current).iter().map(|&reg| {
             let held = holders(reg)
                 .find(|&(from, _)| !lasts(from))
-                .map(|(_, other)| Objection::Held { by: other.node });
-            (reg, held.or((!lasts(self.blocked_from(current, reg))).then_some(Objection::Barred)))
+                .map(|(_, other)| Illegal::Held { by: other.node });
+            (reg, held.or((!lasts(self.blocked_from(current, reg))).then_some(Illegal::Barred)))
         });
         let spill = |(_, victim): (u32, Interval)| {
             let is_idle =
                 |(_, other): (u32, Interval)| self.lives.next_use(other.node, current.from) > first_use;
-            let objection = match self.registers(current).contains(&victim.reg)
+            let illegal = match self.registers(current).contains(&victim.reg)
                 && self.blocked_from(current, victim.reg) > first_use
             {
-                true => (!holders(victim.reg).all(is_idle)).then_some(Objection::NeededSooner),
-                false => Some(Objection::NoHelp),
+                true => (!holders(victim.reg).all(is_idle)).then_some(Illegal::NeededSooner),
+                false => Some(Illegal::NoHelp),
             };
-            (victim.node, objection)
+            (victim.node, illegal)
         };
-        let own = (current.node, (first_use <= current.from).then_some(Objection::NeededNow));
+        let own = (current.node, (first_use <= current.from).then_some(Illegal::NeededNow));
         let ranges = |node: NodeId| self.lives.ranges_ending_after(node, current.from);
         let overlaps = |&node: &NodeId| {
             !self.lives.is_rigid(node) && Range::first_overlap(ranges(node), ranges(current.node)).is_some()
         };
-        let rivals = (0..self.round.nodes.len() as NodeId).filter(overlaps).collect();
+        let rivals = NodeId::all(self.round.nodes.len()).filter(overlaps).collect();
         Decision::placing(current.node, registers, self.holders(current).map(spill).chain([own]), rivals)
     }
 }

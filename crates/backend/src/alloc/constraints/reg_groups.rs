@@ -14,7 +14,7 @@ use crate::passes::uniform::diverges;
 
 /// Registers in a row that one instruction reads, or writes, or (if tied) both.
 #[derive(Clone, Debug)]
-pub struct Run {
+pub struct RegGroup {
     /// Each operand that it holds, as an index of [`Inst::operands`] and an offset in the run.
     pub operands: SmallVec<[(usize, usize); 4]>,
     pub width: usize,
@@ -27,10 +27,10 @@ pub struct Run {
     pub reason: Reason,
 }
 
-pub type Runs = SmallVec<[Run; 4]>;
+pub type RegGroups = SmallVec<[RegGroup; 4]>;
 
-/// The function that went into the allocator, with what is needed to tell its demands.
-pub struct Demands<'a> {
+/// The function that went into the allocator, with what is needed to tell its constraints.
+pub struct Constraints<'a> {
     pub function: &'a Function,
     pub flow: &'a Flow,
     pub machine: &'a Machine,
@@ -42,7 +42,7 @@ pub struct Demands<'a> {
     named: Vec<[SmallVec<[Reg; 4]>; 2]>,
 }
 
-impl<'a> Demands<'a> {
+impl<'a> Constraints<'a> {
     pub fn new(function: &'a Function, flow: &'a Flow, machine: &'a Machine, options: &'a Options) -> Self {
         let is_uniform = |var: Var| function.vars[var].uniform;
         let regions = function
@@ -65,7 +65,7 @@ impl<'a> Demands<'a> {
                 ];
             });
         }
-        Demands {
+        Constraints {
             function,
             flow,
             machine,
@@ -102,13 +102,13 @@ impl<'a> Demands<'a> {
 
     /// The runs that instruction `at` needs when all its variables are spilled. `in_place` allows
     /// for memory operands, if they are on.
-    pub fn runs(&self, at: usize, in_place: bool) -> Runs {
+    pub fn reg_groups(&self, at: usize, in_place: bool) -> RegGroups {
         let inst = &self.function.body[at];
         let defs = inst.defs.len();
         let is_named = |index: usize| {
             inst.operand(index).var().is_some_and(|var| self.function.vars[var].register.is_some())
         };
-        let run = |operands: std::ops::Range<usize>, class: Class, reason: Reason| Run {
+        let run = |operands: std::ops::Range<usize>, class: Class, reason: Reason| RegGroup {
             reads: operands.start >= defs,
             writes: operands.start < defs,
             width: operands.len(),
@@ -124,7 +124,7 @@ impl<'a> Demands<'a> {
             let convention = self.machine.convention();
             let position = |index: usize| index.checked_sub(defs).unwrap_or(index);
             let in_register = |index: usize| {
-                Some(Run {
+                Some(RegGroup {
                     fixed: Some(convention.register(position(index))?),
                     ..run(index..index + 1, Class::MAIN, Reason::Convention)
                 })
@@ -132,9 +132,9 @@ impl<'a> Demands<'a> {
             return (0..inst.operand_count()).filter_map(in_register).collect();
         }
         match inst.op {
-            Op::Params | Op::Ret => return Runs::new(),
+            Op::Params | Op::Ret => return RegGroups::new(),
             // A copy is itself the spill or reload, unless neither end is a register.
-            Op::Mov if is_named(0) || is_named(1) || self.has_memory_operands() => return Runs::new(),
+            Op::Mov if is_named(0) || is_named(1) || self.has_memory_operands() => return RegGroups::new(),
             // A constant is made in a register and then stored.
             Op::Mov if inst.args[0].literal().is_some() => {
                 return smallvec![run(0..1, Class::MAIN, Reason::Spill)];
@@ -144,10 +144,10 @@ impl<'a> Demands<'a> {
         }
 
         let tuples = inst.tuples().filter(|tuple| !is_named(tuple.start));
-        let mut runs: Runs =
+        let mut runs: RegGroups =
             tuples.map(|tuple| run(tuple.clone(), own_class(tuple.start), Reason::Tuple)).collect();
         if let Some(tied) = inst.tied_arg().filter(|_| !is_named(0)) {
-            runs.push(Run {
+            runs.push(RegGroup {
                 operands: smallvec![(0, 0), (defs + tied, 0)],
                 reads: true,
                 ..run(0..1, own_class(0), Reason::Tie)
@@ -162,7 +162,7 @@ impl<'a> Demands<'a> {
                 continue;
             }
             let class = self.class_at(at, var);
-            let holding = |run: &Run| {
+            let holding = |run: &RegGroup| {
                 run.operands
                     .iter()
                     .find(|held| held.0 >= defs && inst.operand(held.0) == operand)
@@ -174,9 +174,7 @@ impl<'a> Demands<'a> {
                 .find_map(|run| Some((holding(run)?, run)));
             match shared {
                 Some((offset, run)) => run.operands.push((index, offset)),
-                None if in_place
-                    && self.works_in_memory(var)
-                    && !self.machine.needs_distinct_results(inst) => {}
+                None if in_place && self.works_in_memory(var) && !self.machine.is_early_clobber(inst) => {}
                 None => runs.push(run(index..index + 1, class, Reason::Tie)),
             }
         }
@@ -185,7 +183,12 @@ impl<'a> Demands<'a> {
 
     /// A first register for each run, beside the named registers that are live. `Err` holds the
     /// file that has too few.
-    pub fn place(&self, at: usize, runs: &[Run], machine: &Machine) -> Result<SmallVec<[Reg; 4]>, usize> {
+    pub fn place(
+        &self,
+        at: usize,
+        runs: &[RegGroup],
+        machine: &Machine,
+    ) -> Result<SmallVec<[Reg; 4]>, usize> {
         let inst = &self.function.body[at];
         let mut search = Search {
             machine,
@@ -199,7 +202,7 @@ impl<'a> Demands<'a> {
         for (busy, named) in search.busy.iter_mut().zip(self.named.get(at).into_iter().flatten()) {
             busy.extend(named.iter().map(|reg| reg.index()));
         }
-        search.apart = inst.op != Op::Mov && self.interference.reads_late(inst);
+        search.apart = inst.op != Op::Mov && self.interference.is_early_clobber(inst);
         for file in 0..machine.budgets.len() {
             let mut order: SmallVec<[usize; 4]> =
                 (0..runs.len()).filter(|&run| machine.file_of(runs[run].class) == file).collect();
@@ -223,14 +226,14 @@ impl<'a> Demands<'a> {
             && !inst.defines_tuple()
             && inst.tied_arg().is_none()
             && !inst.follows_convention(self.function)
-            && !self.machine.needs_distinct_results(inst)
+            && !self.machine.is_early_clobber(inst)
     }
 }
 
 /// Backtracking over first registers, widest run first.
 struct Search<'a> {
     machine: &'a Machine,
-    runs: &'a [Run],
+    runs: &'a [RegGroup],
     bases: SmallVec<[Reg; 4]>,
     /// Registers taken while the instruction reads, and while it writes.
     busy: [FixedBitSet; 2],
@@ -243,7 +246,7 @@ impl Search<'_> {
     /// Packing runs is hard in general. A search that backs up this often counts as failed.
     const MOST_TRIES: usize = 2000;
 
-    fn phases(&self, run: &Run) -> std::ops::Range<usize> {
+    fn phases(&self, run: &RegGroup) -> std::ops::Range<usize> {
         usize::from(!run.reads && !self.apart)..1 + usize::from(run.writes || self.apart)
     }
 

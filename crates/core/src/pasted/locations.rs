@@ -1,7 +1,7 @@
 //! Where annotated code keeps each value, as far as its mentions show.
 
 use cranelift_entity::SecondaryMap;
-use regscope_backend::alloc::{Allocation, Location, Piece};
+use regscope_backend::alloc::{Allocation, Location, Segment};
 use regscope_backend::analysis::Position;
 use regscope_ir::{Function, Operand, Reason};
 
@@ -20,15 +20,16 @@ pub fn of(code: &Function) -> Allocation {
             };
             let Some(location) = location else { continue };
             let now = if is_own && index < defs { Position::write(at) } else { Position::read(at) };
-            let pieces = &mut allocation.homes[var];
+            let segments = &mut allocation.locations[var];
             let since =
                 if matches!(location, Location::Slot(_)) { now.min(last_mention[var] + 1) } else { now };
-            let from = pieces.last().map_or(0, |last| since.max(last.from));
-            pieces.truncate(
-                pieces.len() - usize::from(pieces.last().is_some_and(|last| last.from == from && from > 0)),
+            let from = segments.last().map_or(0, |last| since.max(last.from));
+            segments.truncate(
+                segments.len()
+                    - usize::from(segments.last().is_some_and(|last| last.from == from && from > 0)),
             );
-            if pieces.last().is_none_or(|last| last.location != location) {
-                pieces.push(Piece { from, location });
+            if segments.last().is_none_or(|last| last.location != location) {
+                segments.push(Segment { from, location });
             }
             last_mention[var] = now;
         }

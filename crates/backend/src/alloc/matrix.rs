@@ -2,17 +2,18 @@
 
 use std::cmp::Reverse;
 
+use cranelift_entity::EntityRef;
 use regscope_ir::Reg;
-use regscope_ir::decision::Cause;
+use regscope_ir::decision::{Cause, NodeId};
 use regscope_ir::order::Order;
 use smallvec::SmallVec;
 
-use super::round::{Node, NodeId, Round};
+use super::round::{Node, Round};
 use super::{Event, Outcome, Trace};
 use crate::analysis::Range;
 
 /// Room for this many spares most registers' lists from growing.
-const USUAL_BOOKINGS: usize = 64;
+const USUAL_ENTRIES: usize = 64;
 
 /// When the machine itself needs each register: as a named register, or to be clobbered by a call.
 pub struct Fixed<'a> {
@@ -26,8 +27,8 @@ impl<'a> Fixed<'a> {
     /// The nodes that have `bases` count as named registers.
     pub fn new(round: &'a Round, bases: &[Option<Reg>]) -> Self {
         let mut named: Vec<Vec<Range>> = Vec::new();
-        for (var, seat) in round.seats.iter() {
-            if let Some(reg) = seat.and_then(|seat| seat.register(bases)) {
+        for (var, binding) in round.bindings.iter() {
+            if let Some(reg) = binding.and_then(|binding| binding.register(bases)) {
                 named.resize_with(named.len().max(reg.index() + 1), Vec::new);
                 named[reg.index()].extend_from_slice(round.intervals.ranges(var));
             }
@@ -60,39 +61,39 @@ impl<'a> Fixed<'a> {
     }
 }
 
-pub struct Bookings<'a> {
+pub struct RegMatrix<'a> {
     round: &'a Round<'a>,
     fixed: Fixed<'a>,
     /// Per node, from the first start of its members to their last end.
     intervals: Vec<Range>,
     /// Per register, in rising order.
     taken: Vec<Vec<(Range, NodeId)>>,
-    /// The range of each register's last booking, which is all that a scan mostly asks about.
+    /// The range of each register's last entry, which is all that a scan mostly asks about.
     latest: Vec<Range>,
     pub bases: Vec<Option<Reg>>,
-    given_up: Vec<(NodeId, Cause)>,
+    spilled: Vec<(NodeId, Cause)>,
 }
 
-impl<'a> Bookings<'a> {
+impl<'a> RegMatrix<'a> {
     pub fn new(round: &'a Round) -> Self {
         let registers = round.register_limit();
         let interval = |node: &Node| {
             node.members.iter().filter_map(|&var| round.hull(var)).reduce(Range::hull).unwrap_or_default()
         };
         let bases = vec![None; round.nodes.len()];
-        Bookings {
+        RegMatrix {
             round,
             fixed: Fixed::new(round, &bases),
             intervals: round.nodes.iter().map(interval).collect(),
             taken: vec![Vec::new(); registers],
             latest: vec![Range::default(); registers],
             bases,
-            given_up: Vec::new(),
+            spilled: Vec::new(),
         }
     }
 
     pub fn node(&self, id: NodeId) -> &'a Node {
-        &self.round.nodes[id as usize]
+        &self.round.nodes[id.index()]
     }
 
     /// When a node needs the register at an offset from its first.
@@ -110,7 +111,7 @@ impl<'a> Bookings<'a> {
     }
 
     pub fn interval(&self, id: NodeId) -> Range {
-        self.intervals[id as usize]
+        self.intervals[id.index()]
     }
 
     /// The nodes that hold some of the run while the node would.
@@ -126,7 +127,7 @@ impl<'a> Bookings<'a> {
             [.., (earlier, _), _] if earlier.end <= range.start => taken.len() - 1,
             _ => taken.partition_point(|(other, _)| other.end <= range.start),
         };
-        taken[first..].iter().take_while(move |(other, _)| other.start < range.end).map(|booking| booking.1)
+        taken[first..].iter().take_while(move |(other, _)| other.start < range.end).map(|entry| entry.1)
     }
 
     fn is_left_alone(&self, reg: Reg, range: Range) -> bool {
@@ -138,7 +139,7 @@ impl<'a> Bookings<'a> {
         self.needs(id, base).all(|(reg, range)| self.is_left_alone(reg, range))
     }
 
-    /// Most registers are ruled out by their latest booking.
+    /// Most registers are ruled out by their latest entry.
     #[inline]
     fn is_vacant(&self, reg: Reg, range: Range) -> bool {
         let latest = self.latest[reg.index()];
@@ -170,16 +171,16 @@ impl<'a> Bookings<'a> {
         (0..self.node(id).width()).all(|offset| self.taken[base.index() + offset].is_empty())
     }
 
-    pub fn book(&mut self, id: NodeId, base: Reg, trace: &mut Trace) {
+    pub fn assign(&mut self, id: NodeId, base: Reg, trace: &mut Trace) {
         trace.emit(|| Event::Assign { node: id, base });
-        self.bases[id as usize] = Some(base);
+        self.bases[id.index()] = Some(base);
         for offset in 0..self.node(id).width() {
             let Some(range) = self.need(id, offset) else { continue };
             let (taken, latest) =
                 (&mut self.taken[base.index() + offset], &mut self.latest[base.index() + offset]);
             if latest.end <= range.start {
                 if taken.capacity() == 0 {
-                    taken.reserve(USUAL_BOOKINGS);
+                    taken.reserve(USUAL_ENTRIES);
                 }
                 taken.push((range, id));
                 *latest = range;
@@ -189,22 +190,22 @@ impl<'a> Bookings<'a> {
         }
     }
 
-    pub fn give_up(&mut self, id: NodeId, cause: Cause, trace: &mut Trace) {
-        trace.emit(|| Event::GiveUp { node: id, cause });
-        if let Some(base) = self.bases[id as usize].take() {
+    pub fn spill(&mut self, id: NodeId, cause: Cause, trace: &mut Trace) {
+        trace.emit(|| Event::Spill { node: id, cause });
+        if let Some(base) = self.bases[id.index()].take() {
             for offset in 0..self.node(id).width() {
                 if self.need(id, offset).is_none() {
                     continue;
                 }
                 let reg = base.index() + offset;
                 let taken = &mut self.taken[reg];
-                if let Some(at) = taken.iter().rposition(|booking| booking.1 == id) {
+                if let Some(at) = taken.iter().rposition(|entry| entry.1 == id) {
                     taken.remove(at);
                 }
-                self.latest[reg] = taken.last().map_or(Range::default(), |booking| booking.0);
+                self.latest[reg] = taken.last().map_or(Range::default(), |entry| entry.0);
             }
         }
-        self.given_up.push((id, cause));
+        self.spilled.push((id, cause));
     }
 
     /// The run that is best cleared for a node, and the nodes in it: those that can be spilled, of
@@ -247,29 +248,29 @@ impl<'a> Bookings<'a> {
         true
     }
 
-    /// Gives a node the first of its `wishes` or else any run that is free. A temporary may evict.
-    pub fn place_anywhere(&mut self, id: NodeId, wishes: &[Reg], trace: &mut Trace) {
+    /// Gives a node the first of its `hints` or else any run that is free. A temporary may evict.
+    pub fn place_anywhere(&mut self, id: NodeId, hints: &[Reg], trace: &mut Trace) {
         let (node, inst) = (self.node(id), self.round.inst_at(self.interval(id).start));
-        let wished =
-            wishes.iter().copied().find(|&base| self.round.admits(node, base) && self.is_free(id, base));
-        let gap = wished.or_else(|| self.lowest_free(id, |_| true));
+        let hinted =
+            hints.iter().copied().find(|&base| self.round.admits(node, base) && self.is_free(id, base));
+        let gap = hinted.or_else(|| self.lowest_free(id, |_| true));
         match gap
             .map(|base| (base, SmallVec::new()))
             .or_else(|| if node.can_spill { None } else { self.best_eviction(id) })
         {
             Some((base, victims)) => {
-                victims.into_iter().for_each(|victim| self.give_up(victim, Cause::Evicted { inst }, trace));
-                self.book(id, base, trace);
+                victims.into_iter().for_each(|victim| self.spill(victim, Cause::Evicted { inst }, trace));
+                self.assign(id, base, trace);
             }
-            None => self.give_up(id, Cause::NoRoom { inst }, trace),
+            None => self.spill(id, Cause::NoRoom { inst }, trace),
         }
     }
 
-    pub fn has_given_up(&self) -> bool {
-        !self.given_up.is_empty()
+    pub fn has_spilled(&self) -> bool {
+        !self.spilled.is_empty()
     }
 
     pub fn finish(self) -> Outcome {
-        self.round.outcome(&self.bases, self.given_up)
+        self.round.outcome(&self.bases, self.spilled)
     }
 }

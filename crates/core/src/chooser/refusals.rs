@@ -1,6 +1,6 @@
 //! Questions and refusals in words.
 
-use regscope_backend::alloc::{Act, Objection, Occasion};
+use regscope_backend::alloc::{Act, Illegal, Occasion};
 use regscope_ir::error::counted;
 
 use super::names::Names;
@@ -15,59 +15,59 @@ impl Names {
         }
     }
 
-    pub fn objection(&self, act: Act, objection: Objection) -> String {
+    pub fn refusal(&self, act: Act, illegal: Illegal) -> String {
         let name = self.label(act.node());
         let other = match act {
             Act::Coalesce(_, other) => self.party_label(other),
             Act::Color(_, reg) => self.register(reg).to_owned(),
             _ => String::new(),
         };
-        match objection {
-            Objection::Significant { degree, colors } => {
+        match illegal {
+            Illegal::Significant { degree, colors } => {
                 format!("{name} has {}, which is not fewer than {colors}", counted(degree, "neighbour"))
             }
-            Objection::Insignificant { degree, colors } => {
+            Illegal::Insignificant { degree, colors } => {
                 format!(
                     "{name} has {}, fewer than {colors}, so it is sure of a colour",
                     counted(degree, "neighbour")
                 )
             }
-            Objection::MoveRelated(party) => {
+            Illegal::MoveRelated(party) => {
                 format!(
                     "a copy joins {name} and {}, so coalesce them or freeze it first",
                     self.party_label(party)
                 )
             }
-            Objection::NoCopies => format!("{name} has no copy to give up"),
-            Objection::First(first) => self.preference(first),
-            Objection::Temporary => {
+            Illegal::NoCopies => format!("{name} has no copy to give up"),
+            Illegal::First(first) => self.preference(first),
+            Illegal::Temporary => {
                 format!("{name} is a temporary of spill code, and spilling it would free nothing")
             }
-            Objection::Interfere => format!("{name} and {other} interfere"),
-            Objection::Briggs { significant, colors } => format!(
+            Illegal::Interfere => format!("{name} and {other} interfere"),
+            Illegal::Briggs { significant, colors } => format!(
                 "together {name} and {other} would have {} of significant degree, and Briggs's test allows fewer than {colors}",
                 counted(significant, "neighbour")
             ),
-            Objection::George { neighbor } => format!(
+            Illegal::George { neighbor } => format!(
                 "{} is of significant degree and a neighbour of only one of {name} and {other}, which fails George's test",
                 self.label(neighbor)
             ),
-            Objection::GeorgeNamed => format!(
+            Illegal::GeorgeNamed => format!(
                 "a named register is a neighbour of only one of {name} and {other}, which fails George's test"
             ),
-            Objection::Held { by } => format!("{} has {other} and conflicts with {name}", self.label(by)),
-            Objection::Barred if matches!(act, Act::Color(_, reg) if !self.is_in_budget(reg)) => {
+            Illegal::Held { by } => format!("{} has {other} and conflicts with {name}", self.label(by)),
+            Illegal::Barred if matches!(act, Act::Color(_, reg) if !self.is_in_budget(reg)) => {
                 format!("{other} is outside the budget")
             }
-            Objection::Barred => {
+            Illegal::Barred => {
                 format!("{other} is kept from {name} by a named register, a call, its class or its alignment")
             }
-            Objection::NeededSooner => {
+            Illegal::NeededSooner => {
                 format!("the register of {name} is needed again too soon to be of use")
             }
-            Objection::NeededNow => format!("this instruction needs {name} in a register"),
-            Objection::NoHelp => format!("spilling {name} would free no register that can be used here"),
-            Objection::Outranked { by, score, own } => {
+            Illegal::NeededNow => format!("this instruction needs {name} in a register"),
+            Illegal::NoHelp => format!("spilling {name} would free no register that can be used here"),
+            Illegal::Outranked { by, score, own } => {
                 format!("{} comes first, with a score of {score} against {own} for {name}", self.label(by))
             }
         }
@@ -93,7 +93,7 @@ impl Names {
         let name = self.label(act.node());
         match (occasion, act) {
             (Occasion::Placing(node), Act::Color(own, _)) if own == node => {
-                self.objection(act, Objection::Barred)
+                self.refusal(act, Illegal::Barred)
             }
             (Occasion::Placing(node), _) => format!("it is time to place {}", self.label(node)),
             (Occasion::Picking, Act::Pick(_)) => format!("{name} has had its turn"),

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::Namer;
 use crate::analysis::{Cfg, Liveness};
 
-pub fn shelter(function: &mut Function, machine: &Machine) -> Result<()> {
+pub fn insert_constraint_copies(function: &mut Function, machine: &Machine) -> Result<()> {
     if function.vars.values().all(|var| var.register.is_none() && var.class.is_none()) {
         return Ok(());
     }
@@ -92,7 +92,7 @@ fn clashes(inst: &Inst, function: &Function, machine: &Machine) -> Vec<(usize, R
     if let Some(tied) = inst.tied_arg().filter(|&tied| inst.args[tied] != inst.defs[0]) {
         add(&mut [0, 1 + tied].into_iter(), Reason::Tie);
     }
-    if machine.needs_distinct_results(inst) {
+    if machine.is_early_clobber(inst) {
         let overlaps = (0..inst.defs.len()).any(|def| {
             (register(def).is_some() || class(def).is_some()) && inst.args.contains(&inst.defs[def])
         });

@@ -1,19 +1,21 @@
 //! The colouring's decisions as a chooser sees them: every act, and what the rules have against it.
 
+use cranelift_entity::EntityRef;
+use regscope_ir::decision::NodeId;
 use regscope_ir::settings::Coalescing;
 
 use super::coalesce::MoveState;
 use super::simplify::Coloring;
 use crate::alloc::Event;
-use crate::alloc::choice::{Act, Decision, Objection, Occasion, Party};
-use crate::alloc::round::{NodeId, Seat};
+use crate::alloc::choice::{Act, Decision, Illegal, Occasion, Party};
+use crate::alloc::round::Binding;
 
 /// A copy with a node at one end at least, both ends being still in the graph.
 struct OpenMove {
     index: u32,
     node: NodeId,
     other: Party,
-    objection: Option<Objection>,
+    illegal: Option<Illegal>,
 }
 
 impl OpenMove {
@@ -25,7 +27,7 @@ impl OpenMove {
     fn partner_of(&self, node: NodeId) -> Option<Party> {
         let partner = if self.node == node { Some(self.other) } else { None };
         let partner = partner.or((self.other == Party::Node(node)).then_some(Party::Node(self.node)));
-        partner.filter(|_| self.objection != Some(Objection::Interfere))
+        partner.filter(|_| self.illegal != Some(Illegal::Interfere))
     }
 }
 
@@ -36,11 +38,11 @@ impl Coloring<'_> {
             return false;
         }
         let copies = self.copies();
-        let mut offers: Vec<_> = copies.iter().map(|copy| (copy.act(), copy.objection)).collect();
+        let mut candidates: Vec<_> = copies.iter().map(|copy| (copy.act(), copy.illegal)).collect();
         if occasion == Occasion::Reducing {
-            self.offer_nodes(&copies, &mut offers);
+            self.offer_nodes(&copies, &mut candidates);
         }
-        match self.trace.choose(Decision { occasion, offers, rivals: Vec::new() }) {
+        match self.trace.choose(Decision { occasion, candidates, rivals: Vec::new() }) {
             Some(Act::Simplify(node)) => {
                 self.freeze_moves(node);
                 self.push(node);
@@ -68,9 +70,11 @@ impl Coloring<'_> {
             (0..self.graph.moves.len() as u32).filter(|_| self.options.coalescing != Coalescing::None)
         {
             let (node, other) = match self.ends_of(index) {
-                [Seat::Node(a, _), Seat::Node(b, _)] if a != b && self.in_graph(b) => (a, Party::Node(b)),
-                [Seat::Node(node, offset), Seat::Fixed(reg)]
-                | [Seat::Fixed(reg), Seat::Node(node, offset)] => {
+                [Binding::Node(a, _), Binding::Node(b, _)] if a != b && self.in_graph(b) => {
+                    (a, Party::Node(b))
+                }
+                [Binding::Node(node, offset), Binding::Fixed(reg)]
+                | [Binding::Fixed(reg), Binding::Node(node, offset)] => {
                     (node, Party::Register(regscope_ir::Reg(reg.0.saturating_sub(offset.into()))))
                 }
                 _ => continue,
@@ -79,11 +83,9 @@ impl Coloring<'_> {
             if !self.in_graph(node) || copies.iter().any(is_listed) {
                 continue;
             }
-            let objection = self.test_move(index).err();
-            if self.move_states[index as usize] != MoveState::Closed
-                || objection == Some(Objection::Interfere)
-            {
-                copies.push(OpenMove { index, node, other, objection });
+            let illegal = self.test_move(index).err();
+            if self.move_states[index as usize] != MoveState::Closed || illegal == Some(Illegal::Interfere) {
+                copies.push(OpenMove { index, node, other, illegal });
             }
         }
         copies
@@ -91,33 +93,36 @@ impl Coloring<'_> {
 
     /// Freezing is for when nothing can be simplified or coalesced, and spilling for when nothing
     /// can be frozen either.
-    fn offer_nodes(&self, copies: &[OpenMove], offers: &mut Vec<(Act, Option<Objection>)>) {
-        let nodes = || (0..self.graph.nodes.len() as NodeId).filter(|&node| self.in_graph(node));
+    fn offer_nodes(&self, copies: &[OpenMove], candidates: &mut Vec<(Act, Option<Illegal>)>) {
+        let nodes = || NodeId::all(self.graph.nodes.len()).filter(|&node| self.in_graph(node));
         let partner = |node| copies.iter().find_map(|copy| copy.partner_of(node));
         let significant = |node| {
             let (degree, colors) = self.figures(node);
-            self.is_significant(node).then_some(Objection::Significant { degree, colors })
+            self.is_significant(node).then_some(Illegal::Significant { degree, colors })
         };
-        let preferred = |offers: &[(Act, Option<Objection>)]| {
-            offers.iter().find(|offer| offer.1.is_none()).map(|offer| Objection::First(offer.0))
+        let preferred = |candidates: &[(Act, Option<Illegal>)]| {
+            candidates
+                .iter()
+                .find(|candidate| candidate.1.is_none())
+                .map(|candidate| Illegal::First(candidate.0))
         };
         let simplify =
-            |node| (Act::Simplify(node), significant(node).or(partner(node).map(Objection::MoveRelated)));
-        offers.splice(..0, nodes().map(simplify));
+            |node| (Act::Simplify(node), significant(node).or(partner(node).map(Illegal::MoveRelated)));
+        candidates.splice(..0, nodes().map(simplify));
 
-        let first = preferred(offers);
-        let without_copies = |node| partner(node).is_none().then_some(Objection::NoCopies);
+        let first = preferred(candidates);
+        let without_copies = |node| partner(node).is_none().then_some(Illegal::NoCopies);
         let freeze = |node| (Act::Freeze(node), without_copies(node).or(significant(node)).or(first));
-        offers.extend(nodes().filter(|_| self.is_iterated()).map(freeze));
+        candidates.extend(nodes().filter(|_| self.is_iterated()).map(freeze));
 
-        let first = preferred(offers);
-        let can_spill = |node: NodeId| self.graph.nodes[node as usize].cost.is_finite();
+        let first = preferred(candidates);
+        let can_spill = |node: NodeId| self.graph.nodes[node.index()].cost.is_finite();
         let any_can_spill = nodes().any(can_spill);
-        offers.extend(nodes().map(|node| {
+        candidates.extend(nodes().map(|node| {
             let (degree, colors) = self.figures(node);
             let insignificant =
-                (!self.is_significant(node)).then_some(Objection::Insignificant { degree, colors });
-            let temporary = (any_can_spill && !can_spill(node)).then_some(Objection::Temporary);
+                (!self.is_significant(node)).then_some(Illegal::Insignificant { degree, colors });
+            let temporary = (any_can_spill && !can_spill(node)).then_some(Illegal::Temporary);
             (Act::Spill(node), insignificant.or(first).or(temporary))
         }));
     }
