@@ -6,6 +6,7 @@ mod menu;
 mod outcome;
 mod table;
 
+use regscope_ir::choice::Choice;
 use regscope_ir::settings::OPTIONS;
 use regscope_view::exercise::{Answers, Cell, Part, Sheet};
 use yew::prelude::*;
@@ -114,7 +115,7 @@ pub fn ExercisePanel(OpenProps { store, open }: &OpenProps) -> Html {
     };
 
     use_effect_with(part, {
-        let (arrange, has_graph) = (store.view_setter(turn_to), store.config.options.applies("interference"));
+        let (arrange, has_graph) = (store.view_setter(turn_to), store.config.options.applies().conflicts);
         move |&part| {
             arrange.emit((part, has_graph));
             // On a phone the page scrolls, and each part starts at its top.
@@ -209,9 +210,9 @@ fn terms(store: &Store, sheet: &Sheet) -> Html {
     let goals: Vec<String> = sheet.goal.terms(sheet.score).into_iter().map(|term| term.0).collect();
     let budget = store.report.count_registers(0, store.budget(0) as usize);
     let values = options.spelled_out();
-    let conventions = OPTIONS.iter().filter(|option| {
-        !option.allocators.is_empty() && !option.choices.is_empty() && options.applies(option.key)
-    });
+    let conventions = OPTIONS
+        .iter()
+        .filter(|option| option.allocators.contains(&options.allocator.word()) && !option.choices.is_empty());
     html! {
         <details class="terms">
             <summary>

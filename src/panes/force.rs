@@ -1,4 +1,4 @@
-//! Wishes for the selected value: its register, and its turn to be spilled or taken.
+//! What the user forces on the selected value: its register, and its turn to be spilled or taken.
 
 use regscope_ir::Reg;
 use regscope_ir::settings::Words;
@@ -22,16 +22,16 @@ pub fn Force(Props { store, value }: &Props) -> Html {
     let (options, target) = (&store.config.options, &store.config.target);
     let value = &store.shown_report().values[*value];
     let Some(file) =
-        store.report.files.get(value.file).filter(|_| options.applies("force-color") && !value.precolored)
+        store.report.files.get(value.file).filter(|_| options.applies().force_color && !value.precolored)
     else {
         return html! {};
     };
     let name = &value.name;
-    let toggle = |key: &'static str, words: &Words, label: String| {
+    let toggle = |key: &'static str, applies: bool, words: &Words, label: String| {
         let is_on = words.0.contains(name);
         let others = words.0.iter().filter(|word| *word != name).cloned();
         let onclick = store.on_click_set(key, joined(others.chain((!is_on).then(|| name.clone()))));
-        options.applies(key).then(
+        applies.then(
             || html! { <button class="quiet" aria-pressed={is_on.to_string()} {onclick}>{label}</button> },
         )
     };
@@ -41,7 +41,7 @@ pub fn Force(Props { store, value }: &Props) -> Html {
     let prefix = format!("{name}:");
     let (own, others): (Vec<String>, Vec<String>) =
         options.force_color.0.iter().cloned().partition(|word| word.starts_with(&prefix));
-    let wished = own.into_iter().next().unwrap_or_default();
+    let forced = own.into_iter().next().unwrap_or_default();
     let registers = target.file_range(value.file.min(target.files.len() - 1)).take(file.budget).enumerate();
     let choice = |(number, reg): (usize, u16)| {
         let mentioned =
@@ -51,15 +51,15 @@ pub fn Force(Props { store, value }: &Props) -> Html {
     };
     let choices: Vec<_> =
         [(String::new(), "any".to_owned())].into_iter().chain(registers.map(choice)).collect();
-    let onchange = store.setter("force-color").reform(move |wish: String| {
-        joined(others.iter().cloned().chain(Some(wish).filter(|wish| !wish.is_empty())))
+    let onchange = store.setter("force-color").reform(move |word: String| {
+        joined(others.iter().cloned().chain(Some(word).filter(|word| !word.is_empty())))
     });
     html! {
         <p class="force">
             <label for="force-color">{format!("Give {name}")}</label>
-            <Select id="force-color" {choices} value={wished} {onchange} />
-            {for toggle("force-spill", &options.force_spill, format!("Spill {name} first"))}
-            {for toggle("force-order", &options.force_order, format!("Make it no. {} in the order", turn + 1))}
+            <Select id="force-color" {choices} value={forced} {onchange} />
+            {for toggle("force-spill", options.applies().force_spill, &options.force_spill, format!("Spill {name} first"))}
+            {for toggle("force-order", options.applies().force_order, &options.force_order, format!("Make it no. {} in the order", turn + 1))}
         </p>
     }
 }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use regscope_ir::order::Order;
-use regscope_ir::settings::{Conflicts, Ends, Extent, Options};
+use regscope_ir::settings::{Conflicts, InterferenceRule, Options};
 use regscope_ir::targets::Machine;
 use regscope_ir::{Error, Function, Inst, Result, Var, limits};
 
@@ -16,7 +16,7 @@ pub struct Edge {
     pub inst: u32,
 }
 
-/// The convention by which edges are drawn.
+/// An [`InterferenceRule`], with the machine that it is applied for.
 #[derive(Clone, Copy)]
 pub struct Interference<'a> {
     pub machine: &'a Machine,
@@ -27,22 +27,9 @@ pub struct Interference<'a> {
 }
 
 impl<'a> Interference<'a> {
-    /// The convention of the allocator in use, with the options that do not apply to it left out.
     pub fn of(options: &Options, machine: &'a Machine) -> Self {
-        use regscope_ir::settings::Allocator::{Linear, Merge};
-        let conflicts = match options.allocator {
-            Linear | Merge => Conflicts::Overlap,
-            _ if options.applies("interference") => options.conflicts,
-            _ => Conflicts::Definition,
-        };
-        let by_intervals = conflicts == Conflicts::Overlap;
-        Interference {
-            machine,
-            conflicts,
-            move_exception: options.move_exception && options.applies("move-exception"),
-            closed: by_intervals && options.ends == Ends::Closed,
-            widened: by_intervals && (options.extent == Extent::Loops || options.allocator == Merge),
-        }
+        let InterferenceRule { conflicts, move_exception, closed, widened } = options.interference_rule();
+        Interference { machine, conflicts, move_exception, closed, widened }
     }
 
     /// Whether an instruction's sources must outlive the writing of its results.

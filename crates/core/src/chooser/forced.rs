@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use regscope_backend::alloc::{Act, Allocation, Decision, Location, Occasion, Party};
 use regscope_ir::decision::NodeId;
 use regscope_ir::error::suggest;
-use regscope_ir::settings::{Options, Words};
+use regscope_ir::settings::Options;
 use regscope_ir::{Error, Reg, Result, Var};
 use rustc_hash::FxHashMap;
 
@@ -32,8 +32,15 @@ fn node_named(names: &Names, name: &str) -> Option<NodeId> {
 }
 
 impl Forced {
-    pub fn given(options: &Options) -> [(&'static str, &Words); 3] {
-        [(ORDER, &options.force_order), (SPILL, &options.force_spill), (COLOR, &options.force_color)]
+    /// The words of `force-order`, `force-spill` and `force-color`, where the allocator takes them.
+    pub fn given(options: &Options) -> [&[String]; 3] {
+        let applies = options.applies();
+        [
+            (applies.force_order, &options.force_order),
+            (applies.force_spill, &options.force_spill),
+            (applies.force_color, &options.force_color),
+        ]
+        .map(|(applies, words)| if applies { &words.0[..] } else { &[] })
     }
 
     pub fn new(options: &Options, names: &Names) -> Result<Forced> {
@@ -52,8 +59,7 @@ impl Forced {
                 parts.ok_or_else(|| refusal(COLOR, format!("write `{word}` as NAME:REGISTER")))?;
             Ok((known(COLOR, name)?, names.register_named(reg).map_err(|reason| refusal(COLOR, reason))?))
         };
-        let [order, spills, colors] =
-            Forced::given(options).map(|(key, words)| words.0.iter().filter(move |_| options.applies(key)));
+        let [order, spills, colors] = Forced::given(options).map(<[String]>::iter);
         Ok(Forced {
             order: order.map(|name| known(ORDER, name)).collect::<Result<_>>()?,
             spills: spills.map(|name| known(SPILL, name)).collect::<Result<_>>()?,

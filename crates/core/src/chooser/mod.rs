@@ -8,7 +8,7 @@ mod refusals;
 use regscope_backend::alloc::{Act, Allocation, Chooser, Decision, Event, Illegal, Party};
 use regscope_ir::choice::Choice;
 use regscope_ir::decision::{Candidate, Question};
-use regscope_ir::settings::{Answer, Options, Words};
+use regscope_ir::settings::{Answer, Options};
 use regscope_ir::targets::Machine;
 use regscope_ir::{Error, Program, Result};
 
@@ -43,13 +43,12 @@ impl User {
         asks: bool,
     ) -> Result<Option<Box<dyn Chooser>>> {
         let moves: Vec<Answer> = options.moves.0.iter().map(|word| word.parse()).collect::<Result<_>>()?;
-        if !options.applies("moves") && !moves.is_empty() {
+        if !options.applies().moves && !moves.is_empty() {
             let message = format!("the `{}` allocator takes no moves", options.allocator.word());
             return Err(Error::new(message).remedied_by("moves", "none"));
         }
-        let is_given = |(key, words): (&str, &Words)| options.applies(key) && !words.0.is_empty();
-        let asks = asks && options.applies("moves");
-        if moves.is_empty() && !asks && !Forced::given(options).into_iter().any(is_given) {
+        let asks = asks && options.applies().moves;
+        if moves.is_empty() && !asks && Forced::given(options).iter().all(|words| words.is_empty()) {
             return Ok(None);
         }
         if let Some(function) = input.functions.iter().find(|function| function.vars.len() > MOST_NODES) {

@@ -3,6 +3,7 @@
 //! [`Settings`] holds what the user said. [`Config`] is what that means for one source text, with
 //! every default filled in. Later layers win: defaults, the preset, the `#!` line, the user.
 
+mod interference;
 mod line;
 mod moves;
 mod options;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result, Span, suggest};
 use crate::program::{Program, Stage};
 use crate::targets::{Machine, Target};
+pub use interference::InterferenceRule;
 pub use line::target_word;
 pub use moves::{Answer, FORCING, Verb};
 pub use options::*;

@@ -41,12 +41,16 @@ pub struct OptionInfo {
 }
 
 macro_rules! options {
-    ($($field:ident $key:literal: $ty:ty = $default:expr, [$($allocator:literal),*], $help:literal;)*) => {
+    ($($field:ident $key:literal: $ty:ty = $default:expr, [$($allocator:ident),*], $help:literal;)*) => {
         #[derive(Clone, Debug)]
         pub struct Options { $(#[doc = $help] pub $field: $ty),* }
 
+        /// For each field of [`Options`], whether it affects the allocator in use.
+        #[derive(Clone, Copy, Debug)]
+        pub struct Applies { $(#[doc = $help] pub $field: bool),* }
+
         pub const OPTIONS: &[OptionInfo] =
-            &[$(OptionInfo { key: $key, help: $help, choices: <$ty as Setting>::CHOICES, is_list: <$ty as Setting>::IS_LIST, allocators: &[$($allocator),*] }),*];
+            &[$(OptionInfo { key: $key, help: $help, choices: <$ty as Setting>::CHOICES, is_list: <$ty as Setting>::IS_LIST, allocators: &[$(Allocator::WORDS[Allocator::$allocator as usize]),*] }),*];
 
         impl Default for Options {
             fn default() -> Self {
@@ -64,6 +68,13 @@ macro_rules! options {
                     }
                 }
                 Ok(())
+            }
+
+            /// Which options affect the allocator in use, as in `options.applies().moves`.
+            #[inline]
+            pub fn applies(&self) -> Applies {
+                let affects = |only: &[Allocator]| only.is_empty() || only.contains(&self.allocator);
+                Applies { $($field: affects(&[$(Allocator::$allocator),*])),* }
             }
 
             pub fn spelled_out(&self) -> Settings {
@@ -97,7 +108,7 @@ options! {
     remove_dead_code "dead-code": bool = false, [], "Remove dead code and dead writes.";
     naming "naming": Naming = Naming::Names, [],
         "What gets a register: each name, each web of connected definitions and uses, each definition, or each whole TGSI vec4.";
-    memory_operands "memory-operands": bool = false, ["color", "linear", "split", "greedy", "merge"],
+    memory_operands "memory-operands": bool = false, [Color, Linear, Split, Greedy, Merge],
         "Let instructions use a spilled value in place, instead of reloading it into a register.";
     remat "remat": bool = false, [], "Make a spilled constant again where it is used, instead of storing it. `ssa` also loads a uniform again.";
     reuse_reloads "reuse-reloads": bool = true, [], "Skip a reload when a register of the same block still has the value.";
@@ -111,30 +122,30 @@ options! {
     registers_from "registers-from": Base = Base::Target, [], "Count the main file's registers as the target does, from 0, or from 1.";
     scope "scope": Scope = Scope::Dataflow, [],
         "Where waits go: where dataflow needs them, also at each block's start, after every slow instruction, or only where they are written.";
-    hints "hints": bool = true, ["linear", "split", "ssa", "color", "greedy"], "Prefer the register of a value that this one is copied from or to.";
-    conflicts "interference": Conflicts = Conflicts::Definition, ["color", "greedy"],
+    hints "hints": bool = true, [Linear, Split, Ssa, Color, Greedy], "Prefer the register of a value that this one is copied from or to.";
+    conflicts "interference": Conflicts = Conflicts::Definition, [Color, Greedy],
         "Edges join a definition to what is live after it, all that is live together, or overlapping intervals.";
-    move_exception "move-exception": bool = true, ["color", "greedy"], "A copy does not make its destination interfere with its source.";
-    ends "intervals": Ends = Ends::HalfOpen, ["linear", "merge", "color", "greedy"],
+    move_exception "move-exception": bool = true, [Color, Greedy], "A copy does not make its destination interfere with its source.";
+    ends "intervals": Ends = Ends::HalfOpen, [Linear, Merge, Color, Greedy],
         "With half-open intervals a result may take the register of a source that dies; with closed ones it may not.";
-    extent "extent": Extent = Extent::Liveness, ["linear", "color", "greedy"],
+    extent "extent": Extent = Extent::Liveness, [Linear, Color, Greedy],
         "An interval spans where its value is live, or widens to the outermost loop that mentions it.";
-    expiry "expiry": Expiry = Expiry::Eager, ["linear"], "Free the registers of ended intervals before each request, or only after one fails.";
-    pick "pick": Pick = Pick::Lowest, ["linear", "color", "greedy"],
+    expiry "expiry": Expiry = Expiry::Eager, [Linear], "Free the registers of ended intervals before each request, or only after one fails.";
+    pick "pick": Pick = Pick::Lowest, [Linear, Color, Greedy],
         "Take the lowest free register, the next one round the file, or (in a scan) the one freed last.";
-    optimistic "optimistic": bool = true, ["color"], "Push a spill candidate and hope for a colour (Briggs), instead of spilling it at once (Chaitin).";
-    coalescing "coalesce": Coalescing = Coalescing::Iterated, ["color"],
+    optimistic "optimistic": bool = true, [Color], "Push a spill candidate and hope for a colour (Briggs), instead of spilling it at once (Chaitin).";
+    coalescing "coalesce": Coalescing = Coalescing::Iterated, [Color],
         "Merge the ends of a copy: never, always, by Briggs's or George's test, iterated with simplify and freeze as Appel does, or iterated with both tests on every copy.";
-    simplify "simplify": Simplify = Simplify::Worklist, ["color"],
+    simplify "simplify": Simplify = Simplify::Worklist, [Color],
         "Simplify from a worklist, or in Mesa's sweeps from the highest node down, stacking what is left in rising order.";
-    spill_choice "spill": SpillChoice = SpillChoice::Cost, ["color"], "Spill the lowest cost over degree, the highest degree, or the furthest end.";
-    doubling "doubling": bool = false, ["color"], "Try 4, 8, 16… registers before the whole budget.";
-    order "order": Order = Order::Saturation, ["greedy"], "Colour in order of saturation (DSATUR) or of maximum cardinality search.";
-    force_order "force-order": Words = Words::default(), ["color", "greedy"],
+    spill_choice "spill": SpillChoice = SpillChoice::Cost, [Color], "Spill the lowest cost over degree, the highest degree, or the furthest end.";
+    doubling "doubling": bool = false, [Color], "Try 4, 8, 16… registers before the whole budget.";
+    order "order": Order = Order::Saturation, [Greedy], "Colour in order of saturation (DSATUR) or of maximum cardinality search.";
+    force_order "force-order": Words = Words::default(), [Color, Greedy],
         "Names in the order in which to push them, or to colour them greedily. It holds for the first round.";
-    force_spill "force-spill": Words = Words::default(), ["color", "linear", "split"], "Names to choose when something must be spilled.";
-    force_color "force-color": Words = Words::default(), ["color", "greedy", "linear", "split"], "Registers for values, such as `a:r1,b:r3`.";
-    moves "moves": Words = Words::default(), ["color", "greedy", "linear", "split"],
+    force_spill "force-spill": Words = Words::default(), [Color, Linear, Split], "Names to choose when something must be spilled.";
+    force_color "force-color": Words = Words::default(), [Color, Greedy, Linear, Split], "Registers for values, such as `a:r1,b:r3`.";
+    moves "moves": Words = Words::default(), [Color, Greedy, Linear, Split],
         "The first decisions, one by one, such as `simplify:g,coalesce:c:d`.";
 }
 
@@ -196,14 +207,6 @@ impl Setting for u32 {
 }
 
 impl Options {
-    /// Whether an option affects the allocator in use.
-    pub fn applies(&self, key: &str) -> bool {
-        let affects = |option: &OptionInfo| {
-            option.allocators.is_empty() || option.allocators.contains(&self.allocator.word())
-        };
-        OPTIONS.iter().any(|option| option.key == key && affects(option))
-    }
-
     pub(super) fn apply(&mut self, pairs: &str) -> Result<()> {
         Settings::parse(pairs)?.0.iter().try_for_each(|(key, word)| self.set(key, word))
     }

@@ -89,7 +89,7 @@ impl Exercise {
         let mut parts = vec![Part::LiveOut, Part::Edges, Part::Decisions];
         parts.retain(|part| part.require(options, values, rows).is_ok());
         // A scan has no use for a graph.
-        parts.retain(|&part| part != Part::Edges || options.applies("interference"));
+        parts.retain(|&part| part != Part::Edges || options.applies().conflicts);
         Exercise { parts, ..Exercise::default() }
     }
 

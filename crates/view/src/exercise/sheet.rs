@@ -59,7 +59,7 @@ impl Part {
     /// Refuses a part that cannot be set under these settings, for a program of this size.
     pub fn require(self, options: &Options, values: usize, rows: usize) -> Result<()> {
         let reason = match self {
-            Part::Decisions if options.applies("moves") => return Ok(()),
+            Part::Decisions if options.applies().moves => return Ok(()),
             Part::Decisions => {
                 format!("the `{}` allocator leaves no decisions to make", options.allocator.word())
             }

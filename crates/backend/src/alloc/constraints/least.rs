@@ -21,7 +21,7 @@ pub fn least_budget(function: &Function, flow: &Flow, machine: &Machine, options
     let constraints = Constraints::new(function, flow, machine, options);
     let mut shortages: Vec<Shortage> = Vec::new();
     let mut raised = machine.clone();
-    let in_place = options.applies("memory-operands");
+    let in_place = options.applies().memory_operands;
     let has_classes = function.vars.values().any(|var| var.class.is_some() || var.uniform);
     for (at, inst) in function.body.iter().enumerate() {
         let has_room = inst.operand_count() < raised.registers(Class::MAIN).len();

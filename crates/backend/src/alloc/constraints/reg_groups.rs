@@ -91,7 +91,7 @@ impl<'a> Constraints<'a> {
 
     /// The setting counts only for an allocator that makes use of it.
     fn has_memory_operands(&self) -> bool {
-        self.options.memory_operands && self.options.applies("memory-operands")
+        self.options.memory_operands && self.options.applies().memory_operands
     }
 
     /// Whether an instruction may use a spilled variable in its slot.
