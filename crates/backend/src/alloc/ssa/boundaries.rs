@@ -1,139 +1,91 @@
-//! What the scan remembers of the blocks behind it, and the decisions that it has left open.
+//! W and S at the entry and the exit of each block that the scan has visited.
 
 use std::ops::Range;
 
-use super::code::{Code, NONE};
-use super::registers::{Resident, Saved};
-use crate::analysis::Block;
+use cranelift_entity::{EntityRef, PrimaryMap};
+use regscope_ir::Var;
 
-/// A decision that waits on what happens later: whether a value is worth the register that it gets at
-/// a loop's header, a join or its definition, and whether it must be stored there.
-#[derive(Clone, Copy)]
-struct Ticket {
-    /// The value was read before it was evicted, so it was worth bringing in.
-    is_confirmed: bool,
-    /// The value was evicted, so it must be stored where the ticket was issued.
-    is_called_in: bool,
-    /// The trial that the value was on before.
-    earlier: u32,
-    /// The value came to a join from one side only.
-    is_spare: bool,
-    /// Some path has evicted it before reading it.
-    has_failed: bool,
-}
+use super::code::Code;
+use super::ids::BlockId;
+use super::registers::{Registers, Resident};
 
-/// The residents at the start and end of each block that has been visited.
 pub struct Boundaries {
-    pub residents: Vec<Resident>,
-    pub entries: Vec<Range<u32>>,
-    pub exits: Vec<Option<Range<u32>>>,
-    tickets: Vec<Ticket>,
-    pub last_left: usize,
+    /// All the lists, end to end, so that a block allocates nothing.
+    residents: Vec<Resident>,
+    entries: PrimaryMap<BlockId, Range<usize>>,
+    exits: PrimaryMap<BlockId, Option<Range<usize>>>,
 }
 
 impl Boundaries {
-    pub fn new(code: &Code, usable: u32) -> Self {
-        let blocks = code.cfg.blocks.len();
-        let lists = |block: &Block| block.preds.len() + usize::from(block.preds.len() > 1);
-        let sizes = code
-            .cfg
-            .blocks
-            .iter()
-            .zip(&code.entering)
-            .map(|(block, &live)| lists(block) * live.min(usable) as usize);
+    pub fn new(code: &Code, k: usize) -> Self {
+        // About one list for each edge and one for each join, each as long as what enters the block.
+        let mut capacity = 0;
+        for (block, pressure) in &code.pressure.blocks {
+            let preds = code.block(block).preds.len();
+            capacity += (preds + usize::from(preds > 1)) * k.min(pressure.live_in as usize);
+        }
         Boundaries {
-            residents: Vec::with_capacity(sizes.sum()),
-            entries: vec![0..0; blocks],
-            exits: vec![None; blocks],
-            tickets: Vec::new(),
-            last_left: usize::MAX,
+            residents: Vec::with_capacity(capacity),
+            entries: code.blocks().map(|_| 0..0).collect(),
+            exits: code.blocks().map(|_| None).collect(),
         }
     }
 
-    pub fn is_done(&self, block: usize) -> bool {
+    pub fn is_visited(&self, block: BlockId) -> bool {
         self.exits[block].is_some()
     }
 
-    fn slice(&self, range: &Range<u32>) -> &[Resident] {
-        &self.residents[range.start as usize..range.end as usize]
+    /// This may list dead values too, if it is shared with a predecessor's exit.
+    pub fn at_entry(&self, block: BlockId) -> &[Resident] {
+        &self.residents[self.entries[block].clone()]
     }
 
-    /// A block with one predecessor has that one's residents, some of which may be dead.
-    pub fn at_entry(&self, block: usize) -> &[Resident] {
-        self.slice(&self.entries[block])
+    pub fn at_exit(&self, block: BlockId) -> &[Resident] {
+        &self.residents[self.exits[block].clone().unwrap_or_default()]
     }
 
-    pub fn at_exit(&self, block: usize) -> &[Resident] {
-        self.exits[block].as_ref().map_or(&[], |range| self.slice(range))
+    pub fn record_entry(&mut self, block: BlockId, registers: &Registers) {
+        self.entries[block] = self.record(registers);
     }
 
-    pub fn record(&mut self, residents: impl Iterator<Item = Resident>) -> Range<u32> {
-        let start = self.residents.len() as u32;
-        residents.for_each(|resident| self.residents.push(resident));
-        start..self.residents.len() as u32
+    pub fn record_exit(&mut self, block: BlockId, registers: &Registers) {
+        self.exits[block] = Some(self.record(registers));
     }
 
-    pub fn has_failed_as_spare(&self, ticket: u32) -> bool {
-        self.tickets.get(ticket as usize).is_some_and(|ticket| ticket.is_spare && ticket.has_failed)
+    /// A block with one predecessor starts as that one ends, and needs no list of its own.
+    pub fn share_entry(&mut self, block: BlockId, pred: BlockId) {
+        self.entries[block] = self.exits[pred].clone().unwrap_or_default();
     }
 
-    /// The same resident on a new trial, for a join that it reaches on some paths only.
-    pub fn as_spare(&mut self, resident: Resident) -> Resident {
-        let ticket = self.ticket(resident.on_trial);
-        self.tickets[ticket as usize].is_spare = true;
-        let saved = if resident.saved == Saved::No { Saved::Promised(ticket) } else { resident.saved };
-        Resident { on_trial: ticket, saved, ..resident }
+    pub fn is_shared(&self, pred: BlockId, succ: BlockId) -> bool {
+        self.exits[pred].as_ref() == Some(&self.entries[succ])
     }
 
-    pub fn note_eviction(&mut self, ticket: u32) {
-        self.tickets.get_mut(ticket as usize).into_iter().for_each(|ticket| ticket.has_failed = true);
+    fn record(&mut self, registers: &Registers) -> Range<usize> {
+        let start = self.residents.len();
+        // `extend` would drive the nested iterators by `next`, which is slower.
+        registers.residents().for_each(|resident| self.residents.push(resident));
+        start..self.residents.len()
+    }
+}
+
+/// Finds variables in one list of residents at a time, in constant time. It is a sparse set: an entry
+/// counts only if the list agrees with it, so nothing is cleared between lists.
+pub struct Finder {
+    positions: Vec<u32>,
+}
+
+impl Finder {
+    pub fn new(vars: usize) -> Self {
+        Finder { positions: vec![0; vars] }
     }
 
-    pub fn ticket(&mut self, earlier: u32) -> u32 {
-        self.tickets.push(Ticket {
-            is_confirmed: false,
-            is_called_in: false,
-            earlier,
-            is_spare: false,
-            has_failed: false,
-        });
-        self.tickets.len() as u32 - 1
-    }
-
-    pub fn confirm(&mut self, mut ticket: u32) {
-        while let Some(own) = self.tickets.get_mut(ticket as usize).filter(|own| !own.is_confirmed) {
-            (own.is_confirmed, ticket) = (true, own.earlier);
+    /// Returns the function that looks a variable up in `list`.
+    pub fn index<'a>(&'a mut self, list: &'a [Resident]) -> impl Fn(Var) -> Option<&'a Resident> {
+        for (resident, position) in list.iter().zip(0..) {
+            self.positions[resident.var.index()] = position;
         }
-    }
-
-    /// Makes `ours` true of the same value on another way into a block too.
-    pub fn merge(&mut self, ours: &mut Resident, theirs: Resident) {
-        ours.saved = match (ours.saved, theirs.saved) {
-            (Saved::Yes, other) | (other, Saved::Yes) => other,
-            (own, other) if own == other => own,
-            _ => Saved::No,
-        };
-        if ours.on_trial != theirs.on_trial {
-            self.confirm(theirs.on_trial);
-            self.confirm(std::mem::replace(&mut ours.on_trial, NONE));
-        }
-    }
-
-    pub fn call_in(&mut self, ticket: u32) {
-        self.tickets[ticket as usize].is_called_in = true;
-    }
-
-    /// Once the scan is over: whether a resident really is one, since its trial may have failed.
-    pub fn is_kept(&self, resident: &Resident) -> bool {
-        self.tickets.get(resident.on_trial as usize).is_none_or(|ticket| ticket.is_confirmed)
-    }
-
-    /// Once the scan is over: whether a resident's slot is up to date.
-    pub fn is_saved(&self, resident: &Resident) -> bool {
-        if let Saved::Promised(ticket) = resident.saved {
-            self.tickets[ticket as usize].is_called_in
-        } else {
-            resident.saved == Saved::Yes
-        }
+        let positions = &self.positions;
+        move |var| list.get(positions[var.index()] as usize).filter(|resident| resident.var == var)
     }
 }

@@ -1,225 +1,293 @@
-//! The function as the scan reads it: flat tables of operands, with their deaths and the pressure.
+//! The function as the scan reads it: flat tables of instructions, operands and variables.
+//!
+//! One walk fills them, so that the scan seldom has to look at the IR's larger instructions. An
+//! `operand` is an index into [`Code::operands`], and into the plan's locations, which match them.
 
-use cranelift_entity::EntityRef;
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, PrimaryMap};
 use regscope_ir::targets::Machine;
 use regscope_ir::union_find::UnionFind;
-use regscope_ir::{Class, Function, Inst, Op};
+use regscope_ir::{Class, Function, Inst, Op, Var};
 
+use super::ids::{BlockId, InstId};
+use super::next_use::NextUses;
+use super::pressure::{self, Pressure};
 use crate::alloc::constraints::Constraints;
-use crate::analysis::{Cfg, LiveBits, Mentions};
-
-/// Stands for no variable, and no instruction.
-pub const NONE: u32 = u32::MAX;
+use crate::analysis::{Block, Flow, LiveBits, Mentions};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    /// Its variables need any register of the main file.
+    /// Each of its variables needs a register of the main file, and any will do.
     Plain,
     /// A copy between two such variables.
     Copy,
-    /// The entry's inputs or results, which may be anywhere.
-    Boundary,
+    /// It receives the entry function's inputs or returns its results, in registers or in slots.
+    Interface,
+    /// It has a tuple, a tie, a class, a named register, an early clobber or a calling convention.
     Constrained,
 }
 
 #[derive(Clone, Copy)]
-pub struct Row {
-    /// Where its results and its arguments start among the operands. The next row's results follow.
-    pub defs: u32,
-    pub args: u32,
+pub struct InstFacts {
     pub kind: Kind,
-    /// The next instruction in the layout that writes one of its results again, or `NONE`.
-    pub redefined_at: u32,
+    /// Its results are the operands `defs..args`, and its sources `args..end`.
+    defs: u32,
+    args: u32,
+    end: u32,
+    /// The next instruction in the layout that writes one of its results, or a variable of the same
+    /// affinity set.
+    pub redefined_at: InstId,
+}
+
+impl InstFacts {
+    #[inline]
+    pub fn defs(&self) -> Range<usize> {
+        self.defs as usize..self.args as usize
+    }
+
+    #[inline]
+    pub fn args(&self) -> Range<usize> {
+        self.args as usize..self.end as usize
+    }
 }
 
 #[derive(Clone, Copy)]
-pub struct Mention {
-    pub var: u32,
-    /// Whether the variable is dead afterwards.
+pub struct OperandFacts {
+    /// A source may be a literal, which has none.
+    pub var: PackedOption<Var>,
+    /// Whether the value is dead afterwards.
     pub dies: bool,
 }
 
+/// "First" and "last" go by the layout.
 #[derive(Clone, Copy)]
-pub struct Variable {
+pub struct VarFacts {
     pub class: Class,
     pub in_main_file: bool,
-    pub first_def: u32,
-    pub last_def: u32,
-    pub last_read: u32,
-    /// A variable that it is copied to.
-    pub copied_to: u32,
-    /// The head of the variables that are connected with it by copies whose source dies, or `NONE`.
-    pub family: u32,
-    /// The operand at which it is a member of a tuple that is read.
-    pub in_tuple: u32,
+    pub first_def: InstId,
+    pub last_def: InstId,
+    pub last_read: InstId,
+    /// The variable that it is last copied to.
+    pub copied_to: PackedOption<Var>,
+    /// The representative of its affinity set: the variables that are connected with it by copies
+    /// whose source dies. If they all get one register, those copies vanish.
+    pub affinity_set: PackedOption<Var>,
+    /// The first instruction that reads it as a member of a tuple.
+    pub tuple_reader: PackedOption<InstId>,
+}
+
+impl VarFacts {
+    fn new(class: Class, machine: &Machine) -> Self {
+        VarFacts {
+            class,
+            in_main_file: machine.file_of(class) == 0,
+            first_def: InstId::NEVER,
+            last_def: InstId::FIRST,
+            last_read: InstId::FIRST,
+            copied_to: None.into(),
+            affinity_set: None.into(),
+            tuple_reader: None.into(),
+        }
+    }
+
+    #[inline]
+    pub fn has_one_def(&self) -> bool {
+        self.first_def == self.last_def
+    }
+}
+
+/// The part of [`Code`] that is filled in first.
+pub struct Tables {
+    pub insts: PrimaryMap<InstId, InstFacts>,
+    pub operands: Vec<OperandFacts>,
+    pub vars: PrimaryMap<Var, VarFacts>,
+}
+
+impl Tables {
+    fn add_inst(&mut self, inst: &Inst, kind: Kind, block: usize, mentions: &mut Mentions) {
+        let defs = self.operands.len();
+        let args = defs + inst.defs.len();
+        self.operands
+            .extend(inst.operands().map(|operand| OperandFacts { var: operand.var().into(), dies: false }));
+        let at = self.insts.push(InstFacts {
+            kind,
+            defs: defs as u32,
+            args: args as u32,
+            end: self.operands.len() as u32,
+            redefined_at: InstId::NEVER,
+        });
+
+        for var in self.operands[args..].iter().filter_map(|arg| arg.var.expand()) {
+            mentions.add(var.index(), block, false);
+            self.vars[var].last_read = at;
+        }
+        for var in self.operands[defs..args].iter().filter_map(|def| def.var.expand()) {
+            mentions.add(var.index(), block, true);
+            let facts = &mut self.vars[var];
+            if facts.first_def == InstId::NEVER {
+                facts.first_def = at;
+            } else {
+                let earlier = &mut self.insts[facts.last_def];
+                earlier.redefined_at = earlier.redefined_at.min(at);
+            }
+            facts.last_def = at;
+        }
+        if let Some((to, from)) = inst.as_copy() {
+            self.vars[from].copied_to = to.into();
+        }
+        if inst.joined != 0 {
+            for member in inst.tuples().flatten().filter(|&member| member >= inst.defs.len()) {
+                if let Some(var) = inst.operand(member).var()
+                    && self.vars[var].tuple_reader.is_none()
+                {
+                    self.vars[var].tuple_reader = at.into();
+                }
+            }
+        }
+    }
+
+    /// These are the second paper's affinity chunks, but with no test for interference: a set only
+    /// gives hints, so a bad one costs no more than a move.
+    fn find_affinity_sets(&mut self) {
+        let mut sets = None;
+        for copy in self.insts.values().filter(|inst| inst.kind == Kind::Copy) {
+            let (def, arg) = (self.operands[copy.defs().start], self.operands[copy.args().start]);
+            if arg.dies {
+                let sets = sets.get_or_insert_with(|| UnionFind::new(self.vars.len()));
+                let [to, from] = [def, arg].map(|end| {
+                    // This only marks it as a member. Its representative is not known until the end.
+                    self.vars[end.var.unwrap()].affinity_set = end.var;
+                    sets.find(end.var.unwrap().index())
+                });
+                sets.join(to, from);
+            }
+        }
+        let Some(mut sets) = sets else { return };
+
+        // Backwards, so that each definition learns of the next one in its set.
+        let mut next_defs = vec![InstId::NEVER; self.vars.len()];
+        for (at, inst) in self.insts.iter_mut().rev() {
+            for def in &self.operands[inst.defs()] {
+                let var = def.var.unwrap();
+                if self.vars[var].affinity_set.is_some() {
+                    let set = sets.find(var.index());
+                    self.vars[var].affinity_set = Var::new(set).into();
+                    inst.redefined_at = inst.redefined_at.min(next_defs[set]);
+                    next_defs[set] = at;
+                }
+            }
+        }
+    }
 }
 
 pub struct Code<'a> {
     pub function: &'a Function,
-    pub cfg: &'a Cfg,
-    /// One for each instruction, and one more.
-    pub rows: Vec<Row>,
-    pub operands: Vec<Mention>,
-    pub vars: Vec<Variable>,
+    pub flow: &'a Flow,
+    pub insts: PrimaryMap<InstId, InstFacts>,
+    pub operands: Vec<OperandFacts>,
+    pub vars: PrimaryMap<Var, VarFacts>,
+    /// The flow's liveness is in lists. The scan asks about one variable at a time, so it needs bits.
     pub live: LiveBits,
-    /// For the main file: per block, how many values are live into it and the most that are live in it.
-    pub entering: Vec<u32>,
-    pub peaks: Vec<u32>,
-    pub distances: std::cell::OnceCell<super::distance::Distances>,
+    pub pressure: Pressure,
+    next_uses: OnceCell<NextUses>,
 }
 
 impl<'a> Code<'a> {
-    pub fn of(function: &'a Function, cfg: &'a Cfg, machine: &Machine, constraints: &Constraints) -> Self {
-        let variable = |info| {
-            let class = machine.class_of(info);
-            Variable {
-                class,
-                in_main_file: machine.file_of(class) == 0,
-                first_def: NONE,
-                last_def: 0,
-                last_read: 0,
-                copied_to: NONE,
-                family: NONE,
-                in_tuple: NONE,
-            }
+    pub fn of(constraints: &Constraints<'a>, machine: &Machine) -> Self {
+        let Constraints { function, flow, .. } = *constraints;
+        let mut tables = Tables {
+            insts: PrimaryMap::with_capacity(function.body.len()),
+            // Most instructions have one result and up to two sources.
+            operands: Vec::with_capacity(3 * function.body.len()),
+            vars: function.vars.values().map(|info| VarFacts::new(machine.class_of(info), machine)).collect(),
         };
-        let mut vars: Vec<Variable> = function.vars.values().map(variable).collect();
-        let (mut rows, mut operands): (Vec<Row>, _) =
-            (Vec::with_capacity(function.body.len() + 1), Vec::with_capacity(3 * function.body.len()));
-        let mut mentions = Mentions::new(vars.len());
-        for (block, range) in cfg.blocks.iter().enumerate() {
-            for (at, inst) in (range.start as u32..).zip(&function.body[range.insts()]) {
-                let (defs, args) = (operands.len(), operands.len() + inst.defs.len());
-                operands.extend(inst.operands().map(|operand| Mention {
-                    var: operand.var().map_or(NONE, |var| var.as_u32()),
-                    dies: false,
-                }));
-                for var in operands[args..].iter().filter(|arg| arg.var != NONE).map(|arg| arg.var as usize) {
-                    mentions.add(var, block, false);
-                    vars[var].last_read = at;
-                }
-                for var in operands[defs..args].iter().map(|def| def.var as usize) {
-                    mentions.add(var, block, true);
-                    if vars[var].first_def != NONE {
-                        let earlier = &mut rows[vars[var].last_def as usize];
-                        earlier.redefined_at = earlier.redefined_at.min(at);
-                    }
-                    (vars[var].first_def, vars[var].last_def) = (vars[var].first_def.min(at), at);
-                }
-                if let Some((to, from)) = inst.as_copy() {
-                    vars[from.index()].copied_to = to.as_u32();
-                }
-                for index in inst
-                    .tuples()
-                    .take_while(|_| inst.joined != 0)
-                    .flatten()
-                    .filter(|&index| defs + index >= args)
-                {
-                    vars.get_mut(operands[defs + index].var as usize)
-                        .into_iter()
-                        .for_each(|var| var.in_tuple = var.in_tuple.min((defs + index) as u32));
-                }
-                rows.push(Row {
-                    defs: defs as u32,
-                    args: args as u32,
-                    kind: kind(inst, function, machine, constraints),
-                    redefined_at: NONE,
-                });
+        let mut mentions = Mentions::new(function.vars.len());
+        for (index, block) in flow.cfg.blocks.iter().enumerate() {
+            for inst in &function.body[block.insts()] {
+                tables.add_inst(inst, kind_of(inst, machine, constraints), index, &mut mentions);
             }
         }
-        rows.push(Row { defs: operands.len() as u32, args: 0, kind: Kind::Plain, redefined_at: NONE });
-        let (live, blocks) = (LiveBits::solve(mentions, cfg), cfg.blocks.len());
-        let mut code = Code {
-            function,
-            cfg,
-            rows,
-            operands,
-            vars,
-            live,
-            entering: vec![0; blocks],
-            peaks: vec![0; blocks],
-            distances: Default::default(),
-        };
-        code.find_deaths();
-        code.find_families();
-        code
+        let live = LiveBits::solve(mentions, &flow.cfg);
+        let pressure = pressure::mark_deaths_and_measure(&mut tables, &live, flow);
+        tables.find_affinity_sets();
+        let Tables { insts, operands, vars } = tables;
+        Code { function, flow, insts, operands, vars, live, pressure, next_uses: OnceCell::new() }
     }
 
-    /// Variables that are copied into each other would best share a register, so a definition of one
-    /// counts as a later definition of them all.
-    fn find_families(&mut self) {
-        let mut families = None;
-        for pair in self.rows.windows(2).filter(|pair| pair[0].kind == Kind::Copy) {
-            let [to, from] = [pair[0].defs, pair[0].args].map(|operand| self.operands[operand as usize]);
-            if from.dies {
-                let families = families.get_or_insert_with(|| UnionFind::new(self.vars.len()));
-                let [to, from] = [to.var, from.var].map(|var| families.find(var as usize));
-                families.join(to, from);
-                (self.vars[to].family, self.vars[from].family) = (0, 0);
-            }
-        }
-        let Some(mut families) = families else { return };
-        let mut next_defs = vec![NONE; self.vars.len()];
-        for at in (0..self.rows.len() - 1).rev() {
-            for operand in self.defs(at) {
-                let var = self.operands[operand].var as usize;
-                if self.vars[var].family != NONE {
-                    let family = families.find(var);
-                    self.vars[var].family = family as u32;
-                    let next = std::mem::replace(&mut next_defs[family], at as u32);
-                    self.rows[at].redefined_at = self.rows[at].redefined_at.min(next);
-                }
-            }
-        }
+    /// Made on first use, since code that fits its budget seldom asks.
+    pub fn next_uses(&self) -> &NextUses {
+        self.next_uses.get_or_init(|| NextUses::of(self))
     }
 
-    fn find_deaths(&mut self) {
-        for (batch, words) in self.live.batches() {
-            let counted = batch
-                .iter()
-                .rev()
-                .fold(0, |mask, &var| mask << 1 | u64::from(self.vars[var as usize].in_main_file));
-            words.for_each(|(block, [_, live_out])| self.peaks[block] += (live_out & counted).count_ones());
-        }
-        // Per variable, the block that last mentioned it, and whether it is live there.
-        let mut states = vec![(NONE, false); self.vars.len()];
-        for (block, range) in self.cfg.blocks.iter().enumerate() {
-            let (mut count, mut peak) = (self.peaks[block], self.peaks[block]);
-            for pair in self.rows[range.start..=range.end].windows(2).rev() {
-                let mut step = |mention: &mut Mention, is_read: bool| {
-                    let var = mention.var as usize;
-                    let (seen_in, was_live) = std::mem::replace(&mut states[var], (block as u32, is_read));
-                    mention.dies =
-                        !if seen_in == block as u32 { was_live } else { self.live.is_live_out(var, block) };
-                    u32::from(self.vars[var].in_main_file && mention.dies == is_read)
-                };
-                let (defs, args) = self.operands[pair[0].defs as usize..pair[1].defs as usize]
-                    .split_at_mut((pair[0].args - pair[0].defs) as usize);
-                count -= defs.iter_mut().map(|def| step(def, false)).sum::<u32>();
-                let with_results =
-                    count + defs.iter().filter(|def| self.vars[def.var as usize].in_main_file).count() as u32;
-                count +=
-                    args.iter_mut().filter(|arg| arg.var != NONE).map(|arg| step(arg, true)).sum::<u32>();
-                peak = peak.max(with_results).max(count);
-            }
-            (self.entering[block], self.peaks[block]) = (count, peak);
-        }
+    #[inline]
+    pub fn inst(&self, at: InstId) -> &'a Inst {
+        &self.function.body[at.index()]
     }
 
-    pub fn defs(&self, inst: usize) -> std::ops::Range<usize> {
-        self.rows[inst].defs as usize..self.rows[inst].args as usize
+    /// The operand and the variable of each result.
+    #[inline]
+    pub fn defs(&self, at: InstId) -> impl Iterator<Item = (usize, Var)> {
+        self.vars_among(self.insts[at].defs())
     }
 
-    pub fn args(&self, inst: usize) -> std::ops::Range<usize> {
-        self.rows[inst].args as usize..self.rows[inst + 1].defs as usize
+    /// The operand and the variable of each source that is not a literal.
+    #[inline]
+    pub fn uses(&self, at: InstId) -> impl Iterator<Item = (usize, Var)> {
+        self.vars_among(self.insts[at].args())
+    }
+
+    #[inline]
+    fn vars_among(&self, operands: Range<usize>) -> impl Iterator<Item = (usize, Var)> {
+        operands.filter_map(|operand| Some((operand, self.operands[operand].var.expand()?)))
+    }
+
+    /// The variable at an `index` among one instruction's own operands, which count from its results.
+    #[inline]
+    pub fn var_at(&self, at: InstId, index: usize) -> Option<Var> {
+        self.operands[self.insts[at].defs().start + index].var.expand()
+    }
+
+    /// Whether the instruction is the last to read the variable's value.
+    pub fn dies_at(&self, at: InstId, var: Var) -> bool {
+        self.operands[self.insts[at].args()].iter().any(|arg| arg.dies && arg.var == var.into())
+    }
+
+    #[inline]
+    pub fn is_live_in(&self, var: Var, block: BlockId) -> bool {
+        self.live.is_live_in(var.index(), block.index())
+    }
+
+    #[inline]
+    pub fn block(&self, block: BlockId) -> &'a Block {
+        &self.flow.cfg.blocks[block.index()]
+    }
+
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> {
+        (0..self.flow.cfg.blocks.len()).map(BlockId::new)
+    }
+
+    pub fn reverse_postorder(&self) -> impl Iterator<Item = BlockId> {
+        self.flow.cfg.depth_first().1.into_iter().rev().map(BlockId::from_u32)
+    }
+
+    pub fn preds(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        self.block(block).preds.iter().copied().map(BlockId::from_u32)
+    }
+
+    pub fn succs(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        self.block(block).succs.iter().copied().map(BlockId::from_u32)
     }
 }
 
-fn kind(inst: &Inst, function: &Function, machine: &Machine, constraints: &Constraints) -> Kind {
+fn kind_of(inst: &Inst, machine: &Machine, constraints: &Constraints) -> Kind {
+    let function = constraints.function;
     let is_special =
         |var| function.vars[var].register.is_some() || machine.class_of(&function.vars[var]) != Class::MAIN;
     match inst.op {
-        Op::Params | Op::Ret if function.is_entry() => Kind::Boundary,
+        Op::Params | Op::Ret if function.is_entry() => Kind::Interface,
         _ if !constraints.is_plain(inst) || inst.def_vars().chain(inst.arg_vars()).any(is_special) => {
             Kind::Constrained
         }

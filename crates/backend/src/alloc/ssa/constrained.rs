@@ -1,202 +1,211 @@
-//! Instructions with tuples, ties, classes, named registers or a calling convention.
+//! Instructions with tuples, ties, classes, named registers, early clobbers or a calling convention.
 //!
-//! Once the runs have their places, one parallel copy fills those that are read and clears those
-//! that are written, moving values aside or evicting them.
+//! Here a free register is not enough: it must be a certain one, or one of a row. Hack's answer is to
+//! split every live range just before the instruction, with a parallel copy that may rearrange them all.
+//! This writes that copy, but moves only the values that it must:
+//!
+//! 1. [`super::groups`] chooses the registers that the instruction reads and writes: its *claims*.
+//! 2. Each source is copied or reloaded into the register that is claimed for it.
+//! 3. Each live value that the claims displace moves to another register, or is evicted.
+//! 4. The results are defined.
 
-use regscope_ir::decision::{Cause, NodeId};
+use cranelift_entity::EntityRef;
+use regscope_ir::decision::Cause;
 use regscope_ir::order::Order;
-use regscope_ir::{Inst, Op, Reason, Reg};
+use regscope_ir::{Op, Reason, Reg, Var};
 use smallvec::{SmallVec, smallvec};
 
-use super::code::NONE;
+use super::groups::Claims;
+use super::ids::InstId;
 use super::registers::{Resident, Saved};
-use super::runs::Claims;
-use super::scan::Scan;
-use crate::alloc::constraints::{Constraints, RegGroup, RegGroups};
+use super::scan::{Scan, move_of};
+use crate::alloc::Location;
+use crate::alloc::constraints::{RegGroup, RegGroups};
 use crate::alloc::plan::{Move, Phase, Point};
-use crate::alloc::{Event, Location};
-use crate::analysis::Position;
+
+/// A live value whose register the instruction claims.
+#[derive(Clone, Copy)]
+struct Displaced {
+    resident: Resident,
+    eviction_score: u64,
+}
 
 impl Scan<'_> {
-    pub fn var_at(&self, at: usize, operand: usize) -> u32 {
-        self.code.operands[self.code.defs(at).start + operand].var
+    pub fn visit_constrained(&mut self, at: InstId) {
+        let groups = self.groups_to_place(at);
+        let (bases, claims) = self.place_groups(at, &groups);
+
+        let mut moves = Vec::new();
+        self.gather_sources(at, &claims, &mut moves);
+        self.release_dying(at);
+        let mut displaced = self.release_displaced(at, &claims);
+        self.keep_sources_where_read(at, &claims, &displaced);
+        displaced.retain(|value| self.vars[value.resident.var].current.is_none());
+        self.move_aside(at, &claims, &displaced, &mut moves);
+        // The reason that is shown for the moves is that of the widest group.
+        let reason =
+            groups.iter().max_by_key(|group| group.width).map_or(Reason::Class, |group| group.reason);
+        self.plan.add_parallel(Point::new(at.index(), Phase::Before), &moves, reason);
+
+        self.define_results(at, &groups, &bases);
     }
 
-    pub fn dies_at(&self, at: usize, var: u32) -> bool {
-        self.code.operands[self.code.args(at)].iter().any(|arg| arg.var == var && arg.dies)
-    }
-
-    /// The runs to place. A copy's source, and a value with a seat, are read where they are.
-    fn runs(&self, at: usize, inst: &Inst, constraints: &Constraints) -> RegGroups {
-        let stays = |operand: usize| {
-            self.places
-                .get(self.var_at(at, operand) as usize)
-                .is_some_and(|place| place.is_named || place.is_seated)
+    fn groups_to_place(&self, at: InstId) -> RegGroups {
+        let code = self.code;
+        let mut groups = match code.inst(at).op {
+            // A copy reads its source wherever that is, so only its result needs a register.
+            Op::Mov => smallvec![RegGroup {
+                operands: smallvec![(0, 0)],
+                width: 1,
+                class: code.vars[code.var_at(at, 0).expect("a copy has a result")].class,
+                reads: false,
+                writes: true,
+                fixed: None,
+                reason: Reason::Class
+            }],
+            _ => self.constraints.reg_groups(at.index(), false),
         };
-        let mut runs = match inst.op {
-            Op::Mov => {
-                let class = self.code.vars[self.var_at(at, 0) as usize].class;
-                smallvec![RegGroup {
-                    operands: smallvec![(0, 0)],
-                    width: 1,
-                    class,
-                    reads: false,
-                    writes: true,
-                    fixed: None,
-                    reason: Reason::Class
-                }]
-            }
-            _ => constraints.reg_groups(at, false),
-        };
-        runs.retain(|run| {
-            run.width > 1 || run.fixed.is_some() || run.reads && run.writes || !stays(run.operands[0].0)
+        // A lone operand that has a register of its own is used there.
+        groups.retain(|group| {
+            let is_lone = group.width == 1 && group.fixed.is_none() && !(group.reads && group.writes);
+            let first = code.var_at(at, group.operands[0].0);
+            !(is_lone && first.is_some_and(|var| self.vars[var].fixed_register().is_some()))
         });
-        runs
+        groups
     }
 
-    pub fn constrained(&mut self, at: usize) {
-        let constraints = self.constraints;
-        let (inst, first) = (&self.code.function.body[at], self.code.defs(at).start);
-        let runs = self.runs(at, inst, constraints);
-        let (mut claims, mut moves) = (self.fixed_claims(at, inst, &runs), Vec::new());
-        let bases = self.cheapest_bases(at, &runs, &mut claims).unwrap_or_else(|| {
-            let bases = constraints.place(at, &runs, self.machine).expect("the budget is at least the least");
-            claims = self.fixed_claims(at, inst, &runs);
-            runs.iter().zip(&bases).for_each(|(run, &base)| claims.add(run, base, inst.defs.len()));
-            bases
-        });
-
-        for operand in inst.defs.len()..inst.operand_count() {
-            let var = self.var_at(at, operand);
-            let from = if var == NONE { Location::Constant } else { self.location(var) };
-            let resident = self
-                .places
-                .get(var as usize)
-                .filter(|place| !place.is_seated)
-                .and_then(|place| place.current);
-            resident.into_iter().for_each(|reg| self.touch(reg));
-            self.plan.locations[first + operand] = match claims.reads.iter().find(|read| read.1 == operand) {
-                Some(&(reg, _)) => {
-                    let to = Location::Register(reg);
-                    moves.extend(moves.iter().all(|other: &Move| other.to != to).then_some(Move {
-                        value: inst.operand(operand),
-                        from,
-                        to,
-                    }));
+    /// Gives each source its location, and adds the moves that bring it there.
+    fn gather_sources(&mut self, at: InstId, claims: &Claims, moves: &mut Vec<Move>) {
+        let code = self.code;
+        let inst = code.inst(at);
+        for (index, operand) in (inst.defs.len()..).zip(code.insts[at].args()) {
+            let var = code.operands[operand].var.expand();
+            let from = var.map_or(Location::Constant, |var| self.read_in_place(var));
+            self.plan.locations[operand] =
+                if let Some(read) = claims.reads.iter().find(|read| read.index == index) {
+                    let to = Location::Register(read.reg);
+                    push_once(moves, Move { value: inst.operand(index), from, to });
                     to
-                }
-                None if var != NONE && inst.follows_convention(self.code.function) => {
-                    self.pass_in_slot(var, &mut moves)
-                }
-                None => from,
-            };
-        }
-        self.clear_claimed(at, &claims, &mut moves);
-        let reason = runs.iter().max_by_key(|run| run.width).map_or(Reason::Class, |run| run.reason);
-        self.plan.add_parallel(Point::new(at, Phase::Before), &moves, reason);
-
-        for operand in 0..inst.defs.len() {
-            let var = self.var_at(at, operand);
-            let in_run = runs.iter().zip(&bases).find_map(|(run, base)| {
-                Some(base.plus(run.operands.iter().find(|held| held.0 == operand)?.1))
-            });
-            let place = self.places[var as usize];
-            match in_run.or(place.home.filter(|_| place.is_named || place.is_seated)) {
-                Some(reg) => self.define(first + operand, reg, at),
-                None => self.plan.locations[first + operand] = Location::Slot(var),
-            }
+                } else if let Some(var) = var
+                    && inst.follows_convention(code.function)
+                {
+                    self.pass_in_slot(var, moves)
+                } else {
+                    from
+                };
         }
     }
 
-    fn pass_in_slot(&mut self, var: u32, moves: &mut Vec<Move>) -> Location {
-        let (place, slot) = (self.places[var as usize], self.in_memory(var));
-        let store = match place.current {
-            Some(reg) if place.is_seated => {
-                Some(Scan::move_of(var, Location::Register(reg), slot)).filter(|_| slot != Location::Constant)
-            }
+    /// An argument for which the convention has no register is passed in its own slot.
+    fn pass_in_slot(&mut self, var: Var, moves: &mut Vec<Move>) -> Location {
+        let store = match self.vars[var].current {
+            Some(reg) if self.vars[var].is_reserved => self.store(var, reg),
             Some(reg) => {
-                let store = self.save(self.registers.residents[reg.index()]);
-                self.registers.residents[reg.index()].saved = Saved::Yes;
+                let store = self.save(self.registers[reg]);
+                self.registers[reg].saved = Saved::Yes;
                 store
             }
             None => None,
         };
-        moves.extend(store.filter(|_| moves.iter().all(|other| other.to != slot)));
-        slot
+        if let Some(store) = store {
+            push_once(moves, store);
+        }
+        self.spill_location(var)
     }
 
-    /// Frees what dies, and finds a new place for each value that is in the way and lives on.
-    fn clear_claimed(&mut self, at: usize, claims: &Claims, moves: &mut Vec<Move>) {
-        let (code, machine) = (self.code, self.machine);
-        let is_overwritten =
-            |reg: Reg| claims.writes.contains(&reg) || claims.is_call && machine.is_clobbered_by_calls(reg);
-        let reader_of = |scan: &Self, reg: Reg| {
-            claims.reads.iter().find(|read| read.0 == reg).map(|read| scan.var_at(at, read.1))
-        };
-        code.operands[code.args(at)].iter().filter(|arg| arg.dies).for_each(|arg| self.release(arg.var));
+    /// Takes out of W the values whose registers are overwritten, by the instruction or with another of
+    /// its sources. Those that are needed soonest come first, and so have the first pick of new registers.
+    fn release_displaced(&mut self, at: InstId, claims: &Claims) -> SmallVec<[Displaced; 8]> {
         let is_displaced = |resident: &Resident| {
-            is_overwritten(resident.reg)
-                || reader_of(self, resident.reg).is_some_and(|var| var != resident.var)
+            let read = claims.reads.iter().find(|read| read.reg == resident.reg);
+            claims.overwrites(resident.reg, self.machine)
+                || read.is_some_and(|read| self.code.var_at(at, read.index) != Some(resident.var))
         };
-        let mut displaced: SmallVec<[Resident; 8]> =
-            self.registers.all_residents().filter(is_displaced).collect();
-        displaced.order_by(|resident| self.remoteness(resident.reg, at + 1));
-        let remoteness: SmallVec<[u64; 8]> =
-            displaced.iter().map(|resident| self.remoteness(resident.reg, at + 1)).collect();
-        displaced.iter().for_each(|resident| self.release(resident.var));
+        let residents: SmallVec<[Resident; 8]> = self.registers.residents().filter(is_displaced).collect();
+        let mut displaced: SmallVec<[Displaced; 8]> = SmallVec::new();
+        for resident in residents {
+            displaced
+                .push(Displaced { resident, eviction_score: self.eviction_score(resident.reg, at.next()) });
+            self.release(resident.var);
+        }
+        displaced.order_by(|value| value.eviction_score);
+        displaced
+    }
 
-        // A value without a register stays in one that the instruction reads it from, if it can.
-        for &(reg, operand) in claims.reads.iter().filter(|read| !is_overwritten(read.0)) {
-            let var = self.var_at(at, operand);
-            let is_homeless =
-                self.places.get(var as usize).is_some_and(|place| place.current.is_none() && !place.is_named)
-                    && !self.dies_at(at, var);
-            if is_homeless && self.registers.is_free_in(code.vars[var as usize].class, reg) {
-                let earlier = displaced.iter().find(|resident| resident.var == var);
-                self.admit(Resident {
-                    reg,
-                    ..earlier.copied().unwrap_or(Resident { var, reg, saved: Saved::Yes, on_trial: NONE })
+    /// A source that lives on and is not in W has just been copied to a register. If the instruction
+    /// leaves that intact, the value joins W there at no cost.
+    fn keep_sources_where_read(&mut self, at: InstId, claims: &Claims, displaced: &[Displaced]) {
+        let code = self.code;
+        for read in &claims.reads {
+            if let Some(var) = code.var_at(at, read.index)
+                && self.vars[var].current.is_none()
+                && !self.vars[var].is_named
+                && !code.dies_at(at, var)
+                && !claims.overwrites(read.reg, self.machine)
+                && self.registers.is_free_in(code.vars[var].class, read.reg)
+            {
+                self.admit(match displaced.iter().find(|value| value.resident.var == var) {
+                    Some(value) => Resident { reg: read.reg, ..value.resident },
+                    None => Resident::reloaded(var, read.reg),
                 });
-                self.note_change(at, var, Some(reg));
+                self.report_move(at, var, read.reg);
             }
         }
-        let is_unclaimed = |reg: Reg| !is_overwritten(reg) && !claims.is_read(reg);
-        let mut moved_to: SmallVec<[Reg; 8]> = SmallVec::new();
-        for (resident, own) in displaced
-            .into_iter()
-            .zip(remoteness)
-            .filter(|(resident, _)| self.places[resident.var as usize].current.is_none())
-            .collect::<Vec<_>>()
-        {
-            let class = code.vars[resident.var as usize].class;
-            let free = self.registers.matching(class, |word| !word.taken).find(|&reg| is_unclaimed(reg));
-            let further = free
-                .is_none()
-                .then(|| self.victim(class, at + 1, |reg| is_unclaimed(reg) && !moved_to.contains(&reg)))
-                .flatten();
-            let vacated = further.filter(|&(remoteness, _)| remoteness > own).map(|(_, reg)| reg);
-            moves.extend(vacated.and_then(|reg| self.evict(reg, at)));
-            match free.or(vacated) {
-                Some(reg) => {
-                    self.boundaries.confirm(resident.on_trial);
-                    moves.push(Scan::move_of(
-                        resident.var,
-                        Location::Register(resident.reg),
-                        Location::Register(reg),
-                    ));
-                    self.admit(Resident { reg, on_trial: NONE, ..resident });
-                    self.note_change(at, resident.var, Some(reg));
-                    moved_to.push(reg);
-                }
-                None => {
-                    self.trace.emit_at(Position::read(at), || Event::Spill {
-                        node: NodeId::from_u32(resident.var),
-                        cause: Cause::Evicted { inst: at as u32 },
-                    });
-                    self.note_change(at, resident.var, None);
-                    moves.extend(self.save(resident));
-                }
+    }
+
+    /// Moves each displaced value to an unclaimed register. If none is free, the MIN rule decides whether
+    /// it or another value is evicted.
+    fn move_aside(&mut self, at: InstId, claims: &Claims, displaced: &[Displaced], moves: &mut Vec<Move>) {
+        let machine = self.machine;
+        // A value that this parallel copy brings to a register cannot be stored from there by the same copy.
+        let mut filled: SmallVec<[Reg; 8]> = SmallVec::new();
+        for &Displaced { resident, eviction_score } in displaced {
+            let Resident { var, reg: from, .. } = resident;
+            let class = self.code.vars[var].class;
+            let is_unclaimed = |reg| !claims.overwrites(reg, machine) && !claims.is_read(reg);
+            let mut refuge = self.registers.free(class, |_| !0).find(|&reg| is_unclaimed(reg));
+            if refuge.is_none()
+                && let Some((score, reg)) =
+                    self.furthest(class, at.next(), |reg| is_unclaimed(reg) && !filled.contains(&reg))
+                && score > eviction_score
+            {
+                moves.extend(self.evict(reg, at));
+                refuge = Some(reg);
+            }
+
+            if let Some(reg) = refuge {
+                // The move reads the old register, so the value must really be in it.
+                self.deferrals.confirm(resident.tentative.expand());
+                moves.push(move_of(var, Location::Register(from), Location::Register(reg)));
+                self.admit(Resident { reg, tentative: None.into(), ..resident });
+                self.report_move(at, var, reg);
+                filled.push(reg);
+            } else {
+                self.report_eviction(at, var, Cause::Evicted { inst: at.as_u32() });
+                moves.extend(self.save(resident));
             }
         }
+    }
+
+    fn define_results(&mut self, at: InstId, groups: &[RegGroup], bases: &[Reg]) {
+        let code = self.code;
+        for (index, (operand, var)) in code.defs(at).enumerate() {
+            let in_group = groups.iter().zip(bases).find_map(|(group, base)| {
+                let &(_, offset) = group.operands.iter().find(|&&(held, _)| held == index)?;
+                Some(base.plus(offset))
+            });
+            match in_group.or(self.vars[var].fixed_register()) {
+                Some(reg) => self.define(operand, var, reg, at),
+                // The convention has no register for it, so it arrives in its slot.
+                None => self.plan.locations[operand] = Location::Slot(var.as_u32()),
+            }
+        }
+    }
+}
+
+/// An instruction may read one value twice from the same place, which takes one move.
+fn push_once(moves: &mut Vec<Move>, new: Move) {
+    if moves.iter().all(|other| other.to != new.to) {
+        moves.push(new);
     }
 }

@@ -1,182 +1,275 @@
-//! What each register holds, and which free one to take next.
+//! The sets W and S: what each register holds, and which free one to take next.
+//!
+//! Sets of registers are bit masks, so finding a free one takes a few operations for every 64.
 
+use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 use regscope_ir::targets::Machine;
-use regscope_ir::{Class, Reg};
+use regscope_ir::{Class, Reg, Var};
 
-use super::code::NONE;
+use super::deferred::DeferredId;
+use super::ids::InstId;
 use crate::analysis::ones;
 
-/// Whether a resident value's slot is up to date.
+/// Whether a resident is in S: whether its slot is up to date, so that evicting it needs no store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Saved {
     No,
     Yes,
-    /// It will be, by a store where this ticket was issued, if it is ever called in.
-    Promised(u32),
+    /// It counts as in S, by a store at an earlier point that is written only if something relies on it.
+    Deferred(DeferredId),
 }
 
+/// A member of W.
 #[derive(Clone, Copy, Debug)]
 pub struct Resident {
-    pub var: u32,
+    pub var: Var,
     pub reg: Reg,
     pub saved: Saved,
-    /// The ticket on which it got its register, until it is first read.
-    pub on_trial: u32,
+    /// Set while it holds the register tentatively, which ends when it is read. See [`super::deferred`].
+    pub tentative: PackedOption<DeferredId>,
 }
 
-/// One bit for each of 64 registers.
+impl Resident {
+    /// A new value, which is in W but not in S.
+    #[inline]
+    pub fn defined(var: Var, reg: Reg) -> Self {
+        Resident { var, reg, saved: Saved::No, tentative: None.into() }
+    }
+
+    /// A value that comes from memory, and so is in both W and S.
+    #[inline]
+    pub fn reloaded(var: Var, reg: Reg) -> Self {
+        Resident { var, reg, saved: Saved::Yes, tentative: None.into() }
+    }
+}
+
+/// Four sets of registers, with a bit in each for 64 of them. Only `taken` binds; the others advise.
 #[derive(Clone, Copy, Default)]
-pub struct Word {
+pub struct Masks {
+    /// It holds a member of W.
     pub taken: u64,
-    /// Within what the function needs anyway, or what costs no wave.
+    /// Using it costs no occupancy, since the function needs that many anyway or the hardware rounds up.
     pub cheap: u64,
-    /// Some variable will want it back, or a tuple's other members will.
-    pub reserved: u64,
+    /// A later definition will prefer it, so other values should keep off.
+    pub preferred: u64,
     /// A slow instruction may still be reading it, so writing it would need a wait.
     pub being_read: u64,
 }
 
 pub struct Registers {
-    pub residents: Vec<Resident>,
-    /// Each resident's next use, or 0 where that has not been worked out.
-    pub next_uses: Vec<u32>,
-    pub words: Vec<Word>,
-    reserved_until: Vec<u32>,
-    /// The last read in the layout of any value that each register has had, perhaps in a later arm.
-    pub read_until: Vec<u32>,
+    masks: Vec<Masks>,
+    /// For each class, the mask of its members.
     classes: Vec<Vec<u64>>,
+    /// By register, as are the rest. An entry means something only while its register is taken.
+    residents: Vec<Resident>,
+    /// A cache of each resident's next use. An entry that the scan has passed is stale, and so is 0.
+    pub next_uses: Vec<u32>,
+    /// The definition that prefers it.
+    preferred_until: Vec<InstId>,
+    /// The last read in the layout of any value that it has held. That may lie in a later arm, where
+    /// the value will be in this register again.
+    read_until: Vec<InstId>,
 }
 
-pub fn bit(reg: Reg) -> (usize, u64) {
+/// The index of a register's masks, and its bit in them.
+#[inline]
+fn bit(reg: Reg) -> (usize, u64) {
     (reg.index() / 64, 1 << (reg.index() % 64))
 }
 
+#[inline]
+fn registers_in(word: usize, mask: u64) -> impl Iterator<Item = Reg> {
+    ones(mask).map(move |bit| Reg((64 * word + bit) as u16))
+}
+
+fn mask_of(registers: &[Reg]) -> Vec<u64> {
+    let mut mask = vec![0; registers.last().map_or(0, |last| last.index() / 64 + 1)];
+    for &reg in registers {
+        let (word, bit) = bit(reg);
+        mask[word] |= bit;
+    }
+    mask
+}
+
 impl Registers {
-    /// The first `cheap` registers of the main file, and all of the others, are used first.
+    /// The first `cheap` registers of the main file are cheap, and so are all those of other files.
     pub fn new(machine: &Machine, cheap: usize) -> Self {
         let classes =
             || (0..machine.target.class_names().count() as u8).map(|class| machine.registers(Class(class)));
         let count = classes().filter_map(|class| class.last()).max().map_or(0, |last| last.index() + 1);
-        let mask = |registers: &[Reg]| {
-            let mut words = vec![0; registers.last().map_or(0, |last| last.index() / 64 + 1)];
-            registers.iter().map(|&reg| bit(reg)).for_each(|(word, bit)| words[word] |= bit);
-            words
-        };
-        let mut words = vec![Word { cheap: !0, ..Word::default() }; count.div_ceil(64)];
-        machine
-            .registers(Class::MAIN)
-            .iter()
-            .skip(cheap)
-            .map(|&reg| bit(reg))
-            .for_each(|(word, bit)| words[word].cheap &= !bit);
+        let mut masks = vec![Masks { cheap: !0, ..Masks::default() }; count.div_ceil(64)];
+        for &reg in machine.registers(Class::MAIN).iter().skip(cheap) {
+            let (word, bit) = bit(reg);
+            masks[word].cheap &= !bit;
+        }
         Registers {
-            residents: (0..count as u16)
-                .map(|reg| Resident { var: NONE, reg: Reg(reg), saved: Saved::No, on_trial: NONE })
-                .collect(),
+            masks,
+            classes: classes().map(mask_of).collect(),
+            residents: vec![Resident::defined(Var::reserved_value(), Reg(0)); count],
             next_uses: vec![0; count],
-            words,
-            reserved_until: vec![0; count],
-            read_until: vec![0; count],
-            classes: classes().map(mask).collect(),
+            preferred_until: vec![InstId::FIRST; count],
+            read_until: vec![InstId::FIRST; count],
         }
     }
 
+    /// One more than the highest register of any class.
+    pub fn count(&self) -> usize {
+        self.residents.len()
+    }
+
+    /// Whether a register is in the set that `select` makes of the masks.
     #[inline]
-    pub fn holder(&self, reg: Reg) -> Option<u32> {
+    pub fn is(&self, reg: Reg, select: impl Fn(&Masks) -> u64) -> bool {
         let (word, bit) = bit(reg);
-        (self.words[word].taken & bit != 0).then(|| self.residents[reg.index()].var)
+        self.masks.get(word).is_some_and(|masks| select(masks) & bit != 0)
     }
 
     #[inline]
     pub fn is_free_in(&self, class: Class, reg: Reg) -> bool {
         let (word, bit) = bit(reg);
-        self.classes[class.index()]
-            .get(word)
-            .is_some_and(|members| members & !self.words[word].taken & bit != 0)
+        let members = self.classes[class.index()].get(word);
+        members.is_some_and(|members| members & !self.masks[word].taken & bit != 0)
+    }
+
+    #[inline]
+    pub fn holder(&self, reg: Reg) -> Option<Var> {
+        self.is(reg, |masks| masks.taken).then(|| self[reg].var)
+    }
+
+    /// W, in the order of the registers.
+    pub fn residents(&self) -> impl Iterator<Item = Resident> {
+        let masks = self.masks.iter().enumerate();
+        masks.flat_map(|(word, masks)| registers_in(word, masks.taken)).map(|reg| self[reg])
     }
 
     #[inline]
     pub fn put(&mut self, resident: Resident) {
         let (word, bit) = bit(resident.reg);
-        self.words[word].taken |= bit;
-        (self.residents[resident.reg.index()], self.next_uses[resident.reg.index()]) = (resident, 0);
+        self.masks[word].taken |= bit;
+        self[resident.reg] = resident;
+        self.next_uses[resident.reg.index()] = 0;
     }
 
     #[inline]
     pub fn clear(&mut self, reg: Reg) {
         let (word, bit) = bit(reg);
-        self.words[word].taken &= !bit;
+        self.masks[word].taken &= !bit;
     }
 
-    /// The registers of a class for which `choose` leaves the bit set.
+    /// Shows each member of W to `keep`, and frees the registers of those that it rejects.
     #[inline]
-    pub fn matching<'a>(
-        &'a self,
-        class: Class,
-        choose: impl Fn(&Word) -> u64 + 'a,
-    ) -> impl Iterator<Item = Reg> + 'a {
-        let words = self.classes[class.index()].iter().zip(&self.words).enumerate();
-        words.flat_map(move |(index, (members, word))| {
-            ones(members & choose(word)).map(move |bit| Reg((64 * index + bit) as u16))
+    pub fn retain(&mut self, mut keep: impl FnMut(Resident) -> bool) {
+        for word in 0..self.masks.len() {
+            for reg in registers_in(word, self.masks[word].taken) {
+                if !keep(self[reg]) {
+                    self.clear(reg);
+                }
+            }
+        }
+    }
+
+    /// The free registers of a class that are in the set that `select` makes, lowest first.
+    #[inline]
+    pub fn free(&self, class: Class, select: impl Fn(&Masks) -> u64) -> impl Iterator<Item = Reg> {
+        let words = self.classes[class.index()].iter().zip(&self.masks).enumerate();
+        words.flat_map(move |(word, (members, masks))| {
+            registers_in(word, members & !masks.taken & select(masks))
         })
     }
 
-    pub fn all_residents(&self) -> impl Iterator<Item = Resident> + '_ {
-        self.words
-            .iter()
-            .enumerate()
-            .flat_map(move |(index, word)| ones(word.taken).map(move |bit| self.residents[64 * index + bit]))
+    /// `free(..).next()`, written out because nearly every definition comes here.
+    #[inline]
+    fn first_free(&self, class: Class, select: impl Fn(&Masks) -> u64) -> Option<Reg> {
+        for (word, (members, masks)) in self.classes[class.index()].iter().zip(&self.masks).enumerate() {
+            let free = members & !masks.taken & select(masks);
+            if free != 0 {
+                return Some(Reg(64 * word as u16 + free.trailing_zeros() as u16));
+            }
+        }
+        None
     }
 
-    /// The lowest free register of the best kind that there is.
+    /// The lowest free register of the least harmful kind. Losing occupancy counts as worse than a
+    /// wait, and a wait as worse than the move that taking a preferred register may cause.
     #[inline]
     pub fn pick(&self, class: Class) -> Option<Reg> {
-        let first = |choose: fn(&Word) -> u64| {
-            let mut words = self.classes[class.index()]
-                .iter()
-                .zip(&self.words)
-                .map(|(members, word)| members & !word.taken & choose(word))
-                .enumerate();
-            words
-                .find(|word| word.1 != 0)
-                .map(|(index, free)| Reg(64 * index as u16 + free.trailing_zeros() as u16))
-        };
-        first(|word| word.cheap & !word.reserved & !word.being_read)
-            .or_else(|| first(|word| word.cheap & !word.being_read))
-            .or_else(|| first(|word| word.cheap & !word.reserved))
-            .or_else(|| first(|word| word.cheap))
-            .or_else(|| first(|_| !0))
+        self.first_free(class, |masks| masks.cheap & !masks.being_read & !masks.preferred)
+            .or_else(|| self.first_free(class, |masks| masks.cheap & !masks.being_read))
+            .or_else(|| self.first_free(class, |masks| masks.cheap & !masks.preferred))
+            .or_else(|| self.first_free(class, |masks| masks.cheap))
+            .or_else(|| self.first_free(class, |_| !0))
     }
 
-    /// The reserved register that is wanted soonest after `last_read`. A value that ends by then may
-    /// borrow it, which leaves the others for values that live longer.
+    /// A preferred register that a value can use and leave, by `last_read`, before it is wanted. The
+    /// tightest fit leaves the others to values that live longer.
     #[inline]
-    pub fn borrow(&self, last_read: u32) -> Option<Reg> {
-        let idle =
-            self.matching(Class::MAIN, |word| word.reserved & word.cheap & !word.taken & !word.being_read);
-        idle.filter(|reg| self.reserved_until[reg.index()] >= last_read)
-            .min_by_key(|reg| self.reserved_until[reg.index()])
+    pub fn borrow_until(&self, last_read: InstId) -> Option<Reg> {
+        self.free(Class::MAIN, |masks| masks.cheap & !masks.being_read & masks.preferred)
+            .filter(|reg| self.preferred_until[reg.index()] >= last_read)
+            .min_by_key(|reg| self.preferred_until[reg.index()])
     }
 
-    /// A register that will probably be free again at instruction `at`, whichever arm that is in.
-    pub fn free_again_at(&self, at: u32) -> Option<Reg> {
-        self.matching(Class::MAIN, |word| word.cheap & !word.reserved & !word.taken & !word.being_read)
+    /// A free register that will probably be free at instruction `at` too, whichever arm that is in.
+    pub fn free_again_at(&self, at: InstId) -> Option<Reg> {
+        self.free(Class::MAIN, |masks| masks.cheap & !masks.being_read & !masks.preferred)
             .find(|reg| self.read_until[reg.index()] <= at)
     }
 
-    /// Keeps others off a register, where they have a choice, until the scan has passed `until`.
-    pub fn reserve(&mut self, reg: Reg, until: u32, now: usize) {
-        let (word, bit) = bit(reg);
-        self.reserved_until[reg.index()] = until;
-        self.words[word].reserved =
-            self.words[word].reserved & !bit | if until > now as u32 && until != NONE { bit } else { 0 };
+    /// Notes that the value which a register is given now will be read up to `last_read`.
+    #[inline]
+    pub fn note_read_until(&mut self, reg: Reg, last_read: InstId) {
+        let until = &mut self.read_until[reg.index()];
+        *until = last_read.max(*until);
     }
 
-    pub fn expire_reservations(&mut self, now: usize) {
-        for (index, word) in self.words.iter_mut().enumerate() {
-            ones(word.reserved)
-                .filter(|bit| self.reserved_until[64 * index + bit] < now as u32)
-                .for_each(|bit| word.reserved &= !(1 << bit));
+    /// Keeps other values off a register, where they have a choice, from `now` to `until`. This
+    /// replaces any earlier preference for it. One that is past, or never due, just cancels that.
+    pub fn prefer(&mut self, reg: Reg, now: InstId, until: InstId) {
+        let (word, bit) = bit(reg);
+        self.preferred_until[reg.index()] = until;
+        if now < until && until != InstId::NEVER {
+            self.masks[word].preferred |= bit;
+        } else {
+            self.masks[word].preferred &= !bit;
         }
+    }
+
+    pub fn expire_preferences(&mut self, now: InstId) {
+        for (word, masks) in self.masks.iter_mut().enumerate() {
+            for reg in registers_in(word, masks.preferred) {
+                if self.preferred_until[reg.index()] < now {
+                    masks.preferred &= !bit(reg).1;
+                }
+            }
+        }
+    }
+
+    pub fn start_late_read(&mut self, reg: Reg) {
+        let (word, bit) = bit(reg);
+        if let Some(masks) = self.masks.get_mut(word) {
+            masks.being_read |= bit;
+        }
+    }
+
+    pub fn finish_late_reads(&mut self) {
+        for masks in &mut self.masks {
+            masks.being_read = 0;
+        }
+    }
+}
+
+impl std::ops::Index<Reg> for Registers {
+    type Output = Resident;
+
+    #[inline]
+    fn index(&self, reg: Reg) -> &Resident {
+        &self.residents[reg.index()]
+    }
+}
+
+impl std::ops::IndexMut<Reg> for Registers {
+    #[inline]
+    fn index_mut(&mut self, reg: Reg) -> &mut Resident {
+        &mut self.residents[reg.index()]
     }
 }

@@ -1,25 +1,27 @@
-//! The walk over instructions: reload the sources, free those that die, place the results.
+//! The state of the scan, and the few ways in which W changes. The other files add the steps.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, PrimaryMap};
 use regscope_ir::decision::{Cause, NodeId};
-use regscope_ir::order::Order;
 use regscope_ir::settings::Options;
-use regscope_ir::targets::{Dependency, Machine};
-use regscope_ir::{Class, Reason, Reg, Unit, Var};
+use regscope_ir::targets::Machine;
+use regscope_ir::{Class, Function, Reason, Reg, Unit, Var};
 
 use super::boundaries::Boundaries;
-use super::code::{Code, Kind, Mention, NONE};
-use super::distance::Distances;
-use super::registers::{Registers, Resident, Saved};
+use super::code::Code;
+use super::deferred::{Deferrals, TentativeDef};
+use super::hints;
+use super::ids::{BlockId, InstId};
+use super::registers::{Registers, Resident};
 use crate::alloc::constraints::Constraints;
 use crate::alloc::plan::{Move, Phase, Plan, Point};
 use crate::alloc::remat::{Recipe, Recipes};
 use crate::alloc::{Event, Location, Trace};
 use crate::analysis::Position;
 
-/// How a value that has lost its register gets one again.
+/// How an evicted value comes back. The last two are rematerialised, and need no slot.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Return {
+pub enum Reload {
     #[default]
     FromSlot,
     Literal,
@@ -27,353 +29,235 @@ pub enum Return {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Place {
-    pub returns: Return,
-    /// The register that it is in now.
+pub struct VarState {
+    pub reload: Reload,
+    /// Its register, if it is in W or has a reserved one.
     pub current: Option<Reg>,
-    /// The register that it had last, which is the best one to have again.
+    /// The register in which other paths are likeliest to have it: that of its first definition, or the
+    /// one that it had at the latest loop header. For a named or reserved variable, its own.
     pub home: Option<Reg>,
-    /// For the head of a family, the register that a member was given last.
-    pub family_home: Option<Reg>,
-    /// A named register is never evicted. A seated value has a register that nothing else gets.
+    /// If it represents an affinity set, the register that a member was given last.
+    pub affinity_home: Option<Reg>,
+    /// The program names its register. It is in W while it lives, and is never evicted.
     pub is_named: bool,
-    pub is_seated: bool,
-    /// Scratch: one more than the header of the last loop that was found to read it, and to write it.
-    pub seen_in_loop: [u32; 2],
+    /// It has a register for life, and is never in W. See [`super::per_wave`].
+    pub is_reserved: bool,
+    /// The header of the latest loop that was found to read it, and to write it. As these say which
+    /// loop they are about, nothing has to be cleared between loops.
+    pub read_in_loop: PackedOption<BlockId>,
+    pub written_in_loop: PackedOption<BlockId>,
 }
 
-/// A variable that changed its place other than by being defined. `None` is memory.
-pub type Change = (u32, Var, Option<Reg>);
+impl VarState {
+    #[inline]
+    pub fn named_register(&self) -> Option<Reg> {
+        if self.is_named { self.home } else { None }
+    }
 
-pub struct Log {
-    pub changes: Vec<Change>,
-    pub boundaries: Boundaries,
-    pub is_seated: Vec<bool>,
-    pub memory: SecondaryMap<Var, Option<Location>>,
+    /// Its named or reserved register.
+    #[inline]
+    pub fn fixed_register(&self) -> Option<Reg> {
+        if self.is_named || self.is_reserved { self.home } else { None }
+    }
+}
+
+/// A variable is reloaded, moved or evicted just before an instruction.
+#[derive(Clone, Copy)]
+pub struct Relocation {
+    pub at: InstId,
+    pub var: Var,
+    /// `None` is memory.
+    pub to: Option<Reg>,
 }
 
 pub struct Scan<'a> {
     pub code: &'a Code<'a>,
+    /// The machine without its reserved registers.
     pub machine: &'a Machine,
     pub options: &'a Options,
     pub constraints: &'a Constraints<'a>,
-    pub trace: &'a mut Trace,
-    pub registers: Registers,
-    pub places: Vec<Place>,
-    /// The results that were given a register on trial, each with its operand and instruction.
-    pub tried: Vec<(Resident, usize, usize)>,
-    pub boundaries: Boundaries,
-    /// While the scan runs, each variable's slot has the variable's own number.
-    pub plan: Plan,
-    pub changes: Vec<Change>,
-    pub block: usize,
-    /// Whether the pressure passes the budget anywhere.
-    pub is_crowded: bool,
-    /// The units that read their sources late.
+    /// The number of registers in the main file's budget.
+    pub k: usize,
+    /// Whether the pressure passes k anywhere.
+    pub must_spill: bool,
+    /// The units that read their sources some time after they issue.
     pub late_readers: Vec<Unit>,
+
+    /// The block that the scan is in, or has just left.
+    pub block: BlockId,
+    /// W and S at this point.
+    pub registers: Registers,
+    pub vars: PrimaryMap<Var, VarState>,
+    pub boundaries: Boundaries,
+    pub deferrals: Deferrals,
+    pub tentative_defs: Vec<TentativeDef>,
+
+    /// Until [`super::slots`] numbers them, each variable's slot has the variable's own number.
+    pub plan: Plan,
+    pub relocations: Vec<Relocation>,
+    pub trace: &'a mut Trace,
 }
 
 impl<'a> Scan<'a> {
     pub fn new(
         code: &'a Code<'a>,
         machine: &'a Machine,
-        options: &'a Options,
         constraints: &'a Constraints<'a>,
+        reserved: &[(Var, Reg)],
         trace: &'a mut Trace,
     ) -> Self {
-        let target = &machine.target;
-        let late_readers: Vec<Unit> = target
-            .hazards
-            .iter()
-            .filter(|hazard| hazard.has(Dependency::War))
-            .flat_map(|hazard| hazard.producers.iter().copied())
-            .collect();
-        let (peak, usable) =
-            (code.peaks.iter().copied().max().unwrap_or(0), machine.registers(Class::MAIN).len() as u32);
-        // Registers are free up to the next step of occupancy, and spreading out avoids waits.
-        let set_aside = machine.budgets[0] - usable;
-        let step = target.files[0].occupancy.iter().map(|step| step.0).find(|&most| most >= peak + set_aside);
-        let cheap = step.filter(|_| !late_readers.is_empty()).map_or(peak, |most| most - set_aside);
-        let place = |info: &regscope_ir::VarInfo| Place {
-            is_named: info.register.is_some(),
-            home: info.register,
-            ..Place::default()
-        };
-        let mut places: Vec<Place> = code.function.vars.values().map(place).collect();
-        if options.remat {
-            let recipes = Recipes::of(code.function, options);
-            for (var, place) in code.function.vars.keys().zip(&mut places) {
-                place.returns = match recipes.0[var] {
-                    Some(Recipe::Literal(_)) => Return::Literal,
-                    Some(Recipe::Load(_)) if !options.memory_operands => Return::Uniform,
-                    _ => Return::FromSlot,
-                };
-            }
-        }
+        let (k, peak) = (machine.registers(Class::MAIN).len(), code.pressure.peak);
+        let late_readers = hints::late_readers(machine);
+        // Spreading out over more registers than the peak serves only to avoid waits for late reads.
+        let cheap = if late_readers.is_empty() { peak } else { hints::round_up_to_occupancy(machine, peak) };
         Scan {
-            registers: Registers::new(machine, cheap as usize),
-            places,
-            tried: Vec::new(),
-            boundaries: Boundaries::new(code, usable),
-            plan: Plan { locations: vec![Location::Constant; code.operands.len()], edits: Vec::new() },
-            changes: Vec::new(),
-            block: 0,
-            is_crowded: peak > usable,
-            late_readers,
             code,
             machine,
-            options,
+            options: constraints.options,
             constraints,
+            k,
+            must_spill: peak as usize > k,
+            late_readers,
+            block: BlockId::ENTRY,
+            registers: Registers::new(machine, cheap as usize),
+            vars: initial_states(code.function, constraints.options, reserved),
+            boundaries: Boundaries::new(code, k),
+            deferrals: Deferrals::default(),
+            tentative_defs: Vec::new(),
+            plan: Plan { locations: vec![Location::Constant; code.operands.len()], edits: Vec::new() },
+            relocations: Vec::new(),
             trace,
         }
     }
 
-    pub fn seat(&mut self, var: Var, reg: Reg) {
-        self.places[var.index()] =
-            Place { current: Some(reg), home: Some(reg), is_seated: true, ..Place::default() };
-    }
-
-    pub fn distances(&self) -> &'a Distances {
-        self.code.distances.get_or_init(|| Distances::of(self.code))
-    }
-
-    pub fn run(mut self) -> (Plan, Log) {
-        let code = self.code;
-        let reachable = code.cfg.depth_first().1;
-        for block in reachable.into_iter().rev().map(|block| block as usize).chain(0..code.cfg.blocks.len()) {
-            if self.boundaries.is_done(block) {
-                continue;
-            }
-            self.enter_block(block);
-            if block > 0 {
-                self.trace.emit(|| Event::Block {
-                    inst: code.cfg.blocks[block].start as u32,
-                    residents: self
-                        .registers
-                        .all_residents()
-                        .map(|resident| (NodeId::from_u32(resident.var), resident.reg))
-                        .collect(),
-                });
-            }
-            for at in code.cfg.blocks[block].insts() {
-                match code.rows[at].kind {
-                    Kind::Plain => self.plain(at),
-                    Kind::Copy => self.copy(at),
-                    Kind::Boundary => self.boundary(at),
-                    Kind::Constrained => self.constrained(at),
-                }
-                if !self.late_readers.is_empty() {
-                    self.note_late_reads(at);
-                }
-            }
-            self.leave_block();
-        }
-        self.finish()
-    }
-
-    pub fn in_memory(&self, var: u32) -> Location {
-        if self.places[var as usize].returns == Return::FromSlot {
-            Location::Slot(var)
-        } else {
-            Location::Constant
+    /// Where a variable is while it has no register.
+    #[inline]
+    pub fn spill_location(&self, var: Var) -> Location {
+        match self.vars[var].reload {
+            Reload::FromSlot => Location::Slot(var.as_u32()),
+            Reload::Literal | Reload::Uniform => Location::Constant,
         }
     }
 
-    pub fn location(&self, var: u32) -> Location {
-        let place = self.places[var as usize];
-        place
-            .current
-            .or(place.home.filter(|_| place.is_named))
-            .map_or_else(|| self.in_memory(var), Location::Register)
+    /// The store of a variable from a register. One that is rematerialised has none.
+    pub fn store(&self, var: Var, reg: Reg) -> Option<Move> {
+        match self.spill_location(var) {
+            Location::Constant => None,
+            slot => Some(move_of(var, Location::Register(reg), slot)),
+        }
     }
 
-    pub fn move_of(var: u32, from: Location, to: Location) -> Move {
-        Move { value: Var::from_u32(var).into(), from, to }
+    pub fn add_spill_code(&mut self, at: InstId, phase: Phase, code: Move) {
+        self.plan.add(Point::new(at.index(), phase), code, Reason::Spill);
     }
 
+    /// Adds a value to W.
     #[inline]
     pub fn admit(&mut self, resident: Resident) {
         self.registers.put(resident);
-        self.places[resident.var as usize].current = Some(resident.reg);
+        self.vars[resident.var].current = Some(resident.reg);
     }
 
+    /// Takes a value out of W, if it is there, and stores nothing.
     #[inline]
-    pub fn release(&mut self, var: u32) {
-        let place = &mut self.places[var as usize];
-        if let Some(reg) = place.current.take_if(|_| !place.is_seated) {
+    pub fn release(&mut self, var: Var) {
+        let state = &mut self.vars[var];
+        if !state.is_reserved
+            && let Some(reg) = state.current.take()
+        {
             self.registers.clear(reg);
         }
     }
 
-    /// Notes that a resident value is read.
+    /// Takes out of W the values that `keep` rejects, and stores nothing.
     #[inline]
-    pub fn touch(&mut self, reg: Reg) {
+    pub fn retain(&mut self, mut keep: impl FnMut(Resident, &VarState) -> bool) {
+        self.registers.retain(|resident| {
+            let state = &mut self.vars[resident.var];
+            let stays = keep(resident, state);
+            if !stays {
+                state.current = None;
+            }
+            stays
+        });
+    }
+
+    /// Notes that a member of W is read. Its next use is now another, and it has earned its register.
+    #[inline]
+    pub fn note_read(&mut self, reg: Reg) {
         self.registers.next_uses[reg.index()] = 0;
-        let ticket = std::mem::replace(&mut self.registers.residents[reg.index()].on_trial, NONE);
-        if ticket != NONE {
-            self.boundaries.confirm(ticket);
-        }
+        self.deferrals.confirm(self.registers[reg].tentative.take());
     }
 
-    pub fn note_change(&mut self, at: usize, var: u32, reg: Option<Reg>) {
-        if let Some(base) = reg {
-            self.trace.emit_at(Position::read(at), || Event::Assign { node: NodeId::from_u32(var), base });
-        }
-        self.changes.push((at as u32, Var::from_u32(var), reg));
-    }
-
-    /// A register of the main file for a value. Whatever is evicted is not needed from `from` on for longest.
-    #[inline]
-    fn register_for(&mut self, hint: Option<Reg>, at: usize, from: usize) -> Reg {
-        if let Some(reg) = hint
-            .filter(|&reg| self.registers.is_free_in(Class::MAIN, reg))
-            .or_else(|| self.registers.pick(Class::MAIN))
+    /// Reads a variable wherever it is, without reloading it.
+    pub fn read_in_place(&mut self, var: Var) -> Location {
+        let state = self.vars[var];
+        if let Some(reg) = state.current
+            && !state.is_reserved
         {
-            return reg;
+            self.note_read(reg);
         }
-        let (_, reg) = self.victim(Class::MAIN, from, |_| true).expect("the budget is at least the least");
-        if let Some(store) = self.evict(reg, at) {
-            self.plan.add(Point::new(at, Phase::Before), store, Reason::Spill);
+        match state.current.or(state.named_register()) {
+            Some(reg) => Location::Register(reg),
+            None => self.spill_location(var),
         }
-        reg
     }
 
-    /// Gives a result its register.
+    /// Gives a result its register, and adds it to W unless nothing reads it.
     #[inline]
-    pub fn define(&mut self, operand: usize, reg: Reg, at: usize) {
-        let Mention { var, dies } = self.code.operands[operand];
+    pub fn define(&mut self, operand: usize, var: Var, reg: Reg, at: InstId) {
         self.plan.locations[operand] = Location::Register(reg);
-        self.trace.emit_at(Position::write(at), || Event::Assign { node: NodeId::from_u32(var), base: reg });
-        if self.places[var as usize].is_seated {
+        self.trace.emit_at(Position::write(at.index()), || Event::Assign { node: node(var), base: reg });
+        if self.vars[var].is_reserved {
             return;
         }
-        let info = &self.code.vars[var as usize];
-        if let Some(head) = self.places.get_mut(info.family as usize) {
-            head.family_home = Some(reg);
-        }
-        if info.first_def != info.last_def || info.family != NONE {
-            self.registers.reserve(reg, self.code.rows[at].redefined_at, at);
-        }
-        if info.first_def == info.last_def {
-            let until = &mut self.registers.read_until[reg.index()];
-            *until = info.last_read.max(*until);
-        }
-        self.places[var as usize].home.get_or_insert(reg);
-        if !dies {
-            self.admit(Resident { var, reg, saved: Saved::No, on_trial: NONE });
+        self.update_preferences(var, reg, at);
+        if !self.code.operands[operand].dies {
+            self.admit(Resident::defined(var, reg));
         }
     }
 
-    #[inline]
-    fn release_dying(&mut self, at: usize) {
-        self.code.operands[self.code.args(at)]
-            .iter()
-            .filter(|arg| arg.dies)
-            .for_each(|arg| self.release(arg.var));
+    /// Tells the trace and the timeline that a value is reloaded or moved.
+    pub fn report_move(&mut self, at: InstId, var: Var, reg: Reg) {
+        self.trace.emit_at(Position::read(at.index()), || Event::Assign { node: node(var), base: reg });
+        self.relocations.push(Relocation { at, var, to: Some(reg) });
     }
 
-    fn plain(&mut self, at: usize) {
-        let code = self.code;
-        let args = || code.args(at).zip(&code.operands[code.args(at)]).filter(|(_, arg)| arg.var != NONE);
-        for (operand, &Mention { var, .. }) in args() {
-            let reg = self.places[var as usize].current.unwrap_or_else(|| self.reload(var, at));
-            self.touch(reg);
-            self.plan.locations[operand] = Location::Register(reg);
-        }
-        self.release_dying(at);
-        for operand in code.defs(at) {
-            let var = code.operands[operand].var;
-            let can_wait = self.is_crowded && self.places[var as usize].returns != Return::FromSlot;
-            if can_wait && self.registers.pick(Class::MAIN).is_none() {
-                self.plan.locations[operand] = Location::Constant;
-                continue;
-            }
-            let is_free = |reg: &Reg| self.registers.is_free_in(Class::MAIN, *reg);
-            let hint = (self.hint(var).filter(is_free))
-                .or_else(|| self.family_home(var).filter(is_free))
-                .or_else(|| self.place_in_tuple(var, at))
-                .or_else(|| self.foresee(var, at));
-            let reg = self.register_for(hint, at, at + 1);
-            self.define(operand, reg, at);
-            if can_wait {
-                self.put_on_trial(reg, operand, at);
-            }
-        }
+    /// Tells the trace and the timeline that a value is evicted.
+    pub fn report_eviction(&mut self, at: InstId, var: Var, cause: Cause) {
+        self.trace.emit_at(Position::read(at.index()), || Event::Spill { node: node(var), cause });
+        self.relocations.push(Relocation { at, var, to: None });
     }
+}
 
-    fn reload(&mut self, var: u32, at: usize) -> Reg {
-        let reg = self.register_for(self.hint(var), at, at);
-        self.plan.add(
-            Point::new(at, Phase::Before),
-            Scan::move_of(var, self.in_memory(var), Location::Register(reg)),
-            Reason::Spill,
-        );
-        self.admit(Resident { var, reg, saved: Saved::Yes, on_trial: NONE });
-        self.note_change(at, var, Some(reg));
-        reg
-    }
+/// Events speak of nodes. Here each variable is one.
+pub fn node(var: Var) -> NodeId {
+    NodeId::new(var.index())
+}
 
-    /// A copy reads its source wherever that is, and takes over its register if it dies.
-    fn copy(&mut self, at: usize) {
-        let (def, arg) = (self.code.defs(at).start, self.code.args(at).start);
-        let (to, from) = (self.code.operands[def].var, self.code.operands[arg].var);
-        let source = self.places[from as usize].current;
-        self.plan.locations[arg] = self.location(from);
-        source.into_iter().for_each(|reg| self.touch(reg));
-        self.release_dying(at);
-        let hints = [self.hint(to), source, self.family_home(to)].into_iter().flatten();
-        let hint = { hints }
-            .find(|&reg| self.registers.is_free_in(Class::MAIN, reg))
-            .or_else(|| self.place_in_tuple(to, at));
-        let reg = self.register_for(hint, at, at + 1);
-        self.define(def, reg, at);
-    }
+pub fn move_of(var: Var, from: Location, to: Location) -> Move {
+    Move { value: var.into(), from, to }
+}
 
-    /// Results leave from where they are. Inputs take registers in the order of their first uses.
-    fn boundary(&mut self, at: usize) {
-        let code = self.code;
-        for operand in code.args(at).filter(|&operand| code.operands[operand].var != NONE) {
-            self.plan.locations[operand] = self.location(code.operands[operand].var);
-            let place = self.places[code.operands[operand].var as usize];
-            place.current.filter(|_| !place.is_seated).into_iter().for_each(|reg| self.touch(reg));
-        }
-        self.release_dying(at);
-        let mut inputs: smallvec::SmallVec<[usize; 32]> = code.defs(at).collect();
-        if self.is_crowded || self.constraints.names_registers() {
-            let var = |operand: usize| code.operands[operand].var;
-            inputs.order_by(|&operand| {
-                (!self.places[var(operand) as usize].is_named, self.distances().first_read(var(operand), 0))
-            });
-        }
-        for &operand in &inputs {
-            let var = code.operands[operand].var;
-            let place = self.places[var as usize];
-            let class = code.vars[var as usize].class;
-            let hint = self.place_in_tuple(var, at).filter(|&reg| self.registers.is_free_in(class, reg));
-            match place
-                .home
-                .filter(|_| place.is_named || place.is_seated)
-                .or(hint)
-                .or_else(|| self.registers.pick(class))
-            {
-                Some(reg) => {
-                    self.define(operand, reg, at);
-                    // A dead input keeps its register until all have one.
-                    if !place.is_seated {
-                        self.admit(Resident { var, reg, saved: Saved::No, on_trial: NONE });
-                    }
-                    if self.is_crowded && !place.is_seated && !place.is_named {
-                        self.put_on_trial(reg, operand, at);
-                    }
-                }
-                None => {
-                    let cause = Cause::NextUse { inst: at as u32 };
-                    self.trace
-                        .emit_at(Position::write(at), || Event::Spill { node: NodeId::from_u32(var), cause });
-                    self.plan.locations[operand] = Location::Slot(var);
-                }
-            }
-        }
-        code.operands[code.defs(at)].iter().filter(|def| def.dies).for_each(|def| self.release(def.var));
+fn initial_states(
+    function: &Function,
+    options: &Options,
+    reserved: &[(Var, Reg)],
+) -> PrimaryMap<Var, VarState> {
+    let recipes = Recipes::of(function, options);
+    let mut states = PrimaryMap::with_capacity(function.vars.len());
+    for (var, info) in &function.vars {
+        let reload = match recipes.0[var] {
+            Some(Recipe::Literal(_)) => Reload::Literal,
+            Some(Recipe::Load(_)) if !options.memory_operands => Reload::Uniform,
+            _ => Reload::FromSlot,
+        };
+        let (is_named, home) = (info.register.is_some(), info.register);
+        states.push(VarState { reload, is_named, home, ..VarState::default() });
     }
+    for &(var, reg) in reserved {
+        states[var] =
+            VarState { current: Some(reg), home: Some(reg), is_reserved: true, ..VarState::default() };
+    }
+    states
 }
