@@ -25,7 +25,7 @@ mod round;
 mod segments;
 mod slots;
 mod split;
-pub mod ssa;
+mod ssa;
 #[cfg(test)]
 mod tests;
 mod trace;
