@@ -1,4 +1,8 @@
-//! Orders copies that are meant to happen at once. Cycles become swaps, so nothing else is needed.
+//! Orders copies that are meant to happen at once, with swaps in place of a scratch register.
+//!
+//! A copy can be made once no other still has to read its destination. Making it may free its source
+//! in turn, so chains are followed to their ends. What is left then are cycles, and a cycle of n copies
+//! takes n - 1 swaps. So `(a, b, c) = (b, a, a)` becomes `c = a`, and a swap of a and b.
 
 use std::hash::Hash;
 
@@ -15,9 +19,12 @@ pub enum Step {
 /// `copies` holds pairs of destination and source, and no destination twice.
 pub fn sequence<T: Copy + Eq + Hash>(copies: &[(T, T)]) -> Vec<Step> {
     let needed = || (0..copies.len()).filter(|&index| copies[index].0 != copies[index].1);
+    // For each place, the copy that has yet to write it, and how many have yet to read it.
     let mut writer: FxHashMap<T, usize> = needed().map(|index| (copies[index].0, index)).collect();
     let mut readers: FxHashMap<T, usize> = FxHashMap::default();
-    needed().for_each(|index| *readers.entry(copies[index].1).or_default() += 1);
+    for index in needed() {
+        *readers.entry(copies[index].1).or_default() += 1;
+    }
 
     let mut steps = Vec::new();
     for first in needed() {

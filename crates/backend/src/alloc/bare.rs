@@ -1,7 +1,7 @@
 //! Colours a graph that comes without code. There is nothing to rewrite, so there is one round:
 //! what gets no colour is spilled, and the rest keep the colours that they get without it.
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, PrimaryMap};
 use fixedbitset::FixedBitSet;
 use regscope_ir::decision::NodeId;
 use regscope_ir::graph::{self, Assignment};
@@ -10,8 +10,9 @@ use regscope_ir::settings::{Allocator, Options};
 use regscope_ir::targets::Machine;
 use regscope_ir::{Class, Reg, Var};
 
-use super::graph::{Clash, Graph, Vertex, strike};
-use super::round::{Affinity, Binding, rank_of_name};
+use super::graph::{ConflictOffsets, Graph, Vertex};
+use super::node::{Affinity, Binding, Placement};
+use super::round::rank_of_name;
 use super::{Allocation, Event, Location, Member, Segment, Spill, Trace, color, greedy};
 
 /// The graph's nodes count as variables, in order. The allocator is `color` or `greedy`.
@@ -22,21 +23,21 @@ pub fn color_graph(
     trace: &mut Trace,
 ) -> (Assignment, Allocation) {
     let (graph, bindings) = prepare(given, machine);
-    let vars: Vec<usize> =
-        (0..bindings.len()).filter(|&var| matches!(bindings[var], Binding::Node(..))).collect();
-    let members = |&var: &usize| vec![Member { var: Some(Var::new(var)), inst: None }];
+    let vars: PrimaryMap<NodeId, Var> =
+        (0..bindings.len()).filter(|&var| bindings[var].node().is_some()).map(Var::new).collect();
+    let members = |&var: &Var| vec![Member { var: Some(var), inst: None }];
     trace.emit(|| Event::Function(0));
-    trace.emit(|| Event::Round { number: 1, nodes: vars.iter().map(members).collect() });
-    let (bases, spilled) = match options.allocator {
+    trace.emit(|| Event::Round { number: 1, nodes: vars.values().map(members).collect() });
+    let Placement { bases, spilled } = match options.allocator {
         Allocator::Greedy => greedy::color(graph, options, trace),
         _ => {
-            let mut order: Vec<NodeId> = NodeId::all(vars.len()).collect();
-            order.order_by_number(|&node| rank_of_name(&given.nodes[vars[node.index()]].name));
+            let mut order: Vec<NodeId> = vars.keys().collect();
+            order.order_by_number(|&node| rank_of_name(&given.nodes[vars[node].index()].name));
             color::color_within(graph, &order, machine.registers(Class::MAIN), 1, options, trace)
         }
     };
     let assignment = Assignment(bindings.iter().map(|binding| binding.register(&bases)).collect());
-    let spill = |(node, cause): (NodeId, _)| Spill { var: Var::new(vars[node.index()]), cause, round: 1 };
+    let spill = |(node, cause): (NodeId, _)| Spill { var: vars[node], cause, round: 1 };
     let allocation = Allocation {
         spills: spilled.into_iter().map(spill).collect(),
         tries: std::mem::take(&mut trace.tries),
@@ -49,30 +50,19 @@ pub fn color_graph(
 fn prepare(given: &graph::Graph, machine: &Machine) -> (Graph, Vec<Binding>) {
     let palette: FixedBitSet = machine.registers(Class::MAIN).iter().copied().map(Reg::index).collect();
     let mut graph = Graph::default();
-    let binding = |node: &graph::Node| {
-        node.register.map(Binding::Fixed).unwrap_or_else(|| {
-            let (colors, cost) = (palette.clone(), node.cost);
-            graph.nodes.push(Vertex {
-                colors,
-                struck: 0,
-                width: 1,
-                alignment: 1,
-                cost,
-                is_fleeting: false,
-                end: 0,
-                edges: Vec::new(),
-            });
-            Binding::Node(NodeId::new(graph.nodes.len() - 1), 0)
-        })
+    let binding = |node: &graph::Node| match node.register {
+        Some(reg) => Binding::Fixed(reg),
+        None => Binding::Node(graph.nodes.push(Vertex::new(palette.clone(), node.cost)), 0),
     };
     let bindings: Vec<Binding> = given.nodes.iter().map(binding).collect();
     let ends = |edge: &graph::Edge| edge.ends.map(|node| bindings[node]);
     for edge in &given.edges {
         match ends(edge) {
-            [Binding::Node(a, _), Binding::Node(b, _)] => graph.add_edge(b, a, Clash::at(0)),
+            [Binding::Node(a, _), Binding::Node(b, _)] => {
+                graph.add_edge(b, a, ConflictOffsets::SAME_REGISTER)
+            }
             [Binding::Node(node, _), Binding::Fixed(reg)] | [Binding::Fixed(reg), Binding::Node(node, _)] => {
-                let vertex = &mut graph.nodes[node.index()];
-                vertex.struck += u32::from(strike(&mut vertex.colors, reg.index()));
+                graph.nodes[node].forbid([reg.index()]);
             }
             [Binding::Fixed(_), Binding::Fixed(_)] => {}
         }

@@ -27,6 +27,7 @@ pub enum Party {
     Register(Reg),
 }
 
+/// One thing that an allocator can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Act {
     Simplify(NodeId),
@@ -38,47 +39,41 @@ pub enum Act {
     Color(NodeId, Reg),
 }
 
+/// The rule that forbids an act.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Illegal {
-    Significant {
-        degree: u32,
-        colors: u32,
-    },
-    Insignificant {
-        degree: u32,
-        colors: u32,
-    },
+    /// It has too many neighbours to be simplified or frozen.
+    Significant { degree: u32, colors: u32 },
+    /// It has too few neighbours to be spilled.
+    Insignificant { degree: u32, colors: u32 },
     /// A copy to or from this party is still undecided.
     MoveRelated(Party),
+    /// It has no copy to freeze.
     NoCopies,
     /// The rules prefer this act, which is possible.
     First(Act),
+    /// A temporary of spill code cannot be spilled.
     Temporary,
+    /// The copy's ends cannot share a register.
     Interfere,
-    Briggs {
-        significant: u32,
-        colors: u32,
-    },
-    George {
-        neighbor: NodeId,
-    },
+    /// Briggs's test fails with these figures.
+    Briggs { significant: u32, colors: u32 },
+    /// George's test fails on this neighbour.
+    George { neighbor: NodeId },
     /// George's test fails on a named register.
     GeorgeNamed,
-    Held {
-        by: NodeId,
-    },
+    /// A node that interferes has the register.
+    Held { by: NodeId },
     /// A named register or a call needs it, or it is of the wrong class or alignment.
     Barred,
     /// Spilling it would not give the waiting node a register.
     NoHelp,
     /// Its register is used again no later than the waiting node needs one.
     NeededSooner,
+    /// It needs a register at this very instruction.
     NeededNow,
-    Outranked {
-        by: NodeId,
-        score: u32,
-        own: u32,
-    },
+    /// Another node has a higher saturation or cardinality.
+    Outranked { by: NodeId, score: u32, own: u32 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,13 +90,14 @@ pub enum Occasion {
 
 pub struct Decision {
     pub occasion: Occasion,
+    /// Every act that might be tried. Those without a rule against them are legal.
     pub candidates: Vec<(Act, Option<Illegal>)>,
     /// When placing, the nodes that cannot share the register.
     pub rivals: Vec<NodeId>,
 }
 
 impl Decision {
-    /// A register for `node`, or else one of the spills. Those are objected to while a register is free.
+    /// A register for `node`, or else one of the spills. Those are illegal while a register is free.
     pub fn placing(
         node: NodeId,
         registers: impl Iterator<Item = (Reg, Option<Illegal>)>,
@@ -135,6 +131,7 @@ impl Act {
         node
     }
 
+    /// The act that an event reports.
     pub fn told_by(event: &Event) -> Option<Act> {
         Some(match *event {
             Event::Simplify { node, .. } => Act::Simplify(node),
@@ -147,11 +144,13 @@ impl Act {
         })
     }
 
+    /// Equality, but for the order of the ends of a copy.
     pub fn is_same(self, other: Act) -> bool {
         self == other
             || matches!(self, Act::Coalesce(a, Party::Node(b)) if other == Act::Coalesce(b, Party::Node(a)))
     }
 
+    /// Whether `taken` is what follows from this act. A pick shows only in what happens to its node.
     pub fn leads_to(self, taken: Act) -> bool {
         match self {
             Act::Pick(node) => taken.node() == node,

@@ -101,7 +101,7 @@ pub enum Event {
     Coalesce {
         node: NodeId,
         into: NodeId,
-        /// How far into the other's run of registers it lies.
+        /// How far into the other's registers it lies.
         offset: u8,
         test: CoalesceTest,
         /// The two figures of Briggs's test.
@@ -118,6 +118,7 @@ pub enum Event {
     Freeze {
         node: NodeId,
     },
+    /// It gets no register, or loses the one it had.
     Spill {
         node: NodeId,
         cause: Cause,

@@ -1,11 +1,26 @@
 //! Register allocation.
 //!
-//! `ssa` meets constraints as it goes. The others run in rounds. Each round rewrites the function so
-//! that what has been spilled lives in slots and every constraint is met by short-lived temporaries,
-//! and hands it to the allocator. The allocator places every node, or names some that it gives up on.
-//! Those are taken out of their tuples, or spilled, or (if they are temporaries already) pinned to a
-//! placement that is known to exist. So every round gains, and the last one succeeds at any budget
-//! from the least up.
+//! Every allocator ends in a [`Plan`], from which `emit` writes the machine code. `ssa` makes its plan in
+//! one pass, and meets constraints as it goes. The others (`color`, `greedy`, `linear`, `split`, `merge`
+//! and `trivial`) run in rounds, as Chaitin's did:
+//!
+//! ```text
+//! repeat:                                                             in_rounds
+//!     rewrite the function, so that spilled values live in slots      constraints/rewrite.rs
+//!         and short-lived temporaries meet every constraint
+//!     make a node of each variable or tuple                           round.rs, node.rs
+//!     run the allocator; if it has placed every node, stop
+//!     for each node that it has not:                                  Decisions::relieve
+//!         a tuple: let its members reach it through copies
+//!         a variable: spill it
+//!         a temporary: pin its instruction to a placement that is known to exist
+//! turn the last round's result into a plan                            segments.rs
+//! ```
+//!
+//! No such decision is undone, and with all of them taken nothing is left to place. So the rounds end,
+//! at any budget from [`least_budget`] up.
+//!
+//! `color` and `greedy` share `graph`, and the interval allocators share `matrix` and `fixed`.
 
 mod arrays;
 mod bare;
@@ -14,11 +29,13 @@ mod color;
 mod constraints;
 mod emit;
 mod event;
+mod fixed;
 mod graph;
 mod greedy;
 mod linear;
 mod matrix;
 mod merge;
+mod node;
 mod plan;
 mod remat;
 mod round;
@@ -68,12 +85,15 @@ pub struct Segment {
 
 pub type Segments = SecondaryMap<Var, SmallVec<[Segment; 3]>>;
 
+/// What an allocator made of a round.
 enum Outcome {
     Placed(Segments),
+    /// These nodes got no register, so there will be another round.
     Spilled(Vec<(NodeId, Cause)>),
 }
 
 #[derive(Clone, Debug)]
+/// A variable that lost its register.
 pub struct Spill {
     pub var: Var,
     pub cause: Cause,
@@ -103,7 +123,8 @@ impl Allocation {
     }
 }
 
-/// Needs a sheltered function whose instructions' origins are their own indices.
+/// Returns the machine code. The function must have been through the passes, which insert its constraint
+/// copies and make its instructions' origins their own indices.
 pub fn allocate(
     function: &Function,
     flow: &Flow,
@@ -154,8 +175,9 @@ fn in_rounds<'a>(
             Outcome::Spilled(nodes) => nodes,
         };
         for (node, cause) in nodes {
-            let spilled = decisions.relieve(&round, node, trace);
-            spills.extend(spilled.into_iter().map(|var| Spill { var, cause, round: round.number }));
+            for var in decisions.relieve(&round, node, trace) {
+                spills.push(Spill { var, cause, round: round.number });
+            }
         }
         round.advance(constraints, &decisions)?;
     }

@@ -1,5 +1,6 @@
 //! The one output of every allocator: a location for each operand, and the copies between them.
 
+use cranelift_entity::SecondaryMap;
 use regscope_ir::order::Order;
 use regscope_ir::{Function, Op, Operand, Reason};
 
@@ -79,13 +80,16 @@ impl Plan {
 
     /// Adds edits that make the moves as if at once.
     pub fn add_parallel(&mut self, point: Point, moves: &[Move], reason: Reason) {
+        /// The test below is quadratic, so longer lists skip it. The number is a round one.
+        const FEW_MOVES: usize = 16;
+        // Mostly they are right in the order given, which spares `sequence` its hash maps.
         let overwrites_later_source =
             |at: usize| moves[at + 1..].iter().any(|later| later.from == moves[at].to);
-        if moves.len() <= 16 && !(0..moves.len()).any(overwrites_later_source) {
-            return moves
-                .iter()
-                .filter(|copy| copy.to != copy.from)
-                .for_each(|&copy| self.add(point, copy, reason));
+        if moves.len() <= FEW_MOVES && !(0..moves.len()).any(overwrites_later_source) {
+            for &copy in moves.iter().filter(|copy| copy.to != copy.from) {
+                self.add(point, copy, reason);
+            }
+            return;
         }
         for step in sequence(&moves.iter().map(|copy| (copy.to, copy.from)).collect::<Vec<_>>()) {
             let (Step::Copy(index) | Step::Swap(index)) = step;
@@ -94,11 +98,13 @@ impl Plan {
     }
 
     pub fn sort_edits(&mut self) {
+        // An instruction has four phases. The sort is stable, so the edits of one point keep their order.
         self.edits.order_by_number(|edit| 4 * edit.point.inst + edit.point.phase as u32);
     }
 
-    /// Stores a variable after each of its definitions, and nowhere else, where that costs no more.
-    /// `weights` gives each block's frequency.
+    /// Wimmer and Mössenböck's spill store elimination. If a variable is stored after each of its
+    /// definitions, its slot is always right, and no other store is needed. This does so for each variable
+    /// whose definitions run less often than its stores. `weight` gives each block's frequency.
     pub fn store_at_definitions(&mut self, function: &Function, cfg: &Cfg, weight: impl Fn(usize) -> f32) {
         #[derive(Clone, Copy)]
         struct Stores {
@@ -106,16 +112,18 @@ impl Plan {
             /// The weight of its stores, less that of its definitions.
             gain: f32,
         }
-        let stored =
-            |edit: &Edit| edit.copy.value.var().filter(|_| matches!(edit.copy.to, Location::Slot(_)));
-        let mut stores: cranelift_entity::SecondaryMap<_, Option<Stores>> =
-            cranelift_entity::SecondaryMap::new();
+        let stored = |edit: &Edit| match edit.copy.to {
+            Location::Slot(_) => edit.copy.value.var(),
+            _ => None,
+        };
+        let mut stores: SecondaryMap<_, Option<Stores>> = SecondaryMap::new();
         for (var, edit) in self.edits.iter().filter_map(|edit| Some((stored(edit)?, edit))) {
             let block = cfg.block_of(edit.point.inst as usize);
-            let succs = cfg.blocks[block].succs.iter().map(|&succ| weight(succ as usize));
+            // An edge runs no more often than either of its blocks.
+            let mut succs = cfg.blocks[block].succs.iter().map(|&succ| weight(succ as usize));
             let on_edge = match edit.point.phase {
-                Phase::Taken => succs.last(),
-                Phase::Fallen => { succs }.next(),
+                Phase::Taken => succs.next_back(),
+                Phase::Fallen => succs.next(),
                 _ => None,
             };
             stores[var].get_or_insert(Stores { slot: edit.copy.to, gain: 0.0 }).gain +=
@@ -140,9 +148,10 @@ impl Plan {
         }
         let moves_up = |var| stores[var].is_some_and(|own| own.gain > 0.0);
         self.edits.retain(|edit| !stored(edit).is_some_and(moves_up));
-        early
-            .into_iter()
-            .filter(|store| moves_up(store.0))
-            .for_each(|(_, point, copy)| self.add(point, copy, Reason::Spill));
+        for (var, point, copy) in early {
+            if moves_up(var) {
+                self.add(point, copy, Reason::Spill);
+            }
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The variables that can be made again where they are used, and so need no slot.
+//! Rematerialisation: the variables that can be made again where they are used, and so need no slot.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use regscope_ir::settings::Options;
@@ -31,11 +31,12 @@ impl Recipes {
             };
             for var in inst.def_vars() {
                 let is_first = !std::mem::replace(&mut is_defined[var.index()], true);
-                recipes[var] = recipe.filter(|&own| {
-                    let info = &function.vars[var];
-                    let is_free = matches!(own, Recipe::Literal(_)) || info.class.is_none();
-                    (is_first || recipes[var] == recipe) && info.register.is_none() && is_free
-                });
+                let info = &function.vars[var];
+                let all_agree = is_first || recipes[var] == recipe;
+                // A load may be unable to write a register of the variable's class.
+                let is_confined_load = matches!(recipe, Some(Recipe::Load(_))) && info.class.is_some();
+                recipes[var] =
+                    if all_agree && info.register.is_none() && !is_confined_load { recipe } else { None };
             }
             if matches!(inst.op, Op::Call(_) | Op::Ret) {
                 passed.extend(inst.arg_vars());

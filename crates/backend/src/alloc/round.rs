@@ -1,9 +1,12 @@
-//! The one input of every allocator: nodes to place, their lives and their copies.
+//! One round: the function with the spill code so far, and the nodes to place in it.
+//!
+//! This is the input of every allocator but `ssa`. It owns the function's analyses, and keeps their
+//! memory from one round to the next.
 
 use std::borrow::Cow;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
-use regscope_ir::decision::{Cause, NodeId};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use regscope_ir::decision::NodeId;
 use regscope_ir::order::Order;
 use regscope_ir::settings::{Naming, Options};
 use regscope_ir::targets::Machine;
@@ -11,46 +14,15 @@ use regscope_ir::{Class, Function, Op, Reg, Result, Var};
 use smallvec::SmallVec;
 
 use super::constraints::{Constraints, Decisions, Rewritten, Temporary, rewrite};
+use super::node::{Affinity, Bases, Binding, Hints, Node, Placement, VECTOR_WIDTH};
 use super::{Location, Member, Outcome, RoundRecord, Segment, Segments};
-use crate::analysis::{Flow, Interference, Intervals, Lists, Position, Range};
-
-/// A variable, or a group of variables that need registers in a row.
-#[derive(Clone, Debug)]
-pub struct Node {
-    pub members: SmallVec<[Var; 4]>,
-    pub class: Class,
-    pub alignment: usize,
-    /// False for temporaries.
-    pub can_spill: bool,
-    /// Whether it is a TGSI temporary that is kept whole.
-    pub is_vector: bool,
-}
-
-impl Node {
-    pub fn width(&self) -> usize {
-        self.members.len()
-    }
-}
-
-/// Where a variable's register comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Binding {
-    Fixed(Reg),
-    /// A node, and the offset from its first register.
-    Node(NodeId, u8),
-}
-
-/// A copy whose ends would best share a register.
-#[derive(Clone, Copy, Debug)]
-pub struct Affinity {
-    pub ends: [Binding; 2],
-    pub weight: f32,
-}
+use crate::analysis::{Flow, Interference, Intervals, Position, Range};
 
 pub struct Round<'a> {
     pub machine: &'a Machine,
     pub options: &'a Options,
     pub interference: Interference<'a>,
+    /// The function that went into the allocator.
     pub original: &'a Function,
     /// Counted from 1.
     pub number: u32,
@@ -59,21 +31,24 @@ pub struct Round<'a> {
     pub flow: Cow<'a, Flow>,
     pub intervals: Cow<'a, Intervals>,
     /// In the order of their variables' first mention, temporaries last.
-    pub nodes: Vec<Node>,
+    pub nodes: PrimaryMap<NodeId, Node>,
+    /// `None` for a variable that the code does not mention, such as a spilled one.
     pub bindings: SecondaryMap<Var, Option<Binding>>,
     /// The heaviest first.
-    pub moves: Vec<Affinity>,
+    pub affinities: Vec<Affinity>,
     /// Whether every instruction of the original is [plain](Constraints::is_plain).
     is_plain: bool,
+    /// See [`Round::hull`]. `None` if the hulls are those of `intervals`.
     grown_hulls: Option<SecondaryMap<Var, Option<Range>>>,
     /// The positions at which calls clobber registers.
     pub calls: Vec<Range>,
 }
 
 impl<'a> Round<'a> {
+    /// It borrows the function and its analyses, unless some constraint needs copies.
     pub fn first(constraints: &'a Constraints) -> Result<Round<'a>> {
         let Constraints { machine, options, interference, function: original, flow, .. } = *constraints;
-        let (nodes, bindings, moves, calls) = Default::default();
+        let (nodes, bindings, affinities, calls) = Default::default();
         let mut round = Round {
             machine,
             options,
@@ -87,7 +62,7 @@ impl<'a> Round<'a> {
             intervals: Cow::Borrowed(constraints.intervals()),
             nodes,
             bindings,
-            moves,
+            affinities,
             calls,
         };
         if options.naming == Naming::Vectors || !round.is_plain {
@@ -105,9 +80,10 @@ impl<'a> Round<'a> {
         Ok(())
     }
 
+    /// Derives the rest from the code and its intervals.
     fn survey(&mut self) {
         self.make_nodes();
-        self.find_moves_and_calls();
+        self.find_affinities_and_calls();
         self.grown_hulls = (self.interference.widened || self.code.vectors > 0).then(|| self.grow_hulls());
     }
 
@@ -136,9 +112,11 @@ impl<'a> Round<'a> {
     fn make_nodes(&mut self) {
         let Round { code, nodes, bindings, machine, .. } = self;
         let (vars, intervals) = (&code.function.vars, &*self.intervals);
-        let mut group_of = SecondaryMap::new();
-        for (group, members) in code.groups.iter().enumerate() {
-            members.iter().for_each(|&var| group_of[var] = Some(group));
+        let mut tuple_of = SecondaryMap::new();
+        for (tuple, members) in code.tuples.iter().enumerate() {
+            for &var in members {
+                tuple_of[var] = Some(tuple);
+            }
         }
         nodes.clear();
         nodes.reserve(vars.len());
@@ -151,15 +129,15 @@ impl<'a> Round<'a> {
             if bindings[var].is_some() || intervals.hull(var).is_none() {
                 continue;
             }
-            let (id, class) = (NodeId::new(nodes.len()), machine.class_of(info));
-            let Some(group): Option<usize> = group_of[var] else {
+            let (id, class) = (nodes.next_key(), machine.class_of(info));
+            let Some(tuple): Option<usize> = tuple_of[var] else {
                 bindings[var] = Some(Binding::Node(id, 0));
                 let (members, can_spill) =
                     (SmallVec::from_buf_and_len([var; 4], 1), code.temporary(var).is_none());
                 nodes.push(Node { members, class, alignment: 1, can_spill, is_vector: false });
                 continue;
             };
-            let (members, is_vector) = (code.groups[group].clone(), group < code.vectors);
+            let (members, is_vector) = (code.tuples[tuple].clone(), tuple < code.vectors);
             for (offset, &member) in members.iter().enumerate() {
                 bindings[member] = Some(Binding::Node(id, offset as u8));
             }
@@ -168,32 +146,29 @@ impl<'a> Round<'a> {
                 can_spill: members.iter().any(|&member| code.temporary(member).is_none()),
                 members,
                 class,
-                alignment: if is_vector { alignment.max(4) } else { alignment },
+                alignment: if is_vector { alignment.max(VECTOR_WIDTH) } else { alignment },
                 is_vector,
             });
         }
     }
 
-    fn find_moves_and_calls(&mut self) {
-        self.moves.clear();
+    fn find_affinities_and_calls(&mut self) {
+        self.affinities.clear();
         self.calls.clear();
         for (index, block) in self.flow.cfg.blocks.iter().enumerate() {
             let weight = self.flow.loops.weight(index);
             for (at, inst) in block.insts().zip(&self.code.function.body[block.insts()]) {
-                match inst.op {
-                    Op::Mov => {
-                        let ends = inst
-                            .as_copy()
-                            .and_then(|(to, from)| Some([self.bindings[to]?, self.bindings[from]?]));
-                        self.moves.extend(ends.map(|ends| Affinity { ends, weight }));
-                    }
-                    Op::Call(_) => self.calls.push(Range::at(Position::clobber(at))),
-                    _ => {}
+                if let Op::Call(_) = inst.op {
+                    self.calls.push(Range::at(Position::clobber(at)));
+                } else if let Some((to, from)) = inst.as_copy()
+                    && let (Some(to), Some(from)) = (self.bindings[to], self.bindings[from])
+                {
+                    self.affinities.push(Affinity { ends: [to, from], weight });
                 }
             }
         }
-        // The bits of positive floats order as the floats do.
-        self.moves.order_by_number(|copy| !copy.weight.to_bits());
+        // The bits of positive floats order as the floats do, and `!` reverses that.
+        self.affinities.order_by_number(|copy| !copy.weight.to_bits());
     }
 
     /// A variable's interval without holes, as the settings draw it.
@@ -210,9 +185,11 @@ impl<'a> Round<'a> {
                 && self.function().vars[var].register.is_none()
         };
         let mut hulls = self.intervals.hulls(self.function(), &self.flow, widens);
-        for node in self.nodes.iter().filter(|node| node.is_vector) {
+        for node in self.nodes.values().filter(|node| node.is_vector) {
             let whole = node.members.iter().filter_map(|&var| hulls[var]).reduce(Range::hull);
-            node.members.iter().for_each(|&var| hulls[var] = whole);
+            for &var in &node.members {
+                hulls[var] = whole;
+            }
         }
         hulls
     }
@@ -223,7 +200,7 @@ impl<'a> Round<'a> {
         (0..self.machine.budgets.len()).rev().find_map(last_of_file).map_or(0, |reg| reg.index() + 1)
     }
 
-    /// Where a node's run may start, in rising order.
+    /// The bases that a node's class and alignment allow, in rising order.
     pub fn bases(&self, node: &Node) -> impl Iterator<Item = Reg> + use<'a> {
         let (machine, alignment) = (self.machine, node.alignment);
         machine.bases(node.class, node.width()).filter(move |&base| {
@@ -238,30 +215,33 @@ impl<'a> Round<'a> {
                 || (self.machine.target.locate(base).1 as usize).is_multiple_of(node.alignment))
     }
 
-    /// For each node, its own offset and the other end of each of its copies, the heaviest first.
-    pub fn partners(&self) -> Lists<NodeId, (u8, Binding)> {
-        partners(&self.moves, self.nodes.len(), self.options)
+    pub fn hints(&self) -> Hints {
+        Hints::new(self.affinities.iter(), self.nodes.len(), self.options)
+    }
+
+    /// From the first start of a node's members to their last end.
+    pub fn interval(&self, node: &Node) -> Range {
+        node.members.iter().filter_map(|&var| self.hull(var)).reduce(Range::hull).unwrap_or_default()
     }
 
     /// The nodes in the order of their names' numbers (`t2` before `t10`), which is the order of
     /// allocators that index their temporaries.
     pub fn by_number(&self) -> Vec<NodeId> {
         let key = |&id: &NodeId| {
-            let var = self.nodes[id.index()].members.iter().find(|&&var| self.temporary(var).is_none());
+            let var = self.nodes[id].members.iter().find(|&&var| self.temporary(var).is_none());
             var.map_or(u32::MAX, |&var| rank_of_name(self.original.name_of(var)))
         };
-        let mut order: Vec<NodeId> = NodeId::all(self.nodes.len()).collect();
+        let mut order: Vec<NodeId> = self.nodes.keys().collect();
         order.order_by_number(key);
         order
     }
 
-    /// The outcome of an allocator that gives each node one place for its whole life.
-    pub fn outcome(&self, bases: &[Option<Reg>], spilled: Vec<(NodeId, Cause)>) -> Outcome {
-        if spilled.is_empty() { Outcome::Placed(self.segments(bases)) } else { Outcome::Spilled(spilled) }
+    pub fn outcome(&self, Placement { bases, spilled }: Placement) -> Outcome {
+        if spilled.is_empty() { Outcome::Placed(self.segments(&bases)) } else { Outcome::Spilled(spilled) }
     }
 
     /// One segment for each named register, and for each member of a node that has a base.
-    pub fn segments(&self, bases: &[Option<Reg>]) -> Segments {
+    pub fn segments(&self, bases: &Bases) -> Segments {
         let mut segments = Segments::new();
         segments.resize(self.function().vars.len());
         for (segments, binding) in segments.values_mut().zip(self.bindings.values()) {
@@ -279,8 +259,9 @@ impl<'a> Round<'a> {
         }
     }
 
+    /// For [`super::Event::Round`].
     pub fn describe_nodes(&self) -> Vec<Vec<Member>> {
-        self.nodes.iter().map(|node| node.members.iter().map(|&var| self.member(var)).collect()).collect()
+        self.nodes.values().map(|node| node.members.iter().map(|&var| self.member(var)).collect()).collect()
     }
 
     pub fn record(&self) -> RoundRecord {
@@ -289,44 +270,15 @@ impl<'a> Round<'a> {
             || !self.code.temporaries.is_empty()
             || code.body.len() != self.original.body.len();
         RoundRecord {
-            nodes: self.nodes.iter().map(|node| node.members.to_vec()).collect(),
+            nodes: self.nodes.values().map(|node| node.members.to_vec()).collect(),
             rewritten: is_rewritten
                 .then(|| (code.clone(), code.vars.keys().map(|var| self.member(var)).collect())),
         }
     }
 }
 
-impl Binding {
-    pub fn register(self, bases: &[Option<Reg>]) -> Option<Reg> {
-        match self {
-            Binding::Fixed(reg) => Some(reg),
-            Binding::Node(node, offset) => Some(bases[node.index()]?.plus(offset.into())),
-        }
-    }
-}
-
-/// See [`Round::partners`].
-pub fn partners(moves: &[Affinity], nodes: usize, options: &Options) -> Lists<NodeId, (u8, Binding)> {
-    let mut partners = Vec::with_capacity(2 * moves.len());
-    for &Affinity { ends: [a, b], .. } in moves.iter().filter(|_| options.hints) {
-        for (own, other) in [(a, b), (b, a)] {
-            if let Binding::Node(node, offset) = own {
-                partners.push((node, (offset, other)));
-            }
-        }
-    }
-    Lists::of(nodes, &partners)
-}
-
 /// Orders names by their first number, as in `t10.x`. Those without one come first.
 pub fn rank_of_name(name: &str) -> u32 {
     let digits = name.split(|c: char| !c.is_ascii_digit()).find(|part| !part.is_empty());
     digits.and_then(|digits| digits.parse().ok()).map_or(0, |number: u32| number.saturating_add(1))
-}
-
-/// The first registers that would put a node's copies' ends together.
-pub fn hinted<'p>(partners: &'p [(u8, Binding)], bases: &'p [Option<Reg>]) -> impl Iterator<Item = Reg> + 'p {
-    partners
-        .iter()
-        .filter_map(|&(offset, other)| other.register(bases)?.0.checked_sub(offset.into()).map(Reg))
 }

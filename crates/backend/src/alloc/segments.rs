@@ -1,5 +1,8 @@
-//! Turns the segments of variables' lives into a plan: the moves where a segment ends within a block,
-//! and the resolution of the edges between blocks. They also give the account of where each variable was.
+//! Turns the last round's segments into a plan, and into the account of where each variable was.
+//!
+//! Only `split` gives a variable several segments. They need a move wherever two meet within a block.
+//! And since the layout is not the flow of control, they need *resolution*: a move on each edge at whose
+//! two ends the variable is in different places.
 
 use regscope_ir::decision::Cause;
 use regscope_ir::order::Order;
@@ -42,6 +45,7 @@ fn location(segments: &Segments, var: Var, position: u32) -> Location {
     }
 }
 
+/// A constant is never stored: it is made again where it is needed.
 fn move_between(var: Var, from: Location, to: Location) -> Option<Move> {
     (from != to && to != Location::Constant).then_some(Move { value: var.into(), from, to })
 }
@@ -57,10 +61,13 @@ fn connect_within_blocks(round: &Round, segments: &Segments, plan: &mut Plan) {
         for pair in segments.windows(2) {
             let position = pair[1].from;
             let block_start = Position::read(cfg.blocks[cfg.block_of(Position::inst(position))].start);
-            if position != block_start && is_live(position - 1) && is_live(position) {
-                cuts.extend(
-                    move_between(var, pair[0].location, pair[1].location).map(|copy| (position, copy)),
-                );
+            // A block's start is left to `resolve_edges`, and a hole needs no move.
+            if position != block_start
+                && is_live(position - 1)
+                && is_live(position)
+                && let Some(copy) = move_between(var, pair[0].location, pair[1].location)
+            {
+                cuts.push((position, copy));
             }
         }
     }

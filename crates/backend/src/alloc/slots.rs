@@ -17,7 +17,9 @@ use crate::analysis::{Intervals, Range};
 
 #[derive(Default)]
 pub struct Memory {
+    /// The slot or literal that stands for each spilled variable.
     pub homes: SecondaryMap<Var, Option<Operand>>,
+    /// How many slots that takes.
     pub slots: u32,
 }
 
@@ -55,7 +57,9 @@ impl Memory {
             }
         }
         let mut sharing = UnionFind::new(lives.len());
-        for (to, from) in function.body.iter().filter(|_| share).filter_map(|inst| inst.as_copy()) {
+        // Aggressive coalescing, of slots: there are as many as are wanted, so merging can do no harm.
+        let shared_in = if share { &function.body[..] } else { &[] };
+        for (to, from) in shared_in.iter().filter_map(|inst| inst.as_copy()) {
             let (a, b) = (sharing.find(to.index()), sharing.find(from.index()));
             if !lives[a].is_empty()
                 && !lives[b].is_empty()
@@ -85,7 +89,10 @@ impl Memory {
 /// Gives each life, from a start up to an end, the lowest number that no overlapping one has.
 pub fn pack<T: Copy + Ord>(mut lives: Vec<(u32, u32, T)>, mut assign: impl FnMut(T, u32)) {
     lives.order_by_number(|life| life.0);
-    lives.chunk_by_mut(|a, b| a.0 == b.0).for_each(Order::order);
+    for same_start in lives.chunk_by_mut(|a, b| a.0 == b.0) {
+        same_start.order();
+    }
+    // A linear scan with as many registers as it likes.
     let (mut busy, mut free) = (BinaryHeap::new(), BinaryHeap::new());
     for (start, end, owner) in lives {
         while let Some(&Reverse((ends, number))) = busy.peek()

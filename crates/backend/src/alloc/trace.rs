@@ -1,4 +1,4 @@
-//! An allocator's line to the outside: it reports events here, and candidates its decisions.
+//! An allocator's line to the outside: it reports events here, and offers its decisions.
 
 use regscope_ir::Result;
 use regscope_ir::decision::Question;

@@ -1,49 +1,57 @@
-//! The colouring's decisions as a chooser sees them: every act, and what the rules have against it.
+//! The colouring's decisions as a chooser sees them: every act, and the rule that forbids it, if any.
 
-use cranelift_entity::EntityRef;
+use regscope_ir::Reg;
 use regscope_ir::decision::NodeId;
 use regscope_ir::settings::Coalescing;
 
-use super::coalesce::MoveState;
-use super::simplify::Coloring;
+use super::moves::MoveState;
+use super::state::Coloring;
 use crate::alloc::Event;
 use crate::alloc::choice::{Act, Decision, Illegal, Occasion, Party};
-use crate::alloc::round::Binding;
+use crate::alloc::graph::MoveId;
+use crate::alloc::node::Binding;
 
-/// A copy with a node at one end at least, both ends being still in the graph.
-struct OpenMove {
-    index: u32,
+/// A move from a node that is still in the graph to another such, or to a register.
+struct ListedMove {
+    id: MoveId,
     node: NodeId,
     other: Party,
     illegal: Option<Illegal>,
 }
 
-impl OpenMove {
+impl ListedMove {
     fn act(&self) -> Act {
         Act::Coalesce(self.node, self.other)
     }
 
-    /// The far end, if it is a copy of `node` that may yet be coalesced.
+    /// The far end, if it is a move of `node` that may yet be coalesced.
     fn partner_of(&self, node: NodeId) -> Option<Party> {
-        let partner = if self.node == node { Some(self.other) } else { None };
-        let partner = partner.or((self.other == Party::Node(node)).then_some(Party::Node(self.node)));
-        partner.filter(|_| self.illegal != Some(Illegal::Interfere))
+        if self.illegal == Some(Illegal::Interfere) {
+            None
+        } else if self.node == node {
+            Some(self.other)
+        } else if self.other == Party::Node(node) {
+            Some(Party::Node(self.node))
+        } else {
+            None
+        }
     }
 }
 
 impl Coloring<'_> {
-    /// Does what the chooser wants. Returns false if it wants nothing.
+    /// Does what the chooser wants. Returns false if there is none, or it leaves the step to the allocator.
     pub fn follow_chooser(&mut self, occasion: Occasion) -> bool {
         if !self.trace.is_choosing() {
             return false;
         }
-        let copies = self.copies();
-        let mut candidates: Vec<_> = copies.iter().map(|copy| (copy.act(), copy.illegal)).collect();
+        let moves = self.list_moves();
+        let mut candidates: Vec<_> = moves.iter().map(|listed| (listed.act(), listed.illegal)).collect();
         if occasion == Occasion::Reducing {
-            self.offer_nodes(&copies, &mut candidates);
+            self.list_nodes(&moves, &mut candidates);
         }
         match self.trace.choose(Decision { occasion, candidates, rivals: Vec::new() }) {
             Some(Act::Simplify(node)) => {
+                // It may still have constrained moves that the allocator has not come to.
                 self.freeze_moves(node);
                 self.push(node);
             }
@@ -53,77 +61,87 @@ impl Coloring<'_> {
             }
             Some(Act::Spill(node)) => {
                 self.freeze_moves(node);
-                self.push_candidate(node, None);
+                self.push_potential_spill(node, None);
             }
             Some(act) => {
-                copies.iter().filter(|copy| copy.act() == act).for_each(|copy| self.decide(copy.index))
+                if let Some(listed) = moves.iter().find(|listed| listed.act() == act) {
+                    self.try_coalesce(listed.id);
+                }
             }
             None => return false,
         }
         true
     }
 
-    /// One for each pair of ends.
-    fn copies(&mut self) -> Vec<OpenMove> {
-        let mut copies: Vec<OpenMove> = Vec::new();
-        for index in
-            (0..self.graph.moves.len() as u32).filter(|_| self.options.coalescing != Coalescing::None)
-        {
-            let (node, other) = match self.ends_of(index) {
+    /// One for each pair of ends. Constrained moves are listed too, so that they can be refused as such.
+    fn list_moves(&mut self) -> Vec<ListedMove> {
+        let mut moves: Vec<ListedMove> = Vec::new();
+        if self.options.coalescing == Coalescing::None {
+            return moves;
+        }
+        for id in self.moves.keys() {
+            let (node, other) = match self.ends_of(id) {
                 [Binding::Node(a, _), Binding::Node(b, _)] if a != b && self.in_graph(b) => {
                     (a, Party::Node(b))
                 }
                 [Binding::Node(node, offset), Binding::Fixed(reg)]
                 | [Binding::Fixed(reg), Binding::Node(node, offset)] => {
-                    (node, Party::Register(regscope_ir::Reg(reg.0.saturating_sub(offset.into()))))
+                    (node, Party::Register(Reg(reg.0.saturating_sub(offset.into()))))
                 }
                 _ => continue,
             };
-            let is_listed = |copy: &OpenMove| copy.act().is_same(Act::Coalesce(node, other));
-            if !self.in_graph(node) || copies.iter().any(is_listed) {
+            let is_listed = |listed: &ListedMove| listed.act().is_same(Act::Coalesce(node, other));
+            if !self.in_graph(node) || moves.iter().any(is_listed) {
                 continue;
             }
-            let illegal = self.test_move(index).err();
-            if self.move_states[index as usize] != MoveState::Closed || illegal == Some(Illegal::Interfere) {
-                copies.push(OpenMove { index, node, other, illegal });
+            let illegal = self.test_move(id).err();
+            if self.moves[id] != MoveState::Closed || illegal == Some(Illegal::Interfere) {
+                moves.push(ListedMove { id, node, other, illegal });
             }
         }
-        copies
+        moves
     }
 
     /// Freezing is for when nothing can be simplified or coalesced, and spilling for when nothing
-    /// can be frozen either.
-    fn offer_nodes(&self, copies: &[OpenMove], candidates: &mut Vec<(Act, Option<Illegal>)>) {
-        let nodes = || NodeId::all(self.graph.nodes.len()).filter(|&node| self.in_graph(node));
-        let partner = |node| copies.iter().find_map(|copy| copy.partner_of(node));
+    /// can be frozen either. Where several rules forbid an act, the first is given.
+    fn list_nodes(&self, moves: &[ListedMove], candidates: &mut Vec<(Act, Option<Illegal>)>) {
+        let nodes = || self.nodes.keys().filter(|&node| self.in_graph(node));
+        let partner = |node| moves.iter().find_map(|listed| listed.partner_of(node));
         let significant = |node| {
-            let (degree, colors) = self.figures(node);
+            let (degree, colors) = self.degree_and_k(node);
             self.is_significant(node).then_some(Illegal::Significant { degree, colors })
         };
-        let preferred = |candidates: &[(Act, Option<Illegal>)]| {
-            candidates
-                .iter()
-                .find(|candidate| candidate.1.is_none())
-                .map(|candidate| Illegal::First(candidate.0))
+        let first_legal = |candidates: &[(Act, Option<Illegal>)]| {
+            candidates.iter().find(|(_, illegal)| illegal.is_none()).map(|&(act, _)| Illegal::First(act))
         };
         let simplify =
             |node| (Act::Simplify(node), significant(node).or(partner(node).map(Illegal::MoveRelated)));
         candidates.splice(..0, nodes().map(simplify));
 
-        let first = preferred(candidates);
-        let without_copies = |node| partner(node).is_none().then_some(Illegal::NoCopies);
-        let freeze = |node| (Act::Freeze(node), without_copies(node).or(significant(node)).or(first));
-        candidates.extend(nodes().filter(|_| self.is_iterated()).map(freeze));
+        if self.is_iterated() {
+            let preferred = first_legal(candidates);
+            for node in nodes() {
+                let illegal = match partner(node) {
+                    Some(_) => significant(node).or(preferred),
+                    None => Some(Illegal::NoCopies),
+                };
+                candidates.push((Act::Freeze(node), illegal));
+            }
+        }
 
-        let first = preferred(candidates);
-        let can_spill = |node: NodeId| self.graph.nodes[node.index()].cost.is_finite();
+        let preferred = first_legal(candidates);
+        let can_spill = |node: NodeId| self.graph.nodes[node].can_spill();
         let any_can_spill = nodes().any(can_spill);
-        candidates.extend(nodes().map(|node| {
-            let (degree, colors) = self.figures(node);
-            let insignificant =
-                (!self.is_significant(node)).then_some(Illegal::Insignificant { degree, colors });
-            let temporary = (any_can_spill && !can_spill(node)).then_some(Illegal::Temporary);
-            (Act::Spill(node), insignificant.or(first).or(temporary))
-        }));
+        for node in nodes() {
+            let (degree, colors) = self.degree_and_k(node);
+            let illegal = if !self.is_significant(node) {
+                Some(Illegal::Insignificant { degree, colors })
+            } else if any_can_spill && !can_spill(node) {
+                preferred.or(Some(Illegal::Temporary))
+            } else {
+                preferred
+            };
+            candidates.push((Act::Spill(node), illegal));
+        }
     }
 }

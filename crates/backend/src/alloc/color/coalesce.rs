@@ -1,278 +1,243 @@
-//! Coalescing: merges the two ends of a copy, if the chosen test allows it.
+//! Coalesce and Combine: the two ends of a move become one node, so that the move needs no code.
+//!
+//! The node that disappears is the *guest*, and the one that takes it in is the *host*: the paper's v and u.
 
 use std::cmp::Reverse;
 
-use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
 use regscope_ir::Reg;
 use regscope_ir::decision::NodeId;
 use regscope_ir::settings::Coalescing;
 
-use super::simplify::{Coloring, State};
-use crate::alloc::choice::Illegal;
-use crate::alloc::graph::{Clash, Edge, Vertex, strike};
-use crate::alloc::round::Binding;
+use super::moves::MoveState;
+use super::state::{Coloring, State};
+use crate::alloc::choice::{Illegal, Occasion};
+use crate::alloc::graph::{ConflictOffsets, Edge, MoveId, Vertex};
+use crate::alloc::node::{Binding, base_for};
 use crate::alloc::{CoalesceTest, Event};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MoveState {
-    /// On the worklist.
-    Ready,
-    /// It failed the test when the degrees of its ends summed to this.
-    Waiting(u32),
-    /// Coalesced, constrained or frozen.
-    Closed,
-}
-
-/// A node that would lie `offset` registers into a node at least as wide.
+/// The guest would lie `offset` registers into the host, which is at least as wide.
 #[derive(Clone, Copy)]
 pub struct Merger {
-    pub node: NodeId,
-    pub into: NodeId,
+    pub guest: NodeId,
+    pub host: NodeId,
     pub offset: u8,
 }
 
-/// What coalescing a move would do.
-pub enum Union {
-    Fix { node: NodeId, base: Reg, test: CoalesceTest },
-    Merge { merger: Merger, colors: FixedBitSet, test: CoalesceTest },
-    Already,
+/// How a move can be coalesced, and by which test.
+pub enum Coalescible {
+    WithRegister {
+        node: NodeId,
+        base: Reg,
+        test: CoalesceTest,
+    },
+    /// The `colors` are those that suit both nodes.
+    WithNode {
+        merger: Merger,
+        colors: FixedBitSet,
+        test: CoalesceTest,
+    },
+    /// Its ends are one node by now, or both are registers.
+    NothingToDo,
 }
 
 impl Coloring<'_> {
-    /// The binding that a binding has become through coalescing.
-    pub fn resolve(&mut self, mut binding: Binding) -> Binding {
-        let further = |binding: Binding, by: u8| match binding {
-            Binding::Fixed(reg) => Binding::Fixed(reg.plus(by.into())),
-            Binding::Node(node, offset) => Binding::Node(node, offset + by),
-        };
-        while let Binding::Node(node, offset) = binding
-            && let State::Merged(parent) = self.states[node.index()]
-        {
-            if let Binding::Node(above, distance) = parent
-                && let State::Merged(grandparent) = self.states[above.index()]
-            {
-                self.states[node.index()] = State::Merged(further(grandparent, distance));
-            }
-            binding = further(parent, offset);
-        }
-        binding
-    }
-
-    pub fn ends_of(&mut self, index: u32) -> [Binding; 2] {
-        self.graph.moves[index as usize].ends.map(|end| self.resolve(end))
-    }
-
-    fn degree_sum(&mut self, index: u32) -> u32 {
-        self.ends_of(index)
-            .iter()
-            .map(|end| if let Binding::Node(node, _) = end { self.degrees[node.index()] } else { 0 })
-            .sum()
-    }
-
-    pub fn close_move(&mut self, index: u32) {
-        if std::mem::replace(&mut self.move_states[index as usize], MoveState::Closed) == MoveState::Closed {
-            return;
-        }
-        for end in self.ends_of(index) {
-            if let Binding::Node(node, _) = end {
-                self.open_moves[node.index()] -= 1;
-                if self.open_moves[node.index()] == 0 && !self.is_significant(node) {
-                    self.file(node);
-                }
-            }
-        }
-    }
-
-    pub fn freeze_moves(&mut self, node: NodeId) {
-        for position in 0..self.moves_of[node.index()].len() {
-            self.close_move(self.moves_of[node.index()][position]);
-        }
-    }
-
-    fn enable_moves(&mut self, node: NodeId) {
-        /// A test costs more as its nodes' degrees rise. Above this sum, it waits for a real drop.
-        const CHEAP_TEST: u32 = 128;
-        /// So does looking through more moves than this.
-        const FEW_MOVES: usize = 256;
-        let (degree, then) = (self.degrees[node.index()], &mut self.enabled_at[node.index()]);
-        if self.moves_of[node.index()].len() > FEW_MOVES && degree > *then - *then / 32 {
-            return;
-        }
-        *then = degree;
-        for position in 0..self.moves_of[node.index()].len() {
-            let index = self.moves_of[node.index()][position];
-            if let MoveState::Waiting(then) = self.move_states[index as usize]
-                && (then <= CHEAP_TEST || self.degree_sum(index) <= then - then / 8)
-            {
-                self.move_states[index as usize] = MoveState::Ready;
-                self.move_worklist.push(Reverse(index));
-            }
-        }
-    }
-
-    /// A node has become insignificant, so its own and its neighbours' moves may pass now.
-    pub fn enable_moves_around(&mut self, node: NodeId) {
-        let related = self
-            .adjacent(node)
-            .map(|(other, _)| other)
-            .chain([node])
-            .filter(|&other| self.open_moves[other.index()] > 0);
-        related.collect::<Vec<_>>().into_iter().for_each(|other| self.enable_moves(other));
-    }
-
-    /// Decides the heaviest move that is ready. Returns false if there is none.
+    /// Tries the heaviest move that is ready. Returns false if there is none.
     pub fn coalesce(&mut self) -> bool {
-        let Some(Reverse(index)) = self.move_worklist.pop() else { return false };
-        if self.move_states[index as usize] != MoveState::Ready {
-            return true;
+        let Some(Reverse(id)) = self.worklists.moves.pop() else { return false };
+        if self.moves[id] == MoveState::Ready {
+            self.try_coalesce(id);
         }
-        self.decide(index);
         true
     }
 
-    /// Coalesces a move, closes it if that can never be done, or else leaves it waiting.
-    pub fn decide(&mut self, index: u32) {
-        match self.test_move(index) {
-            Ok(Union::Fix { node, base, test }) => {
+    /// Coalescing as a phase of its own, before anything is simplified. The moves that fail are frozen.
+    pub fn coalesce_all(&mut self) {
+        if self.options.coalescing != Coalescing::None {
+            while self.follow_chooser(Occasion::Coalescing) || self.coalesce() {}
+        }
+        for id in self.moves.keys() {
+            self.close_move(id);
+        }
+    }
+
+    pub fn try_coalesce(&mut self, id: MoveId) {
+        match self.test_move(id) {
+            Ok(Coalescible::WithRegister { node, base, test }) => {
                 self.trace.emit(|| Event::Fix { node, base, test });
-                self.fix(node, base);
+                self.combine_with_register(node, base);
             }
-            Ok(Union::Merge { merger: merger @ Merger { node, into, offset }, colors, test }) => {
+            Ok(Coalescible::WithNode { merger, colors, test }) => {
+                let Merger { guest: node, host: into, offset } = merger;
                 if self.trace.is_on() {
-                    let (significant, colors) = self.briggs_figures(merger, colors.count_ones(..) as u32);
+                    let (significant, colors) =
+                        self.briggs_degree_and_k(merger, colors.count_ones(..) as u32);
                     self.trace.emit(|| Event::Coalesce { node, into, offset, test, significant, colors });
                 }
                 self.combine(merger, colors);
                 self.report_degrees_around(into);
             }
-            Ok(Union::Already) | Err(Illegal::Interfere) => {}
-            Err(_) => return self.move_states[index as usize] = MoveState::Waiting(self.degree_sum(index)),
+            // A move whose ends interfere is *constrained*: it can never be coalesced.
+            Ok(Coalescible::NothingToDo) | Err(Illegal::Interfere) => {}
+            // It is not safe yet, but may be once other nodes have left.
+            Err(_) => {
+                self.moves[id] = MoveState::Waiting { degree_sum: self.degree_sum(id) };
+                return;
+            }
         }
-        self.close_move(index);
+        self.close_move(id);
     }
 
-    pub fn test_move(&mut self, index: u32) -> Result<Union, Illegal> {
-        match self.ends_of(index) {
-            [Binding::Node(a, i), Binding::Node(b, j)] if a != b => self.test_merge((a, i), (b, j)),
+    /// What a binding has become through coalescing: the `find` of a union-find that adds up offsets.
+    pub fn get_alias(&mut self, mut binding: Binding) -> Binding {
+        while let Binding::Node(node, offset) = binding
+            && let State::Coalesced(parent) = self.nodes[node].state
+        {
+            // Shorten the path for the next time.
+            if let Binding::Node(above, distance) = parent
+                && let State::Coalesced(grandparent) = self.nodes[above].state
+            {
+                self.nodes[node].state = State::Coalesced(grandparent.plus(distance));
+            }
+            binding = parent.plus(offset);
+        }
+        binding
+    }
+
+    /// Whether a move may be coalesced now. It leaves the graph as it is.
+    pub fn test_move(&mut self, id: MoveId) -> Result<Coalescible, Illegal> {
+        match self.ends_of(id) {
+            [Binding::Node(a, i), Binding::Node(b, j)] if a != b => self.test_nodes((a, i), (b, j)),
             [Binding::Node(node, offset), Binding::Fixed(reg)]
             | [Binding::Fixed(reg), Binding::Node(node, offset)] => {
-                self.test_fix(node, Reg(reg.0.checked_sub(offset.into()).ok_or(Illegal::Interfere)?))
+                let base = base_for(reg, offset).ok_or(Illegal::Interfere)?;
+                if !self.graph.nodes[node].colors.contains(base.index()) {
+                    return Err(Illegal::Interfere);
+                }
+                Ok(Coalescible::WithRegister {
+                    node,
+                    base,
+                    test: self.conservative_for_register(node, base)?,
+                })
             }
-            _ => Ok(Union::Already),
+            _ => Ok(Coalescible::NothingToDo),
         }
     }
 
-    /// George's test, for a node and a machine register.
-    fn test_fix(&self, node: NodeId, base: Reg) -> Result<Union, Illegal> {
-        if !self.graph.nodes[node.index()].colors.contains(base.index()) {
+    /// Each end is a node, with the offset of the register that the move names.
+    fn test_nodes(&mut self, a: (NodeId, u8), b: (NodeId, u8)) -> Result<Coalescible, Illegal> {
+        let nodes = &self.graph.nodes;
+        // The guest must fit within the host. Between equal widths it is the one with fewer edges,
+        // because testing and combining walk the guest's edges.
+        let size = |node: NodeId| (nodes[node].width, nodes[node].edges.len());
+        let ((guest, inner), (host, outer)) = if size(a.0) <= size(b.0) { (a, b) } else { (b, a) };
+        if outer < inner || outer - inner + nodes[guest].width > nodes[host].width {
             return Err(Illegal::Interfere);
         }
-        if self.options.coalescing == Coalescing::Aggressive {
-            return Ok(Union::Fix { node, base, test: CoalesceTest::Aggressive });
+        let merger = Merger { guest, host, offset: outer - inner };
+        let colors = common_colors(&nodes[host].colors, &nodes[guest].colors, merger.offset);
+        self.host_edges.prepare(&self.graph, host, guest);
+        let would_collide =
+            self.host_conflict(merger, guest).covers(ConflictOffsets::at(merger.offset.into()));
+        if colors.is_clear() || would_collide {
+            return Err(Illegal::Interfere);
         }
-        let would_suffer = |&(other, clash): &(NodeId, Clash)| {
-            let colors = &self.graph.nodes[other.index()].colors;
-            self.is_significant(other)
-                && clash.reversed().blocked_by(base).any(|color| colors.contains(color))
-        };
-        match self.adjacent(node).find(would_suffer) {
-            Some((neighbor, _)) => Err(Illegal::George { neighbor }),
-            None => Ok(Union::Fix { node, base, test: CoalesceTest::George }),
-        }
+        let test = self.conservative(merger, colors.count_ones(..) as u32)?;
+        Ok(Coalescible::WithNode { merger, colors, test })
     }
 
-    fn fix(&mut self, node: NodeId, base: Reg) {
-        for (other, clash) in self.adjacent(node).collect::<Vec<_>>() {
-            let vertex = &mut self.graph.nodes[other.index()];
-            let lost =
-                clash.reversed().blocked_by(base).filter(|&color| strike(&mut vertex.colors, color)).count()
-                    as u32;
-            vertex.struck += lost;
-            self.color_counts[other.index()] -= lost;
+    /// The edge from the host to the guest or a neighbour of the guest. It is empty if there is none.
+    pub fn host_conflict(&self, merger: Merger, other: NodeId) -> ConflictOffsets {
+        let edge = self.host_edges.to(other).and_then(|edge| self.graph.across(edge, merger.host));
+        edge.map_or(ConflictOffsets::NONE, |(_, offsets)| offsets)
+    }
+
+    /// The node leaves the graph with its colour, which its neighbours lose.
+    fn combine_with_register(&mut self, node: NodeId, base: Reg) {
+        for (other, offsets) in self.adjacent(node).collect::<Vec<_>>() {
+            self.nodes[other].color_count -=
+                self.graph.nodes[other].forbid(offsets.reversed().blocked_by(base));
         }
-        self.bases[node.index()] = Some(base);
+        self.bases[node] = Some(base);
         self.enable_moves(node);
-        self.remove(node, State::Merged(Binding::Fixed(base)));
-    }
-
-    /// The chosen test, for two nodes at the given offsets.
-    fn test_merge(&mut self, a: (NodeId, u8), b: (NodeId, u8)) -> Result<Union, Illegal> {
-        let size =
-            |node: NodeId| (self.graph.nodes[node.index()].width, self.graph.nodes[node.index()].edges.len());
-        let ((node, inner), (into, outer)) = if size(a.0) <= size(b.0) { (a, b) } else { (b, a) };
-        let fits = |offset: &u8| offset + size(node).0 <= size(into).0;
-        let offset = outer.checked_sub(inner).filter(fits).ok_or(Illegal::Interfere)?;
-        let merger = Merger { node, into, offset };
-        let mut colors = self.graph.nodes[into.index()].colors.clone();
-        let own = &self.graph.nodes[node.index()].colors;
-        if offset == 0 {
-            colors.intersect_with(own);
-        } else {
-            self.graph.nodes[into.index()]
-                .colors
-                .ones()
-                .filter(|color| !own.contains(color + usize::from(offset)))
-                .for_each(|color| colors.remove(color));
-        }
-        self.host_edges.note(&self.graph, into, node);
-        if colors.is_clear() || self.clash_with(merger, node).covers(Clash::at(offset.into())) {
-            return Err(Illegal::Interfere);
-        }
-        let test = self.passed_test(merger, colors.count_ones(..) as u32)?;
-        Ok(Union::Merge { merger, colors, test })
-    }
-
-    /// How the node being merged into clashes with `other` so far.
-    pub fn clash_with(&self, merger: Merger, other: NodeId) -> Clash {
-        self.host_edges
-            .to(other)
-            .and_then(|edge| self.graph.across(edge, merger.into))
-            .map_or(Clash::default(), |across| across.1)
+        self.remove(node, State::Coalesced(Binding::Fixed(base)));
     }
 
     fn combine(&mut self, merger: Merger, colors: FixedBitSet) {
-        let Merger { node, into, offset } = merger;
-        self.enable_moves(node);
-        self.states[node.index()] = State::Merged(Binding::Node(into, offset));
-        self.reweigh(node);
-        let mut relieved = Vec::new();
-        for edge in std::mem::take(&mut self.graph.nodes[node.index()].edges) {
-            let Some((other, clash)) = self.graph.across(edge, node) else { continue };
-            self.graph.edges[edge as usize].clash = Clash::default();
-            if other == into {
-                self.degrees[into.index()] -= self.graph.weight(into, node, clash.reversed());
-                continue;
-            }
-            let before = self.clash_with(merger, other);
-            let after = before.or(clash.shifted(offset));
-            if self.host_edges.to(other).is_none() {
-                self.graph.nodes[into.index()].edges.push(edge);
-                self.host_edges.add([into, other], edge);
-            }
-            self.graph.edges[self.host_edges.to(other).unwrap_or(edge) as usize] =
-                Edge { ends: [into, other], clash: after };
-            if self.in_graph(other) {
-                let growth =
-                    |a, b, before, after| self.graph.weight(a, b, after) - self.graph.weight(a, b, before);
-                let grown = growth(into, other, before, after);
-                self.degrees[into.index()] += grown;
-                let (gained, lost) = (
-                    growth(other, into, before.reversed(), after.reversed()),
-                    self.graph.weight(other, node, clash.reversed()),
-                );
-                self.burdens[into.index()] += grown * u32::from(self.weighs[other.index()]);
-                self.burdens[other.index()] += gained * u32::from(self.weighs[into.index()]);
-                self.degrees[other.index()] += gained.saturating_sub(lost);
-                relieved.push((other, lost.saturating_sub(gained)));
+        let Merger { guest, host, offset } = merger;
+        self.enable_moves(guest);
+        self.nodes[guest].state = State::Coalesced(Binding::Node(host, offset));
+        self.update_significant_degrees(guest);
+        let relieved = self.combine_edges(merger);
+        self.combine_vertices(merger, colors);
+        for id in std::mem::take(&mut self.nodes[guest].moves) {
+            if self.moves[id] != MoveState::Closed {
+                self.nodes[host].moves.push(id);
             }
         }
-        let Vertex { cost, is_fleeting, end, .. } = self.graph.nodes[node.index()];
-        self.is_merged[into.index()] = true;
-        let merged = &mut self.graph.nodes[into.index()];
-        let count = colors.count_ones(..) as u32;
-        merged.struck += std::mem::replace(&mut self.color_counts[into.index()], count) - count;
-        if cost.is_finite() == merged.cost.is_finite() {
+        self.nodes[host].open_moves += self.nodes[guest].open_moves;
+        self.update_significant_degrees(host);
+        // Only now, since a fall in degree enables moves, and those must see the finished host.
+        for (other, by) in relieved {
+            self.decrement_degree(other, by);
+        }
+        self.add_to_worklist(host);
+    }
+
+    /// Hands the guest's edges to the host. Returns how far each neighbour's degree is to fall: for
+    /// single registers, by 1 if it was a neighbour of both.
+    fn combine_edges(&mut self, merger: Merger) -> Vec<(NodeId, u32)> {
+        let Merger { guest, host, offset } = merger;
+        let mut relieved = Vec::new();
+        for edge in std::mem::take(&mut self.graph.nodes[guest].edges) {
+            let Some((other, offsets)) = self.graph.across(edge, guest) else { continue };
+            self.graph.edges[edge].offsets = ConflictOffsets::NONE;
+            if other == host {
+                // Tuples may conflict at some offsets, and be merged at another.
+                self.nodes[host].degree -= self.graph.weight(host, guest, offsets.reversed());
+                continue;
+            }
+            let before = self.host_conflict(merger, other);
+            let after = before.or(offsets.shifted(offset));
+            // The host's own edge grows if it has one. Otherwise it takes the guest's over.
+            let kept = self.host_edges.to(other).unwrap_or_else(|| {
+                self.graph.nodes[host].edges.push(edge);
+                self.host_edges.add([host, other], edge);
+                edge
+            });
+            self.graph.edges[kept] = Edge { ends: [host, other], offsets: after };
+            if !self.in_graph(other) {
+                continue;
+            }
+
+            let on_host = |offsets| self.graph.weight(host, other, offsets);
+            let on_other =
+                |from, offsets: ConflictOffsets| self.graph.weight(other, from, offsets.reversed());
+            let host_gains = on_host(after) - on_host(before);
+            let other_gains = on_other(host, after) - on_other(host, before);
+            let other_loses = on_other(guest, offsets);
+            self.nodes[host].degree += host_gains;
+            if self.nodes[other].is_counted {
+                self.nodes[host].significant_degree += host_gains;
+            }
+            if self.nodes[host].is_counted {
+                self.nodes[other].significant_degree += other_gains;
+            }
+            self.nodes[other].degree += other_gains.saturating_sub(other_loses);
+            relieved.push((other, other_loses.saturating_sub(other_gains)));
+        }
+        relieved
+    }
+
+    /// Gives the host the colours, cost and end of the two together.
+    fn combine_vertices(&mut self, Merger { guest, host, .. }: Merger, colors: FixedBitSet) {
+        let Vertex { cost, is_fleeting, end, .. } = self.graph.nodes[guest];
+        let (merged, state) = (&mut self.graph.nodes[host], &mut self.nodes[host]);
+        let color_count = colors.count_ones(..) as u32;
+        merged.fixed_degree += state.color_count - color_count;
+        (state.color_count, state.is_merged) = (color_count, true);
+        (merged.colors, merged.end) = (colors, merged.end.max(end));
+        if cost.is_finite() == merged.can_spill() {
             merged.cost += cost;
             // If either lives on, spilling the two frees a register.
             merged.is_fleeting &= is_fleeting;
@@ -280,13 +245,21 @@ impl Coloring<'_> {
             // A temporary that merges with a variable can be spilled with it.
             (merged.cost, merged.is_fleeting) = (cost, is_fleeting);
         }
-        (merged.colors, merged.end) = (colors, merged.end.max(end));
-        let moves = std::mem::take(&mut self.moves_of[node.index()]);
-        self.moves_of[into.index()]
-            .extend(moves.into_iter().filter(|&index| self.move_states[index as usize] != MoveState::Closed));
-        self.open_moves[into.index()] += self.open_moves[node.index()];
-        self.reweigh(into);
-        relieved.into_iter().for_each(|(other, by)| self.decrement_degree(other, by));
-        self.file(into);
     }
+}
+
+/// The host's colours that put a guest at `offset` on one of its own.
+fn common_colors(host: &FixedBitSet, guest: &FixedBitSet, offset: u8) -> FixedBitSet {
+    let mut colors = host.clone();
+    if offset == 0 {
+        // The usual case, a word at a time.
+        colors.intersect_with(guest);
+        return colors;
+    }
+    for color in host.ones() {
+        if !guest.contains(color + usize::from(offset)) {
+            colors.remove(color);
+        }
+    }
+    colors
 }

@@ -16,7 +16,7 @@ pub struct Shortage {
     pub inst: usize,
 }
 
-/// The files whose budgets are too low for a sheltered function. Empty means that it can be done.
+/// The files whose budgets are too low for a function that has its constraint copies. Empty means that it can be done.
 pub fn least_budget(function: &Function, flow: &Flow, machine: &Machine, options: &Options) -> Vec<Shortage> {
     let constraints = Constraints::new(function, flow, machine, options);
     let mut shortages: Vec<Shortage> = Vec::new();
@@ -25,21 +25,22 @@ pub fn least_budget(function: &Function, flow: &Flow, machine: &Machine, options
     let has_classes = function.vars.values().any(|var| var.class.is_some() || var.uniform);
     for (at, inst) in function.body.iter().enumerate() {
         let has_room = inst.operand_count() < raised.registers(Class::MAIN).len();
-        // The convention scales with the budget, and sheltering has cleared its registers.
+        // The convention scales with the budget, and the constraint copies have cleared its registers.
         let is_simple = !has_classes && !constraints.names_registers() && inst.tuples().next().is_none();
         if has_room && is_simple || inst.follows_convention(function) && raised.budgets[0] > 0 {
             continue;
         }
-        let runs = constraints.reg_groups(at, in_place);
+        let groups = constraints.reg_groups(at, in_place);
         let mut named =
             inst.operands().filter_map(|operand| function.vars[operand.var()?].register).peekable();
+        // Raise the budgets one register at a time, until the instruction fits.
         loop {
             while named.next_if(|&reg| raised.in_budget(reg)).is_some() {}
             let short_file = match named.peek() {
                 _ if raised.budgets[0] == 0 => Some(0),
                 Some(&reg) => Some(machine.target.locate(reg).0),
                 None if inst.follows_convention(function) => None,
-                None => constraints.place(at, &runs, &raised).err(),
+                None => constraints.place(at, &groups, &raised).err(),
             };
             let Some(file) = short_file else { break };
             let least = Some(raised.budgets[file] + 1)

@@ -1,11 +1,16 @@
-//! What instructions demand of their operands, and the one segment of code that meets it.
+//! What instructions require of their operands' registers, and the one piece of code that meets it.
+//!
+//! `reg_groups` describes an instruction's constraints, and `placement` finds registers that satisfy them
+//! all. `least` asks for which budgets that can be done. `rewrite` inserts spill code and copies, so that
+//! an allocator that runs in rounds sees only nodes, and no constraints.
 
 mod least;
+mod placement;
 mod reg_groups;
 mod rewrite;
 mod rewritten;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
 use regscope_ir::Var;
 use regscope_ir::decision::NodeId;
@@ -29,22 +34,28 @@ pub struct Decisions {
 }
 
 impl Decisions {
-    /// Takes the next step for a node that got no register, and returns the variables it spills.
+    /// Takes the mildest step that is left for a node that got no register. Returns the variables it spills.
     pub fn relieve(&mut self, round: &Round, id: NodeId, trace: &mut Trace) -> SmallVec<[Var; 4]> {
-        let node = &round.nodes[id.index()];
-        let own: SmallVec<[Var; 4]> =
+        let node = &round.nodes[id];
+        let variables: SmallVec<[Var; 4]> =
             node.members.iter().copied().filter(|&var| round.temporary(var).is_none()).collect();
-        if own.is_empty() {
-            for inst in node.members.iter().filter_map(|&var| round.temporary(var)?.inst).take(1) {
+        if variables.is_empty() {
+            // Temporaries cannot be spilled. At the least budget or above, `place` has registers for them.
+            if let Some(inst) = node.members.iter().find_map(|&var| round.temporary(var)?.inst) {
                 trace.emit(|| Event::Pin { inst });
                 self.pinned.grow_and_insert(inst as usize);
             }
-        } else if node.members.len() > 1 && !node.is_vector {
+        } else if node.width() > 1 && !node.is_vector {
+            // Apart, the members may fit without any spill.
             trace.emit(|| Event::Detach { node: id });
-            own.iter().for_each(|&var| self.detached[var] = true);
+            for &var in &variables {
+                self.detached[var] = true;
+            }
             return SmallVec::new();
         }
-        own.iter().for_each(|&var| self.spilled[var] = true);
-        own
+        for &var in &variables {
+            self.spilled[var] = true;
+        }
+        variables
     }
 }

@@ -1,9 +1,11 @@
-//! The runs of registers that an instruction needs at once, and a place for all of them.
+//! An instruction's constraints, as the groups of registers that it needs at once.
+//!
+//! A tuple is a group of several registers. A result and the source that it is tied to are one group that
+//! is both read and written. Every other variable is a group of one. So `(a, b) = send (x, y), z` has three
+//! groups: two of width 2, and z.
 
 use std::cell::OnceCell;
 
-use fixedbitset::FixedBitSet;
-use regscope_ir::order::Order;
 use regscope_ir::settings::Options;
 use regscope_ir::targets::Machine;
 use regscope_ir::{Class, Function, Inst, Op, Operand, Reason, Reg, Var};
@@ -15,7 +17,7 @@ use crate::passes::uniform::diverges;
 /// Registers in a row that one instruction reads, or writes, or (if tied) both.
 #[derive(Clone, Debug)]
 pub struct RegGroup {
-    /// Each operand that it holds, as an index of [`Inst::operands`] and an offset in the run.
+    /// Each operand that it holds, as an index of [`Inst::operands`] and an offset in the group.
     pub operands: SmallVec<[(usize, usize); 4]>,
     pub width: usize,
     pub class: Class,
@@ -29,17 +31,18 @@ pub struct RegGroup {
 
 pub type RegGroups = SmallVec<[RegGroup; 4]>;
 
-/// The function that went into the allocator, with what is needed to tell its constraints.
+/// The function that went into the allocator, with what is needed to find its constraints.
 pub struct Constraints<'a> {
     pub function: &'a Function,
     pub flow: &'a Flow,
     pub machine: &'a Machine,
     pub options: &'a Options,
     pub interference: Interference<'a>,
+    /// The divergent regions, if any variable is uniform.
     regions: Option<Regions>,
     intervals: OnceCell<Intervals>,
     /// The named registers that are busy before and after each instruction, if there are any.
-    named: Vec<[SmallVec<[Reg; 4]>; 2]>,
+    pub(super) named: Vec<[SmallVec<[Reg; 4]>; 2]>,
 }
 
 impl<'a> Constraints<'a> {
@@ -100,7 +103,7 @@ impl<'a> Constraints<'a> {
         self.has_memory_operands() && info.class.is_none() && !info.uniform
     }
 
-    /// The runs that instruction `at` needs when all its variables are spilled. `in_place` allows
+    /// The groups that instruction `at` needs when all its variables are spilled. `in_place` allows
     /// for memory operands, if they are on.
     pub fn reg_groups(&self, at: usize, in_place: bool) -> RegGroups {
         let inst = &self.function.body[at];
@@ -108,7 +111,7 @@ impl<'a> Constraints<'a> {
         let is_named = |index: usize| {
             inst.operand(index).var().is_some_and(|var| self.function.vars[var].register.is_some())
         };
-        let run = |operands: std::ops::Range<usize>, class: Class, reason: Reason| RegGroup {
+        let group = |operands: std::ops::Range<usize>, class: Class, reason: Reason| RegGroup {
             reads: operands.start >= defs,
             writes: operands.start < defs,
             width: operands.len(),
@@ -122,11 +125,12 @@ impl<'a> Constraints<'a> {
         };
         if inst.follows_convention(self.function) {
             let convention = self.machine.convention();
+            // Arguments and results each count from 0. Those beyond the registers go in slots, and have no group.
             let position = |index: usize| index.checked_sub(defs).unwrap_or(index);
             let in_register = |index: usize| {
                 Some(RegGroup {
                     fixed: Some(convention.register(position(index))?),
-                    ..run(index..index + 1, Class::MAIN, Reason::Convention)
+                    ..group(index..index + 1, Class::MAIN, Reason::Convention)
                 })
             };
             return (0..inst.operand_count()).filter_map(in_register).collect();
@@ -137,83 +141,52 @@ impl<'a> Constraints<'a> {
             Op::Mov if is_named(0) || is_named(1) || self.has_memory_operands() => return RegGroups::new(),
             // A constant is made in a register and then stored.
             Op::Mov if inst.args[0].literal().is_some() => {
-                return smallvec![run(0..1, Class::MAIN, Reason::Spill)];
+                return smallvec![group(0..1, Class::MAIN, Reason::Spill)];
             }
-            Op::Mov => return smallvec![run(1..2, Class::MAIN, Reason::Spill)],
+            Op::Mov => return smallvec![group(1..2, Class::MAIN, Reason::Spill)],
             _ => {}
         }
 
+        // First the tuples and the tie. Precoloured operands need no group: the passes have made them fit.
         let tuples = inst.tuples().filter(|tuple| !is_named(tuple.start));
-        let mut runs: RegGroups =
-            tuples.map(|tuple| run(tuple.clone(), own_class(tuple.start), Reason::Tuple)).collect();
+        let mut groups: RegGroups =
+            tuples.map(|tuple| group(tuple.clone(), own_class(tuple.start), Reason::Tuple)).collect();
         if let Some(tied) = inst.tied_arg().filter(|_| !is_named(0)) {
-            runs.push(RegGroup {
+            groups.push(RegGroup {
                 operands: smallvec![(0, 0), (defs + tied, 0)],
                 reads: true,
-                ..run(0..1, own_class(0), Reason::Tie)
+                ..group(0..1, own_class(0), Reason::Tie)
             });
         }
-        let bound = runs.len();
+        // Then each variable that is in none of those. A source that a group reads already shares it.
+        let bound = groups.len();
         for (index, operand) in inst.operands().enumerate() {
             let Operand::Var(var) = operand else { continue };
             if is_named(index)
-                || runs[..bound].iter().any(|run| run.operands.iter().any(|held| held.0 == index))
+                || groups[..bound].iter().any(|group| group.operands.iter().any(|held| held.0 == index))
             {
                 continue;
             }
             let class = self.class_at(at, var);
-            let holding = |run: &RegGroup| {
-                run.operands
+            let holding = |group: &RegGroup| {
+                group
+                    .operands
                     .iter()
                     .find(|held| held.0 >= defs && inst.operand(held.0) == operand)
                     .map(|held| held.1)
             };
-            let shared = runs
+            let shared = groups
                 .iter_mut()
-                .filter(|run| index >= defs && run.class == class)
-                .find_map(|run| Some((holding(run)?, run)));
+                .filter(|group| index >= defs && group.class == class)
+                .find_map(|group| Some((holding(group)?, group)));
             match shared {
-                Some((offset, run)) => run.operands.push((index, offset)),
+                Some((offset, group)) => group.operands.push((index, offset)),
+                // A memory operand.
                 None if in_place && self.works_in_memory(var) && !self.machine.is_early_clobber(inst) => {}
-                None => runs.push(run(index..index + 1, class, Reason::Tie)),
+                None => groups.push(group(index..index + 1, class, Reason::Tie)),
             }
         }
-        runs
-    }
-
-    /// A first register for each run, beside the named registers that are live. `Err` holds the
-    /// file that has too few.
-    pub fn place(
-        &self,
-        at: usize,
-        runs: &[RegGroup],
-        machine: &Machine,
-    ) -> Result<SmallVec<[Reg; 4]>, usize> {
-        let inst = &self.function.body[at];
-        let mut search = Search {
-            machine,
-            runs,
-            bases: smallvec![Reg(0); runs.len()],
-            busy: Default::default(),
-            apart: false,
-            tries: 0,
-        };
-        search.busy.iter_mut().for_each(|busy| busy.grow(machine.target.register_count()));
-        for (busy, named) in search.busy.iter_mut().zip(self.named.get(at).into_iter().flatten()) {
-            busy.extend(named.iter().map(|reg| reg.index()));
-        }
-        search.apart = inst.op != Op::Mov && self.interference.is_early_clobber(inst);
-        for file in 0..machine.budgets.len() {
-            let mut order: SmallVec<[usize; 4]> =
-                (0..runs.len()).filter(|&run| machine.file_of(runs[run].class) == file).collect();
-            order.order_by(|&run| {
-                (std::cmp::Reverse(runs[run].width), machine.registers(runs[run].class).len())
-            });
-            if !(search.has_room(file, &order) && search.extend(&order)) {
-                return Err(file);
-            }
-        }
-        Ok(search.bases)
+        groups
     }
 
     pub fn names_registers(&self) -> bool {
@@ -227,65 +200,5 @@ impl<'a> Constraints<'a> {
             && inst.tied_arg().is_none()
             && !inst.follows_convention(self.function)
             && !self.machine.is_early_clobber(inst)
-    }
-}
-
-/// Backtracking over first registers, widest run first.
-struct Search<'a> {
-    machine: &'a Machine,
-    runs: &'a [RegGroup],
-    bases: SmallVec<[Reg; 4]>,
-    /// Registers taken while the instruction reads, and while it writes.
-    busy: [FixedBitSet; 2],
-    /// Whether results must keep clear of sources.
-    apart: bool,
-    tries: usize,
-}
-
-impl Search<'_> {
-    /// Packing runs is hard in general. A search that backs up this often counts as failed.
-    const MOST_TRIES: usize = 2000;
-
-    fn phases(&self, run: &RegGroup) -> std::ops::Range<usize> {
-        usize::from(!run.reads && !self.apart)..1 + usize::from(run.writes || self.apart)
-    }
-
-    fn has_room(&self, file: usize, order: &[usize]) -> bool {
-        (0..2).all(|phase| {
-            let runs =
-                order.iter().map(|&run| &self.runs[run]).filter(|run| self.phases(run).contains(&phase));
-            let needed: usize = runs.map(|run| run.width).sum();
-            let free = self
-                .machine
-                .registers(Class(file as u8))
-                .iter()
-                .filter(|reg| !self.busy[phase].contains(reg.index()));
-            free.take(needed).count() == needed
-        })
-    }
-
-    fn extend(&mut self, order: &[usize]) -> bool {
-        let Some((&index, rest)) = order.split_first() else { return true };
-        let (machine, run) = (self.machine, &self.runs[index]);
-        let phases = self.phases(run);
-        for base in
-            machine.bases(run.class, run.width).filter(|&base| run.fixed.is_none_or(|fixed| fixed == base))
-        {
-            let registers = base.index()..base.index() + run.width;
-            if self.busy[phases.clone()].iter().any(|busy| busy.contains_any_in_range(registers.clone())) {
-                continue;
-            }
-            self.bases[index] = base;
-            self.busy[phases.clone()].iter_mut().for_each(|busy| busy.insert_range(registers.clone()));
-            if self.extend(rest) {
-                return true;
-            }
-            self.busy[phases.clone()].iter_mut().for_each(|busy| busy.remove_range(registers.clone()));
-            self.tries += 1;
-            if self.tries > Self::MOST_TRIES {
-                break;
-            }
-        }
-        false
     }
 }

@@ -1,7 +1,12 @@
-//! Spill code and constraint copies.
+//! Spill code and constraint copies: the RewriteProgram of every allocator that runs in rounds.
 //!
-//! An operand is used directly where it can be. Otherwise a temporary stands in for it, filled
-//! just before the instruction or emptied just after it.
+//! An operand is used directly where it can be. Otherwise a temporary stands in for it, filled just
+//! before the instruction or emptied just after it. With a and c spilled, and x needed twice in a tuple:
+//!
+//! ```text
+//! c = a + b           t1 = [0];  t2 = t1 + b;  [1] = t2
+//! d = send (x, x)     t3 = x;  d = send (x, t3)
+//! ```
 
 use std::borrow::Cow;
 
@@ -13,6 +18,7 @@ use smallvec::SmallVec;
 
 use super::reg_groups::RegGroup;
 use super::{Constraints, Decisions, Rewritten, Temporary};
+use crate::alloc::node::VECTOR_WIDTH;
 use crate::alloc::slots::Memory;
 
 /// Writes `code` afresh from the original, in the memory that it has from the round before.
@@ -29,21 +35,23 @@ pub fn rewrite(constraints: &Constraints, decisions: &Decisions, all_plain: bool
         });
     }
     code.temporaries.clear();
-    code.groups.clear();
+    code.tuples.clear();
     code.memory = Memory::plan(constraints, &decisions.spilled);
-    let Rewritten { function, temporaries, groups, vectors, memory } = code;
+    let Rewritten { function, temporaries, tuples, vectors, memory } = code;
     let function = function.to_mut();
     function.body.clear();
     function.vars.clear();
     function.vars.reserve(original.vars.len() + original.body.len());
-    original.vars.values().for_each(|info| _ = function.vars.push(VarInfo { name: String::new(), ..*info }));
-    let (group_of, after) = Default::default();
+    for info in original.vars.values() {
+        function.vars.push(VarInfo { name: String::new(), ..*info });
+    }
+    let (tuple_of, after) = Default::default();
     let mut rewriter =
-        Rewriter { constraints, decisions, memory, function, temporaries, groups, group_of, after };
+        Rewriter { constraints, decisions, memory, function, temporaries, tuples, tuple_of, after };
     if constraints.options.naming == Naming::Vectors {
         rewriter.group_vectors();
     }
-    *vectors = rewriter.groups.len();
+    *vectors = rewriter.tuples.len();
     for (at, inst) in original.body.iter().enumerate() {
         rewriter.instruction(at, inst, all_plain || constraints.is_plain(inst));
     }
@@ -55,9 +63,9 @@ struct Rewriter<'a> {
     memory: &'a Memory,
     function: &'a mut Function,
     temporaries: &'a mut Vec<Temporary>,
-    groups: &'a mut Vec<SmallVec<[Var; 4]>>,
-    /// The group of each variable that has one, and its offset there.
-    group_of: SecondaryMap<Var, Option<(usize, usize)>>,
+    tuples: &'a mut Vec<SmallVec<[Var; 4]>>,
+    /// The tuple of each variable that has one, and its offset there.
+    tuple_of: SecondaryMap<Var, Option<(usize, usize)>>,
     /// The copies that follow the instruction at hand.
     after: Vec<Inst>,
 }
@@ -68,25 +76,28 @@ impl Rewriter<'_> {
         self.function.vars.push(VarInfo { class: Some(class), register, ..VarInfo::default() })
     }
 
-    fn add_group(&mut self, members: SmallVec<[Var; 4]>) {
+    fn add_tuple(&mut self, members: SmallVec<[Var; 4]>) {
         for (offset, &var) in members.iter().enumerate() {
-            self.group_of[var] = Some((self.groups.len(), offset));
+            self.tuple_of[var] = Some((self.tuples.len(), offset));
         }
-        self.groups.push(members);
+        self.tuples.push(members);
     }
 
+    /// Makes a tuple of each TGSI temporary, with temporaries for the components that it lacks.
     fn group_vectors(&mut self) {
         let is_kept = |(var, info): &(Var, &VarInfo)| !self.decisions.spilled[*var] && !info.uniform;
         let kept = self.constraints.function.vars.iter().filter(is_kept);
         let mut parts: Vec<_> = kept.filter_map(|(var, info)| Some((info.vector?, var))).collect();
         parts.order_by_number(|&((vector, _), _)| vector);
         for vector in parts.chunk_by(|a, b| a.0.0 == b.0.0) {
-            let mut components = [None; 4];
-            vector.iter().for_each(|&((_, component), var)| components[usize::from(component)] = Some(var));
+            let mut components = [None; VECTOR_WIDTH];
+            for &((_, component), var) in vector {
+                components[usize::from(component)] = Some(var);
+            }
             let filler = Temporary { holds: None, inst: None };
             let members =
                 components.map(|var| var.unwrap_or_else(|| self.temporary(filler, Class::MAIN, None)));
-            self.add_group(members.into());
+            self.add_tuple(members.into());
         }
     }
 
@@ -117,32 +128,38 @@ impl Rewriter<'_> {
             ..*original
         };
         let mut is_spilled = false;
-        inst.operands_mut().for_each(|operand| {
+        for operand in inst.operands_mut() {
             if let Some(home) = operand.var().and_then(|var| self.memory.homes[var]) {
                 (*operand, is_spilled) = (home, true);
             }
-        });
+        }
         let (is_pinned, is_mov) = (self.decisions.pinned.contains(at), matches!(inst.op, Op::Mov));
         if is_mov {
+            // The definition of a constant that is made again at its uses, or a copy from a slot to itself.
             if inst.defs[0].literal().is_some() || is_spilled && inst.defs[0] == inst.args[0] {
                 return;
             }
+            // With a register at one end, the copy is itself the store or reload.
             if inst.operands().any(|operand| operand.var().is_some()) {
                 return self.function.body.push(inst);
             }
         }
-        let needs_runs = is_spilled && (is_mov || self.constraints.options.memory_operands);
-        if needs_runs || is_pinned || !is_plain {
+        let needs_groups = is_spilled && (is_mov || self.constraints.options.memory_operands);
+        if needs_groups || is_pinned || !is_plain {
             if original.follows_convention(self.constraints.function) {
                 self.pass_in_slots(original, &mut inst);
             }
+            // Results in slots are fetched last, once the convention's registers have been emptied.
             let last = std::mem::take(&mut self.after);
-            let runs = self.constraints.reg_groups(at, true);
-            let bases =
-                is_pinned.then(|| self.constraints.place(at, &runs, self.constraints.machine).ok()).flatten();
-            for (index, run) in runs.iter().enumerate() {
-                let base = run.fixed.or(bases.as_ref().map(|bases| bases[index]));
-                self.fill_run(at, original, &mut inst, run, base);
+            let groups = self.constraints.reg_groups(at, true);
+            let bases = if is_pinned {
+                self.constraints.place(at, &groups, self.constraints.machine).ok()
+            } else {
+                None
+            };
+            for (index, group) in groups.iter().enumerate() {
+                let base = group.fixed.or(bases.as_ref().map(|bases| bases[index]));
+                self.fill_group(at, original, &mut inst, group, base);
             }
             self.after.extend(last);
         } else if is_spilled && !matches!(inst.op, Op::Params | Op::Ret) {
@@ -161,14 +178,20 @@ impl Rewriter<'_> {
             Operand::Var(this.temporary(Temporary { holds: Some(var), inst: Some(at as u32) }, class, None))
         };
         for (def, &result) in inst.defs.iter_mut().zip(&original.defs) {
-            if let Some(var) = result.var().filter(|_| *def != result) {
+            if let Some(var) = result.var()
+                && *def != result
+            {
                 *def = temporary(self, var);
                 self.after.push(self.copy(original, result, *def, false, Reason::Spill));
             }
         }
         let (args, sources) = (&mut inst.args[..], &original.args[..]);
         for (index, &source) in sources.iter().enumerate() {
-            let Some(var) = source.var().filter(|_| args[index] != source) else { continue };
+            let Some(var) = source.var() else { continue };
+            if args[index] == source {
+                continue;
+            }
+            // A source that comes twice is reloaded once.
             if let Some(earlier) = sources[..index].iter().position(|&earlier| earlier == source) {
                 args[index] = args[earlier];
             } else {
@@ -187,83 +210,99 @@ impl Rewriter<'_> {
                     let slot = Operand::Slot(self.memory.slots + (position - in_registers) as u32);
                     let copy = self.copy(original, operand, slot, fills, Reason::Convention);
                     if fills {
-                        self.function.body.push(copy)
+                        self.function.body.push(copy);
+                        inst.args[position] = slot;
                     } else {
-                        self.after.push(copy)
+                        self.after.push(copy);
+                        inst.defs[position] = slot;
                     }
-                    *if fills { &mut inst.args[position] } else { &mut inst.defs[position] } = slot;
                 }
             }
         }
     }
 
-    /// The variable that can itself be the run's register at `offset`.
-    fn direct(&self, original: &Inst, run: &RegGroup, offset: usize) -> Option<Var> {
-        let operand = original.operand(run.operands[offset].0);
+    /// The variable that can itself be the group's register at `offset`.
+    fn direct(&self, original: &Inst, group: &RegGroup, offset: usize) -> Option<Var> {
+        let operand = original.operand(group.operands[offset].0);
         let var = self.home(operand).var()?;
         let machine = self.constraints.machine;
-        let is_alone = run.width == 1 && !(run.reads && run.writes);
-        let is_in_class = is_alone || machine.class_of(&self.constraints.function.vars[var]) == run.class;
+        let is_alone = group.width == 1 && !(group.reads && group.writes);
+        let is_in_class = is_alone || machine.class_of(&self.constraints.function.vars[var]) == group.class;
         let is_read_elsewhere = || {
             let mut args = (original.defs.len()..original.operand_count())
                 .filter(|&index| original.operand(index) == operand);
-            args.any(|index| !run.operands.iter().any(|held| held.0 == index))
+            args.any(|index| !group.operands.iter().any(|held| held.0 == index))
         };
         let overwrites_source =
-            run.writes && (run.reads || machine.is_early_clobber(original)) && is_read_elsewhere();
-        (is_in_class && !overwrites_source && (run.width == 1 || !self.decisions.detached[var]))
-            .then_some(var)
+            group.writes && (group.reads || machine.is_early_clobber(original)) && is_read_elsewhere();
+        let is_detached = group.width > 1 && self.decisions.detached[var];
+        if is_in_class && !overwrites_source && !is_detached { Some(var) } else { None }
     }
 
-    /// Whether the variables already lie in a row, rightly aligned, in one group.
-    fn are_grouped(&self, vars: &[Option<Var>], class: Class) -> bool {
-        let place = |offset: usize| self.group_of[vars[offset]?];
+    /// Whether the variables already lie in a row, rightly aligned, in one tuple.
+    fn are_in_one_tuple(&self, vars: &[Option<Var>], class: Class) -> bool {
+        let place = |offset: usize| self.tuple_of[vars[offset]?];
         let machine = self.constraints.machine;
         let alignment = machine.target.files[machine.file_of(class)].alignment(vars.len());
-        place(0).is_some_and(|(group, first)| {
+        place(0).is_some_and(|(tuple, first)| {
             first % alignment == 0
-                && (1..vars.len()).all(|offset| place(offset) == Some((group, first + offset)))
+                && (1..vars.len()).all(|offset| place(offset) == Some((tuple, first + offset)))
         })
     }
 
-    /// Gives a run its variables, in the registers from `base` on if there is one.
-    fn fill_run(&mut self, at: usize, original: &Inst, inst: &mut Inst, run: &RegGroup, base: Option<Reg>) {
-        let mut direct: SmallVec<[Option<Var>; 4]> = (0..run.width)
-            .map(|offset| self.direct(original, run, offset).filter(|_| base.is_none()))
+    /// Gives a group its variables, in the registers from `base` on if there is one.
+    fn fill_group(
+        &mut self,
+        at: usize,
+        original: &Inst,
+        inst: &mut Inst,
+        group: &RegGroup,
+        base: Option<Reg>,
+    ) {
+        let mut direct: SmallVec<[Option<Var>; 4]> = (0..group.width)
+            .map(|offset| if base.is_none() { self.direct(original, group, offset) } else { None })
             .collect();
-        let needs_group = run.width > 1 && base.is_none() && !self.are_grouped(&direct, run.class);
-        for offset in (0..run.width).filter(|_| needs_group) {
-            direct[offset] = direct[offset]
-                .filter(|&var| self.group_of[var].is_none() && !direct[..offset].contains(&Some(var)));
+        let needs_tuple = group.width > 1 && base.is_none() && !self.are_in_one_tuple(&direct, group.class);
+        if needs_tuple {
+            // A variable has one register, so it can be in only one tuple, and there only once.
+            for offset in 0..group.width {
+                direct[offset] = direct[offset]
+                    .filter(|&var| self.tuple_of[var].is_none() && !direct[..offset].contains(&Some(var)));
+            }
         }
         let defs = original.defs.len();
         let mut members = SmallVec::new();
         for (offset, direct) in direct.into_iter().enumerate() {
-            let held = || run.operands.iter().filter(move |held| held.1 == offset).map(|held| held.0);
-            let holds = original.operand(run.operands[offset].0).var();
+            // The operands in this register: a source, a result, or both if they are tied.
+            let held = || group.operands.iter().filter(move |held| held.1 == offset).map(|held| held.0);
+            let holds = original.operand(group.operands[offset].0).var();
             let var = direct.unwrap_or_else(|| {
                 self.temporary(
                     Temporary { holds, inst: Some(at as u32) },
-                    run.class,
+                    group.class,
                     base.map(|base| base.plus(offset)),
                 )
             });
             let elsewhere =
                 |index: usize| Some(original.operand(index)).filter(|&operand| operand != var.into());
             if let Some(source) = held().find(|&index| index >= defs).and_then(elsewhere) {
-                let copy = self.copy(original, source, var.into(), true, run.reason);
+                let copy = self.copy(original, source, var.into(), true, group.reason);
                 self.function.body.push(copy);
             }
             if let Some(result) = held().find(|&index| index < defs).and_then(elsewhere) {
-                self.after.push(self.copy(original, result, var.into(), false, run.reason));
+                self.after.push(self.copy(original, result, var.into(), false, group.reason));
             }
             for index in held() {
-                *if index < defs { &mut inst.defs[index] } else { &mut inst.args[index - defs] } = var.into();
+                if index < defs {
+                    inst.defs[index] = var.into();
+                } else {
+                    inst.args[index - defs] = var.into();
+                }
             }
             members.push(var);
         }
-        if needs_group {
-            self.add_group(members);
+        if needs_tuple {
+            self.add_tuple(members);
         }
     }
 }

@@ -21,17 +21,17 @@ pub struct Rewritten<'a> {
     /// appear nowhere, and pinned temporaries are named registers. Only the original has the names.
     pub function: Cow<'a, Function>,
     pub temporaries: Vec<Temporary>,
-    /// Variables that need registers in a row. None is in two groups.
-    pub groups: Vec<SmallVec<[Var; 4]>>,
-    /// How many of the first groups are whole TGSI vectors.
+    /// Variables that need registers in a row. None is in two tuples.
+    pub tuples: Vec<SmallVec<[Var; 4]>>,
+    /// How many of the first tuples are whole TGSI vectors.
     pub vectors: usize,
     pub memory: Memory,
 }
 
 impl<'a> Rewritten<'a> {
     pub fn unchanged(original: &'a Function) -> Self {
-        let (temporaries, groups, vectors, memory) = Default::default();
-        Rewritten { function: Cow::Borrowed(original), temporaries, groups, vectors, memory }
+        let (temporaries, tuples, vectors, memory) = Default::default();
+        Rewritten { function: Cow::Borrowed(original), temporaries, tuples, vectors, memory }
     }
 
     pub fn temporary(&self, var: Var) -> Option<Temporary> {

@@ -1,4 +1,7 @@
 //! Writes the machine code of a plan.
+//!
+//! Each operand becomes its register or slot, the plan's edits become instructions, and a copy whose ends
+//! are the same is dropped. Then needless reloads go, and callee-saved registers are saved.
 
 mod callee_saves;
 mod reloads;
@@ -45,6 +48,7 @@ pub fn machine_code(mut function: Function, plan: &Plan, machine: &Machine, opti
             *operand = writer.operand(*operand, location);
         }
         writer.code.body.extend(before);
+        // A rematerialised value loses its definition.
         let is_made_elsewhere = inst.defs.len() == 1 && own[0] == Location::Constant;
         if inst.op == Op::Mov && own[1] == Location::Constant {
             writer.load_again(&mut inst);
@@ -63,8 +67,10 @@ pub fn machine_code(mut function: Function, plan: &Plan, machine: &Machine, opti
 
 struct Writer {
     code: Function,
+    /// The variable of `code` that stands for each register.
     var_of: Vec<Option<Var>>,
     recipes: Recipes,
+    /// The instruction of each [`Recipe::Load`].
     loads: FxHashMap<Var, Inst>,
 }
 
@@ -102,15 +108,16 @@ impl Writer {
         if is_made_again {
             self.load_again(&mut mov);
         }
-        match edit.is_swap {
-            true => Inst {
+        if edit.is_swap {
+            Inst {
                 op: Op::Swap,
                 defs: [to, from].into(),
                 args: [from, to][..].into(),
                 values: [held, None, held, None][..].into(),
                 ..mov
-            },
-            false => mov,
+            }
+        } else {
+            mov
         }
     }
 }

@@ -1,6 +1,6 @@
-//! Builds the graph of a round's nodes from the conflicts between their variables.
+//! Build: makes the graph of a round's nodes from the conflicts between their variables.
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
 use regscope_ir::decision::NodeId;
 use regscope_ir::settings::Conflicts;
@@ -8,103 +8,112 @@ use regscope_ir::{Reg, Result};
 use rustc_hash::FxHashMap;
 
 use super::costs::{is_fleeting, spill_costs};
-use super::{Clash, Graph, Vertex, strike};
-use crate::alloc::round::{Binding, Round};
-use crate::analysis::{Lists, Range};
+use super::{ConflictOffsets, EdgeId, Graph, Vertex};
+use crate::alloc::node::{Binding, Node, base_for};
+use crate::alloc::round::Round;
+use crate::analysis::{self, Lists, Range};
 
 impl Graph {
     pub fn of(round: &Round) -> Result<Graph> {
-        let (function, machine) = (round.function(), round.machine);
-
-        let by_overlap = round.interference.conflicts == Conflicts::Overlap;
-        let conflicts = match by_overlap {
-            true => round.interference.overlaps(
-                function,
-                &round.intervals,
-                |var| round.hull(var),
-                |var| function.vars[var].register.is_none(),
-            )?,
-            false => round.interference.conflicts(function, &round.flow)?,
+        let function = round.function();
+        let conflicts = if round.interference.conflicts == Conflicts::Overlap {
+            let is_ordinary = |var| function.vars[var].register.is_none();
+            round.interference.overlaps(function, &round.intervals, |var| round.hull(var), is_ordinary)?
+        } else {
+            round.interference.conflicts(function, &round.flow)?
         };
+        let mut graph = Graph { moves: round.affinities.iter().copied().collect(), ..Graph::default() };
+        graph.add_vertices(round);
+        graph.add_conflicts(round, conflicts);
+        Ok(graph)
+    }
 
+    fn add_vertices(&mut self, round: &Round) {
+        // Nodes of one class, width and alignment start with the same colours.
         let mut palettes: FxHashMap<_, FixedBitSet> = FxHashMap::default();
-        let mut graph = Graph { moves: round.moves.clone(), ..Graph::default() };
-        graph.nodes.reserve(round.nodes.len());
-        for (node, cost) in round.nodes.iter().zip(spill_costs(round)) {
+        let costs = spill_costs(round);
+        self.nodes.reserve(round.nodes.len());
+        for (id, node) in &round.nodes {
             let palette = palettes
                 .entry((node.class, node.width(), node.alignment))
                 .or_insert_with(|| round.bases(node).map(Reg::index).collect());
-            let end = node
-                .members
-                .iter()
-                .filter_map(|&var| round.hull(var))
-                .map(|hull| hull.end)
-                .max()
-                .unwrap_or(0);
-            let (width, alignment) = (node.width() as u8, node.alignment as u8);
             let mut vertex = Vertex {
-                colors: palette.clone(),
-                struck: 0,
-                width,
-                alignment,
-                cost,
+                width: node.width() as u8,
+                alignment: node.alignment as u8,
                 is_fleeting: is_fleeting(round, node),
-                end,
-                edges: Vec::new(),
+                end: round.interval(node).end,
+                ..Vertex::new(palette.clone(), costs[id])
             };
-            for (offset, &var) in node.members.iter().enumerate().filter(|_| !round.calls.is_empty()) {
-                let hull = round.hull(var);
-                let life = if by_overlap { hull.as_slice() } else { round.intervals.ranges(var) };
-                if Range::first_overlap(life, &round.calls).is_some() {
-                    let clobbered = palette
-                        .ones()
-                        .filter(|&base| machine.is_clobbered_by_calls(Reg(base as u16).plus(offset)));
-                    vertex.struck +=
-                        clobbered.filter(|&base| strike(&mut vertex.colors, base)).count() as u32;
-                }
+            if !round.calls.is_empty() {
+                forbid_caller_saved(round, node, palette, &mut vertex);
             }
-            graph.nodes.push(vertex);
+            self.nodes.push(vertex);
         }
+    }
 
-        // Bucket the conflicts by their higher node, so that repeats meet without hashing.
-        let mut clashes = Vec::with_capacity(conflicts.len());
-        let mut most_edges = vec![0; graph.nodes.len()];
+    /// A conflict between two variables becomes an offset on the edge between their nodes, or a lost
+    /// colour if one of them is precoloured.
+    fn add_conflicts(&mut self, round: &Round, conflicts: Vec<analysis::Edge>) {
+        let mut pairs = Vec::with_capacity(conflicts.len());
+        let mut most_edges = SecondaryMap::<NodeId, usize>::with_capacity(self.nodes.len());
         for conflict in conflicts {
             match (round.bindings[conflict.a], round.bindings[conflict.b]) {
                 (Some(Binding::Node(a, i)), Some(Binding::Node(b, j))) if a != b => {
-                    let clash = Clash::at(i32::from(i) - i32::from(j));
-                    clashes.push(if a > b { (a, (b, clash)) } else { (b, (a, clash.reversed())) });
-                    [a, b].into_iter().for_each(|node| most_edges[node.index()] += 1);
+                    // They collide if base(a) + i = base(b) + j.
+                    let offsets = ConflictOffsets::at(i32::from(i) - i32::from(j));
+                    pairs.push(if a > b { (a, (b, offsets)) } else { (b, (a, offsets.reversed())) });
+                    most_edges[a] += 1;
+                    most_edges[b] += 1;
                 }
                 (Some(Binding::Node(node, offset)), Some(Binding::Fixed(reg)))
                 | (Some(Binding::Fixed(reg)), Some(Binding::Node(node, offset))) => {
-                    let vertex = &mut graph.nodes[node.index()];
-                    let color = reg.index().checked_sub(offset.into());
-                    vertex.struck += u32::from(color.is_some_and(|color| strike(&mut vertex.colors, color)));
+                    self.nodes[node].forbid(base_for(reg, offset).map(Reg::index));
                 }
                 _ => {}
             }
         }
-        let classes_meet = |a: NodeId, b: NodeId| {
-            let [a, b] = [a, b].map(|node| round.nodes[node.index()].class);
-            a == b || machine.registers(a).iter().any(|&reg| machine.allows(b, reg))
-        };
-        let mut last_edge = vec![usize::MAX; graph.nodes.len()];
-        let buckets = Lists::of(graph.nodes.len(), &clashes);
-        graph.edges.reserve(clashes.len());
-        drop(clashes);
-        graph.nodes.iter_mut().zip(most_edges).for_each(|(vertex, most)| vertex.edges.reserve_exact(most));
-        for node in NodeId::all(graph.nodes.len()) {
-            for &(other, clash) in buckets.get(node).iter().filter(|&&(other, _)| classes_meet(node, other)) {
-                match graph.edges.get_mut(last_edge[other.index()]).filter(|edge| edge.ends[0] == node) {
-                    Some(edge) => edge.clash = edge.clash.or(clash),
-                    None => {
-                        last_edge[other.index()] = graph.edges.len();
-                        graph.add_edge(node, other, clash);
-                    }
+        let by_higher_node = Lists::of(self.nodes.len(), &pairs);
+        self.edges.reserve(pairs.len());
+        // There may be millions, so they go before the edges are made.
+        drop(pairs);
+        for (node, vertex) in &mut self.nodes {
+            vertex.edges.reserve_exact(most_edges[node]);
+        }
+
+        // A pair of nodes may come many times, and gets one edge. All its entries are on the higher
+        // node's list, so a repeat is found without hashing: it has the lower node's newest edge.
+        let mut newest_edge = SecondaryMap::<NodeId, Option<EdgeId>>::with_capacity(self.nodes.len());
+        for node in self.nodes.keys() {
+            for &(other, offsets) in by_higher_node.get(node) {
+                if let Some(edge) = newest_edge[other]
+                    && self.edges[edge].ends[0] == node
+                {
+                    self.edges[edge].offsets = self.edges[edge].offsets.or(offsets);
+                } else if classes_meet(round, node, other) {
+                    newest_edge[other] = Some(self.edges.next_key());
+                    self.add_edge(node, other, offsets);
                 }
             }
         }
-        Ok(graph)
     }
+}
+
+/// A member that lives across a call cannot be in a register that calls clobber.
+fn forbid_caller_saved(round: &Round, node: &Node, palette: &FixedBitSet, vertex: &mut Vertex) {
+    let by_overlap = round.interference.conflicts == Conflicts::Overlap;
+    for (offset, &var) in node.members.iter().enumerate() {
+        let hull = round.hull(var);
+        let life = if by_overlap { hull.as_slice() } else { round.intervals.ranges(var) };
+        if Range::first_overlap(life, &round.calls).is_some() {
+            let is_clobbered =
+                |&base: &usize| round.machine.is_clobbered_by_calls(Reg(base as u16).plus(offset));
+            vertex.forbid(palette.ones().filter(is_clobbered));
+        }
+    }
+}
+
+/// Nodes whose classes share no register need no edge.
+fn classes_meet(round: &Round, a: NodeId, b: NodeId) -> bool {
+    let (a, b) = (round.nodes[a].class, round.nodes[b].class);
+    a == b || round.machine.registers(a).iter().any(|&reg| round.machine.allows(b, reg))
 }

@@ -1,44 +1,50 @@
-//! What spilling each node would cost: its mentions, weighted by loop depth.
+//! What spilling each node would cost: a load or store for each mention, weighted by loop depth.
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::PrimaryMap;
+use regscope_ir::decision::NodeId;
 use regscope_ir::{Op, Operand};
 
+use crate::alloc::node::{Binding, Node};
 use crate::alloc::remat::Recipes;
-use crate::alloc::round::{Binding, Node, Round};
+use crate::alloc::round::Round;
 use crate::analysis::{Position, Range};
 
-/// Making a constant again is this much cheaper than going to memory.
+/// What making a constant again costs, where going to memory costs 1. It is an estimate, whose point is
+/// that constants are spilled before other values that are used about as often.
 const REMAT_COST: f32 = 0.25;
 
-/// Infinite for temporaries.
-pub fn spill_costs(round: &Round) -> Vec<f32> {
+/// Infinite for temporaries, since spilling one would only make another.
+pub fn spill_costs(round: &Round) -> PrimaryMap<NodeId, f32> {
     let function = round.function();
     let recipes = Recipes::of(function, round.options);
-    let mut costs: Vec<f32> =
-        round.nodes.iter().map(|node| if node.can_spill { 0.0 } else { f32::INFINITY }).collect();
+    let mut costs: PrimaryMap<NodeId, f32> =
+        round.nodes.values().map(|node| if node.can_spill { 0.0 } else { f32::INFINITY }).collect();
     for (index, block) in round.flow.cfg.blocks.iter().enumerate() {
         let weight = round.flow.loops.weight(index);
+        // A spilled input arrives in its slot, which costs nothing.
         for inst in function.body[block.insts()].iter().filter(|inst| inst.op != Op::Params) {
-            inst.operands().filter_map(Operand::var).for_each(|var| {
+            for var in inst.operands().filter_map(Operand::var) {
                 if let Some(Binding::Node(node, _)) = round.bindings[var] {
-                    costs[node.index()] +=
-                        if recipes.literal(var).is_some() { weight * REMAT_COST } else { weight };
+                    costs[node] += if recipes.literal(var).is_some() { weight * REMAT_COST } else { weight };
                 }
-            });
+            }
         }
     }
     costs
 }
 
-/// Chaitin's refinement: spilling a value that is used at once frees no register.
+/// Chaitin's refinement: a value whose every definition is used by the next instruction is not worth
+/// spilling, because the temporaries of its spill code would live just as long. With memory operands
+/// there are no such temporaries.
 pub fn is_fleeting(round: &Round, node: &Node) -> bool {
-    let function = round.function();
+    let body = &round.function().body;
     let is_used_at_once = |range: &Range| {
-        let between = &function.body[(range.first_inst() + 1).min(range.last_inst())..range.last_inst()];
-        let user = function.body[range.last_inst()].origin.inst;
-        range.start == Position::write(range.first_inst())
-            && range.first_inst() > 0
-            && between.iter().all(|inst| inst.origin.inst == user)
+        let (definition, user) = (range.first_inst(), range.last_inst());
+        // Instruction 0 defines the inputs.
+        let starts_at_definition = range.start == Position::write(definition) && definition > 0;
+        // The user's own reloads and copies may stand between the two.
+        let between = &body[(definition + 1).min(user)..user];
+        starts_at_definition && between.iter().all(|inst| inst.origin.inst == body[user].origin.inst)
     };
     !round.options.memory_operands
         && node.can_spill

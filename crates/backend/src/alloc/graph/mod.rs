@@ -1,194 +1,180 @@
-//! The interference graph that the colouring allocators work on. It knows nothing of code.
+//! The interference graph that `color` and `greedy` work on. It knows nothing of code.
 //!
-//! A node is a run of registers, and its colour is the run's first register. Named registers are
-//! no nodes: they strike colours from their neighbours.
+//! It is the textbook's graph, generalised as in Runeson and Nyström's "Retargetable Graph-Coloring
+//! Register Allocation for Irregular Architectures" (2003), and in Mesa:
+//!
+//! - A node may be a tuple of registers in a row. Its colour is its first register, its *base*.
+//! - Each node has its own set of colours. Their number is the paper's p.
+//! - One neighbour may take several of those colours. The most that it can take is the paper's q, here
+//!   the edge's *weight*, and a node's degree is the sum of its edges' weights.
+//!
+//! So a node is sure of a colour if its degree is below p. For single registers of one class every
+//! weight is 1, and this is "fewer than K neighbours".
+//!
+//! Precoloured registers and calls are no nodes. They remove colours from what they interfere with.
 
 mod build;
+mod candidates;
 mod costs;
+mod offsets;
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{PrimaryMap, entity_impl};
 use fixedbitset::FixedBitSet;
 use regscope_ir::Reg;
-use regscope_ir::decision::{Cause, NodeId};
+use regscope_ir::decision::NodeId;
+use regscope_ir::settings::{Options, Pick};
 
-use super::Trace;
-use super::choice::{Act, Decision, Illegal};
-use super::round::Affinity;
-use crate::analysis::ones;
+pub use self::offsets::ConflictOffsets;
+use super::Degree;
+use super::node::{Affinity, Bases};
 
-/// Each node's colour, and the nodes that got none.
-pub type Colors = (Vec<Option<Reg>>, Vec<(NodeId, Cause)>);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EdgeId(u32);
+entity_impl!(EdgeId);
 
-/// The distances from one node's first register to another's at which the two would collide.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Clash(u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MoveId(u32);
+entity_impl!(MoveId);
 
-impl Clash {
-    /// The bit of distance 0. Tuples are at most 16 wide, so distances lie in -15..=15.
-    const CENTRE: i32 = 15;
-
-    pub fn at(distance: i32) -> Clash {
-        Clash(1 << (distance + Clash::CENTRE))
-    }
-
-    pub fn or(self, other: Clash) -> Clash {
-        Clash(self.0 | other.0)
-    }
-
-    pub fn covers(self, other: Clash) -> bool {
-        self.0 & other.0 == other.0
-    }
-
-    /// As the other node sees it.
-    pub fn reversed(self) -> Clash {
-        // Single registers are the usual case, and reversing bits is slow.
-        if self == Clash::at(0) { self } else { Clash(self.0.reverse_bits() >> 1) }
-    }
-
-    /// As a node sees it that starts `offset` registers earlier.
-    pub fn shifted(self, offset: u8) -> Clash {
-        Clash(self.0 << offset)
-    }
-
-    pub fn distances(self) -> impl Iterator<Item = i32> {
-        ones(self.0.into()).map(|bit| bit as i32 - Clash::CENTRE)
-    }
-
-    /// The colours that a node loses when the other one starts at `other`.
-    pub fn blocked_by(self, other: Reg) -> impl Iterator<Item = usize> {
-        self.distances().filter_map(move |distance| other.index().checked_add_signed(-distance as isize))
-    }
-
-    /// The q of Runeson and Nyström's test: the most colours that the other node can take away.
-    fn worst_case(self, own_alignment: u8, other_alignment: u8) -> u32 {
-        if own_alignment == 1 {
-            return self.0.count_ones();
-        }
-        let (own, both) = (u32::from(own_alignment), own_alignment.min(other_alignment));
-        // Every `own`th bit. Shifted, it picks the distances that leave one residue.
-        let (mut multiples, mut width) = (1_u64, own);
-        while width < u64::BITS {
-            (multiples, width) = (multiples | multiples << width, 2 * width);
-        }
-        let blocked = |residue: u32| {
-            (u64::from(self.0) & multiples << ((residue + Clash::CENTRE as u32) % own)).count_ones()
-        };
-        (0..own).step_by(both.into()).map(blocked).max().unwrap_or(0)
-    }
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    pub nodes: PrimaryMap<NodeId, Vertex>,
+    pub edges: PrimaryMap<EdgeId, Edge>,
+    /// The heaviest first.
+    pub moves: PrimaryMap<MoveId, Affinity>,
 }
 
+/// A node, as the graph has it.
 #[derive(Clone, Debug)]
 pub struct Vertex {
-    /// The colours that it may take. Their number is the p of the test.
+    /// The bases that it may take, by register index.
     pub colors: FixedBitSet,
-    /// How many more it would have without named registers and calls. They count as neighbours.
-    pub struck: u32,
+    /// How many colours it has lost to precoloured registers and calls. In a textbook each is a neighbour.
+    pub fixed_degree: u32,
     pub width: u8,
     pub alignment: u8,
+    /// What spilling it would cost. It is infinite for a temporary of spill code.
     pub cost: f32,
     /// Whether it is used at once, so that spilling it frees no register.
     pub is_fleeting: bool,
     /// The position at which its life ends.
     pub end: u32,
-    pub edges: Vec<u32>,
+    pub edges: Vec<EdgeId>,
 }
 
-/// An edge whose clash is empty has been merged into another.
 #[derive(Clone, Copy, Debug)]
 pub struct Edge {
     pub ends: [NodeId; 2],
-    /// As the first end sees it.
-    pub clash: Clash,
+    /// As the first end sees them. Coalescing deletes an edge by emptying this.
+    pub offsets: ConflictOffsets,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Graph {
-    pub nodes: Vec<Vertex>,
-    pub edges: Vec<Edge>,
-    /// The heaviest first.
-    pub moves: Vec<Affinity>,
+impl Vertex {
+    /// A single register without neighbours.
+    pub fn new(colors: FixedBitSet, cost: f32) -> Vertex {
+        let edges = Vec::new();
+        Vertex { colors, fixed_degree: 0, width: 1, alignment: 1, cost, is_fleeting: false, end: 0, edges }
+    }
+
+    pub fn can_spill(&self) -> bool {
+        self.cost.is_finite()
+    }
+
+    /// Removes colours that a precoloured register or a call needs. Returns how many it still had.
+    pub fn forbid(&mut self, colors: impl IntoIterator<Item = usize>) -> u32 {
+        let lost = remove_colors(&mut self.colors, colors);
+        self.fixed_degree += lost;
+        lost
+    }
 }
 
 impl Graph {
-    pub fn add_edge(&mut self, a: NodeId, b: NodeId, clash: Clash) {
-        self.nodes[a.index()].edges.push(self.edges.len() as u32);
-        self.nodes[b.index()].edges.push(self.edges.len() as u32);
-        self.edges.push(Edge { ends: [a, b], clash });
+    pub fn add_edge(&mut self, a: NodeId, b: NodeId, offsets: ConflictOffsets) {
+        let edge = self.edges.push(Edge { ends: [a, b], offsets });
+        self.nodes[a].edges.push(edge);
+        self.nodes[b].edges.push(edge);
     }
 
-    /// The other end of an edge, and the clash as `node` sees it.
-    pub fn across(&self, edge: u32, node: NodeId) -> Option<(NodeId, Clash)> {
-        match self.edges[edge as usize] {
-            Edge { clash: Clash(0), .. } => None,
-            Edge { ends: [first, other], clash } if first == node => Some((other, clash)),
-            Edge { ends: [other, _], clash } => Some((other, clash.reversed())),
+    /// The other end of an edge, and its offsets as `node` sees them. `None` if it has been deleted.
+    pub fn across(&self, edge: EdgeId, node: NodeId) -> Option<(NodeId, ConflictOffsets)> {
+        match self.edges[edge] {
+            Edge { offsets: ConflictOffsets::NONE, .. } => None,
+            Edge { ends: [first, other], offsets } if first == node => Some((other, offsets)),
+            Edge { ends: [other, _], offsets } => Some((other, offsets.reversed())),
         }
     }
 
-    pub fn neighbors(&self, node: NodeId) -> impl Iterator<Item = (NodeId, Clash)> + '_ {
-        self.nodes[node.index()].edges.iter().filter_map(move |&edge| self.across(edge, node))
+    pub fn neighbors(&self, node: NodeId) -> impl Iterator<Item = (NodeId, ConflictOffsets)> + '_ {
+        self.nodes[node].edges.iter().filter_map(move |&edge| self.across(edge, node))
     }
 
-    /// The most colours that `other` can take from `node`.
+    /// The most colours that `other` can take from `node`, whose view the `offsets` are.
     #[inline]
-    pub fn weight(&self, node: NodeId, other: NodeId, clash: Clash) -> u32 {
-        if clash == Clash::at(0) {
+    pub fn weight(&self, node: NodeId, other: NodeId, offsets: ConflictOffsets) -> u32 {
+        if offsets == ConflictOffsets::SAME_REGISTER {
             return 1;
         }
-        clash.worst_case(self.nodes[node.index()].alignment, self.nodes[other.index()].alignment)
+        offsets.worst_case(self.nodes[node].alignment, self.nodes[other].alignment)
     }
 
     pub fn degree(&self, node: NodeId) -> u32 {
-        self.neighbors(node).map(|(other, clash)| self.weight(node, other, clash)).sum()
-    }
-
-    /// The colour that the chooser wants for a node, if any.
-    pub fn chosen_color(&self, node: NodeId, bases: &[Option<Reg>], trace: &mut Trace) -> Option<Reg> {
-        if !trace.is_choosing() {
-            return None;
-        }
-        let own = &self.nodes[node.index()].colors;
-        let mut refusals: Vec<_> =
-            (0..own.len()).map(|color| (!own.contains(color)).then_some(Illegal::Barred)).collect();
-        for (by, clash) in self.neighbors(node) {
-            for color in bases[by.index()].into_iter().flat_map(|base| clash.blocked_by(base)) {
-                refusals.get_mut(color).into_iter().for_each(|slot| *slot = Some(Illegal::Held { by }));
-            }
-        }
-        let registers = refusals.into_iter().zip(0..).map(|(illegal, color)| (Reg(color), illegal));
-        let rivals = self.neighbors(node).map(|(other, _)| other).collect();
-        match trace.choose(Decision::placing(node, registers, [(node, None)].into_iter(), rivals)) {
-            Some(Act::Color(_, reg)) => Some(reg),
-            _ => None,
-        }
+        self.neighbors(node).map(|(other, offsets)| self.weight(node, other, offsets)).sum()
     }
 
     /// Sets `free` to the colours that a node's coloured neighbours leave it.
-    pub fn free_colors(&self, node: NodeId, bases: &[Option<Reg>], free: &mut FixedBitSet) {
-        free.clone_from(&self.nodes[node.index()].colors);
-        for (other, clash) in self.neighbors(node) {
-            if let Some(base) = bases[other.index()] {
-                clash.blocked_by(base).for_each(|color| _ = strike(free, color));
+    pub fn free_colors(&self, node: NodeId, bases: &Bases, free: &mut FixedBitSet) {
+        free.clone_from(&self.nodes[node].colors);
+        for (other, offsets) in self.neighbors(node) {
+            if let Some(base) = bases[other] {
+                remove_colors(free, offsets.blocked_by(base));
             }
         }
     }
-}
 
-/// Removes a colour, and says whether it was there.
-pub fn strike(colors: &mut FixedBitSet, color: usize) -> bool {
-    let was_there = colors.contains(color);
-    if was_there {
-        colors.remove(color);
+    /// A node's entry in [`super::Event::Degrees`].
+    pub fn report_degree(&self, node: NodeId, degree: u32) -> Degree {
+        let Vertex { cost, is_fleeting, .. } = self.nodes[node];
+        Degree { node, degree, cost, is_fleeting }
     }
-    was_there
 }
 
-/// The first of the `hints` that is free; or the lowest free colour, from past `after` if it can.
-pub fn choose_color(
-    free: &FixedBitSet,
-    mut hints: impl Iterator<Item = Reg>,
-    after: Option<Reg>,
-) -> Option<Reg> {
-    let next = || after.and_then(|last| free.ones().find(|&color| color > last.index())).or(free.minimum());
-    hints.find(|hint| free.contains(hint.index())).or_else(|| next().map(|color| Reg(color as u16)))
+/// Returns how many of the `colors` were in the set.
+pub fn remove_colors(set: &mut FixedBitSet, colors: impl IntoIterator<Item = usize>) -> u32 {
+    let mut removed = 0;
+    for color in colors {
+        if set.contains(color) {
+            set.remove(color);
+            removed += 1;
+        }
+    }
+    removed
+}
+
+/// Chooses among free colours, by the `pick` setting.
+pub struct ColorPicker {
+    is_round_robin: bool,
+    last: Option<Reg>,
+}
+
+impl ColorPicker {
+    pub fn new(options: &Options) -> Self {
+        ColorPicker { is_round_robin: options.pick == Pick::RoundRobin, last: None }
+    }
+
+    /// The first of the `hints` that is free, or else the lowest free colour. Round robin takes the
+    /// lowest above its last pick, if there is one.
+    pub fn pick(&mut self, free: &FixedBitSet, mut hints: impl Iterator<Item = Reg>) -> Option<Reg> {
+        let color = if let Some(hint) = hints.find(|hint| free.contains(hint.index())) {
+            hint.index()
+        } else if self.is_round_robin
+            && let Some(last) = self.last
+            && let Some(next) = free.ones().find(|&color| color > last.index())
+        {
+            next
+        } else {
+            free.minimum()?
+        };
+        self.last = Some(Reg(color as u16));
+        self.last
+    }
 }

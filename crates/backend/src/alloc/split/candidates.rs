@@ -1,6 +1,5 @@
 //! The scan's decisions as a chooser sees them: a register for the current interval, or a victim.
 
-use cranelift_entity::EntityRef;
 use regscope_ir::Reg;
 use regscope_ir::decision::NodeId;
 
@@ -8,6 +7,15 @@ use super::unhandled::Interval;
 use super::{NEVER, Scan};
 use crate::alloc::choice::{Act, Decision, Illegal};
 use crate::analysis::Range;
+
+/// A node that has a register while the current interval lives.
+#[derive(Clone, Copy)]
+struct Holder {
+    node: NodeId,
+    reg: Reg,
+    /// The position from which it is in the way.
+    from: u32,
+}
 
 impl Scan<'_> {
     /// Returns false if the chooser leaves the interval to the scan.
@@ -18,57 +26,61 @@ impl Scan<'_> {
                 self.spill_from(current, current.from, current.from)
             }
             Some(Act::Spill(victim)) => {
-                let reg = self.bases[victim.index()].expect("a victim has a register");
+                let reg = self.last_registers[victim].expect("a victim has a register");
                 self.evict(reg, current);
-                self.assign(current, reg, self.blocked_from(current, reg));
+                self.assign(current, reg, self.block_pos(current, reg));
             }
             _ => return false,
         }
         true
     }
 
-    /// The intervals that have a register while `current` lives, each with the position from which.
-    fn holders(&self, current: Interval) -> impl Iterator<Item = (u32, Interval)> + '_ {
-        let waking = self
+    fn holders(&self, current: Interval) -> impl Iterator<Item = Holder> + '_ {
+        let active = self.active.iter().map(move |other| (other, current.from));
+        let inactive = self
             .inactive
             .iter()
-            .filter_map(move |&entry| Some((self.next_intersection(current, entry)?, entry.1)));
-        self.active.iter().map(move |&(_, other)| (current.from, other)).chain(waking)
+            .filter_map(move |other| Some((other, self.next_intersection(current, other)?)));
+        active.chain(inactive).map(|(other, from)| Holder { node: other.interval.node, reg: other.reg, from })
     }
 
     fn free_until(&self, current: Interval, reg: Reg) -> u32 {
-        let held = self.holders(current).filter(|(_, other)| other.reg == reg).map(|(from, _)| from);
-        held.fold(self.blocked_from(current, reg), u32::min)
+        let held = self.holders(current).filter(|holder| holder.reg == reg).map(|holder| holder.from);
+        held.fold(self.block_pos(current, reg), u32::min)
     }
 
     /// A register must last to the interval's first use, or nothing would be gained.
     fn decision(&self, current: Interval) -> Decision {
         let first_use = self.lives.next_use(current.node, current.from);
         let lasts = |until: u32| until > first_use || until == NEVER;
-        let holders = |reg: Reg| self.holders(current).filter(move |(_, other)| other.reg == reg);
+        let holders_of = |reg: Reg| self.holders(current).filter(move |holder| holder.reg == reg);
         let registers = self.registers(current).iter().map(|&reg| {
-            let held = holders(reg)
-                .find(|&(from, _)| !lasts(from))
-                .map(|(_, other)| Illegal::Held { by: other.node });
-            (reg, held.or((!lasts(self.blocked_from(current, reg))).then_some(Illegal::Barred)))
-        });
-        let spill = |(_, victim): (u32, Interval)| {
-            let is_idle =
-                |(_, other): (u32, Interval)| self.lives.next_use(other.node, current.from) > first_use;
-            let illegal = match self.registers(current).contains(&victim.reg)
-                && self.blocked_from(current, victim.reg) > first_use
-            {
-                true => (!holders(victim.reg).all(is_idle)).then_some(Illegal::NeededSooner),
-                false => Some(Illegal::NoHelp),
+            let illegal = match holders_of(reg).find(|holder| !lasts(holder.from)) {
+                Some(holder) => Some(Illegal::Held { by: holder.node }),
+                None if !lasts(self.block_pos(current, reg)) => Some(Illegal::Barred),
+                None => None,
             };
-            (victim.node, illegal)
+            (reg, illegal)
+        });
+        let spill = |Holder { node, reg, .. }: Holder| {
+            let is_needed_sooner =
+                |holder: Holder| self.lives.next_use(holder.node, current.from) <= first_use;
+            let illegal =
+                if !self.registers(current).contains(&reg) || self.block_pos(current, reg) <= first_use {
+                    Some(Illegal::NoHelp)
+                } else if holders_of(reg).any(is_needed_sooner) {
+                    Some(Illegal::NeededSooner)
+                } else {
+                    None
+                };
+            (node, illegal)
         };
         let own = (current.node, (first_use <= current.from).then_some(Illegal::NeededNow));
         let ranges = |node: NodeId| self.lives.ranges_ending_after(node, current.from);
         let overlaps = |&node: &NodeId| {
             !self.lives.is_rigid(node) && Range::first_overlap(ranges(node), ranges(current.node)).is_some()
         };
-        let rivals = NodeId::all(self.round.nodes.len()).filter(overlaps).collect();
+        let rivals = self.round.nodes.keys().filter(overlaps).collect();
         Decision::placing(current.node, registers, self.holders(current).map(spill).chain([own]), rivals)
     }
 }

@@ -1,81 +1,91 @@
 //! Linear scan with lifetime holes and interval splitting, after Wimmer and Mössenböck, "Optimized
 //! Interval Splitting in a Linear Scan Register Allocator" (2005).
 //!
-//! A value may change its place between instructions; `emit` adds the moves and resolves the edges.
-//! The paper has no tuples, ties or per-wave registers. Those nodes cannot be split, so they are
-//! placed first, and the scan sees them as fixed intervals.
+//! An interval is a list of ranges, and another value may use its register in the holes between them.
+//! It can be split, and each part gets a register or a slot of its own.
+//!
+//! ```text
+//! while an interval is unhandled, take the one that starts first:    allocate
+//!     sort the others into active, inactive (in a hole) and ended    advance_to
+//!     find the register that stays free the longest;                 try_allocate_free_register
+//!         take it, and split the interval where it stops being free      (choose.rs)
+//!     if none is free, find the one whose next use is furthest;      allocate_blocked_register
+//!         spill its holders up to their next uses, and take it,          (choose.rs)
+//!         or, if this interval's first use is further still, spill it    spill_from (splitting.rs)
+//! add a move wherever two parts meet, in blocks and on edges         ../segments.rs
+//! ```
+//!
+//! It has the paper's three optimisations. Splits move out of loops (`Lives::out_of_loops`), hints remove
+//! copies, and a value is stored where it is defined if that is cheaper (`Plan::store_at_definitions`).
+//!
+//! Where it departs from the paper:
+//!
+//! - The paper has no tuples, tied operands or registers that a whole wave shares. Those nodes are
+//!   *rigid*: they are placed first and whole, and the scan sees them as fixed intervals. If they leave
+//!   an instruction too few registers, they are spilled and the scan runs again (`finish.rs`).
+//! - Every use needs a register, where the paper has uses that merely should have one.
+//! - A split moves only to the start of a loop, and not to other blocks' boundaries.
+//! - A free register that would be lost again before the interval's first use is not taken.
+//!
+//! The algorithm can be read without `candidates.rs` (a student's choices).
 
 mod candidates;
+mod choose;
 mod finish;
 mod lives;
+mod splitting;
 mod unhandled;
 
-use std::cmp::Reverse;
-
-use cranelift_entity::EntityRef;
 use regscope_ir::Reg;
-use regscope_ir::decision::{Cause, NodeId};
+use regscope_ir::decision::NodeId;
 use regscope_ir::order::Order;
 use smallvec::SmallVec;
 
 use self::lives::Lives;
 use self::unhandled::{Interval, Unhandled};
-use super::matrix::{Fixed, RegMatrix};
-use super::round::{Binding, Round, hinted};
-use super::{Event, Location, Outcome, Segment, Segments, Trace};
-use crate::analysis::{Lists, Position, Range};
+use super::fixed::Fixed;
+use super::matrix::RegMatrix;
+use super::node::{Bases, Hints, Placement};
+use super::round::Round;
+use super::{Event, Location, Outcome, Segments, Trace};
 
 /// Stands for a variable's memory until slots are handed out.
 const IN_MEMORY: Location = Location::Slot(0);
+/// A position after all others: the paper's `maxInt`.
 const NEVER: u32 = u32::MAX;
 
 pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
-    let lives = Lives::of(round);
-    let partners = round.partners();
-    let mut rigid = Vec::new();
-    let mut whole = Vec::with_capacity(round.nodes.len());
-    for node in NodeId::all(round.nodes.len()) {
+    let (lives, hints) = (Lives::of(round), round.hints());
+    let (mut rigid, mut whole) = (Vec::new(), Vec::with_capacity(round.nodes.len()));
+    for node in round.nodes.keys() {
         if lives.is_rigid(node) {
             rigid.push(node);
         } else if let Some(from) = lives.next_live(node, 0) {
-            whole.push(Interval { from, node, to: NEVER, reg: Reg(0) });
+            whole.push(Interval { from, node, to: NEVER });
         }
     }
-    let mut bases = vec![None; round.nodes.len()];
-    if !rigid.is_empty() {
-        let mut matrix = RegMatrix::new(round);
-        rigid.order_by_number(|&node| matrix.interval(node).start);
-        for &node in &rigid {
-            let hints: SmallVec<[Reg; 2]> = hinted(partners.get(node), &matrix.bases).collect();
-            matrix.place_anywhere(node, &hints, trace);
-        }
-        if matrix.has_spilled() {
-            return matrix.finish();
-        }
-        bases = matrix.bases;
+    let placed = place_rigid(round, &mut rigid, &hints, trace);
+    if !placed.spilled.is_empty() {
+        return Outcome::Spilled(placed.spilled);
     }
 
     let mut scan = Scan {
         unhandled: Unhandled::new(whole),
-        fixed: Fixed::new(round, &bases),
-        segments: round.segments(&bases),
-        until: vec![0; round.register_limit()],
         active: Vec::with_capacity(round.register_limit()),
         inactive: Vec::new(),
+        fixed: Fixed::new(round, &placed.bases),
+        segments: round.segments(&placed.bases),
+        last_registers: placed.bases,
+        per_register: vec![0; round.register_limit()],
         stuck: Vec::new(),
         round,
         trace,
         lives,
-        partners,
-        bases,
+        hints,
     };
     while let Some(current) = scan.unhandled.pop() {
-        let Interval { node, from: position, to, .. } = current;
-        scan.trace.emit(|| {
-            let end =
-                scan.lives.ranges_ending_after(node, position).last().map_or(to, |last| last.end.min(to));
-            Event::Reach { node, position, end }
-        });
+        let Interval { node, from: position, .. } = current;
+        scan.trace.emit(|| Event::Reach { node, position, end: scan.lives.end_of(current) });
         scan.advance_to(position);
         if scan.trace.is_choosing() && scan.follow_chooser(current) {
             continue;
@@ -87,216 +97,73 @@ pub fn allocate(round: &Round, trace: &mut Trace) -> Outcome {
     scan.finish(&rigid)
 }
 
+/// Sorts the rigid nodes by their starts, and places them by first fit.
+fn place_rigid(round: &Round, rigid: &mut [NodeId], hints: &Hints, trace: &mut Trace) -> Placement {
+    if rigid.is_empty() {
+        return Placement::new(round.nodes.len());
+    }
+    let mut matrix = RegMatrix::new(round);
+    rigid.order_by_number(|&node| matrix.interval(node).start);
+    for &node in rigid.iter() {
+        let hinted: SmallVec<[Reg; 2]> = hints.of(node, matrix.bases()).collect();
+        matrix.first_fit(node, &hinted, trace);
+    }
+    matrix.into_placement()
+}
+
 struct Scan<'a> {
     round: &'a Round<'a>,
     trace: &'a mut Trace,
     lives: Lives<'a>,
-    fixed: Fixed<'a>,
-    partners: Lists<NodeId, (u8, Binding)>,
-    /// The register that each node had last.
-    bases: Vec<Option<Reg>>,
-    segments: Segments,
+    hints: Hints,
     unhandled: Unhandled,
-    /// Intervals that are live in a register, with a position up to which they are sure to stay so.
-    active: Vec<(u32, Interval)>,
-    /// Intervals that have a register and are in a hole, with the position at which it ends.
-    inactive: Vec<(u32, Interval)>,
-    /// Scratch: the paper's freeUntilPos, and then its nextUsePos.
-    until: Vec<u32>,
-    /// Nodes that found no register where they must have one.
+    /// The intervals that have a register and are live at the scan's position.
+    active: Vec<Assigned>,
+    /// Those that have a register and are in a hole.
+    inactive: Vec<Assigned>,
+    fixed: Fixed<'a>,
+    /// The register that each node had last, from which hints are made.
+    last_registers: Bases,
+    /// The buffer for the paper's `freeUntilPos` and `nextUsePos`.
+    per_register: Vec<u32>,
+    /// The result so far.
+    segments: Segments,
+    /// Nodes that found no register at a position where they must have one.
     stuck: Vec<(NodeId, u32)>,
+}
+
+/// An interval that has a register.
+#[derive(Clone, Copy)]
+struct Assigned {
+    interval: Interval,
+    reg: Reg,
+    /// Where its present range ends if it is active, and where its hole ends if it is inactive. Until
+    /// then the scan need not look at it, whereas the paper tests every interval at every step.
+    changes_at: u32,
 }
 
 impl Scan<'_> {
     fn advance_to(&mut self, position: u32) {
-        let Scan { active, inactive, lives, trace, .. } = self;
-        if !inactive.is_empty() {
-            active.extend(inactive.extract_if(.., |(wakes, _)| *wakes <= position));
+        let is_due = |assigned: &Assigned| assigned.changes_at <= position;
+        // Those whose hole has ended are due below, which finds out what they are now.
+        if !self.inactive.is_empty() {
+            self.active.extend(self.inactive.extract_if(.., |assigned| is_due(assigned)));
         }
-        let mut stays_active = |(lasts, interval): &mut (u32, Interval)| {
-            let next = lives.ranges_ending_after(interval.node, position).first();
-            match next.filter(|range| range.start.max(position) < interval.to) {
-                Some(range) if range.start <= position => *lasts = range.end.min(interval.to),
-                Some(range) => inactive.push((range.start, *interval)),
-                None => trace.emit(|| Event::Expire { node: interval.node, reg: interval.reg }),
-            }
-            position < *lasts
-        };
         let mut at = 0;
-        while let Some(ahead) = active[at..].iter().position(|&(lasts, _)| lasts <= position) {
+        while let Some(ahead) = self.active[at..].iter().position(is_due) {
             at += ahead;
-            if !stays_active(&mut active[at]) {
-                active.remove(at);
+            let Assigned { interval, reg, .. } = self.active[at];
+            match self.lives.ranges_ending_after(interval.node, position).first() {
+                Some(range) if range.start.max(position) < interval.to => {
+                    if range.start <= position {
+                        self.active[at].changes_at = range.end.min(interval.to);
+                        continue;
+                    }
+                    self.inactive.push(Assigned { interval, reg, changes_at: range.start });
+                }
+                _ => self.trace.emit(|| Event::Expire { node: interval.node, reg }),
             }
-        }
-    }
-
-    /// The first position from which the machine needs a register that `current` would hold.
-    fn blocked_from(&self, current: Interval, reg: Reg) -> u32 {
-        if !self.fixed.may_need(reg) {
-            return NEVER;
-        }
-        let (first, rest) = self.lives.ranges_from(current.node, current.from);
-        let conflict =
-            self.fixed.first_conflict(reg, &[first]).or_else(|| self.fixed.first_conflict(reg, rest));
-        conflict.map_or(NEVER, |position| self.lives.leave_by(current.node, position))
-    }
-
-    /// Where an inactive interval comes back into `current`'s way.
-    fn next_intersection(&self, current: Interval, (wakes, other): (u32, Interval)) -> Option<u32> {
-        let ranges = |node: NodeId| self.lives.ranges_ending_after(node, wakes);
-        let position = Range::first_overlap(ranges(current.node), ranges(other.node))
-            .filter(|&position| position < other.to)?;
-        Some(self.lives.leave_by(current.node, position))
-    }
-
-    fn registers(&self, current: Interval) -> &'_ [Reg] {
-        self.round.machine.registers(self.round.nodes[current.node.index()].class)
-    }
-
-    fn try_allocate_free_register(&mut self, current: Interval) -> bool {
-        let mut until = std::mem::take(&mut self.until);
-        until.fill(NEVER);
-        self.active.iter().for_each(|(_, other)| until[other.reg.index()] = 0);
-        for &entry in &self.inactive {
-            let free = &mut until[entry.1.reg.index()];
-            if entry.0 < *free
-                && let Some(position) = self.next_intersection(current, entry)
-            {
-                *free = position.min(*free);
-            }
-        }
-        let node = &self.round.nodes[current.node.index()];
-        let own_last = self.bases[current.node.index()].filter(|_| self.round.options.hints);
-        let hints = own_last.into_iter().chain(hinted(self.partners.get(current.node), &self.bases));
-        let mut best = (current.from, None);
-        for reg in
-            hints.filter(|&reg| self.round.admits(node, reg)).chain(self.registers(current).iter().copied())
-        {
-            if until[reg.index()] > best.0 {
-                let free = until[reg.index()].min(self.blocked_from(current, reg));
-                best = if free > best.0 { (free, Some(reg)) } else { best };
-            }
-            if best.0 == NEVER {
-                break;
-            }
-        }
-        self.until = until;
-        let (free_until, Some(reg)) = best else { return false };
-        // A register that is lost again before the first use would only cost a move.
-        let is_useful = free_until == NEVER || self.lives.next_use(current.node, current.from) < free_until;
-        if is_useful {
-            self.assign(current, reg, free_until)
-        } else {
-            self.spill_from(current, current.from, current.from)
-        }
-        true
-    }
-
-    fn allocate_blocked_register(&mut self, current: Interval) {
-        let position = current.from;
-        let mut until = std::mem::take(&mut self.until);
-        until.fill(NEVER);
-        let in_the_way =
-            self.inactive.iter().filter(|&&entry| self.next_intersection(current, entry).is_some());
-        for (_, other) in self.active.iter().chain(in_the_way) {
-            let next_use = &mut until[other.reg.index()];
-            *next_use = self.lives.next_use(other.node, position).min(*next_use);
-        }
-        let usable = |&reg: &Reg| {
-            let blocked = self.blocked_from(current, reg);
-            (until[reg.index()].min(blocked), blocked, Reverse(reg))
-        };
-        let best = self.registers(current).iter().map(usable).max();
-        self.until = until;
-        let first_use = self.lives.next_use(current.node, position);
-        match best {
-            Some((next_use, blocked, Reverse(reg))) if next_use > first_use => {
-                self.evict(reg, current);
-                self.assign(current, reg, blocked);
-            }
-            _ if first_use > position => self.spill_from(current, position, position),
-            _ => self.stuck.push((current.node, position)),
-        }
-    }
-
-    /// Takes a register from the intervals that hold it.
-    fn evict(&mut self, reg: Reg, current: Interval) {
-        let position = current.from;
-        if let Some(at) = self.active.iter().position(|(_, other)| other.reg == reg) {
-            let (_, victim) = self.active.swap_remove(at);
-            let idle_since = self
-                .lives
-                .last_use(victim.node, position)
-                .map_or(victim.from, |last| victim.from.max(last + 1));
-            self.spill_from(victim, self.lives.out_of_loops(idle_since, position), position);
-        }
-        for at in 0..self.inactive.len() {
-            let (wakes, other) = self.inactive[at];
-            if other.reg == reg && self.next_intersection(current, (wakes, other)).is_some() {
-                self.inactive[at].1.to = wakes;
-                self.spill_from(other, wakes, position);
-            }
-        }
-    }
-
-    /// Gives `current` a register that it must leave by `limit`.
-    fn assign(&mut self, mut current: Interval, reg: Reg, limit: u32) {
-        self.trace.emit_at(current.from, || Event::Assign { node: current.node, base: reg });
-        self.bases[current.node.index()] = Some(reg);
-        self.set_segment(current.node, current.from, Location::Register(reg));
-        if limit < current.to
-            && self.lives.next_live(current.node, limit).is_some_and(|live| live < current.to)
-        {
-            // Another register can take over only between instructions. Memory can at any time.
-            let boundary = Position::read(Position::inst(limit));
-            let end = if boundary > current.from { boundary } else { limit };
-            if end == boundary {
-                self.split(current, end)
-            } else {
-                self.spill_from(current, end, current.from)
-            }
-            current.to = end;
-        }
-        let range_end = self.lives.ranges_from(current.node, current.from).0.end;
-        self.active.push((range_end.min(current.to), Interval { reg, ..current }));
-    }
-
-    /// Hands the rest of an interval, from `position` on, back to the scan.
-    fn split(&mut self, interval: Interval, position: u32) {
-        if let Some(from) = self.lives.next_live(interval.node, position).filter(|&from| from < interval.to) {
-            self.trace.emit_at(from, || Event::Split { node: interval.node, inst: self.round.inst_at(from) });
-            self.unhandled.push(Interval { from, ..interval });
-        }
-    }
-
-    /// Keeps an interval in memory from `position` until it next needs a register, after `now`.
-    fn spill_from(&mut self, interval: Interval, position: u32, now: u32) {
-        let Some(start) = self.lives.next_live(interval.node, position).filter(|&start| start < interval.to)
-        else {
-            return;
-        };
-        let next_use = self.lives.next_use(interval.node, start);
-        if next_use > start {
-            self.trace.emit_at(start, || Event::Spill {
-                node: interval.node,
-                cause: Cause::NextUse { inst: self.round.inst_at(now) },
-            });
-            self.set_segment(interval.node, start, IN_MEMORY);
-        }
-        if next_use < interval.to {
-            self.split(interval, self.lives.out_of_loops(start.max(now) + 1, next_use));
-        }
-    }
-
-    fn set_segment(&mut self, node: NodeId, from: u32, location: Location) {
-        let segments = &mut self.segments[self.lives.var(node)];
-        if segments.last().is_none_or(|last| last.from < from) {
-            return segments.push(Segment { from, location });
-        }
-        match segments.binary_search_by_key(&from, |segment| segment.from) {
-            Ok(at) => segments[at].location = location,
-            Err(at) => segments.insert(at, Segment { from, location }),
+            self.active.remove(at);
         }
     }
 }

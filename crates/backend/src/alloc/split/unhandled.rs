@@ -3,17 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use regscope_ir::Reg;
 use regscope_ir::decision::NodeId;
 use regscope_ir::order::Order;
 
-/// The part of a variable's life from one position up to another.
+/// The part of a variable's life from one position up to another. They order by their starts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Interval {
     pub from: u32,
     pub node: NodeId,
     pub to: u32,
-    pub reg: Reg,
 }
 
 /// A priority queue. Most intervals are known at the outset and come nearly sorted, so only those
