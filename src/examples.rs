@@ -67,7 +67,7 @@ impl Example {
 
 #[cfg(all(test, not(target_family = "wasm")))]
 mod tests {
-    use regscope_core::Request;
+    use regscope_core::pipeline::Request;
     use regscope_explain::report;
 
     use super::*;
@@ -75,9 +75,8 @@ mod tests {
     #[test]
     fn every_example_compiles_without_fault_or_warning() {
         for Work { name, source, settings, view, .. } in EXAMPLES.iter().map(Example::work) {
-            let compilation = regscope_core::compile_with(&source, &settings, &Request::default());
-            let report =
-                report::report(&compilation.unwrap_or_else(|error| panic!("{name}: {error}")), &source);
+            let compilation = regscope_core::pipeline::compile_with(&source, &settings, &Request::default());
+            let report = report::of(&compilation.unwrap_or_else(|error| panic!("{name}: {error}")), &source);
             assert!(report.faults.is_empty() && report.warnings.is_empty(), "{name}");
             assert!(report.has_picture || !view.picture, "{name}");
         }

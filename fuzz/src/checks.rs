@@ -2,7 +2,8 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use regscope_core::{Compilation, Request, Verdict, compile_with};
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compiled, Request, compile_with};
 use regscope_explain::exercise::Grader;
 use regscope_explain::{report, steps};
 use regscope_ir::choice::Choice;
@@ -78,25 +79,25 @@ pub fn lesson(text: &str) -> bool {
 /// The final code, and the program that entered the allocator, read back to the same verdict.
 fn allocates(source: &str, settings: &Settings) -> bool {
     let Some((first, report)) = judge(source, None, settings) else { return false };
-    if first.verdict() == Verdict::Wrong || first.is_own_source {
+    if first.verdict() == Verdict::Wrong || first.is_machine_code() {
         return true;
     }
     let (source, settings) = match &report.input {
         Some(input) => (input.as_str(), settings_for_pinned_input(source, &first.settings())),
         None => (source, first.settings()),
     };
-    let request = Request { allocated: Some(&first.output), steps: Some(STEPS), ..Request::default() };
+    let request = Request { allocated: Some(first.output()), steps: Some(STEPS), ..Request::default() };
     let again = compile_with(source, &settings, &request)
-        .unwrap_or_else(|error| panic!("it does not read back: {error}\n{source}\n{}", first.output));
+        .unwrap_or_else(|error| panic!("it does not read back: {error}\n{source}\n{}", first.output()));
     assert!(again.verdict() == Verdict::Ok, "it reads back wrong: {}\n{source}", findings(&again));
     true
 }
 
 /// Compiles, and says all that the page could say of the result or the refusal.
-fn judge(source: &str, allocated: Option<&str>, settings: &Settings) -> Option<(Compilation, Report)> {
+fn judge(source: &str, allocated: Option<&str>, settings: &Settings) -> Option<(Compiled, Report)> {
     let request = Request { allocated, steps: Some(STEPS), trace: true, ..Request::default() };
-    let compilation = match compile_with(source, settings, &request) {
-        Ok(compilation) => compilation,
+    let compiled = match compile_with(source, settings, &request) {
+        Ok(compiled) => compiled,
         Err(error) => {
             // The page cannot catch a panic, and the GLSL reader is not naga's.
             let is_glsl = settings.get("language") == Some(Language::Glsl.word());
@@ -105,27 +106,29 @@ fn judge(source: &str, allocated: Option<&str>, settings: &Settings) -> Option<(
             return None;
         }
     };
-    let is_right = compilation.verdict() == Verdict::Ok;
-    if allocated.is_none() && must_be_right(&compilation) {
-        assert!(is_right, "the compiler's own code is wrong: {}", findings(&compilation));
+    let is_right = compiled.verdict() == Verdict::Ok;
+    if allocated.is_none() && must_be_right(&compiled) {
+        assert!(is_right, "the compiler's own code is wrong: {}", findings(&compiled));
     }
-    assert!(is_right || !compilation.faults.is_empty(), "the checker missed: {}", findings(&compilation));
+    let is_proved_wrong = compiled.program().is_none_or(|program| !program.findings.faults.is_empty());
+    assert!(is_right || is_proved_wrong, "the checker missed: {}", findings(&compiled));
 
-    let report = report::report(&compilation, source);
+    let report = report::of(&compiled, source);
     explain(&report);
     if allocated.is_none() {
         for walk in [Walk::Allocation, Walk::Hazards] {
             // A program that is too large for steps is refused.
-            let _ = steps::sentences(&compilation, source, walk);
+            let _ = steps::sentences(&compiled, source, walk);
         }
     }
-    Some((compilation, report))
+    Some((compiled, report))
 }
 
 /// Whether the compiler chose the registers, with a rule on for each hazard.
-fn must_be_right(Compilation { config, is_own_source, .. }: &Compilation) -> bool {
+fn must_be_right(compiled: &Compiled) -> bool {
+    let config = compiled.config();
     let mut hazards = config.target.hazards.iter().enumerate();
-    !is_own_source
+    !compiled.is_machine_code()
         && config.options.scope != Scope::Written
         && hazards.all(|(index, hazard)| matches!(hazard.remedy, Remedy::Interlock) || config.guards(index))
 }
@@ -142,8 +145,8 @@ fn explain(report: &Report) {
     }
 }
 
-fn findings(compilation: &Compilation) -> String {
-    let faults = compilation.faults.iter().map(|fault| compilation.explain(fault));
-    let lines = faults.chain(compilation.simulator_findings()).chain([compilation.output.clone()]);
+fn findings(compiled: &Compiled) -> String {
+    let messages = compiled.diagnostics().into_iter().map(|found| found.message);
+    let lines = messages.chain([compiled.output().to_owned()]);
     lines.collect::<Vec<_>>().join("\n")
 }

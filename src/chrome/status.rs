@@ -149,7 +149,7 @@ mod tests {
     fn figures_give_way_only_on_a_long_line() {
         let spare = |source: &str| {
             let report =
-                report::report_of(source, &Settings::parse("target=adreno regs=2").unwrap()).unwrap();
+                report::of_source(source, &Settings::parse("target=adreno regs=2").unwrap()).unwrap();
             spare_nouns(&report.figures.iter().collect::<Vec<_>>())
         };
         assert_eq!(spare("ret 1"), [""; 0]);

@@ -3,7 +3,8 @@
 mod shapes;
 
 use anyhow::{Result, ensure};
-use regscope_core::{Compilation, Request, Verdict};
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compilation, Request};
 use regscope_explain::report;
 use regscope_ir::settings::Settings;
 use serde::{Deserialize, Serialize};
@@ -28,9 +29,10 @@ impl Job {
                 Job { source: shape.source(statements), allocated: None, settings: settings.clone() };
             let compilation = job.compile()?;
             ensure!(compilation.verdict() == Verdict::Ok, "the code of {shape:?} is wrong");
-            let found = compilation.input.instructions().filter(|inst| inst.op.is_instruction()).count();
+            let found =
+                compilation.source.input.instructions().filter(|inst| inst.op.is_instruction()).count();
             if found.abs_diff(instructions) * 20 <= instructions || tries == 8 {
-                job.allocated = (shape == Shape::Pasted).then_some(compilation.output);
+                job.allocated = (shape == Shape::Pasted).then_some(compilation.code.output);
                 return Ok((job, found));
             }
             (statements, tries) = ((statements * instructions).div_ceil(found), tries + 1);
@@ -39,14 +41,14 @@ impl Job {
 
     pub fn compile(&self) -> Result<Compilation> {
         let request = Request { allocated: self.allocated.as_deref(), ..Request::default() };
-        Ok(regscope_core::compile_with(&self.source, &self.settings, &request)?)
+        Ok(regscope_core::pipeline::compile_program(&self.source, &self.settings, &request)?)
     }
 
     /// All that the page's worker does until it has answered a keystroke. Gives the seconds that the processor spent.
     pub fn time(&self) -> Result<f64> {
         let start = cpu_time::ThreadTime::now();
         let compilation = self.compile()?;
-        let mut report = report::report(&compilation, &self.source);
+        let mut report = report::of_program(&compilation, &self.source);
         report.make_index();
         std::hint::black_box(postcard::to_allocvec(&report)?);
         Ok(start.elapsed().as_secs_f64())

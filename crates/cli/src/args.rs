@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
-use regscope_core::Request;
+use regscope_core::pipeline::Request;
 use regscope_ir::choice::Choice;
 use regscope_ir::settings::{Allocator, OPTIONS, Options, PRESETS};
 use regscope_ir::targets::BUILT_IN;

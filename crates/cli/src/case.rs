@@ -5,7 +5,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use regscope_core::{Compilation, Request, Verdict, compile_with, reduce};
+use regscope_core::pipeline::{Compiled, Request, compile_with};
+use regscope_core::{Verdict, reduce};
 use regscope_ir::limits::{FILE_BYTES, SOURCE_BYTES};
 use regscope_ir::settings::{Preset, Settings};
 use regscope_ir::targets::{Target, built_in};
@@ -73,25 +74,25 @@ impl Case {
         Ok(work(&mut self).unwrap_or_else(|error| refuse(&error, Some(&self))))
     }
 
-    pub fn compile(&self, request: Request) -> Result<Compilation> {
+    pub fn compile(&self, request: Request) -> Result<Compiled> {
         let Link { source, settings, allocated, .. } = &self.contents;
         let doing = if request.steps.is_some() { "Compiling and running" } else { "Compiling and checking" };
         progress::show(format!("{doing} {}", self.source_name));
         compile_with(source, settings, &Request { allocated: allocated.as_deref(), ..request })
     }
 
-    /// The link of this case, which `compilation` is of. Code that came with it is always pinned.
-    pub fn link(&self, compilation: &Compilation, pin: bool) -> Result<Link> {
+    /// The link of this case, which `compiled` is of. Code that came with it is always pinned.
+    pub fn link(&self, compiled: &Compiled, pin: bool) -> Result<Link> {
         let mut link = Link {
-            settings: compilation.settings(),
-            fingerprint: Some(fingerprint(&compilation.output)),
+            settings: compiled.settings(),
+            fingerprint: Some(fingerprint(compiled.output())),
             ..self.contents.clone()
         };
         if let Some(original) = &self.original {
             (link.source, link.settings) = (original.source.clone(), original.settings.clone());
         }
         if pin || link.allocated.is_some() {
-            link.pin(compilation.input_text(), &compilation.output, compilation.verdict() == Verdict::Wrong);
+            link.pin(input_text(compiled), compiled.output(), compiled.verdict() == Verdict::Wrong);
         }
         if link.fits() { Ok(link) } else { Err(LinkError::TooLarge.into()) }
     }
@@ -103,7 +104,7 @@ impl Case {
         let Some(input) = link.pinned.take().and_then(|pinned| pinned.input) else { return };
         let request = Request { allocated: link.allocated.as_deref(), ..Request::default() };
         let today =
-            compile_with(&link.source, &link.settings, &request).ok().and_then(|done| done.input_text());
+            compile_with(&link.source, &link.settings, &request).ok().and_then(|done| input_text(&done));
         if today.as_ref() != Some(&input) {
             warning(
                 "the link's source does not compile to the function that it pins, so the pinned one is used",
@@ -114,6 +115,11 @@ impl Case {
             self.source_name = "<pinned input>".into();
         }
     }
+}
+
+/// A graph has none.
+fn input_text(compiled: &Compiled) -> Option<String> {
+    Some(compiled.program()?.input_text())
 }
 
 fn settings(flags: &SettingFlags) -> Result<Settings> {

@@ -1,7 +1,7 @@
 //! `regscope alloc`, `run` and `check`: one compile, and its summary.
 
 use clap::Args;
-use regscope_core::{Compilation, Request};
+use regscope_core::pipeline::{Compiled, Request};
 use regscope_ir::limits::RUN_STEPS;
 use regscope_ir::settings::Language;
 use regscope_ir::{Error, Result};
@@ -15,15 +15,16 @@ use crate::summary::Summary;
 pub fn alloc(common: &Common) -> Result<Status> {
     Case::load(&common.file, None, &common.flags)?.with(|case| {
         // Code that a link pins stays as it is.
-        let compilation =
+        let compiled =
             case.compile(Request { mend: case.contents.allocated.is_none(), ..common.request() })?;
-        let is_mended = compilation.is_own_source && !compilation.is_as_written;
+        let is_mended =
+            compiled.program().is_some_and(|done| done.code.is_own_source && !done.code.is_as_written);
         let written = is_mended.then(|| case.compile(Request::default())).transpose()?;
         if is_mended {
             // A link's fingerprint is of the code as it was written.
             case.contents.fingerprint = None;
         }
-        Summary::new(&compilation, case, common)?.with_code().mending(written.as_ref()).print()
+        Summary::new(&compiled, case, common)?.with_code().mending(written.as_ref()).print()
     })
 }
 
@@ -40,16 +41,16 @@ impl RunArgs {
     pub fn run(&self) -> Result<Status> {
         let RunArgs { common, inputs } = self;
         Case::load(&common.file, None, &common.flags)?.with(|case| {
-            let compilation = case.compile(Request { inputs, steps: Some(RUN_STEPS), ..common.request() })?;
-            if compilation.graph.is_some() {
+            let compiled = case.compile(Request { inputs, steps: Some(RUN_STEPS), ..common.request() })?;
+            let Compiled::Program(program) = &compiled else {
                 return Err(Error::new("a graph has no code to run; `regscope alloc` colours it"));
-            }
-            if compilation.read.functions.len() > 1 && compilation.read.entry().body.len() == 1 {
+            };
+            if program.source.read.functions.len() > 1 && program.source.read.entry().body.len() == 1 {
                 return Err(Error::new(
                     "there is no code outside the functions, and no `main`; name one with `--entry`",
                 ));
             }
-            Summary::new(&compilation, case, common)?.with_outputs().print()
+            Summary::new(&compiled, case, common)?.with_outputs(program).print()
         })
     }
 }
@@ -67,18 +68,18 @@ impl CheckArgs {
     pub fn run(&self) -> Result<Status> {
         let CheckArgs { common, allocated } = self;
         Case::load(&common.file, allocated.as_deref(), &common.flags)?.with(|case| {
-            let compilation = match case.contents.allocated {
+            let compiled = match case.contents.allocated {
                 Some(_) => case.compile(common.request())?,
                 None => check_alone(case, common.request())?,
             };
-            Summary::new(&compilation, case, common)?.print()
+            Summary::new(&compiled, case, common)?.print()
         })
     }
 }
 
 /// Machine code is its own source. A graph, or a link to any other program, is judged as the page
 /// shows it.
-fn check_alone(case: &mut Case, request: Request) -> Result<Compilation> {
+fn check_alone(case: &mut Case, request: Request) -> Result<Compiled> {
     let config = configure(&case.contents.source, &case.contents.settings)?;
     if case.is_from_link || config.options.language == Language::Graph {
         return case.compile(request);

@@ -1,7 +1,8 @@
 //! Refusals, warnings and faults on standard error, each with the line that it is about.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use regscope_core::Compilation;
+use regscope_core::Diagnostic;
+use regscope_core::pipeline::Compiled;
 use regscope_ir::{Error, Lines, Span};
 
 use crate::case::Case;
@@ -51,39 +52,45 @@ pub fn warning(message: &str) {
 }
 
 /// The compiler's warnings, and whatever the two judges found.
-pub fn findings(case: &Case, compilation: &Compilation) {
+pub fn findings(case: &Case, compiled: &Compiled) {
     if case.contents.source.trim().is_empty() {
         warning(&format!("{} is empty", case.source_name));
     }
-    for warning in &compilation.warnings {
+    for warning in compiled.warnings() {
         show(Level::WARNING, warning, Some(Origin::source_of(case)));
     }
-    if case.contents.output_differs(&compilation.output) {
+    if case.contents.output_differs(compiled.output()) {
         warning("this version of Regscope gives other code than the one that made the link");
     }
     let level = Level::ERROR.with_name("wrong");
-    faults(case, compilation, &level);
-    for finding in compilation.simulator_findings() {
+    faults(case, compiled, &level);
+    for finding in compiled.program().into_iter().flat_map(|program| program.simulator_findings()) {
         show(level.clone(), &Error::new(finding), None);
     }
 }
 
 /// What was wrong with machine code as it was `written`, before it got its waits.
-pub fn mended(case: &Case, written: &Compilation) {
+pub fn mended(case: &Case, written: &Compiled) {
     faults(case, written, &Level::WARNING.with_name("mended"));
 }
 
-fn faults(case: &Case, compilation: &Compilation, level: &Level) {
-    let is_the_source = compilation.is_own_source && compilation.is_as_written;
+fn faults(case: &Case, compiled: &Compiled, level: &Level) {
+    let is_the_source =
+        compiled.program().is_some_and(|done| done.code.is_own_source && done.code.is_as_written);
     let name = if is_the_source { &case.source_name } else { &case.code_name };
-    let code = Origin { name, text: &compilation.output };
+    let code = Origin { name, text: compiled.output() };
     let lines = Lines::new(code.text);
-    for fault in compilation.faults.iter().take(FAULTS_SHOWN) {
-        let span = compilation.line_of(fault).map(|line| lines.span(line, code.text));
-        show(level.clone(), &Error { span, ..Error::new(compilation.explain(fault)) }, Some(code));
+    let count = match compiled {
+        Compiled::Program(program) => program.findings.faults.len(),
+        Compiled::Graph(coloring) => coloring.flaws.len(),
+    };
+    // The checker's faults are the first diagnostics.
+    for Diagnostic { line, message } in compiled.diagnostics().into_iter().take(count.min(FAULTS_SHOWN)) {
+        let span = line.map(|line| lines.span(line, code.text));
+        show(level.clone(), &Error { span, ..Error::new(message) }, Some(code));
     }
-    if compilation.faults.len() > FAULTS_SHOWN {
-        let message = format!("{} faults in all; --json lists them", compilation.faults.len());
+    if count > FAULTS_SHOWN {
+        let message = format!("{count} faults in all; --json lists them");
         show(Level::NOTE, &Error::new(message), None);
     }
 }

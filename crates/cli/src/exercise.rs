@@ -1,8 +1,8 @@
 //! `regscope exercise`: prints the link of an exercise.
 
 use clap::Args;
-use regscope_core::Request;
-use regscope_explain::exercise::Grader;
+use regscope_core::pipeline::Request;
+use regscope_explain::exercise::{Grader, extent, fresh};
 use regscope_ir::{Error, Result};
 use regscope_view::exercise::{Exercise, Goal, Kind, Part, Recipe, Size};
 
@@ -46,11 +46,7 @@ pub struct ExerciseArgs {
 impl ExerciseArgs {
     pub fn run(&self) -> Result<Status> {
         let case = match self.new {
-            Some(kind) => Case::of_link(regscope_explain::exercise::fresh(Recipe {
-                kind,
-                size: self.size,
-                number: self.number,
-            })),
+            Some(kind) => Case::of_link(fresh(Recipe { kind, size: self.size, number: self.number })),
             None => Case::load(self.file.as_deref().unwrap_or_default(), None, &self.flags)?,
         };
         case.with(|case| self.set_on(case))
@@ -58,11 +54,11 @@ impl ExerciseArgs {
 
     fn set_on(&self, case: &mut Case) -> Result<Status> {
         case.contents.allocated = None;
-        let compilation = case.compile(Request::default())?;
+        let compiled = case.compile(Request::default())?;
         let mut link = case.contents.clone();
         let mut exercise = link.exercise.take().unwrap_or_else(|| {
-            let (values, rows) = regscope_explain::exercise::extent(&compilation);
-            Exercise::usual(&compilation.config.options, values, rows)
+            let (values, rows) = extent(&compiled);
+            Exercise::usual(&compiled.config().options, values, rows)
         });
         if !self.parts.is_empty() {
             exercise.parts = self.parts.clone();
@@ -76,7 +72,7 @@ impl ExerciseArgs {
         if exercise.goal != own && !exercise.parts.contains(&Part::Decisions) {
             return Err(Error::new("a goal needs the part `decisions`"));
         }
-        link.settings = compilation.settings();
+        link.settings = compiled.settings();
         let link = link.with_exercise(exercise);
         let sheet = Grader::new(&link)?.sheet;
         if let Some(missed) = sheet.goal.missed_by(sheet.score) {

@@ -2,14 +2,14 @@
 
 use std::fmt::{self, Write};
 
-use regscope_core::Compilation;
+use regscope_core::pipeline::Compiled;
 use regscope_core::stats::{FileStats, Stats};
 use regscope_ir::error::counted;
 
-pub fn write(text: &mut String, compilation: &Compilation) -> fmt::Result {
-    let (stats, spilled) = (&compilation.stats, compilation.spilled());
+pub fn write(text: &mut String, compiled: &Compiled) -> fmt::Result {
+    let (stats, spilled) = (compiled.stats(), compiled.spilled());
     let Stats { instructions, stores, reloads, moves, waits, nops, cycles, stalls, .. } = stats;
-    if compilation.graph.is_some() {
+    if let Compiled::Graph(_) = compiled {
         let (used, budget) = (stats.registers, stats.files[0].budget);
         return writeln!(
             text,
@@ -19,7 +19,7 @@ pub fn write(text: &mut String, compilation: &Compilation) -> fmt::Result {
     }
     write!(text, "# instructions {instructions}, ")?;
     // Machine code has no values but its registers.
-    if !compilation.is_own_source {
+    if !compiled.is_machine_code() {
         write!(text, "spilled values {}, ", spilled.len())?;
     }
     write!(text, "stores {stores}, reloads {reloads}, ")?;

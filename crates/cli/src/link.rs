@@ -41,10 +41,10 @@ impl LinkArgs {
             let link = &mut case.contents;
             link.title = self.title.as_ref().unwrap_or(&link.title).clone();
             link.note = self.note.as_ref().unwrap_or(&link.note).clone();
-            let compilation = case.compile(common.request())?;
-            let link = case.link(&compilation, self.pin || self.report)?;
+            let compiled = case.compile(common.request())?;
+            let link = case.link(&compiled, self.pin || self.report)?;
             let text = match self.report {
-                true => link.bug_report(base, &report::report(&compilation, &case.contents.source)),
+                true => link.bug_report(base, &report::of(&compiled, &case.contents.source)),
                 false => link.url(base),
             };
             if !self.report && text.len() > SAFE_LENGTH {
@@ -53,7 +53,7 @@ impl LinkArgs {
                      save it as a file, which the page and every command open"
                 ));
             }
-            Summary::new(&compilation, case, common)?.with_link(text.trim_end()).print()
+            Summary::new(&compiled, case, common)?.with_link(text.trim_end()).print()
         })
     }
 }

@@ -3,10 +3,12 @@
 
 use std::fmt::{self, Write};
 
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compilation, Compiled, Diagnostic};
 use regscope_core::stats::Stats;
-use regscope_core::{Compilation, Verdict};
 use regscope_explain::steps;
 use regscope_ir::Result;
+use regscope_ir::graph::Graph;
 use regscope_ir::settings::Language;
 use regscope_ir::text::Printer;
 use regscope_judge::sim::ResultTypes;
@@ -23,26 +25,26 @@ type Names<'a> = Vec<&'a str>;
 #[derive(Serialize)]
 pub struct Summary<'a> {
     #[serde(skip)]
-    compilation: &'a Compilation,
+    compiled: &'a Compiled,
     #[serde(skip)]
     case: &'a Case,
     #[serde(skip)]
     as_json: bool,
     #[serde(skip)]
     with_code: bool,
-    /// Machine code as it was written, if that is wrong and `compilation` has it with waits added.
+    /// Machine code as it was written, if that is wrong and `compiled` has it with waits added.
     #[serde(skip)]
-    unmended: Option<&'a Compilation>,
+    unmended: Option<&'a Compiled>,
     language: Language,
     verdict: Verdict,
     finished: bool,
     output: &'a str,
     stats: &'a Stats,
     spilled: Names<'a>,
-    faults: Vec<Fault>,
+    faults: Vec<Diagnostic>,
     /// The faults of `unmended`, by the lines of the file.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    faults_as_written: Vec<Fault>,
+    faults_as_written: Vec<Diagnostic>,
     #[serde(skip_serializing_if = "Option::is_none")]
     live_in: Option<Vec<Names<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -66,13 +68,6 @@ pub struct Summary<'a> {
 }
 
 #[derive(Serialize)]
-struct Fault {
-    /// A line of `output`, where the checker names one.
-    line: Option<u32>,
-    message: String,
-}
-
-#[derive(Serialize)]
 struct Pass<'a> {
     name: &'a str,
     instructions: u32,
@@ -89,36 +84,37 @@ struct Output {
 }
 
 impl<'a> Summary<'a> {
-    pub fn new(compilation: &'a Compilation, case: &'a Case, common: &Common) -> Result<Self> {
+    pub fn new(compiled: &'a Compiled, case: &'a Case, common: &Common) -> Result<Self> {
         let (source, show) = (&case.contents.source, &common.show);
-        let walk = |asked, walk| {
-            show.contains(&asked).then(|| steps::sentences(compilation, source, walk)).transpose()
-        };
-        let live = show.contains(&Show::Live).then(|| compilation.live_sets().into_iter().unzip());
+        let walk =
+            |asked, walk| show.contains(&asked).then(|| steps::sentences(compiled, source, walk)).transpose();
+        let program = compiled.program();
+        let live =
+            show.contains(&Show::Live).then(|| program.into_iter().flat_map(Compilation::live_sets).unzip());
         let (live_in, live_out) = live.unzip();
-        let passes = compilation.passes.iter().map(|pass| Pass {
+        let passes = program.into_iter().flat_map(|program| &program.source.passes).map(|pass| Pass {
             name: pass.name,
             instructions: pass.instructions,
             max_live: pass.peak_pressure,
             code: &pass.text,
         });
         Ok(Summary {
-            compilation,
+            compiled,
             case,
             as_json: common.json,
             with_code: false,
             unmended: None,
-            language: compilation.config.options.language,
-            verdict: compilation.verdict(),
-            finished: compilation.finished(),
-            output: &compilation.output,
-            stats: &compilation.stats,
-            spilled: compilation.spilled(),
+            language: compiled.config().options.language,
+            verdict: compiled.verdict(),
+            finished: compiled.finished(),
+            output: compiled.output(),
+            stats: compiled.stats(),
+            spilled: compiled.spilled(),
             faults: Vec::new(),
             faults_as_written: Vec::new(),
             live_in,
             live_out,
-            edges: show.contains(&Show::Graph).then(|| edges(compilation)).transpose()?,
+            edges: show.contains(&Show::Graph).then(|| edges(compiled)).transpose()?,
             outputs: None,
             discarded: None,
             passes: show.contains(&Show::Passes).then(|| passes.collect()),
@@ -134,17 +130,17 @@ impl<'a> Summary<'a> {
         Summary { with_code: true, ..self }
     }
 
-    pub fn mending(self, written: Option<&'a Compilation>) -> Self {
+    pub fn mending(self, written: Option<&'a Compiled>) -> Self {
         Summary { unmended: written.filter(|written| written.verdict() == Verdict::Wrong), ..self }
     }
 
-    pub fn with_outputs(self) -> Self {
+    pub fn with_outputs(self, program: &Compilation) -> Self {
         let (types, expected) =
-            (ResultTypes::of(&self.compilation.read), &self.compilation.expected.outputs[0]);
-        let outputs = self.compilation.outputs().into_iter().enumerate();
+            (ResultTypes::of(&program.source.read), &program.findings.expected.outputs[0]);
+        let outputs = program.outputs().into_iter().enumerate();
         let output =
             |(index, (name, bits))| Output { name, bits, spelled: types.spell(expected.get(index), bits) };
-        let discarded = self.compilation.actual.discarded[0];
+        let discarded = program.findings.actual.discarded[0];
         let outputs = if discarded { Vec::new() } else { outputs.map(output).collect() };
         Summary { outputs: Some(outputs), discarded: Some(discarded), ..self }
     }
@@ -165,13 +161,13 @@ impl<'a> Summary<'a> {
         if let Some(written) = self.unmended.filter(|_| self.verdict != Verdict::Wrong) {
             diagnostics::mended(self.case, written);
         }
-        diagnostics::findings(self.case, self.compilation);
+        diagnostics::findings(self.case, self.compiled);
         Ok(if self.verdict == Verdict::Wrong { Status::Wrong } else { Status::Right })
     }
 
     fn json(&mut self) -> String {
-        self.faults = faults(self.compilation);
-        self.faults_as_written = self.unmended.map(faults).unwrap_or_default();
+        self.faults = self.compiled.diagnostics();
+        self.faults_as_written = self.unmended.map(Compiled::diagnostics).unwrap_or_default();
         serde_json::to_string(self).expect("a summary's keys are all strings") + "\n"
     }
 
@@ -182,7 +178,7 @@ impl<'a> Summary<'a> {
         if self.with_code {
             writeln!(text, "{}\n", self.output.trim_end())?;
             // It comes after the code, whose lines the faults count.
-            write!(text, "{}", self.compilation.config.machine_line())?;
+            write!(text, "{}", self.compiled.config().machine_line())?;
         }
         if self.discarded == Some(true) {
             writeln!(text, "discarded  # this lane gives no results")?;
@@ -201,7 +197,7 @@ impl<'a> Summary<'a> {
             writeln!(text, "# interference:")?;
             edges.iter().try_for_each(|[a, b]| writeln!(text, "#   {a} -- {b}"))?;
         }
-        crate::figures::write(text, self.compilation)?;
+        crate::figures::write(text, self.compiled)?;
         let verdict = match self.verdict {
             Verdict::Wrong => "wrong",
             Verdict::Ok if self.unmended.is_some() => "ok once mended; as written it is wrong",
@@ -215,13 +211,15 @@ impl<'a> Summary<'a> {
         let Some((live_in, live_out)) = self.live_in.as_ref().zip(self.live_out.as_ref()) else {
             return Ok(());
         };
-        let Compilation { input, machine, .. } = self.compilation;
+        writeln!(text, "# live before and after each instruction:")?;
+        let Compiled::Program(program) = self.compiled else { return Ok(()) };
+        let (input, machine) = (&program.source.input, &program.machine);
         let mut lines = Printer::lines(input, &machine.target);
         lines.retain(|line| {
             line.inst.is_some_and(|inst| input.functions[line.function].body[inst].op.is_instruction())
         });
         let width = lines.iter().map(|line| line.text.chars().count()).max().unwrap_or(0).min(48);
-        writeln!(text, "# live before and after each instruction:")?;
+
         for (line, (before, after)) in lines.iter().zip(live_in.iter().zip(live_out)) {
             writeln!(
                 text,
@@ -235,18 +233,19 @@ impl<'a> Summary<'a> {
     }
 }
 
-fn faults(compilation: &Compilation) -> Vec<Fault> {
-    let proved = (compilation.faults.iter())
-        .map(|fault| Fault { line: compilation.line_of(fault), message: compilation.explain(fault) });
-    let seen = compilation.simulator_findings().into_iter().map(|message| Fault { line: None, message });
-    proved.chain(seen).collect()
-}
-
-fn edges(compilation: &Compilation) -> Result<Vec<[&str; 2]>> {
+fn edges(compiled: &Compiled) -> Result<Vec<[&str; 2]>> {
     let mut pairs = Vec::new();
-    for (index, function) in compilation.input.functions.iter().enumerate() {
-        let edges = compilation.edges(index)?;
-        pairs.extend(edges.iter().map(|edge| [edge.a, edge.b].map(|var| function.name_of(var))));
+    match compiled {
+        Compiled::Program(program) => {
+            for (index, function) in program.source.input.functions.iter().enumerate() {
+                let edges = program.edges(index)?;
+                pairs.extend(edges.iter().map(|edge| [edge.a, edge.b].map(|var| function.name_of(var))));
+            }
+        }
+        Compiled::Graph(coloring) => {
+            let Graph { nodes, edges, .. } = &coloring.graph;
+            pairs.extend(edges.iter().map(|edge| edge.ends.map(|node| nodes[node].name.as_str())));
+        }
     }
     Ok(pairs)
 }

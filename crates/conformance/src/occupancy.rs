@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
-use regscope_core::Request;
+use regscope_core::pipeline::Request;
 use regscope_core::stats::Stats;
 use regscope_ir::settings::Settings;
 use xshell::{Shell, cmd};
@@ -98,9 +98,12 @@ impl Case {
             sgprs - 1
         );
         let request = Request { allocated: Some(&code), ..Request::default() };
-        let compiled =
-            regscope_core::compile_with(&source, &Settings::default().with("target", chip.target), &request);
-        Ok(compiled?.stats)
+        let compiled = regscope_core::pipeline::compile_program(
+            &source,
+            &Settings::default().with("target", chip.target),
+            &request,
+        );
+        Ok(compiled?.findings.stats)
     }
 }
 

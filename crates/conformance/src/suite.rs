@@ -3,7 +3,8 @@
 use std::sync::Mutex;
 
 use regscope_conformance::corpus::Shader;
-use regscope_core::{Compilation, Request, Verdict, compile_with};
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compilation, Request, compile_program};
 use regscope_ir::Error;
 use regscope_ir::settings::{Config, Settings};
 use regscope_readers::configure;
@@ -104,7 +105,7 @@ pub fn verdict(compilation: &Compilation) -> Outcome {
     if compilation.verdict() == Verdict::Ok {
         return Ok(());
     }
-    let faults = compilation.faults.iter().map(|fault| compilation.explain(fault));
+    let faults = compilation.findings.faults.iter().map(|fault| compilation.explain(fault));
     Err(format!("wrong code: {}", faults.chain(compilation.simulator_findings()).next().unwrap_or_default()))
 }
 
@@ -116,12 +117,12 @@ pub fn judge_everywhere(shader: &Shader) -> Outcome {
     };
     let tree = configure(source, settings).and_then(read).map_err(|error| describe(&error, source))?;
     let compile = |settings: &Settings| {
-        compile_with(source, settings, &Request { read: Some(&tree), ..Request::default() })
+        compile_program(source, settings, &Request { read: Some(&tree), ..Request::default() })
     };
     let judged = |label: String, outcome: Result<Compilation, Error>| {
         let compilation = outcome.map_err(|error| describe(&error, source));
         compilation
-            .and_then(|done| verdict(&done).map(|()| done.stats))
+            .and_then(|done| verdict(&done).map(|()| done.findings.stats))
             .map_err(|cause| format!("{label}: {cause}"))
     };
     for target in TARGETS {

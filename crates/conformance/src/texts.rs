@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use regscope_conformance::corpus::{self, Text};
-use regscope_core::{Compilation, Request};
+use regscope_core::pipeline::{Compilation, Request};
 use regscope_ir::settings::{Language, Settings};
 use regscope_readers::language_of;
 
@@ -56,9 +56,10 @@ fn judge(case: &Case) -> Outcome {
     let language = language_of(&case.text);
     // `nop` or `ret` among labels and comments means in the IR what it means in assembly.
     let does_something = |done: Compilation| {
-        done.read.instructions().any(|inst| inst.operand_count() > 0 || inst.op.opcode().is_some())
+        done.source.read.instructions().any(|inst| inst.operand_count() > 0 || inst.op.opcode().is_some())
     };
-    let compiled = || regscope_core::compile_with(&case.text, &Settings::default(), &Request::default());
+    let compiled =
+        || regscope_core::pipeline::compile_program(&case.text, &Settings::default(), &Request::default());
     let is_idle_assembly = |done: Compilation| case.is_assembly && !does_something(done);
     let is_taken = language == Language::Graph
         || !case.may_be_program && compiled().is_ok_and(|done| !is_idle_assembly(done));

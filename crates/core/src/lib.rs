@@ -12,15 +12,16 @@
 #![warn(clippy::disallowed_methods)]
 
 pub mod chooser;
-mod compilation;
+
 pub mod generate;
 mod pasted;
-mod pipeline;
+pub mod pipeline;
 pub mod reduce;
 pub mod stats;
+mod summary;
 
 pub use regscope_ir::settings::Settings;
 pub use regscope_ir::{Error, Result};
 
-pub use compilation::{Compilation, Verdict};
-pub use pipeline::{Colored, Request, compile, compile_with};
+pub use pipeline::{Diagnostic, Verdict};
+pub use summary::{Summary, compile};

@@ -1,6 +1,7 @@
 //! Holds what a lesson states against the compiler.
 
-use regscope_core::{Compilation, Request, Verdict, compile_with};
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compilation, Compiled, Diagnostic, Request, compile_with};
 use regscope_ir::Lines;
 use regscope_ir::error::suggest;
 use regscope_ir::order::Order;
@@ -10,6 +11,31 @@ use regscope_view::lesson::{Fact, Lesson, Mistake, Scene};
 use regscope_view::report::Report;
 
 use crate::report;
+
+/// A fault as claims speak of it.
+struct Found {
+    kind: &'static str,
+    culprit: Option<u32>,
+    diagnostic: Diagnostic,
+}
+
+fn faults(compiled: &Compiled) -> Vec<Found> {
+    // The checker's faults are the first diagnostics.
+    let diagnostics = compiled.diagnostics().into_iter();
+    match compiled {
+        Compiled::Program(program) => {
+            let found = |(fault, diagnostic)| Found {
+                kind: kind_of(fault),
+                culprit: culprit(program, fault),
+                diagnostic,
+            };
+            program.findings.faults.iter().zip(diagnostics).map(found).collect()
+        }
+        Compiled::Graph(_) => {
+            diagnostics.map(|diagnostic| Found { kind: "constraint", culprit: None, diagnostic }).collect()
+        }
+    }
+}
 
 /// The word by which a `fault` claim names it.
 fn kind_of(fault: &Fault) -> &'static str {
@@ -32,7 +58,7 @@ fn culprit(compilation: &Compilation, fault: &Fault) -> Option<u32> {
         FaultKind::OpenHazard { producer, .. } => producer,
         _ => return None,
     };
-    Some(compilation.code_lines[fault.function][inst])
+    Some(compilation.code.lines[fault.function][inst])
 }
 
 fn list_lines(lines: impl Iterator<Item = u32>) -> String {
@@ -42,17 +68,17 @@ fn list_lines(lines: impl Iterator<Item = u32>) -> String {
 }
 
 /// The compiler's answer, in words that a claim could use.
-fn answer(fact: &Fact, compilation: &Compilation, source: &str) -> Result<String, String> {
-    let stats = &compilation.stats;
+fn answer(fact: &Fact, compiled: &Compiled, source: &str) -> Result<String, String> {
+    let stats = compiled.stats();
     let number = match fact.name.as_str() {
-        "verdict" if compilation.verdict() == Verdict::Ok => return Ok("right".to_owned()),
+        "verdict" if compiled.verdict() == Verdict::Ok => return Ok("right".to_owned()),
         "verdict" => return Ok("wrong".to_owned()),
-        "spilled" => return Ok(compilation.spilled().join(", ")),
+        "spilled" => return Ok(compiled.spilled().join(", ")),
         "fault" => {
-            let faults = compilation.faults.iter().filter(|fault| kind_of(fault) == fact.about);
-            return Ok(list_lines(faults.filter_map(|fault| compilation.line_of(fault))));
+            let faults = faults(compiled).into_iter().filter(|fault| fault.kind == fact.about);
+            return Ok(list_lines(faults.filter_map(|fault| fault.diagnostic.line)));
         }
-        "live-in" | "live-out" => return live_set(fact, compilation, source),
+        "live-in" | "live-out" => return live_set(fact, compiled, source),
         "least" => return Err("`least` is known only where the budget is refused".to_owned()),
         "cycles" | "stalls" if stats.cut_off => {
             return Err(format!("the run is cut off at the step limit, so `{}` is not known", fact.name));
@@ -62,7 +88,7 @@ fn answer(fact: &Fact, compilation: &Compilation, source: &str) -> Result<String
         "pressure" => stats.max_live.into(),
         "instructions" => stats.instructions.into(),
         "span" => stats.span.into(),
-        "spilled-values" => compilation.spilled().len() as u64,
+        "spilled-values" => compiled.spilled().len() as u64,
         "stores" => stats.stores.into(),
         "memory-operands" => stats.memory_operands.into(),
         "spills" => stats.spills.into(),
@@ -73,23 +99,28 @@ fn answer(fact: &Fact, compilation: &Compilation, source: &str) -> Result<String
         "cycles" => stats.cycles,
         "stalls" => stats.stalls,
         "waves" => stats.waves.ok_or("this target has no waves")?.into(),
-        "edges" => compilation.edges(0).map_err(|error| error.message)?.len() as u64,
-        _ => return of_value(fact, &report::report(compilation, source)),
+        "edges" => match compiled {
+            Compiled::Program(program) => program.edges(0).map_err(|error| error.message)?.len() as u64,
+            Compiled::Graph(coloring) => coloring.graph.edges.len() as u64,
+        },
+        _ => return of_value(fact, &report::of(compiled, source)),
     };
     Ok(number.to_string())
 }
 
-fn live_set(fact: &Fact, compilation: &Compilation, source: &str) -> Result<String, String> {
+fn live_set(fact: &Fact, compiled: &Compiled, source: &str) -> Result<String, String> {
     let lines = Lines::new(source);
-    let instructions = compilation.input.instructions().filter(|inst| inst.op.is_instruction());
+    let no_instruction = || format!("line {} of the program has no instruction", fact.about);
+    let program = compiled.program().ok_or_else(no_instruction)?;
+    let instructions = program.source.input.instructions().filter(|inst| inst.op.is_instruction());
     let mut here = instructions
-        .zip(compilation.live_sets())
+        .zip(program.live_sets())
         .filter(|(inst, _)| Ok(lines.line(inst.span)) == fact.about.parse());
     let set = match fact.name.as_str() {
         "live-in" => here.next().map(|(_, (before, _))| before),
         _ => here.last().map(|(_, (_, after))| after),
     };
-    Ok(set.ok_or_else(|| format!("line {} of the program has no instruction", fact.about))?.join(", "))
+    Ok(set.ok_or_else(no_instruction)?.join(", "))
 }
 
 fn of_value(fact: &Fact, report: &Report) -> Result<String, String> {
@@ -110,23 +141,23 @@ fn of_value(fact: &Fact, report: &Report) -> Result<String, String> {
 fn objection(
     fact: &Fact,
     stated: &str,
-    compiled: &regscope_ir::Result<Compilation>,
+    outcome: &regscope_ir::Result<Compiled>,
     source: &str,
 ) -> Option<String> {
-    let answer = match (fact.name.as_str(), compiled) {
-        ("code", Ok(compilation)) => {
+    let answer = match (fact.name.as_str(), outcome) {
+        ("code", Ok(compiled)) => {
             let code = stated.trim_matches('`');
-            let has_it = compilation.output.lines().any(|line| has_phrase(line, code));
+            let has_it = compiled.output().lines().any(|line| has_phrase(line, code));
             return (!has_it).then(|| format!("the final code has no `{code}`"));
         }
-        ("culprit", Ok(compilation)) => {
-            let lines = || compilation.faults.iter().filter_map(|fault| culprit(compilation, fault));
+        ("culprit", Ok(compiled)) => {
+            let lines = || faults(compiled).into_iter().filter_map(|fault| fault.culprit);
             if lines().any(|line| items(stated) == [line.to_string()]) {
                 return None;
             }
             Ok(list_lines(lines()))
         }
-        (_, Ok(compilation)) => answer(fact, compilation, source),
+        (_, Ok(compiled)) => answer(fact, compiled, source),
         ("verdict", Err(_)) => Ok("refused".to_owned()),
         ("least", Err(regscope_ir::Error { remedy: Some((key, least)), .. })) if key.starts_with("regs") => {
             Ok(least.clone())
@@ -167,23 +198,22 @@ fn items(phrase: &str) -> Vec<String> {
 }
 
 /// A fault of a kind that no claim accounts for.
-fn unnamed_fault(scene: &Scene, compilation: &Compilation) -> Option<String> {
-    let is_named = |fault: &&Fault| {
-        scene.claims().any(|(_, fact, _)| fact.name == "fault" && fact.about == kind_of(fault))
-    };
-    let fault = compilation.faults.iter().find(|fault| !is_named(fault))?;
-    Some(format!("no `fault {}` claim covers this: {}", kind_of(fault), compilation.explain(fault)))
+fn unnamed_fault(scene: &Scene, compiled: &Compiled) -> Option<String> {
+    let is_named =
+        |fault: &Found| scene.claims().any(|(_, fact, _)| fact.name == "fault" && fact.about == fault.kind);
+    let fault = faults(compiled).into_iter().find(|fault| !is_named(fault))?;
+    Some(format!("no `fault {}` claim covers this: {}", fault.kind, fault.diagnostic.message))
 }
 
 fn check_scene(scene: &Scene) -> Vec<Mistake> {
     let example = &scene.example;
     let request = Request { allocated: example.allocated.as_deref(), ..Request::default() };
-    let compiled = compile_with(&example.source, &example.settings, &request);
+    let outcome = compile_with(&example.source, &example.settings, &request);
     let foreseen = scene.claims().any(|(_, fact, _)| fact.name == "verdict" || fact.name == "least");
-    let surprise = match &compiled {
+    let surprise = match &outcome {
         Err(error) if !foreseen => Some(format!("the example is refused: {error}")),
-        Ok(compilation) if scene.names_faults() => unnamed_fault(scene, compilation),
-        Ok(compilation) if compilation.verdict() == Verdict::Wrong && !foreseen => {
+        Ok(compiled) if scene.names_faults() => unnamed_fault(scene, compiled),
+        Ok(compiled) if compiled.verdict() == Verdict::Wrong && !foreseen => {
             Some("the example's code is wrong, and no `[wrong](verdict)` says so".to_owned())
         }
         _ => None,
@@ -192,7 +222,7 @@ fn check_scene(scene: &Scene) -> Vec<Mistake> {
         return vec![Mistake { line: scene.line, message }];
     }
     let mistake = |(stated, fact, line): (&str, &Fact, usize)| {
-        Some(Mistake { line, message: objection(fact, stated, &compiled, &example.source)? })
+        Some(Mistake { line, message: objection(fact, stated, &outcome, &example.source)? })
     };
     scene.claims().filter_map(mistake).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use regscope_core::{Compilation, Request, compile_with};
+use regscope_core::pipeline::{Compiled, Request, compile_with};
 use regscope_ir::settings::Config;
 use regscope_ir::{Error, Result, tree};
 use regscope_readers::configure;
@@ -18,13 +18,13 @@ extern "C" {
 
 thread_local! {
     /// Freeing a compilation takes a while, and can wait until its report has gone.
-    static SPENT: Cell<Option<Compilation>> = const { Cell::new(None) };
+    static SPENT: Cell<Option<Compiled>> = const { Cell::new(None) };
 }
 
 pub fn report(job: &Job) -> Result<Answer> {
-    let compilation = compile(job)?;
-    let report = regscope_explain::report::report(&compilation, &job.source);
-    SPENT.set(Some(compilation));
+    let compiled = compile(job)?;
+    let report = regscope_explain::report::of(&compiled, &job.source);
+    SPENT.set(Some(compiled));
     Ok(Answer::Report(Box::new(report)))
 }
 
@@ -32,7 +32,7 @@ pub fn release() {
     SPENT.take();
 }
 
-pub fn compile(job: &Job) -> Result<Compilation> {
+pub fn compile(job: &Job) -> Result<Compiled> {
     with_request(job, |request| compile_with(&job.source, &job.settings, request))
 }
 

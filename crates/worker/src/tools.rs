@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use regscope_core::pipeline::{Compilation, Request, compile_with};
 use regscope_core::reduce::{Original, Reducer};
-use regscope_core::{Compilation, Request, compile_with};
 use regscope_explain::compare::contrast;
 use regscope_explain::compare::sweep::Sweep;
 use regscope_explain::debug::Debugger;
@@ -53,8 +53,12 @@ pub fn answer(job: &Job) -> Result<Answer> {
         Task::AvoidSpills { file } => Answer::Budget(with_request(job, |request| {
             Ok(report::budget_without_spills(source, settings, request, *file))
         })?),
-        Task::Passes => Answer::Passes(report::passes(&compile(job)?, source)),
-        Task::Blocks => Answer::Blocks(report::blocks(&compile(job)?, source)),
+        Task::Passes => Answer::Passes(
+            compile(job)?.program().map_or_else(Vec::new, |program| report::passes(program, source)),
+        ),
+        Task::Blocks => Answer::Blocks(
+            compile(job)?.program().map_or_else(Vec::new, |program| report::blocks(program, source)),
+        ),
         Task::LiveTable => Answer::LiveTable(live_table(&compile(job)?, source)?),
         Task::Step(task) => step(job, *task)?,
         Task::Debug(position) => debug(job, position)?,
@@ -69,13 +73,13 @@ pub fn answer(job: &Job) -> Result<Answer> {
             // The inputs are listed even if one has a bad value, so that it can be mended.
             let picture = Picture::new(compilation, setup).ok();
             let run = picture.zip(*pixel).map(|(mut picture, pixel)| picture.pixel(pixel, source));
-            Answer::Inspection(picture::inputs(&compilation.read, setup.size())?, run)
+            Answer::Inspection(picture::inputs(&compilation.source.read, setup.size())?, run)
         }
     })
 }
 
 fn kept_compilation(job: &Job) -> Result<Rc<Compilation>> {
-    COMPILATION.with(|kept| kept.get(job, Task::Compile, || compile(job)))
+    COMPILATION.with(|kept| kept.get(job, Task::Compile, || compile(job)?.into_program()))
 }
 
 fn with_sheet(job: &Job, exercise: &Exercise) -> Result<Answer> {
@@ -83,7 +87,7 @@ fn with_sheet(job: &Job, exercise: &Exercise) -> Result<Answer> {
     let compilation =
         with_request(job, |request| compile_with(source, settings, &exercise::asking(exercise, request)))?;
     let sheet = Some(exercise::sheet(&compilation, source, exercise)?);
-    Ok(Answer::Report(Box::new(Report { sheet, ..report::report(&compilation, source) })))
+    Ok(Answer::Report(Box::new(Report { sheet, ..report::of(&compilation, source) })))
 }
 
 fn step(job: &Job, task: StepTask) -> Result<Answer> {
@@ -101,7 +105,7 @@ fn step(job: &Job, task: StepTask) -> Result<Answer> {
     let steps = STEPS.with(|kept| kept.get(job, Task::Step(StepTask { step: 0, ..task }), walk))?;
     let event = task.pin.and_then(|pin| match pin {
         Pin::Event(event) => Some(event),
-        Pin::Question => steps.compilation().question.as_ref().map(|question| question.event),
+        Pin::Question => steps.compiled().question().map(|question| question.event),
     });
     let last = event.map_or(usize::MAX, |event| steps.before_event(event));
     Ok(Answer::Moment(Box::new(steps.moment_within(task.step, last))))

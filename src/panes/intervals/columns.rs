@@ -198,7 +198,7 @@ mod tests {
 
     #[test]
     fn only_values_that_never_meet_share_a_column() {
-        let report = report::report_of("in a\nb = a + 1\nc = b * 2\nret a, c", &Settings::default()).unwrap();
+        let report = report::of_source("in a\nb = a + 1\nc = b * 2\nret a, c", &Settings::default()).unwrap();
         assert_eq!(columns_of_bars(&Columns::new(&report, Arrangement::ByValue)), [0, 1, 2]);
         assert_eq!(columns_of_bars(&Columns::new(&report, Arrangement::Shared)), [0, 1, 1]);
     }
@@ -206,7 +206,7 @@ mod tests {
     #[test]
     fn an_idle_life_is_folded_unless_its_value_is_selected() {
         let source = format!("in a, b\n{}ret a, b", "b = b * b\n".repeat(30));
-        let report = report::report_of(&source, &Settings::default()).unwrap();
+        let report = report::of_source(&source, &Settings::default()).unwrap();
         let columns = Columns::new(&report, Arrangement::Folded);
         let seen = |rows: Range<usize>, selected| -> Vec<_> {
             let bars = columns.bars_in(&report, &rows, &(0..9), selected);
@@ -221,7 +221,7 @@ mod tests {
     fn memory_comes_after_the_registers() {
         let source = "#! regs=2 allocator=linear\nin a\nb = a + 1\nc = a + b\nd = b * c\nret d, a";
         let columns =
-            Columns::new(&report::report_of(source, &Settings::default()).unwrap(), Arrangement::ByRegister);
+            Columns::new(&report::of_source(source, &Settings::default()).unwrap(), Arrangement::ByRegister);
         assert_eq!(columns.heads, [Some(Subject::Register(0)), Some(Subject::Register(1)), None]);
         assert!(columns.bars.iter().all(|bar| (bar.place == Place::Memory) == (bar.column == 2)));
     }

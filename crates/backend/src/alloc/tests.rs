@@ -1,7 +1,7 @@
 //! The rewriting between rounds.
 
-use regscope_core::compile;
 use regscope_core::generate::{self, Shape};
+use regscope_core::pipeline::{Request, compile_program};
 use regscope_ir::settings::Settings;
 use regscope_ir::targets::Target;
 use regscope_ir::{Op, Reason};
@@ -12,9 +12,9 @@ use crate::analysis::Flow;
 
 /// Spills the variables a few at a time, and returns how many rounds had lost a block.
 fn spill_everything(source: &str) -> usize {
-    let done = compile(source, &Settings::default().with("regs", 32)).unwrap();
+    let done = compile_program(source, &Settings::default().with("regs", 32), &Request::default()).unwrap();
     let mut shrunk = 0;
-    for function in &done.input.functions {
+    for function in &done.source.input.functions {
         let flow = &Flow::of(function).unwrap();
         let constraints = Constraints::new(function, flow, &done.machine, &done.config.options);
         let (mut round, mut decisions) = (Round::first(&constraints).unwrap(), Decisions::default());
@@ -48,10 +48,15 @@ fn the_flow_follows_when_a_block_vanishes() {
 #[test]
 fn a_spilled_constant_is_made_by_its_own_instruction_and_then_stored() {
     let source = "x = 7\nc = a + b\nd = c * a\ne = d + b\nf = e + x\nret f\n";
-    let done = compile(source, &Settings::default().with("regs", 3).with("allocator", "linear")).unwrap();
-    let body = &done.code.entry().body;
+    let done = compile_program(
+        source,
+        &Settings::default().with("regs", 3).with("allocator", "linear"),
+        &Request::default(),
+    )
+    .unwrap();
+    let body = &done.code.program.entry().body;
     let at = body.iter().position(|inst| inst.op == Op::Mov && inst.args[0].literal() == Some(7)).unwrap();
     assert!(body[at + 1].defs[0].slot().is_some());
     assert_eq!([body[at].origin.reason, body[at + 1].origin.reason], [Reason::Source, Reason::Spill]);
-    assert_eq!(done.input.entry().name_of(body[at].values[0].unwrap()), "x");
+    assert_eq!(done.source.input.entry().name_of(body[at].values[0].unwrap()), "x");
 }

@@ -2,7 +2,7 @@
 
 use regscope_ir::targets::Target;
 use regscope_ir::tree::{self, Stmt};
-use regscope_ir::{Operand, Program, Reason, Result, Var, limits};
+use regscope_ir::{Error, Operand, Program, Reason, Result, Var, limits};
 
 use super::lower::lower;
 use super::{calls, inputs, varyings};
@@ -42,4 +42,18 @@ pub fn as_read(tree: &mut tree::Program, target: &Target) -> Result<(Program, Ve
         }
     }
     Ok((program, undeclared))
+}
+
+/// Refuses slots and placed arrays in a program that is yet to be allocated.
+pub fn require_no_machine_code(program: &Program) -> Result<()> {
+    for function in &program.functions {
+        let slot = function.body.iter().find(|inst| inst.operands().any(|operand| operand.slot().is_some()));
+        let array = function.arrays.values().find(|array| array.base.is_some());
+        if let Some(span) = slot.map(|inst| inst.span).or(array.map(|array| array.span)) {
+            let message =
+                "this belongs in machine code, where a `registers` line lists every name that is used";
+            return Err(Error::at(span, message));
+        }
+    }
+    Ok(())
 }

@@ -1,4 +1,7 @@
 //! The passes outside the allocators, and the one list of their order.
+//!
+//! This file reads from top to bottom as a program travels: [`as_read`] has given it a meaning, [`prepare`]
+//! takes it to the allocator, and [`after_allocation`] takes it from there to the judges.
 
 pub mod calls;
 mod cleanup;
@@ -12,29 +15,34 @@ mod meaning;
 mod misspellings;
 mod naming;
 mod phi;
+mod runner;
 mod structure;
 pub mod uniform;
 mod varyings;
 mod webs;
 
-use regscope_ir::settings::{Naming, Options};
+use regscope_ir::settings::{Config, Naming, Options};
 use regscope_ir::targets::Machine;
-use regscope_ir::{Error, Function, Program, Result, tree};
+use regscope_ir::{Program, Result, tree};
 
+use self::cleanup::{
+    Round, fold_constants, merge_subexpressions, propagate_copies, remove_dead_code, split_arrays,
+};
+use self::constraint_copies::insert_constraint_copies;
+use self::history::History;
 pub use self::jumps::push_with_edge;
 pub use self::meaning::as_read;
-use self::meaning::lower_all;
+use self::meaning::require_no_machine_code;
 pub use self::misspellings::near_misses;
 use self::naming::Namer;
-use crate::passes::history::History;
+use self::runner::{Flat, Tree};
+use crate::hazard;
 
 /// The clean-ups feed one another, and repeat this often at most.
 const CLEANUP_ROUNDS: usize = 6;
 
-type TreePass<'a> = (&'static str, bool, &'a dyn Fn(&mut tree::Program) -> Result<()>);
-type FlatPass<'a> = (&'static str, bool, &'a dyn Fn(&mut Function) -> Result<()>);
-
-/// Takes a program from how it was read to how it goes into the allocator.
+/// Takes a program from how it was read to how it goes into the allocator. `tree` and `read` are its two
+/// forms from [`as_read`].
 pub fn prepare(
     tree: tree::Program,
     read: &Program,
@@ -44,116 +52,81 @@ pub fn prepare(
     history: &mut History,
 ) -> Result<Program> {
     history.record("As read", || Ok(read.clone()))?;
-    let mut program = if read.is_machine_code() {
+    if read.is_machine_code() {
         // Its loops' exits would count as ifs, so only a machine with neither can refuse it.
         if options.no_ifs && options.no_loops {
             structure::check(&tree, options)?;
         }
-        read.clone()
-    } else if !options.passes && !will_allocate {
-        read.functions.iter().try_for_each(require_no_machine_code)?;
-        let mut program = read.clone();
-        // This changes no instruction.
-        program.functions.iter_mut().try_for_each(|function| uniform::classify(function, machine))?;
-        program
-    } else {
-        read.functions.iter().try_for_each(require_no_machine_code)?;
-        let fitted = if options.passes { fit_capabilities(tree, options, history)? } else { None };
-        let mut program = fitted.unwrap_or_else(|| read.clone());
-        if options.passes {
-            clean_up(&mut program, options, history)?;
-        }
-        let for_target: [FlatPass; 3] = [
-            ("Expand interpolation", true, &|function| interpolation::expand(function, machine, options.m0)),
-            ("Copy round constraints", true, &|function| {
-                constraint_copies::insert_constraint_copies(function, machine)
-            }),
-            ("Find uniform values", true, &|function| uniform::classify(function, machine)),
-        ];
-        run(&mut program, &for_target, history)?;
-        program
-    };
-    for function in &mut program.functions {
-        function.body.iter_mut().zip(0..).for_each(|(inst, index)| inst.origin.inst = index);
+        return Ok(Flat::new(read.clone(), history).finish());
     }
-    Ok(program)
-}
+    require_no_machine_code(read)?;
 
-/// The passes on the tree, if any is asked for. Unrolling repeats by itself until nothing changes.
-fn fit_capabilities(
-    mut tree: tree::Program,
-    options: &Options,
-    history: &mut History,
-) -> Result<Option<Program>> {
+    // Each pass has its name, when it runs, and what it is. `passes=off` leaves only those for the target.
+    let on = |is_asked: bool| options.passes && is_asked;
+
+    // On the tree: fit the program to what the hardware can run.
     let flattens = options.flatten || options.no_ifs;
-    let passes: [TreePass; 4] = [
-        ("Inline calls", options.inline || options.no_functions, &|tree| structure::inline(tree, options)),
-        ("Unroll loops", options.unroll || options.no_loops, &|tree| {
-            tree.functions.iter_mut().try_for_each(|function| structure::unroll(function, options))
-        }),
-        (
-            "Lower jumps",
-            options.lower_jumps || options.no_continue || options.no_main_return || flattens,
-            &|tree| {
-                tree.functions.iter_mut().try_for_each(|function| structure::lower_jumps(function, options))
-            },
-        ),
-        ("Flatten ifs", flattens, &|tree| tree.functions.iter_mut().try_for_each(structure::flatten)),
-    ];
-    if passes.iter().all(|pass| !pass.1) {
-        return Ok(None);
-    }
-    let flat = |tree: &tree::Program| {
-        let mut program = lower_all(tree)?;
-        for function in &mut program.functions {
-            inputs::set_to_zero(function)?;
-            naming::compact(function);
-        }
-        Ok(program)
-    };
-    for (name, _, pass) in passes.into_iter().filter(|pass| pass.1) {
-        pass(&mut tree)?;
-        history.record(name, || flat(&tree))?;
-    }
-    structure::check(&tree, options)?;
-    flat(&tree).map(Some)
-}
+    let lowers_jumps = options.lower_jumps || options.no_continue || options.no_main_return || flattens;
+    let mut tree = Tree::new(tree, options, history);
+    tree.run_on_all("Inline calls", on(options.inline || options.no_functions), structure::inline)?;
+    tree.run("Unroll loops", on(options.unroll || options.no_loops), structure::unroll)?;
+    tree.run("Lower jumps", on(lowers_jumps), structure::lower_jumps)?;
+    tree.run("Flatten ifs", on(flattens), |function, _| structure::flatten(function))?;
+    let mut code = tree.lower(read)?;
 
-fn clean_up(program: &mut Program, options: &Options, history: &mut History) -> Result<()> {
-    let renames = matches!(options.naming, Naming::Webs | Naming::Ssa);
-    let webs: [FlatPass; 1] = [("Rename to webs", renames, &webs::rename)];
-    // Webs have fewer definitions than names, which lets the clean-ups see further.
-    run(program, &webs, history)?;
+    // On the flow graph: clean up. Webs have fewer definitions than names, so the clean-ups see further.
+    let renames = on(matches!(options.naming, Naming::Webs | Naming::Ssa));
+    code.run("Rename to webs", renames, webs::rename)?;
     for _ in 0..CLEANUP_ROUNDS {
-        if !cleanup::round(program, options, history)? {
+        let mut round = Round::new(&mut code);
+        round.run("Fold constants", on(options.fold_constants), fold_constants)?;
+        round.run("Split arrays", on(options.split_arrays), |function, _| split_arrays(function))?;
+        round.run("Merge common subexpressions", on(options.merge_subexpressions), merge_subexpressions)?;
+        round.run("Propagate copies", on(options.propagate_copies), propagate_copies)?;
+        round.run("Remove dead code", on(options.remove_dead_code), remove_dead_code)?;
+        if !round.finish() {
             break;
         }
-        program.functions.iter_mut().for_each(naming::compact);
-        run(program, &webs, history)?;
+        code.run("Rename to webs", renames, webs::rename)?;
     }
-    run(program, &[("Rename to SSA", options.naming == Naming::Ssa, &naming::rename_to_ssa)], history)
+    code.run("Rename to SSA", on(options.naming == Naming::Ssa), naming::rename_to_ssa)?;
+
+    // For the target. A pasted allocation with `passes=off` is held against the source just as it stands.
+    let fits_target = options.passes || will_allocate;
+    code.run("Expand interpolation", fits_target, |code| interpolation::expand(code, machine, options.m0))?;
+    code.run("Copy round constraints", fits_target, |code| insert_constraint_copies(code, machine))?;
+    code.run("Find uniform values", true, |code| uniform::classify(code, machine))?;
+    Ok(code.finish())
 }
 
-/// Runs the passes that are on.
-fn run(program: &mut Program, passes: &[FlatPass], history: &mut History) -> Result<()> {
-    for (name, _, pass) in passes.iter().filter(|pass| pass.1) {
-        program.functions.iter_mut().try_for_each(pass)?;
-        history.record(name, || Ok(program.clone()))?;
+// Here the allocator runs: `crate::alloc::allocate`, under the budget that `crate::budget::choose` gives.
+
+/// Takes an allocator's code to its final form.
+pub fn after_allocation(code: &mut Program, config: &Config, trace: bool) -> Waits {
+    // Before the waits, since dropping a jump would shorten a delay.
+    code.functions.iter_mut().for_each(jumps::resolve);
+    let waits = insert_waits(code, config, trace);
+    for function in &mut code.functions {
+        hazard::add_notes(function, &config.target);
     }
-    Ok(())
+    waits
 }
 
-fn require_no_machine_code(function: &Function) -> Result<()> {
-    let slot = function
-        .body
-        .iter()
-        .find(|inst| inst.operands().any(|operand| operand.slot().is_some()))
-        .map(|inst| inst.span);
-    match slot.or(function.arrays.values().find(|array| array.base.is_some()).map(|array| array.span)) {
-        Some(span) => Err(Error::at(
-            span,
-            "this belongs in machine code, where a `registers` line lists every name that is used",
-        )),
-        None => Ok(()),
+/// What the hazard rules did to each function.
+#[derive(Default)]
+pub struct Waits {
+    pub inserted: Vec<Vec<hazard::Inserted>>,
+    /// Each list is empty unless it was traced.
+    pub events: Vec<Vec<hazard::Event>>,
+}
+
+/// The only pass that runs on code whose registers the user chose.
+pub fn insert_waits(code: &mut Program, config: &Config, trace: bool) -> Waits {
+    let mut waits = Waits::default();
+    for function in &mut code.functions {
+        let mut events = Vec::new();
+        waits.inserted.push(hazard::insert(function, config, trace.then_some(&mut events)));
+        waits.events.push(events);
     }
+    waits
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use regscope_conformance::corpus;
-use regscope_core::Request;
 use regscope_core::generate::{self, Shape};
+use regscope_core::pipeline::Request;
 use regscope_ir::settings::Settings;
 use regscope_ir::targets::Target;
 use regscope_ir::{Inst, Op, Opcode, Program};
@@ -67,8 +67,10 @@ pub fn from_files(paths: &[PathBuf]) -> Result<Vec<Input>> {
 fn prepare(corpus: &'static str, name: &str, source: &str, mut settings: Settings) -> Result<Input> {
     settings.0.extend(Settings::parse("target=textbook hazards=none regs=256 allocator=ssa inline=on naming=webs propagate-copies=on dead-code=on")?.0);
     let request = Request { steps: Some(0), ..Request::default() };
-    let mut program =
-        regscope_core::compile_with(source, &settings, &request).with_context(|| name.to_owned())?.input;
+    let mut program = regscope_core::pipeline::compile_program(source, &settings, &request)
+        .with_context(|| name.to_owned())?
+        .source
+        .input;
     program.functions.truncate(1);
     program.registers.clear();
     let function = &mut program.functions[0];

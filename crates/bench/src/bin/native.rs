@@ -37,7 +37,7 @@ fn main() -> Result<()> {
         Command::Choices => {
             json!({ "targets": BUILT_IN.iter().map(|(name, _)| name).collect::<Vec<_>>(), "allocators": Allocator::WORDS })
         }
-        Command::Output => json!(given()?.compile().ok().map(|compilation| compilation.output)),
+        Command::Output => json!(given()?.compile().ok().map(|compilation| compilation.code.output)),
         Command::Time => {
             let job = given()?;
             json!(1e3 * job.time()?.min(job.time()?))

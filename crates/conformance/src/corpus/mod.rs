@@ -17,7 +17,7 @@ pub use self::texts::{Text, texts};
 pub use self::transitions::{transitions, transitions_for_glslang};
 pub use self::vello::vello;
 
-/// A whole shader, ready for `regscope_core::compile_with`.
+/// A whole shader, ready for `regscope_core::compile_program`.
 #[derive(Clone, Debug)]
 pub struct Shader {
     pub name: String,

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use regscope_core::Request;
 use regscope_core::generate::{self, Shape};
+use regscope_core::pipeline::Request;
 use regscope_explain::report;
 use regscope_ir::targets::Target;
 use regscope_readers::settings_of_file_name;
@@ -73,15 +73,15 @@ pub fn all(share: Share, root: &Path) -> Result<Vec<Case>> {
 
 fn case(name: &str, source: String) -> Result<Case> {
     let settings = settings_of_file_name(name, &source);
-    let compilation = regscope_core::compile_with(&source, &settings, &Request::default())?;
-    let report = report::report(&compilation, &source);
+    let compilation = regscope_core::pipeline::compile_with(&source, &settings, &Request::default())?;
+    let report = report::of(&compilation, &source);
     let in_row = |row: usize| {
         let row = &report.rows[row];
         let operands = if row.text.len() <= MOST_IN_A_LINE { &row.operands[..] } else { &[] };
         operands.iter().filter_map(|operand| operand.value)
     };
     // A row may stand for several of a block's lines.
-    let blocks = regscope_explain::report::blocks(&compilation, &source);
+    let blocks = compilation.program().map(|program| report::blocks(program, &source)).unwrap_or_default();
     let ends = blocks.iter().flat_map(|block| [block.lines.first(), block.lines.last()]).flatten();
     Ok(Case {
         name: name.to_owned(),

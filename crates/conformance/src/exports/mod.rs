@@ -164,7 +164,7 @@ fn nodes_in(case: &Case, file: &str) -> Vec<usize> {
 fn judge_dot(dot: &str, sketch: Option<&Sketch>) -> Result<()> {
     let drawn = tools::graphviz(dot)?;
     let report =
-        report::report_of(dot, &Settings::default()).map_err(|problem| anyhow::anyhow!("{problem}"))?;
+        report::of_source(dot, &Settings::default()).map_err(|problem| anyhow::anyhow!("{problem}"))?;
     let read = Sketch::of(&report).context("it has too many edges")?;
     // Our reader goes by names, and not by labels.
     compare(&drawn, &Drawing { labels: drawn.labels.clone(), ..drawing(&read) }).context("read back")?;

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use anyhow::Result;
-use regscope_core::{Compilation, Request, compile_with};
+use regscope_core::pipeline::{Compilation, Request, compile_program};
 use regscope_ir::settings::Settings;
 use regscope_ir::{Mark, Op};
 
@@ -145,7 +145,7 @@ impl Case<'_> {
             weaker.extend(agreed.nops.checked_sub(1).map(|nops| Guard { nops, ..self.theirs[at] }));
             for guard in weaker {
                 let wrong = self.text(&[&self.theirs[..at], &[guard]].concat(), at + 1);
-                if self.compile(&wrong, "written")?.faults.is_empty() {
+                if self.compile(&wrong, "written")?.findings.faults.is_empty() {
                     return Err(format!(
                         "the checker passes `{wrong}`, where llc has `{}`",
                         self.theirs[at].text()
@@ -160,7 +160,7 @@ impl Case<'_> {
     fn mend(&self, given: &[Guard]) -> Result<Vec<Guard>, String> {
         let compilation = self.compile(&self.text(given, self.steps.len()), "dataflow")?;
         let (mut guards, mut guard) = (Vec::new(), Guard::default());
-        for inst in compilation.code.entry().body.iter().filter(|inst| inst.op.is_instruction()) {
+        for inst in compilation.code.program.entry().body.iter().filter(|inst| inst.op.is_instruction()) {
             for mark in &inst.marks {
                 match *mark {
                     Mark::Wait { queue, count } => {
@@ -192,7 +192,7 @@ impl Case<'_> {
         let source = format!("registers v0..v{VGPRS}, s0..s{}, m0\n{code}", SGPRS - 1);
         let settings =
             Settings::default().with("language", "ir").with("target", self.chip.target).with("scope", scope);
-        compile_with(&source, &settings, &Request { mend: true, ..Request::default() })
+        compile_program(&source, &settings, &Request { mend: true, ..Request::default() })
             .map_err(|error| format!("`{code}`: {}", describe(&error, &source)))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regscope_core::{Compilation, Request};
+use regscope_core::pipeline::{Compilation, Request};
 use regscope_ir::Type;
 use regscope_ir::settings::Settings;
 use regscope_judge::sim::{self, World};
@@ -35,10 +35,10 @@ impl Stage {
     pub fn compile(source: &str, language: &str, stage: &str, target: &str) -> Result<Stage, String> {
         let settings =
             Settings::default().with("language", language).with("stage", stage).with("target", target);
-        let compilation = regscope_core::compile_with(source, &settings, &Request::default())
+        let compilation = regscope_core::pipeline::compile_program(source, &settings, &Request::default())
             .map_err(|error| format!("{stage} shader, {}", describe(&error, source)))?;
         verdict(&compilation)?;
-        let (program, blocks) = (&compilation.read, blocks(source));
+        let (program, blocks) = (&compilation.source.read, blocks(source));
         // OpenGL names a block's member after the block, and Regscope after the instance.
         let linked = |name: &str| match name
             .split_once('.')
@@ -68,7 +68,12 @@ impl Stage {
 
     /// The values that the shader gives its uniforms. They hold for the other stage too.
     pub fn defaults(&self) -> impl Iterator<Item = (String, String)> {
-        self.compilation.read.uniform_defaults.iter().map(|(name, bits)| (name.clone(), format!("{bits:#x}")))
+        self.compilation
+            .source
+            .read
+            .uniform_defaults
+            .iter()
+            .map(|(name, bits)| (name.clone(), format!("{bits:#x}")))
     }
 
     pub fn is_flat(&self, input: &str) -> bool {
@@ -77,7 +82,8 @@ impl Stage {
 
     /// Nothing, if the shader discards. As in OpenGL, what has not been given a value is 0.
     pub fn run(&self, given: &Assignments) -> Result<Option<Results>, String> {
-        let Compilation { read, code, machine, .. } = &self.compilation;
+        let (read, code, machine) =
+            (&self.compilation.source.read, &self.compilation.code.program, &self.compilation.machine);
         let assign = |(linked, name): (&String, &String)| {
             (name.clone(), given.get(linked).map_or("0", String::as_str).to_owned())
         };

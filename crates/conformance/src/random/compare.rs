@@ -1,7 +1,7 @@
 //! Compiles one form of a random shader, runs its final code, and compares that with Mesa's pixels.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use regscope_core::{Compilation, Request};
+use regscope_core::pipeline::{Compilation, Request};
 use regscope_ir::LANES;
 use regscope_ir::limits::RUN_STEPS;
 use regscope_ir::settings::Settings;
@@ -25,7 +25,7 @@ pub fn agrees(form: &Form, target: &str, inputs: &[Input], expected: &[Pixel]) -
     let Form { source, language, vectors, .. } = form;
     let settings =
         Settings::default().with("language", language).with("stage", "fragment").with("target", target);
-    let compilation = regscope_core::compile_with(source, &settings, &Request::default())
+    let compilation = regscope_core::pipeline::compile_program(source, &settings, &Request::default())
         .map_err(|error| anyhow!(describe(&error, source)))?;
     verdict(&compilation).map_err(|cause| anyhow!(cause))?;
     let mut actual = Vec::new();
@@ -46,8 +46,9 @@ pub fn agrees(form: &Form, target: &str, inputs: &[Input], expected: &[Pixel]) -
 
 /// The inputs and uniforms that the shader reads, as `--in` takes them.
 fn assignments(compilation: &Compilation, vectors: &[String; 4], input: &Input) -> Vec<(String, String)> {
-    let mut read: Vec<String> = sim::inputs(&compilation.read).into_iter().map(|input| input.0).collect();
-    read.extend(sim::uniforms(&compilation.read).map(|uniform| uniform.0.to_owned()));
+    let mut read: Vec<String> =
+        sim::inputs(&compilation.source.read).into_iter().map(|input| input.0).collect();
+    read.extend(sim::uniforms(&compilation.source.read).map(|uniform| uniform.0.to_owned()));
     let mut assignments = Vec::new();
     for (vector, words) in vectors.iter().zip(input) {
         for (component, word) in COMPONENTS.iter().zip(words) {
@@ -61,15 +62,16 @@ fn assignments(compilation: &Compilation, vectors: &[String; 4], input: &Input) 
 }
 
 fn run_quad(compilation: &Compilation, vectors: &[String; 4], quad: &[Input]) -> Result<Vec<Pixel>> {
-    let world_of =
-        |input| World::new(&compilation.read, |_| false, &assignments(compilation, vectors, input), false);
+    let world_of = |input| {
+        World::new(&compilation.source.read, |_| false, &assignments(compilation, vectors, input), false)
+    };
     let mut world = world_of(&quad[0])?;
     for (lane, input) in quad.iter().enumerate() {
         for (lanes, own) in world.inputs.iter_mut().zip(world_of(input)?.inputs) {
             lanes[lane] = own[lane];
         }
     }
-    let run = sim::run(&compilation.code, &compilation.machine, &world, true, RUN_STEPS);
+    let run = sim::run(&compilation.code.program, &compilation.machine, &world, true, RUN_STEPS);
     ensure!(run.finished, "the shader runs for more than {RUN_STEPS} steps");
     let pixel = |lane: usize| {
         if run.discarded[lane] {

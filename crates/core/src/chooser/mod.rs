@@ -9,18 +9,17 @@ use regscope_backend::alloc::{Act, Allocation, Chooser, Decision, Event, Illegal
 use regscope_ir::choice::Choice;
 use regscope_ir::decision::{Candidate, Question};
 use regscope_ir::settings::{Answer, Options};
-use regscope_ir::targets::Machine;
-use regscope_ir::{Error, Program, Result};
+use regscope_ir::{Error, Result};
 
 use self::forced::Forced;
-use self::names::Names;
+pub(crate) use self::names::Names;
 pub use names::{line_numbers, merged_name, node_names};
 
 /// Every decision lists all nodes, so choosing is quadratic.
 const MOST_NODES: usize = 500;
 
 #[derive(Debug)]
-pub struct User {
+pub(crate) struct User {
     names: Names,
     /// How many events `names` has seen.
     seen: usize,
@@ -36,11 +35,9 @@ pub struct User {
 impl User {
     /// `None` if there is nothing to choose or ask.
     pub fn chooser(
-        input: &Program,
-        source: &str,
-        machine: &Machine,
         options: &Options,
         asks: bool,
+        names: impl FnOnce() -> Names,
     ) -> Result<Option<Box<dyn Chooser>>> {
         let moves: Vec<Answer> = options.moves.0.iter().map(|word| word.parse()).collect::<Result<_>>()?;
         if !options.applies().moves && !moves.is_empty() {
@@ -51,13 +48,13 @@ impl User {
         if moves.is_empty() && !asks && Forced::given(options).iter().all(|words| words.is_empty()) {
             return Ok(None);
         }
-        if let Some(function) = input.functions.iter().find(|function| function.vars.len() > MOST_NODES) {
-            let count = function.vars.len();
+        let names = names();
+        if let Some(count) = names.variables.iter().map(Vec::len).find(|&count| count > MOST_NODES) {
             return Err(Error::new(format!(
                 "choices can be made among {MOST_NODES} values, and there are {count}"
             )));
         }
-        let names = Names::new(input, source, machine, options);
+
         let forced = Forced::new(options, &names)?;
         Ok(Some(Box::new(User {
             names,

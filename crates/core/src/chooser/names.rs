@@ -4,6 +4,7 @@ use cranelift_entity::EntityRef;
 use regscope_backend::alloc::{Act, Event, Member, Party};
 use regscope_ir::decision::NodeId;
 use regscope_ir::error::suggest;
+use regscope_ir::graph::Graph;
 use regscope_ir::order::Order;
 use regscope_ir::settings::{Answer, Options, Verb};
 use regscope_ir::targets::Machine;
@@ -105,18 +106,34 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn new(input: &Program, source: &str, machine: &Machine, options: &Options) -> Names {
+    pub fn of_program(input: &Program, source: &str, machine: &Machine, options: &Options) -> Names {
         let lines = Lines::new(source);
-        let register = |reg: Reg| (input.register_name(reg, &machine.target), machine.in_budget(reg));
-        let registers = (0..machine.target.register_count() as u16).map(Reg).map(register).collect();
-        let variables = input
-            .functions
-            .iter()
-            .map(|function| function.vars.values().map(|var| var.name.clone()).collect());
+        let names = |function: &Function| function.vars.values().map(|var| var.name.clone()).collect();
+        Names::new(
+            input.functions.iter().map(names).collect(),
+            input.functions.iter().map(|function| line_numbers(function, &lines, options)).collect(),
+            machine,
+            &|reg| input.register_name(reg, &machine.target),
+        )
+    }
+
+    /// Its nodes count as the variables of one function.
+    pub fn of_graph(graph: &Graph, machine: &Machine) -> Names {
+        let nodes = graph.nodes.iter().map(|node| node.name.clone()).collect();
+        Names::new(vec![nodes], vec![Vec::new()], machine, &|reg| machine.target.register_name(reg))
+    }
+
+    fn new(
+        variables: Vec<Vec<String>>,
+        lines: Vec<Vec<usize>>,
+        machine: &Machine,
+        register_name: &dyn Fn(Reg) -> String,
+    ) -> Names {
+        let registers = (0..machine.target.register_count() as u16).map(Reg);
         Names {
-            variables: variables.collect(),
-            lines: input.functions.iter().map(|function| line_numbers(function, &lines, options)).collect(),
-            registers,
+            variables,
+            lines,
+            registers: registers.map(|reg| (register_name(reg), machine.in_budget(reg))).collect(),
             function: 0,
             round: 0,
             nodes: Vec::new(),

@@ -1,18 +1,17 @@
-//! The three ways to final code: allocate the source, take it as machine code, or read pasted code.
-//! Each ends with the checker.
+//! The ways to final code: allocate the source, take it as machine code, or read what the user pasted.
 
 use regscope_backend::alloc::{self, Allocation, Event, Trace};
 use regscope_backend::analysis::Flow;
-use regscope_backend::passes::jumps;
-use regscope_backend::{budget, hazard};
-use regscope_ir::decision::Question;
+use regscope_backend::budget;
+use regscope_backend::passes::{self, Waits};
 use regscope_ir::settings::{Config, Scope};
 use regscope_ir::targets::Machine;
-use regscope_ir::{Program, Result};
-use regscope_judge::check::{Findings, check, limit_live_slots};
+use regscope_ir::{Function, Lines, Program, Result, text};
+use regscope_judge::check::limit_live_slots;
 
-use super::Request;
-use crate::chooser::User;
+use super::judge::Author;
+use super::{Code, Pending, Request};
+use crate::chooser::{Names, User};
 use crate::pasted;
 
 /// What goes into the back end.
@@ -25,72 +24,54 @@ pub struct Job<'a> {
     pub request: &'a Request<'a>,
 }
 
-/// What comes out of it. The fields are those of [`crate::Compilation`].
-pub struct Code<'a> {
-    pub program: Program,
-    pub machine: Machine,
-    /// The text, if that is judged just as it was given.
-    pub as_written: Option<&'a str>,
-    pub allocations: Vec<Allocation>,
-    pub events: Vec<Event>,
-    pub question: Option<Question>,
-    pub waits: Vec<Vec<hazard::Inserted>>,
-    pub hazard_events: Vec<Vec<hazard::Event>>,
-    pub findings: Findings,
-}
+/// The code, the machine with the budgets that it ended with, and what the judges must know.
+type Made = (Code, Machine, Pending);
 
-impl<'a> Job<'a> {
-    pub fn allocate(&self) -> Result<Code<'a>> {
-        let Job { input, flows, config, request, .. } = *self;
+impl Job<'_> {
+    pub fn allocate(&self) -> Result<Made> {
+        let Job { source, input, flows, config, request, .. } = *self;
         let untraced = |machine: &Machine| self.allocate_functions(machine, &mut Trace::default());
         let (machine, found) = budget::choose(input, flows, self.machine, config, untraced)?;
-        let chooser = User::chooser(input, self.source, &machine, &config.options, request.ask)?;
+        let names = || Names::of_program(input, source, &machine, &config.options);
+        let chooser = User::chooser(&config.options, request.ask, names)?;
         let mut trace = Trace::new(request.trace || request.ask, chooser);
-        let (program, allocations) = match found {
+        let (mut program, allocations) = match found {
             Some(found) if !trace.is_on() => found,
             _ => self.allocate_functions(&machine, &mut trace)?,
         };
-        let mut code = Code {
-            question: trace.finish_choosing(&allocations)?,
-            events: trace.events.unwrap_or_default(),
-            allocations,
-            ..self.unchecked(program, machine)
-        };
-        self.insert_waits(&mut code);
-        code.program.functions.iter_mut().for_each(|function| hazard::add_notes(function, &config.target));
-        code.findings = check(input, &code.program, &code.machine, config.options.memory_operands);
-        Ok(code)
+        let question = trace.finish_choosing(&allocations)?;
+        let waits = passes::after_allocation(&mut program, config, self.traces_waits());
+        let events = trace.events.unwrap_or_default();
+        let code = Code { allocations, events, question, ..self.printed(program, waits) };
+        Ok((code, machine, Pending(Author::Compiler)))
     }
 
     /// Machine code is checked against itself: as it was written, or on request with the waits that it lacks.
-    pub fn take_machine_code(&self) -> Result<Code<'a>> {
+    pub fn take_machine_code(&self) -> Result<Made> {
         let Job { input, machine, config, request, .. } = *self;
         limit_live_slots(input)?;
-        let mut code = self.unchecked(input.clone(), machine.clone());
-        if request.mend && config.options.scope != Scope::Written {
+        let mut program = input.clone();
+        let code = if request.mend && config.options.scope != Scope::Written {
             budget::require_named_registers_fit(input, machine, config)?;
-            self.insert_waits(&mut code);
+            let waits = passes::insert_waits(&mut program, config, self.traces_waits());
+            self.printed(program, waits)
         } else {
-            code.as_written = Some(self.source);
-            code.hazard_events = vec![Vec::new(); input.functions.len()];
-        }
-        code.findings = check(&code.program, &code.program, machine, config.options.memory_operands);
-        Ok(code)
+            self.as_written(program, self.source)
+        };
+        Ok((Code { is_own_source: true, ..code }, machine.clone(), Pending(Author::Compiler)))
     }
 
-    pub fn read_pasted(&self, text: &'a str) -> Result<Code<'a>> {
+    pub fn read_pasted(&self, text: &str) -> Result<Made> {
         let is_assignment = pasted::is_assignment(text, self.input, &self.machine.target);
-        let code = if is_assignment { self.read_assignment(text) } else { self.read_code(text) };
-        code.map_err(|error| error.in_allocated_code(text))
+        let made = if is_assignment { self.read_assignment(text) } else { self.read_code(text) };
+        made.map_err(|error| error.in_allocated_code(text))
     }
 
-    fn read_code(&self, text: &'a str) -> Result<Code<'a>> {
+    fn read_code(&self, text: &str) -> Result<Made> {
         let Job { input, config, .. } = *self;
-        let (mut program, machine) = pasted::read_code(text, input, &self.budgets_of_source(), config)?;
+        let (program, machine) = pasted::read_code(text, input, &self.budgets_of_source(), config)?;
         limit_live_slots(input).and(limit_live_slots(&program))?;
-        let findings = check(input, &program, &machine, config.options.memory_operands);
-        let allocations = pasted::describe(input, &mut program, &findings.matches);
-        Ok(Code { as_written: Some(text), allocations, findings, ..self.unchecked(program, machine) })
+        Ok((self.as_written(program, text), machine, Pending(Author::Pasted)))
     }
 
     /// The budget of each file, where the settings or the source's `registers` line give one. The line's is
@@ -112,35 +93,13 @@ impl<'a> Job<'a> {
         budgets
     }
 
-    /// An assignment says nothing of waits, so they are inserted. What it spills is used in place.
-    fn read_assignment(&self, text: &str) -> Result<Code<'a>> {
+    /// An assignment says nothing of waits, so they are inserted.
+    fn read_assignment(&self, text: &str) -> Result<Made> {
         let Job { input, flows, machine, config, .. } = *self;
-        let assigned = pasted::assign(text, input, flows, machine, config)?;
-        let mut code = self.unchecked(assigned.code, machine.clone());
-        code.allocations = vec![assigned.allocation];
-        code.waits = code
-            .program
-            .functions
-            .iter_mut()
-            .map(|function| hazard::insert(function, config, None))
-            .collect();
-        code.findings = check(input, &code.program, machine, true);
-        code.findings.faults.splice(..0, assigned.flaws);
-        Ok(code)
-    }
-
-    fn unchecked(&self, program: Program, machine: Machine) -> Code<'a> {
-        Code {
-            allocations: vec![Allocation::default(); self.input.functions.len()],
-            waits: vec![Vec::new(); program.functions.len()],
-            program,
-            machine,
-            as_written: None,
-            events: Vec::new(),
-            question: None,
-            hazard_events: Vec::new(),
-            findings: Findings::default(),
-        }
+        let mut assigned = pasted::assign(text, input, flows, machine, config)?;
+        let waits = passes::insert_waits(&mut assigned.code, config, false);
+        let code = Code { allocations: vec![assigned.allocation], ..self.printed(assigned.code, waits) };
+        Ok((code, machine.clone(), Pending(Author::Assignment(assigned.flaws))))
     }
 
     fn allocate_functions(&self, machine: &Machine, trace: &mut Trace) -> Result<(Program, Vec<Allocation>)> {
@@ -154,19 +113,42 @@ impl<'a> Job<'a> {
                 var.name =
                     var.register.map(|reg| code.register_name(reg, &machine.target)).unwrap_or_default();
             }
-            jumps::resolve(&mut allocated);
             code.functions.push(allocated);
             allocations.push(allocation);
         }
         Ok((code, allocations))
     }
 
-    fn insert_waits(&self, code: &mut Code) {
-        let is_stepped = self.request.trace && self.input.check_stepped().is_ok();
-        for (function, waits) in code.program.functions.iter_mut().zip(&mut code.waits) {
-            let mut events = Vec::new();
-            *waits = hazard::insert(function, self.config, is_stepped.then_some(&mut events));
-            code.hazard_events.push(events);
+    /// The wait inserter's events are many, and only the steps read them.
+    fn traces_waits(&self) -> bool {
+        self.request.trace && self.input.check_stepped().is_ok()
+    }
+
+    fn printed(&self, program: Program, waits: Waits) -> Code {
+        let (output, lines) = text::print_with_lines(&program, &self.config.target);
+        Code { waits: waits.inserted, hazard_events: waits.events, ..self.code(program, output, lines) }
+    }
+
+    /// `text` is what the program was read from.
+    fn as_written(&self, program: Program, text: &str) -> Code {
+        let lines = Lines::new(text);
+        let of_function = |code: &Function| code.body.iter().map(|inst| lines.line(inst.span)).collect();
+        let lines = program.functions.iter().map(of_function).collect();
+        Code { is_as_written: true, ..self.code(program, text.to_owned(), lines) }
+    }
+
+    fn code(&self, program: Program, output: String, lines: Vec<Vec<u32>>) -> Code {
+        Code {
+            allocations: vec![Allocation::default(); self.input.functions.len()],
+            waits: vec![Vec::new(); program.functions.len()],
+            hazard_events: vec![Vec::new(); program.functions.len()],
+            program,
+            output,
+            lines,
+            is_own_source: false,
+            is_as_written: false,
+            events: Vec::new(),
+            question: None,
         }
     }
 }

@@ -1,100 +1,96 @@
-//! The way of a graph: read, colour, check.
-//!
-//! The result is a [`Compilation`] whose one function has a variable for each node and no code, so
-//! that whatever follows events or allocations by name works as it does for a program.
+//! The way of an interference graph that comes without code: read, colour, check.
 
-use regscope_backend::alloc::{self, Allocation, Trace};
-use regscope_backend::analysis::Flow;
+use regscope_backend::alloc::{self, Allocation, Event, Trace};
 use regscope_ir::choice::Choice;
+use regscope_ir::decision::Question;
 use regscope_ir::error::counted;
-use regscope_ir::graph::{Assignment, Graph, Node};
+use regscope_ir::graph::{Assignment, Graph};
 use regscope_ir::order::Order;
 use regscope_ir::settings::{Allocator, Config};
 use regscope_ir::targets::Machine;
-use regscope_ir::{Error, Function, Inst, Lines, Op, Program, Result, Span, VarInfo};
-use regscope_judge::check::{Fault, FaultKind, check_coloring};
-use regscope_judge::sim::Run;
+use regscope_ir::{Error, Lines, Result};
+use regscope_judge::check::{Flaw, check_coloring};
 
-use crate::chooser::User;
-use crate::compilation::Compilation;
-use crate::pipeline::Request;
+use super::{Request, Verdict};
+use crate::chooser::{Names, User};
 use crate::stats::Stats;
 
-/// A graph and what became of it.
+/// A bare graph, and what became of it. Where `allocation` and `events` name a variable, it is the node
+/// with that index.
 #[derive(Clone, Debug)]
-pub struct Colored {
+pub struct Coloring {
+    /// What the settings mean for this source.
+    pub config: Config,
+    /// The target with the budgets that were used.
+    pub machine: Machine,
+    /// What is likely a mistake in the source, but was not refused.
+    pub warnings: Vec<Error>,
+    /// The graph as it was read.
     pub graph: Graph,
+    /// Each node's register.
     pub assignment: Assignment,
+    /// The same as text.
+    pub output: String,
+    /// If the user gave the assignment, each node's line in `output`.
+    pub written_lines: Option<Vec<u32>>,
+    /// The spills with their causes, and the budgets that were tried.
+    pub allocation: Allocation,
+    /// What the allocator did, with [`Request::trace`].
+    pub events: Vec<Event>,
+    /// With [`Request::ask`], the first decision that the `moves` leave open.
+    pub question: Option<Question>,
+    /// What keeps the assignment from being a colouring.
+    pub flaws: Vec<Flaw>,
+    /// Only the registers, spills and moves are counted.
+    pub stats: Stats,
 }
 
-pub fn compile(source: &str, config: Config, request: &Request) -> Result<Compilation> {
+impl Coloring {
+    /// The checker's word.
+    pub fn verdict(&self) -> Verdict {
+        if self.flaws.is_empty() { Verdict::Ok } else { Verdict::Wrong }
+    }
+
+    /// The names of the nodes that have no register.
+    pub fn spilled(&self) -> Vec<&str> {
+        let nodes = self.graph.nodes.iter().zip(&self.assignment.0);
+        nodes.filter(|(_, color)| color.is_none()).map(|(node, _)| node.name.as_str()).collect()
+    }
+}
+
+pub fn color(source: &str, config: Config, request: &Request) -> Result<Coloring> {
     let (graph, warnings) = regscope_readers::graph::read(source, &config.target)?;
-    let input = as_program(&graph);
-    let machine = fit_precolored(&graph, config.machine(&input), &config)?;
+    let machine = fit_precolored(&graph, config.machine(&[]), &config)?;
     let mut trace = Trace::default();
 
-    let (assignment, allocation, output, lines) = if let Some(text) = request.allocated {
-        regscope_ir::limits::check_size(text)?;
+    let (assignment, allocation, output, written_lines) = if let Some(text) = request.allocated {
         let (assignment, spans) =
             Assignment::read(text, &graph, &config.target).map_err(|error| error.in_allocated_code(text))?;
         let (allocation, lines) = (Allocation::of(&assignment), Lines::new(text));
-        (assignment, allocation, text.to_owned(), spans.into_iter().map(|span| lines.line(span)).collect())
+        let lines = spans.into_iter().map(|span| lines.line(span)).collect();
+        (assignment, allocation, text.to_owned(), Some(lines))
     } else {
         require_coloring(config.options.allocator)?;
-        let chooser = User::chooser(&input, source, &machine, &config.options, request.ask)?;
+        let chooser = User::chooser(&config.options, request.ask, || Names::of_graph(&graph, &machine))?;
         trace = Trace::new(request.trace || request.ask, chooser);
         let (assignment, allocation) = alloc::color_graph(&graph, &machine, &config.options, &mut trace);
         let output = assignment.print(&graph, &config.target);
-        (assignment, allocation, output, vec![1; graph.nodes.len()])
+        (assignment, allocation, output, None)
     };
-    let allocations = vec![allocation];
-    let question = trace.finish_choosing(&allocations)?;
-
-    let faults = check_coloring(&assignment, &graph, &machine).into_iter().map(|flaw| Fault {
-        function: 0,
-        inst: flaw.node,
-        operand: None,
-        kind: FaultKind::Constraint(flaw.message),
-    });
-    let flows = vec![Flow::of(input.entry())?];
-    let run = Run { finished: true, ..Run::default() };
-    let stats = Stats::of_coloring(&assignment.0, assignment.moves_left(&graph), &machine);
-    Ok(Compilation {
-        faults: faults.collect(),
-        matches: Vec::new(),
-        graph: Some(Colored { graph, assignment }),
+    Ok(Coloring {
+        question: trace.finish_choosing(std::slice::from_ref(&allocation))?,
+        events: trace.events.unwrap_or_default(),
+        flaws: check_coloring(&assignment, &graph, &machine),
+        stats: Stats::of_coloring(&assignment.0, assignment.moves_left(&graph), &machine),
         config,
         machine,
         warnings,
-        read: input.clone(),
-        undeclared_inputs: Vec::new(),
-        passes: Vec::new(),
-        code: input.clone(),
-        input,
-        flows,
-        allocations,
-        events: trace.events.unwrap_or_default(),
-        hazard_events: Vec::new(),
-        question,
-        is_own_source: false,
-        is_as_written: request.allocated.is_some(),
+        graph,
+        assignment,
         output,
-        code_lines: vec![lines],
-        waits: vec![Vec::new()],
-        expected: run.clone(),
-        actual: run,
-        stats,
+        written_lines,
+        allocation,
     })
-}
-
-fn as_program(graph: &Graph) -> Program {
-    let var = |node: &Node| VarInfo { register: node.register, ..VarInfo::named(&node.name) };
-    let function = Function {
-        vars: graph.nodes.iter().map(var).collect(),
-        body: vec![Inst::new(Op::Params, [], [], Span::default())],
-        ..Function::default()
-    };
-    Program { functions: vec![function], ..Program::default() }
 }
 
 fn require_coloring(allocator: Allocator) -> Result<()> {

@@ -1,23 +1,47 @@
-//! The way of a program, from source text to judged machine code.
+//! The way from source text to judged machine code, with all that is found on it.
+//!
+//! It has two stages. [`make_code`] reads the source, runs the passes, allocates and inserts waits.
+//! [`Compiled::judge`] then runs the checker and the simulator. [`compile_with`] does both.
+//!
+//! Regscope's own page and command line are built on this module, and its types change with them.
+//! The functions at the crate's root are the short way in.
+//!
+//! ```
+//! use regscope_core::pipeline::{Request, make_code};
+//! use regscope_core::{Settings, Verdict};
+//!
+//! let request = Request::default();
+//! let unjudged = make_code("in a\nb = a + 1\nret b", &Settings::default(), &request)?;
+//! assert!(unjudged.output().contains("r1 = r1 + 1"));
+//! assert_eq!(unjudged.judge(&request)?.verdict(), Verdict::Ok);
+//! # Ok::<(), regscope_core::Error>(())
+//! ```
 
 mod code;
+mod compilation;
+mod compiled;
 mod graph;
+mod judge;
 mod read;
+mod sentences;
 
 use regscope_backend::analysis::Flow;
 use regscope_backend::passes;
 use regscope_backend::passes::history::History;
 use regscope_ir::settings::{Config, Language, Settings};
-use regscope_ir::{Function, Lines, Program, Result, limits, text, tree};
-use regscope_judge::sim::{self, World};
-use regscope_readers::{configure, tgsi};
+use regscope_ir::targets::Machine;
+use regscope_ir::{Result, limits, tree};
+use regscope_readers::configure;
 
 use self::code::Job;
-pub use self::graph::Colored;
-use crate::compilation::Compilation;
-use crate::stats::Stats;
+pub use self::compilation::{Code, Compilation, Source};
+pub use self::compiled::Compiled;
+pub use self::graph::Coloring;
+pub use self::judge::{Findings, Pending, Verdict};
+pub(crate) use self::read::read;
+pub use self::sentences::Diagnostic;
 
-/// What to do beyond the defaults of [`compile`].
+/// What to do beyond the defaults of [`crate::compile`].
 #[derive(Clone, Debug, Default)]
 pub struct Request<'a> {
     /// Names of inputs and uniforms, with values as the user typed them.
@@ -35,16 +59,22 @@ pub struct Request<'a> {
     pub ask: bool,
     /// Whether to keep the code after each pass.
     pub passes: bool,
-    /// The source as a front end outside this crate has read it, from the entry point that is set.
+    /// The source as it has been read already, from the entry point that is set.
     pub read: Option<&'a tree::Program>,
 }
 
-/// Compiles, checks and simulates. An error is a refusal; wrong code is a [`Compilation`] with faults.
-pub fn compile(source: &str, settings: &Settings) -> Result<Compilation> {
-    compile_with(source, settings, &Request::default())
+/// Both stages. An error is a refusal; wrong code is a result with faults.
+pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Result<Compiled> {
+    make_code(source, settings, request)?.judge(request)
 }
 
-pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Result<Compilation> {
+/// [`compile_with`] for a caller that needs code, and so refuses a bare graph.
+pub fn compile_program(source: &str, settings: &Settings, request: &Request) -> Result<Compilation> {
+    compile_with(source, settings, request)?.into_program()
+}
+
+/// The first stage: the final code, on which no judge has run.
+pub fn make_code(source: &str, settings: &Settings, request: &Request) -> Result<Compiled<Pending>> {
     limits::check_size(source)?;
     let config = match request.allocated {
         Some(code) => {
@@ -53,86 +83,54 @@ pub fn compile_with(source: &str, settings: &Settings, request: &Request) -> Res
         }
         None => configure(source, settings)?,
     };
-    if request.read.is_none() && config.options.language == Language::Graph {
-        return graph::compile(source, config, request);
-    }
-    let tree = match (request.read, config.options.language) {
-        (Some(tree), _) => tree.clone(),
-        (None, Language::Ir) => read::ir(source, &config)?,
-        (None, Language::Tgsi) => tgsi::read_entry(source, config.options.stage, config.entry.as_deref())?,
-        (None, _) => read::shader(source, &config)?,
+    let tree = match request.read {
+        Some(tree) => tree.clone(),
+        None if config.options.language == Language::Graph => {
+            return Ok(Compiled::Graph(Box::new(graph::color(source, config, request)?)));
+        }
+        None => read(source, &config)?,
     };
-    compile_tree(source, tree, config, request)
+    Ok(Compiled::Program(Box::new(make_program(source, tree, config, request)?)))
 }
 
-fn compile_tree(
-    source: &str,
-    mut tree: tree::Program,
+fn make_program(
+    text: &str,
+    tree: tree::Program,
     mut config: Config,
     request: &Request,
-) -> Result<Compilation> {
+) -> Result<Compilation<Pending>> {
     config.adopt_stage(tree.stage);
-    let (read, undeclared_inputs) = passes::as_read(&mut tree, &config.target)?;
-    let machine = config.machine(&read);
+    let machine = config.machine(&tree.registers);
+    let source = prepare(tree, &config, &machine, request)?;
+    let Source { read, input, flows, undeclared_inputs, .. } = &source;
 
-    let mut history = History::new(&config.target, request.passes);
-    let input =
-        passes::prepare(tree, &read, &machine, &config.options, request.allocated.is_none(), &mut history)?;
-    let flows = input.functions.iter().map(Flow::of).collect::<Result<Vec<_>>>()?;
-
-    let is_own_source = read.is_machine_code() && request.allocated.is_none_or(|code| code == source);
-    let job = Job { source, input: &input, flows: &flows, machine: &machine, config: &config, request };
-    let made = match request.allocated {
-        _ if is_own_source => job.take_machine_code()?,
-        Some(text) => job.read_pasted(text)?,
-        None => job.allocate()?,
+    let job = Job { source: text, input, flows, machine: &machine, config: &config, request };
+    let (code, machine, pending) = match request.allocated {
+        Some(pasted) if pasted != text || !read.is_machine_code() => job.read_pasted(pasted)?,
+        _ if read.is_machine_code() => job.take_machine_code()?,
+        _ => job.allocate()?,
     };
-    let (code, machine) = (made.program, made.machine);
 
-    let world = World::of_compile(&read, &input, &machine, config.options.language, request.inputs)?;
-    let steps = request.steps.unwrap_or(limits::COMPILE_STEPS + 2 * code.instructions().count() as u64);
-    let expected = sim::run(&read, &machine, &world, false, steps);
-    let actual = sim::run(&code, &machine, &world, true, steps);
-
-    let (output, code_lines) = match made.as_written {
-        Some(written) => (written.to_owned(), lines_in(written, &code)),
-        None => text::print_with_lines(&code, &config.target),
-    };
-    let mut warnings = passes::near_misses(read.entry(), &undeclared_inputs);
-    if let Some(code) = request.allocated.filter(|&code| code != source) {
-        warnings.extend(config.overruled(code, &machine.budgets));
+    let mut warnings = passes::near_misses(read.entry(), undeclared_inputs);
+    if let Some(pasted) = request.allocated
+        && pasted != text
+    {
+        warnings.extend(config.overruled(pasted, &machine.budgets));
     }
-    Ok(Compilation {
-        graph: None,
-        warnings,
-        stats: Stats::of(&input, &flows, &code, &machine, &actual),
-        passes: history.finish(),
-        allocations: made.allocations,
-        events: made.events,
-        hazard_events: made.hazard_events,
-        question: made.question,
-        is_as_written: made.as_written.is_some(),
-        waits: made.waits,
-        faults: made.findings.faults,
-        matches: made.findings.matches,
-        config,
-        machine,
-        read,
-        undeclared_inputs,
-        input,
-        flows,
-        code,
-        is_own_source,
-        output,
-        code_lines,
-        expected,
-        actual,
-    })
+    Ok(Compilation { config, machine, warnings, source, code, findings: pending })
 }
 
-/// Each instruction's line in the text that the code was read from.
-fn lines_in(text: &str, code: &Program) -> Vec<Vec<u32>> {
-    let lines = Lines::new(text);
-    let of_function = |function: &Function| function.body.iter().map(|inst| lines.line(inst.span)).collect();
-    code.functions.iter().map(of_function).collect()
+/// Runs the passes that come before allocation, and the analyses that every allocator needs.
+pub(crate) fn prepare(
+    mut tree: tree::Program,
+    config: &Config,
+    machine: &Machine,
+    request: &Request,
+) -> Result<Source> {
+    let (read, undeclared_inputs) = passes::as_read(&mut tree, &config.target)?;
+    let mut history = History::new(&config.target, request.passes);
+    let will_allocate = request.allocated.is_none();
+    let input = passes::prepare(tree, &read, machine, &config.options, will_allocate, &mut history)?;
+    let flows = input.functions.iter().map(Flow::of).collect::<Result<_>>()?;
+    Ok(Source { read, undeclared_inputs, passes: history.finish(), input, flows })
 }

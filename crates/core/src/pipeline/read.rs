@@ -4,9 +4,18 @@ use regscope_backend::passes::calls;
 use regscope_ir::settings::{Config, Language};
 use regscope_ir::tree::{self, Stmt};
 use regscope_ir::{Error, Result, text};
-use regscope_readers::foreign;
+use regscope_readers::{foreign, tgsi};
 
-pub fn ir(source: &str, config: &Config) -> Result<tree::Program> {
+/// The language must not be that of graphs.
+pub fn read(source: &str, config: &Config) -> Result<tree::Program> {
+    match config.options.language {
+        Language::Ir => ir(source, config),
+        Language::Tgsi => tgsi::read_entry(source, config.options.stage, config.entry.as_deref()),
+        _ => shader(source, config),
+    }
+}
+
+fn ir(source: &str, config: &Config) -> Result<tree::Program> {
     let parse = if config.options.raw { text::parse_raw } else { text::parse };
     let tree = parse(source, &config.target).and_then(|tree| {
         if config.is_language_detected() && !has_code(&tree) && !is_blank(source) {
@@ -43,11 +52,11 @@ fn is_blank(source: &str) -> bool {
 }
 
 #[cfg(feature = "shaders")]
-pub fn shader(source: &str, Config { options, entry, .. }: &Config) -> Result<tree::Program> {
+fn shader(source: &str, Config { options, entry, .. }: &Config) -> Result<tree::Program> {
     regscope_shader::read(source, options.language, options.stage, entry.as_deref())
 }
 
 #[cfg(not(feature = "shaders"))]
-pub fn shader(_: &str, _: &Config) -> Result<tree::Program> {
+fn shader(_: &str, _: &Config) -> Result<tree::Program> {
     Err(Error::new("WGSL, GLSL and SPIR-V are read by the shader front end, which is not loaded"))
 }

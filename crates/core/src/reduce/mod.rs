@@ -32,7 +32,7 @@ pub struct Original<'a> {
     pub source: &'a str,
     pub settings: &'a Settings,
     pub allocated: Option<&'a str>,
-    /// As in [`crate::Request::read`].
+    /// As in [`crate::pipeline::Request::read`].
     pub read: Option<&'a tree::Program>,
 }
 
@@ -54,8 +54,8 @@ pub struct Reducer {
 impl Reducer {
     /// Refuses a case that does not compile, or that lacks the property.
     pub fn new(original: Original, property: Property, test: Test) -> Result<Reducer> {
-        let (compilation, mut judge) = Judge::of(original, property)?;
-        let mut drafts = start::drafts(original, &compilation, &judge.fixed_keys())
+        let (compiled, mut judge) = Judge::of(original, property)?;
+        let mut drafts = start::drafts(original, &compiled, &judge.fixed_keys())
             .into_iter()
             .map(|draft| (draft.print(), draft));
         let mut fails_test = false;

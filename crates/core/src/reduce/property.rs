@@ -8,14 +8,14 @@ use regscope_ir::error::counted;
 use regscope_ir::limits::COMPILE_STEPS;
 use regscope_ir::settings::Settings;
 use regscope_ir::{Error, Result};
-use regscope_judge::check::{Fault, FaultKind, counterpart};
+use regscope_judge::check::{Fault, FaultKind, Flaw, counterpart};
 
 use super::draft::{Id, Printed};
 use super::{Measure, Original, Property};
-use crate::compilation::{Compilation, Verdict};
-use crate::pipeline::{Request, compile_with};
+use crate::pipeline::{Compilation, Compiled, Request, Verdict, compile_with};
+use crate::stats::Stats;
 
-fn figure(measure: Measure, Compilation { stats, .. }: &Compilation) -> u64 {
+fn figure(measure: Measure, stats: &Stats) -> u64 {
     match measure {
         Measure::Spills => (stats.stores + stats.reloads + stats.memory_operands).into(),
         Measure::Moves => stats.moves.into(),
@@ -37,23 +37,37 @@ struct Symptom {
 }
 
 impl Symptom {
+    /// One for each fault. With `printed`, they are held to its instructions.
+    fn all(compiled: &Compiled, printed: Option<&Printed>) -> Vec<Symptom> {
+        match compiled {
+            Compiled::Program(compilation) => {
+                let faults = compilation.findings.faults.iter();
+                faults.map(|fault| Symptom::of(fault, compilation, printed)).collect()
+            }
+            Compiled::Graph(coloring) => coloring.flaws.iter().map(Symptom::of_flaw).collect(),
+        }
+    }
+
+    /// A wrong colour is a broken constraint, at no instruction.
+    fn of_flaw(flaw: &Flaw) -> Symptom {
+        let kind = discriminant(&FaultKind::Constraint(String::new()));
+        Symptom { kind, detail: without_particulars(&flaw.message), at: None, cause: None }
+    }
+
     fn of(fault: &Fault, compilation: &Compilation, printed: Option<&Printed>) -> Symptom {
         let id = |inst: usize| {
-            let line = compilation.code_lines.get(fault.function)?.get(inst).filter(|_| inst > 0)?;
+            let line = compilation.code.lines.get(fault.function)?.get(inst).filter(|_| inst > 0)?;
             printed?.ids.get(line).copied()
         };
         let in_source = |inst: usize| {
             let source = compilation.checked_against();
-            source.functions[counterpart(source, &compilation.code, fault.function)?].body.get(inst)
+            source.functions[counterpart(source, &compilation.code.program, fault.function)?].body.get(inst)
         };
         let (detail, cause) = match &fault.kind {
-            FaultKind::Constraint(sentence) => {
-                let is_general = |word: &&str| !word.contains(|c: char| c == '`' || c.is_ascii_digit());
-                (sentence.split(' ').filter(is_general).collect::<Vec<_>>().join(" "), None)
-            }
+            FaultKind::Constraint(sentence) => (without_particulars(sentence), None),
             FaultKind::OpenHazard { hazard, dependency, producer, .. } => {
                 let name = &compilation.machine.target.hazards[*hazard].name;
-                let code = &compilation.code.functions[fault.function];
+                let code = &compilation.code.program.functions[fault.function];
                 let unit = compilation.machine.target.unit_of(&code.body[*producer], code);
                 (format!("{name} {dependency:?} {unit:?}"), Some(*producer))
             }
@@ -72,6 +86,29 @@ impl Symptom {
     }
 }
 
+/// A sentence without its names and numbers.
+fn without_particulars(sentence: &str) -> String {
+    let is_general = |word: &&str| !word.contains(|c: char| c == '`' || c.is_ascii_digit());
+    sentence.split(' ').filter(is_general).collect::<Vec<_>>().join(" ")
+}
+
+/// The rule of the first fault, if that is a hazard.
+fn broken_rule(Compilation { machine, findings, .. }: &Compilation) -> Option<String> {
+    let FaultKind::OpenHazard { hazard, .. } = findings.faults.first()?.kind else { return None };
+    Some(machine.target.rule_for(&machine.target.hazards[hazard])?.name.clone())
+}
+
+/// A step limit with room for a run like the source's, or 0 if that never ends.
+fn short_limit(compilation: &Compilation) -> u64 {
+    let run = &compilation.findings.expected;
+    let steps: u64 = run.counts.iter().flatten().map(|&count| u64::from(count)).sum();
+    if run.finished { (2 * steps + 1000).min(COMPILE_STEPS) } else { 0 }
+}
+
+fn source_finishes(compiled: &Compiled) -> bool {
+    compiled.program().is_none_or(|compilation| compilation.findings.expected.finished)
+}
+
 pub struct Judge {
     property: Property,
     /// The faults at the start. The first is the one to keep, and no other sort may appear.
@@ -88,35 +125,29 @@ pub struct Judge {
 }
 
 impl Judge {
-    /// Also gives the compilation that has the property.
-    pub fn of(original: Original, property: Property) -> Result<(Compilation, Judge)> {
+    /// Also gives the result that has the property.
+    pub fn of(original: Original, property: Property) -> Result<(Compiled, Judge)> {
         let request = Request { allocated: original.allocated, read: original.read, ..Request::default() };
-        let compilation = compile_with(original.source, original.settings, &request)?;
-        let is_written = original.allocated.is_some() || compilation.is_own_source;
+        let compiled = compile_with(original.source, original.settings, &request)?;
+        let is_written = original.allocated.is_some() || compiled.is_machine_code();
         if matches!(property, Property::WorseThan(..)) && is_written {
             return Err(Error::new("no allocator runs on code that is allocated already"));
         }
-        let target = &compilation.machine.target;
-        let rule = compilation.faults.first().and_then(|fault| match fault.kind {
-            FaultKind::OpenHazard { hazard, .. } => target.rule_for(&target.hazards[hazard]),
-            _ => None,
-        });
-        let Compilation { expected, faults, .. } = &compilation;
-        let steps: u64 = expected.counts.iter().flatten().map(|&count| u64::from(count)).sum();
-        let steps = if expected.finished { (2 * steps + 1000).min(COMPILE_STEPS) } else { 0 };
+        let symptoms = Symptom::all(&compiled, None);
+        let needs_only_checker = property == Property::Wrong && !symptoms.is_empty();
         let judge = Judge {
             property,
-            symptoms: compilation.faults.iter().map(|fault| Symptom::of(fault, &compilation, None)).collect(),
+            symptoms,
             is_pinned: false,
             is_written,
-            must_finish: expected.finished,
-            must_store: property == Property::Spills && compilation.stats.stores > 0,
-            steps: (property == Property::Wrong && !faults.is_empty()).then_some(steps),
-            rule: rule.map(|rule| rule.name.clone()),
+            must_finish: source_finishes(&compiled),
+            must_store: property == Property::Spills && compiled.stats().stores > 0,
+            steps: if needs_only_checker { compiled.program().map(short_limit) } else { None },
+            rule: compiled.program().and_then(broken_rule),
         };
-        match judge.objection(&compilation, original.source, original.settings, &request)? {
+        match judge.objection(&compiled, original.source, original.settings, &request)? {
             Some(reason) => Err(Error::new(format!("there is nothing to reduce: {reason}"))),
-            None => Ok((compilation, judge)),
+            None => Ok((compiled, judge)),
         }
     }
 
@@ -130,9 +161,11 @@ impl Judge {
     /// Deleting a wait or a copy from written code makes a new fault of the same kind. So from here on,
     /// a fault counts only at its own instruction, and with its own cause.
     pub fn pin_fault(&mut self, printed: &Printed) {
-        if let Some(compilation) = compile(printed, self.steps).ok().filter(|_| self.is_written) {
-            let (kept, faults) = (self.symptoms.first().cloned(), compilation.faults.iter());
-            self.symptoms = faults.map(|fault| Symptom::of(fault, &compilation, Some(printed))).collect();
+        if self.is_written
+            && let Ok(compiled) = compile(printed, self.steps)
+        {
+            let kept = self.symptoms.first().cloned();
+            self.symptoms = Symptom::all(&compiled, Some(printed));
             let is_like = |kept: &Symptom, it: &Symptom| (it.kind, &it.detail) == (kept.kind, &kept.detail);
             if let Some(at) = kept.and_then(|kept| self.symptoms.iter().position(|it| is_like(&kept, it))) {
                 self.symptoms.swap(0, at);
@@ -142,51 +175,50 @@ impl Judge {
     }
 
     pub fn accepts(&self, printed: &Printed) -> bool {
-        let Ok(compilation) = compile(printed, self.steps) else { return false };
+        let Ok(compiled) = compile(printed, self.steps) else { return false };
         if self.property == Property::Compiles {
             return true;
         }
-        let symptom = |fault| Symptom::of(fault, &compilation, self.is_pinned.then_some(printed));
-        let symptoms: Vec<Symptom> = compilation.faults.iter().map(symptom).collect();
+        let symptoms = Symptom::all(&compiled, self.is_pinned.then_some(printed));
         let is_old = |new: &Symptom| self.symptoms.iter().any(|old| (old.kind, old.at) == (new.kind, new.at));
         let kept = self.symptoms.first().filter(|_| self.property == Property::Wrong);
         let objection =
-            || self.objection(&compilation, &printed.case.source, &Settings::default(), &Request::default());
+            || self.objection(&compiled, &printed.case.source, &Settings::default(), &Request::default());
         // An input that only the source has would be missed by any code.
         let is_pair = printed.case.allocated.is_some() && !printed.ids.is_empty();
+        let has_undeclared = compiled.program().is_some_and(|done| !done.source.undeclared_inputs.is_empty());
         symptoms.iter().all(is_old)
             && kept.is_none_or(|kept| symptoms.contains(kept))
-            && (compilation.expected.finished || !self.must_finish)
-            && (compilation.stats.stores > 0 || !self.must_store)
-            && (compilation.undeclared_inputs.is_empty() || !is_pair)
+            && (source_finishes(&compiled) || !self.must_finish)
+            && (compiled.stats().stores > 0 || !self.must_store)
+            && (!has_undeclared || !is_pair)
             && objection() == Ok(None)
     }
 
-    /// Why a compilation of `source` lacks the property, if it does.
+    /// Why the result of `source` lacks the property, if it does.
     fn objection(
         &self,
-        compilation: &Compilation,
+        compiled: &Compiled,
         source: &str,
         settings: &Settings,
         request: &Request,
     ) -> Result<Option<String>> {
-        let stats = &compilation.stats;
+        let stats = compiled.stats();
         Ok(match self.property {
-            Property::Wrong => (compilation.verdict() == Verdict::Ok).then(|| "the verdict is ok".to_owned()),
-            Property::Spills => (figure(Measure::Spills, compilation) == 0
-                && compilation.spilled().is_empty())
-            .then(|| format!("nothing spills in {}", counted(compilation.machine.budgets[0], "register"))),
+            Property::Wrong => (compiled.verdict() == Verdict::Ok).then(|| "the verdict is ok".to_owned()),
+            Property::Spills => (figure(Measure::Spills, stats) == 0 && compiled.spilled().is_empty())
+                .then(|| format!("nothing spills in {}", counted(compiled.machine().budgets[0], "register"))),
             Property::MoreRegistersThan(most) => (stats.registers <= most)
                 .then(|| format!("it uses {}, not more than {most}", counted(stats.registers, "register"))),
             Property::WorseThan(other, measure) => {
                 let rival = compile_with(source, &settings.clone().with("allocator", other.word()), request)?;
-                if measure == Measure::Cycles && (stats.cut_off || rival.stats.cut_off) {
+                if measure == Measure::Cycles && (stats.cut_off || rival.stats().cut_off) {
                     return Ok(Some(
                         "a run is cut off at the step limit, so its cycles are not known".to_owned(),
                     ));
                 }
-                let (own, theirs) = (figure(measure, compilation), figure(measure, &rival));
-                let (name, other) = (compilation.config.options.allocator.word(), other.word());
+                let (own, theirs) = (figure(measure, stats), figure(measure, rival.stats()));
+                let (name, other) = (compiled.config().options.allocator.word(), other.word());
                 (own <= theirs).then(|| {
                     format!(
                         "in {}, `{name}` has {own} and `{other}` {theirs}, so it is no worse",
@@ -200,7 +232,7 @@ impl Judge {
 }
 
 /// From its text alone, so that what is accepted will reproduce.
-fn compile(Printed { case, .. }: &Printed, steps: Option<u64>) -> Result<Compilation> {
+fn compile(Printed { case, .. }: &Printed, steps: Option<u64>) -> Result<Compiled> {
     let request = Request { allocated: case.allocated.as_deref(), steps, ..Request::default() };
     compile_with(&case.source, &Settings::default(), &request)
 }

@@ -8,13 +8,13 @@ use regscope_judge::check::counterpart;
 
 use super::Original;
 use super::draft::{Draft, Id};
-use crate::compilation::Compilation;
+use crate::pipeline::{Compilation, Compiled};
 
-pub fn drafts(original: Original, compilation: &Compilation, fixed_keys: &[&'static str]) -> Vec<Draft> {
-    let allocated = original.allocated.filter(|_| !compilation.is_own_source);
+pub fn drafts(original: Original, compiled: &Compiled, fixed_keys: &[&'static str]) -> Vec<Draft> {
+    let allocated = if compiled.is_machine_code() { None } else { original.allocated };
     let blank = |without: &[&str]| Draft {
-        settings: settings(compilation, without),
-        target: Rc::new(compilation.config.target.clone()),
+        settings: settings(compiled, without),
+        target: Rc::new(compiled.config().target.clone()),
         programs: Vec::new(),
         texts: Vec::new(),
         turned: Default::default(),
@@ -22,8 +22,8 @@ pub fn drafts(original: Original, compilation: &Compilation, fixed_keys: &[&'sta
     };
     let of_reader = ["language", "stage", "entry"];
     let mut drafts = Vec::new();
-    if compilation.graph.is_none() {
-        let code = allocated.map(|_| &compilation.code);
+    if let Compiled::Program(compilation) = compiled {
+        let code = allocated.map(|_| &compilation.code.program);
         // The reducer drops `raw` with the other settings, where the case reads the same without it.
         let printed = || {
             let draft = blank(&of_reader);
@@ -31,13 +31,13 @@ pub fn drafts(original: Original, compilation: &Compilation, fixed_keys: &[&'sta
         };
         let mut prepared = printed();
         prepared.settings.set("passes", "off");
-        drafts.push(with_programs(prepared, &compilation.input, code, compilation));
+        drafts.push(with_programs(prepared, &compilation.source.input, code, compilation));
         // A fault of a pass needs the program from before it.
         if code.is_none() {
-            drafts.push(with_programs(printed(), &compilation.read, None, compilation));
+            drafts.push(with_programs(printed(), &compilation.source.read, None, compilation));
         }
     }
-    if !compilation.config.options.language.needs_front_end() {
+    if !compiled.config().options.language.needs_front_end() {
         let texts = std::iter::once(original.source).chain(allocated).map(lines).collect();
         drafts.push(Draft { texts, ..blank(&[]) });
     }
@@ -51,9 +51,9 @@ fn lines(text: &str) -> Vec<String> {
 }
 
 /// The settings that differ from the defaults, spelled so that they can be dropped one by one.
-fn settings(compilation: &Compilation, without: &[&str]) -> Settings {
-    let config = &compilation.config;
-    let mut settings = compilation.settings().with("target", target_word(&config.target_setting));
+fn settings(compiled: &Compiled, without: &[&str]) -> Settings {
+    let config = compiled.config();
+    let mut settings = compiled.settings().with("target", target_word(&config.target_setting));
     let off = config.target.rules.iter().zip(&config.rules).filter(|(_, on)| !**on);
     settings.set("hazards", off.fold("all".to_owned(), |list, (rule, _)| format!("{list},-{}", rule.name)));
     settings.0.retain(|key, _| !without.contains(&key.as_str()));
@@ -73,7 +73,7 @@ fn with_programs(mut draft: Draft, source: &Program, code: Option<&Program>, of:
     let mut numbered_code = code.cloned();
     if let (Some(code), Some(numbered)) = (code, &mut numbered_code) {
         for (index, function) in numbered.functions.iter_mut().enumerate() {
-            let matched = &of.matches[index];
+            let matched = &of.findings.matches[index];
             let source_ids = &mut source_ids[counterpart(source, code, index).unwrap_or(0)];
             let mut next = 0;
             for (at, inst) in function.body.iter_mut().enumerate() {

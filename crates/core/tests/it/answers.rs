@@ -1,15 +1,15 @@
 //! What an answer may choose for itself, and in which other words it may say what its source does.
 
-use regscope_core::{Verdict, compile};
+use regscope_core::Verdict;
 use regscope_explain::report;
 use regscope_ir::settings::Settings;
 
-use crate::common::{checked, compiled, findings};
+use crate::common::{checked, compilation_of, compiled, findings};
 
 #[track_caller]
 fn wrong(source: &str, answer: &str, settings: &str, words: &str) {
     let done = checked(source, answer, settings);
-    let first = done.faults.first().map(|fault| done.explain(fault));
+    let first = done.findings.faults.first().map(|fault| done.explain(fault));
     assert!(first.is_some_and(|first| first.contains(words)), "{}", findings(&done));
 }
 
@@ -42,7 +42,7 @@ fn the_budget_is_the_sources_or_else_the_answers_or_else_the_targets() {
 #[test]
 fn a_registers_line_that_is_too_short_is_raised_for_answers_too() {
     let source = "registers r1; in a, b; r1 = a + b; ret r1";
-    ok(source, &compiled(source, "").output, "");
+    ok(source, &compiled(source, "").code.output, "");
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn named_registers_match_by_name() {
 #[test]
 fn the_page_judges_machine_code_as_written_and_offers_it_mended() {
     let source = "#! target=gfx9\nregisters v0..v2\nv1 = mem[v0]\nv2 = v1 * v1\nout v2\n";
-    let report = report::report_of(source, &Settings::default()).unwrap();
+    let report = report::of_source(source, &Settings::default()).unwrap();
     assert_eq!(report.verdict(), "Wrong: stale read on allocated line 4");
     ok(source, &report.mended.unwrap(), "");
 }
@@ -154,7 +154,7 @@ fn a_constant_in_each_arm_is_not_uniform_after_them() {
     for rest in ["s0 = v1; out s0", "v2 = v1; s0 = v2; out s0", "v2 = ldc k, v1; s0 = v1; out s0"] {
         let done = checked(source, &format!("{arms} {rest}"), "target=gfx9");
         assert!(
-            done.faults.iter().any(|fault| done.explain(fault).contains("reads s0")),
+            done.findings.faults.iter().any(|fault| done.explain(fault).contains("reads s0")),
             "{}",
             findings(&done)
         );
@@ -167,7 +167,7 @@ fn ssa_keeps_a_per_wave_result_apart_from_its_source() {
         serde_json::from_str(include_str!("../../targets/gfx6.json")).unwrap();
     target["distinct_results"] = serde_json::json!(["add"]);
     let settings = Settings::default().with("target", target).with("allocator", "ssa");
-    let done = compile("a = 0\nif 0 >= 0 goto L1\na = a + 0\nL1:", &settings).unwrap();
+    let done = compilation_of("a = 0\nif 0 >= 0 goto L1\na = a + 0\nL1:", &settings).unwrap();
     assert_eq!(done.verdict(), Verdict::Ok, "{}", findings(&done));
 }
 
@@ -207,8 +207,8 @@ fn a_scalar_load_does_not_stand_for_a_load_in_each_lane() {
     let source = |class: &str| format!("#! target=gfx9\nin x\np = 4\ny{class} = mem[p]\nz = x + y\nret z");
     let code =
         "registers v0..v3, s0..s3\nin v0\ns0 = 4\ns1 = mem[s0]\ns_waitcnt lgkmcnt(0)\nv0 = v0 + s1\nret v0";
-    assert_eq!(crate::common::checked(&source(""), code, "").faults.len(), 1);
-    assert_eq!(crate::common::checked(&source("@s"), code, "").faults.len(), 0);
+    assert_eq!(crate::common::checked(&source(""), code, "").findings.faults.len(), 1);
+    assert_eq!(crate::common::checked(&source("@s"), code, "").findings.faults.len(), 0);
 }
 
 #[test]
@@ -219,21 +219,24 @@ fn a_call_after_the_end_of_input_may_not_fetch() {
              fn f(r0) {{\nr0 = interp b, r0, r0, r0\n(rpt5) nop\nret r0\n}}"
         )
     };
-    assert_eq!(crate::common::compiled(&code("(ei)"), "target=adreno").faults.len(), 1);
-    assert_eq!(crate::common::compiled(&code(""), "target=adreno").faults.len(), 0);
+    assert_eq!(crate::common::compiled(&code("(ei)"), "target=adreno").findings.faults.len(), 1);
+    assert_eq!(crate::common::compiled(&code(""), "target=adreno").findings.faults.len(), 0);
 }
 
 #[test]
 fn a_remark_on_an_answers_settings_line_is_only_warned_of() {
     let judged = crate::common::checked("ret a", "#! my answer\nin r1\nret r1", "");
-    assert!(judged.faults.is_empty() && judged.warnings[0].message.contains("ignored"));
+    assert!(judged.findings.faults.is_empty() && judged.warnings[0].message.contains("ignored"));
 }
 
 #[test]
 fn a_later_read_says_which_way_round_two_inputs_are() {
     for product in ["r1 * r2", "r2 * r1"] {
         let code = format!("r2 = {product}\nret r2, r1");
-        assert!(crate::common::checked("a = b * c\nret a, b", &code, "").faults.is_empty(), "{code}");
+        assert!(
+            crate::common::checked("a = b * c\nret a, b", &code, "").findings.faults.is_empty(),
+            "{code}"
+        );
     }
 }
 
@@ -244,5 +247,5 @@ fn an_arm_that_spins_is_no_reversed_branch() {
         "in r1\nif r1 > 5 { L: goto L }\nret r1",
         "",
     );
-    assert!(!judged.faults.is_empty() && !crate::common::findings(&judged).contains("wrong way"));
+    assert!(!judged.findings.faults.is_empty() && !crate::common::findings(&judged).contains("wrong way"));
 }

@@ -5,13 +5,14 @@
 
 use regscope_backend::alloc::Location;
 use regscope_backend::analysis::Position;
-use regscope_core::{Compilation, compile, generate};
+use regscope_core::generate;
+use regscope_core::pipeline::Compilation;
 use regscope_ir::settings::Settings;
 use regscope_ir::targets::{BUILT_IN, Target};
 use regscope_ir::{Function, Inst, Op, Opcode, Operand, VarInfo};
 use regscope_judge::check::{FaultKind, check};
 
-use crate::common::{least_budget, programs, random_shape};
+use crate::common::{compilation_of, least_budget, programs, random_shape};
 
 /// Puts an `out` of each of an instruction's probes after it.
 fn add_probes(function: &mut Function, probes: Vec<Vec<Operand>>) {
@@ -36,13 +37,13 @@ fn operand_at(code: &mut Function, location: Location) -> Option<Operand> {
 
 /// The first place at which a bar is untrue.
 fn untrue_bar(done: &Compilation) -> Option<String> {
-    let (mut source, mut code) = (done.input.clone(), done.code.clone());
+    let (mut source, mut code) = (done.source.input.clone(), done.code.program.clone());
     for (index, (source, code)) in source.functions.iter_mut().zip(&mut code.functions).enumerate() {
-        let (flow, locations) = (&done.flows[index], &done.allocations[index].locations);
+        let (flow, locations) = (&done.source.flows[index], &done.code.allocations[index].locations);
         let live = flow.liveness.per_instruction(source, &flow.cfg);
         let (mut values, mut places) =
             (vec![Vec::new(); source.body.len()], vec![Vec::new(); code.body.len()]);
-        for (own, matched) in done.matches[index].iter().enumerate() {
+        for (own, matched) in done.findings.matches[index].iter().enumerate() {
             let Some(at) = matched.map(|matched| matched.inst).filter(|&at| at < live.len()) else {
                 continue;
             };
@@ -67,7 +68,7 @@ fn untrue_bar(done: &Compilation) -> Option<String> {
             let before = code.functions[fault.function].body[..fault.inst].iter();
             let at =
                 before.filter(|inst| inst.op != Op::Plain(Opcode::Out) || !inst.values.is_empty()).count();
-            Some(format!("`{name}` after line {}", done.code_lines[fault.function][at - 1]))
+            Some(format!("`{name}` after line {}", done.code.lines[fault.function][at - 1]))
         }
         _ => panic!("{fault:?}"),
     })
@@ -82,7 +83,7 @@ fn each_value_is_where_its_bar_says() {
         let settings =
             Settings::default().with("target", name).with("allocator", "ssa").with("remat", seed % 2);
         let settings = settings.clone().with("regs", least_budget(&source, &settings) + seed as u32 % 5);
-        let done = compile(&source, &settings).unwrap();
+        let done = compilation_of(&source, &settings).unwrap();
         if let Some(place) = untrue_bar(&done) {
             panic!(
                 "seed {seed}: {place}\n#! {}\n{source}\n{}",
@@ -90,7 +91,7 @@ fn each_value_is_where_its_bar_says() {
                 crate::common::findings(&done)
             );
         }
-        moved += done.allocations[0].locations.values().filter(|segments| segments.len() > 1).count();
+        moved += done.code.allocations[0].locations.values().filter(|segments| segments.len() > 1).count();
     }
     assert!(moved > 100, "{moved}");
 }
@@ -100,6 +101,6 @@ fn a_bar_that_misses_a_spill_is_noticed() {
     let mut done =
         crate::common::right("x = mem[2]\na = mem[0]\nb = mem[1]\nout a + b\nout x", "allocator=ssa regs=2");
     assert_eq!(untrue_bar(&done), None);
-    done.allocations[0].locations.values_mut().for_each(|segments| segments.truncate(1));
+    done.code.allocations[0].locations.values_mut().for_each(|segments| segments.truncate(1));
     assert!(untrue_bar(&done).unwrap().starts_with("`x` after"));
 }

@@ -9,8 +9,8 @@ use crate::common::checked;
 #[track_caller]
 fn only_fault(source: &str, code: &str, settings: &str) -> String {
     let done = checked(source, code, settings);
-    assert_eq!(done.faults.len(), 1, "{}", crate::common::findings(&done));
-    done.explain(&done.faults[0])
+    assert_eq!(done.findings.faults.len(), 1, "{}", crate::common::findings(&done));
+    done.explain(&done.findings.faults[0])
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn the_store_is_found_in_one_arm_and_round_a_loop() {
     let code = "in [0]\nL: r1 = reload [0]\nout r1\nr1 = mem[1]\nspill [0], r1\nif r1 goto L";
     let done = checked(source, code, "");
     assert_eq!(
-        done.explain(&done.faults[0]),
+        done.explain(&done.findings.faults[0]),
         "Line 3 reads r1 expecting `a`, but line 5 overwrote [0] with `b` before line 2 reloaded it, \
          on the second trip round the loop."
     );
@@ -76,7 +76,7 @@ fn causes(source: &str, code: &str, settings: &str) -> [String; 3] {
     let done = checked(source, code, settings);
     let debugger = Debugger::new(&done, &Default::default()).unwrap();
     let finding = debugger.snapshot(&done, &Position::default()).finding;
-    [done.explain(&done.faults[0]), report::report(&done, source).verdict(), finding]
+    [done.explain(&done.findings.faults[0]), report::of_program(&done, source).verdict(), finding]
 }
 
 #[test]

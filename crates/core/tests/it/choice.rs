@@ -1,7 +1,8 @@
 //! Forced wishes and played moves: any legal choice gives right code, and others are refused.
 
 use fastrand::Rng;
-use regscope_core::{Compilation, Request, Verdict, compile_with, generate};
+use regscope_core::pipeline::{Compilation, Request, compile_program};
+use regscope_core::{Verdict, generate};
 use regscope_ir::Result;
 use regscope_ir::decision::Question;
 use regscope_ir::settings::{PRESETS, Settings};
@@ -14,7 +15,7 @@ const TRIANGLE: &str = "a = mem[0]\nb = mem[1]\nc = mem[2]\nout b\nd = c\nout a\
 
 fn asked(source: &str, settings: &Settings, moves: &[String]) -> Result<Compilation> {
     let request = Request { ask: true, ..Request::default() };
-    compile_with(source, &settings.clone().with("moves", moves.join(",")), &request)
+    compile_program(source, &settings.clone().with("moves", moves.join(",")), &request)
 }
 
 /// Answers every question, and returns the finished compilation.
@@ -29,7 +30,7 @@ fn play(
             panic!("{error}\n#! {} moves={}\n{source}", pairs(settings), moves.join(","))
         });
         assert_eq!(compilation.verdict(), Verdict::Ok, "{moves:?}\n{}", findings(&compilation));
-        let Some(question) = &compilation.question else { return compilation };
+        let Some(question) = &compilation.code.question else { return compilation };
         moves.push(answer(question, &moves));
         assert!(moves.len() < 2_000, "the questions never end");
     }
@@ -58,7 +59,7 @@ fn any_legal_moves_give_right_code_and_illegal_ones_are_refused_with_their_reaso
                 question.offers.iter().partition(|offer| offer.refusal.is_none());
             if let Some(offer) = rng.choice(illegal).filter(|_| rng.u8(..4) == 0) {
                 let tried = [moves, &[offer.answer.to_string()]].concat();
-                let error = asked(&source, &settings, &tried).map(|done| done.output).unwrap_err();
+                let error = asked(&source, &settings, &tried).map(|done| done.code.output).unwrap_err();
                 assert!(format!("{error}.").ends_with(offer.refusal.as_ref().unwrap()), "{error}: {offer:?}");
             }
             rng.choice(legal).unwrap().answer.to_string()
@@ -72,7 +73,7 @@ fn following_every_hint_gives_the_allocators_own_result() {
         let settings = format!("allocator={allocator} regs=2");
         let played =
             play(TRIANGLE, &Settings::parse(&settings).unwrap(), |question, _| question.hint.to_string());
-        assert_eq!(played.output, right(TRIANGLE, &settings).output, "{allocator}");
+        assert_eq!(played.code.output, right(TRIANGLE, &settings).code.output, "{allocator}");
         assert!(!played.spilled().is_empty());
     }
 }
@@ -115,7 +116,7 @@ fn a_wished_colour_is_kept_free_for_its_value() {
         for name in ["a", "b", "c"] {
             let compilation = right(TRIANGLE, &format!("allocator={allocator} regs=3 force-color={name}:r1"));
             let index = ["a", "b", "c"].iter().position(|&known| known == name).unwrap();
-            assert!(compilation.output.contains(&format!("r1 = mem[{index}]")), "{allocator} {name}");
+            assert!(compilation.code.output.contains(&format!("r1 = mem[{index}]")), "{allocator} {name}");
         }
     }
 }
@@ -139,6 +140,6 @@ fn every_preset_gives_right_code_and_registers_count_from_where_the_course_does(
     for preset in PRESETS {
         right(TRIANGLE, &format!("preset={} regs=2", preset.name));
     }
-    assert!(right(TRIANGLE, "preset=siek regs=2").output.starts_with("registers r0"));
-    assert!(right(TRIANGLE, "preset=siek registers-from=1 regs=2").output.starts_with("registers r1"));
+    assert!(right(TRIANGLE, "preset=siek regs=2").code.output.starts_with("registers r0"));
+    assert!(right(TRIANGLE, "preset=siek registers-from=1 regs=2").code.output.starts_with("registers r1"));
 }

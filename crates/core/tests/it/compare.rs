@@ -1,6 +1,6 @@
 //! Two configurations side by side, the sweep over budgets, and the table of allocators.
 
-use regscope_core::Request;
+use regscope_core::pipeline::Request;
 use regscope_explain::compare::sweep::Sweep;
 use regscope_explain::report::compare_allocators;
 use regscope_ir::settings::Settings;
@@ -52,7 +52,7 @@ fn a_sweep_runs_from_the_least_budget_to_past_the_last_spill() {
     for &budget in &budgets {
         let (measure, stats) = (
             sweep.measure(&settings, budget).unwrap(),
-            crate::common::right(GCD, &format!("regs={budget}")).stats,
+            crate::common::right(GCD, &format!("regs={budget}")).findings.stats,
         );
         assert_eq!(
             (measure.stores_and_reloads, measure.cycles),

@@ -1,6 +1,7 @@
 //! The debugger shows the simulator's own run, and finds where wrong code first goes astray.
 
-use regscope_core::{Compilation, Request, Verdict, compile, compile_with, generate};
+use regscope_core::pipeline::{Compilation, Request, compile_program};
+use regscope_core::{Verdict, generate};
 use regscope_explain::debug::Debugger;
 use regscope_ir::choice::Choice;
 use regscope_ir::limits::DEBUG_STEPS;
@@ -8,7 +9,7 @@ use regscope_ir::settings::{Allocator, Settings};
 use regscope_ir::targets::{BUILT_IN, Target};
 use regscope_view::debug::{Notation, Position, Snapshot};
 
-use crate::common::{checked, compiled, programs, random_shape, right};
+use crate::common::{checked, compilation_of, compiled, programs, random_shape, right};
 
 fn at(compilation: &Compilation, step: usize, inputs: &[(&str, &str)]) -> Snapshot {
     let inputs = inputs.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
@@ -35,17 +36,18 @@ fn the_last_state_is_the_plain_runs_and_only_wrong_code_differs() {
             .with("target", name)
             .with("allocator", Allocator::WORDS[seed as usize % Allocator::WORDS.len()])
             .with("hazards", if seed % 3 == 0 { "none" } else { "all" });
-        let tight = compile(&source, &settings.clone().with("regs", 8));
-        let Ok(compilation) = tight.or_else(|_| compile(&source, &settings)) else { continue };
+        let tight = compilation_of(&source, &settings.clone().with("regs", 8));
+        let Ok(compilation) = tight.or_else(|_| compilation_of(&source, &settings)) else { continue };
         if !compilation.finished() {
             continue;
         }
         let lane = seed as usize / 8 % 4;
         let position = Position { step: usize::MAX, lane, notation: Notation::Hex, ..Position::default() };
         let last = Debugger::new(&compilation, &position.inputs).unwrap().snapshot(&compilation, &position);
-        let plain = compilation.actual.outputs[lane].iter().map(|output| format!("{:#010x}", output.bits));
+        let plain =
+            compilation.findings.actual.outputs[lane].iter().map(|output| format!("{:#010x}", output.bits));
         assert!(last.results.iter().map(|result| result.1.clone()).eq(plain), "seed {seed}");
-        assert_eq!((last.cycles, last.stalls), (compilation.stats.cycles, compilation.stats.stalls));
+        assert_eq!((last.cycles, last.stalls), (compilation.stats().cycles, compilation.stats().stalls));
         if compilation.verdict() == Verdict::Ok {
             right_runs += 1;
             assert_eq!(last.divergence, None, "seed {seed}: {}", last.finding);
@@ -64,11 +66,11 @@ fn pasted_code_that_lacks_a_line_differs_whenever_its_results_do() {
         let name = BUILT_IN[seed as usize % BUILT_IN.len()].0;
         let source = generate::program(seed, random_shape(seed), &Target::from_setting(name).unwrap());
         let settings = Settings::default().with("target", name).with("regs", 8);
-        let Ok(whole) = compile(&source, &settings) else { continue };
-        let mut lines: Vec<&str> = whole.output.lines().collect();
+        let Ok(whole) = compilation_of(&source, &settings) else { continue };
+        let mut lines: Vec<&str> = whole.code.output.lines().collect();
         lines.remove(fastrand::Rng::with_seed(seed).usize(..lines.len()));
         let request = Request { allocated: Some(&lines.join("\n")), steps: Some(5000), ..Request::default() };
-        let Ok(compilation) = compile_with(&source, &settings, &request) else { continue };
+        let Ok(compilation) = compile_program(&source, &settings, &request) else { continue };
         if compilation.finished() && compilation.difference().is_some() {
             let snapshot = at(&compilation, seed as usize % 50, &[]);
             assert!(snapshot.divergence.is_some(), "seed {seed}: {}", snapshot.finding);

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use regscope_core::compile;
 use regscope_explain::exercise::{Grader, Standing};
 use regscope_ir::choice::Choice;
 use regscope_ir::settings::Settings;
 use regscope_view::exercise::{Answers, Exercise, Goal, Kind, Part, Recipe, Sheet, Size, Table};
 use regscope_view::link::Link;
+
+use crate::common::compilation_of;
 
 const LOOP: &str = "in n, k\ns = 0\nL1:\nt = n * k\nu = t\ns = s + u\nn = n - 1\nif n > 0 goto L1\nret s\n";
 
@@ -184,7 +185,7 @@ fn nothing_passes_that_is_wrong_unfinished_or_changed() {
         let grade = grader.grade(&handed_in(&link, &answers));
         assert!(grade.standing == standing && grade.notes.join(" ").contains(note), "{note}: {grade:?}");
     };
-    expect(Standing::Passed, "", &|link, _| link.settings = grader.compilation.settings());
+    expect(Standing::Passed, "", &|link, _| link.settings = grader.compiled.settings());
     expect(Standing::Passed, "", &|link, _| link.source = link.source.replace('\n', "\r\n"));
     expect(Standing::Failed, "is read on line", &|_, answers| answers.take_back(Part::LiveOut));
     expect(Standing::Failed, "do not interfere", &|_, answers| answers.edges.push(["u".into(), "t".into()]));
@@ -227,19 +228,21 @@ fn a_new_exercise_has_the_promised_property() {
             let recipe = Recipe { kind, size, number };
             let link = regscope_explain::exercise::fresh(recipe);
             let grader = Grader::new(&link).unwrap();
-            let (own, source) = (&grader.compilation, &link.source);
+            let (own, source) = (&grader.compiled, &link.source);
             let with = |key, value| {
-                compile(source, &link.settings.clone().with(key, value).with("hints", "off")).unwrap()
+                compilation_of(source, &link.settings.clone().with(key, value).with("hints", "off")).unwrap()
             };
-            assert!(own.undeclared_inputs.is_empty(), "{source}");
+            assert!(own.program().unwrap().source.undeclared_inputs.is_empty(), "{source}");
             assert_eq!(
-                regscope_explain::exercise::extent(&with("dead-code", "on")).1,
+                regscope_explain::exercise::extent(&with("dead-code", "on").into()).1,
                 regscope_explain::exercise::extent(own).1,
                 "{source}"
             );
             match kind {
-                Kind::Coalesce => assert!(with("coalesce", "none").stats.moves > own.stats.moves, "{source}"),
-                _ => assert!(own.stats.max_live > own.machine.budgets[0], "{source}"),
+                Kind::Coalesce => {
+                    assert!(with("coalesce", "none").stats().moves > own.stats().moves, "{source}")
+                }
+                _ => assert!(own.stats().max_live > own.machine().budgets[0], "{source}"),
             }
             assert_eq!(grader.sheet.goal.missed_by(grader.sheet.score), None, "{source}");
             if number == 0 {

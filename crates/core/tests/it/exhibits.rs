@@ -1,7 +1,7 @@
 //! The presets make the decisions of the Mesa allocators that they model, without their wrong code.
 
 use regscope_backend::alloc::Event;
-use regscope_core::{Request, compile_with};
+use regscope_core::pipeline::{Request, compile_program};
 use regscope_ir::settings::Settings;
 
 use crate::common::{code, refusal, right};
@@ -9,7 +9,7 @@ use crate::common::{code, refusal, right};
 fn registers(source: &str, settings: &str) -> u32 {
     let compilation = right(source, settings);
     assert!(compilation.spilled().is_empty(), "{source}");
-    compilation.stats.registers
+    compilation.stats().registers
 }
 
 fn looped(body: &str) -> String {
@@ -47,12 +47,12 @@ fn mesa_doubles_its_registers_until_they_do() {
             .collect::<String>();
         let settings = Settings::default().with("preset", "mesa").with("regs", budget);
         let compilation =
-            compile_with(&source, &settings, &Request { trace: true, ..Request::default() }).unwrap();
-        let tried = compilation
-            .events
-            .iter()
-            .filter_map(|event| if let Event::Try { registers } = event { Some(*registers) } else { None });
-        (tried.collect::<Vec<_>>(), compilation.stats.registers)
+            compile_program(&source, &settings, &Request { trace: true, ..Request::default() }).unwrap();
+        let tried =
+            compilation.code.events.iter().filter_map(|event| {
+                if let Event::Try { registers } = event { Some(*registers) } else { None }
+            });
+        (tried.collect::<Vec<_>>(), compilation.stats().registers)
     };
     assert_eq!(tries(5, 64), (vec![4, 8], 5));
     assert_eq!(tries(9, 11), (vec![4, 8, 11], 9));
@@ -134,7 +134,7 @@ fn copies_into_a_virtual_m0_merge() {
     for allocator in ["color", "linear", "split", "greedy", "merge", "trivial"] {
         let instructions = |m0: &str| {
             right(TWO_INTERPOLATIONS, &format!("target=gfx6 allocator={allocator} m0={m0}"))
-                .stats
+                .stats()
                 .instructions
         };
         assert_eq!((instructions("virtual"), instructions("physical")), (5, 6), "{allocator}");

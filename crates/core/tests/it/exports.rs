@@ -1,13 +1,15 @@
 //! The text exports: DOT reads back, and names stay text.
 
 use expect_test::expect;
-use regscope_core::{Request, compile};
+use regscope_core::pipeline::Request;
 use regscope_explain::report::{self, compare_allocators};
 use regscope_ir::choice::Choice;
 use regscope_ir::settings::{Allocator, Settings};
 use regscope_readers::configure;
 use regscope_view::export::{Node, Sketch, markdown};
 use regscope_view::report::Report;
+
+use crate::common::compilation_of;
 
 const HOSTILE: &str = r#"graph { "a\"];x" -- "\\input{b}%" -- "<i>&amp;|*" -- "变量" -- "α₁é" -- "z\\" }"#;
 
@@ -16,7 +18,7 @@ fn sketch(report: &Report) -> Sketch {
 }
 
 fn report(source: &str) -> Report {
-    report::report_of(source, &Settings::default()).unwrap_or_else(|problem| panic!("{source}\n{problem}"))
+    report::of_source(source, &Settings::default()).unwrap_or_else(|problem| panic!("{source}\n{problem}"))
 }
 
 fn read_back(sketch: &Sketch, source: &str, budget: usize) -> Sketch {
@@ -147,8 +149,11 @@ fn tables_keep_their_columns() {
     "#]]
     .assert_eq(&(markdown::assignment(&report) + &markdown::matrix(&sketch(&report))));
     let source = "c = a | b\nret c";
-    let live =
-        regscope_explain::steps::live_table(&compile(source, &Settings::default()).unwrap(), source).unwrap();
+    let live = regscope_explain::steps::live_table(
+        &compilation_of(source, &Settings::default()).unwrap().into(),
+        source,
+    )
+    .unwrap();
     expect![[r#"
         | line | instruction | succ | use  | def | in   | out |
         | ---- | ----------- | ---- | ---- | --- | ---- | --- |

@@ -3,18 +3,19 @@
 //! `REGSCOPE_PROGRAMS` sets how many programs each test makes.
 
 use fastrand::Rng;
-use regscope_core::{Compilation, Request, Verdict, compile, compile_with, generate};
+use regscope_core::pipeline::{Compilation, Request, compile_program};
+use regscope_core::{Verdict, generate};
 use regscope_ir::choice::Choice;
 use regscope_ir::settings::{Allocator, OPTIONS, PRESETS, Settings};
 use regscope_ir::targets::{BUILT_IN, Target};
 use regscope_ir::text;
 
-use crate::common::{least_budget, programs, random_shape};
+use crate::common::{compilation_of, least_budget, programs, random_shape};
 
 /// `trivial` may refuse. Anything else must compile and be right.
 fn judged(seed: u64, source: &str, settings: &Settings) -> Option<Compilation> {
     let context = || format!("seed {seed}\n#! {}\n{source}", crate::common::pairs(settings));
-    let compilation = match compile(source, settings) {
+    let compilation = match compilation_of(source, settings) {
         Err(error) if error.message.starts_with("`trivial`") => return None,
         result => result.unwrap_or_else(|error| panic!("{error}\n{}", context())),
     };
@@ -25,7 +26,7 @@ fn judged(seed: u64, source: &str, settings: &Settings) -> Option<Compilation> {
         context(),
         crate::common::findings(&compilation)
     );
-    assert!(compilation.stats.files.iter().all(|file| file.registers <= file.budget), "{}", context());
+    assert!(compilation.stats().files.iter().all(|file| file.registers <= file.budget), "{}", context());
     Some(compilation)
 }
 
@@ -40,7 +41,7 @@ fn every_allocator_succeeds_on_every_target_down_to_the_least_budget() {
             let least = least_budget(&source, &settings);
             for budget in [least, least + 1 + seed as u32 % 4, 100] {
                 spills += judged(seed, &source, &settings.clone().with("regs", budget))
-                    .map_or(0, |done| done.stats.spills);
+                    .map_or(0, |done| done.stats().spills);
             }
         }
     }
@@ -84,18 +85,21 @@ fn allocated_code_reads_back_and_checks_against_its_source() {
         let settings = settings.clone().with("regs", least_budget(&source, &settings) + seed as u32 % 5);
         let first = judged(seed, &source, &settings).unwrap();
 
-        let pasted = compile_with(
+        let pasted = compile_program(
             &source,
             &settings,
-            &Request { allocated: Some(&first.output), ..Request::default() },
+            &Request { allocated: Some(&first.code.output), ..Request::default() },
         )
         .unwrap();
         assert_eq!(pasted.verdict(), Verdict::Ok, "seed {seed}\n{}", crate::common::findings(&pasted));
-        assert_eq!(pasted.stats, first.stats, "seed {seed}");
-        let alone =
-            judged(seed, &first.output, &Settings::default().with("target", name).with("scope", "written"))
-                .unwrap();
-        assert_eq!(text::print(&alone.code, &alone.machine.target), first.output, "seed {seed}");
+        assert_eq!(pasted.stats(), first.stats(), "seed {seed}");
+        let alone = judged(
+            seed,
+            &first.code.output,
+            &Settings::default().with("target", name).with("scope", "written"),
+        )
+        .unwrap();
+        assert_eq!(text::print(&alone.code.program, &alone.machine.target), first.code.output, "seed {seed}");
     }
 }
 
@@ -105,11 +109,15 @@ fn unallocated_code_reads_back() {
     for seed in programs(300) {
         let first = judged(seed, &generate::program(seed, random_shape(seed), &target), &Settings::default())
             .unwrap();
-        let printed = text::print(&first.read, &target);
+        let printed = text::print(&first.source.read, &target);
         let second = judged(seed, &printed, &Settings::default().with("raw", "on")).unwrap();
-        assert_eq!(text::print(&second.read, &target), printed, "seed {seed}");
+        assert_eq!(text::print(&second.source.read, &target), printed, "seed {seed}");
         assert_eq!(
-            first.expected.difference(&second.expected).filter(|_| !printed.contains(": f32")),
+            first
+                .findings
+                .expected
+                .difference(&second.findings.expected)
+                .filter(|_| !printed.contains(": f32")),
             None,
             "seed {seed}"
         );

@@ -1,22 +1,24 @@
 //! A graph alone: reading it, colouring it, and judging a colouring.
 
-use regscope_core::{Compilation, Request, Verdict, compile, compile_with};
+use regscope_core::pipeline::{Compiled, Request, compile_with};
+use regscope_core::{Verdict, compile};
 use regscope_explain::report;
 use regscope_ir::limits;
 use regscope_ir::settings::{Language, Settings};
 use regscope_readers::{language_of, settings_of_file_name};
 use regscope_view::report::Subject;
 
-fn colored(source: &str, settings: &str) -> Compilation {
-    let compilation = compile(source, &Settings::parse(settings).unwrap());
-    let compilation = compilation.unwrap_or_else(|error| panic!("{source}: {error}"));
-    assert_eq!(compilation.verdict(), Verdict::Ok, "{source}");
-    compilation
+fn colored(source: &str, settings: &str) -> Compiled {
+    let compiled = compile_with(source, &Settings::parse(settings).unwrap(), &Request::default());
+    let compiled = compiled.unwrap_or_else(|error| panic!("{source}: {error}"));
+    assert_eq!(compiled.verdict(), Verdict::Ok, "{source}");
+    compiled
 }
 
 /// Nodes, edges and moves, as in `a b c | a-b | b-c`.
 fn shape(source: &str) -> String {
-    let graph = colored(source, "").graph.unwrap_or_else(|| panic!("{source} is no graph")).graph;
+    let Compiled::Graph(coloring) = colored(source, "") else { panic!("{source} is no graph") };
+    let graph = coloring.graph;
     let names: Vec<&str> = graph.nodes.iter().map(|node| node.name.as_str()).collect();
     let [edges, moves] = [&graph.edges, &graph.moves].map(|edges| {
         edges.iter().map(|edge| edge.ends.map(|node| names[node]).join("-")).collect::<Vec<_>>().join(" ")
@@ -102,7 +104,7 @@ fn no_program_is_taken_for_a_graph() {
         "a", "b", "r1", "in", "out", "neg", "nop", "store", "1", "-", "~", ":", "=", ",", "(", ")", ";",
         "\n", "\n",
     ];
-    let (target, mut random) = (colored("", "").config.target, fastrand::Rng::with_seed(8));
+    let (target, mut random) = (colored("", "").config().target.clone(), fastrand::Rng::with_seed(8));
     let (mut programs, mut graphs) = (0, 0);
     for _ in 0..5000 {
         let words: Vec<_> = (0..random.usize(1..7)).map(|_| pieces[random.usize(..pieces.len())]).collect();
@@ -144,30 +146,30 @@ fn mistakes_are_refused_with_their_line() {
 
 #[test]
 fn names_that_settings_cannot_hold_are_changed_with_a_warning() {
-    let compilation = colored("graph { \"a, b\" -- \"c:d\" }", "force-color=c_d:r2");
-    assert_eq!(compilation.output, "a__b=r1 c_d=r2\n");
-    assert!(compilation.warnings[0].message.ends_with("`a__b`"));
-    assert!(colored("a-r0, a-r1", "").warnings[0].message.contains("not precoloured"));
+    let compiled = colored("graph { \"a, b\" -- \"c:d\" }", "force-color=c_d:r2");
+    assert_eq!(compiled.output(), "a__b=r1 c_d=r2\n");
+    assert!(compiled.warnings()[0].message.ends_with("`a__b`"));
+    assert!(colored("a-r0, a-r1", "").warnings()[0].message.contains("not precoloured"));
 }
 
 #[test]
 fn the_conventions_decide_as_they_do_for_code() {
     let square = "w-x-y-z-w";
-    assert_eq!(colored(square, "regs=2").stats.spills, 0);
+    assert_eq!(colored(square, "regs=2").stats().spills, 0);
     assert_eq!(colored(square, "regs=2 optimistic=off").spilled(), ["w"]);
     assert_eq!(colored(square, "regs=2 optimistic=off force-spill=y").spilled(), ["y"]);
     assert_eq!(colored("a-b-c-a\ncosts a=3, b: 0.5, c inf", "regs=2").spilled(), ["b"]);
     assert_eq!(colored("graph { node [cost=9]; a -- b -- c -- a; c [cost=2] }", "regs=2").spilled(), ["c"]);
-    assert_eq!(colored("a-r1, a-b, b=r2, c~r3", "regs=3 coalesce=iterated").output, "a=r3 b=r2 c=r3\n");
-    assert_eq!(colored("r1-r2, r2=none", "").output, "r2=r2\n");
-    assert_eq!(colored("a-b", "moves=simplify:b,simplify:a,color:a:r5").output, "a=r5 b=r1\n");
+    assert_eq!(colored("a-r1, a-b, b=r2, c~r3", "regs=3 coalesce=iterated").output(), "a=r3 b=r2 c=r3\n");
+    assert_eq!(colored("r1-r2, r2=none", "").output(), "r2=r2\n");
+    assert_eq!(colored("a-b", "moves=simplify:b,simplify:a,color:a:r5").output(), "a=r5 b=r1\n");
 }
 
 #[test]
 fn a_graph_is_asked_about_like_a_program() {
     let request = Request { ask: true, ..Request::default() };
-    let question = compile_with("a-b-c", &Settings::default().with("regs", 2), &request).unwrap().question;
-    let legal = question.unwrap().offers.into_iter().filter(|offer| offer.refusal.is_none());
+    let asked = compile_with("a-b-c", &Settings::default().with("regs", 2), &request).unwrap();
+    let legal = asked.question().unwrap().offers.iter().filter(|offer| offer.refusal.is_none());
     assert_eq!(legal.map(|offer| offer.answer.to_string()).collect::<Vec<_>>(), ["simplify:a", "simplify:c"]);
 }
 
@@ -176,7 +178,7 @@ fn the_judge_finds_every_kind_of_wrong_colouring() {
     let judge = |assignment: &str| {
         let request = Request { allocated: Some(assignment), ..Request::default() };
         match compile_with("#! regs=3\na-b-c, c-r1, b=r2", &Settings::default(), &request) {
-            Ok(judged) => judged.faults.iter().map(|fault| judged.explain(fault)).collect(),
+            Ok(judged) => judged.diagnostics().into_iter().map(|found| found.message).collect(),
             Err(error) => error.to_string(),
         }
     };
@@ -211,11 +213,11 @@ fn random_graphs_are_coloured_rightly_and_explained() {
                 source.extend((random.u8(..odds) == 0).then(|| format!("{} {sign} {}\n", name(a), name(b))));
             }
         }
-        let compilation = colored(&source, settings[random.usize(..settings.len())]);
-        let request = Request { allocated: Some(&compilation.output), ..Request::default() };
+        let compiled = colored(&source, settings[random.usize(..settings.len())]);
+        let request = Request { allocated: Some(compiled.output()), ..Request::default() };
         let judged = compile_with(&source, &Settings::default(), &request).unwrap();
-        assert_eq!((judged.verdict(), &judged.stats), (Verdict::Ok, &compilation.stats));
-        let report = report::report(&compilation, &source);
+        assert_eq!((judged.verdict(), judged.stats()), (Verdict::Ok, compiled.stats()));
+        let report = report::of(&compiled, &source);
         for subject in [
             Subject::Value(0),
             Subject::Edge(0, 1),

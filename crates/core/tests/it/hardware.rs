@@ -1,10 +1,11 @@
 //! The built-in targets' rules, as Mesa and LLVM have them, and the same code on the targets of 0.1.
 
-use regscope_core::{Compilation, Request, Verdict, compile, compile_with};
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compilation, Request, compile_program};
 use regscope_ir::settings::Settings;
 use regscope_judge::check::FaultKind;
 
-use crate::common::{checked, code, compiled, findings, right};
+use crate::common::{checked, code, compilation_of, compiled, findings, right};
 
 fn released(target: &str) -> &'static str {
     match target {
@@ -21,7 +22,7 @@ fn with_registers(target: &str, body: &str) -> String {
 }
 
 fn as_written(target: &str, source: &str) -> Compilation {
-    compile(source, &Settings::default().with("target", target).with("scope", "written")).unwrap()
+    compilation_of(source, &Settings::default().with("target", target).with("scope", "written")).unwrap()
 }
 
 fn open_hazards(compilation: &Compilation) -> Vec<&str> {
@@ -29,14 +30,14 @@ fn open_hazards(compilation: &Compilation) -> Vec<&str> {
         FaultKind::OpenHazard { hazard, .. } => compilation.machine.target.hazards[*hazard].name.as_str(),
         _ => "another fault",
     };
-    compilation.faults.iter().map(|fault| name(&fault.kind)).collect()
+    compilation.findings.faults.iter().map(|fault| name(&fault.kind)).collect()
 }
 
 /// The code with what the inserter adds, without its inputs.
 fn mended(target: &str, body: &str) -> String {
     let compilation = compiled(&with_registers(target, body), &format!("target={target}"));
     let text = code(&compilation);
-    let again = as_written(target, &compilation.output);
+    let again = as_written(target, &compilation.code.output);
     assert_eq!(again.verdict(), Verdict::Ok, "{}", findings(&again));
     text.split("; ").filter(|line| !line.starts_with("in ")).collect::<Vec<_>>().join("; ")
 }
@@ -47,7 +48,7 @@ fn is_right(target: &str, body: &str) {
     let source = with_registers(target, body);
     let written = as_written(target, &source);
     assert_eq!(written.verdict(), Verdict::Ok, "{}", findings(&written));
-    assert_eq!(right(&source, &format!("target={target}")).waits[0], [], "{body}");
+    assert_eq!(right(&source, &format!("target={target}")).code.waits[0], [], "{body}");
 }
 
 /// The checker finds just this hazard, the simulator shows it, and the inserter mends it.
@@ -106,7 +107,7 @@ fn a_full_counter_finishes_its_oldest() {
     }
     let stalls = |stores: usize| {
         let body = format!("v1 = mem[v0]; {}", "mem[v0] = 1; ".repeat(stores));
-        as_written("gfx6", &with_registers("gfx6", &body)).stats.stalls
+        as_written("gfx6", &with_registers("gfx6", &body)).stats().stalls
     };
     assert_eq!((stalls(14), stalls(15)), (0, 80 - 15));
 }
@@ -185,7 +186,7 @@ fn adreno_gives_each_opcode_its_category() {
 
 #[test]
 fn ei_marks_only_a_fetch_that_is_surely_the_last() {
-    let has_ei = |source: &str| right(source, "target=adreno").output.contains("(ei)");
+    let has_ei = |source: &str| right(source, "target=adreno").code.output.contains("(ei)");
     assert!(has_ei("a = interp_flat k, p; while n > 0 { n = n - 1 }; out a"));
     assert!(!has_ei("while n > 0 { a = interp_flat k, p; out a; n = n - 1 }"));
     assert!(!has_ei("a = interp_flat k, p; if n > 0 { a = interp_flat m, p }; out a"));
@@ -251,8 +252,8 @@ fn the_targets_of_the_first_release_keep_their_verdicts() {
         assert_ne!(as_written(target, &source).verdict(), verdict, "{body}");
     }
     let request = Request { allocated: Some(LOAD_LANDS_LATE), ..Request::default() };
-    let pinned = compile_with(BOTH_ARMS, &Settings::default().with("target", released("gfx9")), &request);
-    assert_eq!(pinned.unwrap().faults, []);
+    let pinned = compile_program(BOTH_ARMS, &Settings::default().with("target", released("gfx9")), &request);
+    assert_eq!(pinned.unwrap().findings.faults, []);
 }
 
 #[test]
@@ -261,7 +262,7 @@ fn a_list_of_the_first_releases_rules_gives_right_code() {
     right(source, "target=gfx9 hazards=vmcnt,lgkmcnt,expcnt,m0");
     right(source, "target=gfx9 hazards=vmcnt,expcnt");
     let without = compiled(source, "target=gfx9 hazards=all,-delay");
-    assert_eq!(open_hazards(&compile(source, &without.settings()).unwrap()), ["valu_dpp"]);
+    assert_eq!(open_hazards(&compilation_of(source, &without.settings()).unwrap()), ["valu_dpp"]);
 }
 
 #[test]
@@ -283,7 +284,8 @@ fn a_fault_in_a_new_field_names_it() {
 fn the_manuals_target_has_just_the_fields_that_are_needed() {
     let manual = include_str!("../../../../docs/targets.md");
     let json = manual.split("```json").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
-    let compile_on = |json: &str| compile("c = a + b\nret c", &Settings::default().with("target", json));
+    let compile_on =
+        |json: &str| compilation_of("c = a + b\nret c", &Settings::default().with("target", json));
     assert_eq!(compile_on(json).unwrap().verdict(), Verdict::Ok);
     let target: serde_json::Value = serde_json::from_str(json).unwrap();
     for object in ["", "/files/0"] {

@@ -1,14 +1,15 @@
 //! Waits, tokens and delays, in every style and scope.
 
 use regscope_backend::hazard::AppliedRemedy;
+use regscope_core::Verdict;
 use regscope_core::generate::{self, Shape};
-use regscope_core::{Compilation, Verdict, compile};
+use regscope_core::pipeline::Compilation;
 use regscope_ir::settings::Settings;
 use regscope_ir::targets::{BUILT_IN, Target};
 use regscope_ir::{Mark, Op};
 use regscope_judge::check::{FaultKind, check};
 
-use crate::common::{code, compiled, findings, programs, random_shape, right};
+use crate::common::{code, compilation_of, compiled, findings, programs, random_shape, right};
 
 /// Machine code on adreno, judged with the waits that the rules add.
 fn adreno(body: &str) -> Compilation {
@@ -30,7 +31,7 @@ fn open_as_written(target: &str, source: &str) -> Vec<String> {
             None
         }
     };
-    compilation.faults.iter().filter_map(|fault| hazard(&fault.kind)).collect()
+    compilation.findings.faults.iter().filter_map(|fault| hazard(&fault.kind)).collect()
 }
 
 #[test]
@@ -80,12 +81,12 @@ fn the_loop_that_never_settled_does() {
     let compilation = adreno(
         "in r2, r3; r0 = rsq r3; L: r1 = tex t, r2; r3 = r0 + 1; M: r3 = tex t, r1; r2 = r0 + 1; if ? goto L",
     );
-    let body = &compilation.code.entry().body;
+    let body = &compilation.code.program.entry().body;
     for (at, _) in body.iter().enumerate().filter(|(_, inst)| inst.op == Op::Nop) {
         assert!(
-            compilation.waits[0].iter().any(|wait| wait.holder as usize == at),
+            compilation.code.waits[0].iter().any(|wait| wait.holder as usize == at),
             "a stale nop:\n{}",
-            compilation.output
+            compilation.code.output
         );
     }
 }
@@ -125,10 +126,10 @@ fn notes_mark_landings_the_last_varying_and_the_last_relative_access() {
     let source = "array t[2]\nx = interp_flat a0, 0\ny = interp_flat a3, 0\nif ? { t[i] = x; t[i] = y }\nz = tex s, x\nmem[0] = z";
     let compilation = right(source, "target=adreno hazards=all");
     let marked =
-        |note: &str| compilation.output.lines().filter(|line| line.contains(note)).collect::<Vec<_>>();
+        |note: &str| compilation.code.output.lines().filter(|line| line.contains(note)).collect::<Vec<_>>();
     assert!(matches!(marked("(ei)")[..], [line] if line.contains("a3")));
     assert_eq!((marked("(ul)").len(), marked("(jp)").len()), (1, 1));
-    let stats = compilation.stats;
+    let stats = compilation.stats();
     assert_eq!((stats.textures, stats.buffers, stats.highest_varying), (1, true, Some(3)));
 }
 
@@ -187,7 +188,7 @@ fn tokens_are_given_only_where_awaited_and_reused_when_they_run_out() {
 
 #[test]
 fn interlocks_insert_nothing_and_stall() {
-    let stats = right("x = mem[a]; out x", "target=gen6").stats;
+    let stats = right("x = mem[a]; out x", "target=gen6").findings.stats;
     assert_eq!((stats.waits, stats.nops, stats.instructions, stats.stalls), (0, 0, 2, 199));
 }
 
@@ -214,10 +215,10 @@ fn reported_bugs_are_found_as_written_and_mended_by_the_rules() {
                 && !open_as_written(target, source).is_empty(),
             "{source}"
         );
-        assert!(!right(source, &format!("target={target}")).waits[0].is_empty(), "{source}");
+        assert!(!right(source, &format!("target={target}")).code.waits[0].is_empty(), "{source}");
     }
     let across_a_call = right("x = interp_flat a, 1; f(); y = interp_flat a, 1; out x, y", "target=gfx9");
-    assert_eq!(across_a_call.output.matches("m0 = 1").count(), 2);
+    assert_eq!(across_a_call.code.output.matches("m0 = 1").count(), 2);
 }
 
 #[test]
@@ -225,7 +226,7 @@ fn written_waits_are_kept_and_only_missing_ones_added() {
     let compilation =
         adreno("in r0; r1 = mem[r0]; r2 = rsq r0; (sy)(ss) out r0; r3 = mem[r0]; out r1, r2, r3");
     assert!(code(&compilation).ends_with("(sy)(ss) out r0; r3 = mem[r0]; (sy) out r1, r2, r3"));
-    assert_eq!(compilation.waits[0].len(), 1);
+    assert_eq!(compilation.code.waits[0].len(), 1);
 }
 
 #[test]
@@ -235,7 +236,7 @@ fn an_open_hazard_names_its_producer_consumer_and_path() {
         "target=adreno scope=written",
     );
     let expected = "Line 5 reads r1 before line 6, `r1 = mem[r0 + 40]`, has written it, by way of the jump on line 7. It needs a wait on sy (rule `sy`).";
-    assert_eq!(compilation.explain(&compilation.faults[0]), expected);
+    assert_eq!(compilation.explain(&compilation.findings.faults[0]), expected);
 }
 
 #[test]
@@ -243,8 +244,8 @@ fn a_wait_knows_whether_the_allocator_caused_it() {
     let for_reuse = |source: &str| {
         let compilation = right(source, "target=adreno regs=1");
         let waits =
-            compilation.waits[0].iter().filter(|wait| matches!(wait.remedy, AppliedRemedy::Wait { .. }));
-        waits.map(|wait| wait.is_for_reuse(compilation.code.entry())).collect::<Vec<_>>()
+            compilation.code.waits[0].iter().filter(|wait| matches!(wait.remedy, AppliedRemedy::Wait { .. }));
+        waits.map(|wait| wait.is_for_reuse(compilation.code.program.entry())).collect::<Vec<_>>()
     };
     assert_eq!(for_reuse("mem[0] = a; b = 1; ret b"), [true]);
     assert_eq!(for_reuse("mem[0] = a; a = 1; ret a"), [false]);
@@ -262,16 +263,17 @@ fn both_judges_catch_the_absence_of_every_rule() {
                 .with("regs", 8);
             let is_shown = |seed: u64| {
                 let shape = Shape { tuples: true, constraints: true, ..random_shape(seed) };
-                let compilation = compile(&generate::program(seed, shape, &target), &settings).unwrap();
+                let compilation =
+                    compilation_of(&generate::program(seed, shape, &target), &settings).unwrap();
                 let is_this_rule = |kind: &FaultKind| matches!(kind, FaultKind::OpenHazard { hazard, .. } if rule.hazards.contains(&target.hazards[*hazard].name));
                 assert!(
-                    compilation.faults.iter().all(|fault| is_this_rule(&fault.kind)),
+                    compilation.findings.faults.iter().all(|fault| is_this_rule(&fault.kind)),
                     "{name} {}\n{}",
                     rule.name,
                     findings(&compilation)
                 );
                 assert!(
-                    compilation.difference().is_none() || !compilation.faults.is_empty(),
+                    compilation.difference().is_none() || !compilation.findings.faults.is_empty(),
                     "{}",
                     findings(&compilation)
                 );
@@ -310,7 +312,7 @@ fn on_straight_code_no_wait_can_be_removed_or_weakened() {
             &format!("target={name} regs=7"),
         );
         assert_eq!(done.verdict(), Verdict::Ok);
-        for (at, inst) in done.code.entry().body.iter().enumerate() {
+        for (at, inst) in done.code.program.entry().body.iter().enumerate() {
             for (index, &mark) in inst.marks.iter().enumerate() {
                 let weaker = match mark {
                     Mark::Wait { queue, count } if inst.op == Op::Wait => {
@@ -321,12 +323,12 @@ fn on_straight_code_no_wait_can_be_removed_or_weakened() {
                     Mark::Wait { .. } | Mark::Signal { .. } => None,
                     Mark::Note(_) => continue,
                 };
-                let mut mutant = done.code.clone();
+                let mut mutant = done.code.program.clone();
                 mutant.functions[0].body[at].marks.splice(index..=index, weaker);
                 assert!(
-                    !check(&done.input, &mutant, &done.machine, false).faults.is_empty(),
+                    !check(&done.source.input, &mutant, &done.machine, false).faults.is_empty(),
                     "seed {seed}, line {}\n{}",
-                    done.code_lines[0][at],
+                    done.code.lines[0][at],
                     findings(&done)
                 );
                 weakened += 1;
@@ -343,14 +345,17 @@ fn a_users_own_hazard_and_rule_work() {
         "hazards": [{"name": "product", "producers": ["mad"], "dependencies": ["raw", "waw"], "remedy": {"wait": "mul"}}],
         "rules": [{"name": "wait", "title": "Wait", "prevents": "Stale products.", "hazards": ["product"]}]}"#;
     let run = |target: &str, rules: &str| {
-        compile("x = imad a, 3, 1; out x", &Settings::default().with("target", target).with("hazards", rules))
+        compilation_of(
+            "x = imad a, 3, 1; out x",
+            &Settings::default().with("target", target).with("hazards", rules),
+        )
     };
     let guarded = run(target, "all").unwrap();
     assert_eq!(
-        (code(&guarded).as_str(), guarded.stats.stalls),
+        (code(&guarded).as_str(), guarded.stats().stalls),
         ("in r0; r0 = imad r0, 3, 1; (mul) out r0", 4)
     );
-    assert_eq!(run(target, "none").unwrap().actual.stale.len(), 1);
+    assert_eq!(run(target, "none").unwrap().findings.actual.stale.len(), 1);
     for (good, bad, field) in [
         ("\"wait\": \"mul\"", "\"wait\": \"mull\"", "hazards[0].remedy.wait"),
         ("\"size\": 8", "\"size\": -1", "files[0].size"),

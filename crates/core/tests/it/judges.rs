@@ -1,20 +1,20 @@
 //! The judges, fed wrong code.
 
 use fastrand::Rng;
-use regscope_core::{Verdict, compile, generate};
+use regscope_core::{Verdict, generate};
 use regscope_ir::settings::Settings;
 use regscope_ir::targets::{BUILT_IN, Target};
 use regscope_ir::{Mark, Op, Operand, Program};
 use regscope_judge::check::{FaultKind, check};
 use regscope_judge::sim::{self, World};
 
-use crate::common::{checked, findings, least_budget, programs, random_shape, right};
+use crate::common::{checked, compilation_of, findings, least_budget, programs, random_shape, right};
 
 #[track_caller]
 fn rejected(source: &str, allocated: &str, settings: &str, words: &str) {
     let compilation = checked(source, allocated, settings);
     assert!(
-        compilation.faults.iter().any(|fault| compilation.explain(fault).contains(words)),
+        compilation.findings.faults.iter().any(|fault| compilation.explain(fault).contains(words)),
         "{}",
         findings(&compilation)
     );
@@ -60,25 +60,29 @@ fn the_checker_catches_every_mutation_that_changes_a_result() {
         let settings = Settings::default()
             .with("target", name)
             .with("allocator", ["color", "linear", "split"][rng.usize(..3)]);
-        let done =
-            compile(&source, &settings.clone().with("regs", least_budget(&source, &settings) + rng.u32(..4)))
-                .unwrap();
+        let done = compilation_of(
+            &source,
+            &settings.clone().with("regs", least_budget(&source, &settings) + rng.u32(..4)),
+        )
+        .unwrap();
         let is_uniform = |position: usize| {
-            done.input.entry().vars[done.input.entry().params()[position].var().unwrap()].uniform
+            done.source.input.entry().vars[done.source.input.entry().params()[position].var().unwrap()]
+                .uniform
         };
-        let world = World::new(&done.read, is_uniform, &[], false).unwrap();
+        let world = World::new(&done.source.read, is_uniform, &[], false).unwrap();
         for kind in (0..3).cycle().take(12) {
-            let mut mutant = done.code.clone();
+            let mut mutant = done.code.program.clone();
             if mutate(&mut mutant, kind, &mut rng) {
                 let differs = done
+                    .findings
                     .expected
                     .difference(&sim::run(&mutant, &done.machine, &world, true, 20_000))
                     .is_some();
-                let is_caught = !check(&done.input, &mutant, &done.machine, false).faults.is_empty();
+                let is_caught = !check(&done.source.input, &mutant, &done.machine, false).faults.is_empty();
                 assert!(
                     is_caught || !differs,
                     "seed {seed}\n{source}\n{}\n{}",
-                    done.output,
+                    done.code.output,
                     regscope_ir::text::print(&mutant, &done.machine.target)
                 );
                 tried[kind] += 1;
@@ -185,11 +189,11 @@ fn a_per_wave_register_reused_in_the_other_arm_fails_both_judges() {
     };
     accepted(source, &arms("out 1000"), "target=gfx9");
     let reused = checked(source, &arms("s0 = 1000; out s0"), "target=gfx9");
-    assert!(matches!(reused.faults[0].kind, FaultKind::WrongValue { .. }));
+    assert!(matches!(reused.findings.faults[0].kind, FaultKind::WrongValue { .. }));
     assert!(reused.difference().is_some());
 
     let laundered = checked("out x", "in v0; s0 = v0; out s0", "target=gfx9");
-    assert!(!laundered.faults.is_empty() && laundered.difference().is_some());
+    assert!(!laundered.findings.faults.is_empty() && laundered.difference().is_some());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use regscope_ir::Opcode;
 
-use crate::common::{code, compiled, refusal, refused, results, right};
+use crate::common::{code, compilation_of, compiled, refusal, refused, results, right};
 
 #[test]
 fn operators_are_those_of_c() {
@@ -50,7 +50,7 @@ fn one_operator_one_address_and_one_branch_are_one_instruction_each() {
 
 #[test]
 fn pasted_forms_give_the_same_code() {
-    let plain = right("a = 0\nL1: b = a - mem[c]\na = b * 2\nif a <= 9 goto L1\nret c", "").output;
+    let plain = right("a = 0\nL1: b = a - mem[c]\na = b * 2\nif a <= 9 goto L1\nret c", "").code.output;
     let forms = [
         "a := 0\nL1: b := a − M[c]\na := b × 2\nIF a ≤ 9 GOTO L1\nReturn c",
         "\u{feff}a ← 0;\r\nL1:\u{a0}b <- a - mem[c]; // note\r\na = b * 2; if (a <= 9) then goto L1\r\nlive-out c\r\n",
@@ -60,7 +60,7 @@ fn pasted_forms_give_the_same_code() {
         "α₁ = 0\nL1: 値 = α₁ - mem[γ′]\nα₁ = 値 * 2\nif α₁ <= 9 goto L1\nlive out: γ′",
     ];
     for form in forms {
-        assert_eq!(right(form, "").output, plain, "{form}");
+        assert_eq!(right(form, "").code.output, plain, "{form}");
     }
 }
 
@@ -86,7 +86,12 @@ fn every_opcode_reads_back_with_any_literal() {
                 vec![literal; opcode.info().args.len()].join(", ")
             );
             let first = right(&source, "raw=on");
-            assert_eq!(right(&first.output, "").outputs()[0].1, first.outputs()[0].1, "{}", first.output);
+            assert_eq!(
+                right(&first.code.output, "").outputs()[0].1,
+                first.outputs()[0].1,
+                "{}",
+                first.code.output
+            );
         }
     }
 }
@@ -94,7 +99,7 @@ fn every_opcode_reads_back_with_any_literal() {
 #[test]
 fn registers_may_have_any_names() {
     assert_eq!(
-        right("registers eax, ebx\nx = ebx + 1\neax = x * x\nret eax", "regs=3").output.lines().next(),
+        right("registers eax, ebx\nx = ebx + 1\neax = x * x\nret eax", "regs=3").code.output.lines().next(),
         Some("registers eax, ebx, r3")
     );
     assert_eq!(code(&right("r2 = 1; out r2", "")), "r1 = 1; out r1");
@@ -163,7 +168,7 @@ fn damaged_programs_never_panic() {
         let mut source =
             regscope_core::generate::program(seed / 8, crate::common::random_shape(seed / 8), &target);
         if seed % 2 == 0 {
-            source = regscope_core::compile(&source, &settings).unwrap().output;
+            source = compilation_of(&source, &settings).unwrap().code.output;
         }
         let mut words: Vec<&str> = source.split_inclusive([' ', '\n', '(', '[']).collect();
         for _ in 0..rng.usize(1..3) {
@@ -171,11 +176,13 @@ fn damaged_programs_never_panic() {
             words[at] = if rng.bool() { "" } else { words[other] };
         }
         let damaged = words.concat();
-        let Ok(compilation) = regscope_core::compile(&damaged, &settings) else { continue };
+        let Ok(compilation) = compilation_of(&damaged, &settings) else { continue };
         accepted += 1;
         let findings = crate::common::findings(&compilation);
         assert!(
-            compilation.is_own_source || seed % 2 == 0 || compilation.verdict() == regscope_core::Verdict::Ok,
+            compilation.code.is_own_source
+                || seed % 2 == 0
+                || compilation.verdict() == regscope_core::Verdict::Ok,
             "{damaged}\n{findings}"
         );
     }
@@ -188,7 +195,7 @@ fn atomics_give_the_old_word_and_read_back() {
                   d = atomic_cmpxchg mem[0], 5, 9\ne = atomic_cmpxchg mem[0], 4, 9\nf = atomic_xchg mem[0], 1\n\
                   ret a, b, c, d, e, f";
     assert_eq!(crate::common::results(source, &[]), [6, 2, !0, 4, 4, 9]);
-    let output = crate::common::right(source, "").output;
+    let output = crate::common::right(source, "").code.output;
     assert_eq!(crate::common::checked(source, &output, "").verdict(), regscope_core::Verdict::Ok);
 }
 

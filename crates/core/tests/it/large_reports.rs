@@ -1,11 +1,13 @@
 //! The index and the parcels make a large report quick to use, and change nothing that it says.
 
 use regscope_core::generate::{self, Shape};
-use regscope_core::{Request, compile, compile_with};
+use regscope_core::pipeline::{Request, compile_program};
 use regscope_explain::report;
 use regscope_ir::settings::Settings;
 use regscope_ir::targets::Target;
 use regscope_view::report::{Report, Subject};
+
+use crate::common::compilation_of;
 
 fn program(statements: u32) -> String {
     let shape =
@@ -29,11 +31,11 @@ fn answers(report: &Report) -> Vec<String> {
 #[test]
 fn the_index_changes_no_answer() {
     let source = program(80);
-    let own = compile(&source, &Settings::default()).unwrap();
-    let request = Request { allocated: Some(&own.output), ..Request::default() };
-    let pasted = compile_with(&source, &Settings::default(), &request).unwrap();
+    let own = compilation_of(&source, &Settings::default()).unwrap();
+    let request = Request { allocated: Some(&own.code.output), ..Request::default() };
+    let pasted = compile_program(&source, &Settings::default(), &request).unwrap();
     for compilation in [&own, &pasted] {
-        let mut report = report::report(compilation, &source);
+        let mut report = report::of_program(compilation, &source);
         let expected = answers(&report);
         report.make_index();
         assert_eq!(answers(&report), expected);
@@ -44,7 +46,7 @@ fn the_index_changes_no_answer() {
 fn parcels_make_the_same_report_again() {
     let source: String = (0..17_000).map(|at| format!("v{} = v{at} + a\n", at + 1)).collect();
     let mut report =
-        report::report_of(&format!("in a, v0\n{source}ret v17000"), &Settings::default()).unwrap();
+        report::of_source(&format!("in a, v0\n{source}ret v17000"), &Settings::default()).unwrap();
     let whole = format!("{report:?}");
     assert!(report.needs_parcels());
     let parcels: Vec<_> = std::iter::from_fn(|| report.take_parcel()).collect();

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use regscope_core::{Request, Verdict, compile_with};
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Request, compile_program, compile_with};
 use regscope_view::lesson::{
     BUILT_IN, Bookmark, Example, Lesson, MUSEUM, Mistake, Page, Run, Scene, text_for_link,
 };
@@ -78,7 +79,7 @@ fn fewer_registers_than_the_pressure_are_explained() {
         for scene in lesson.scenes() {
             let Example { source, settings, .. } = &scene.example;
             let Ok(compiled) = compile_with(source, settings, &Request::default()) else { continue };
-            if compiled.stats.registers < compiled.stats.max_live && compiled.spilled().is_empty() {
+            if compiled.stats().registers < compiled.stats().max_live && compiled.spilled().is_empty() {
                 assert!(states(scene, "[?](pressure)"), "{}", scene.title);
             }
         }
@@ -88,7 +89,7 @@ fn fewer_registers_than_the_pressure_are_explained() {
 #[test]
 fn a_thing_to_try_is_not_credited_with_the_registers_that_its_page_took_already() {
     let registers = |Scene { example, .. }: &Scene| {
-        compile_with(&example.source, &example.settings, &Request::default()).unwrap().stats.registers
+        compile_with(&example.source, &example.settings, &Request::default()).unwrap().stats().registers
     };
     for Page { opening, tries } in course().flat_map(|lesson| lesson.pages) {
         for tried in tries.iter().filter(|tried| states(tried, "[?](registers)")) {
@@ -186,7 +187,7 @@ fn every_exhibit_is_wrong_to_both_judges_and_its_mended_form_right() {
     let judge = |scene: &Scene| {
         let Example { source, allocated, settings, .. } = &scene.example;
         let request = Request { allocated: Some(allocated.as_deref().unwrap()), ..Request::default() };
-        compile_with(source, settings, &request).unwrap()
+        compile_program(source, settings, &request).unwrap()
     };
     let mut faults = 0;
     for (index, Page { opening, tries }) in museum.pages.iter().enumerate() {
@@ -203,7 +204,7 @@ fn every_exhibit_is_wrong_to_both_judges_and_its_mended_form_right() {
             continue;
         }
         assert!(
-            opening.names_faults() && !shown.faults.is_empty() && shown.difference().is_some(),
+            opening.names_faults() && !shown.findings.faults.is_empty() && shown.difference().is_some(),
             "{title}"
         );
         assert_eq!(

@@ -1,6 +1,6 @@
 //! Each stated limit: input at it is taken, and input just past it is refused with the limit's figure.
 
-use regscope_core::{Request, compile_with};
+use regscope_core::pipeline::{Request, compile_program};
 use regscope_ir::limits::*;
 use regscope_ir::settings::Settings;
 use regscope_ir::targets::Target;
@@ -127,8 +127,9 @@ fn a_wrong_copy_is_found_anywhere_in_a_long_run_of_labels() {
             .collect();
         format!("in {a}, {b}\n{branches}{copies}ret {a}, {b}")
     };
-    let verdict =
-        |wrong| crate::common::checked(&text(["a", "b"], 200), &text(["r1", "r2"], wrong), "").faults.len();
+    let verdict = |wrong| {
+        crate::common::checked(&text(["a", "b"], 200), &text(["r1", "r2"], wrong), "").findings.faults.len()
+    };
     assert_eq!(verdict(200), 0);
     for wrong in [0, 31, 32, 33, 64, 100, 199] {
         assert_eq!(verdict(wrong), 1, "{wrong}");
@@ -139,7 +140,7 @@ fn a_wrong_copy_is_found_anywhere_in_a_long_run_of_labels() {
 fn a_run_keeps_only_so_many_results_and_words() {
     for source in ["loop { out a, a, a }", "loop { mem[a] = (a, a, a, a); a = a + 4 }"] {
         let request = Request { steps: Some(RUN_STEPS), ..Request::default() };
-        let run = compile_with(source, &Settings::default(), &request).unwrap().actual;
+        let run = compile_program(source, &Settings::default(), &request).unwrap().findings.actual;
         assert!(!run.finished && run.cycles < RUN_WORDS as u64, "{source}");
     }
 }

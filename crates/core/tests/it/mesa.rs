@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
-use regscope_core::{Compilation, Request, Verdict, compile_with};
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compilation, Request, compile_program};
 use regscope_ir::choice::Choice;
 use regscope_ir::limits::RUN_STEPS;
 use regscope_ir::settings::{Allocator, PRESETS, Settings};
@@ -45,10 +46,10 @@ fn judge(dump: &Dump, settings: &Settings, rendered: Option<&Rendered>) -> Compi
     let values = rendered.iter().flat_map(|rendered| "xyzw".chars().zip(rendered.p));
     let inputs: Vec<_> = values.map(|(c, value)| (format!("in0.{c}"), format!("{value:?}"))).collect();
     let request = Request { inputs: &inputs, steps: Some(RUN_STEPS), ..Request::default() };
-    let compilation = compile_with(&dump.source, settings, &request)
+    let compilation = compile_program(&dump.source, settings, &request)
         .or_else(|error| match &error.remedy {
             Some((key, least)) if key == "regs" => {
-                compile_with(&dump.source, &settings.clone().with(key, least), &request)
+                compile_program(&dump.source, &settings.clone().with(key, least), &request)
             }
             _ => Err(error),
         })
@@ -110,6 +111,6 @@ fn every_preset_is_right_at_every_budget() {
 fn the_trivial_allocator_is_right_where_registers_abound() {
     let settings = Settings::parse("allocator=trivial target=tgsi").unwrap();
     for dump in dumps() {
-        assert_eq!(judge(&dump, &settings, dump.rendered.first()).stats.spills, 0);
+        assert_eq!(judge(&dump, &settings, dump.rendered.first()).stats().spills, 0);
     }
 }

@@ -3,7 +3,7 @@
 use regscope_core::Verdict;
 use regscope_view::link::Link;
 
-use crate::common::{checked, code, refused, results, right};
+use crate::common::{checked, code, compilation_of, refused, results, right};
 
 fn floats(source: &str, inputs: &[(&str, &str)]) -> Vec<f32> {
     results(source, inputs).into_iter().map(f32::from_bits).collect()
@@ -38,7 +38,7 @@ fn a_phi_has_many_spellings_and_needs_no_labels() {
 fn a_literal_is_no_input() {
     let source = "k = $5\ndone = false\nret k, done, True, $-3, $0x10, k + $1";
     assert_eq!(results(source, &[]), [5, 0, 1, -3i32 as u32, 16, 6]);
-    assert!(right(source, "").undeclared_inputs.is_empty());
+    assert!(right(source, "").source.undeclared_inputs.is_empty());
     for word in ["null", "NaN", "inf", "pi", "INT_MAX", "$zero"] {
         refused(&format!("nop\nx = {word}"), 2, "there is no constant");
     }
@@ -75,21 +75,21 @@ fn not_is_logical_on_a_comparison_and_in_a_condition() {
     assert_eq!(results("c = a < b\nd = not c\nret d, not(a > b), not b, ~c", &inputs), [0, 1, !2, !1]);
     assert_eq!(results("c = true\nret not c", &[]), [0]);
     refused("if a { c = a < 2 } else { c = 6 }\nret not c", 2, "write `!c`");
-    assert!(checked("c = a < b\nret ~c", "r1 = r1 < r2\nr1 = not r1\nret r1", "").faults.is_empty());
+    assert!(checked("c = a < b\nret ~c", "r1 = r1 < r2\nr1 = not r1\nret r1", "").findings.faults.is_empty());
     assert_eq!(code(&right("L: if not (a < b) goto L", "")), code(&right("L: if a >= b goto L", "")));
 }
 
 #[test]
 fn live_out_holds_at_the_end_wherever_it_is_written() {
     let body = "L: c = a + b\nd = c + a\ne = d + b\n";
-    let plain = right(&format!("in a, b\n{body}ret e"), "").output;
+    let plain = right(&format!("in a, b\n{body}ret e"), "").code.output;
     for source in [
         format!("live-in: a b\nlive-out: e\n{body}"),
         format!("live-out: e\nlive-in: a b\n{body}"),
         format!("in a, b\nlive-out: e\n{body}return"),
         format!("in a, b\n{body}ret e\nlive-out: e"),
     ] {
-        assert_eq!(right(&source, "").output, plain, "{source}");
+        assert_eq!(right(&source, "").code.output, plain, "{source}");
     }
     let two_ways = "x = 1; y = 2\nif a goto L\nlive-out x\nL: live-out y";
     assert_eq!([results(two_ways, &[("a", "0")]), results(two_ways, &[("a", "1")])], [[1], [2]]);
@@ -165,7 +165,7 @@ fn integers_among_floats_are_floats_or_refused() {
 fn an_opcode_without_parentheses_and_raw_text_take_bits_as_they_are() {
     assert_eq!(floats("n = 0x40000000 + 0\nret fmul n, 2.0", &[]), [4.0]);
     let raw = "#! raw=on\nin true\nfn half(a: f32) { ret fmul a, 0.5 }\nret half(0), half(2), true";
-    assert!(right("ret ϕ(a, b)", "raw=on").output.contains("ϕ("));
+    assert!(right("ret ϕ(a, b)", "raw=on").code.output.contains("ϕ("));
     assert_eq!(results(raw, &[("true", "7")]), [0, 1, 7]);
 }
 
@@ -176,7 +176,7 @@ fn a_link_from_before_these_checks_still_opens() {
         settings.0.remove("raw");
         let link = Link { source: source.into(), settings, ..Link::default() };
         let link = Link::decode(&link.encode()).unwrap();
-        regscope_core::compile(&link.source, &link.settings).unwrap()
+        compilation_of(&link.source, &link.settings).unwrap()
     };
     for source in ["a = pi * r\nret a", "in o\nret o.next", "n = 9\nret sqrt(n)", "ret a--b", "ret a b"] {
         assert_eq!(reopened(source).verdict(), Verdict::Ok, "{source}");

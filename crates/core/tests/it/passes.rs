@@ -1,12 +1,13 @@
 //! Capabilities, the passes that meet them, and the clean-ups.
 
+use regscope_core::Verdict;
 use regscope_core::generate::{self, Shape};
-use regscope_core::{Compilation, Request, Verdict, compile, compile_with};
+use regscope_core::pipeline::{Compilation, Request, compile_program};
 use regscope_ir::settings::Settings;
 use regscope_ir::targets::Target;
 use regscope_ir::{Op, Reason};
 
-use crate::common::{code, findings, programs, random_shape, refusal, right};
+use crate::common::{code, compilation_of, findings, programs, random_shape, refusal, right};
 
 const CAPABILITIES: [&str; 5] = ["no-ifs", "no-loops", "no-functions", "no-continue", "no-main-return"];
 const CLEANUPS: &str = "fold-constants=on split-arrays=on cse=on propagate-copies=on dead-code=on";
@@ -14,7 +15,7 @@ const CLEANUPS: &str = "fold-constants=on split-arrays=on cse=on propagate-copie
 /// The constructs in the code that went into the allocator, by the capability that rules each out.
 fn surviving(compilation: &Compilation, source: &str) -> Vec<&'static str> {
     let mut found = Vec::new();
-    for function in &compilation.input.functions {
+    for function in &compilation.source.input.functions {
         let (body, labels) = (&function.body, function.label_positions());
         // Both of a loop's labels stand at its `}`: the one before its jump back, and the one after it.
         let is_at_brace = |label: usize| &source[body[label].span.bytes()] == "}";
@@ -24,7 +25,9 @@ fn surviving(compilation: &Compilation, source: &str) -> Vec<&'static str> {
         };
         for (at, inst) in body.iter().enumerate() {
             found.extend(match (inst.op, inst.op.jump_target().map(|label| labels[label] as usize)) {
-                (Op::Call(name), _) if compilation.input.callees()[name].is_some() => Some("no-functions"),
+                (Op::Call(name), _) if compilation.source.input.callees()[name].is_some() => {
+                    Some("no-functions")
+                }
                 (Op::Ret, _) if function.is_entry() && at + 1 < body.len() => Some("no-main-return"),
                 (_, Some(target)) if target < at => Some("no-loops"),
                 (Op::Jump(_), Some(target))
@@ -64,7 +67,7 @@ fn generated_programs_keep_their_results_under_all_32_combinations() {
                 .fold(Settings::parse(cleanups).unwrap().with("allocator", "linear"), |settings, key| {
                     settings.with(key, "on")
                 });
-            match compile(&source, &settings) {
+            match compilation_of(&source, &settings) {
                 Ok(compilation) => {
                     assert_eq!(
                         compilation.verdict(),
@@ -77,7 +80,7 @@ fn generated_programs_keep_their_results_under_all_32_combinations() {
                     assert!(
                         forbidden.is_empty(),
                         "seed {seed} {on:?} {forbidden:?}\n{source}\n{}",
-                        compilation.output
+                        compilation.code.output
                     );
                     compiled += 1;
                 }
@@ -110,7 +113,9 @@ fn each_capability_acts_alone() {
     }
     let without_continue = right(SKIPPING, "no-continue=on");
     assert_eq!(surviving(&without_continue, SKIPPING).iter().filter(|&&key| key == "no-loops").count(), 1);
-    assert!(without_continue.input.instructions().all(|inst| &SKIPPING[inst.span.bytes()] != "continue"));
+    assert!(
+        without_continue.source.input.instructions().all(|inst| &SKIPPING[inst.span.bytes()] != "continue")
+    );
 }
 
 fn counting(trips: u32) -> String {
@@ -119,7 +124,7 @@ fn counting(trips: u32) -> String {
 
 #[test]
 fn the_unroll_limit_holds_everywhere() {
-    let has_loop = |source: &str, settings: &str| right(source, settings).output.contains("goto");
+    let has_loop = |source: &str, settings: &str| right(source, settings).code.output.contains("goto");
     assert!(
         has_loop(&counting(16), "unroll=on unroll-limit=8")
             && !has_loop(&counting(8), "unroll=on unroll-limit=8")
@@ -149,14 +154,14 @@ fn early_exits_and_bounded_counts_unroll() {
         "i = 0; while i < 4 { j = 0; while j < i { out j; j = j + 1 }; i = i + 1 }",
         "t = 0.0; while t < 1.0 { out ddx(u); if t > 0.6 { ret t }; t = t + 0.25 }",
     ] {
-        assert!(!right(source, "target=flat").output.contains("goto"), "{source}");
+        assert!(!right(source, "target=flat").code.output.contains("goto"), "{source}");
     }
 }
 
 #[test]
 fn three_nested_loops_meet_the_size_budget() {
     let source = "i = 0\nwhile i < 32 { j = 0\nwhile j < 32 { k = 0\nwhile k < 32 { x = x * k + j + i; k = k + 1 }\nj = j + 1 }\ni = i + 1 }\nout x";
-    assert!(right(source, "unroll=on").stats.instructions < 4096);
+    assert!(right(source, "unroll=on").stats().instructions < 4096);
     assert_eq!(refusal(source, "target=flat").remedy.unwrap().0, "unroll-size");
 }
 
@@ -185,9 +190,12 @@ fn what_cannot_be_lowered_is_refused_with_its_reason() {
 fn effects_are_predicated_when_an_if_is_flattened() {
     let source = "if a & 1 { mem[0] = 1; out ddx(u); discard b; c = atomic_add mem[1], 2; x = opaque(c) } else { x = 4 }\nout x";
     let compilation = right(source, "target=flat");
-    assert_eq!(compilation.output.matches(" when ").count(), 6);
-    assert_eq!(compilation.output.matches("select").count(), 1);
-    assert_eq!(crate::common::checked(source, &compilation.output, "target=flat").verdict(), Verdict::Ok);
+    assert_eq!(compilation.code.output.matches(" when ").count(), 6);
+    assert_eq!(compilation.code.output.matches("select").count(), 1);
+    assert_eq!(
+        crate::common::checked(source, &compilation.code.output, "target=flat").verdict(),
+        Verdict::Ok
+    );
 }
 
 #[test]
@@ -208,7 +216,7 @@ fn a_target_sets_capabilities_by_stage() {
     let target = r#"{"format": 1, "name": "old", "files": [{"name": "r", "title": "R", "prefix": "r", "size": 8, "budget": 8}],
         "capabilities": {"no-loops": true}, "stages": {"vertex": {"no-loops": false}}}"#;
     let no_loops = |stage: &str, pairs: &str| {
-        compile(&format!("{stage}\nEND"), &Settings::parse(pairs).unwrap().with("target", target))
+        compilation_of(&format!("{stage}\nEND"), &Settings::parse(pairs).unwrap().with("target", target))
             .unwrap()
             .settings()
             .0["no-loops"]
@@ -244,31 +252,33 @@ fn each_cleanup_has_its_own_switch() {
 fn ssa_gives_each_definition_a_name() {
     let compilation = right("x = 1; L: x = x + 1; x = x * 2; if x < 50 goto L; out x", "naming=ssa");
     let written = compilation
+        .source
         .input
         .instructions()
         .filter(|inst| inst.origin.reason != Reason::Phi)
         .flat_map(|inst| inst.def_vars());
     assert_eq!(written.collect::<std::collections::BTreeSet<_>>().len(), 3);
-    assert_eq!((compilation.input.entry().vars.len(), compilation.stats.moves), (4, 0));
+    assert_eq!((compilation.source.input.entry().vars.len(), compilation.stats().moves), (4, 0));
 }
 
 #[test]
 fn the_history_lists_only_the_passes_that_changed_something() {
     let settings = Settings::parse(CLEANUPS).unwrap().with("target", "flat");
     let compilation =
-        compile_with(&counting(3), &settings, &Request { passes: true, ..Request::default() }).unwrap();
-    let listed: Vec<_> = compilation.passes.iter().map(|pass| (pass.name, pass.instructions)).collect();
+        compile_program(&counting(3), &settings, &Request { passes: true, ..Request::default() }).unwrap();
+    let listed: Vec<_> =
+        compilation.source.passes.iter().map(|pass| (pass.name, pass.instructions)).collect();
     assert_eq!(
         listed,
         [("As read", 8), ("Unroll loops", 12), ("Fold constants", 12), ("Remove dead code", 7)]
     );
-    assert_eq!(compilation.output, compile(&counting(3), &settings).unwrap().output);
+    assert_eq!(compilation.code.output, compilation_of(&counting(3), &settings).unwrap().code.output);
 }
 
 #[test]
 fn the_example_spills_once_it_is_unrolled() {
     let spills = |limit: u32| {
-        right(include_str!("../../../../examples/unroll.ir"), &format!("unroll-limit={limit}")).stats.spills
+        right(include_str!("../../../../examples/unroll.ir"), &format!("unroll-limit={limit}")).stats().spills
     };
     assert!(spills(7) == 0 && spills(8) > 0);
 }
@@ -278,7 +288,7 @@ fn a_new_variable_never_takes_the_name_of_an_array() {
     let source = "in i\narray x'2[2]\nx = i\nx'2[i] = x\nx = x'2[0]\nret x";
     for naming in ["webs", "ssa"] {
         let compilation = right(source, &format!("naming={naming}"));
-        let printed = regscope_ir::text::print(&compilation.input, &compilation.config.target);
+        let printed = regscope_ir::text::print(&compilation.source.input, &compilation.config.target);
         assert!(printed.contains("x'3"), "{printed}");
         right(&printed, "");
     }

@@ -2,25 +2,26 @@
 
 use fastrand::Rng;
 use regscope_backend::alloc::Location;
-use regscope_core::{Compilation, Request, Verdict, compile, compile_with, generate};
+use regscope_core::pipeline::{Compilation, Request, compile_program};
+use regscope_core::{Verdict, generate};
 use regscope_explain::report;
 use regscope_ir::choice::Choice;
 use regscope_ir::settings::{Allocator, Settings};
 use regscope_ir::targets::{BUILT_IN, Target};
 
-use crate::common::{checked, findings, least_budget, programs, random_shape};
+use crate::common::{checked, compilation_of, findings, least_budget, programs, random_shape};
 
 fn first_fault(compilation: &Compilation) -> String {
-    compilation.faults.first().map_or("none".to_owned(), |fault| compilation.explain(fault))
+    compilation.findings.faults.first().map_or("none".to_owned(), |fault| compilation.explain(fault))
 }
 
 fn locations(compilation: &Compilation, name: &str) -> String {
-    let (var, _) = compilation.input.entry().vars.iter().find(|(_, var)| var.name == name).unwrap();
+    let (var, _) = compilation.source.input.entry().vars.iter().find(|(_, var)| var.name == name).unwrap();
     let place = |location| match location {
         Location::Register(reg) => compilation.machine.target.register_name(reg),
         _ => "mem".to_owned(),
     };
-    compilation.allocations[0].locations[var]
+    compilation.code.allocations[0].locations[var]
         .iter()
         .map(|segment| place(segment.location))
         .collect::<Vec<_>>()
@@ -53,28 +54,31 @@ fn every_allocators_output_checks_on_every_target_and_no_harmful_edit_of_it_does
             let settings = Settings::default().with("target", name).with("allocator", allocator);
             let tight = || settings.clone().with("regs", least_budget(&source, &settings) + 1);
             let settings = if *allocator == "trivial" { settings.clone().with("regs", 100) } else { tight() };
-            let Ok(own) = compile(&source, &settings) else {
+            let Ok(own) = compilation_of(&source, &settings) else {
                 assert_eq!(*allocator, "trivial");
                 continue;
             };
             let pasted = |code: &str| {
-                compile_with(&source, &settings, &Request { allocated: Some(code), ..Request::default() })
+                compile_program(&source, &settings, &Request { allocated: Some(code), ..Request::default() })
             };
-            let back = pasted(&own.output).unwrap();
+            let back = pasted(&own.code.output).unwrap();
             assert_eq!(
-                (back.verdict(), &back.stats),
-                (Verdict::Ok, &own.stats),
+                (back.verdict(), &back.stats()),
+                (Verdict::Ok, &own.stats()),
                 "{source}\n{}",
                 findings(&back)
             );
-            for wrong in (0..6).filter_map(|_| pasted(&mutated(&own.output, &mut rng)).ok()) {
+            for wrong in (0..6).filter_map(|_| pasted(&mutated(&own.code.output, &mut rng)).ok()) {
                 harmful += u64::from(wrong.difference().is_some());
                 assert!(
-                    wrong.difference().is_none() || !wrong.faults.is_empty(),
+                    wrong.difference().is_none() || !wrong.findings.faults.is_empty(),
                     "{source}\n{}",
                     findings(&wrong)
                 );
-                assert_eq!(report::report(&wrong, &source).faults.is_empty(), wrong.verdict() == Verdict::Ok);
+                assert_eq!(
+                    report::of_program(&wrong, &source).faults.is_empty(),
+                    wrong.verdict() == Verdict::Ok
+                );
             }
         }
     }
@@ -89,7 +93,7 @@ fn a_fault_in_a_loop_names_the_trip_and_has_its_path() {
         first_fault(&wrong),
         "Line 3 reads r2 expecting `b`, but line 4 put `c` there, on the second trip round the loop."
     );
-    assert_eq!(report::report(&wrong, source).faults[0].path.len(), 2);
+    assert_eq!(report::of_program(&wrong, source).faults[0].path.len(), 2);
 }
 
 #[test]
@@ -102,7 +106,7 @@ fn commutative_operands_may_be_turned_round_and_no_others() {
         )
     };
     assert_eq!(["+", "*", "&", "=="].map(|operator| judged(operator).verdict()), [Verdict::Ok; 4]);
-    assert!(["-", "<", "<<"].iter().all(|operator| !judged(operator).faults.is_empty()));
+    assert!(["-", "<", "<<"].iter().all(|operator| !judged(operator).findings.faults.is_empty()));
     let twice = checked("in a, b; c = a + b; ret c", "in r1, r2; r1 = r2 + r2; ret r1", "");
     assert!(first_fault(&twice).contains("expecting `a`"));
     let literal = checked("c = a + 1; ret c", "r1 = r1 + 2; ret r1", "");
@@ -156,7 +160,10 @@ fn a_rejected_assignment_names_the_convention_that_would_accept_it() {
 
     let refusal = |text| {
         let request = Request { allocated: Some(text), ..Request::default() };
-        compile_with(COPY, &Settings::default(), &request).map(|done| done.output).unwrap_err().message
+        compile_program(COPY, &Settings::default(), &request)
+            .map(|done| done.code.output)
+            .unwrap_err()
+            .message
     };
     assert!(refusal("a=r0 b=r1 c=r2").contains("`registers-from=0` would accept it"));
     assert!(refusal("a=r1 b=r1").contains("`c` is given neither"));

@@ -1,10 +1,11 @@
 //! Pictures of fragment shaders.
 
-use regscope_core::compile;
 use regscope_explain::picture::Picture;
 use regscope_ir::Result;
 use regscope_ir::settings::Settings;
 use regscope_view::picture::{Pixel, Setup};
+
+use crate::common::compilation_of;
 
 const GRADIENT: &str = "FRAG\nDCL IN[0], GENERIC[0]\nDCL OUT[0], COLOR\nMOV OUT[0], IN[0]\nEND";
 const PHONG: &str = include_str!("../../../../examples/mesa/phong.tgsi");
@@ -16,7 +17,7 @@ fn setup(values: &[(&str, &str)]) -> Setup {
 }
 
 fn draw(source: &str, settings: &str, values: &[(&str, &str)]) -> Result<Vec<Pixel>> {
-    let compilation = compile(source, &Settings::parse(settings)?)?;
+    let compilation = compilation_of(source, &Settings::parse(settings)?)?;
     let mut picture = Picture::new(&compilation, &setup(values))?;
     Ok((0..SIZE as u32 / 2).flat_map(|band| picture.band(band)).collect())
 }
@@ -38,7 +39,7 @@ fn the_position_counts_pixels_as_the_properties_say() {
     ] {
         let source =
             GRADIENT.replace("GENERIC[0]", "POSITION").replace("FRAG\n", &format!("FRAG\n{properties}"));
-        let compilation = compile(&source, &Settings::default()).unwrap();
+        let compilation = compilation_of(&source, &Settings::default()).unwrap();
         let run = Picture::new(&compilation, &setup(&[])).unwrap().pixel([5, 2], &source);
         assert_eq!([&run.results[0].values[1], &run.results[1].values[1]], expected);
     }
@@ -72,7 +73,7 @@ fn only_missing_waits_break_the_picture() {
 
 #[test]
 fn a_quad_does_not_depend_on_those_before_it() {
-    let compilation = compile(PHONG, &Settings::parse("hazards=none regs=8").unwrap()).unwrap();
+    let compilation = compilation_of(PHONG, &Settings::parse("hazards=none regs=8").unwrap()).unwrap();
     let fresh = || Picture::new(&compilation, &setup(&[])).unwrap();
     let mut used = fresh();
     used.band(3);

@@ -2,22 +2,23 @@
 //! report draws whatever code a user gives.
 
 use fastrand::Rng;
-use regscope_core::{Compilation, Request, Verdict, compile, compile_with, generate};
+use regscope_core::pipeline::{Compilation, Request, compile_program};
+use regscope_core::{Verdict, generate};
 use regscope_explain::report;
 use regscope_ir::settings::Settings;
 use regscope_ir::targets::{BUILT_IN, Target};
 use regscope_view::link::{Link, settings_for_pinned_input};
 use regscope_view::report::{Problem, Report, Subject};
 
-use crate::common::{checked, compiled, pairs, programs, random_shape};
+use crate::common::{checked, compilation_of, compiled, pairs, programs, random_shape};
 
 fn judge(source: &str, allocated: &str, settings: &Settings) -> regscope_ir::Result<Compilation> {
-    compile_with(source, settings, &Request { allocated: Some(allocated), ..Request::default() })
+    compile_program(source, settings, &Request { allocated: Some(allocated), ..Request::default() })
 }
 
 fn pinned(source: &str, case: &Compilation) -> Link {
     let mut link = Link { source: source.into(), settings: case.settings(), ..Link::default() };
-    link.pin(case.input_text(), &case.output, case.verdict() == Verdict::Wrong);
+    link.pin(Some(case.input_text()), &case.code.output, case.verdict() == Verdict::Wrong);
     Link::decode(&link.encode()).unwrap()
 }
 
@@ -32,7 +33,7 @@ fn from_the_pin_alone(mut link: Link) -> Compilation {
 }
 
 fn judgement(case: &Compilation) -> (Verdict, Vec<String>) {
-    (case.verdict(), case.faults.iter().map(|fault| case.explain(fault)).collect())
+    (case.verdict(), case.findings.faults.iter().map(|fault| case.explain(fault)).collect())
 }
 
 /// Drops, repeats or moves a line.
@@ -49,7 +50,7 @@ fn mutated(code: &str, rng: &mut Rng) -> String {
 
 /// Draws it, and explains everything in it.
 fn drawn(case: &Compilation, source: &str) -> Report {
-    let report = report::report(case, source);
+    let report = report::of_program(case, source);
     let kinds: [fn(usize) -> Subject; 5] =
         [Subject::Value, Subject::Row, Subject::CodeLine, Subject::Wait, Subject::Fault];
     for subject in kinds.into_iter().flat_map(|kind| (0..12).map(kind).take_while(|&one| report.has(one))) {
@@ -62,12 +63,12 @@ fn drawn(case: &Compilation, source: &str) -> Report {
 
 /// Tries the allocator's code and a mutant, and returns how many of them were wrong.
 fn pins_hold(source: &str, settings: &Settings, rng: &mut Rng) -> usize {
-    let Ok(case) = compile(source, settings) else { return 0 };
-    let mutant = judge(source, &mutated(&case.output, rng), &case.settings());
+    let Ok(case) = compilation_of(source, settings) else { return 0 };
+    let mutant = judge(source, &mutated(&case.code.output, rng), &case.settings());
     let holds = |case: &Compilation| {
         drawn(case, source);
         let again = from_the_pin_alone(pinned(source, case));
-        let context = format!("#! {}\n{}\n{}", pairs(settings), case.input_text().unwrap(), case.output);
+        let context = format!("#! {}\n{}\n{}", pairs(settings), case.input_text(), case.code.output);
         assert_eq!(judgement(&again), judgement(case), "{context}");
         case.verdict() == Verdict::Wrong
     };
@@ -116,14 +117,14 @@ fn a_pinned_target_wins_only_when_it_differs() {
     assert_eq!(link.settings.get("target"), Some("adreno"));
     link.pinned.as_mut().unwrap().target.insert("name".into(), "older".into());
     link.adopt_pinned_target();
-    assert_eq!(compile("ret 1", &link.settings).unwrap().machine.target.name, "older");
+    assert_eq!(compilation_of("ret 1", &link.settings).unwrap().machine.target.name, "older");
 }
 
 const CALLS: &str = "in a\nb = f(a)\nret b\nfn f(x) {\n  y = x + 1\n  ret y\n}\n";
 
 #[test]
 fn code_that_does_not_match_is_drawn() {
-    let right = compiled(CALLS, "").output;
+    let right = compiled(CALLS, "").code.output;
     let (entry, _) = right.split_once("fn f").unwrap();
     let extra = format!(
         "{entry}fn g(r1) {{\nr1 = r1 * r1\nr1 = r1 * r1\nr1 = r1 * r1\nret r1\n}}\nfn f(r1) {{\nret r1\n}}\n"
@@ -153,7 +154,7 @@ fn a_bug_report_fences_what_users_wrote() {
     let source = "# ```` <img src=x>\nin u: f32\nc = tex t0, u\nd = c * c\nret d\n";
     let case = compiled(source, "target=adreno hazards=none");
     let link = Link { title: "```\n# @everyone".into(), ..pinned(source, &case) };
-    let text = link.bug_report("https://example.org/#old", &report::report(&case, source));
+    let text = link.bug_report("https://example.org/#old", &report::of_program(&case, source));
     assert!(text.starts_with(&format!("[Open this case](<https://example.org/{}>)", link.encode())));
     for part in [
         "````text\n```\n# @everyone\n````\n",

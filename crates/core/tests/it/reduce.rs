@@ -1,12 +1,15 @@
 //! The reducer: results are small, keep their property and their fault, and reproduce from their text.
 
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compilation, Request, compile_program};
 use regscope_core::reduce::{Original, Reducer};
-use regscope_core::{Compilation, Request, Verdict, compile, compile_with};
 use regscope_ir::Result;
 use regscope_ir::reduction::{Case, Measure, Property};
 use regscope_ir::settings::{Allocator, Settings};
 use regscope_ir::targets::{BUILT_IN, Target};
 use regscope_judge::check::FaultKind;
+
+use crate::common::compilation_of;
 
 const SPHERE_TRACE: &str = include_str!("../../../../examples/mesa/sphere_trace.tgsi");
 const VALUE_NOISE: &str = include_str!("../../../../examples/mesa/value_noise.tgsi");
@@ -36,7 +39,7 @@ fn reduce(source: &str, settings: &str, property: Property) -> Case {
 fn feed_back(case: &Case) -> Compilation {
     let Case { source, allocated } = Case::of_text(&case.text());
     let request = Request { allocated: allocated.as_deref(), ..Request::default() };
-    compile_with(&source, &Settings::default(), &request).unwrap()
+    compile_program(&source, &Settings::default(), &request).unwrap()
 }
 
 fn open_rules(compilation: &Compilation) -> Vec<&str> {
@@ -47,19 +50,20 @@ fn open_rules(compilation: &Compilation) -> Vec<&str> {
         }
         _ => panic!("another sort of fault: {kind:?}"),
     };
-    compilation.faults.iter().map(|fault| rule(&fault.kind)).collect()
+    compilation.findings.faults.iter().map(|fault| rule(&fault.kind)).collect()
 }
 
 #[test]
 fn every_rule_that_is_off_reduces_to_ten_lines() {
     // For the rules that the shader does not need.
     let others = "in u: f32, p\nshared[p] = u\nbarrier\nx = interp a0, p, u, u\nc = tex t0, x\nout c\nd = c * c\ne = ddx d\nout e";
-    assert!(compile(VALUE_NOISE, &Settings::default()).unwrap().stats.instructions >= 300);
+    assert!(compilation_of(VALUE_NOISE, &Settings::default()).unwrap().stats().instructions >= 300);
     for name in ["adreno", "gfx9", "scoreboard"] {
         for rule in Target::from_setting(name).unwrap().rules {
             let settings =
                 Settings::parse(&format!("target={name} regs=8 hazards=all,-{}", rule.name)).unwrap();
-            let fails = |source: &&str| compile(source, &settings).unwrap().verdict() == Verdict::Wrong;
+            let fails =
+                |source: &&str| compilation_of(source, &settings).unwrap().verdict() == Verdict::Wrong;
             let source =
                 [VALUE_NOISE, SPHERE_TRACE, TEXLOOP, others].into_iter().find(fails).expect(&rule.name);
             let case = reduce_with((source, None), &settings, Property::Wrong, |_| true).unwrap();
@@ -89,14 +93,15 @@ fn the_first_fault_is_kept_and_the_other_rules_come_back_on() {
 #[test]
 fn figures_are_kept() {
     let case = reduce(PHONG, "regs=8", Property::Spills);
-    assert!(case.lines() <= 6 && feed_back(&case).stats.spills > 0, "{}", case.source);
+    assert!(case.lines() <= 6 && feed_back(&case).stats().spills > 0, "{}", case.source);
 
     let case = reduce(PHONG, "", Property::MoreRegistersThan(4));
-    assert!(case.lines() <= 8 && feed_back(&case).stats.registers > 4, "{}", case.source);
+    assert!(case.lines() <= 8 && feed_back(&case).stats().registers > 4, "{}", case.source);
 
     let case = reduce(PHONG, "regs=8 allocator=linear", Property::WorseThan(Allocator::Ssa, Measure::Spills));
-    let rival = compile(&case.source, &Settings::default().with("allocator", "ssa")).unwrap().stats;
-    let own = feed_back(&case).stats;
+    let rival =
+        compilation_of(&case.source, &Settings::default().with("allocator", "ssa")).unwrap().findings.stats;
+    let own = feed_back(&case).findings.stats;
     assert!(case.source.contains("allocator=linear") && case.lines() <= 10, "{}", case.source);
     assert!(own.spills + own.reloads > rival.spills + rival.reloads);
 }
@@ -128,14 +133,14 @@ fn a_source_and_its_pasted_code_shrink_together() {
         [(PHONG, "target=textbook regs=8"), (TEXLOOP, "target=textbook"), (TOUR, "target=textbook")]
     {
         let settings = Settings::parse(settings).unwrap();
-        let right = compile(source, &settings).unwrap().output;
+        let right = compilation_of(source, &settings).unwrap().code.output;
         // A late instruction writes to the wrong register.
         let broken = right.rmatch_indices(" r2 = ").map(|(at, old)| {
             let wrong = format!("{} r1 = {}", &right[..at], &right[at + old.len()..]);
             reduce_with((source, Some(&wrong)), &settings, Property::Wrong, |_| true)
         });
         let case = broken.flatten().next().unwrap();
-        let faults = feed_back(&case).faults;
+        let faults = feed_back(&case).findings.faults;
         let lines = [&case.source, case.allocated.as_ref().unwrap()].map(|text| text.lines().count());
         assert!(lines[0] <= 10 && lines[1] <= 10 && !faults.is_empty(), "{}", case.text());
         assert!(faults.iter().all(|fault| matches!(fault.kind, FaultKind::WrongValue { .. })));

@@ -1,7 +1,8 @@
 //! Steps must tell what really happened, end at the real result, and give nothing away early.
 
 use regscope_backend::alloc::Event;
-use regscope_core::{Request, compile_with, generate};
+use regscope_core::generate;
+use regscope_core::pipeline::{Request, compile_with};
 use regscope_explain::report;
 use regscope_explain::steps::Steps;
 use regscope_ir::Result;
@@ -109,7 +110,7 @@ fn a_hint_has_the_numbers_of_its_node() {
 fn lines_can_count_from_zero() {
     let steps = walk(SUM, "lines-from=0", Walk::Liveness);
     assert!(steps.sentences()[1].starts_with("Line 6, `ret s`"));
-    let branch = &regscope_explain::steps::live_table(steps.compilation(), SUM).unwrap().rows[3];
+    let branch = &regscope_explain::steps::live_table(steps.compiled(), SUM).unwrap().rows[3];
     assert_eq!((&*branch.label, branch.successors.join(" ")), ("5", "6 3".to_owned()));
 }
 
@@ -130,7 +131,9 @@ fn the_liveness_walk_ends_at_the_real_live_sets() {
         let join = |sets: [&[String]; 2]| sets.map(|set| set.join(" "));
         let found: Vec<_> = found.iter().map(|row| join([&row.live_in, &row.live_out])).collect();
         let real = steps
-            .compilation()
+            .compiled()
+            .program()
+            .unwrap()
             .live_sets()
             .into_iter()
             .map(|(before, after)| [before.join(" "), after.join(" ")]);
@@ -180,14 +183,12 @@ fn every_allocators_steps_lead_to_its_result_and_show_no_register_early() {
             continue;
         };
         let (end, result) = steps.moment(usize::MAX);
-        assert!(
-            end.is_result && result.fingerprint == report::report(steps.compilation(), &source).fingerprint
-        );
+        assert!(end.is_result && result.fingerprint == report::of(steps.compiled(), &source).fingerprint);
         for pair in end.chapters.windows(2) {
             let (moment, start) = steps.moment(pair[0].first);
             let is_named = |name: &str| {
                 name.contains('@')
-                    || steps.compilation().input.functions.iter().any(|function| {
+                    || steps.compiled().program().unwrap().source.input.functions.iter().any(|function| {
                         function.vars.values().any(|var| var.name == name && var.register.is_some())
                     })
             };
@@ -266,7 +267,7 @@ fn the_degree_on_a_node_is_the_one_in_the_next_sentence() {
     for seed in programs(16) {
         let (source, settings) = case(seed, "color");
         let steps = try_walk(&source, &settings, Walk::Allocation).unwrap();
-        for (index, event) in steps.compilation().events.iter().enumerate().step_by(3) {
+        for (index, event) in steps.compiled().program().unwrap().code.events.iter().enumerate().step_by(3) {
             let (Event::Simplify { degree, .. }
             | Event::PotentialSpill {
                 candidate: regscope_ir::decision::SpillCandidate { degree, .. },
@@ -291,8 +292,14 @@ fn the_degree_on_a_node_is_the_one_in_the_next_sentence() {
 #[test]
 fn a_pinned_walk_goes_no_further() {
     let steps = walk(CROWDED, "regs=3", Walk::Allocation);
-    let first_colour =
-        steps.compilation().events.iter().position(|event| matches!(event, Event::Assign { .. }));
+    let first_colour = steps
+        .compiled()
+        .program()
+        .unwrap()
+        .code
+        .events
+        .iter()
+        .position(|event| matches!(event, Event::Assign { .. }));
     let (moment, report) = steps.moment_within(usize::MAX, steps.before_event(first_colour.unwrap()));
     assert_eq!((moment.step, moment.last, moment.chapters.len(), tray(&moment, "Stack").len()), (4, 4, 1, 4));
     assert!(
@@ -383,7 +390,7 @@ fn asked(source: &str, settings: &str, moves: &[String]) -> Option<(Question, Mo
     let settings = Settings::parse(settings).unwrap().with("moves", moves.join(","));
     let request = Request { trace: true, ask: true, ..Request::default() };
     let compilation = compile_with(source, &settings, &request).unwrap();
-    let question = compilation.question.clone()?;
+    let question = compilation.question().cloned()?;
     let steps = Steps::new(compilation, source, Walk::Allocation).unwrap();
     let (moment, report) = steps.moment(steps.before_event(question.event));
     Some((question, moment, report))

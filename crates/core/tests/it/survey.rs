@@ -12,7 +12,7 @@ fn humps(settings: &str, widths: &[usize]) -> Report {
         source.extend((0..width).map(|part| format!("k = k + h{hump}.p{part}\n")));
         source += &"k = k * k\n".repeat(30);
     }
-    report::report_of(&(source + "ret k"), &Settings::default()).unwrap()
+    report::of_source(&(source + "ret k"), &Settings::default()).unwrap()
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn spills_are_told_from_reloads() {
 
 #[test]
 fn a_search_puts_the_closest_names_first() {
-    let report = report::report_of("in tab, abc\nAB = tab + abc\nret AB", &Settings::default()).unwrap();
+    let report = report::of_source("in tab, abc\nAB = tab + abc\nret AB", &Settings::default()).unwrap();
     assert_eq!(report.find(" ab"), [2, 1, 0].map(Subject::Value));
     assert_eq!(report.find("line 2"), [Subject::SourceLine(1)]);
     assert_eq!(report.find(&report.registers[1].name), [Subject::Register(1)]);

@@ -9,7 +9,7 @@ use cranelift_entity::EntityRef;
 use regscope_backend::alloc::{Event, Location};
 use regscope_backend::analysis::Position;
 use regscope_core::chooser::{line_numbers, node_names};
-use regscope_core::{Compilation, Request, compile_with};
+use regscope_core::pipeline::{Compilation, Request, compile_program};
 use regscope_ir::Lines;
 use regscope_ir::decision::NodeId;
 use regscope_ir::settings::Settings;
@@ -23,7 +23,7 @@ fn example(name: &str) -> String {
 }
 
 fn edges(compilation: &Compilation) -> String {
-    let function = compilation.input.entry();
+    let function = compilation.source.input.entry();
     let name = |edge: &regscope_backend::analysis::Edge| {
         BTreeSet::from([function.name_of(edge.a), function.name_of(edge.b)])
             .into_iter()
@@ -42,11 +42,11 @@ fn edges(compilation: &Compilation) -> String {
 }
 
 fn var(compilation: &Compilation, name: &str) -> regscope_ir::Var {
-    compilation.input.entry().vars.iter().find(|(_, var)| var.name == name).unwrap().0
+    compilation.source.input.entry().vars.iter().find(|(_, var)| var.name == name).unwrap().0
 }
 
 fn home(compilation: &Compilation, name: &str) -> String {
-    match compilation.allocations[0].locations[var(compilation, name)][0].location {
+    match compilation.code.allocations[0].locations[var(compilation, name)][0].location {
         Location::Register(reg) => compilation.machine.target.register_name(reg),
         _ => "memory".into(),
     }
@@ -59,7 +59,7 @@ fn appel_liveness() {
     let live_in: Vec<String> = compilation.live_sets().iter().map(|sets| sets.0.join(",")).collect();
     assert_eq!(live_in, ["c", "a,c", "b,c", "b,c", "a,c", "c"]);
     assert_eq!(edges(&compilation), "a-c b-c");
-    assert_eq!((compilation.stats.registers, compilation.stats.spills), (2, 0));
+    assert_eq!((compilation.stats().registers, compilation.stats().spills), (2, 0));
 }
 
 #[test]
@@ -71,12 +71,12 @@ fn appel_coloring() {
         edges(&compilation),
         "b-c b-d b-e b-k b-m c-m d-j d-k d-m e-f e-j e-m f-j f-m g-h g-j g-k h-j j-k"
     );
-    assert_eq!((compilation.stats.moves, compilation.spilled().len()), (0, 0));
+    assert_eq!((compilation.stats().moves, compilation.spilled().len()), (0, 0));
     assert!(!right(&source, "regs=3").spilled().is_empty());
     assert!(right(&source, "regs=3 naming=webs").spilled().is_empty());
     for (coalescing, moves) in [("none", 2), ("aggressive", 0)] {
         let plain = right(&source, &format!("regs=4 hints=off coalesce={coalescing}"));
-        assert!(plain.stats.moves <= moves && plain.spilled().is_empty(), "{coalescing}");
+        assert!(plain.stats().moves <= moves && plain.spilled().is_empty(), "{coalescing}");
     }
 }
 
@@ -96,13 +96,14 @@ fn appel_precolored() {
     assert_eq!(["a", "b", "c", "d", "e"].map(degree), [4, 4, 6, 4, 3]);
 
     let traced =
-        compile_with(&source, &Settings::default(), &Request { trace: true, ..Request::default() }).unwrap();
-    let priority = traced.events.iter().find_map(|event| match *event {
+        compile_program(&source, &Settings::default(), &Request { trace: true, ..Request::default() })
+            .unwrap();
+    let priority = traced.code.events.iter().find_map(|event| match *event {
         Event::PotentialSpill { candidate, .. } => Some((candidate.cost, candidate.degree)),
         _ => None,
     });
     assert_eq!(priority, Some((2.0, 6)));
-    let steps = regscope_explain::steps::sentences(&traced, &source, Default::default()).unwrap();
+    let steps = regscope_explain::steps::sentences(&traced.into(), &source, Default::default()).unwrap();
     assert!(steps[2].starts_with("Coalesce e with a"), "{steps:#?}");
 }
 
@@ -111,7 +112,8 @@ fn appel_precolored() {
 fn poletto() {
     let source = example("poletto");
     let compilation = right(&source, "allocator=linear regs=2 memory-operands=on");
-    let intervals = compilation.interference().intervals(compilation.input.entry(), &compilation.flows[0]);
+    let intervals =
+        compilation.interference().intervals(compilation.source.input.entry(), &compilation.source.flows[0]);
     let interval = |name: &str| {
         intervals.hull(var(&compilation, name)).map(|hull| (hull.first_inst(), hull.last_inst())).unwrap()
     };
@@ -130,15 +132,15 @@ fn poletto() {
 /// The allocator's decisions in a run of `source`, written as moves are, with names in order.
 fn decisions(source: &str, settings: &str) -> (Compilation, String) {
     let request = Request { trace: true, ..Request::default() };
-    let compilation = compile_with(source, &Settings::parse(settings).unwrap(), &request).unwrap();
-    assert!(compilation.faults.is_empty() && compilation.difference().is_none());
+    let compilation = compile_program(source, &Settings::parse(settings).unwrap(), &request).unwrap();
+    assert!(compilation.findings.faults.is_empty() && compilation.difference().is_none());
     let register = |reg| compilation.machine.target.register_name(reg);
     let (mut names, mut told) = (Vec::new(), Vec::new());
-    for event in &compilation.events {
+    for event in &compilation.code.events {
         let name = |node: NodeId| -> &String { &names[node.index()] };
         told.push(match *event {
             Event::Round { ref nodes, .. } => {
-                let entry = compilation.input.entry();
+                let entry = compilation.source.input.entry();
                 let lines = line_numbers(entry, &Lines::new(source), &compilation.config.options);
                 names = node_names(nodes, &|var| entry.name_of(var), &lines);
                 "|".to_owned()
@@ -171,7 +173,7 @@ fn appels_colouring_in_the_order_of_the_slides() {
         "preset=appel regs=4 moves=simplify:g,simplify:h,simplify:k,coalesce:c:d,coalesce:b:j",
     );
     assert!(told.starts_with("| g h k c&d b&j "), "{told}");
-    assert_eq!((compilation.stats.moves, compilation.spilled().len()), (0, 0));
+    assert_eq!((compilation.stats().moves, compilation.spilled().len()), (0, 0));
 }
 
 #[test]
@@ -206,8 +208,8 @@ fn briggs_diamond() {
 #[ignore = "needs the published examples"]
 fn wimmer() {
     let compilation = right(&example("wimmer"), "allocator=split regs=3");
-    let function = compilation.input.entry();
-    let intervals = compilation.interference().intervals(function, &compilation.flows[0]);
+    let function = compilation.source.input.entry();
+    let intervals = compilation.interference().intervals(function, &compilation.source.flows[0]);
     let at = |def: &str, arg: &str| {
         let matches = |inst: &regscope_ir::Inst| {
             inst.defs.contains(&var(&compilation, def).into())
@@ -225,6 +227,6 @@ fn wimmer() {
     assert_eq!(hole("R12"), [(at("R14", "R12"), at("R12", "R14"))]);
     assert_eq!(hole("R13"), [(at("R15", "R13"), at("R13", "R15"))]);
     // Using the holes, three registers do and every copy goes. Without them they do not.
-    assert_eq!((compilation.stats.spills, compilation.stats.moves), (0, 0));
+    assert_eq!((compilation.stats().spills, compilation.stats().moves), (0, 0));
     assert!(!right(&example("wimmer"), "allocator=linear regs=3").spilled().is_empty());
 }

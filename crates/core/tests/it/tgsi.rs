@@ -1,6 +1,7 @@
 //! What TGSI means, and the scalar code that it becomes.
 
-use regscope_core::{Compilation, Request, Verdict, compile_with};
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compilation, Request, compile_program};
 use regscope_ir::settings::Settings;
 use regscope_ir::text::{Printer, spell_bits};
 
@@ -24,7 +25,7 @@ fn compile(body: &str, inputs: &str) -> Compilation {
     let source = format!("{HEAD}{}{end}", body.replace(" / ", "\n"));
     let inputs: Vec<_> = Settings::parse(inputs).unwrap().0.into_iter().collect();
     let request = Request { inputs: &inputs, ..Request::default() };
-    let compilation = compile_with(&source, &Settings::default(), &request).unwrap();
+    let compilation = compile_program(&source, &Settings::default(), &request).unwrap();
     assert_eq!(compilation.verdict(), Verdict::Ok, "{body}");
     compilation
 }
@@ -39,7 +40,8 @@ fn gives(body: &str, inputs: &str, expected: &str) {
 /// Compares all but the inputs, the zeroes of unwritten temporaries, and the `ret`.
 #[track_caller]
 fn becomes(body: &str, expected: &str) {
-    let Compilation { read, machine, .. } = compile(body, "");
+    let compilation = compile(body, "");
+    let (read, machine) = (compilation.source.read, compilation.machine);
     let is_own = |inst: &&regscope_ir::Inst| inst.origin.reason == Default::default();
     let text = |inst| Printer::instruction_text(&read, &machine.target, read.entry(), inst);
     let lines: Vec<_> = read.entry().body.iter().skip(1).filter(is_own).map(text).collect();

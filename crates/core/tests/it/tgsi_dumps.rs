@@ -1,19 +1,22 @@
 //! What whole TGSI dumps mean: their properties, vertices, memory and images, and dumps of many shaders.
 
-use regscope_core::{Compilation, Request, Verdict, compile, compile_with};
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compilation, Request, compile_program};
 use regscope_ir::settings::Settings;
 use regscope_ir::text::{Printer, spell_bits};
+
+use crate::common::compilation_of;
 
 /// The lines are separated by ` / `, and the inputs are written as settings are.
 fn compiled(lines: &str, inputs: &str) -> Compilation {
     let source = format!("{}\nEND", lines.replace(" / ", "\n"));
     let inputs: Vec<_> = Settings::parse(inputs).unwrap().0.into_iter().collect();
     let request = Request { inputs: &inputs, ..Request::default() };
-    let compilation = compile_with(&source, &Settings::default(), &request).unwrap();
+    let compilation = compile_program(&source, &Settings::default(), &request).unwrap();
     assert_eq!(compilation.verdict(), Verdict::Ok, "{lines}");
-    let again = Request { allocated: Some(&compilation.output), ..request };
+    let again = Request { allocated: Some(&compilation.code.output), ..request };
     assert_eq!(
-        compile_with(&source, &Settings::default(), &again).unwrap().verdict(),
+        compile_program(&source, &Settings::default(), &again).unwrap().verdict(),
         Verdict::Ok,
         "{lines}"
     );
@@ -29,7 +32,8 @@ fn gives(lines: &str, inputs: &str, expected: &str) {
 
 #[track_caller]
 fn has_line(lines: &str, expected: &str) {
-    let Compilation { read, machine, .. } = compiled(lines, "");
+    let compilation = compiled(lines, "");
+    let (read, machine) = (compilation.source.read, compilation.machine);
     let code: Vec<_> = Printer::lines(&read, &machine.target).into_iter().map(|line| line.text).collect();
     assert!(code.iter().any(|line| line.trim() == expected), "{code:#?}");
 }
@@ -147,10 +151,10 @@ fn a_tessellation_shader_reads_and_writes_the_vertex_of_its_invocation() {
     gives(&copy, "sv0.x=1 vertex1.in0.x=7", "0 7 0 7");
     let compilation = compiled(&copy, "");
     assert_eq!(
-        compilation.read.result_names,
+        compilation.source.read.result_names,
         ["vertex0.out0.x", "vertex1.out0.x", "vertex2.out0.x", "out1.x"]
     );
-    assert_eq!(compilation.read.entry().params().len(), 4);
+    assert_eq!(compilation.source.read.entry().params().len(), 4);
     // More vertices may come in than go out.
     gives(&format!("{head} / MOV OUT[2][0].x, IN[ADDR[0].x+20][0]"), "sv0.x=1 vertex21.in0.x=7", "0 0 7 0");
 }
@@ -177,8 +181,8 @@ fn the_shaders_of_a_dump_are_its_entry_points() {
         shader("FRAG", 4),
     ]
     .concat();
-    let read = |settings| compile(&dump, &Settings::parse(settings).unwrap());
-    assert_eq!(read("").unwrap().read.entry_points, ["frag1", "frag2", "vert3", "frag4"]);
+    let read = |settings| compilation_of(&dump, &Settings::parse(settings).unwrap());
+    assert_eq!(read("").unwrap().source.read.entry_points, ["frag1", "frag2", "vert3", "frag4"]);
     for (settings, expected) in [("", 4), ("entry=frag1", 1), ("stage=vertex", 3)] {
         assert_eq!(read(settings).unwrap().outputs()[0].1, expected, "{settings}");
     }

@@ -3,7 +3,7 @@
 
 use fastrand::Rng;
 
-use crate::common::{compiled, findings, programs};
+use crate::common::{compilation_of, compiled, findings, programs};
 
 /// Gotos in any direction round scalar loads, overwrites and waits. Only `?` jumps back, so that it ends.
 fn tangle(seed: u64) -> String {
@@ -39,18 +39,18 @@ fn no_run_meets_a_hazard_that_the_checker_missed() {
     for seed in programs(1500) {
         let source = tangle(seed);
         let written = compiled(&source, "target=gfx9 scope=written");
-        if written.actual.stale.is_empty() {
+        if written.findings.actual.stale.is_empty() {
             continue;
         }
-        assert!(!written.faults.is_empty(), "seed {seed}\n{}", findings(&written));
-        let mended = compiled(&compiled(&source, "target=gfx9").output, "target=gfx9 scope=written");
+        assert!(!written.findings.faults.is_empty(), "seed {seed}\n{}", findings(&written));
+        let mended = compiled(&compiled(&source, "target=gfx9").code.output, "target=gfx9 scope=written");
         assert!(
-            mended.faults.is_empty() && mended.actual.stale.is_empty(),
+            mended.findings.faults.is_empty() && mended.findings.actual.stale.is_empty(),
             "seed {seed}\n{}",
             findings(&mended)
         );
-        let by_lanes = regscope_core::compile(&source, &written.settings().with("target", &lanes_only));
-        only_on_the_waves_path += usize::from(by_lanes.unwrap().faults.is_empty());
+        let by_lanes = compilation_of(&source, &written.settings().with("target", &lanes_only));
+        only_on_the_waves_path += usize::from(by_lanes.unwrap().findings.faults.is_empty());
     }
     assert!(only_on_the_waves_path >= 5, "{only_on_the_waves_path}");
 }

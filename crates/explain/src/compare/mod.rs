@@ -2,7 +2,7 @@
 
 pub mod sweep;
 
-use regscope_core::{Compilation, Request};
+use regscope_core::pipeline::{Compiled, Request};
 use regscope_ir::settings::Settings;
 use regscope_ir::text::{PieceKind, Printer};
 use regscope_view::compare::{Contrast, Row, Side, label, spelled_out};
@@ -15,11 +15,11 @@ pub fn contrast(source: &str, settings: [&Settings; 2], request: &Request, ignor
     let requests = [&Request { allocated: None, ..request.clone() }, request];
     let compiled = [0, 1].map(|side| compile_fitting(source, settings[side], requests[side]));
     let spelled = [0, 1].map(|side| match &compiled[side] {
-        Ok((compilation, _)) => compilation.settings(),
+        Ok((compiled, _)) => compiled.settings(),
         Err(_) => spelled_out(source, settings[side]).unwrap_or_else(|_| settings[side].clone()),
     });
     let listings = compiled.each_ref().map(|compiled| {
-        compiled.as_ref().map_or_else(|_| Vec::new(), |(compilation, _)| listing(compilation, ignore_names))
+        compiled.as_ref().map_or_else(|_| Vec::new(), |(compiled, _)| listing(compiled, ignore_names))
     });
     let rows = rows(listings.each_ref().map(|lines| lines.iter().map(|line| line.1.as_str()).collect()));
     let side = |side: usize| {
@@ -31,7 +31,7 @@ pub fn contrast(source: &str, settings: [&Settings; 2], request: &Request, ignor
             }
         }
         let outcome = match &compiled[side] {
-            Ok((compilation, unforced)) => Ok(outcome(compilation, *unforced)),
+            Ok((compiled, unforced)) => Ok(outcome(compiled, *unforced)),
             Err(error) => Err(Problem::new(error.clone(), source)),
         };
         Side { label, outcome, code: listings[side].iter().map(|line| line.0.clone()).collect() }
@@ -40,12 +40,12 @@ pub fn contrast(source: &str, settings: [&Settings; 2], request: &Request, ignor
 }
 
 /// Each line of the code, and the text by which it is compared.
-fn listing(compilation: &Compilation, ignore_names: bool) -> Vec<(String, String)> {
-    if compilation.graph.is_some() {
-        return compilation.output.lines().map(|line| (line.to_owned(), line.to_owned())).collect();
-    }
+fn listing(compiled: &Compiled, ignore_names: bool) -> Vec<(String, String)> {
+    let Compiled::Program(program) = compiled else {
+        return compiled.output().lines().map(|line| (line.to_owned(), line.to_owned())).collect();
+    };
     let mut lines = Vec::new();
-    Printer::each_line(&compilation.code, &compilation.machine.target, |line| {
+    Printer::each_line(&program.code.program, &program.machine.target, |line| {
         let mut key = line.text.clone();
         for piece in line.pieces.iter().rev().filter(|_| ignore_names) {
             if let PieceKind::Operand(_) = piece.kind {

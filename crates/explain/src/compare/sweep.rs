@@ -1,6 +1,7 @@
 //! Spill code, cycles and occupancy against the budget of one register file.
 
-use regscope_core::{Compilation, Request, Verdict};
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compiled, Request};
 use regscope_ir::Result;
 use regscope_ir::order::SortedSet;
 use regscope_ir::settings::Settings;
@@ -43,7 +44,8 @@ impl Sweep<'_> {
             return Ok(Vec::new());
         };
         let capacity = target.files[file].capacity();
-        let roomy = &self.compile(settings, capacity)?.stats.files[file];
+        let roomy = self.compile(settings, capacity)?;
+        let roomy = &roomy.stats().files[file];
         let remedy = self.compile(settings, 0).err().and_then(|error| error.remedy);
         let least = remedy
             .filter(|remedy| remedy.0 == self.key)
@@ -57,18 +59,18 @@ impl Sweep<'_> {
 
     /// `None` if the budget is refused.
     pub fn measure(&self, settings: &Settings, budget: u32) -> Option<Measure> {
-        let compilation = self.compile(settings, budget).ok()?;
-        let (stats, has_code) = (&compilation.stats, compilation.graph.is_none());
+        let compiled = self.compile(settings, budget).ok()?;
+        let (stats, has_code) = (compiled.stats(), compiled.program().is_some());
         Some(Measure {
-            spilled_values: compilation.spilled().len() as u64,
+            spilled_values: compiled.spilled().len() as u64,
             stores_and_reloads: has_code.then_some((stats.stores + stats.reloads).into()),
             cycles: (has_code && !stats.cut_off).then_some(stats.cycles),
             waves: stats.waves.map(u64::from),
-            right: compilation.verdict() == Verdict::Ok,
+            right: compiled.verdict() == Verdict::Ok,
         })
     }
 
-    fn compile(&self, settings: &Settings, budget: u32) -> Result<Compilation> {
+    fn compile(&self, settings: &Settings, budget: u32) -> Result<Compiled> {
         let request = Request { allocated: None, ..self.request.clone() };
         Ok(compile_fitting(self.source, &settings.clone().with(self.key, budget), &request)?.0)
     }

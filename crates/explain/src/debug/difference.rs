@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use regscope_core::{Compilation, Verdict};
+use regscope_core::Verdict;
+use regscope_core::pipeline::Compilation;
 use regscope_ir::limits::DEBUG_STEPS;
 use regscope_ir::targets::Dependency;
 use regscope_ir::text::{Printer, spell, spell_bits};
@@ -97,7 +98,12 @@ struct Comparer<'a> {
 type Found = (Divergence, String);
 
 pub fn survey(compilation: &Compilation, world: World, problems: BTreeMap<String, String>) -> Debugger {
-    let Compilation { read, input, code, machine, .. } = compilation;
+    let (read, input, code, machine) = (
+        &compilation.source.read,
+        &compilation.source.input,
+        &compilation.code.program,
+        &compilation.machine,
+    );
     let mut simulator = Simulator::new(input, machine, world.clone(), false);
     simulator.start(&world.inputs);
     let mut comparer = Comparer {
@@ -138,7 +144,7 @@ impl Comparer<'_> {
     fn compare(&mut self, step: usize, event: &Event, stale: Option<&Stale>) -> Option<Found> {
         let line = line_of(self.compilation, event.issue);
         let stale = stale.filter(|stale| !self.compilation.is_of_wrong_register(stale));
-        if must_match(inst_at(&self.compilation.code, event.issue)) {
+        if must_match(inst_at(&self.compilation.code.program, event.issue)) {
             for lane in lanes(event.issue.mask) {
                 let at = Divergence { step, lane, line };
                 let expected = self.reference.next(lane).map(|index| &self.reference.events[index]);
@@ -160,7 +166,8 @@ impl Comparer<'_> {
         expected: Option<&Event>,
         stale: Option<&Stale>,
     ) -> Option<Found> {
-        let (Compilation { input, code, .. }, Divergence { lane, line, .. }) = (self.compilation, at);
+        let (input, code) = (&self.compilation.source.input, &self.compilation.code.program);
+        let Divergence { lane, line, .. } = at;
         let Some(expected) = expected else {
             return Some((
                 at,
@@ -168,7 +175,8 @@ impl Comparer<'_> {
             ));
         };
         let (found, wanted) = (inst_at(code, event.issue), inst_at(input, expected.issue));
-        let matched = self.compilation.matches[event.issue.function].get(event.issue.inst).copied().flatten();
+        let matched =
+            self.compilation.findings.matches[event.issue.function].get(event.issue.inst).copied().flatten();
         let is_alike = |matched: &Match| {
             counterpart(input, code, event.issue.function) == Some(expected.issue.function)
                 && found.defs.len() == wanted.defs.len()
@@ -183,7 +191,7 @@ impl Comparer<'_> {
                 ),
             ));
         };
-        let is_reversed = self.compilation.faults.iter().any(|fault| {
+        let is_reversed = self.compilation.findings.faults.iter().any(|fault| {
             (fault.function, fault.inst) == (event.issue.function, event.issue.inst)
                 && matches!(fault.kind, FaultKind::ReversedBranch { .. })
         });
@@ -240,17 +248,17 @@ impl Comparer<'_> {
     }
 
     fn text_of(&self, expected: &Event) -> String {
-        let Compilation { input, machine, .. } = self.compilation;
+        let (input, machine) = (&self.compilation.source.input, &self.compilation.machine);
         let function = &input.functions[expected.issue.function];
         Printer::instruction_text(input, &machine.target, function, inst_at(input, expected.issue))
     }
 
     fn producer(&self, stale: &Stale) -> String {
-        format!("line {}", self.compilation.code_lines[stale.producer_function][stale.producer])
+        format!("line {}", self.compilation.code.lines[stale.producer_function][stale.producer])
     }
 
     fn too_early(&self, line: u32, stale: &Stale) -> String {
-        let Compilation { code, machine, .. } = self.compilation;
+        let (code, machine) = (&self.compilation.code.program, &self.compilation.machine);
         let register = stale.register.map(|reg| code.register_name(reg, &machine.target)).unwrap_or_default();
         let producer = self.producer(stale);
         let mishap = match stale.dependency {
@@ -281,7 +289,7 @@ impl Comparer<'_> {
 
         let rest = if as_read.difference(run).is_some() {
             ". Yet the results are not those of the source as it was read, so look at the passes before allocation."
-        } else if !self.compilation.faults.is_empty() {
+        } else if !self.compilation.findings.faults.is_empty() {
             ", although the checker objects. It covers every path and constraint; other inputs may show the fault."
         } else if self.compilation.verdict() == Verdict::Wrong {
             ", although the results differ on the default inputs."

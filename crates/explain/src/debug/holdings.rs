@@ -1,6 +1,6 @@
 //! Follows one lane through a run, and keeps track of which value each register and slot holds.
 
-use regscope_core::Compilation;
+use regscope_core::pipeline::Compilation;
 use regscope_ir::{Inst, Op, Operand, Reason, Reg, Symbol, Type, Var};
 use regscope_judge::check::{counterpart, loads_a_uniform};
 use regscope_judge::sim::{Issue, Simulator, World};
@@ -55,7 +55,8 @@ pub struct Holdings<'a> {
 
 impl<'a> Holdings<'a> {
     pub fn new(compilation: &'a Compilation, world: &World, lane: usize, right_until: usize) -> Self {
-        let Compilation { input, code, is_own_source, .. } = compilation;
+        let (input, code, is_own_source) =
+            (&compilation.source.input, &compilation.code.program, &compilation.code.is_own_source);
         let source = |function| counterpart(input, code, function).filter(|_| !is_own_source);
         let mut holdings = Holdings {
             compilation,
@@ -125,7 +126,7 @@ impl<'a> Holdings<'a> {
     }
 
     fn callee(&self, symbol: Symbol) -> Option<usize> {
-        self.compilation.code.functions.iter().position(|function| function.name == Some(symbol))
+        self.compilation.code.program.functions.iter().position(|function| function.name == Some(symbol))
     }
 
     fn look_ahead(&mut self) {
@@ -192,7 +193,7 @@ impl<'a> Holdings<'a> {
     fn is_the_programs_own(&self, issue: Issue, variable: Option<Variable>) -> bool {
         let origin = self.inst(issue).origin;
         variable.is_some_and(|Variable { function, var, .. }| {
-            let original = self.compilation.input.functions[function].body.get(origin.inst as usize);
+            let original = self.compilation.source.input.functions[function].body.get(origin.inst as usize);
             original.is_some_and(|original| {
                 original.op == Op::Mov
                     && original.defs[0] == var.into()
@@ -202,7 +203,7 @@ impl<'a> Holdings<'a> {
     }
 
     fn inst(&self, issue: Issue) -> &'a Inst {
-        &self.compilation.code.functions[issue.function].body[issue.inst]
+        &self.compilation.code.program.functions[issue.function].body[issue.inst]
     }
 
     fn is_active(&self, issue: Issue) -> bool {
@@ -215,7 +216,7 @@ impl<'a> Holdings<'a> {
     }
 
     pub fn place(&self, issue: Issue, operand: Operand) -> Option<Place> {
-        let vars = &self.compilation.code.functions[issue.function].vars;
+        let vars = &self.compilation.code.program.functions[issue.function].vars;
         let slot = operand.slot().map(|slot| Place::Slot { depth: issue.depth, slot });
         slot.or_else(|| vars[operand.var()?].register.map(Place::Register))
     }
@@ -236,7 +237,7 @@ impl<'a> Holdings<'a> {
     /// The variable's name, and whether it has been assigned again since.
     pub fn name(&self, holding: &Holding) -> Option<(&'a str, bool)> {
         let (variable, count) = holding.variable?;
-        let name = &self.compilation.input.functions[variable.function].vars.get(variable.var)?.name;
+        let name = &self.compilation.source.input.functions[variable.function].vars.get(variable.var)?.name;
         Some((name, self.assignments.get(&variable).is_some_and(|&now| now != count)))
     }
 }

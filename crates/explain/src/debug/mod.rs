@@ -8,8 +8,8 @@ mod snapshot;
 
 use std::collections::BTreeMap;
 
-use regscope_core::Compilation;
-use regscope_ir::{Error, LANES, Result, Type};
+use regscope_core::pipeline::Compilation;
+use regscope_ir::{LANES, Result, Type};
 use regscope_judge::sim::{self, Issue, Simulator, World, uniform_address, uniforms};
 use regscope_view::debug::{Divergence, Input, Notation};
 use rustc_hash::FxHashSet;
@@ -32,10 +32,8 @@ pub struct Debugger {
 impl Debugger {
     /// A name that the program does not read is ignored, since it may come back with the next edit.
     pub fn new(compilation: &Compilation, inputs: &BTreeMap<String, String>) -> Result<Debugger> {
-        if compilation.graph.is_some() {
-            return Err(Error::new("a graph has no code to run"));
-        }
-        let Compilation { read, input, machine, config, .. } = compilation;
+        let (read, input, machine, config) =
+            (&compilation.source.read, &compilation.source.input, &compilation.machine, &compilation.config);
         let world_with = |assignments: &[(String, String)]| {
             World::of_compile(read, input, machine, config.options.language, assignments)
         };
@@ -64,20 +62,20 @@ impl Debugger {
 
 /// The entry's inputs by position, and then the uniforms.
 fn readable(compilation: &Compilation) -> Vec<(String, Type)> {
-    let mut names = sim::inputs(&compilation.read);
+    let mut names = sim::inputs(&compilation.source.read);
     let mut seen = FxHashSet::default();
-    let uniforms = uniforms(&compilation.read).filter(|uniform| seen.insert(uniform.0));
+    let uniforms = uniforms(&compilation.source.read).filter(|uniform| seen.insert(uniform.0));
     names.extend(uniforms.map(|(name, ty, _)| (name.to_owned(), ty)));
     names
 }
 
 /// The final code, about to run.
 fn started<'a>(compilation: &'a Compilation, world: &World) -> Simulator<'a> {
-    let mut simulator = Simulator::new(&compilation.code, &compilation.machine, world.clone(), true);
+    let mut simulator = Simulator::new(&compilation.code.program, &compilation.machine, world.clone(), true);
     simulator.start(&world.inputs);
     simulator
 }
 
 fn line_of(compilation: &Compilation, issue: Issue) -> u32 {
-    compilation.code_lines[issue.function][issue.inst]
+    compilation.code.lines[issue.function][issue.inst]
 }

@@ -1,6 +1,6 @@
 //! The machine as one lane sees it, after some steps.
 
-use regscope_core::Compilation;
+use regscope_core::pipeline::Compilation;
 use regscope_ir::error::counted;
 use regscope_ir::limits::DEBUG_STEPS;
 use regscope_ir::order::SortedSet;
@@ -48,7 +48,7 @@ impl Debugger {
                 line,
                 (mask >> lane & 1 == 0).then_some(lane),
             ),
-            code: compilation.output.clone(),
+            code: compilation.code.output.clone(),
             line,
             mask,
             visits: self.visits(step),
@@ -112,7 +112,7 @@ impl Debugger {
 
 fn used_registers(compilation: &Compilation) -> Vec<Reg> {
     let mut used = Vec::new();
-    for function in &compilation.code.functions {
+    for function in &compilation.code.program.functions {
         let operands = function.body.iter().flat_map(|inst| inst.operands());
         used.extend(operands.filter_map(|operand| function.vars[operand.var()?].register));
         for array in function.arrays.values() {
@@ -132,7 +132,7 @@ struct Scene<'a> {
 
 impl Scene<'_> {
     fn register_name(&self, reg: Reg) -> String {
-        self.compilation.code.register_name(reg, &self.compilation.machine.target)
+        self.compilation.code.program.register_name(reg, &self.compilation.machine.target)
     }
 
     fn cell(&self, place: Place) -> Cell {
@@ -145,7 +145,7 @@ impl Scene<'_> {
                 && operation.issue.mask >> self.lane & 1 == 1
         });
         let read_next = holdings.upcoming.is_some_and(|issue| {
-            let args = &self.compilation.code.functions[issue.function].body[issue.inst].args;
+            let args = &self.compilation.code.program.functions[issue.function].body[issue.inst].args;
             args.iter().any(|&arg| holdings.place(issue, arg) == Some(place))
         });
         Cell {
@@ -166,7 +166,7 @@ impl Scene<'_> {
     /// Those of the function that is running.
     fn slots(&self) -> Vec<Cell> {
         let Some(issue) = self.holdings.upcoming else { return Vec::new() };
-        let body = &self.compilation.code.functions[issue.function].body;
+        let body = &self.compilation.code.program.functions[issue.function].body;
         let slots: SortedSet<u32> =
             body.iter().flat_map(|inst| inst.operands()).filter_map(Operand::slot).collect();
         slots

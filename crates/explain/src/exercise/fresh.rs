@@ -4,7 +4,7 @@
 //! what the allocator itself reaches, so it can always be met.
 
 use fastrand::Rng;
-use regscope_core::{Request, compile_with};
+use regscope_core::pipeline::{Request, compile_with};
 use regscope_ir::settings::Settings;
 use regscope_view::exercise::{Exercise, Goal, Kind, Recipe, Score, Size};
 use regscope_view::link::Link;
@@ -27,7 +27,7 @@ fn exercise_of(recipe: Recipe, source: String) -> Option<Link> {
     let compile = |settings: &Settings| {
         compile_with(&source, settings, &Request { steps: Some(0), ..Request::default() }).ok()
     };
-    let pressure = compile(&Settings::default().with("allocator", "linear"))?.stats.max_live;
+    let pressure = compile(&Settings::default().with("allocator", "linear"))?.stats().max_live;
 
     let budget = if recipe.kind == Kind::Coalesce { pressure } else { pressure - 1 };
     [2..=3, 4..=5, 4..=6][recipe.size as usize].contains(&budget).then_some(())?;
@@ -36,19 +36,19 @@ fn exercise_of(recipe: Recipe, source: String) -> Option<Link> {
         // As in Poletto and Sarkar's paper, where one pass is the whole of it.
         settings = settings.with("allocator", "linear").with("memory-operands", "on");
     }
-    let compilation = compile(&settings)?;
-    let Score { spills, copies, .. } = score(&compilation);
+    let compiled = compile(&settings)?;
+    let Score { spills, copies, .. } = score(&compiled);
     let mut goal = Goal { spills: Some(spills), ..Goal::default() };
     let is_fit = if recipe.kind == Kind::Coalesce {
         goal.copies = Some(copies);
         let plain = compile(&settings.with("coalesce", "none").with("hints", "off"))?;
-        spills == 0 && copies < plain.stats.moves
+        spills == 0 && copies < plain.stats().moves
     } else {
         spills == 1 || spills == 2 && recipe.size != Size::Small
     };
-    let usual = Exercise::usual(&compilation.config.options, 0, 0);
+    let usual = Exercise::usual(&compiled.config().options, 0, 0);
     let exercise = Some(Exercise { goal, recipe: Some(recipe), ..usual });
-    is_fit.then(|| Link { source, settings: compilation.settings(), exercise, ..Link::default() })
+    is_fit.then(|| Link { source, settings: compiled.settings(), exercise, ..Link::default() })
 }
 
 /// Writes a program forward, reading each value at least once.

@@ -1,6 +1,6 @@
 //! Replays a student's link against the exercise's own program, settings and goal.
 
-use regscope_core::{Compilation, Request, compile_with};
+use regscope_core::pipeline::{Compiled, Request, compile_with};
 use regscope_ir::settings::Settings;
 use regscope_ir::{Error, Result};
 use regscope_readers::configure;
@@ -33,16 +33,16 @@ pub struct Grader<'a> {
     link: &'a Link,
     exercise: &'a Exercise,
     /// With no move made.
-    pub compilation: Compilation,
+    pub compiled: Compiled,
     pub sheet: Sheet,
 }
 
 impl<'a> Grader<'a> {
     pub fn new(link: &'a Link) -> Result<Self> {
         let exercise = link.exercise.as_ref().ok_or_else(|| Error::new("this link is not an exercise"))?;
-        let compilation = replay(link, exercise, &Answers::default())?;
-        let sheet = sheet(&compilation, &link.source, exercise)?;
-        Ok(Grader { link, exercise, compilation, sheet })
+        let compiled = replay(link, exercise, &Answers::default())?;
+        let sheet = sheet(&compiled, &link.source, exercise)?;
+        Ok(Grader { link, exercise, compiled, sheet })
     }
 
     /// The sheet as it stands after these answers' moves. An illegal move is an error.
@@ -112,13 +112,15 @@ impl<'a> Grader<'a> {
     fn spelled_out(&self, link: &Link) -> Result<Settings> {
         let settings = self.exercise.playing(&link.settings, &Answers::default());
         let mut config = configure(&link.source, &settings)?;
-        config.adopt_stage(self.compilation.read.stage);
-        let budgets = config.budgets.iter().zip(&self.compilation.machine.budgets);
+        if let Some(program) = self.compiled.program() {
+            config.adopt_stage(program.source.read.stage);
+        }
+        let budgets = config.budgets.iter().zip(&self.compiled.machine().budgets);
         Ok(config.spelled_out(&budgets.map(|(given, used)| given.unwrap_or(*used)).collect::<Vec<_>>()))
     }
 }
 
-fn replay(link: &Link, exercise: &Exercise, answers: &Answers) -> Result<Compilation> {
+fn replay(link: &Link, exercise: &Exercise, answers: &Answers) -> Result<Compiled> {
     let request = asking(exercise, &Request::default());
     compile_with(&link.source, &exercise.playing(&link.settings, answers), &request)
 }

@@ -4,16 +4,19 @@ mod fresh;
 mod grade;
 mod sheet;
 
-use regscope_core::{Compilation, Request};
+use regscope_core::pipeline::{Compiled, Request};
 use regscope_view::exercise::{Exercise, Part, Score};
 
 pub use fresh::fresh;
 pub use grade::{Grade, Grader, Standing};
 pub use sheet::sheet;
 
-/// How many values and instructions a program has.
-pub fn extent(compilation: &Compilation) -> (usize, usize) {
-    let input = &compilation.input;
+/// How many values and instructions a program has. A graph has no instructions.
+pub fn extent(compiled: &Compiled) -> (usize, usize) {
+    let input = match compiled {
+        Compiled::Program(program) => &program.source.input,
+        Compiled::Graph(coloring) => return (coloring.graph.nodes.len(), 0),
+    };
     let values = input.functions.iter().map(|function| function.vars.len()).sum();
     (values, input.instructions().filter(|inst| inst.op.is_instruction()).count())
 }
@@ -23,7 +26,7 @@ pub fn asking<'a>(exercise: &Exercise, request: &Request<'a>) -> Request<'a> {
     Request { ask: exercise.parts.contains(&Part::Decisions), ..request.clone() }
 }
 
-pub fn score(compilation: &Compilation) -> Score {
-    let stats = &compilation.stats;
-    Score { spills: compilation.spilled().len() as u32, copies: stats.moves, registers: stats.registers }
+pub fn score(compiled: &Compiled) -> Score {
+    let stats = compiled.stats();
+    Score { spills: compiled.spilled().len() as u32, copies: stats.moves, registers: stats.registers }
 }

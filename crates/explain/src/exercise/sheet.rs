@@ -1,7 +1,9 @@
 //! Works out an exercise's questions and their answers.
 
 use cranelift_entity::SecondaryMap;
-use regscope_core::{Compilation, Verdict};
+use regscope_backend::analysis::Interference;
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compilation, Compiled};
 use regscope_ir::settings::Conflicts;
 use regscope_ir::text::Printer;
 use regscope_ir::{Error, Lines, Op, Result, Var};
@@ -9,32 +11,34 @@ use regscope_view::exercise::{Exercise, Part, Row, Sheet, Value};
 
 use super::{extent, score};
 
-/// `compilation` was asked for its question, under [`Exercise::playing`].
-pub fn sheet(compilation: &Compilation, source: &str, exercise: &Exercise) -> Result<Sheet> {
+/// `compiled` was asked for its question, under [`Exercise::playing`].
+pub fn sheet(compiled: &Compiled, source: &str, exercise: &Exercise) -> Result<Sheet> {
     let parts = exercise.parts();
     if parts.is_empty() {
         return Err(Error::new("this exercise has no parts"));
     }
-    if compilation.is_own_source {
+    if compiled.is_machine_code() {
         return Err(Error::new("machine code is allocated already, so it makes no exercise"));
     }
-    let (values, rows) = extent(compilation);
-    parts.iter().try_for_each(|part| part.require(&compilation.config.options, values, rows))?;
-    let convention = compilation.interference();
+    let (values, rows) = extent(compiled);
+    parts.iter().try_for_each(|part| part.require(&compiled.config().options, values, rows))?;
+    let convention = Interference::of(&compiled.config().options, compiled.machine());
     let mut sheet = Sheet {
         goal: exercise.goal,
         conflicts: convention.conflicts,
         excepts_copies: convention.move_exception && convention.conflicts == Conflicts::Definition,
-        question: compilation.question.clone().filter(|_| parts.contains(&Part::Decisions)),
-        score: score(compilation),
-        passes_judges: compilation.verdict() == Verdict::Ok,
+        question: if parts.contains(&Part::Decisions) { compiled.question().cloned() } else { None },
+        score: score(compiled),
+        passes_judges: compiled.verdict() == Verdict::Ok,
         parts,
         ..Sheet::default()
     };
-    if sheet.parts != [Part::Decisions] {
+    if let Compiled::Program(compilation) = compiled
+        && sheet.parts != [Part::Decisions]
+    {
         let (printed, lines) =
-            (Printer::lines(&compilation.input, &compilation.machine.target), Lines::new(source));
-        for (index, function) in compilation.input.functions.iter().enumerate() {
+            (Printer::lines(&compilation.source.input, &compilation.machine.target), Lines::new(source));
+        for (index, function) in compilation.source.input.functions.iter().enumerate() {
             let mut texts = vec![""; function.body.len()];
             for line in printed.iter().filter(|line| line.function == index) {
                 line.inst.into_iter().for_each(|inst| texts[inst] = &line.text);
@@ -53,8 +57,8 @@ fn add_function(
     texts: &[&str],
     lines: &Lines,
 ) -> Result<()> {
-    let Compilation { input, machine, .. } = compilation;
-    let (function, flow) = (&input.functions[index], &compilation.flows[index]);
+    let (input, machine) = (&compilation.source.input, &compilation.machine);
+    let (function, flow) = (&input.functions[index], &compilation.source.flows[index]);
     let prefix = function.name.map_or(String::new(), |name| format!("{}.", input.symbols[name]));
     let mut ids: SecondaryMap<Var, Option<usize>> = SecondaryMap::new();
     for var in function.body.iter().flat_map(|inst| inst.def_vars().chain(inst.arg_vars())) {

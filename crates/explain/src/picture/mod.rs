@@ -5,7 +5,7 @@ mod pixel;
 
 use std::ops::Range;
 
-use regscope_core::Compilation;
+use regscope_core::pipeline::Compilation;
 use regscope_ir::{ColourFormat, Error, LANES, Program, Result};
 use regscope_judge::sim::{self, Lanes, Run, Simulator, World};
 use regscope_view::picture::{Input, Pixel, STEPS, Setup};
@@ -26,7 +26,8 @@ pub struct Picture<'a> {
 
 impl<'a> Picture<'a> {
     pub fn new(compilation: &'a Compilation, setup: &Setup) -> Result<Self> {
-        let Compilation { read, code, machine, .. } = compilation;
+        let (read, code, machine) =
+            (&compilation.source.read, &compilation.code.program, &compilation.machine);
         if !compilation.has_picture() {
             return Err(Error::new("only a fragment shader with a result has a picture"));
         }
@@ -71,7 +72,7 @@ impl<'a> Picture<'a> {
     }
 
     fn y_of(&self, row: u32) -> u32 {
-        if self.compilation.read.fragment.y_runs_down { row } else { self.size - 1 - row }
+        if self.compilation.source.read.fragment.y_runs_down { row } else { self.size - 1 - row }
     }
 
     fn quad(&mut self, [x, y]: [u32; 2]) -> [Run; 2] {
@@ -88,7 +89,7 @@ impl<'a> Picture<'a> {
         // A single result is grey.
         let channel = |index: usize| {
             let output = outputs.get(if outputs.len() == 1 { 0 } else { index });
-            output.map_or(0, |output| level(output.bits, self.compilation.read.fragment.format))
+            output.map_or(0, |output| level(output.bits, self.compilation.source.read.fragment.format))
         };
         [channel(0), channel(1), channel(2), u8::MAX]
     }

@@ -21,10 +21,12 @@ impl Picture<'_> {
             let given =
                 |run: &Run| if run.discarded[lane] { None } else { Some(run.outputs[lane].get(index)?.bits) };
             let bits = runs.each_ref().map(given);
-            let spelled = |bits: u32| match compilation.read.fragment.format {
+            let spelled = |bits: u32| match compilation.source.read.fragment.format {
                 ColourFormat::Signed if self.colour.contains(&index) => bits.cast_signed().to_string(),
                 ColourFormat::Unsigned if self.colour.contains(&index) => bits.to_string(),
-                _ if let Some(&ty @ (Type::I32 | Type::F32)) = compilation.read.result_types.get(index) => {
+                _ if let Some(&ty @ (Type::I32 | Type::F32)) =
+                    compilation.source.read.result_types.get(index) =>
+                {
                     spell(bits, ty)
                 }
                 _ if bits == 0 => "0.0".to_owned(),
@@ -34,12 +36,12 @@ impl Picture<'_> {
             PixelResult { name: name.clone(), values, differs: bits[0] != bits[1] }
         };
         let stale = actual.stale.iter().map(|stale| {
-            (compilation.code_lines[stale.function][stale.inst] as usize, compilation.stale_sentence(stale))
+            (compilation.code.lines[stale.function][stale.inst] as usize, compilation.stale_sentence(stale))
         });
-        let inputs = sim::inputs(&compilation.read).into_iter().zip(&self.inputs);
+        let inputs = sim::inputs(&compilation.source.read).into_iter().zip(&self.inputs);
         PixelRun {
             inputs: inputs.map(|((name, ty), lanes)| (name, spell(lanes[lane], ty))).collect(),
-            results: compilation.read.result_names.iter().enumerate().map(result).collect(),
+            results: compilation.source.read.result_names.iter().enumerate().map(result).collect(),
             differs: lane_differs(&runs, lane),
             discarded: runs.each_ref().map(|run| run.discarded[lane]),
             finished: runs.each_ref().map(|run| run.finished),
@@ -53,7 +55,7 @@ impl Picture<'_> {
     /// A line ran as often as its busiest instruction.
     fn lines_run(&self, run: &Run, source: &str) -> Vec<(usize, u32)> {
         let (lines, mut times) = (Lines::new(source), Vec::new());
-        let counted = self.compilation.read.instructions().zip(run.counts.iter().flatten());
+        let counted = self.compilation.source.read.instructions().zip(run.counts.iter().flatten());
         for (inst, &count) in counted.filter(|(_, count)| **count > 0) {
             let line = lines.line(inst.span) as usize;
             times.resize(times.len().max(line), 0);

@@ -1,6 +1,6 @@
 //! The flow graph of the code that went into the allocator.
 
-use regscope_core::Compilation;
+use regscope_core::pipeline::Compilation;
 use regscope_ir::Op;
 use regscope_ir::text::Printer;
 use regscope_view::report::Block;
@@ -12,7 +12,8 @@ const MOST_NAMES: usize = 128;
 
 /// The blocks of all functions, in the order of the code.
 pub fn blocks(compilation: &Compilation, source: &str) -> Vec<Block> {
-    let Compilation { input, flows, machine, .. } = compilation;
+    let (input, flows, machine) =
+        (&compilation.source.input, &compilation.source.flows, &compilation.machine);
     let bands = Layout::of(compilation, source).bands;
     let (mut blocks, mut firsts) = (Vec::new(), Vec::new());
     for (index, (function, flow)) in input.functions.iter().zip(flows).enumerate() {
@@ -47,7 +48,7 @@ pub fn blocks(compilation: &Compilation, source: &str) -> Vec<Block> {
 
 #[cfg(test)]
 mod tests {
-    use regscope_core::compile;
+    use regscope_core::pipeline::{Request, compile_program};
     use regscope_ir::settings::Settings;
 
     use super::*;
@@ -55,7 +56,8 @@ mod tests {
     #[test]
     fn a_loop_is_a_header_with_a_jump_back() {
         let source = "in n\ns = 0\ntop:\ns = s + n\nn = n - 1\nif n > 0 goto top\nret s";
-        let blocks = blocks(&compile(source, &Settings::default()).unwrap(), source);
+        let blocks =
+            blocks(&compile_program(source, &Settings::default(), &Request::default()).unwrap(), source);
         let [entry, body, exit] = &blocks[..] else { panic!("{blocks:?}") };
         assert_eq!((entry.falls_through, entry.jump, entry.loop_depth), (true, None, 0));
         assert_eq!((body.label.as_str(), body.jump, body.is_loop_header), ("top", Some(1), true));

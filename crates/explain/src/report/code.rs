@@ -16,10 +16,10 @@ pub type LineIds = Vec<Vec<usize>>;
 
 impl Builder<'_> {
     pub(super) fn add_code(&mut self, ids: &[ValueIds], bands: &[Vec<Band>]) -> LineIds {
-        let (code, target) = (&self.compilation.code, &self.compilation.machine.target);
+        let (code, target) = (&self.compilation.code.program, &self.compilation.machine.target);
         let mut lines: LineIds = code.functions.iter().map(|function| vec![0; function.body.len()]).collect();
         let sources: Vec<_> = (0..code.functions.len())
-            .map(|index| counterpart(&self.compilation.input, code, index))
+            .map(|index| counterpart(&self.compilation.source.input, code, index))
             .collect();
         Printer::each_line(code, target, |line| {
             let index = self.report.code.len();
@@ -34,14 +34,14 @@ impl Builder<'_> {
                 }
                 None => CodeLine {
                     text: line.text.clone(),
-                    number: (!self.compilation.is_as_written).then_some(index + 1),
+                    number: (!self.compilation.code.is_as_written).then_some(index + 1),
                     ..CodeLine::default()
                 },
             };
             self.report.code.push(described);
         });
         for (index, function) in code.functions.iter().enumerate() {
-            self.add_marks(function, &self.compilation.waits[index], &lines[index]);
+            self.add_marks(function, &self.compilation.code.waits[index], &lines[index]);
             self.add_pending(function, &lines[index]);
         }
         lines
@@ -50,14 +50,14 @@ impl Builder<'_> {
     /// `source` is the function that it was allocated from, if there is one, with its values and rows.
     fn instruction(&self, line: &Line, at: usize, source: Option<(usize, &ValueIds, &[Band])>) -> CodeLine {
         let compilation = self.compilation;
-        let function = &compilation.code.functions[line.function];
+        let function = &compilation.code.program.functions[line.function];
         let inst = &function.body[at];
         let origin = inst.origin.inst as usize;
-        let original = source.map_or(inst, |(own, ..)| &compilation.input.functions[own].body[origin]);
+        let original = source.map_or(inst, |(own, ..)| &compilation.source.input.functions[own].body[origin]);
         let traced = Traced { inst, original };
-        let reason = if compilation.is_own_source { inst.origin.reason } else { traced.reason() };
+        let reason = if compilation.code.is_own_source { inst.origin.reason } else { traced.reason() };
         let operand = |(index, operand): (usize, regscope_ir::Operand)| {
-            let held = if compilation.is_own_source { operand.var() } else { traced.held(index) };
+            let held = if compilation.code.is_own_source { operand.var() } else { traced.held(index) };
             let register = operand.var().and_then(|var| self.register_id(function.vars[var].register?));
             Operand {
                 value: held.zip(source).and_then(|(var, (_, ids, _))| ids[var]),
@@ -77,19 +77,19 @@ impl Builder<'_> {
         let waits_follow = inst.op == Op::Wait;
         CodeLine {
             text: if waits_follow { rest.split(' ').next().unwrap_or(rest) } else { rest }.to_owned(),
-            number: Some(compilation.code_lines[line.function][at] as usize),
+            number: Some(compilation.code.lines[line.function][at] as usize),
             waits_follow,
             row: source.map(|(.., bands)| bands[origin].row),
             operands: inst.operands().enumerate().map(operand).collect(),
             inserted: Some(reason).filter(|reason| *reason != Reason::Source && inst.op.is_instruction()),
-            stall: compilation.actual.stalls[line.function][at] as usize,
+            stall: compilation.findings.actual.stalls[line.function][at] as usize,
             pending: Vec::new(),
         }
     }
 
     fn add_marks(&mut self, function: &Function, inserted: &[Inserted], lines: &[usize]) {
         let target = &self.compilation.machine.target;
-        let written = if self.compilation.is_own_source || self.compilation.is_as_written {
+        let written = if self.compilation.code.is_own_source || self.compilation.code.is_as_written {
             regscope_backend::hazard::explain_waits(function, target)
         } else {
             Vec::new()
@@ -140,7 +140,7 @@ impl Builder<'_> {
                     causes,
                     inserted: entry.is_some(),
                     missing: entry.is_some_and(|entry| entry.holder as usize == at)
-                        && self.compilation.is_own_source,
+                        && self.compilation.code.is_own_source,
                     for_reuse: entry.is_some_and(|entry| entry.is_for_reuse(function)),
                 };
                 self.report.waits.push(wait);

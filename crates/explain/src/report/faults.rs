@@ -17,7 +17,7 @@ const OPEN_HAZARD: &str = "open hazard";
 impl Builder<'_> {
     pub(super) fn add_faults(&mut self, lines: &LineIds) {
         let compilation = self.compilation;
-        for fault in &compilation.faults {
+        for fault in &compilation.findings.faults {
             let described = self.fault(fault, &lines[fault.function]);
             let line = described.line.map(|line| &mut self.report.code[line]);
             if let Some(operand) =
@@ -43,6 +43,7 @@ impl Builder<'_> {
     fn fault(&self, fault: &check::Fault, lines: &[usize]) -> Fault {
         let compilation = self.compilation;
         let stale = compilation
+            .findings
             .actual
             .stale
             .iter()
@@ -59,7 +60,7 @@ impl Builder<'_> {
         if let FaultKind::OpenHazard { producer, path, .. }
         | FaultKind::WrongValue { writer: Some(producer), path, .. } = &fault.kind
         {
-            let runs = runs(&compilation.code.functions[fault.function], *producer, path, fault.inst);
+            let runs = runs(&compilation.code.program.functions[fault.function], *producer, path, fault.inst);
             described.producer = Some(lines[*producer]);
             described.path = runs.map(|[first, last]| lines[first]..lines[last] + 1).collect();
         }

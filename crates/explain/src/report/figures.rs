@@ -1,7 +1,8 @@
 //! The figures of one compile, and the questions that take several compiles to answer.
 
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Coloring, Compilation, Compiled, Request, compile_with};
 use regscope_core::stats::{Limit, Stats};
-use regscope_core::{Compilation, Request, Verdict, compile_with};
 use regscope_ir::Workgroup;
 use regscope_ir::choice::Choice;
 use regscope_ir::error::counted;
@@ -13,19 +14,21 @@ use regscope_view::report::{Comparison, Figure, Gain, Outcome, Problem};
 /// The search for a budget without spills gives up after this many compiles.
 const MOST_TRIES: usize = 16;
 
+pub(super) fn of_graph(coloring: &Coloring) -> Vec<Figure> {
+    let Coloring { machine, stats, .. } = coloring;
+    let spilled = Figure::new("spilled value", stats.spills);
+    vec![registers(&machine.target, stats, 0), spilled, Figure::new("move", stats.moves)]
+}
+
 /// The same figures for every allocator on one target, so that they line up in a table.
-pub(super) fn figures(compilation: &Compilation) -> Vec<Figure> {
-    let (stats, target) = (&compilation.stats, &compilation.machine.target);
+pub(super) fn of_program(compilation: &Compilation) -> Vec<Figure> {
+    let (stats, target) = (compilation.stats(), &compilation.machine.target);
     let spilled = Figure::new("spilled value", compilation.spilled().len() as u64);
-    let mut figures = vec![registers(compilation, 0)];
-    if compilation.graph.is_some() {
-        figures.extend([spilled, Figure::new("move", stats.moves)]);
-        return figures;
-    }
+    let mut figures = vec![registers(target, stats, 0)];
     let other_files = (1..target.files.len()).filter(|&file| target.files[file].capacity() > 1);
-    figures.extend(other_files.map(|file| registers(compilation, file)));
+    figures.extend(other_files.map(|file| registers(target, stats, file)));
     // Machine code has no values but its registers.
-    if !compilation.is_own_source {
+    if !compilation.code.is_own_source {
         figures.push(spilled);
     }
     let detail = |noun, number: u32| Figure { is_detail: true, ..Figure::new(noun, number) };
@@ -45,8 +48,8 @@ pub(super) fn figures(compilation: &Compilation) -> Vec<Figure> {
     figures
 }
 
-fn registers(compilation: &Compilation, file: usize) -> Figure {
-    let (target, stats) = (&compilation.machine.target, &compilation.stats.files[file]);
+fn registers(target: &Target, stats: &Stats, file: usize) -> Figure {
+    let stats = &stats.files[file];
     let mut figure = Figure::new(register_noun(target, file), stats.registers);
     if stats.span > stats.registers && stats.waves.is_some() {
         figure.note = Some(format!(
@@ -106,9 +109,17 @@ pub(super) fn gain(stats: &Stats) -> Option<Gain> {
         .find_map(|(file, stats)| Some(Gain { file, budget: (stats.span - stats.to_gain_a_wave?) as usize }))
 }
 
-pub(crate) fn outcome(compilation: &Compilation, unforced: bool) -> Outcome {
-    let (right, finished) = (compilation.verdict() == Verdict::Ok, compilation.actual.finished);
-    Outcome { right, finished, unforced, figures: figures(compilation) }
+pub(crate) fn outcome(compiled: &Compiled, unforced: bool) -> Outcome {
+    let figures = match compiled {
+        Compiled::Program(compilation) => of_program(compilation),
+        Compiled::Graph(coloring) => of_graph(coloring),
+    };
+    Outcome {
+        right: compiled.verdict() == Verdict::Ok,
+        finished: !compiled.stats().cut_off,
+        unforced,
+        figures,
+    }
 }
 
 /// Compiles, without the forced decisions if they do not fit. Also says whether they were left out.
@@ -116,8 +127,8 @@ pub(crate) fn compile_fitting(
     source: &str,
     settings: &Settings,
     request: &Request,
-) -> regscope_ir::Result<(Compilation, bool)> {
-    compile_with(source, settings, request).map(|compilation| (compilation, false)).or_else(|error| {
+) -> regscope_ir::Result<(Compiled, bool)> {
+    compile_with(source, settings, request).map(|compiled| (compiled, false)).or_else(|error| {
         let given = configure(source, settings)?.options.spelled_out();
         if FORCING.iter().all(|key| given.get(key) == Some("none")) {
             return Err(error);
@@ -131,7 +142,7 @@ pub(crate) fn compile_fitting(
 pub fn compare_allocators(source: &str, settings: &Settings, request: &Request) -> Vec<Comparison> {
     let try_one = |allocator: &Allocator| {
         compile_fitting(source, &settings.clone().with("allocator", allocator.word()), request)
-            .map(|(compilation, unforced)| outcome(&compilation, unforced))
+            .map(|(compiled, unforced)| outcome(&compiled, unforced))
             .map_err(|error| Problem::new(error, source))
     };
     Allocator::VALUES.iter().map(try_one).collect()
@@ -145,7 +156,7 @@ pub fn budget_without_spills(
     file: usize,
 ) -> Option<u32> {
     let now = compile_with(source, settings, request).ok()?;
-    let (stats, target) = (now.stats.files.get(file)?, &now.machine.target);
+    let (stats, target) = (now.stats().files.get(file)?, &now.machine().target);
     let budgets = stats.max_live.max(stats.budget + 1)..=target.files[file].capacity();
     budgets.take(MOST_TRIES).find(|budget| {
         let tried = compile_with(source, &settings.clone().with(&target.budget_key(file), budget), request);

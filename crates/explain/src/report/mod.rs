@@ -1,4 +1,4 @@
-//! Turns a [`Compilation`] into a [`Report`]. The steps are in `values`, `code` and `faults`.
+//! Describes a result as a [`Report`]: a program in `values`, `code` and `faults`, and a bare graph in `graph`.
 
 mod blocks;
 mod code;
@@ -13,10 +13,12 @@ mod scene;
 mod tests;
 mod values;
 
-use regscope_core::{Compilation, compile};
+use regscope_core::pipeline::{Compilation, Compiled, Request, compile_with};
+use regscope_core::stats::Stats;
 use regscope_ir::order::{Order, SortedSet};
-use regscope_ir::settings::{Conflicts, Settings};
-use regscope_ir::{Function, Reg};
+use regscope_ir::settings::{Config, Conflicts, Settings};
+use regscope_ir::targets::Target;
+use regscope_ir::{Error, Function, Reg};
 use regscope_judge::check::counterpart;
 use regscope_view::link;
 use regscope_view::report::{File, Problem, Register, Report};
@@ -24,6 +26,7 @@ use regscope_view::report::{File, Problem, Register, Report};
 pub use self::blocks::blocks;
 pub use self::figures::{budget_without_spills, compare_allocators};
 pub(crate) use self::figures::{compile_fitting, outcome};
+pub(crate) use self::graph::partly_colored;
 pub(crate) use self::passes::hunks;
 pub use self::passes::passes;
 use self::rows::Layout;
@@ -44,31 +47,31 @@ struct Builder<'a> {
 }
 
 /// Compiles, and describes the result or the refusal.
-pub fn report_of(source: &str, settings: &Settings) -> Result<Report, Problem> {
-    let compilation = compile(source, settings).map_err(|error| Problem::new(error, source))?;
-    Ok(report(&compilation, source))
+pub fn of_source(source: &str, settings: &Settings) -> Result<Report, Problem> {
+    let compiled = compile_with(source, settings, &Request::default());
+    Ok(of(&compiled.map_err(|error| Problem::new(error, source))?, source))
 }
 
-pub fn report(compilation: &Compilation, source: &str) -> Report {
-    let Compilation { input, code, .. } = compilation;
+pub fn of(compiled: &Compiled, source: &str) -> Report {
+    match compiled {
+        Compiled::Program(compilation) => of_program(compilation, source),
+        Compiled::Graph(coloring) => graph::of_graph(coloring, source),
+    }
+}
+
+pub fn of_program(compilation: &Compilation, source: &str) -> Report {
+    let (input, code) = (&compilation.source.input, &compilation.code.program);
     let Layout { as_typed, rows, bands } = Layout::of(compilation, source);
     let report = Report {
         finished: compilation.finished(),
-        warnings: compilation
-            .warnings
-            .iter()
-            .map(|warning| Problem {
-                lines_from: compilation.config.options.lines_from,
-                ..Problem::new(warning.clone(), source)
-            })
-            .collect(),
-        figures: figures::figures(compilation),
-        gain: figures::gain(&compilation.stats),
-        tries: compilation.allocations[0].tries.clone(),
-        fingerprint: link::fingerprint(&compilation.output),
-        output: compilation.output.clone(),
-        input: compilation.input_text(),
-        as_written: compilation.is_as_written,
+        warnings: problems(&compilation.warnings, &compilation.config, source),
+        figures: figures::of_program(compilation),
+        gain: figures::gain(&compilation.stats()),
+        tries: compilation.code.allocations[0].tries.clone(),
+        fingerprint: link::fingerprint(&compilation.code.output),
+        output: compilation.code.output.clone(),
+        input: Some(compilation.input_text()),
+        as_written: compilation.code.is_as_written,
         mended: compilation.mended(),
         has_picture: compilation.has_picture(),
         as_typed,
@@ -79,21 +82,15 @@ pub fn report(compilation: &Compilation, source: &str) -> Report {
         let operands = function.body.iter().flat_map(|inst| inst.operands());
         operands.filter_map(|operand| function.vars[operand.var()?].register)
     });
-    let colors = compilation.graph.iter().flat_map(|colored| colored.assignment.0.iter().flatten().copied());
-    let mut builder =
-        Builder::new(compilation, report, SortedSet::from_iter(mentioned.chain(colors)).into_vec());
-    if let Some(colored) = &compilation.graph {
-        builder.add_graph(colored, source);
-        return builder.finish();
-    }
+    let mut builder = Builder::new(compilation, report, SortedSet::from_iter(mentioned).into_vec());
     // Code that a user wrote may lack a function.
     let missing = Function::default();
     let part = |index: usize| Part {
         index,
         input: &input.functions[index],
         output: counterpart(code, input, index).map_or(&missing, |own| &code.functions[own]),
-        flow: &compilation.flows[index],
-        allocation: &compilation.allocations[index],
+        flow: &compilation.source.flows[index],
+        allocation: &compilation.code.allocations[index],
         bands: &bands[index],
     };
     let ids: Vec<_> = (0..input.functions.len()).map(|index| builder.add_function(part(index))).collect();
@@ -104,7 +101,7 @@ pub fn report(compilation: &Compilation, source: &str) -> Report {
 
 /// What holds of a compilation before anything is allocated.
 fn about(compilation: &Compilation) -> Report {
-    let Compilation { read, config, .. } = compilation;
+    let (read, config) = (&compilation.source.read, &compilation.config);
     Report {
         language: config.options.language,
         stage: read.stage,
@@ -112,28 +109,42 @@ fn about(compilation: &Compilation) -> Report {
         entry_points: read.entry_points.clone(),
         first_line: config.options.lines_from.number(),
         edges: Some(Vec::new()),
-        edges_are_overlaps: compilation.interference().conflicts == Conflicts::Overlap
-            && compilation.graph.is_none(),
+        edges_are_overlaps: compilation.interference().conflicts == Conflicts::Overlap,
         ..Report::default()
     }
 }
 
+fn problems(warnings: &[Error], config: &Config, source: &str) -> Vec<Problem> {
+    let lines_from = config.options.lines_from;
+    warnings.iter().map(|warning| Problem { lines_from, ..Problem::new(warning.clone(), source) }).collect()
+}
+
+/// Lists the register files, and those of their `registers` that the panes show.
+fn add_registers(
+    report: &mut Report,
+    target: &Target,
+    stats: &Stats,
+    registers: &[Reg],
+    name: &dyn Fn(Reg) -> String,
+) {
+    report.registers.extend(registers.iter().map(|&reg| {
+        let (file, number) = target.locate(reg);
+        Register { name: name(reg), file, number: number as usize }
+    }));
+    report.files.extend(stats.files.iter().enumerate().map(|(index, file)| File {
+        noun: figures::register_noun(target, index).to_owned(),
+        name: file.name.clone(),
+        budget: file.budget as usize,
+        used: file.registers as usize,
+        peak: file.max_live as usize,
+        peak_row: 0,
+    }));
+}
+
 impl<'a> Builder<'a> {
     pub fn new(compilation: &'a Compilation, mut report: Report, registers: Vec<Reg>) -> Self {
-        let Compilation { code, machine, stats, .. } = compilation;
-        report.registers.extend(registers.iter().map(|&reg| {
-            let (file, number) = machine.target.locate(reg);
-            Register { name: code.register_name(reg, &machine.target), file, number: number as usize }
-        }));
-        report.files.extend(stats.files.iter().enumerate().map(|(index, file)| File {
-            noun: figures::register_noun(&machine.target, index).to_owned(),
-
-            name: file.name.clone(),
-            budget: file.budget as usize,
-            used: file.registers as usize,
-            peak: file.max_live as usize,
-            peak_row: 0,
-        }));
+        let name = |reg| compilation.register_name(reg);
+        add_registers(&mut report, &compilation.machine.target, compilation.stats(), &registers, &name);
         Builder { compilation, report, registers, is_under_way: false }
     }
 
@@ -147,10 +158,10 @@ impl<'a> Builder<'a> {
             file.peak_row = report.rows.iter().position(|row| row.pressure(index) == file.peak).unwrap_or(0);
         }
         // By name, since passes renumber the variables. Inputs are the entry's first values.
-        let entry = compilation.read.entry();
+        let entry = compilation.source.read.entry();
         let undeclared: SortedSet<_> =
-            compilation.undeclared_inputs.iter().map(|&var| entry.name_of(var)).collect();
-        let inputs = report.values.iter().take(compilation.input.entry().params().len()).enumerate();
+            compilation.source.undeclared_inputs.iter().map(|&var| entry.name_of(var)).collect();
+        let inputs = report.values.iter().take(compilation.source.input.entry().params().len()).enumerate();
         report.undeclared_inputs = inputs
             .filter(|(_, value)| undeclared.contains(&value.name.as_str()))
             .map(|(index, _)| index)

@@ -1,7 +1,7 @@
 //! The code after each pass, set against the code before it.
 
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
-use regscope_core::Compilation;
+use regscope_core::pipeline::Compilation;
 use regscope_ir::Lines;
 use regscope_ir::text::Printer;
 use regscope_view::report::{Change, PassLine, PassReport};
@@ -22,7 +22,7 @@ pub fn passes(compilation: &Compilation, source: &str) -> Vec<PassReport> {
         let (instructions, peak_pressure) = (pass.instructions, pass.peak_pressure);
         PassReport { name: pass.name.to_owned(), instructions, peak_pressure, lines }
     };
-    compilation.passes.iter().map(report).collect()
+    compilation.source.passes.iter().map(report).collect()
 }
 
 /// The runs of lines in which two texts differ.
@@ -52,7 +52,7 @@ fn merged(before: &[PassLine], after: &[PassLine]) -> Vec<PassLine> {
 
 #[cfg(test)]
 mod tests {
-    use regscope_core::{Request, compile_with};
+    use regscope_core::pipeline::{Request, compile_program};
     use regscope_ir::settings::Settings;
 
     use super::*;
@@ -64,7 +64,7 @@ mod tests {
             while i < 8 { out (x + i) * (x + i); i = i + 1 }";
         let request = Request { passes: true, ..Request::default() };
         let compilation =
-            compile_with(source, &Settings::default().with("unroll-limit", 8), &request).unwrap();
+            compile_program(source, &Settings::default().with("unroll-limit", 8), &request).unwrap();
         let passes = passes(&compilation, source);
         let without = |pass: &PassReport, change| {
             let lines = pass.lines.iter().filter(|line| line.change != change);

@@ -1,7 +1,7 @@
 //! Lays the instructions that went into the allocator out in rows.
 
 use regscope_backend::analysis::Position;
-use regscope_core::Compilation;
+use regscope_core::pipeline::Compilation;
 use regscope_ir::settings::Language;
 use regscope_ir::targets::Target;
 use regscope_ir::text::Printer;
@@ -49,9 +49,8 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(compilation: &Compilation, source: &str) -> Layout {
-        let Compilation { input, machine, config, .. } = compilation;
-        let typed = matches!(config.options.language, Language::Ir | Language::Graph)
-            .then(|| Layout::as_typed(input, source));
+        let (input, machine, config) = (&compilation.source.input, &compilation.machine, &compilation.config);
+        let typed = (config.options.language == Language::Ir).then(|| Layout::as_typed(input, source));
         typed.flatten().unwrap_or_else(|| Layout::listed(input, &machine.target, source))
     }
 
@@ -60,13 +59,7 @@ impl Layout {
         let lines = Lines::new(source);
         let bands = program.functions.iter().map(|function| share_lines(&function.body, &lines));
         let bands = bands.collect::<Option<_>>()?;
-        let row = |(line, text): (usize, &str)| Row {
-            text: text.to_owned(),
-            source_line: Some(line),
-            ..Row::default()
-        };
-        let rows = source.replace("\r\n", "\n").split(['\n', '\r']).enumerate().map(row).collect();
-        Some(Layout { as_typed: true, rows, bands })
+        Some(Layout { as_typed: true, rows: typed_rows(source), bands })
     }
 
     /// A row for each printed line.
@@ -90,6 +83,16 @@ impl Layout {
         }
         Layout { as_typed: false, rows, bands }
     }
+}
+
+/// A row for each line of the source.
+pub fn typed_rows(source: &str) -> Vec<Row> {
+    let row = |(line, text): (usize, &str)| Row {
+        text: text.to_owned(),
+        source_line: Some(line),
+        ..Row::default()
+    };
+    source.replace("\r\n", "\n").split(['\n', '\r']).enumerate().map(row).collect()
 }
 
 fn share_lines(body: &[Inst], lines: &Lines) -> Option<Vec<Band>> {

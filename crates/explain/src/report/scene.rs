@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use regscope_backend::alloc::{Allocation, Location, Segments};
 use regscope_backend::analysis::{Flow, Position};
-use regscope_core::Compilation;
+use regscope_core::pipeline::Compilation;
 use regscope_ir::text::{Line, PieceKind, Printer};
 use regscope_ir::{Function, Program, Reason, Reg, Result, Var};
-use regscope_view::report::{CodeLine, Operand, Place, Report, Row};
+use regscope_view::report::{CodeLine, Operand, Report, Row};
 
 use super::origin::Traced;
 use super::rows::{Band, Layout, height};
@@ -31,7 +31,7 @@ pub struct Scene {
 impl Scene {
     /// Each function of the input, in the rows that the final report has.
     pub fn of_input(compilation: &Compilation, source: &str) -> Vec<Scene> {
-        let Compilation { input, flows, .. } = compilation;
+        let (input, flows) = (&compilation.source.input, &compilation.source.flows);
         let Layout { as_typed, rows, bands } = Layout::of(compilation, source);
         let (source, rows): (Rc<str>, Rc<[Row]>) = (source.into(), rows.into());
         let scene = |(index, bands): (usize, Vec<Band>)| Scene {
@@ -87,10 +87,6 @@ impl Scene {
         let report = Report { as_typed: self.as_typed, rows: self.rows.to_vec(), ..about(compilation) };
         let mut builder = Builder::new(compilation, report, registers.to_vec());
         builder.is_under_way = true;
-        if let Some(colored) = &compilation.graph {
-            builder.add_graph(colored, &self.source);
-            return self.partly_colored(builder, &locations);
-        }
         let allocation = Allocation { locations, ..Allocation::default() };
         let ids = builder.add_function(Part {
             index: self.index,
@@ -107,34 +103,6 @@ impl Scene {
         let mut report = builder.finish();
         report.find_peaks();
         (report, ids)
-    }
-
-    /// Takes back those colours of a graph alone that are still to come.
-    fn partly_colored(&self, mut builder: Builder, locations: &Segments) -> (Report, ValueIds) {
-        let mut ids = ValueIds::new();
-        for (value, (var, info)) in self.function().vars.iter().enumerate() {
-            ids[var] = Some(value);
-            let place = builder
-                .place(info.register.map_or(locations[var][0].location, Location::Register))
-                .unwrap_or(Place::Open);
-            let Report { values, code, registers, .. } = &mut builder.report;
-            (values[value].stretches[0].place, values[value].spill) = (place, None);
-            let color = match place {
-                Place::Register(register) => &registers[register].name,
-                Place::Memory => "spill",
-                Place::Open => "?",
-            };
-            code[value].text = format!("{} = {color}", info.name);
-        }
-        let Report { values, rows, code, .. } = &mut builder.report;
-        let lines = rows
-            .iter_mut()
-            .map(|row| &mut row.operands)
-            .chain(code.iter_mut().map(|line| &mut line.operands));
-        for operand in lines.flatten() {
-            operand.register = operand.value.and_then(|value| values[value].home());
-        }
-        (builder.finish(), ids)
     }
 
     /// A line in which each name that has a register by now gives way to it.

@@ -4,11 +4,11 @@ use regscope_ir::settings::{Allocator, Settings};
 use regscope_ir::targets::{BUILT_IN, Target};
 use regscope_view::report::*;
 
-use super::report_of;
+use super::of_source;
 use crate::report::budget_without_spills;
 
 fn report(source: &str) -> Report {
-    report_of(source, &Settings::default()).unwrap()
+    of_source(source, &Settings::default()).unwrap()
 }
 
 fn value(report: &Report, name: &str) -> usize {
@@ -78,7 +78,7 @@ fn a_register_is_linked_to_the_value_that_it_holds_there() {
 
 #[test]
 fn a_problem_is_placed_in_an_editors_columns() {
-    let place = report_of("𝑥 = 1\r\n𝑦 = 𝑥 ` 2", &Settings::default()).unwrap_err().place.unwrap();
+    let place = of_source("𝑥 = 1\r\n𝑦 = 𝑥 ` 2", &Settings::default()).unwrap_err().place.unwrap();
     assert_eq!((place.line, place.columns), (1, 8..9));
 }
 
@@ -138,7 +138,7 @@ fn everything_in_generated_programs_can_be_explained() {
         let pairs = format!("target={target} allocator={allocator} regs={regs} hazards={hazards}");
         let case = format!("#! {pairs}\n{source}");
         assert_consistent(
-            &report_of(&case, &Settings::default()).unwrap_or_else(|error| panic!("{error}\n{case}")),
+            &of_source(&case, &Settings::default()).unwrap_or_else(|error| panic!("{error}\n{case}")),
             &case,
         );
     }
@@ -160,7 +160,7 @@ fn each_of_mesas_tries_is_told() {
 #[test]
 fn allocations_that_differ_look_the_same() {
     let source = "registers r1..r3\nin a, r2\nb = a + r2\nc = a + b\nd = b * c\ne = d + c\nret e, a, b";
-    let of = |settings| report_of(source, &Settings::parse(settings).unwrap()).unwrap();
+    let of = |settings| of_source(source, &Settings::parse(settings).unwrap()).unwrap();
     let [one, other] = ["regs=3 force-spill=a", "regs=3 force-spill=b"].map(of);
     assert_ne!(one.output, other.output);
     let [one, other] = [one, other].map(|report| report.without_places());
@@ -174,7 +174,7 @@ fn whatever_is_left_can_be_pointed_at() {
     for source in
         ["registers r1..r3\nin a, r2\nb = a + r2\nret b, a", "a -- b\nb -- c", "in r1\nr2 = r1 + 1\nret r2"]
     {
-        let report = report_of(source, &Settings::default()).unwrap().without_places();
+        let report = of_source(source, &Settings::default()).unwrap().without_places();
         let kinds = [Subject::Value, Subject::Row, Subject::SourceLine, Subject::Register, Subject::CodeLine];
         let subjects = kinds.into_iter().flat_map(|kind| (0..4).map(kind)).chain([Subject::Edge(0, 1)]);
         for subject in subjects.filter(|&subject| report.has(subject)) {

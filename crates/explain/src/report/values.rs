@@ -3,7 +3,6 @@
 use cranelift_entity::SecondaryMap;
 use regscope_backend::alloc::{Allocation, Location, Segment};
 use regscope_backend::analysis::{Flow, Intervals, Position, Range};
-use regscope_core::Compilation;
 use regscope_core::stats::array_registers;
 use regscope_ir::decision::Cause;
 use regscope_ir::order::Order;
@@ -196,7 +195,7 @@ impl Builder<'_> {
     fn add_pressure(&mut self, part: Part) -> usize {
         let Part { input, flow, .. } = part;
         let (files, mut most_edges) = (self.report.files.len(), 0);
-        let Compilation { input: source, code, .. } = self.compilation;
+        let (source, code) = (&self.compilation.source.input, &self.compilation.code.program);
         let allocated = counterpart(code, source, part.index);
         let arrays = allocated.map_or(0, |own| array_registers(&code.functions[own]).count());
         for file in 0..files {

@@ -3,7 +3,7 @@
 
 use regscope_backend::alloc::{Location, Segment, Segments};
 use regscope_backend::analysis::LiveSet;
-use regscope_core::Compilation;
+use regscope_core::pipeline::Compilation;
 use regscope_ir::error::counted;
 use regscope_ir::order::Order;
 use regscope_ir::settings::LivenessOrder;

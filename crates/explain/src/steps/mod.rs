@@ -10,8 +10,8 @@ mod liveness;
 mod table;
 mod words;
 
-use regscope_core::Compilation;
-use regscope_ir::{Error, Result};
+use regscope_core::pipeline::Compiled;
+use regscope_ir::{Error, Result, limits};
 use regscope_view::report::Report;
 use regscope_view::steps::{Chapter, Moment, Walk};
 
@@ -41,31 +41,42 @@ enum Player {
 }
 
 impl Player {
-    fn new(compilation: &Compilation, source: &str, walk: Walk) -> Result<(Player, Script)> {
-        compilation.input.check_stepped()?;
-        if compilation.graph.is_some() && walk != Walk::Allocation {
-            return Err(Error::new("a graph alone has no code, so only its colouring has steps"));
-        }
+    fn new(compiled: &Compiled, source: &str, walk: Walk) -> Result<(Player, Script)> {
+        check_stepped(compiled)?;
         let mut script = Script::default();
-        let player = match walk {
-            Walk::Liveness => Player::Liveness(liveness::Player::new(compilation, source, &mut script)?),
-            Walk::Allocation => {
-                Player::Allocation(allocation::Player::new(compilation, source, &mut script)?)
+        let player = match (walk, compiled.program()) {
+            (Walk::Allocation, _) => {
+                Player::Allocation(allocation::Player::new(compiled, source, &mut script)?)
             }
-            Walk::Hazards => Player::Hazards(hazards::Player::new(compilation, source, &mut script)),
+            (Walk::Liveness, Some(program)) => {
+                Player::Liveness(liveness::Player::new(program, source, &mut script)?)
+            }
+            (Walk::Hazards, Some(program)) => {
+                Player::Hazards(hazards::Player::new(program, source, &mut script))
+            }
+            (_, None) => {
+                return Err(Error::new("a graph alone has no code, so only its colouring has steps"));
+            }
         };
         Ok((player, script))
     }
 }
 
+fn check_stepped(compiled: &Compiled) -> Result<()> {
+    match compiled {
+        Compiled::Program(program) => program.source.input.check_stepped(),
+        Compiled::Graph(coloring) => limits::check_stepped(0, coloring.graph.nodes.len()),
+    }
+}
+
 /// The sentence of each step. The compilation must have been traced.
-pub fn sentences(compilation: &Compilation, source: &str, walk: Walk) -> Result<Vec<String>> {
-    Ok(Player::new(compilation, source, walk)?.1.sentences)
+pub fn sentences(compiled: &Compiled, source: &str, walk: Walk) -> Result<Vec<String>> {
+    Ok(Player::new(compiled, source, walk)?.1.sentences)
 }
 
 /// One walk through one compilation. It has at least one step, and its last gives the result.
 pub struct Steps {
-    compilation: Compilation,
+    compiled: Compiled,
     source: String,
     walk: Walk,
     player: Player,
@@ -74,20 +85,20 @@ pub struct Steps {
 
 impl Steps {
     /// The compilation must have been traced.
-    pub fn new(compilation: Compilation, source: &str, walk: Walk) -> Result<Steps> {
-        let (player, script) = Player::new(&compilation, source, walk)?;
-        Ok(Steps { compilation, source: source.to_owned(), walk, player, script })
+    pub fn new(compiled: Compiled, source: &str, walk: Walk) -> Result<Steps> {
+        let (player, script) = Player::new(&compiled, source, walk)?;
+        Ok(Steps { compiled, source: source.to_owned(), walk, player, script })
     }
 
-    pub fn compilation(&self) -> &Compilation {
-        &self.compilation
+    pub fn compiled(&self) -> &Compiled {
+        &self.compiled
     }
 
     pub fn sentences(&self) -> &[String] {
         &self.script.sentences
     }
 
-    /// In the allocation's walk, the last step before one of [`Compilation::events`]. The step after
+    /// In the allocation's walk, the last step before one of [`Compiled::events`]. The step after
     /// it tells that event.
     pub fn before_event(&self, event: usize) -> usize {
         match &self.player {
@@ -103,7 +114,7 @@ impl Steps {
 
     /// The same, as if the walk had got no further than step `last`.
     pub fn moment_within(&self, step: usize, last: usize) -> (Moment, Report) {
-        let Steps { compilation, source, script: Script { sentences, chapters }, .. } = self;
+        let Steps { compiled, source, script: Script { sentences, chapters }, .. } = self;
         let last = last.min(sentences.len() - 1);
         let step = step.min(last);
         let mut moment = Moment {
@@ -115,20 +126,21 @@ impl Steps {
             chapters: chapters.iter().filter(|chapter| chapter.first <= last).cloned().collect(),
             ..Moment::default()
         };
-        if let (Player::Allocation(player), Some(question)) = (&self.player, &compilation.question) {
-            let step = player.step_of_hint(compilation, question);
+        if let (Player::Allocation(player), Some(question)) = (&self.player, compiled.question()) {
+            let step = player.step_of_hint(compiled, question);
             moment.hint = step.map(|step| (question.event, sentences[step].clone()));
         }
-        let partial = match &self.player {
-            Player::Liveness(player) => Some(player.show(compilation, &mut moment)),
+        let partial = match (&self.player, compiled.program()) {
+            (Player::Liveness(player), Some(program)) => Some(player.show(program, &mut moment)),
             _ if step == sentences.len() - 1 => None,
-            Player::Allocation(player) => Some(player.show(compilation, &mut moment)),
-            Player::Hazards(player) => Some(player.show(compilation, source, &mut moment)),
+            (Player::Allocation(player), _) => Some(player.show(compiled, source, &mut moment)),
+            (Player::Hazards(player), Some(program)) => Some(player.show(program, source, &mut moment)),
+            (_, None) => None,
         };
         moment.is_result = partial.is_none();
         if self.walk == Walk::Hazards || moment.is_result {
-            moment.table = live_table(compilation, source).unwrap_or_default();
+            moment.table = live_table(compiled, source).unwrap_or_default();
         }
-        (moment, partial.unwrap_or_else(|| report::report(compilation, source)))
+        (moment, partial.unwrap_or_else(|| report::of(compiled, source)))
     }
 }

@@ -1,6 +1,6 @@
 //! Fills in the table of live sets.
 
-use regscope_core::Compilation;
+use regscope_core::pipeline::{Compilation, Compiled};
 use regscope_ir::order::Order;
 use regscope_ir::text::Printer;
 use regscope_ir::{Result, Var};
@@ -11,9 +11,10 @@ use crate::report::Scene;
 /// What is live before and after each instruction of a function, in rising order.
 pub type Sets = Vec<(Vec<Var>, Vec<Var>)>;
 
-/// Of the program as it went into the allocator.
-pub fn live_table(compilation: &Compilation, source: &str) -> Result<LiveTable> {
-    compilation.input.check_stepped()?;
+/// Of the program as it went into the allocator. A graph's has no rows.
+pub fn live_table(compiled: &Compiled, source: &str) -> Result<LiveTable> {
+    let Compiled::Program(compilation) = compiled else { return Ok(LiveTable::default()) };
+    compilation.source.input.check_stepped()?;
     let scenes = Scene::of_input(compilation, source);
     let rows =
         scenes.iter().enumerate().flat_map(|(index, scene)| solved_table(compilation, index, scene).rows);

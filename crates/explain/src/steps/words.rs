@@ -1,7 +1,6 @@
 //! Pieces of sentences that all the walks use.
 
-use regscope_core::Compilation;
-use regscope_ir::Reg;
+use regscope_core::pipeline::Compilation;
 
 /// Longer lists end in "12 more".
 const MOST_LISTED: usize = 12;
@@ -32,13 +31,9 @@ pub fn figure(number: f32) -> String {
     format!("{}", (number * 100.0).round() / 100.0)
 }
 
-pub fn register(compilation: &Compilation, reg: Reg) -> String {
-    compilation.code.register_name(reg, &compilation.machine.target)
-}
-
 /// " of f", if the program has more than one function.
 pub fn of_function(compilation: &Compilation, index: usize) -> String {
-    let input = &compilation.input;
+    let input = &compilation.source.input;
     match input.functions[index].name {
         _ if input.functions.len() == 1 => String::new(),
         Some(name) => format!(" of {}", input.symbols[name]),

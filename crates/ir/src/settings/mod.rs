@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, Span, suggest};
-use crate::program::{Program, Stage};
+use crate::program::{Reg, Stage};
 use crate::targets::{Machine, Target};
 pub use interference::InterferenceRule;
 pub use line::target_word;
@@ -170,10 +170,10 @@ impl Config {
         self.given.get("language").is_none()
     }
 
-    /// The machine for a program. Where no budget is set, a `registers` line gives it.
-    pub fn machine<Body>(&self, program: &Program<Body>) -> Machine {
+    /// The machine. Where no budget is set, the registers that a `registers` line has `declared` give it.
+    pub fn machine(&self, declared: &[(Reg, String)]) -> Machine {
         let budget = |file: usize| {
-            let located = program.registers.iter().map(|(reg, _)| self.target.locate(*reg));
+            let located = declared.iter().map(|(reg, _)| self.target.locate(*reg));
             let declared = located.filter(|place| place.0 == file).map(|place| place.1 + 1).max();
             self.budgets[file].or(declared).unwrap_or(self.target.files[file].budget)
         };

@@ -1,13 +1,15 @@
 //! A shader's default budget, and the waves that then fit.
 
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compilation, Request};
 use regscope_core::stats::Limit;
-use regscope_core::{Compilation, Request, Verdict};
 use regscope_explain::report;
 use regscope_ir::choice::Choice;
 use regscope_ir::settings::{Allocator, Settings};
 
 fn right(source: &str, settings: &Settings) -> Compilation {
-    let compilation = regscope_core::compile_with(source, settings, &Request::default()).unwrap();
+    let compilation =
+        regscope_core::pipeline::compile_program(source, settings, &Request::default()).unwrap();
     assert_eq!(compilation.verdict(), Verdict::Ok, "{settings:?}");
     compilation
 }
@@ -35,18 +37,22 @@ fn each_allocator_gets_the_fewest_registers_with_which_it_does_not_spill() {
             let settings = on(target).with("allocator", allocator.word()).with("remat", "off");
             let roomy = right(&source, &settings);
             let budget = roomy.machine.budgets[0];
-            assert_eq!((roomy.spilled(), roomy.stats.stores), (vec![], 0), "{settings:?}");
+            assert_eq!((roomy.spilled(), roomy.stats().stores), (vec![], 0), "{settings:?}");
             assert!(
                 !right(&source, &settings.with("regs", budget - 1)).spilled().is_empty(),
                 "{target} {allocator:?}"
             );
-            assert_eq!(right(&source, &roomy.settings()).output, roomy.output, "a link gives the same code");
+            assert_eq!(
+                right(&source, &roomy.settings()).code.output,
+                roomy.code.output,
+                "a link gives the same code"
+            );
         }
     }
-    let stats = right(&source, &on("gfx9")).stats;
+    let stats = right(&source, &on("gfx9")).findings.stats;
     assert_eq!((stats.waves, stats.waves_limited_by), (Some(3), Some(Limit::Registers)));
     let trivial = right(&source, &on("gfx9").with("allocator", "trivial"));
-    assert_eq!(trivial.machine.budgets[0], trivial.stats.span);
+    assert_eq!(trivial.machine.budgets[0], trivial.stats().span);
 }
 
 #[test]
@@ -65,7 +71,7 @@ fn the_budget_has_room_for_short_arrays_only() {
         );
         let compilation = right(&source, &on("gfx9"));
         assert_eq!(compilation.spilled(), [""; 0]);
-        compilation.stats.max_live > len
+        compilation.stats().max_live > len
     };
     assert_eq!([40, 64, 65].map(in_registers), [true, true, false]);
 }
@@ -73,7 +79,7 @@ fn the_budget_has_room_for_short_arrays_only() {
 #[test]
 fn shared_memory_and_the_size_of_a_workgroup_limit_the_waves() {
     let waves = |target, lanes, shared_words| {
-        let stats = right(&kernel(lanes, shared_words, 1), &on(target)).stats;
+        let stats = right(&kernel(lanes, shared_words, 1), &on(target)).findings.stats;
         (stats.waves.unwrap(), stats.waves_limited_by)
     };
     assert_eq!(waves("gfx9", 64, 1), (10, None));
@@ -89,7 +95,7 @@ fn shared_memory_and_the_size_of_a_workgroup_limit_the_waves() {
 #[test]
 fn fewer_registers_are_not_offered_where_shared_memory_is_the_limit() {
     let source = kernel(64, 4096, 18);
-    let report = report::report(&right(&source, &on("gfx9")), &source);
+    let report = report::of_program(&right(&source, &on("gfx9")), &source);
     assert!(report.gain.is_none());
     let explained = report.why(None).to_string();
     assert!(explained.contains("limited by shared memory: a workgroup has 64 lanes and shares 16384 bytes."));

@@ -62,7 +62,7 @@ fn a_channel_has_the_type_that_its_uses_need() {
 #[test]
 fn godots_sections_are_its_stages() {
     let compute = "#[compute]\n#version 450\nlayout(local_size_x = 8) in;\nvoid main() {}";
-    assert_eq!(right(compute, "", "").read.stage, regscope_ir::Stage::Compute);
+    assert_eq!(right(compute, "", "").source.read.stage, regscope_ir::Stage::Compute);
     let both = "#[vertex]\n#version 450\nout float v; void main() { v = 1.; }\n#[fragment]\n#version 450\nout float f; void main() { f = 2.; }";
     assert_eq!(result_names(&right(both, "", "")), ["v"]);
     assert_eq!(result_names(&right(both, "stage=fragment", "")), ["f"]);

@@ -286,7 +286,8 @@ fn compute_shaders_have_buffers_shared_memory_and_atomics() {
 fn instructions_point_at_the_users_text() {
     let source = "#define ROOT(x) sqrt(x)\r\nin float a;\r\nout float b;\r\nvoid main() {\r\n  b = ROOT(a * a) + sin(a);\r\n}";
     let compilation = right(source, "language=glsl", "");
-    let texts: Vec<&str> = compilation.read.instructions().map(|inst| &source[inst.span.bytes()]).collect();
+    let texts: Vec<&str> =
+        compilation.source.read.instructions().map(|inst| &source[inst.span.bytes()]).collect();
     for text in ["a * a", "ROOT(a * a)", "sin(a)", "ROOT(a * a) + sin(a)"] {
         assert!(texts.contains(&text), "{text} is not among {texts:?}");
     }

@@ -1,6 +1,6 @@
 //! Bad GLSL gets a message with the user's own line, and hostile sizes get a quick refusal.
 
-use regscope_core::Request;
+use regscope_core::pipeline::Request;
 use regscope_ir::settings::Settings;
 
 use crate::common::{on_large_stack, refusal, right};
@@ -139,7 +139,7 @@ fn damaged_shaders_never_panic() {
         let words: Vec<&str> = source.split_inclusive([' ', '(', ',']).filter(|word| *word != " ").collect();
         for gap in 0..words.len() {
             let damaged = [&words[..gap], &words[gap + 1..]].concat().concat();
-            match regscope_core::compile_with(&damaged, &settings, &Request::default()) {
+            match regscope_core::pipeline::compile_program(&damaged, &settings, &Request::default()) {
                 Ok(compilation) => assert_eq!(compilation.verdict(), regscope_core::Verdict::Ok, "{damaged}"),
                 Err(error) => {
                     assert!(error.span.is_some() || error.message.contains("void main()"), "{error}")

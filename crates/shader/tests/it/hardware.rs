@@ -1,16 +1,18 @@
 //! What targets make of shaders: inputs through M0, indexed uniforms, and the sizes of images.
 
-use regscope_core::{Compilation, Request, Verdict};
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compilation, Request};
 use regscope_ir::settings::Settings;
 
 fn on(target: &str, source: &str, request: Request) -> Compilation {
-    regscope_core::compile_with(source, &Settings::default().with("target", target), &request).unwrap()
+    regscope_core::pipeline::compile_program(source, &Settings::default().with("target", target), &request)
+        .unwrap()
 }
 
 fn right(target: &str, source: &str) -> String {
     let compilation = on(target, source, Request::default());
-    assert_eq!(compilation.verdict(), Verdict::Ok, "{}", compilation.output);
-    compilation.output
+    assert_eq!(compilation.verdict(), Verdict::Ok, "{}", compilation.code.output);
+    compilation.code.output
 }
 
 const GLSL: &str = "#version 330\nin vec2 uv; flat in int k; out float c;\n\
@@ -51,7 +53,7 @@ fn both_judges_see_a_wrong_interpolation() {
     let (head, _) = first_half.rsplit_once(',').unwrap();
     for wrong in [code.replace("    nop\n", ""), code.replace(first_half, &format!("{head}, 0.5"))] {
         let compilation = on("gfx9", GLSL, Request { allocated: Some(&wrong), ..Request::default() });
-        assert!(!compilation.faults.is_empty() && compilation.difference().is_some(), "{wrong}");
+        assert!(!compilation.findings.faults.is_empty() && compilation.difference().is_some(), "{wrong}");
     }
 }
 

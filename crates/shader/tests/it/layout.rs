@@ -6,7 +6,7 @@ use crate::common::{floats, refusal, right};
 
 /// The byte address of each word that the shader stores, in order, counted from the start of its buffer.
 fn stored(source: &str) -> Vec<u32> {
-    let read = right(source, "", "").read;
+    let read = right(source, "", "").source.read;
     let stores = read.instructions().filter(|inst| inst.op == Op::Store(Space::Global));
     let words = stores.flat_map(|inst| {
         let first: u32 = inst.args[..2].iter().map(|part| part.literal().unwrap()).sum();

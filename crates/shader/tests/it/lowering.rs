@@ -183,7 +183,7 @@ fn inputs_uniforms_and_results_are_named_by_component() {
     assert_eq!(floats(source, inputs), [30.0, 400.0, 4.0, 0.5, 3.0]);
     let first = right(source, "", "");
     assert_eq!(result_names(&first), ["clip.x", "clip.y", "clip.z", "clip.w", "fog"]);
-    assert_eq!(first.read.entry_points, ["first", "second"]);
+    assert_eq!(first.source.read.entry_points, ["first", "second"]);
     for settings in ["entry=second", "stage=fragment"] {
         assert_eq!(result_names(&right(source, settings, "")), ["color.x", "color.y"]);
     }
@@ -206,12 +206,12 @@ fn every_texture_instruction_reads_back() {
         }";
     for target in ["adreno", "gfx9"] {
         let settings = regscope_ir::settings::Settings::default().with("target", target);
-        let output = right(source, &format!("target={target}"), "").output;
+        let output = right(source, &format!("target={target}"), "").code.output;
         for opcode in ["txs", "txq", "txf", "txb", "tg4", "txd", "tex", "txl", "ddx", "ddy"] {
             assert!(output.contains(&format!("{opcode} ")), "{opcode} in\n{output}");
         }
-        let request = regscope_core::Request { allocated: Some(&output), ..Default::default() };
-        let checked = regscope_core::compile_with(source, &settings, &request).unwrap();
+        let request = regscope_core::pipeline::Request { allocated: Some(&output), ..Default::default() };
+        let checked = regscope_core::pipeline::compile_program(source, &settings, &request).unwrap();
         assert_eq!(checked.verdict(), regscope_core::Verdict::Ok);
     }
 }
@@ -219,7 +219,7 @@ fn every_texture_instruction_reads_back() {
 #[test]
 fn instructions_point_at_their_source() {
     let source = with_main("fn twice(x: i32) -> i32 { return x << 1; }", "return twice(n) ^ 5;");
-    let read = right(&source, "", "").read;
+    let read = right(&source, "", "").source.read;
     let texts: Vec<&str> = read.instructions().map(|inst| &source[inst.span.bytes()]).collect();
     assert_eq!(texts, ["n", "x << 1", "twice(n) ^ 5", "return twice(n) ^ 5;"]);
 }

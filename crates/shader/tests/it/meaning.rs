@@ -84,7 +84,7 @@ fn glsl_pays_for_none_of_that() {
 
 #[test]
 fn only_wgsl_zeroes_workgroup_memory() {
-    let stores = |source: &str| right(source, "", "").actual.effects.map(|digest| digest != 0);
+    let stores = |source: &str| right(source, "", "").findings.actual.effects.map(|digest| digest != 0);
     let wgsl = "@group(0) @binding(0) var<storage, read_write> o: array<u32>;
         var<workgroup> count: atomic<u32>;
         @compute @workgroup_size(1) fn main() { for (var i = 0u; i < atomicLoad(&count); i++) { o[i] = i; } }";
@@ -199,7 +199,7 @@ fn a_calls_result_takes_its_variables_name() {
         void main() { vec4 north = fix(texture(t, at)), south = at.x > 0. ? texture(t, at.yx) : north; color = north * south; }";
     for source in [wgsl, glsl] {
         let compilation = right(source, "", "");
-        let names: Vec<&str> = compilation.input.entry().vars.values().map(|var| &*var.name).collect();
+        let names: Vec<&str> = compilation.source.input.entry().vars.values().map(|var| &*var.name).collect();
         let has = |stem: &str| names.iter().any(|name| name.starts_with(stem));
         assert!(["north.x", "south.x", "color.x"].map(has) == [true; 3], "{names:?}");
         assert!(["fix", "main", "returned", "tmp"].map(has) == [false; 4], "{names:?}");
@@ -252,7 +252,7 @@ fn a_discarded_wgsl_lane_still_serves_derivatives_in_a_loop() {
         let each = format!("if x > {first:?} {{ {inside} }} sum += dpdx(x);");
         wgsl("f32", &format!("var sum = 0.0; for (var i = 0; i < n; i++) {{ {each} }} return sum;"))
     };
-    assert_eq!(right(&shader("discard;"), "", "n=3").actual.discarded, [false, true, true, true]);
+    assert_eq!(right(&shader("discard;"), "", "n=3").findings.actual.discarded, [false, true, true, true]);
     let sum = floats(&shader(""), "n=3");
     assert!(sum[0] > 0.0);
     assert_eq!(floats(&shader("discard;"), "n=3"), sum);

@@ -1,6 +1,7 @@
 //! Textures, images, buffers and inputs mean the same however a shader reaches them.
 
-use regscope_core::{Request, Verdict};
+use regscope_core::Verdict;
+use regscope_core::pipeline::Request;
 use regscope_ir::settings::Settings;
 use regscope_ir::text::print;
 use regscope_judge::sim::ResultTypes;
@@ -38,9 +39,9 @@ const IMAGES: &str = "#version 450
 fn a_store_through_a_computed_index_is_loaded_through_a_constant() {
     assert_eq!([ints(IMAGES, "i=1"), ints(IMAGES, "i=0")], [[7], [5]]);
     let code = right(IMAGES, "", "");
-    let text = print(&code.code, &code.config.target);
+    let text = print(&code.code.program, &code.config.target);
     let settings = Settings::parse("target=adreno").unwrap();
-    let again = regscope_core::compile_with(&text, &settings, &Request::default()).unwrap();
+    let again = regscope_core::pipeline::compile_program(&text, &settings, &Request::default()).unwrap();
     assert!(text.contains("t.0._") && again.verdict() != Verdict::Wrong, "{text}");
 }
 
@@ -120,7 +121,8 @@ fn a_flat_input_has_no_slope_and_no_lane_is_a_helper() {
 fn a_result_is_spelled_in_its_declared_type() {
     let spelled = |source: &str, inputs: &str| {
         let done = right(source, "", inputs);
-        ResultTypes::of(&done.read).spell(done.expected.outputs[0].first(), done.outputs()[0].1)
+        ResultTypes::of(&done.source.read)
+            .spell(done.findings.expected.outputs[0].first(), done.outputs()[0].1)
     };
     assert_eq!(spelled(IMAGES, "i=0"), "5");
     assert_eq!(
@@ -135,7 +137,7 @@ fn a_discard_leaves_every_loop() {
         let source = format!(
             "in float x; out float o; void f() {{ for (;;) {{ if (x > 0.) discard; }} }} void main() {{ {body} }}"
         );
-        assert_eq!(right(&source, "", "x=1").actual.discarded, [true; 4]);
+        assert_eq!(right(&source, "", "x=1").findings.actual.discarded, [true; 4]);
     }
 }
 

@@ -1,6 +1,7 @@
 //! SPIR-V: the flavours of its producers, its text form, and damaged modules.
 
-use regscope_core::{Request, Verdict};
+use regscope_core::Verdict;
+use regscope_core::pipeline::Request;
 use regscope_ir::Opcode;
 use regscope_ir::settings::Settings;
 use regscope_shader::spirv::disassemble;
@@ -18,7 +19,7 @@ fn combined_samplers_loose_uniforms_and_specialisation_defaults() {
     assert_eq!(results[..3], [3.0, 0.25, f32::from_bits(0x300)]);
     let compilation = right(COMBINED, "", "");
     assert_eq!(result_names(&compilation), ["color.x", "color.y", "color.z", "color.w"]);
-    assert!(compilation.output.contains("txb image, "), "{}", compilation.output);
+    assert!(compilation.code.output.contains("txb image, "), "{}", compilation.code.output);
 }
 
 #[test]
@@ -49,7 +50,7 @@ fn modules_from_glslang_and_its_optimiser() {
 
 #[test]
 fn one_texture_is_sampled_with_and_without_a_comparison() {
-    let read = right(include_str!("../spirv/depth_two_ways.spvasm"), "", "").read;
+    let read = right(include_str!("../spirv/depth_two_ways.spvasm"), "", "").source.read;
     let samples = read.instructions().filter(|inst| inst.op.opcode() == Some(Opcode::Tex));
     assert_eq!(samples.map(|inst| inst.args.len()).collect::<Vec<_>>(), [2, 3]);
 }
@@ -57,7 +58,7 @@ fn one_texture_is_sampled_with_and_without_a_comparison() {
 #[test]
 fn a_least_level_is_an_operand() {
     let operands = |source: &str| {
-        let read = right(source, "", "").read;
+        let read = right(source, "", "").source.read;
         read.instructions().find(|inst| inst.op.opcode() == Some(Opcode::Txb)).unwrap().args.len()
     };
     let clamped = COMBINED.replace("Bias %float_tiny", "Bias|MinLod %float_tiny %float_tiny");
@@ -67,7 +68,7 @@ fn a_least_level_is_an_operand() {
 #[test]
 fn push_constant_arrays_and_image_atomics() {
     assert_eq!(bits(RESOURCES, "i=2 push.steps[2]=7")[0], 7);
-    let read = right(RESOURCES, "", "").read;
+    let read = right(RESOURCES, "", "").source.read;
     let count = |opcode| read.instructions().filter(|inst| inst.op.opcode() == Some(opcode)).count();
     // Only one of the two atomics has its result used.
     assert_eq!([Opcode::Txa, Opcode::Txf, Opcode::Tg4].map(count), [2, 1, 4]);
@@ -83,7 +84,7 @@ fn a_variable_that_the_entry_point_does_not_list_is_still_an_input() {
 
 #[test]
 fn instructions_point_at_their_line() {
-    let read = right(COMBINED, "", "").read;
+    let read = right(COMBINED, "", "").source.read;
     let texts: Vec<&str> = read.instructions().map(|inst| &COMBINED[inst.span.bytes()]).collect();
     assert!(texts.contains(&"%14 = OpExtInst %float %glsl Sqrt %13"), "{texts:?}");
 }
@@ -95,7 +96,7 @@ fn modules_from_hlsl() {
     {
         let inputs = format!("MODE={mode} surface.bias=100 surface.turn[1].x=7");
         assert_eq!(floats(HLSL, &inputs), [expected, 7.0]);
-        assert_eq!(right(HLSL, "", &inputs).actual.discarded[0], is_discarded);
+        assert_eq!(right(HLSL, "", &inputs).findings.actual.discarded[0], is_discarded);
     }
     assert_eq!(result_names(&right(HLSL, "entry=PSMain", "")), ["SV_Target.x", "SV_Target.y"]);
 }
@@ -167,7 +168,7 @@ fn damaged_modules_are_refused_or_compile_right() {
         let alike: Vec<&str> = words.iter().copied().filter(is_alike).collect();
         words[at] = alike[rng.usize(..alike.len())];
         let source = words.concat();
-        match regscope_core::compile_with(&source, &settings, &Request::default()) {
+        match regscope_core::pipeline::compile_program(&source, &settings, &Request::default()) {
             // The damage may have made a loop endless.
             Ok(compilation) => {
                 assert_eq!(compilation.verdict(), Verdict::Ok, "{source}");

@@ -204,7 +204,7 @@ fn a_killed_lane_leaves_loops_that_have_no_other_exit() {
         %inner = OpLabel\nOpLoopMerge %after %repeat None\nOpBranch %kill\n%kill = OpLabel\nOpKill
         %repeat = OpLabel\nOpBranch %inner\n%after = OpLabel\nOpUnreachable
         %again = OpLabel\nOpBranch %outer\n%end = OpLabel\nOpUnreachable";
-    assert!(right(&module("", body), "", "").actual.discarded[0]);
+    assert!(right(&module("", body), "", "").findings.actual.discarded[0]);
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! Each reader finds a compute shader's workgroup: its lanes, and the shared memory that it uses.
 
-use regscope_core::Request;
+use regscope_core::pipeline::Request;
 use regscope_ir::Workgroup;
 use regscope_ir::settings::Settings;
 
 fn workgroup(source: &str) -> Option<(u32, u32)> {
-    let compiled = regscope_core::compile_with(source, &Settings::default(), &Request::default());
-    compiled.unwrap().input.workgroup.map(|Workgroup { lanes, shared_bytes }| (lanes, shared_bytes))
+    let compiled =
+        regscope_core::pipeline::compile_program(source, &Settings::default(), &Request::default());
+    compiled.unwrap().source.input.workgroup.map(|Workgroup { lanes, shared_bytes }| (lanes, shared_bytes))
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Keeps two claims of the module's documentation true: the worked example, and the theorem.
 
 use cranelift_entity::EntityRef;
-use regscope_core::compile;
 use regscope_core::generate::{self, Shape};
+use regscope_core::pipeline::{Request, compile_program};
 use regscope_ir::settings::Settings;
 use regscope_ir::targets::Target;
 
@@ -54,8 +54,8 @@ fn state(scan: &Scan, line: &str) -> String {
 #[test]
 fn the_worked_example_passes_through_the_states_that_it_shows() {
     let [source, table, _] = worked_example();
-    let done = compile(&source, &with_registers(2)).unwrap();
-    let function = done.input.entry();
+    let done = compile_program(&source, &with_registers(2), &Request::default()).unwrap();
+    let function = done.source.input.entry();
     let flow = Flow::of(function).unwrap();
     let constraints = Constraints::new(function, &flow, &done.machine, &done.config.options);
     let (code, mut trace) = (Code::of(&constraints, &done.machine), Trace::default());
@@ -81,7 +81,7 @@ fn the_worked_example_passes_through_the_states_that_it_shows() {
 #[test]
 fn the_worked_example_ends_in_the_code_that_it_shows() {
     let [source, _, code] = worked_example();
-    let output = compile(&source, &with_registers(2)).unwrap().output;
+    let output = compile_program(&source, &with_registers(2), &Request::default()).unwrap().code.output;
     assert_eq!(output.trim_end(), format!("registers r1..r2\n{code}"));
 }
 
@@ -97,11 +97,17 @@ fn the_peak_pressure_is_enough_and_one_less_is_not() {
     };
     for seed in 0..40 {
         let source = generate::program(seed, shape, &Target::from_setting("textbook").unwrap());
-        let roomy = compile(&source, &with_registers(32)).unwrap();
-        let function = roomy.input.entry();
+        let roomy = compile_program(&source, &with_registers(32), &Request::default()).unwrap();
+        let function = roomy.source.input.entry();
         let peak = peak_pressure(function, &Flow::of(function).unwrap(), &roomy.machine, 0);
-        let spills =
-            |registers| compile(&source, &with_registers(registers)).unwrap().allocations[0].spills.len();
+        let spills = |registers| {
+            compile_program(&source, &with_registers(registers), &Request::default())
+                .unwrap()
+                .code
+                .allocations[0]
+                .spills
+                .len()
+        };
         assert_eq!(spills(peak), 0, "{source}");
         assert_ne!(spills(peak - 1), 0, "{source}");
     }

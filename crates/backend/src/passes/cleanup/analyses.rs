@@ -36,32 +36,41 @@ impl Analyses {
 
 #[cfg(test)]
 mod tests {
-    use regscope_ir::settings::Options;
+    use regscope_core::pipeline::{Request, compile_program};
 
     use super::*;
-    use crate::passes::cleanup::{apply, passes};
+    use crate::passes::cleanup::{self, Pass, apply};
+
+    const PASSES: [Pass; 5] = [
+        cleanup::fold_constants,
+        |function, _| cleanup::split_arrays(function),
+        cleanup::merge_subexpressions,
+        cleanup::propagate_copies,
+        cleanup::remove_dead_code,
+    ];
 
     const SOURCE: &str = "in a, n\narray t[2]\nt[1] = a\nk = 2 + 3\nif k < 0 { a = 0 }\nunused = a * a\n\
         while n > 0 { b = t[1]\nc = b + n\nd = b + n\na = a + c * d\nn = n - k }\nret a";
 
     #[test]
     fn analyses_outlive_a_pass_that_changes_nothing_and_are_never_stale() {
-        let mut program = regscope_core::compile(SOURCE, &Default::default()).unwrap().read;
+        let mut program =
+            compile_program(SOURCE, &Default::default(), &Request::default()).unwrap().source.read;
         let (function, mut analyses) = (&mut program.functions[0], Analyses::default());
         let (mut changes, mut kept) = ([0; 5], [0; 5]);
         for _ in 0..4 {
-            for (index, (name, _, pass)) in passes(&Options::default()).into_iter().enumerate() {
+            for (index, pass) in PASSES.into_iter().enumerate() {
                 analyses.ssa(function).unwrap();
                 let table = |analyses: &Analyses| analyses.ssa.as_ref().map(|ssa| ssa.phis.as_ptr());
                 let before = table(&analyses);
                 if apply(pass, function, &mut analyses).unwrap() {
                     changes[index] += 1;
                 } else {
-                    assert_eq!(table(&analyses), before, "{name} built them again");
+                    assert_eq!(table(&analyses), before, "pass {index} built them again");
                     kept[index] += 1;
                 }
                 let fresh = format!("{:?}", Analyses::default().ssa(function).unwrap());
-                assert_eq!(format!("{:?}", analyses.ssa(function).unwrap()), fresh, "after {name}");
+                assert_eq!(format!("{:?}", analyses.ssa(function).unwrap()), fresh, "after pass {index}");
             }
         }
         assert!(!changes.contains(&0) && !kept.contains(&0), "{changes:?} {kept:?}");

@@ -9,36 +9,46 @@ mod constants;
 mod dead;
 mod redundancy;
 
-use regscope_ir::settings::Options;
-use regscope_ir::{Function, Program, Result, Var};
+use regscope_ir::{Function, Result, Var};
 
 use self::analyses::Analyses;
-use crate::passes::history::History;
+pub use self::arrays::split_arrays;
+pub use self::constants::fold_constants;
+pub use self::dead::remove_dead_code;
+pub use self::redundancy::{merge_subexpressions, propagate_copies};
+use super::naming;
+use super::runner::Flat;
 
 type Pass = fn(&mut Function, &mut Analyses) -> Result<bool>;
 
-/// In their order, each with its name and whether it is on.
-fn passes(options: &Options) -> [(&'static str, bool, Pass); 5] {
-    [
-        ("Fold constants", options.fold_constants, constants::fold_constants),
-        ("Split arrays", options.split_arrays, |function, _| arrays::split_arrays(function)),
-        ("Merge common subexpressions", options.merge_subexpressions, redundancy::merge_subexpressions),
-        ("Propagate copies", options.propagate_copies, redundancy::propagate_copies),
-        ("Remove dead code", options.remove_dead_code, dead::remove_dead_code),
-    ]
+/// One run of each clean-up. They share each function's analyses until one changes it.
+pub struct Round<'r, 'a, 't> {
+    code: &'r mut Flat<'a, 't>,
+    analyses: Vec<Analyses>,
+    has_changed: bool,
 }
 
-/// Runs each clean-up that is on once, and says whether any changed the code.
-pub fn round(program: &mut Program, options: &Options, history: &mut History) -> Result<bool> {
-    let mut shared: Vec<Analyses> = program.functions.iter().map(|_| Analyses::default()).collect();
-    let mut changed = false;
-    for (name, _, pass) in passes(options).into_iter().filter(|pass| pass.1) {
-        for (function, analyses) in program.functions.iter_mut().zip(&mut shared) {
-            changed |= apply(pass, function, analyses)?;
-        }
-        history.record(name, || Ok(program.clone()))?;
+impl<'r, 'a, 't> Round<'r, 'a, 't> {
+    pub fn new(code: &'r mut Flat<'a, 't>) -> Self {
+        let analyses = code.program.functions.iter().map(|_| Analyses::default()).collect();
+        Round { code, analyses, has_changed: false }
     }
-    Ok(changed)
+
+    pub fn run(&mut self, name: &'static str, is_on: bool, pass: Pass) -> Result<()> {
+        let mut analyses = self.analyses.iter_mut();
+        self.code.run(name, is_on, |function| {
+            self.has_changed |= apply(pass, function, analyses.next().expect("one for each function"))?;
+            Ok(())
+        })
+    }
+
+    /// Says whether anything changed, and if so drops the variables that are no longer mentioned.
+    pub fn finish(self) -> bool {
+        if self.has_changed {
+            self.code.program.functions.iter_mut().for_each(naming::compact);
+        }
+        self.has_changed
+    }
 }
 
 fn apply(pass: Pass, function: &mut Function, analyses: &mut Analyses) -> Result<bool> {

@@ -1,8 +1,9 @@
 //! Helpers that the compiler's tests share.
 
 use fastrand::Rng;
+use regscope_core::Verdict;
 use regscope_core::generate::Shape;
-use regscope_core::{Compilation, Request, Verdict, compile, compile_with};
+use regscope_core::pipeline::{Compilation, Request, compile_program};
 use regscope_ir::Error;
 use regscope_ir::settings::Settings;
 
@@ -28,15 +29,21 @@ pub fn pairs(settings: &Settings) -> String {
 }
 
 pub fn findings(compilation: &Compilation) -> String {
-    let faults = compilation.faults.iter().map(|fault| compilation.explain(fault));
-    let numbered = compilation.output.lines().zip(1..).map(|(line, number)| format!("{number:3} {line}"));
+    let faults = compilation.findings.faults.iter().map(|fault| compilation.explain(fault));
+    let numbered =
+        compilation.code.output.lines().zip(1..).map(|(line, number)| format!("{number:3} {line}"));
     faults.chain(compilation.simulator_findings()).chain(numbered).collect::<Vec<_>>().join("\n")
+}
+
+/// What `regscope_core::compile` does to a program, with all that it finds on the way.
+pub fn compilation_of(source: &str, settings: &Settings) -> Result<Compilation, Error> {
+    compile_program(source, settings, &Request::default())
 }
 
 /// The budget that the refusal of a budget of 0 names.
 pub fn least_budget(source: &str, settings: &Settings) -> u32 {
-    let error =
-        compile(source, &settings.clone().with("regs", 0)).expect_err("no program fits in no registers");
+    let error = compilation_of(source, &settings.clone().with("regs", 0))
+        .expect_err("no program fits in no registers");
     let (key, least) =
         error.remedy.clone().unwrap_or_else(|| panic!("{error}\n#! {}\n{source}", pairs(settings)));
     assert_eq!(key, "regs", "{error}");
@@ -46,7 +53,7 @@ pub fn least_budget(source: &str, settings: &Settings) -> u32 {
 /// As `regscope alloc` compiles it, so machine code gets the waits that it lacks.
 pub fn compiled(source: &str, settings: &str) -> Compilation {
     let request = Request { mend: true, ..Request::default() };
-    compile_with(source, &Settings::parse(settings).unwrap(), &request)
+    compile_program(source, &Settings::parse(settings).unwrap(), &request)
         .unwrap_or_else(|error| panic!("{error}\n{source}"))
 }
 
@@ -59,8 +66,8 @@ pub fn right(source: &str, settings: &str) -> Compilation {
 
 pub fn refusal(source: &str, settings: &str) -> Error {
     let request = Request { mend: true, ..Request::default() };
-    compile_with(source, &Settings::parse(settings).unwrap(), &request)
-        .map(|done| done.output)
+    compile_program(source, &Settings::parse(settings).unwrap(), &request)
+        .map(|done| done.code.output)
         .expect_err(source)
 }
 
@@ -75,7 +82,7 @@ pub fn refused(source: &str, line: u32, words: &str) {
 /// Judges `allocated` as written.
 pub fn checked(source: &str, allocated: &str, settings: &str) -> Compilation {
     let request = Request { allocated: Some(allocated), ..Request::default() };
-    compile_with(source, &Settings::parse(settings).unwrap(), &request)
+    compile_program(source, &Settings::parse(settings).unwrap(), &request)
         .unwrap_or_else(|error| panic!("{error}\n{allocated}"))
 }
 
@@ -84,7 +91,7 @@ pub fn results(source: &str, inputs: &[(&str, &str)]) -> Vec<u32> {
     let inputs: Vec<(String, String)> =
         inputs.iter().map(|&(name, value)| (name.into(), value.into())).collect();
     let compilation =
-        compile_with(source, &Settings::default(), &Request { inputs: &inputs, ..Request::default() })
+        compile_program(source, &Settings::default(), &Request { inputs: &inputs, ..Request::default() })
             .unwrap();
     assert_eq!(compilation.verdict(), Verdict::Ok, "{}", findings(&compilation));
     compilation.outputs().into_iter().map(|output| output.1).collect()
@@ -92,5 +99,5 @@ pub fn results(source: &str, inputs: &[(&str, &str)]) -> Vec<u32> {
 
 /// The final code without its `registers` line, with `; ` between its lines.
 pub fn code(compilation: &Compilation) -> String {
-    compilation.output.lines().skip(1).map(str::trim).collect::<Vec<_>>().join("; ")
+    compilation.code.output.lines().skip(1).map(str::trim).collect::<Vec<_>>().join("; ")
 }

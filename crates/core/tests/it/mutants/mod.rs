@@ -7,7 +7,8 @@ mod mutate;
 mod programs;
 
 use fastrand::Rng;
-use regscope_core::{Compilation, Request, Verdict, compile, compile_with};
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compilation, Request, compile_program};
 use regscope_ir::choice::Choice;
 use regscope_ir::settings::{Allocator, Language, PRESETS, Settings};
 use regscope_ir::targets::{BUILT_IN, Target};
@@ -16,7 +17,7 @@ use regscope_judge::check::check;
 use regscope_judge::sim::{self, Run, World};
 use serde_json::{Value, json};
 
-use crate::common::{findings, least_budget, pairs};
+use crate::common::{compilation_of, findings, least_budget, pairs};
 use mutate::MUTATIONS;
 
 const WORLDS: usize = 24;
@@ -24,25 +25,26 @@ const STEPS: u64 = 4000;
 
 /// Random inputs and uniforms, with what the source makes of them.
 fn worlds(done: &Compilation, rng: &mut Rng) -> Vec<(World, Run)> {
-    let entry = done.input.entry();
+    let entry = done.source.input.entry();
     let number = |rng: &mut Rng| match rng.u8(..4) {
         0 => rng.u32(290..310),
         1 => (rng.f32() * 8.0).to_bits(),
         _ => rng.i32(-1..7) as u32,
     };
     let world = |_| {
-        let uniforms =
-            sim::uniforms(&done.read).map(|(name, ..)| (name.to_owned(), format!("{:#x}", number(rng))));
+        let uniforms = sim::uniforms(&done.source.read)
+            .map(|(name, ..)| (name.to_owned(), format!("{:#x}", number(rng))));
         let uniforms: Vec<_> = uniforms.collect();
         let mut world =
-            World::of_compile(&done.read, &done.input, &done.machine, Language::Ir, &uniforms).unwrap();
+            World::of_compile(&done.source.read, &done.source.input, &done.machine, Language::Ir, &uniforms)
+                .unwrap();
         for (lanes, param) in world.inputs.iter_mut().zip(entry.params()) {
             let var = &entry.vars[param.var().unwrap()];
             let is_uniform = var.uniform || done.machine.is_per_wave(done.machine.class_of(var));
             *lanes =
                 if is_uniform || rng.u8(..4) == 0 { [number(rng); 4] } else { lanes.map(|_| number(rng)) };
         }
-        let expected = sim::run(&done.read, &done.machine, &world, false, STEPS);
+        let expected = sim::run(&done.source.read, &done.machine, &world, false, STEPS);
         (world, expected)
     };
     (0..WORLDS).map(world).collect()
@@ -52,8 +54,8 @@ fn worlds(done: &Compilation, rng: &mut Rng) -> Vec<(World, Run)> {
 fn allocated(source: &str, settings: Settings, rng: &mut Rng) -> Option<(Compilation, String)> {
     let settings = settings.clone().with("regs", least_budget(source, &settings) + rng.u32(..5));
     let context = format!("#! {}\n{source}", pairs(&settings));
-    let compiled =
-        std::panic::catch_unwind(|| compile(source, &settings)).unwrap_or_else(|_| panic!("{context}"));
+    let compiled = std::panic::catch_unwind(|| compilation_of(source, &settings))
+        .unwrap_or_else(|_| panic!("{context}"));
     let done = match compiled {
         Err(error) if error.message.starts_with("`trivial`") => return None,
         result => result.unwrap_or_else(|error| panic!("{error}\n{context}")),
@@ -83,7 +85,7 @@ fn the_checker_rejects_every_mutant_that_differs_on_any_input() {
         let Some((done, context)) = allocated(&source, settings, &mut rng) else { continue };
         let worlds = worlds(&done, &mut rng);
         for kind in (0..MUTATIONS.len()).cycle().take(3 * MUTATIONS.len()) {
-            let mut mutant = done.code.clone();
+            let mut mutant = done.code.program.clone();
             let function = if rng.bool() { 0 } else { rng.usize(..mutant.functions.len()) };
             if MUTATIONS[kind].1(&mut mutant.functions[function], &done.machine, &mut rng).is_none() {
                 continue;
@@ -94,7 +96,7 @@ fn the_checker_rejects_every_mutant_that_differs_on_any_input() {
                 MUTATIONS[second].1(&mut mutant.functions[function], &done.machine, &mut rng);
             }
             let is_rejected =
-                !check(&done.input, &mutant, &done.machine, done.config.options.memory_operands)
+                !check(&done.source.input, &mutant, &done.machine, done.config.options.memory_operands)
                     .faults
                     .is_empty();
             // The runs of a rejected mutant only show that the mutation has teeth.
@@ -106,7 +108,7 @@ fn the_checker_rejects_every_mutant_that_differs_on_any_input() {
                 let text = text::print(&mutant, &done.machine.target);
                 panic!(
                     "seed {seed}: {}, on {:?}\n{context}\n{}\n{text}",
-                    MUTATIONS[kind].0, world.inputs, done.output
+                    MUTATIONS[kind].0, world.inputs, done.code.output
                 );
             }
             for (count, holds) in counts[kind].iter_mut().zip([true, differing.is_some(), is_rejected]) {
@@ -155,11 +157,11 @@ fn the_allocators_code_is_right_on_every_input_and_reads_back() {
         }
         let Some((done, context)) = allocated(&source, settings, &mut rng) else { continue };
         for (world, expected) in worlds(&done, &mut rng).iter().take(4) {
-            let actual = sim::run(&done.code, &done.machine, world, true, 4 * STEPS);
-            assert_eq!(expected.difference(&actual), None, "seed {seed}\n{context}\n{}", done.output);
+            let actual = sim::run(&done.code.program, &done.machine, world, true, 4 * STEPS);
+            assert_eq!(expected.difference(&actual), None, "seed {seed}\n{context}\n{}", done.code.output);
         }
-        let request = Request { allocated: Some(&done.output), ..Request::default() };
-        let again = compile_with(&source, &done.settings(), &request).unwrap();
+        let request = Request { allocated: Some(&done.code.output), ..Request::default() };
+        let again = compile_program(&source, &done.settings(), &request).unwrap();
         assert_eq!(again.verdict(), Verdict::Ok, "seed {seed}\n{context}\n{}", findings(&again));
     }
 }

@@ -3,8 +3,8 @@
 use cranelift_entity::EntityRef;
 use regscope_backend::alloc::{Degree, Event, Location, Segment, Segments};
 use regscope_backend::analysis::{Position, Range};
-use regscope_core::Compilation;
 use regscope_core::chooser::merged_name;
+use regscope_core::pipeline::Compiled;
 use regscope_ir::decision::NodeId;
 use regscope_ir::settings::Allocator;
 use regscope_ir::{Reg, Var};
@@ -16,7 +16,7 @@ pub const UNDECIDED: Location = Location::Constant;
 const IN_MEMORY: Location = Location::Slot(0);
 
 pub struct Replay<'a> {
-    pub compilation: &'a Compilation,
+    pub compiled: &'a Compiled,
     pub round: &'a Round,
     pub locations: Segments,
     pub labels: Vec<String>,
@@ -42,10 +42,10 @@ pub struct Replay<'a> {
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(compilation: &'a Compilation, round: &'a Round) -> Self {
+    pub fn new(compiled: &'a Compiled, round: &'a Round) -> Self {
         let count = round.nodes.len();
         Replay {
-            compilation,
+            compiled,
             round,
             locations: Segments::with_default(smallvec![Segment { from: 0, location: UNDECIDED }]),
             labels: round.names.clone(),
@@ -74,7 +74,7 @@ impl<'a> Replay<'a> {
     }
 
     pub fn allocator(&self) -> Allocator {
-        self.compilation.config.options.allocator
+        self.compiled.config().options.allocator
     }
 
     /// The variables of a node and of all that were merged into it, each with its offset.
@@ -93,23 +93,23 @@ impl<'a> Replay<'a> {
 
     /// A tuple is taken apart instead, and a temporary is given a fixed register.
     pub fn can_spill(&self, node: NodeId) -> bool {
-        matches!(self.round.nodes[node.index()][..], [var] if self.round.input.function().vars.is_valid(var))
+        matches!(self.round.nodes[node.index()][..], [var] if self.round.is_original(var))
     }
 
     pub fn is_live(&self, var: Var, position: u32) -> bool {
-        self.round.intervals.ranges(var).iter().any(|range| range.overlaps(Range::at(position)))
+        self.round.code().intervals.ranges(var).iter().any(|range| range.overlaps(Range::at(position)))
     }
 
     pub fn register_at(&self, var: Var, position: u32) -> Option<Reg> {
         match self.locations[var].iter().rfind(|segment| segment.from <= position)?.location {
             Location::Register(reg) => Some(reg),
-            _ => self.round.code().vars[var].register,
+            _ => self.round.vars[var].register,
         }
     }
 
     pub fn apply(&mut self, event: &Event) {
         match *event {
-            Event::Try { .. } => *self = Replay::new(self.compilation, self.round),
+            Event::Try { .. } => *self = Replay::new(self.compiled, self.round),
             Event::Degrees(ref degrees) => {
                 degrees.iter().for_each(|degree| self.degrees[degree.node.index()] = Some(*degree));
             }
@@ -178,7 +178,7 @@ impl<'a> Replay<'a> {
         let Some(at) = self.from.map(Position::inst).filter(|_| self.allocator() == Allocator::Ssa) else {
             return;
         };
-        if self.round.code().body[at].args.contains(&self.round.nodes[node.index()][0].into()) {
+        if self.round.function().body[at].args.contains(&self.round.nodes[node.index()][0].into()) {
             (self.from, self.scan) = (Some(Position::clobber(at)), Some(Position::clobber(at)));
         }
     }
@@ -218,7 +218,7 @@ impl<'a> Replay<'a> {
     /// What is live into a block and is not among its residents is in memory.
     fn enter_block(&mut self, position: u32, residents: &[(NodeId, Reg)]) {
         self.scan = Some(position);
-        for var in self.round.code().vars.keys() {
+        for var in self.round.vars.keys() {
             let resident = residents.iter().find(|resident| Some(resident.0) == self.round.node_of[var]);
             if self.is_live(var, position) {
                 self.set_segment(

@@ -1,9 +1,12 @@
 //! Turns the state of an allocator into what the panes show.
 
+use std::rc::Rc;
+
 use cranelift_entity::EntityRef;
 use regscope_backend::alloc::{Degree, Event};
 use regscope_backend::analysis::Position;
 use regscope_core::chooser::merged_name;
+use regscope_core::pipeline::Compiled;
 use regscope_ir::decision::NodeId;
 use regscope_ir::order::Order;
 use regscope_ir::settings::{Allocator, Simplify, SpillChoice};
@@ -12,9 +15,10 @@ use regscope_view::report::{Report, Subject};
 use regscope_view::steps::{Beside, Item, Moment, Node};
 
 use super::replay::{Replay, UNDECIDED};
-use crate::report::ValueIds;
+use super::round::RoundCode;
+use crate::report::{ValueIds, partly_colored};
 use crate::steps::table::solved_table;
-use crate::steps::words::{figure, register};
+use crate::steps::words::figure;
 
 /// A replay, and how its report numbers things.
 struct View<'a> {
@@ -25,14 +29,19 @@ struct View<'a> {
 
 impl Replay<'_> {
     /// `event` is the one that the step tells.
-    pub fn show(&self, event: &Event, registers: &[Reg], moment: &mut Moment) -> Report {
-        let scene = &self.round.scene;
-        let (report, ids) = scene.report(self.compilation, self.locations.clone(), registers);
+    pub fn show(&self, event: &Event, source: &str, registers: &[Reg], moment: &mut Moment) -> Report {
+        let (report, ids) = match self.compiled {
+            Compiled::Program(program) => {
+                let RoundCode { input, scene, .. } = self.round.code();
+                moment.table = solved_table(program, self.round.function, scene);
+                moment.is_rewritten = !Rc::ptr_eq(scene, input);
+                moment.scan = self.scan.map(|position| scene.height(position));
+                moment.row = self.scan.map(|position| scene.bands[Position::inst(position)].row);
+                scene.report(program, self.locations.clone(), registers)
+            }
+            Compiled::Graph(coloring) => partly_colored(coloring, source, &self.locations, registers),
+        };
         let view = View { replay: self, ids, registers };
-        moment.table = solved_table(self.compilation, self.round.function, scene);
-        moment.is_rewritten = !std::rc::Rc::ptr_eq(scene, &self.round.input);
-        moment.scan = self.scan.map(|position| scene.height(position));
-        moment.row = self.scan.map(|position| scene.bands[Position::inst(position)].row);
         moment.values = view.subjects(event);
         match self.allocator() {
             Allocator::Color | Allocator::Greedy => view.add_graph(&report, moment),
@@ -88,7 +97,7 @@ impl View<'_> {
         moment.nodes =
             report.values.iter().map(|value| Node { label: value.name.clone(), ..Node::default() }).collect();
         let named =
-            |reg: Reg| round.code().vars.iter().find(|(_, info)| info.register == Some(reg)).map(|var| var.0);
+            |reg: Reg| round.vars.iter().find(|(_, info)| info.register == Some(reg)).map(|var| var.0);
         let mut parts = vec![Vec::new(); report.values.len()];
         for (root, members) in round.nodes.iter().enumerate() {
             for (var, offset) in replay.vars(NodeId::new(root)) {
@@ -128,7 +137,7 @@ impl View<'_> {
         };
         let in_graph = || replay.degrees.iter().flatten().filter(is_in_graph);
         // Costs are shown only where they decide.
-        let options = &replay.compilation.config.options;
+        let options = &replay.compiled.config().options;
         if options.spill_choice != SpillChoice::Cost || options.simplify == Simplify::Sweep {
             return;
         }
@@ -167,8 +176,7 @@ impl View<'_> {
     fn add_scan(&self, moment: &mut Moment) {
         let (replay, round) = (self.replay, self.replay.round);
         let position = replay.scan.unwrap_or(0);
-        let live =
-            round.code().vars.keys().filter(|&var| replay.scan.is_some() && replay.is_live(var, position));
+        let live = round.vars.keys().filter(|&var| replay.scan.is_some() && replay.is_live(var, position));
         let occupied: Vec<(Var, Reg)> =
             live.filter_map(|var| Some((var, replay.register_at(var, position)?))).collect();
         let mut held: Vec<(NodeId, Reg)> = match replay.allocator() {
@@ -189,14 +197,14 @@ impl View<'_> {
             let member = members.find(|&var| replay.register_at(var, position) == Some(reg));
             let item = match member {
                 Some(var) => Item {
-                    label: round.code().name_of(var).to_owned(),
+                    label: round.function().name_of(var).to_owned(),
                     subject: self.ids[var].map(Subject::Value),
                     ..Item::default()
                 },
                 None => self.node_item(node),
             };
             Item {
-                detail: register(replay.compilation, reg),
+                detail: replay.compiled.register_name(reg),
                 register: self.registers.binary_search(&reg).ok(),
                 ..item
             }
@@ -206,7 +214,7 @@ impl View<'_> {
             moment.add_tray(Beside::Intervals, "In a hole", inactive.iter().map(holder).collect());
         }
 
-        let machine = &replay.compilation.machine;
+        let machine = replay.compiled.machine();
         let is_free = |reg: &&Reg| {
             !active.iter().any(|held| held.1 == **reg) && !occupied.iter().any(|held| held.1 == **reg)
         };
@@ -216,7 +224,7 @@ impl View<'_> {
         {
             match self.registers.binary_search(&reg) {
                 Ok(id) => free.push(Item {
-                    label: register(replay.compilation, reg),
+                    label: replay.compiled.register_name(reg),
                     subject: Some(Subject::Register(id)),
                     register: Some(id),
                     ..Item::default()

@@ -9,8 +9,9 @@ use regscope_ir::error::counted;
 use regscope_ir::order::Order as _;
 use regscope_ir::settings::{Allocator, Order, SpillChoice};
 
+use super::Round;
 use super::replay::Replay;
-use crate::steps::words::{figure, list, of_function, register};
+use crate::steps::words::{figure, list};
 
 impl Replay<'_> {
     /// Tells an event that has yet to be applied. `None` if it is no step of its own.
@@ -104,16 +105,16 @@ impl Replay<'_> {
 
     /// Of an instruction that went into the allocator.
     fn line(&self, inst: u32) -> usize {
-        self.round.input.line(inst as usize)
+        self.round.code().input.line(inst as usize)
     }
 
     /// Of a position in the round's own code.
     fn line_at(&self, position: u32) -> usize {
-        self.round.scene.line(Position::inst(position))
+        self.round.code().scene.line(Position::inst(position))
     }
 
     fn register(&self, reg: Reg) -> String {
-        register(self.compilation, reg)
+        self.compiled.register_name(reg)
     }
 
     fn run(&self, node: NodeId, base: Reg) -> String {
@@ -133,10 +134,8 @@ impl Replay<'_> {
     }
 
     fn opening(&self) -> String {
-        let (round, machine) = (self.round, &self.compilation.machine);
-        let title = format!("Round {}{}", round.number, of_function(self.compilation, round.function));
-        let is_mentioned = |&var: &_| round.hulls[var].is_some() || self.compilation.graph.is_some();
-        let values = round.code().vars.keys().filter(is_mentioned).count();
+        let (round, machine) = (self.round, self.compiled.machine());
+        let Round { title, values, .. } = round;
         let budget = counted(machine.budgets[0], "register");
         let task = match self.allocator() {
             Allocator::Color | Allocator::Greedy => {
@@ -144,9 +143,9 @@ impl Replay<'_> {
             }
             _ => format!("{} for {budget}", counted(values, "value")),
         };
-        let spills = &self.compilation.allocations[round.function].spills;
+        let spills = &self.compiled.allocations()[round.function].spills;
         let spilled = spills.iter().filter(|spill| spill.round + 1 == round.number);
-        let spilled: Vec<_> = spilled.map(|spill| round.input.function().name_of(spill.var)).collect();
+        let spilled: Vec<_> = spilled.map(|spill| round.code().input.function().name_of(spill.var)).collect();
         let opening = match round.number {
             1 => format!("{title} has {task}"),
             _ if spilled.is_empty() => {
@@ -181,7 +180,7 @@ impl Replay<'_> {
     fn turn(&self, node: NodeId) -> String {
         let (name, score) =
             (&self.labels[node.index()], self.degrees[node.index()].map_or(0, |own| own.degree));
-        match (self.allocator(), self.compilation.config.options.order) {
+        match (self.allocator(), self.compiled.config().options.order) {
             (Allocator::Color, _) => format!("Pop {name}"),
             (_, Order::Saturation) => format!("Take {name}, with saturation {score}"),
             (_, Order::Cardinality) => format!("Take {name}, with {}", counted(score, "coloured neighbour")),
@@ -229,7 +228,7 @@ impl Replay<'_> {
 
     /// ", on line 7,", if the next use of a node after the scan line can be read off the layout.
     fn next_use(&self, node: NodeId) -> Option<String> {
-        let (scene, var) = (&self.round.scene, self.round.nodes[node.index()][0]);
+        let (scene, var) = (&self.round.code().scene, self.round.nodes[node.index()][0]);
         let (body, now) = (&scene.function().body, Position::inst(self.scan?));
         let is_in_loop = scene.flow.loops.innermost(scene.flow.cfg.block_of(now)).is_some();
         let next =

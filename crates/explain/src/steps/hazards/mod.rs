@@ -3,7 +3,7 @@
 mod tell;
 
 use regscope_backend::hazard::{AppliedRemedy, Awaited, Event, EventKind, Outstanding};
-use regscope_core::Compilation;
+use regscope_core::pipeline::Compilation;
 use regscope_ir::order::{Order, SortedSet};
 use regscope_ir::targets::Remedy;
 use regscope_ir::text::mark_text;
@@ -12,7 +12,6 @@ use regscope_view::report::{Cause, Pending, Report, Subject, Wait, WaitKind};
 use regscope_view::steps::{Beside, Item, Moment};
 
 use super::Script;
-use super::words::register;
 use crate::report;
 
 struct Step {
@@ -53,7 +52,7 @@ struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     fn new(compilation: &Compilation, function: usize) -> Self {
-        let found = vec![Found::default(); compilation.code.functions[function].body.len()];
+        let found = vec![Found::default(); compilation.code.program.functions[function].body.len()];
         Replay { found, ..Replay::default() }
     }
 
@@ -96,8 +95,8 @@ impl<'a> Replay<'a> {
 
 impl Player {
     pub fn new(compilation: &Compilation, source: &str, script: &mut Script) -> Player {
-        let (report, mut steps) = (report::report(compilation, source), Vec::new());
-        for (function, events) in compilation.hazard_events.iter().enumerate() {
+        let (report, mut steps) = (report::of_program(compilation, source), Vec::new());
+        for (function, events) in compilation.code.hazard_events.iter().enumerate() {
             let (teller, mut replay) =
                 (tell::Teller { compilation, report: &report, function }, Replay::new(compilation, function));
             for (index, event) in events.iter().enumerate() {
@@ -127,14 +126,14 @@ impl Player {
 
     pub fn show(&self, compilation: &Compilation, source: &str, moment: &mut Moment) -> Report {
         let step = &self.steps[moment.step];
-        let mut report = report::report(compilation, source);
+        let mut report = report::of_program(compilation, source);
         (report.faults, report.difference) = Default::default();
         for line in &mut report.code {
             (line.stall, line.pending) = Default::default();
             line.operands.iter_mut().for_each(|operand| operand.faulty = false);
         }
         let (mut found, mut awaited, mut pending) = (Vec::new(), Vec::new(), (&[][..], false));
-        for (function, events) in compilation.hazard_events.iter().enumerate().take(step.function + 1) {
+        for (function, events) in compilation.code.hazard_events.iter().enumerate().take(step.function + 1) {
             let mut replay = Replay::new(compilation, function);
             let done = if function == step.function { step.done } else { events.len() };
             events[..done].iter().for_each(|event| replay.apply(event));
@@ -165,7 +164,7 @@ fn late_registers(compilation: &Compilation, pending: &[Outstanding], results: b
     let hazards = &compilation.machine.target.hazards;
     let of_kind = pending.iter().filter(|late| hazards[usize::from(late.hazard)].guards_results() == results);
     let registers: SortedSet<Reg> = of_kind.filter_map(|late| late.register).collect();
-    registers.iter().map(|&reg| register(compilation, reg)).collect()
+    registers.iter().map(|&reg| compilation.register_name(reg)).collect()
 }
 
 /// Relates one function's instructions and registers to the final report.
@@ -176,11 +175,11 @@ struct Canvas<'a> {
 
 impl Canvas<'_> {
     fn line(&self, inst: u32) -> usize {
-        self.compilation.code_lines[self.function][inst as usize] as usize - 1
+        self.compilation.code.lines[self.function][inst as usize] as usize - 1
     }
 
     fn register(&self, report: &Report, reg: Option<Reg>) -> Option<usize> {
-        let name = register(self.compilation, reg?);
+        let name = self.compilation.register_name(reg?);
         report.registers.iter().position(|register| register.name == name)
     }
 

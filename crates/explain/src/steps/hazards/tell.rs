@@ -1,7 +1,7 @@
 //! The sentences of the wait inserter's events. Their lines are those of the allocated code.
 
 use regscope_backend::hazard::{AppliedRemedy, Awaited, Event, EventKind, Outstanding};
-use regscope_core::Compilation;
+use regscope_core::pipeline::Compilation;
 use regscope_ir::Mark;
 use regscope_ir::error::counted;
 use regscope_ir::targets::{Dependency, Hazard, Remedy};
@@ -9,7 +9,7 @@ use regscope_ir::text::mark_text;
 use regscope_view::report::Report;
 
 use super::{Replay, late_registers};
-use crate::steps::words::{list, of_function, register};
+use crate::steps::words::{list, of_function};
 
 pub struct Teller<'a> {
     pub compilation: &'a Compilation,
@@ -18,7 +18,8 @@ pub struct Teller<'a> {
 }
 
 pub fn result(compilation: &Compilation, is_idle: bool) -> String {
-    let (waits, nops) = (counted(compilation.stats.waits, "wait"), counted(compilation.stats.nops, "nop"));
+    let (waits, nops) =
+        (counted(compilation.stats().waits, "wait"), counted(compilation.stats().nops, "nop"));
     match is_idle {
         true if compilation.machine.target.hazards.is_empty() => {
             "This target has no hazards, so nothing has to wait.".to_owned()
@@ -98,7 +99,7 @@ impl Teller<'_> {
     }
 
     fn line(&self, inst: u32) -> usize {
-        self.compilation.code_lines[self.function][inst as usize] as usize
+        self.compilation.code.lines[self.function][inst as usize] as usize
     }
 
     fn instruction(&self, inst: u32) -> String {
@@ -127,8 +128,9 @@ impl Teller<'_> {
         let mut phrases: Vec<String> = Vec::new();
         for outstanding in pending {
             let verb = if self.hazard(outstanding.hazard).guards_results() { "write" } else { "read" };
-            let access =
-                outstanding.register.map(|reg| format!("'s {verb} of {}", register(self.compilation, reg)));
+            let access = outstanding
+                .register
+                .map(|reg| format!("'s {verb} of {}", self.compilation.register_name(reg)));
             let phrase = format!("line {}{}", self.line(outstanding.producer), access.unwrap_or_default());
             phrases.extend(Some(phrase).filter(|phrase| !phrases.contains(phrase)));
         }
@@ -153,7 +155,7 @@ impl Teller<'_> {
             return "starts a block, and the scope asks for a wait there".to_owned();
         };
         let line = self.line(cause.producer);
-        let name = cause.register.map(|reg| register(self.compilation, reg)).unwrap_or_default();
+        let name = cause.register.map(|reg| self.compilation.register_name(reg)).unwrap_or_default();
         let (own, other) = match cause.dependency {
             Some(Dependency::Raw) => ("reads", "written"),
             Some(Dependency::Waw) => ("overwrites", "written"),

@@ -1,6 +1,7 @@
 //! Helpers that the front end's tests share.
 
-use regscope_core::{Compilation, Request, Verdict, compile_with};
+use regscope_core::Verdict;
+use regscope_core::pipeline::{Compilation, Request, compile_program};
 use regscope_ir::settings::Settings;
 
 /// Compiles a shader that both judges must pass. `inputs` are written like settings: `p.x=1 n=2`.
@@ -8,10 +9,10 @@ pub fn right(source: &str, settings: &str, inputs: &str) -> Compilation {
     let pair = |pair: &str| pair.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
     let inputs: Vec<(String, String)> = inputs.split_whitespace().filter_map(pair).collect();
     let request = Request { inputs: &inputs, ..Request::default() };
-    let compilation = compile_with(source, &Settings::parse(settings).unwrap(), &request)
+    let compilation = compile_program(source, &Settings::parse(settings).unwrap(), &request)
         .unwrap_or_else(|error| panic!("{error}, line {:?} of\n{source}", error.line(source)));
-    assert_eq!(compilation.verdict(), Verdict::Ok, "{source}\n{}", compilation.output);
-    assert!(compilation.actual.finished, "{source}");
+    assert_eq!(compilation.verdict(), Verdict::Ok, "{source}\n{}", compilation.code.output);
+    assert!(compilation.findings.actual.finished, "{source}");
     compilation
 }
 
@@ -33,15 +34,15 @@ pub fn result_names(compilation: &Compilation) -> Vec<String> {
 
 /// The line and the message of a refusal.
 pub fn refusal(source: &str, settings: &str) -> (Option<u32>, String) {
-    let outcome = compile_with(source, &Settings::parse(settings).unwrap(), &Request::default());
-    let error = outcome.map(|done| done.output).expect_err(source);
+    let outcome = compile_program(source, &Settings::parse(settings).unwrap(), &Request::default());
+    let error = outcome.map(|done| done.code.output).expect_err(source);
     (error.line(source), error.message)
 }
 
 /// The code as the front end gives it, before any pass.
 pub fn as_read(source: &str) -> String {
     let compilation = right(source, "", "");
-    regscope_ir::text::print(&compilation.read, &compilation.config.target)
+    regscope_ir::text::print(&compilation.source.read, &compilation.config.target)
 }
 
 /// A test's own thread has no room for the deepest nesting in an unoptimised build.

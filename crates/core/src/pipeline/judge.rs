@@ -1,0 +1,141 @@
+//! The second stage: the checker's proof, the simulator's two runs, and the figures.
+
+use regscope_backend::passes;
+use regscope_ir::{Program, Result, limits, text};
+use regscope_judge::check::{Fault, FaultKind, Matches, check};
+use regscope_judge::sim::{self, Difference, Run, Stale, World};
+use serde::{Deserialize, Serialize};
+
+use super::{Compilation, Request};
+use crate::pasted;
+use crate::stats::Stats;
+
+/// Whether the final code does what its source does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// Neither the checker nor the simulator finds anything wrong.
+    Ok,
+    /// The checker finds a fault, or the two runs differ.
+    Wrong,
+}
+
+/// What the judges found.
+#[derive(Clone, Debug)]
+pub struct Findings {
+    /// What the checker proves wrong.
+    pub faults: Vec<Fault>,
+    /// For each function of the final code, what the checker took each instruction to stand for.
+    pub matches: Vec<Matches>,
+    /// The run of the program as it was read.
+    pub expected: Run,
+    /// The run of the final code.
+    pub actual: Run,
+    /// The figures. They wait for the run, which gives the cycles.
+    pub stats: Stats,
+}
+
+/// Stands for the [`Findings`] until the judges have run.
+#[derive(Clone, Debug)]
+pub struct Pending(pub(super) Author);
+
+/// Who chose the registers.
+#[derive(Clone, Debug)]
+pub(super) enum Author {
+    /// An allocator, or the source itself.
+    Compiler,
+    /// The user, in code. Only the checker can tell what its instructions stand for.
+    Pasted,
+    /// The user, in an assignment that has these faults as a colouring.
+    Assignment(Vec<Fault>),
+}
+
+impl Compilation<Pending> {
+    /// Checks the code, and runs it beside its source. Of the request it reads `inputs` and `steps`,
+    /// and it refuses an input that the program does not have.
+    pub fn judge(self, request: &Request) -> Result<Compilation> {
+        let Compilation { config, machine, warnings, source, mut code, findings: Pending(author) } = self;
+        // An assignment has no spill code, so what it spills is used in place.
+        let memory_operands = config.options.memory_operands || matches!(author, Author::Assignment(_));
+        let reference = if code.is_own_source { &code.program } else { &source.input };
+        let mut checked = check(reference, &code.program, &machine, memory_operands);
+        match author {
+            Author::Compiler => {}
+            Author::Pasted => {
+                code.allocations = pasted::describe(&source.input, &mut code.program, &checked.matches);
+            }
+            Author::Assignment(flaws) => _ = checked.faults.splice(..0, flaws),
+        }
+
+        let language = config.options.language;
+        let world = World::of_compile(&source.read, &source.input, &machine, language, request.inputs)?;
+        // Straight code of any length runs to its end.
+        let by_default = || limits::COMPILE_STEPS + 2 * code.program.instructions().count() as u64;
+        let steps = request.steps.unwrap_or_else(by_default);
+        let expected = sim::run(&source.read, &machine, &world, false, steps);
+        let actual = sim::run(&code.program, &machine, &world, true, steps);
+
+        let stats = Stats::of(&source.input, &source.flows, &code.program, &machine, &actual);
+        let findings = Findings { faults: checked.faults, matches: checked.matches, expected, actual, stats };
+        Ok(Compilation { config, machine, warnings, source, code, findings })
+    }
+}
+
+impl Compilation {
+    /// Both judges' word.
+    pub fn verdict(&self) -> Verdict {
+        let is_right = self.findings.faults.is_empty() && self.difference().is_none();
+        if is_right { Verdict::Ok } else { Verdict::Wrong }
+    }
+
+    /// The figures.
+    pub fn stats(&self) -> &Stats {
+        &self.findings.stats
+    }
+
+    /// The first way in which the final code's run differs from the source's.
+    pub fn difference(&self) -> Option<Difference> {
+        self.findings.expected.difference(&self.findings.actual)
+    }
+
+    /// Whether both runs ended within the step limit.
+    pub fn finished(&self) -> bool {
+        self.findings.expected.finished && self.findings.actual.finished
+    }
+
+    /// The first lane's results of the final code, by the names that the source gives them.
+    pub fn outputs(&self) -> Vec<(String, u32)> {
+        let Findings { expected, actual, .. } = &self.findings;
+        let name = |index: usize| match expected.outputs[0].get(index) {
+            Some(output) => output.name(&self.source.read),
+            None => format!("result {index}"),
+        };
+        actual.outputs[0].iter().enumerate().map(|(index, output)| (name(index), output.bits)).collect()
+    }
+
+    /// The source that the faults and matches refer to.
+    pub fn checked_against(&self) -> &Program {
+        if self.code.is_own_source { &self.code.program } else { &self.source.input }
+    }
+
+    /// Machine code that leaves a hazard open, with the waits that the rules add to it, if they add any.
+    pub fn mended(&self) -> Option<String> {
+        let is_hazard = |fault: &Fault| matches!(fault.kind, FaultKind::OpenHazard { .. });
+        if !self.code.is_own_source || !self.findings.faults.iter().any(is_hazard) {
+            return None;
+        }
+        let mut code = self.code.program.clone();
+        let waits = passes::insert_waits(&mut code, &self.config, false);
+        let has_added = waits.inserted.iter().any(|inserted| !inserted.is_empty());
+        has_added.then(|| text::print(&code, &self.machine.target))
+    }
+
+    /// Whether a stale read is of a register that should not be read at all, which is then the cause to name.
+    pub fn is_of_wrong_register(&self, stale: &Stale) -> bool {
+        let code = &self.code.program.functions[stale.function];
+        self.findings.faults.iter().any(|fault| {
+            (fault.function, fault.inst) == (stale.function, stale.inst)
+                && fault.wrong_register(code).is_some_and(|reg| Some(reg) == stale.register)
+        })
+    }
+}
