@@ -32,8 +32,11 @@ impl Cfg {
         let (mut has_ended, mut follows_label) = (true, false);
         for (index, inst) in body.iter().enumerate() {
             let is_label = matches!(inst.op, Op::Label(_));
+            // Labels in a row start one block.
             if has_ended || is_label && !follows_label {
-                blocks.last_mut().into_iter().for_each(|last| last.end = index);
+                if let Some(last) = blocks.last_mut() {
+                    last.end = index;
+                }
                 blocks.push(Block {
                     start: index,
                     end: body.len(),

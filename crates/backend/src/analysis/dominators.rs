@@ -14,13 +14,16 @@ impl Dominators {
         let mut order = cfg.depth_first().1;
         order.reverse();
         let mut rank = vec![usize::MAX; cfg.blocks.len()];
-        order.iter().enumerate().for_each(|(position, &block)| rank[block as usize] = position);
-        // Blocks go by their rank here.
+        for (position, &block) in order.iter().enumerate() {
+            rank[block as usize] = position;
+        }
+        // The immediate dominators. Blocks go by their rank here.
         let mut parents = vec![usize::MAX; order.len()];
         parents[0] = 0;
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for (own, &block) in order.iter().enumerate().skip(1) {
+                // The paper's `intersect`. An ancestor has the lower rank.
                 let common_ancestor = |mut a: usize, mut b: usize| {
                     while a != b {
                         (a, b) = (parents[a.max(b)], a.min(b));
@@ -35,8 +38,11 @@ impl Dominators {
                 changed |= std::mem::replace(&mut parents[own], parent) != parent;
             }
         }
+        // Number the tree in preorder, so that a subtree is a range and `dominates` takes constant time.
         let mut sizes = vec![1; order.len()];
-        (1..order.len()).rev().for_each(|own| sizes[parents[own]] += sizes[own]);
+        for own in (1..order.len()).rev() {
+            sizes[parents[own]] += sizes[own];
+        }
         let mut next_free = vec![1; order.len()];
         let mut subtrees = vec![0..0; cfg.blocks.len()];
         subtrees[0] = 0..sizes[0];

@@ -32,12 +32,14 @@ impl<'a> Interference<'a> {
         Interference { machine, conflicts, move_exception, closed, widened }
     }
 
-    /// Whether an instruction's sources must outlive the writing of its results.
+    /// Whether an instruction's results may not share a register with its sources. The machine says so of
+    /// some opcodes. Closed intervals make it so for all, except where a tie or a call needs the sharing.
     pub fn is_early_clobber(&self, inst: &Inst) -> bool {
         let is_call = matches!(inst.op, regscope_ir::Op::Call(_));
         self.closed && !is_call && inst.tied_arg().is_none() || self.machine.is_early_clobber(inst)
     }
 
+    /// Whether any instruction can be one.
     pub fn has_early_clobbers(&self) -> bool {
         self.closed || !self.machine.target.early_clobbers.is_empty()
     }
@@ -73,25 +75,36 @@ impl<'a> Interference<'a> {
             for at in range.insts().rev() {
                 let inst = &function.body[at];
                 let is_excepted = self.move_exception && self.conflicts == Conflicts::Definition;
-                let source = inst.as_copy().filter(|_| is_excepted).map(|(_, source)| source);
-                inst.def_vars().for_each(|var| _ = live.insert(var));
+                // A copy's ends hold the same value, so they may share a register (Chaitin).
+                let source = if is_excepted { inst.as_copy().map(|(_, source)| source) } else { None };
+                // A result interferes with all that is live after it, even if it is dead itself.
+                for var in inst.def_vars() {
+                    live.insert(var);
+                }
                 for def in inst.def_vars() {
                     live.remove(def);
-                    live.vars()
-                        .iter()
-                        .filter(|&&other| Some(other) != source)
-                        .for_each(|&other| found.add(def, other, at));
+                    for &other in live.vars() {
+                        if Some(other) != source {
+                            found.add(def, other, at);
+                        }
+                    }
                     if self.is_early_clobber(inst) {
-                        inst.arg_vars().for_each(|arg| found.add(def, arg, at));
+                        for arg in inst.arg_vars() {
+                            found.add(def, arg, at);
+                        }
                     }
                     found.check_limit(inst)?;
                 }
-                inst.arg_vars().for_each(|var| _ = live.insert(var));
+                for var in inst.arg_vars() {
+                    live.insert(var);
+                }
             }
             // Nothing defines what is live into code that cannot be reached.
             if range.preds.is_empty() {
                 for (index, &var) in live.vars().iter().enumerate() {
-                    live.vars()[..index].iter().for_each(|&other| found.add(var, other, range.start));
+                    for &other in live.vars()[..index].iter() {
+                        found.add(var, other, range.start);
+                    }
                     found.check_limit(&function.body[range.start])?;
                 }
             }
@@ -120,7 +133,9 @@ impl<'a> Interference<'a> {
         let mut active: Vec<(Range, Var)> = Vec::new();
         for (range, var) in ranges {
             active.retain(|(other, _)| other.end > range.start);
-            active.iter().for_each(|&(_, other)| found.add(var, other, range.first_inst()));
+            for &(_, other) in &active {
+                found.add(var, other, range.first_inst());
+            }
             found.check_limit(&function.body[range.first_inst()])?;
             active.push((range, var));
         }
@@ -128,6 +143,7 @@ impl<'a> Interference<'a> {
     }
 }
 
+/// The edges so far. Variables of different register files need none.
 struct Found {
     file: SecondaryMap<Var, u8>,
     edges: Vec<Edge>,
@@ -137,10 +153,9 @@ impl Found {
     fn new(machine: &Machine, function: &Function) -> Found {
         let mut file = SecondaryMap::new();
         file.resize(function.vars.len());
-        function
-            .vars
-            .iter()
-            .for_each(|(var, info)| file[var] = machine.file_of(machine.class_of(info)) as u8);
+        for (var, info) in &function.vars {
+            file[var] = machine.file_of(machine.class_of(info)) as u8;
+        }
         Found { file, edges: Vec::with_capacity(8 * function.vars.len()) }
     }
 

@@ -101,7 +101,9 @@ impl Gathering {
 }
 
 impl Intervals {
-    /// The sources of an instruction for which `is_early_clobber` holds live until it has written.
+    /// One pass from the end of the layout to its start. What is read or live out is taken to live from
+    /// the start of its block, until a definition is met that cuts it short. The sources of an early
+    /// clobber live until it has written.
     pub fn of(function: &Function, flow: &Flow, is_early_clobber: impl Fn(&Inst) -> bool) -> Intervals {
         let mut ranges = Gathering { open: vec![Range::default(); function.vars.len()], closed: Vec::new() };
         for (index, block) in flow.cfg.blocks.iter().enumerate().rev() {
@@ -113,11 +115,14 @@ impl Intervals {
                 for var in inst.def_vars() {
                     match &mut ranges.open[var.index()] {
                         open if open.start == start && open.end > 0 => open.start = Position::write(at),
+                        // A result that nothing reads still needs a register as it is written.
                         _ => ranges.add(var, Range::at(Position::write(at))),
                     }
                 }
                 let end = 1 + if is_early_clobber(inst) { Position::write(at) } else { Position::read(at) };
-                inst.arg_vars().for_each(|var| ranges.add(var, Range { start, end }));
+                for var in inst.arg_vars() {
+                    ranges.add(var, Range { start, end });
+                }
             }
         }
         ranges.finish()
@@ -148,7 +153,9 @@ impl Intervals {
     ) -> SecondaryMap<Var, Option<Range>> {
         let mut hulls: SecondaryMap<Var, _> = SecondaryMap::new();
         hulls.resize(function.vars.len());
-        hulls.iter_mut().for_each(|(var, hull)| *hull = self.hull(var));
+        for (var, hull) in hulls.iter_mut() {
+            *hull = self.hull(var);
+        }
         for (index, block) in flow.cfg.blocks.iter().enumerate() {
             let Some(outermost) = flow.loops.outermost(index) else { continue };
             let whole = Range {

@@ -18,8 +18,11 @@ impl<K: EntityRef, T: Copy> Lists<K, T> {
         let Some(&(_, any)) = entries.first() else {
             return Lists { starts: Vec::new(), items: Vec::new(), key: PhantomData };
         };
+        // A counting sort. Each start begins at the end of its list, and falls as that is filled backwards.
         let mut starts = vec![0; count + 1];
-        entries.iter().for_each(|entry| starts[entry.0.index()] += 1);
+        for entry in entries {
+            starts[entry.0.index()] += 1;
+        }
         let mut total = 0;
         for start in &mut starts {
             total += *start;

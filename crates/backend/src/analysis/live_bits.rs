@@ -63,12 +63,19 @@ impl LiveBits {
         let Mentions { mut list, last: mut bits, is_exposed } = mentions;
         let vars: Vec<u32> = (0..bits.len() as u32).filter(|&var| is_exposed[var as usize]).collect();
         bits.fill(NOWHERE);
-        vars.iter().zip(0..).for_each(|(&var, bit)| bits[var as usize] = bit);
+        for (&var, bit) in vars.iter().zip(0..) {
+            bits[var as usize] = bit;
+        }
         list.retain(|mention| is_exposed[mention.var as usize]);
+        // A counting sort by batch, which keeps the mentions of each in the order of their blocks.
         let batch_of = |mention: &Mention| bits[mention.var as usize] as usize / 64;
         let mut ends = vec![0; vars.len().div_ceil(64) + 1];
-        list.iter().for_each(|mention| ends[batch_of(mention) + 1] += 1);
-        (1..ends.len()).for_each(|batch| ends[batch] += ends[batch - 1]);
+        for mention in &list {
+            ends[batch_of(mention) + 1] += 1;
+        }
+        for batch in 1..ends.len() {
+            ends[batch] += ends[batch - 1];
+        }
         let mut sorted = vec![Mention::default(); list.len()];
         for mention in list {
             sorted[ends[batch_of(&mention)]] = mention;
@@ -90,8 +97,12 @@ impl LiveBits {
     fn solve_batch(&mut self, mentions: &[Mention], cfg: &Cfg, scratch: &mut [Scratch]) {
         for &Mention { var, block, is_write } in mentions {
             let cell = &mut scratch[block as usize];
-            *if is_write { &mut cell.written } else { &mut cell.arriving } |=
-                1 << (self.bits[var as usize] % 64);
+            let bit = 1 << (self.bits[var as usize] % 64);
+            if is_write {
+                cell.written |= bit;
+            } else {
+                cell.arriving |= bit;
+            }
         }
         let mut blocks = mentions[0].block as usize..mentions[mentions.len() - 1].block as usize + 1;
         // Each sweep runs backwards, and leaves to the next what it sends along a back edge.
@@ -101,7 +112,10 @@ impl LiveBits {
             while let Some(block) = sweep.next_back() {
                 let new = std::mem::take(&mut scratch[block].arriving) & !scratch[block].live[0];
                 scratch[block].live[0] |= new;
-                for pred in cfg.blocks[block].preds.iter().filter(|_| new != 0).map(|&pred| pred as usize) {
+                if new == 0 {
+                    continue;
+                }
+                for pred in cfg.blocks[block].preds.iter().map(|&pred| pred as usize) {
                     scratch[pred].live[1] |= new;
                     scratch[pred].arriving |= new & !scratch[pred].written;
                     blocks = blocks.start.min(pred)..blocks.end.max(pred + 1);

@@ -18,14 +18,21 @@ impl Liveness {
         let mut mentions = Mentions::new(function.vars.len());
         for (block, range) in cfg.blocks.iter().enumerate() {
             for inst in &function.body[range.insts()] {
-                inst.arg_vars().for_each(|var| mentions.add(var.index(), block, false));
-                inst.def_vars().for_each(|var| mentions.add(var.index(), block, true));
+                for var in inst.arg_vars() {
+                    mentions.add(var.index(), block, false);
+                }
+                for var in inst.def_vars() {
+                    mentions.add(var.index(), block, true);
+                }
             }
         }
         let bits = LiveBits::solve(mentions, cfg);
+        // Count first, so that too large a result is refused before it is made. End 0 is in, and 1 is out.
         let mut sizes = vec![[0; 2]; cfg.blocks.len()];
         for (block, words) in bits.batches().flat_map(|batch| batch.1) {
-            (0..2).for_each(|end| sizes[block][end] += words[end].count_ones() as usize);
+            for end in 0..2 {
+                sizes[block][end] += words[end].count_ones() as usize;
+            }
         }
         if sizes.iter().map(|size| size[0]).sum::<usize>() > limits::LIVE_FACTS {
             return Err(limits::too_many_live_values(function.body[0].span));
@@ -34,9 +41,9 @@ impl Liveness {
             [0, 1].map(|end| sizes.iter().map(|size| Vec::with_capacity(size[end])).collect::<Vec<_>>());
         for (vars, blocks) in bits.batches() {
             for (block, words) in blocks {
-                (0..2).for_each(|end| {
-                    lists[end][block].extend(ones(words[end]).map(|bit| Var::from_u32(vars[bit])))
-                });
+                for end in 0..2 {
+                    lists[end][block].extend(ones(words[end]).map(|bit| Var::from_u32(vars[bit])));
+                }
             }
         }
         let [live_in, live_out] = lists;
@@ -89,7 +96,7 @@ impl Liveness {
     }
 }
 
-/// A set of variables that is as quick to list and to clear as it is small.
+/// A set of variables that is as quick to list and to clear as it is small: Briggs and Torczon's sparse set.
 #[derive(Clone, Debug)]
 pub struct LiveSet {
     members: Vec<Var>,
@@ -132,12 +139,18 @@ impl LiveSet {
 
     pub fn assign(&mut self, vars: &[Var]) {
         self.members.clear();
-        vars.iter().for_each(|&var| _ = self.insert(var));
+        for &var in vars {
+            self.insert(var);
+        }
     }
 
     fn step_back(&mut self, inst: &Inst) {
-        inst.def_vars().for_each(|var| _ = self.remove(var));
-        inst.arg_vars().for_each(|var| _ = self.insert(var));
+        for var in inst.def_vars() {
+            self.remove(var);
+        }
+        for var in inst.arg_vars() {
+            self.insert(var);
+        }
     }
 
     /// What is live before `inst`, if this is what is live after it.

@@ -35,7 +35,9 @@ impl Loops {
         let (preorder, postorder) = cfg.depth_first();
         let ranks = |order: &[u32]| {
             let mut rank = vec![usize::MAX; count];
-            order.iter().enumerate().for_each(|(position, &block)| rank[block as usize] = position);
+            for (position, &block) in order.iter().enumerate() {
+                rank[block as usize] = position;
+            }
             rank
         };
         let (pre, post) = (ranks(&preorder), ranks(&postorder));
@@ -52,6 +54,7 @@ impl Loops {
                     .map(|&pred| pred as usize)
                     .filter(|&pred| descends(pred, header))
             };
+            // An edge from a descendant is a back edge. The loop is what reaches one without passing the header.
             let mut pending: Vec<usize> = preds(header).collect();
             if pending.is_empty() {
                 continue;
@@ -102,7 +105,8 @@ impl Loops {
         self.innermost(block).map_or(0, |inner| inner.depth)
     }
 
-    /// The cost model's guess at how often a block runs: ten times more for each loop round it.
+    /// The cost model's guess at how often a block runs: ten times more for each loop round it, as is
+    /// usual since Chaitin. Depths beyond 9 count alike, so that nothing overflows.
     pub fn weight(&self, block: usize) -> f32 {
         10u64.pow(self.depth(block).min(9)) as f32
     }

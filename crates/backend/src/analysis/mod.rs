@@ -51,7 +51,9 @@ impl Flow {
         // A block vanishes if all its copies do, and then the lists no longer line up.
         if [&cfg, &self.cfg].iter().all(|cfg| cfg.blocks.len() == original.blocks.len()) {
             let Liveness { live_in, live_out } = &mut self.liveness;
-            live_in.iter_mut().chain(live_out).for_each(|live| live.retain(|&var| !are_gone(var)));
+            for live in live_in.iter_mut().chain(live_out) {
+                live.retain(|&var| !are_gone(var));
+            }
         } else {
             self.liveness = Liveness::of(rewritten, &cfg)?;
         }

@@ -49,10 +49,13 @@ impl Ssa {
         let mut phis: Vec<Vec<Phi>> =
             liveness.live_in.iter().map(|live| live.iter().filter_map(&mut phi).collect()).collect();
 
+        // Rename, block by block. Every redefined variable that is live in has a phi, so any order will do.
         let mut current: Vec<Value> = (0..function.vars.len()).map(Value::new).collect();
         let (mut operands, mut first_operand) = (Vec::new(), vec![0]);
         for (index, block) in cfg.blocks.iter().enumerate() {
-            phis[index].iter().for_each(|phi| current[phi.var.index()] = phi.value);
+            for phi in &phis[index] {
+                current[phi.var.index()] = phi.value;
+            }
             for inst in &function.body[block.insts()] {
                 let first = operands.len();
                 operands.extend(inst.operands().map(|operand| operand.var().map(|var| current[var.index()])));
@@ -67,10 +70,13 @@ impl Ssa {
                 first_operand.push(operands.len() as u32);
             }
             for &succ in &block.succs {
-                phis[succ as usize].iter_mut().for_each(|phi| phi.sources.push(current[phi.var.index()]));
+                for phi in &mut phis[succ as usize] {
+                    phi.sources.push(current[phi.var.index()]);
+                }
             }
         }
 
+        // A phi whose sources are itself and one other value is that value. Removing it can expose more.
         let mut same = UnionFind::new(values.len());
         let mut entering: Vec<Vec<(Var, Value)>> =
             phis.iter().map(|phis| phis.iter().map(|phi| (phi.var, phi.value)).collect()).collect();
@@ -78,18 +84,23 @@ impl Ssa {
         while std::mem::take(&mut changed) {
             for phis in &mut phis {
                 phis.retain_mut(|phi| {
-                    phi.sources.iter_mut().for_each(|source| *source = Value::new(same.find(source.index())));
+                    for source in &mut phi.sources {
+                        *source = Value::new(same.find(source.index()));
+                    }
                     let mut others = phi.sources.iter().filter(|&&source| source != phi.value);
                     let only = others.next().filter(|first| others.all(|other| other == *first));
-                    only.inspect(|only| same.join(phi.value.index(), only.index()));
-                    changed |= only.is_some();
-                    only.is_none()
+                    let Some(only) = only else { return true };
+                    same.join(phi.value.index(), only.index());
+                    changed = true;
+                    false
                 });
             }
         }
         let resolved =
             operands.iter_mut().flatten().chain(entering.iter_mut().flatten().map(|entry| &mut entry.1));
-        resolved.for_each(|value| *value = Value::new(same.find(value.index())));
+        for value in resolved {
+            *value = Value::new(same.find(value.index()));
+        }
         Ssa { values, phis, entering, is_redefined, operands, first_operand }
     }
 

@@ -59,6 +59,7 @@ pub fn choose(
             Attempt::Spills(_) => (too_few, budget, step) = (budget, (budget + step).min(most), 2 * step),
         }
     };
+    // Bisect between the most that spilled and the fewest that did not.
     let mut machine = search.machine.with_budget(0, budget);
     while machine.budgets[0] - too_few > 1 {
         let middle = too_few.midpoint(machine.budgets[0]);

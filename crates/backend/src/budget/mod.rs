@@ -20,7 +20,9 @@ pub fn meet_least(input: &Program, flows: &[Flow], machine: Machine, config: &Co
         for Shortage { file, least, inst } in least_budget(function, flow, &raised, &config.options) {
             let error = too_few_registers(input, function, &function.body[inst], &machine, file, least);
             raised = raised.with_budget(file, least.ok_or_else(|| error.clone())?);
-            refusal = config.budgets[file].map(|_| error).or(refusal);
+            if config.budgets[file].is_some() {
+                refusal = Some(error);
+            }
         }
     }
     refusal.map_or(Ok(raised), Err)
@@ -36,6 +38,7 @@ fn too_few_registers(
 ) -> Error {
     let target = &machine.target;
     let text = Printer::instruction_text(program, target, function, inst);
+    // Text that is too short to say anything, or too long for a message, is left to the span.
     let what = if text.len() > 3 && text.len() <= 80 { format!("`{text}`") } else { "this".to_owned() };
     let noun =
         if file == 0 { "register".to_owned() } else { format!("`{}` register", target.files[file].name) };

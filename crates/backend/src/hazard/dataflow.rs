@@ -108,6 +108,7 @@ impl<'a> Dataflow<'a> {
         found
     }
 
+    /// Iterates until no block's input grows. Then one more trip through each block collects its needs.
     fn solve(&self, mut log: Log, visit: Visitor) -> Vec<Need> {
         let mut needs = Vec::new();
         if self.hazards.is_empty() {
@@ -126,19 +127,23 @@ impl<'a> Dataflow<'a> {
                 self.transfer(&blocks[block], inputs[block].clone(), None, &mut |_, _, _| {}, &mut log);
             let mut reach = |next: usize, is_detour: bool, output: &Pending| {
                 log.join(&blocks[block], &blocks[next], is_detour, output, &inputs[next]);
-                stale.extend(inputs[next].join(output).then_some(next));
+                if inputs[next].join(output) {
+                    stale.extend([next]);
+                }
             };
             for &succ in &blocks[block].succs {
                 reach(succ as usize, false, &output);
             }
             let shared = output.of_the_wave(self.target);
             if !shared.0.is_empty() {
-                self.detours(&blocks[block]).for_each(|next| reach(next, true, &shared));
+                for next in self.detours(&blocks[block]) {
+                    reach(next, true, &shared);
+                }
             }
         }
         for ((block, input), is_logged) in blocks.iter().zip(inputs).zip(is_logged) {
-            // A block's last trip was just the same as this one.
-            let mut log = Log(log.0.as_deref_mut().filter(|_| !is_logged));
+            // A block's last trip was just the same as this one, so it is not told twice.
+            let mut log = if is_logged { Log(None) } else { Log(log.0.as_deref_mut()) };
             self.transfer(block, input, Some(&mut needs), visit, &mut log);
         }
         needs
@@ -150,6 +155,7 @@ impl<'a> Dataflow<'a> {
         self.wave.detours(last, &self.code.body[last]).map(|at| self.cfg.block_of(at))
     }
 
+    /// The transfer function: what is pending at the end of a block, if it gets the waits that it needs.
     fn transfer(
         &self,
         block: &Block,
@@ -177,11 +183,13 @@ impl<'a> Dataflow<'a> {
                     if !inst.marks.is_empty() {
                         visit(at, &pending, false);
                     }
+                    // The waits that the code has already.
                     for mark in &inst.marks {
                         if let Mark::Wait { queue, count } = *mark {
                             pending.wait(self.target, queue, count, access.unit);
                         }
                     }
+                    // With `scope=block`, a block starts by waiting for everything.
                     for queue in self.target.queues().filter(|&queue| opens_block && self.is_used(queue)) {
                         if !inst.marks.contains(&Mark::Wait { queue, count: 0 }) {
                             record(AppliedRemedy::Wait { queue, count: 0 }, &pending, &|entry| {
@@ -191,6 +199,7 @@ impl<'a> Dataflow<'a> {
                         }
                     }
                     opens_block = false;
+                    // A token must be free before it is given out again.
                     for queue in self.tokens_reused_at(at) {
                         let is_on_token = |entry: &Entry| entry.key.queue == Some(queue);
                         if pending.0.iter().any(is_on_token) {
@@ -198,6 +207,7 @@ impl<'a> Dataflow<'a> {
                             pending.wait(self.target, queue, 0, Unit::Nop);
                         }
                     }
+                    // The waits for what this instruction depends on.
                     while let Some((queue, count)) = self.next_wait(&pending, &access) {
                         let is_cause =
                             |entry: &Entry| entry.key.queue == Some(queue) && self.must_wait(entry, &access);
@@ -279,7 +289,9 @@ impl<'a> Dataflow<'a> {
 
     fn pass_cycles(&self, pending: &mut Pending, cycles: u32) {
         if cycles > 0 {
-            pending.0.iter_mut().for_each(|entry| entry.age += cycles);
+            for entry in &mut pending.0 {
+                entry.age += cycles;
+            }
             pending.0.retain(|entry| entry.age < self.delay(entry));
         }
     }
@@ -294,10 +306,11 @@ impl<'a> Dataflow<'a> {
             }
             let queue = self.target.queue_for(hazard, marks);
             let has_results = hazard.has(Dependency::War) && !access.writes.is_empty();
-            let result_queue = has_results
-                .then(|| self.target.result_queue(access.unit, marks))
-                .flatten()
-                .filter(|&own| Some(own) != queue);
+            let result_queue = if has_results {
+                self.target.result_queue(access.unit, marks).filter(|&own| Some(own) != queue)
+            } else {
+                None
+            };
             let order = queue.and_then(|queue| self.target.wait(queue).order_of(access.unit));
             let signals = hazard.signals(access);
             for register in registers {

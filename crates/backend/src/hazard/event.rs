@@ -53,10 +53,14 @@ impl Event {
     pub(super) fn renumber(&mut self, moved_to: &[u32]) {
         let follow = |at: &mut u32| *at = moved_to[*at as usize];
         follow(&mut self.at);
-        self.pending.iter_mut().for_each(|outstanding| follow(&mut outstanding.producer));
+        for outstanding in &mut self.pending {
+            follow(&mut outstanding.producer);
+        }
         match &mut self.kind {
             EventKind::Need { awaited, .. } => {
-                awaited.iter_mut().for_each(|awaited| follow(&mut awaited.producer))
+                for awaited in awaited {
+                    follow(&mut awaited.producer);
+                }
             }
             EventKind::Join { to, .. } => follow(to),
             _ => {}

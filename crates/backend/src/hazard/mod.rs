@@ -20,7 +20,7 @@ use self::dataflow::{Dataflow, Need, Phase};
 pub use self::event::{Event, EventKind, Outstanding};
 pub use self::notes::add_notes;
 
-/// What was inserted.
+/// What was inserted for a hazard's [`Remedy`](regscope_ir::targets::Remedy).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum AppliedRemedy {
     Wait { queue: Queue, count: u8 },
@@ -84,10 +84,11 @@ pub fn insert(code: &mut Function, config: &Config, mut events: Option<&mut Vec<
             .needs(&reused_tokens, events.as_deref_mut());
         if !needs.is_empty() {
             let moved_to = apply(code, target, needs, &mut inserted);
-            events
-                .iter_mut()
-                .flat_map(|events| events.iter_mut())
-                .for_each(|event| event.renumber(&moved_to));
+            if let Some(events) = &mut events {
+                for event in events.iter_mut() {
+                    event.renumber(&moved_to);
+                }
+            }
         }
     }
     inserted.order_by(|entry| entry.consumer);
@@ -140,7 +141,9 @@ fn apply(code: &mut Function, target: &Target, needs: Vec<Need>, inserted: &mut 
         code.body.push(inst);
     }
     for (index, entry) in inserted.iter_mut().enumerate() {
-        entry.awaited.iter_mut().for_each(|awaited| awaited.producer = moved_to[awaited.producer as usize]);
+        for awaited in &mut entry.awaited {
+            awaited.producer = moved_to[awaited.producer as usize];
+        }
         if index < earlier {
             (entry.holder, entry.consumer) =
                 (moved_to[entry.holder as usize], moved_to[entry.consumer as usize]);

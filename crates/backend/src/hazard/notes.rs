@@ -11,7 +11,9 @@ pub fn add_notes(code: &mut Function, target: &Target) {
             Note::Ei => last_varying_fetch(code, target).into_iter().collect(),
             Note::Ul => last_relative_accesses(code, target),
         };
-        marked.into_iter().for_each(|at| code.body[at].marks.push(Mark::Note(note)));
+        for at in marked {
+            code.body[at].marks.push(Mark::Note(note));
+        }
     }
 }
 
@@ -25,7 +27,9 @@ fn last_varying_fetch(code: &Function, target: &Target) -> Option<usize> {
 
 fn jump_targets(code: &Function) -> Vec<usize> {
     let mut is_target = SecondaryMap::new();
-    code.body.iter().filter_map(|inst| inst.op.jump_target()).for_each(|label| is_target[label] = true);
+    for label in code.body.iter().filter_map(|inst| inst.op.jump_target()) {
+        is_target[label] = true;
+    }
     let mut has_landed = false;
     let mut is_landing = |inst: &Inst| match inst.op {
         Op::Label(label) => {

@@ -116,7 +116,8 @@ pub fn dependency(
         Dependency::Order => true,
         Dependency::Signal => access.waits & signals != 0,
     };
-    hazard.dependencies.iter().copied().find(holds).filter(|_| hazard.is_consumer(access.unit))
+    let kind = hazard.dependencies.iter().copied().find(holds)?;
+    hazard.is_consumer(access.unit).then_some(kind)
 }
 
 /// The registers for which an instruction opens a hazard. `None` stands for mere order, or a signal.

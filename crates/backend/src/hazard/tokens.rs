@@ -70,16 +70,18 @@ fn operations(code: &Function, target: &Target, guarded: &[bool]) -> Vec<Operati
                         let producer = operations[index].inst;
                         let with_sources =
                             operations[index..].iter_mut().take_while(|operation| operation.inst == producer);
-                        with_sources.for_each(|operation| operation.done_at = operation.done_at.min(at));
+                        for operation in with_sources {
+                            operation.done_at = operation.done_at.min(at);
+                        }
                     }
                 }
             }
         }
         // What is open at a block's end may be awaited on any path.
         if inst.op.jump_target().is_some() || !inst.op.is_instruction() || access.leaves {
-            operations[block_start..]
-                .iter_mut()
-                .for_each(|operation| operation.is_awaited |= operation.done_at == usize::MAX);
+            for operation in &mut operations[block_start..] {
+                operation.is_awaited |= operation.done_at == usize::MAX;
+            }
             block_start = operations.len();
         }
         for (open, &index) in open.iter_mut().zip(&hazards) {

@@ -1,5 +1,5 @@
-//! Briggs's and George's tests. A merger that passes either leaves a graph that could be simplified
-//! to nothing still able to be, so it causes no spill.
+//! Briggs's and George's tests. If a graph can be simplified to nothing, it still can after a merger that
+//! passes either, so such a merger causes no spill.
 //!
 //! Both ask only about significant neighbours, since the others will be simplified away. And both walk
 //! only the guest's edges: of the host's, which may be thousands, they need just a sum, and

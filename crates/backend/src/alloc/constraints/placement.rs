@@ -15,7 +15,7 @@ use smallvec::{SmallVec, smallvec};
 use super::{Constraints, RegGroup};
 
 /// A search that backs up this often counts as failed, since it could take exponential time. The number
-/// is a round one. Failing is safe: it only raises the least budget.
+/// is a round one. The least budget is then higher than it need be.
 const MOST_TRIES: usize = 2000;
 
 /// An instruction has two phases. A source and a result may share a register, each in its own.

@@ -151,7 +151,9 @@ impl<'a> Constraints<'a> {
         let tuples = inst.tuples().filter(|tuple| !is_named(tuple.start));
         let mut groups: RegGroups =
             tuples.map(|tuple| group(tuple.clone(), own_class(tuple.start), Reason::Tuple)).collect();
-        if let Some(tied) = inst.tied_arg().filter(|_| !is_named(0)) {
+        if let Some(tied) = inst.tied_arg()
+            && !is_named(0)
+        {
             groups.push(RegGroup {
                 operands: smallvec![(0, 0), (defs + tied, 0)],
                 reads: true,

@@ -149,7 +149,7 @@ impl Rewriter<'_> {
             if original.follows_convention(self.constraints.function) {
                 self.pass_in_slots(original, &mut inst);
             }
-            // Results in slots are fetched last, once the convention's registers have been emptied.
+            // Results in slots are fetched last, after the copies out of the convention's registers.
             let last = std::mem::take(&mut self.after);
             let groups = self.constraints.reg_groups(at, true);
             let bases = if is_pinned {
