@@ -5,6 +5,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use regscope_core::Verdict;
 use regscope_core::pipeline::{Compiled, Request, compile_with};
 use regscope_explain::exercise::Grader;
+use regscope_explain::lesson::check as check_lesson;
 use regscope_explain::{report, steps};
 use regscope_ir::choice::Choice;
 use regscope_ir::reduction::Case;
@@ -70,7 +71,7 @@ pub fn link(text: &str) -> bool {
 
 pub fn lesson(text: &str) -> bool {
     let Ok(lesson) = Lesson::read(text) else { return false };
-    regscope_explain::lesson::check(&lesson);
+    check_lesson(&lesson);
     let link = lesson.link(Bookmark { page: usize::MAX, tried: Some(0) });
     Lesson::read(&link.lesson.unwrap()).expect("a lesson reads back from its link");
     true

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use regscope_core::compile;
 use regscope_core::generate::{self, Shape};
+use regscope_explain::exercise::fresh;
 use regscope_ir::choice::Choice;
 use regscope_ir::order::Order;
 use regscope_ir::reduction::Case;
@@ -88,7 +89,7 @@ pub fn links() -> Vec<String> {
     let urls: Vec<String> = stored.iter().map(|kept| kept["url"].as_str().unwrap().to_owned()).collect();
     let exercises = Kind::VALUES.iter().map(|&kind| Link {
         answers: Some(Answers::default()),
-        ..regscope_explain::exercise::fresh(Recipe { kind, size: Size::Small, number: 1 })
+        ..fresh(Recipe { kind, size: Size::Small, number: 1 })
     });
     let links = urls.iter().map(|url| Link::decode(url).unwrap()).chain(exercises);
     links.map(|link| serde_json::to_string_pretty(&link).unwrap()).chain(urls.clone()).collect()

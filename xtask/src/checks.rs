@@ -10,7 +10,7 @@ use crate::{site, workspace_shell};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Group {
-    /// rustfmt, clippy and the tests that need no browser
+    /// rustfmt, clippy, rustdoc and the tests that need no browser
     Native,
     /// clippy for wasm, the TypeScript checks and wasm-bindgen-test
     Wasm,
@@ -50,6 +50,7 @@ pub fn run(groups: &[Group]) -> Result<()> {
 fn native(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
     cmd!(sh, "cargo clippy --workspace --all-targets -- -D warnings").run()?;
+    cmd!(sh, "cargo doc --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
     cmd!(sh, "cargo test --workspace").run()?;
     Ok(())
 }

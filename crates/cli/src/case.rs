@@ -16,7 +16,7 @@ use regscope_shader::spirv;
 use regscope_view::link::{Link, LinkError, fingerprint, is_link, is_saved_case, settings_for_pinned_input};
 
 use crate::args::SettingFlags;
-use crate::diagnostics::{refuse, warning};
+use crate::diagnostics::{Origin, refuse, warning};
 use crate::output::Status;
 use crate::progress;
 
@@ -71,7 +71,14 @@ impl Case {
 
     /// Does a command's work. A refusal is shown with its line of this case.
     pub fn with(mut self, work: impl FnOnce(&mut Case) -> Result<Status>) -> Result<Status> {
-        Ok(work(&mut self).unwrap_or_else(|error| refuse(&error, Some(&self))))
+        Ok(work(&mut self).unwrap_or_else(|error| {
+            let code = self.contents.allocated.as_ref().map(|text| Origin { name: &self.code_name, text });
+            refuse(&error, Some(self.source()), code)
+        }))
+    }
+
+    pub fn source(&self) -> Origin<'_> {
+        Origin { name: &self.source_name, text: &self.contents.source }
     }
 
     pub fn compile(&self, request: Request) -> Result<Compiled> {

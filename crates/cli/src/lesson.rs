@@ -1,6 +1,7 @@
 //! `regscope lesson`: checks a lesson's stated results, and prints its link.
 
 use clap::Args;
+use regscope_explain::lesson::check as check_lesson;
 use regscope_ir::Result;
 use regscope_ir::error::counted;
 use regscope_view::lesson::{Bookmark, Lesson, Mistake};
@@ -25,7 +26,7 @@ impl LessonArgs {
             return Ok(Status::Refused);
         };
         progress::show(format!("Checking {file}"));
-        let mistakes = regscope_explain::lesson::check(&lesson);
+        let mistakes = check_lesson(&lesson);
         if !mistakes.is_empty() {
             mistakes.iter().for_each(report);
             return Ok(Status::Wrong);

@@ -1,11 +1,13 @@
-//! `regscope`, the command line. It only gathers a case and presents what the core makes of it.
+//! `regscope`, the command line. It only gathers a case and presents what the compiler makes of it.
 
 mod args;
 mod case;
+mod command;
 mod compile;
 mod diagnostics;
 mod exercise;
 mod figures;
+mod findings;
 mod grade;
 mod lesson;
 mod link;
@@ -20,7 +22,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use regscope_ir::limits::STACK_BYTES;
 
-use args::Command;
+use command::Command;
 
 fn main() -> ExitCode {
     let command = Command::parse();
@@ -41,5 +43,5 @@ fn run(command: &Command) -> output::Status {
         Command::Exercise(args) => args.run(),
         Command::Grade(args) => args.run(),
     };
-    outcome.unwrap_or_else(|error| diagnostics::refuse(&error, None))
+    outcome.unwrap_or_else(|error| diagnostics::refuse(&error, None, None))
 }

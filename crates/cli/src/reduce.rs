@@ -1,4 +1,4 @@
-//! `regscope reduce`: drives the core's reducer.
+//! `regscope reduce`: drives the reducer, with a user's test if there is one.
 
 use std::fs;
 use std::io::{self, IsTerminal};

@@ -17,7 +17,7 @@ use serde::Serialize;
 
 use crate::args::{Common, Show};
 use crate::case::Case;
-use crate::diagnostics;
+use crate::findings;
 use crate::output::{Status, print};
 
 type Names<'a> = Vec<&'a str>;
@@ -159,9 +159,9 @@ impl<'a> Summary<'a> {
         }
         print(&text)?;
         if let Some(written) = self.unmended.filter(|_| self.verdict != Verdict::Wrong) {
-            diagnostics::mended(self.case, written);
+            findings::tell_mended(self.case, written);
         }
-        diagnostics::findings(self.case, self.compiled);
+        findings::tell(self.case, self.compiled);
         Ok(if self.verdict == Verdict::Wrong { Status::Wrong } else { Status::Right })
     }
 

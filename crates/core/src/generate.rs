@@ -4,8 +4,10 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 use regscope_ir::Class;
-use regscope_ir::targets::Target;
+#[doc(no_inline)]
+pub use regscope_ir::targets::Target;
 
+/// What a random program is made of.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
     /// Roughly how many statements the entry has.
@@ -22,6 +24,18 @@ pub struct Shape {
     pub constraints: bool,
 }
 
+/// A program in the IR that `target` can run.
+///
+/// ```
+/// use regscope_core::generate::{self, Shape, Target};
+/// use regscope_core::{Settings, Verdict, compile};
+///
+/// let shape =
+///     Shape { statements: 20, values: 6, control_flow: true, gotos: false, tuples: true, constraints: false };
+/// let source = generate::program(7, shape, &Target::from_setting("gfx9")?);
+/// assert_eq!(compile(&source, &Settings::default().with("target", "gfx9"))?.verdict(), Verdict::Ok);
+/// # Ok::<(), regscope_core::Error>(())
+/// ```
 pub fn program(seed: u64, shape: Shape, target: &Target) -> String {
     let mut generator = Generator {
         rng: Rng::with_seed(seed),

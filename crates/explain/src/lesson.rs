@@ -2,10 +2,10 @@
 
 use regscope_core::Verdict;
 use regscope_core::pipeline::{Compilation, Compiled, Diagnostic, Request, compile_with};
-use regscope_ir::Lines;
 use regscope_ir::error::suggest;
 use regscope_ir::order::Order;
 use regscope_ir::targets::Dependency;
+use regscope_ir::{Error, Lines};
 use regscope_judge::check::{Fault, FaultKind};
 use regscope_view::lesson::{Fact, Lesson, Mistake, Scene};
 use regscope_view::report::Report;
@@ -159,7 +159,7 @@ fn objection(
         }
         (_, Ok(compiled)) => answer(fact, compiled, source),
         ("verdict", Err(_)) => Ok("refused".to_owned()),
-        ("least", Err(regscope_ir::Error { remedy: Some((key, least)), .. })) if key.starts_with("regs") => {
+        ("least", Err(Error { remedy: Some((key, least)), .. })) if key.starts_with("regs") => {
             Ok(least.clone())
         }
         (_, Err(error)) => Err(format!("the example is refused: {error}")),

@@ -5,19 +5,24 @@ use serde::{Deserialize, Serialize};
 /// A range of bytes in the source text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
+    /// The first byte.
     pub start: u32,
+    /// The byte after the last.
     pub end: u32,
 }
 
 impl Span {
+    /// The span of these bytes.
     pub fn new(bytes: std::ops::Range<usize>) -> Self {
         Span { start: bytes.start as u32, end: bytes.end as u32 }
     }
 
+    /// From the start of this one to the end of `last`.
     pub fn to(self, last: Span) -> Span {
         Span { start: self.start, end: last.end.max(self.start) }
     }
 
+    /// The range by which to slice the text.
     pub fn bytes(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -51,6 +56,9 @@ impl Lines {
 /// Why Regscope refuses its input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error {
+    /// What a program can tell it by.
+    pub kind: ErrorKind,
+    /// What is wrong, for a person.
     pub message: String,
     /// In the source.
     pub span: Option<Span>,
@@ -58,6 +66,33 @@ pub struct Error {
     pub in_allocated: Option<Box<InAllocated>>,
     /// The setting that would let the program through, such as the least budget.
     pub remedy: Option<(String, String)>,
+}
+
+/// The refusals that a program may want to tell apart.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The budget is below what one instruction needs. Boxed, to keep every `Result` small.
+    TooFewRegisters(Box<Shortage>),
+    /// A setting is unknown or has a wrong value, or the target is not valid.
+    Settings,
+    /// A function was built wrongly.
+    IllFormed,
+    /// Any other, such as a text that cannot be read or a limit that is passed.
+    Other,
+}
+
+/// What an instruction needs of a register file, and the budget does not give.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shortage {
+    /// The instruction as text; in a bare graph, the precoloured node.
+    pub instruction: String,
+    /// The name of the register file.
+    pub file: String,
+    /// The least budget that works.
+    pub needed: u32,
+    /// The budget that was set.
+    pub budget: u32,
 }
 
 /// Where an error is in the allocated code, if it has a place there.
@@ -89,19 +124,34 @@ impl TextPlace {
     }
 }
 
+/// A value, or a refusal.
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    /// An error without a place.
     pub fn new(message: impl Into<String>) -> Self {
-        Error { message: message.into(), span: None, in_allocated: None, remedy: None }
+        Error {
+            kind: ErrorKind::Other,
+            message: message.into(),
+            span: None,
+            in_allocated: None,
+            remedy: None,
+        }
     }
 
+    /// An error at a place in the source.
     pub fn at(span: Span, message: impl Into<String>) -> Self {
         Error { span: Some(span), ..Error::new(message) }
     }
 
+    /// The same error, with the setting that would let the program through.
     pub fn remedied_by(self, key: &str, value: impl ToString) -> Self {
         Error { remedy: Some((key.to_owned(), value.to_string())), ..self }
+    }
+
+    /// The same error, of this kind.
+    pub fn of_kind(self, kind: ErrorKind) -> Self {
+        Error { kind, ..self }
     }
 
     /// The same error, of which the span is in the allocated code `text`.
@@ -110,6 +160,7 @@ impl Error {
         Error { span: None, in_allocated: Some(Box::new(InAllocated { span: self.span, place })), ..self }
     }
 
+    /// The line of `source` that it is about, from 1.
     pub fn line(&self, source: &str) -> Option<u32> {
         self.span.map(|span| Lines::new(source).line(span))
     }

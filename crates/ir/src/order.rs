@@ -1,4 +1,4 @@
-//! Sorting, for everything that the page downloads.
+//! Sorting, for every crate that is compiled to wasm.
 //!
 //! The standard sorts are compiled again for each element type and each key, at kilobytes apiece, and
 //! so is the one that collects a `BTreeSet`. These share two copies. All of them are stable.
@@ -115,6 +115,12 @@ impl<T> std::ops::Deref for SortedSet<T> {
 
 /// What a dataflow has yet to visit. The least comes out first, and once however often it went in.
 pub struct Worklist<T>(BinaryHeap<Reverse<T>>);
+
+impl<T: Ord> Default for Worklist<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
 
 impl<T: Ord> Worklist<T> {
     pub fn new() -> Self {

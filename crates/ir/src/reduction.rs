@@ -12,7 +12,9 @@ const DIVIDER: &str = "# ---- allocated ----";
 /// A text that needs nothing else: its settings are on its `#!` line.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Case {
+    /// The program or graph.
     pub source: String,
+    /// The code or assignment that is judged against it, if the case has one.
     pub allocated: Option<String>,
 }
 
@@ -30,6 +32,7 @@ impl Case {
         Case { source: text.to_owned(), allocated: None }
     }
 
+    /// The whole case as one file.
     pub fn text(&self) -> String {
         match &self.allocated {
             Some(allocated) => format!("{}{DIVIDER}\n{allocated}", self.source),
@@ -37,15 +40,18 @@ impl Case {
         }
     }
 
+    /// How many lines that file has.
     pub fn lines(&self) -> usize {
         self.text().lines().count()
     }
 }
 
+/// What must stay true of a case as it shrinks.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Property {
     /// The verdict is wrong, for the same reason.
     Wrong,
+    /// Some value spends time in memory.
     Spills,
     /// The code uses more of the main file's registers than this.
     MoreRegistersThan(u32),
@@ -55,13 +61,18 @@ pub enum Property {
     Compiles,
 }
 
+/// A figure by which two allocators are compared.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Measure {
     /// Stores, reloads and memory operands together.
     Spills,
+    /// Copies and swaps between registers.
     Moves,
+    /// The main file's registers that are used.
     Registers,
+    /// The length of the final code.
     Instructions,
+    /// What the simulated run takes.
     Cycles,
 }
 
@@ -70,15 +81,20 @@ impl Choice for Measure {
     const WORDS: &[&str] = &["spills", "moves", "registers", "instructions", "cycles"];
 }
 
+/// How far a reduction has come.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
-    /// The lines of the first candidate, which is all of the program, and of the best so far.
+    /// The lines of the first candidate, which is all of the program.
     pub lines_at_first: usize,
+    /// The lines of the best so far.
     pub lines: usize,
+    /// The candidates that have been judged.
     pub tries: usize,
-    /// What stays true, and the pass at work, in words.
+    /// What stays true, in words.
     pub keeping: String,
+    /// The pass at work, in words.
     pub pass: String,
+    /// Whether no pass helps any more.
     pub is_done: bool,
 }
 

@@ -2,7 +2,7 @@
 
 mod fewest;
 
-use regscope_ir::error::counted;
+use regscope_ir::error::{self, ErrorKind, counted};
 use regscope_ir::settings::{Config, Scope};
 use regscope_ir::targets::Machine;
 use regscope_ir::text::Printer;
@@ -49,7 +49,11 @@ fn too_few_registers(
                 counted(least, &noun),
                 machine.budgets[file]
             );
-            Error::at(inst.span, message).remedied_by(&target.budget_key(file), least)
+            let (name, budget) = (target.files[file].name.clone(), machine.budgets[file]);
+            let shortage = error::Shortage { instruction: text, file: name, needed: least, budget };
+            Error::at(inst.span, message)
+                .of_kind(ErrorKind::TooFewRegisters(Box::new(shortage)))
+                .remedied_by(&target.budget_key(file), least)
         }
         None => Error::at(
             inst.span,

@@ -3,7 +3,7 @@
 use regscope_backend::alloc::{self, Allocation, Event, Trace};
 use regscope_ir::choice::Choice;
 use regscope_ir::decision::Question;
-use regscope_ir::error::counted;
+use regscope_ir::error::{ErrorKind, Shortage, counted};
 use regscope_ir::graph::{Assignment, Graph};
 use regscope_ir::order::Order;
 use regscope_ir::settings::{Allocator, Config};
@@ -113,9 +113,11 @@ fn fit_precolored(graph: &Graph, mut machine: Machine, config: &Config) -> Resul
         if let Some(budget) = config.budgets[file] {
             let (name, needed) = (&node.name, counted(index + 1, "register"));
             let message = format!("the precoloured `{name}` needs {needed}, and the budget is {budget}");
-            return Err(
-                Error::at(node.mentions[0], message).remedied_by(&config.target.budget_key(file), index + 1)
-            );
+            let file_name = config.target.files[file].name.clone();
+            let shortage = Shortage { instruction: name.clone(), file: file_name, needed: index + 1, budget };
+            return Err(Error::at(node.mentions[0], message)
+                .of_kind(ErrorKind::TooFewRegisters(Box::new(shortage)))
+                .remedied_by(&config.target.budget_key(file), index + 1));
         }
         machine = machine.with_budget(file, index + 1);
     }

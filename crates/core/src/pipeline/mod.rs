@@ -26,8 +26,8 @@ mod read;
 mod sentences;
 
 use regscope_backend::analysis::Flow;
-use regscope_backend::passes;
 use regscope_backend::passes::history::History;
+use regscope_backend::{budget, passes};
 use regscope_ir::settings::{Config, Language, Settings};
 use regscope_ir::targets::Machine;
 use regscope_ir::{Result, limits, tree};
@@ -83,25 +83,25 @@ pub fn make_code(source: &str, settings: &Settings, request: &Request) -> Result
         }
         None => configure(source, settings)?,
     };
-    let tree = match request.read {
-        Some(tree) => tree.clone(),
-        None if config.options.language == Language::Graph => {
-            return Ok(Compiled::Graph(Box::new(graph::color(source, config, request)?)));
-        }
-        None => read(source, &config)?,
-    };
-    Ok(Compiled::Program(Box::new(make_program(source, tree, config, request)?)))
+    if request.read.is_none() && config.options.language == Language::Graph {
+        return Ok(Compiled::Graph(Box::new(graph::color(source, config, request)?)));
+    }
+    Ok(make_program(source, config, request)?.into())
 }
 
-fn make_program(
-    text: &str,
-    tree: tree::Program,
-    mut config: Config,
-    request: &Request,
-) -> Result<Compilation<Pending>> {
-    config.adopt_stage(tree.stage);
-    let machine = config.machine(&tree.registers);
-    let source = prepare(tree, &config, &machine, request)?;
+/// As much of [`make_code`] as comes before the allocator.
+pub(crate) fn validate(text: &str, settings: &Settings, request: &Request) -> Result<()> {
+    let mut config = configure(text, settings)?;
+    let (Source { input, flows, .. }, machine) = prepare(text, &mut config, request)?;
+    if input.is_machine_code() {
+        budget::require_named_registers_fit(&input, &machine, &config)
+    } else {
+        budget::meet_least(&input, &flows, machine, &config).map(drop)
+    }
+}
+
+fn make_program(text: &str, mut config: Config, request: &Request) -> Result<Compilation<Pending>> {
+    let (source, machine) = prepare(text, &mut config, request)?;
     let Source { read, input, flows, undeclared_inputs, .. } = &source;
 
     let job = Job { source: text, input, flows, machine: &machine, config: &config, request };
@@ -120,17 +120,19 @@ fn make_program(
     Ok(Compilation { config, machine, warnings, source, code, findings: pending })
 }
 
-/// Runs the passes that come before allocation, and the analyses that every allocator needs.
-pub(crate) fn prepare(
-    mut tree: tree::Program,
-    config: &Config,
-    machine: &Machine,
-    request: &Request,
-) -> Result<Source> {
+/// Reads the source, and runs the passes and analyses that come before allocation. The source's stage
+/// completes the settings, and its `registers` line the machine.
+fn prepare(text: &str, config: &mut Config, request: &Request) -> Result<(Source, Machine)> {
+    let mut tree = match request.read {
+        Some(tree) => tree.clone(),
+        None => read(text, config)?,
+    };
+    config.adopt_stage(tree.stage);
+    let machine = config.machine(&tree.registers);
     let (read, undeclared_inputs) = passes::as_read(&mut tree, &config.target)?;
     let mut history = History::new(&config.target, request.passes);
     let will_allocate = request.allocated.is_none();
-    let input = passes::prepare(tree, &read, machine, &config.options, will_allocate, &mut history)?;
+    let input = passes::prepare(tree, &read, &machine, &config.options, will_allocate, &mut history)?;
     let flows = input.functions.iter().map(Flow::of).collect::<Result<_>>()?;
-    Ok(Source { read, undeclared_inputs, passes: history.finish(), input, flows })
+    Ok((Source { read, undeclared_inputs, passes: history.finish(), input, flows }, machine))
 }

@@ -6,11 +6,11 @@ use regscope_ir::tree::{self, Stmt};
 use regscope_ir::{Error, Result, text};
 use regscope_readers::{foreign, tgsi};
 
-/// The language must not be that of graphs.
 pub fn read(source: &str, config: &Config) -> Result<tree::Program> {
     match config.options.language {
         Language::Ir => ir(source, config),
         Language::Tgsi => tgsi::read_entry(source, config.options.stage, config.entry.as_deref()),
+        Language::Graph => Err(Error::new("this is a bare graph, which has no code")),
         _ => shader(source, config),
     }
 }

@@ -15,6 +15,8 @@ mod start;
 use std::hash::BuildHasher;
 
 pub use regscope_ir::reduction::{Case, Measure, Progress, Property};
+#[doc(no_inline)]
+pub use regscope_ir::settings::Allocator;
 use regscope_ir::settings::Settings;
 use regscope_ir::{Error, Result, tree};
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -29,13 +31,34 @@ pub type Test<'a> = &'a mut dyn FnMut(&Case) -> bool;
 /// What to reduce, as it would be compiled.
 #[derive(Clone, Copy)]
 pub struct Original<'a> {
+    /// The text of a program or a graph.
     pub source: &'a str,
+    /// They go onto the `#!` line of each candidate.
     pub settings: &'a Settings,
+    /// As in [`crate::pipeline::Request::allocated`].
     pub allocated: Option<&'a str>,
     /// As in [`crate::pipeline::Request::read`].
     pub read: Option<&'a tree::Program>,
 }
 
+/// A reduction under way. The caller drives it, and so can stop it at any time.
+///
+/// ```
+/// use regscope_core::reduce::{Original, Property, Reducer};
+/// use regscope_core::{Settings, Verdict, compile};
+///
+/// // With the hazard rules off, nothing waits for the load.
+/// let source = "b = a * 3\nc = b + 1\nx = mem[c]\ny = x + b\nz = y * y\nret z, c";
+/// let settings = Settings::parse("target=gfx9 hazards=none")?;
+/// let original = Original { source, settings: &settings, allocated: None, read: None };
+/// let mut reducer = Reducer::new(original, Property::Wrong, &mut |_| true)?;
+/// while !reducer.is_done() {
+///     reducer.step(&mut |_| true);
+/// }
+/// assert!(reducer.best().lines() < source.lines().count());
+/// assert_eq!(compile(&reducer.best().source, &Settings::default())?.verdict(), Verdict::Wrong);
+/// # Ok::<(), regscope_core::Error>(())
+/// ```
 pub struct Reducer {
     judge: Judge,
     best: Draft,
@@ -91,10 +114,12 @@ impl Reducer {
         &self.printed.case
     }
 
+    /// Whether no pass helps any more.
     pub fn is_done(&self) -> bool {
         self.idle_passes > PASSES.len()
     }
 
+    /// How far it has come.
     pub fn progress(&self) -> Progress {
         Progress {
             lines_at_first: self.lines_at_first,

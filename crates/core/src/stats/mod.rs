@@ -13,27 +13,34 @@ use serde::{Deserialize, Serialize};
 
 pub use self::occupancy::Limit;
 
+/// What the final code costs. `docs/figures.md` says how each is counted.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stats {
+    /// The length of the final code.
     pub instructions: u32,
-    /// These three are the main file's. See [`FileStats`].
+    /// The main file's [`FileStats::max_live`].
     pub max_live: u32,
+    /// The main file's [`FileStats::registers`].
     pub registers: u32,
+    /// The main file's [`FileStats::span`].
     pub span: u32,
     /// The stores that are not of a literal; for a graph, the spilled nodes. Only JSON and lessons show it.
     pub spills: u32,
-    /// Copies to and from slots.
+    /// Copies to slots.
     pub stores: u32,
+    /// Copies from slots.
     pub reloads: u32,
     /// Slots that an instruction uses in place.
     pub memory_operands: u32,
     /// Copies and swaps between registers.
     pub moves: u32,
+    /// Waits for a slow unit.
     pub waits: u32,
     /// Idle cycles in the code: nops, their repeats, and those folded into other instructions.
     pub nops: u32,
-    /// What the simulated run took, and how much of that it stalled.
+    /// What the simulated run took.
     pub cycles: u64,
+    /// The cycles in which it stalled.
     pub stalls: u64,
     /// Whether the run was stopped, so that the whole takes more cycles than these.
     pub cut_off: bool,
@@ -43,17 +50,24 @@ pub struct Stats {
     pub waves: Option<u32>,
     /// `None` if as many fit as the machine can hold.
     pub waves_limited_by: Option<Limit>,
+    /// Set for a compute shader whose text fixes its size.
     pub workgroup: Option<Workgroup>,
+    /// One for each of the target's register files. The first is the main one.
     pub files: Vec<FileStats>,
-    /// How many textures the code names, whether it touches `mem`, and the highest varying read.
+    /// How many textures the code names.
     pub textures: u32,
+    /// Whether the code touches `mem`.
     pub buffers: bool,
+    /// The number of the highest varying that is read.
     pub highest_varying: Option<u32>,
 }
 
+/// The figures of one register file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileStats {
+    /// The target's name for it.
     pub name: String,
+    /// How many registers the code may use.
     pub budget: u32,
     /// The peak pressure: the most values live at once before allocation, and the arrays in registers.
     pub max_live: u32,
@@ -68,7 +82,7 @@ pub struct FileStats {
 }
 
 impl Stats {
-    pub fn of(input: &Program, flows: &[Flow], code: &Program, machine: &Machine, run: &Run) -> Stats {
+    pub(crate) fn of(input: &Program, flows: &[Flow], code: &Program, machine: &Machine, run: &Run) -> Stats {
         let mut stats = Stats {
             cycles: run.cycles,
             stalls: run.stalls.iter().flatten().sum(),

@@ -5,16 +5,20 @@ use serde::{Deserialize, Serialize};
 
 use super::Stats;
 
+/// What keeps more waves from fitting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Limit {
     /// Those of each file whose own `waves` are the fewest.
     Registers,
+    /// Only whole workgroups fit.
     WorkgroupSize,
+    /// The memory that each workgroup shares.
     SharedMemory,
 }
 
 impl Limit {
+    /// Its name in a sentence.
     pub fn words(self) -> &'static str {
         match self {
             Limit::Registers => "registers",

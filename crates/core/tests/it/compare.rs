@@ -1,6 +1,7 @@
 //! Two configurations side by side, the sweep over budgets, and the table of allocators.
 
 use regscope_core::pipeline::Request;
+use regscope_explain::compare;
 use regscope_explain::compare::sweep::Sweep;
 use regscope_explain::report::compare_allocators;
 use regscope_ir::settings::Settings;
@@ -10,7 +11,7 @@ const GCD: &str = include_str!("../../../../examples/gcd.ir");
 
 fn contrast(a: &str, b: &str, ignore_names: bool) -> Contrast {
     let [a, b] = [a, b].map(|pairs| Settings::parse(pairs).unwrap());
-    regscope_explain::compare::contrast(GCD, [&a, &b], &Request::default(), ignore_names)
+    compare::contrast(GCD, [&a, &b], &Request::default(), ignore_names)
 }
 
 #[test]

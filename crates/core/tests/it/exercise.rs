@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use regscope_explain::exercise::{Grader, Standing};
+use regscope_explain::exercise::{Grader, Standing, extent, fresh};
 use regscope_ir::choice::Choice;
 use regscope_ir::settings::Settings;
 use regscope_view::exercise::{Answers, Exercise, Goal, Kind, Part, Recipe, Sheet, Size, Table};
@@ -118,9 +118,7 @@ fn a_part_opens_only_when_those_before_it_are_checked_and_right() {
 fn every_reason_agrees_with_the_verdict_on_its_cell() {
     let nested =
         "fn f(x) { ret x * x + x }\nin a, b\nwhile a < b { if a > 3 { a = f(a) + b * 2 }\na = a + 1 }\nret a";
-    let fresh = (0..3).map(|number| {
-        regscope_explain::exercise::fresh(Recipe { kind: Kind::Coalesce, size: Size::Large, number }).source
-    });
+    let fresh = (0..3).map(|number| fresh(Recipe { kind: Kind::Coalesce, size: Size::Large, number }).source);
     for source in fresh.chain([nested.to_owned()]) {
         let sheet = sheet(&exercise(&source, "regs=8", Goal::default()));
         for part in [Part::LiveIn, Part::LiveOut, Part::Edges] {
@@ -226,18 +224,14 @@ fn a_new_exercise_has_the_promised_property() {
         let mut sources = BTreeSet::new();
         for number in 0..count {
             let recipe = Recipe { kind, size, number };
-            let link = regscope_explain::exercise::fresh(recipe);
+            let link = fresh(recipe);
             let grader = Grader::new(&link).unwrap();
             let (own, source) = (&grader.compiled, &link.source);
             let with = |key, value| {
                 compilation_of(source, &link.settings.clone().with(key, value).with("hints", "off")).unwrap()
             };
             assert!(own.program().unwrap().source.undeclared_inputs.is_empty(), "{source}");
-            assert_eq!(
-                regscope_explain::exercise::extent(&with("dead-code", "on").into()).1,
-                regscope_explain::exercise::extent(own).1,
-                "{source}"
-            );
+            assert_eq!(extent(&with("dead-code", "on").into()).1, extent(own).1, "{source}");
             match kind {
                 Kind::Coalesce => {
                     assert!(with("coalesce", "none").stats().moves > own.stats().moves, "{source}")
@@ -246,7 +240,7 @@ fn a_new_exercise_has_the_promised_property() {
             }
             assert_eq!(grader.sheet.goal.missed_by(grader.sheet.score), None, "{source}");
             if number == 0 {
-                assert_eq!(link, regscope_explain::exercise::fresh(recipe));
+                assert_eq!(link, fresh(recipe));
                 let grade = grader.grade(&handed_in(&link, &solve(&grader, |_, hint| hint)));
                 assert_eq!(grade.standing, Standing::Passed, "{source}{grade:?}");
             }

@@ -3,6 +3,7 @@
 use expect_test::expect;
 use regscope_core::pipeline::Request;
 use regscope_explain::report::{self, compare_allocators};
+use regscope_explain::steps::live_table;
 use regscope_ir::choice::Choice;
 use regscope_ir::settings::{Allocator, Settings};
 use regscope_readers::configure;
@@ -149,11 +150,7 @@ fn tables_keep_their_columns() {
     "#]]
     .assert_eq(&(markdown::assignment(&report) + &markdown::matrix(&sketch(&report))));
     let source = "c = a | b\nret c";
-    let live = regscope_explain::steps::live_table(
-        &compilation_of(source, &Settings::default()).unwrap().into(),
-        source,
-    )
-    .unwrap();
+    let live = live_table(&compilation_of(source, &Settings::default()).unwrap().into(), source).unwrap();
     expect![[r#"
         | line | instruction | succ | use  | def | in   | out |
         | ---- | ----------- | ---- | ---- | --- | ---- | --- |

@@ -2,6 +2,7 @@
 
 use regscope_core::pipeline::{Compilation, Request, compile_program};
 use regscope_core::{Verdict, compile};
+use regscope_explain::lesson::check as check_lesson;
 use regscope_explain::report::{self, compare_allocators};
 use regscope_explain::steps::{Steps, sentences};
 use regscope_ir::settings::Settings;
@@ -34,7 +35,7 @@ fn traced(source: &str, settings: &str) -> Compilation {
 fn mistakes(program: &str, prose: &str) -> Vec<String> {
     let lesson =
         Lesson::read(&format!("regscope lesson 1\n# T\n## P\n```program\n{program}\n```\n{prose}\n"));
-    regscope_explain::lesson::check(&lesson.unwrap()).into_iter().map(|mistake| mistake.message).collect()
+    check_lesson(&lesson.unwrap()).into_iter().map(|mistake| mistake.message).collect()
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use regscope_core::Verdict;
 use regscope_core::pipeline::{Request, compile_program, compile_with};
+use regscope_explain::lesson::check as check_lesson;
 use regscope_view::lesson::{
     BUILT_IN, Bookmark, Example, Lesson, MUSEUM, Mistake, Page, Run, Scene, text_for_link,
 };
@@ -37,15 +38,13 @@ fn one_page(rest: &str) -> String {
 
 fn mistakes(rest: &str) -> Vec<String> {
     let lesson = Lesson::read(&one_page(rest)).unwrap();
-    regscope_explain::lesson::check(&lesson).iter().map(Mistake::to_string).collect()
+    check_lesson(&lesson).iter().map(Mistake::to_string).collect()
 }
 
 #[test]
 fn every_stated_result_holds() {
     let mistakes = built_in().flat_map(|lesson| {
-        regscope_explain::lesson::check(&lesson)
-            .into_iter()
-            .map(move |mistake| format!("{}, {mistake}", lesson.title))
+        check_lesson(&lesson).into_iter().map(move |mistake| format!("{}, {mistake}", lesson.title))
     });
     assert_eq!(mistakes.collect::<Vec<_>>(), [""; 0]);
     assert_eq!(fs::read_dir(root().join("lessons")).unwrap().count(), BUILT_IN.len() + [MUSEUM].len());
@@ -141,7 +140,7 @@ fn every_claim_would_fail_if_it_were_changed() {
                 claims += 1;
             }
         }
-        assert_eq!(regscope_explain::lesson::check(&lesson).len(), claims, "{}", lesson.title);
+        assert_eq!(check_lesson(&lesson).len(), claims, "{}", lesson.title);
     }
 }
 
@@ -263,5 +262,5 @@ fn a_page_builds_on_the_last_and_a_try_on_its_page() {
 fn the_example_in_the_manual_holds() {
     let manual = fs::read_to_string(root().join("docs/lessons.md")).unwrap();
     let lesson = Lesson::read(manual.split("````").nth(1).unwrap()).unwrap();
-    assert_eq!(regscope_explain::lesson::check(&lesson), []);
+    assert_eq!(check_lesson(&lesson), []);
 }

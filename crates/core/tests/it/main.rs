@@ -1,5 +1,6 @@
 //! The compiler's tests, through its public crates. They are one binary, which links once.
 
+mod allocations;
 mod answers;
 mod bars;
 mod blame;
@@ -20,6 +21,7 @@ mod judges;
 mod language;
 mod large_reports;
 mod lessons;
+mod library;
 mod limits;
 mod link;
 mod mesa;

@@ -4,7 +4,7 @@ use regscope_backend::alloc::Event;
 use regscope_core::generate;
 use regscope_core::pipeline::{Request, compile_with};
 use regscope_explain::report;
-use regscope_explain::steps::Steps;
+use regscope_explain::steps::{Steps, live_table};
 use regscope_ir::Result;
 use regscope_ir::choice::Choice;
 use regscope_ir::decision::Question;
@@ -110,7 +110,7 @@ fn a_hint_has_the_numbers_of_its_node() {
 fn lines_can_count_from_zero() {
     let steps = walk(SUM, "lines-from=0", Walk::Liveness);
     assert!(steps.sentences()[1].starts_with("Line 6, `ret s`"));
-    let branch = &regscope_explain::steps::live_table(steps.compiled(), SUM).unwrap().rows[3];
+    let branch = &live_table(steps.compiled(), SUM).unwrap().rows[3];
     assert_eq!((&*branch.label, branch.successors.join(" ")), ("5", "6 3".to_owned()));
 }
 

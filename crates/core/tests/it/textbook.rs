@@ -10,6 +10,7 @@ use regscope_backend::alloc::{Event, Location};
 use regscope_backend::analysis::Position;
 use regscope_core::chooser::{line_numbers, node_names};
 use regscope_core::pipeline::{Compilation, Request, compile_program};
+use regscope_explain::steps::sentences;
 use regscope_ir::Lines;
 use regscope_ir::decision::NodeId;
 use regscope_ir::settings::Settings;
@@ -103,7 +104,7 @@ fn appel_precolored() {
         _ => None,
     });
     assert_eq!(priority, Some((2.0, 6)));
-    let steps = regscope_explain::steps::sentences(&traced.into(), &source, Default::default()).unwrap();
+    let steps = sentences(&traced.into(), &source, Default::default()).unwrap();
     assert!(steps[2].starts_with("Coalesce e with a"), "{steps:#?}");
 }
 

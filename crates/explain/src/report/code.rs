@@ -1,6 +1,6 @@
 //! Describes the final code: its lines, and the waits and other marks that stand before them.
 
-use regscope_backend::hazard::{AppliedRemedy, Inserted, visit_pending};
+use regscope_backend::hazard::{AppliedRemedy, Inserted, explain_waits, visit_pending};
 use regscope_ir::text::{Line, PieceKind, Printer, mark_text};
 use regscope_ir::{Function, Mark, Op, Reason};
 use regscope_judge::check::counterpart;
@@ -90,7 +90,7 @@ impl Builder<'_> {
     fn add_marks(&mut self, function: &Function, inserted: &[Inserted], lines: &[usize]) {
         let target = &self.compilation.machine.target;
         let written = if self.compilation.code.is_own_source || self.compilation.code.is_as_written {
-            regscope_backend::hazard::explain_waits(function, target)
+            explain_waits(function, target)
         } else {
             Vec::new()
         };

@@ -38,12 +38,12 @@ pub(crate) use self::values::ValueIds;
 const MOST_ON_A_SOURCE_LINE: usize = 512;
 
 struct Builder<'a> {
-    pub compilation: &'a Compilation,
-    pub report: Report,
+    compilation: &'a Compilation,
+    report: Report,
     /// The register behind each of the report's, in rising order.
     registers: Vec<Reg>,
     /// Whether the allocation is unfinished, so that a value which is nowhere is yet to be placed.
-    pub is_under_way: bool,
+    is_under_way: bool,
 }
 
 /// Compiles, and describes the result or the refusal.
@@ -66,7 +66,7 @@ pub fn of_program(compilation: &Compilation, source: &str) -> Report {
         finished: compilation.finished(),
         warnings: problems(&compilation.warnings, &compilation.config, source),
         figures: figures::of_program(compilation),
-        gain: figures::gain(&compilation.stats()),
+        gain: figures::gain(compilation.stats()),
         tries: compilation.code.allocations[0].tries.clone(),
         fingerprint: link::fingerprint(&compilation.code.output),
         output: compilation.code.output.clone(),
@@ -142,17 +142,17 @@ fn add_registers(
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(compilation: &'a Compilation, mut report: Report, registers: Vec<Reg>) -> Self {
+    fn new(compilation: &'a Compilation, mut report: Report, registers: Vec<Reg>) -> Self {
         let name = |reg| compilation.register_name(reg);
         add_registers(&mut report, &compilation.machine.target, compilation.stats(), &registers, &name);
         Builder { compilation, report, registers, is_under_way: false }
     }
 
-    pub fn register_id(&self, reg: Reg) -> Option<usize> {
+    fn register_id(&self, reg: Reg) -> Option<usize> {
         self.registers.binary_search(&reg).ok()
     }
 
-    pub fn finish(self) -> Report {
+    fn finish(self) -> Report {
         let Builder { compilation, mut report, .. } = self;
         for (index, file) in report.files.iter_mut().enumerate() {
             file.peak_row = report.rows.iter().position(|row| row.pressure(index) == file.peak).unwrap_or(0);

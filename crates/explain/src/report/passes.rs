@@ -1,16 +1,17 @@
 //! The code after each pass, set against the code before it.
 
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
+use regscope_backend::passes::history::Pass;
 use regscope_core::pipeline::Compilation;
 use regscope_ir::Lines;
 use regscope_ir::text::Printer;
 use regscope_view::report::{Change, PassLine, PassReport};
 
-/// One for each of `compilation.passes`, of which the first is the program as it was read.
+/// One for each of `compilation.source.passes`, of which the first is the program as it was read.
 pub fn passes(compilation: &Compilation, source: &str) -> Vec<PassReport> {
     let source_lines = Lines::new(source);
     let mut before: Option<Vec<PassLine>> = None;
-    let report = |pass: &regscope_backend::passes::history::Pass| {
+    let report = |pass: &Pass| {
         let mut after = Vec::new();
         Printer::each_line(&pass.program, &compilation.machine.target, |line| {
             let span = line.inst.map(|inst| pass.program.functions[line.function].body[inst].span);

@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::bits;
 
+/// How 32 bits are read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Type {
+    /// An integer, signed or not as the opcode says.
     #[default]
     I32,
+    /// An IEEE 754 float.
     F32,
     /// In a signature: whatever the operands are.
     Any,
@@ -114,12 +117,15 @@ fn pick(a: u32, b: u32, prefer_a: bool) -> u32 {
 
 macro_rules! opcodes {
     ($($id:ident $name:literal ($($arg:ident),*) $(-> $result:ident)?, $unit:ident, $meaning:expr, $help:literal;)*) => {
+        /// An operation of the IR. Its operands are called a, b and c.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-        pub enum Opcode { $($id),* }
+        pub enum Opcode { $(#[doc = concat!("`", $name, "`: ", $help)] $id),* }
 
         impl Opcode {
+            /// Every opcode, in the order of the table.
             pub const ALL: &[Opcode] = &[$(Opcode::$id),*];
 
+            /// The opcode with this name in the text.
             pub fn named(name: &str) -> Option<Opcode> {
                 match name {
                     $($name => Some(Opcode::$id),)*
@@ -305,6 +311,7 @@ const OPERATORS: &[(&str, Opcode, Option<Opcode>, u8)] = {
 };
 
 impl Opcode {
+    /// Its row of the table.
     pub fn info(self) -> &'static OpcodeInfo {
         &TABLE[self as usize]
     }
@@ -340,6 +347,7 @@ impl Opcode {
         pairs.iter().find_map(|&(a, b)| if self == a { Some(b) } else { (self == b).then_some(a) })
     }
 
+    /// Whether a branch can test it.
     pub fn is_comparison(self) -> bool {
         use Opcode::*;
         self.opposite().is_some() || matches!(self, Flt | Fle | Fgt | Fge)
@@ -371,15 +379,18 @@ impl Opcode {
         )
     }
 
+    /// The argument that must share the result's register.
     pub fn tied_arg(self) -> Option<usize> {
         (self == Opcode::InterpP2).then_some(2)
     }
 
+    /// The type in which it reads an argument.
     pub fn arg_type(self, index: usize) -> Type {
         let args = self.info().args;
         args.get(index).or(args.last()).copied().unwrap_or(Type::Any)
     }
 
+    /// Whether it names a texture, a uniform or an attribute.
     pub fn names_resource(self) -> bool {
         matches!(
             self.info().meaning,

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result, Span, suggest};
+use crate::error::{Error, ErrorKind, Result, Span, suggest};
 use crate::program::{Reg, Stage};
 use crate::targets::{Machine, Target};
 pub use interference::InterferenceRule;
@@ -23,7 +23,8 @@ pub use moves::{Answer, FORCING, Verb};
 pub use options::*;
 pub use presets::{PRESETS, Preset};
 
-/// Besides the keys in [`OPTIONS`]: `target`, `preset`, `regs`, `regs.FILE`, `hazards` and `entry`.
+/// What the user set, as keys and values: `target`, `preset`, `regs`, `regs.FILE`, `hazards`, `entry`, and those
+/// of [`OPTIONS`], such as `allocator`. `docs/settings.md` lists them. They are checked where they are used.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Settings(pub BTreeMap<String, String>);
@@ -31,14 +32,17 @@ pub struct Settings(pub BTreeMap<String, String>);
 const OTHER_KEYS: [&str; 5] = ["target", "preset", "regs", "hazards", "entry"];
 
 impl Settings {
+    /// The value of a key, if it is set.
     pub fn get(&self, key: &str) -> Option<&str> {
         self.0.get(key).map(String::as_str)
     }
 
+    /// Sets a key, in place of any value that it has.
     pub fn set(&mut self, key: &str, value: impl ToString) {
         self.0.insert(key.to_owned(), value.to_string());
     }
 
+    /// As [`Settings::set`], for a chain of calls.
     pub fn with(mut self, key: &str, value: impl ToString) -> Self {
         self.set(key, value);
         self
@@ -107,7 +111,11 @@ impl Config {
         let (mut settings, mut spans) = Settings::of_source(source)?;
         spans.retain(|key, _| user.get(key).is_none());
         settings.0.extend(user.0.clone());
-        let blame = |key: &str, error: Error| Error { span: spans.get(key).copied(), ..error };
+        let blame = |key: &str, error: Error| Error {
+            kind: ErrorKind::Settings,
+            span: spans.get(key).copied(),
+            ..error
+        };
 
         let mut options = Options::default();
         match settings.get("language") {

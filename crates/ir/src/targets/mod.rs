@@ -126,15 +126,20 @@ impl Capabilities {
     }
 }
 
+/// A machine as data: its registers, hazards and capabilities. `docs/targets.md` describes the format.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Target {
     /// The version of this format.
     pub format: u32,
+    /// What messages call it.
     pub name: String,
+    /// A sentence for the list of targets.
     #[serde(default)]
     pub description: String,
+    /// Its register files. The first is the main one.
     pub files: Vec<File>,
+    /// Parts of files that a value may be confined to.
     #[serde(default)]
     pub classes: Vec<ClassDef>,
     /// Without one, only registers limit occupancy.
@@ -152,6 +157,7 @@ pub struct Target {
     /// Whether a unit of its own computes and loads on per-wave registers, and only on those.
     #[serde(default)]
     pub scalar_unit: bool,
+    /// Which unit runs an opcode, where that is not the usual one.
     #[serde(default)]
     pub units: Units,
     /// Whether hazards that concern the whole wave follow it from one arm of a branch into the other.
@@ -163,8 +169,10 @@ pub struct Target {
     /// Whether an array may live in a run of registers.
     #[serde(default)]
     pub relative_addressing: bool,
+    /// Whether it has a call stack.
     #[serde(default)]
     pub recursion: bool,
+    /// The control flow that it cannot run.
     #[serde(default)]
     pub capabilities: Capabilities,
     /// Where a shader stage differs from `capabilities`.
@@ -173,6 +181,7 @@ pub struct Target {
     /// Cycles until a unit's result lands, or its late sources are read. The default is 1.
     #[serde(default)]
     pub latencies: BTreeMap<Unit, u32>,
+    /// What code can wait on.
     #[serde(default)]
     pub waits: Vec<Wait>,
     /// What the machine does.
@@ -181,6 +190,7 @@ pub struct Target {
     /// What the compiler does about it.
     #[serde(default)]
     pub rules: Vec<Rule>,
+    /// How it spends idle cycles.
     #[serde(default)]
     pub nops: Nops,
     /// Marks that the final code carries.
@@ -204,6 +214,7 @@ impl Target {
         }
     }
 
+    /// Reads and validates a description.
     pub fn from_json(json: &str) -> Result<Target> {
         let mut reader = serde_json::Deserializer::from_str(json.trim_start_matches('\u{feff}'));
         let target: Target = serde_path_to_error::deserialize(&mut reader)
@@ -227,6 +238,7 @@ impl Target {
         start as u16..(start + self.files[file].capacity()) as u16
     }
 
+    /// The registers of all files together.
     pub fn register_count(&self) -> usize {
         self.file_range(self.files.len() - 1).end.into()
     }
@@ -242,16 +254,19 @@ impl Target {
         (file, index)
     }
 
+    /// The file that a register is in.
     pub fn file_of(&self, reg: Reg) -> &File {
         &self.files[self.locate(reg).0]
     }
 
+    /// The target's own name for a register.
     pub fn register_name(&self, reg: Reg) -> String {
         let (file, index) = self.locate(reg);
         let File { prefix, first, reserved, width, .. } = &self.files[file];
         format!("{prefix}{}", first + reserved + index * width)
     }
 
+    /// The register with this name.
     pub fn register_named(&self, name: &str) -> Option<Reg> {
         self.files.iter().enumerate().find_map(|(position, file)| {
             let number: u32 = name.strip_prefix(&file.prefix)?.parse().ok()?;
@@ -262,15 +277,18 @@ impl Target {
         })
     }
 
+    /// The names of the classes, in their order.
     pub fn class_names(&self) -> impl Iterator<Item = &str> {
         let files = self.files.iter().map(|file| file.name.as_str());
         files.chain(self.classes.iter().map(|class| class.name.as_str()))
     }
 
+    /// The name of a class.
     pub fn class_name(&self, class: Class) -> &str {
         self.class_names().nth(class.index()).unwrap_or_default()
     }
 
+    /// The class with this name.
     pub fn class_named(&self, name: &str) -> Option<Class> {
         self.class_names().position(|known| known == name).map(|index| Class(index as u8))
     }
@@ -285,6 +303,7 @@ impl Target {
         members.into_vec()
     }
 
+    /// The class of `uniform_file`.
     pub fn uniform_class(&self) -> Option<Class> {
         self.uniform_file.as_deref().and_then(|name| self.class_named(name))
     }

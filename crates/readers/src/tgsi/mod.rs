@@ -1,6 +1,6 @@
 //! Reads TGSI, as Mesa's `tgsi_dump` prints it, into the tree that the IR parser also makes.
 //!
-//! [`parse`] turns the text into a [`syntax::Shader`] and reports what is wrong with it. [`lower`]
+//! `parse` turns the text into a `syntax::Shader` and reports what is wrong with it. `lower`
 //! turns each vector instruction into scalar ones. Each component of a temporary is one variable
 //! here; giving its independent uses their own names is a later pass.
 

@@ -23,7 +23,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(crate) fn of(compiled: &Compiled) -> Summary {
+    pub(super) fn of(compiled: &Compiled) -> Summary {
         Summary {
             output: compiled.output().to_owned(),
             stats: compiled.stats().clone(),
