@@ -1,6 +1,8 @@
 //! The root component: holds the state, keeps it, and has it compiled.
 
+use regscope_view::exercise::Recipe;
 use regscope_view::job::Task;
+use regscope_view::steps::StepTask;
 use yew::prelude::*;
 
 use crate::chrome::{Controls, Header, SharePanel, Status};
@@ -8,17 +10,17 @@ use crate::compare::Compare;
 use crate::exercise::{ExercisePanel, FreshExercise};
 use crate::focus::FocusProvider;
 use crate::keep::{self, use_keeper};
+use crate::lazy::lazy;
 use crate::panes::{AllocatorTable, Panes, Why};
 use crate::room::Room;
-use crate::state::{Action, State, Store};
+use crate::state::{Action, State, Store, Work};
 use crate::steps::StepBar;
 use crate::worker::modules::answered_ahead;
 use crate::worker::use_worker;
 
 #[component]
 pub fn App() -> Html {
-    let store =
-        Store(use_reducer(|| State::new(keep::arrive(), keep::observe).with_answer(answered_ahead())));
+    let store = Store(use_reducer(|| State::new(keep::arrive(), keep::observe).with_answer(answered_ahead())));
     let open = use_keeper(&store);
     crate::hooks::use_gradual_release(&store.report);
     let dispatcher = store.dispatcher();
@@ -37,7 +39,7 @@ pub fn App() -> Html {
                 <Header store={store.clone()} open={open.clone()} />
             }
             if store.needs_room() {
-                <Room store={store.clone()} open={open.clone()} />
+                {lazy!(room, |store: Store, open: Callback<Work>| <Room {store} {open} />)}
             }
             <main>
                 if !store.is_practising() {
@@ -48,23 +50,23 @@ pub fn App() -> Html {
                 }
                 <Status store={store.clone()} open={open.clone()} />
                 if let Some(recipe) = store.ordered {
-                    <FreshExercise store={store.clone()} {recipe} open={open.clone()} />
+                    {lazy!(teaching, |store: Store, recipe: Recipe, open: Callback<Work>| <FreshExercise {store} {recipe} {open} />)}
                 }
                 <div class="desk">
                     if store.is_practising() {
-                        <ExercisePanel key={store.opened} store={store.clone()} open={open.clone()} />
+                        {lazy!(teaching, |store: Store, open: Callback<Work>| <ExercisePanel key={store.opened} store={store.clone()} {open} />)}
                     }
                     <Panes store={store.clone()} />
                 </div>
                 <div class="below">
                     if let Some(task) = store.step_task() {
-                        <StepBar store={store.clone()} {task} />
+                        {lazy!(teaching, |store: Store, task: StepTask| <StepBar {store} {task} />)}
                     }
                     if store.work.view.allocator_table && !store.is_mid_walk() && !store.hides_answers() {
-                        <AllocatorTable store={store.clone()} />
+                        {lazy!(tools, |store: Store| <AllocatorTable {store} />)}
                     }
                     if store.is_comparing() {
-                        <Compare store={store.clone()} />
+                        {lazy!(tools, |store: Store| <Compare {store} />)}
                     }
                     if !store.hides_answers() {
                         <Why store={store.clone()} />

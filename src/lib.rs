@@ -15,6 +15,7 @@ mod focus;
 mod hooks;
 mod icon;
 pub mod keep;
+mod lazy;
 mod lesson;
 mod panes;
 mod prose;

@@ -8,7 +8,6 @@ export interface Glue {
 
 export const PAGE = "regscope-page";
 export const COMPILER = "regscope-compiler";
-export const TOOLS = "regscope-tools";
 export const FRONT_END = "regscope-shaders";
 
 /** The address of a file in this release's folder. */
@@ -30,14 +29,12 @@ export async function get(file: string): Promise<Response> {
   return found(await fetch(address(file)));
 }
 
-/** A browser compiles a module as it arrives only if it has wasm's media type, which some servers do not give. */
-export async function compile(name: string): Promise<WebAssembly.Module> {
-  const { body } = await get(`${name}_bg.wasm`);
-  return WebAssembly.compileStreaming(new Response(body, { headers: { "content-type": "application/wasm" } }));
-}
-
 export async function start(name: string, module: WebAssembly.Module | Promise<WebAssembly.Module>): Promise<Glue> {
   const [glue, compiled] = await Promise.all([import(address(`${name}.js`)).catch(missing) as Promise<Glue>, module]);
   await glue.default({ module_or_path: compiled });
   return glue;
 }
+
+// The generated loaders of a module's parts stream, which a browser refuses unless the server knows wasm's media type.
+WebAssembly.instantiateStreaming = async (source, imports): ReturnType<typeof WebAssembly.instantiateStreaming> =>
+  WebAssembly.instantiate(await found(await source).arrayBuffer(), imports);

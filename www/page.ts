@@ -2,8 +2,9 @@
 import * as crash from "./crash";
 import { Editor } from "./editor/editor";
 import * as exporter from "./export/save";
-import { address, compile, get, PAGE, start } from "./glue";
+import { address, get, PAGE, start } from "./glue";
 import { keepFocus } from "./keyboard";
+import { load } from "./modules";
 import { disassemble, startWorker } from "./workers";
 
 async function download(file: string): Promise<string> {
@@ -27,9 +28,10 @@ const loading = document.getElementById("loading");
 try {
   // Otherwise www/guard.ts says what the frame lacks.
   if (origin !== "null") {
-    const [module, first] = await Promise.all([compile(PAGE), get("first.bin").then((file) => file.arrayBuffer())]);
-    Object.assign(globalThis, { regscopeFirst: new Uint8Array(first) });
-    await start(PAGE, module);
+    const first = get("first.bin").then(async (file): Promise<void> => {
+      Object.assign(globalThis, { regscopeFirst: new Uint8Array(await file.arrayBuffer()) });
+    });
+    await start(PAGE, Promise.all([load(PAGE), first]).then(([module]): WebAssembly.Module => module));
     loading?.remove();
     // A frame in someone else's page keeps nothing.
     if (self === top) keepForOffline().catch((): undefined => undefined);

@@ -1,5 +1,5 @@
 // The worker's entry. The page sends compiled modules, so a replacement starts at once.
-import { FRONT_END, start } from "./glue";
+import { COMPILER, FRONT_END, start } from "./glue";
 import { MISSING } from "./signals";
 
 /** What crates/worker calls. */
@@ -14,9 +14,9 @@ const regscopeWorker = {
   },
 };
 
-async function serve(name: string, module: WebAssembly.Module, frontEnd?: WebAssembly.Module): Promise<void> {
+async function serve(compiler: WebAssembly.Module, frontEnd?: WebAssembly.Module): Promise<void> {
   Object.assign(globalThis, { regscopeWorker, regscopeShaders: frontEnd && (await start(FRONT_END, frontEnd)) });
-  await start(name, module);
+  await start(COMPILER, compiler);
 }
 
 addEventListener(MISSING, (): void => {

@@ -5,14 +5,15 @@ use regscope_ir::settings::{Allocator, Language, Settings};
 use regscope_ir::targets::{BUILT_IN, Rule, Target};
 use yew::prelude::*;
 
+use crate::events::text_of;
+use crate::icon::Icon;
+use crate::lazy::lazy;
+use crate::state::Store;
 use super::StoreProps;
 use super::field::{Field, on_number};
 use super::options::Options;
 use super::target_editor::TargetEditor;
 use super::widgets::{Popover, Select, menu_button};
-use crate::events::text_of;
-use crate::icon::Icon;
-use crate::state::Store;
 
 #[component]
 pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
@@ -36,7 +37,7 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
                     {Icon::Edit.html()}
                 </button>
                 <Popover id="target-editor" label="Edit the target" class="sheet wide">
-                    <TargetEditor store={store.clone()} />
+                    {lazy!(menus, |store: Store| <TargetEditor {store} />)}
                 </Popover>
             </div>
             <div class="control">
@@ -57,7 +58,7 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
             <div class="control more">
                 {menu_button("options", "Options")}
                 <Popover id="options" label="Options" class="sheet">
-                    <Options store={store.clone()} />
+                    {lazy!(menus, |store: Store| <Options {store} />)}
                 </Popover>
             </div>
         </div>

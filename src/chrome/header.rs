@@ -2,17 +2,18 @@
 
 use yew::prelude::*;
 
+use crate::exercise::PractiseMenu;
+use crate::lazy::lazy;
+use crate::lesson::LessonMenu;
+use crate::room::present_button;
+use crate::state::{Action, Store, Work};
+use super::{OpenProps, StoreProps};
 use super::help::help;
 use super::library::{Drafts, examples};
 use super::open_file::OpenFile;
-use super::share::{Share, use_copy_on_opening};
+use super::share::{Copied, Share, use_copy_on_opening};
 use super::theme::ThemeButton;
 use super::widgets::{Popover, menu_button};
-use super::{OpenProps, StoreProps};
-use crate::exercise::PractiseMenu;
-use crate::lesson::LessonMenu;
-use crate::room::present_button;
-use crate::state::Action;
 
 #[component]
 pub fn Header(OpenProps { store, open }: &OpenProps) -> Html {
@@ -21,26 +22,26 @@ pub fn Header(OpenProps { store, open }: &OpenProps) -> Html {
             <h1>{"Regscope"}</h1>
             {menu_button("examples", "Examples")}
             <Popover id="examples" label="Examples" class="menu">
-                {examples(open)}
+                {lazy!(menus, |open: Callback<Work>| {examples(&open)})}
             </Popover>
             {menu_button("lessons", "Lessons")}
             <Popover id="lessons" label="Lessons" class="menu">
-                <LessonMenu store={store.clone()} open={open.clone()} />
+                {lazy!(teaching, |store: Store, open: Callback<Work>| <LessonMenu {store} {open} />)}
             </Popover>
             {menu_button("practise", "Practise")}
             <Popover id="practise" label="Practise" class="sheet">
-                <PractiseMenu store={store.clone()} open={open.clone()} />
+                {lazy!(teaching, |store: Store, open: Callback<Work>| <PractiseMenu {store} {open} />)}
             </Popover>
             {menu_button("drafts", "Drafts")}
             <Popover id="drafts" label="Drafts" class="menu">
-                <Drafts open={open.clone()} />
+                {lazy!(menus, |open: Callback<Work>| <Drafts {open} />)}
             </Popover>
             <OpenFile {open} set_target={store.setter("target")} refuse={store.callback(|message| Action::Notice(Some(message)))} />
             <span class="spacer" />
             <ThemeButton />
             {present_button(store)}
             <button popovertarget="help">{"Help"}</button>
-            <Popover id="help" label="Help" class="sheet">{help()}</Popover>
+            <Popover id="help" label="Help" class="sheet">{lazy!(menus, | | {help()})}</Popover>
             <button popovertarget="share" class="primary">{"Share link"}</button>
             <SharePanel store={store.clone()} />
         </header>
@@ -53,7 +54,7 @@ pub fn SharePanel(StoreProps { store }: &StoreProps) -> Html {
     let copied = use_copy_on_opening(store);
     html! {
         <Popover id="share" label="Share link" class="sheet">
-            <Share store={store.clone()} copied={copied.clone()} />
+            {lazy!(menus, |store: Store, copied: Copied| <Share {store} {copied} />)}
         </Popover>
     }
 }

@@ -1,11 +1,12 @@
 //! Opens a file that the user picks, or drops anywhere on the page.
 
-use gloo::file::callbacks::read_as_text;
 use gloo::file::{Blob, File};
+use gloo::file::callbacks::read_as_text;
 use gloo::utils::window;
 use js_sys::Uint8Array;
 use regscope_ir::limits::{FILE_BYTES, SOURCE_BYTES};
 use regscope_ir::targets::Target;
+use regscope_view::job::NOT_LOADED;
 use regscope_view::lesson::is_lesson;
 use regscope_view::link::{Link, is_saved_case};
 use wasm_bindgen_futures::JsFuture;
@@ -13,6 +14,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::hooks::use_listener;
+use crate::lazy::{NotLoaded, load};
 use crate::lesson::first_page;
 use crate::state::Work;
 use crate::worker::modules;
@@ -40,7 +42,8 @@ pub fn OpenFile(props: &Props) -> Html {
             yew::platform::spawn_local(async move {
                 let opening = async {
                     let text = unless_binary(text.map_err(|error| error.to_string())?, &file).await?;
-                    open(&file.name(), text, &props)
+                    let open = load!(menus, fn(&str, String, &Props) -> Result<(), String>, open).await;
+                    open.map_err(|NotLoaded| NOT_LOADED)?(&file.name(), text, &props)
                 };
                 opening.await.unwrap_or_else(|cause| refuse.emit(cause));
             });

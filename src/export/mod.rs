@@ -9,6 +9,7 @@ use yew::prelude::*;
 
 use crate::chrome::Popover;
 use crate::icon::Icon;
+use crate::lazy::lazy;
 use crate::state::{Action, InputTab, Pane, Store};
 pub use shim::save_text;
 pub use text::OnScreen;
@@ -136,7 +137,9 @@ pub fn ExportMenu(Props { store, pane }: &Props) -> Html {
                 }
             </Popover>
             if let Some(export) = *chosen {
-                <saving::Saving key={export.file_name()} store={store.clone()} export={export.clone()} ondone={ondone.clone()} />
+                {lazy!(tools, |store: Store, export: Export, ondone: Callback<Option<String>>|
+                    <saving::Saving key={export.file_name()} {store} {export} {ondone} />
+                )}
             }
         </span>
     }

@@ -29,16 +29,17 @@ use yew::prelude::*;
 use crate::chrome::Switch;
 use crate::crash::failure;
 use crate::debugger::Debugger;
+use crate::lazy::lazy;
 use crate::shared::Shared;
 use crate::state::{Action, InputTab, Pane, Store};
 use crate::steps::Trays;
+use frame::Frame;
+use splitter::Splitter;
 pub use allocators::AllocatorTable;
 pub use flow::FlowGraph;
-use frame::Frame;
 pub use interference::{Centre, Interference, Subgraph};
 pub use intervals::Intervals;
 pub use scrolling::ScrollLink;
-use splitter::Splitter;
 pub use why::Why;
 
 /// The height in pixels of a line of code in every pane; `--row` in the styles.
@@ -82,11 +83,11 @@ pub fn Panes(Props { store }: &Props) -> Html {
                             {match view.input_tab {
                                 InputTab::Source => html! {},
                                 _ if store.hides_answers() => cover::withheld(),
-                                InputTab::Passes => html! { <passes::Passes key={opened} store={store.clone()} /> },
+                                InputTab::Passes => lazy!(tools, |opened: u32, store: Store| <passes::Passes key={opened} {store} />),
                                 InputTab::FlowGraph if store.outruns_the_step() => html! {
                                     <p class="caption">{"The flow graph belongs to another step. Close the steps to see it."}</p>
                                 },
-                                InputTab::FlowGraph => html! { <flow::FlowGraph key={opened} store={store.clone()} /> },
+                                InputTab::FlowGraph => lazy!(tools, |opened: u32, store: Store| <flow::FlowGraph key={opened} {store} />),
                             }}
                         </>
                     },
@@ -104,7 +105,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
                     html! {
                         <>
                             if view.live_table {
-                                <intervals::LiveSets key={store.opened} store={store.clone()} />
+                                {lazy!(teaching, |store: Store| <intervals::LiveSets key={store.opened} store={store.clone()} />)}
                             } else {
                                 <intervals::Intervals
                                     key={store.opened} {by_register} {beside_input} link={link.clone()}
@@ -134,13 +135,15 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 let (chosen, body) = match view.picture && store.shown_report().has_picture {
                     _ if store.is_debugging() && store.hides_answers() => (debug, cover::withheld()),
                     _ if store.is_debugging() && !store.has_own_report() => (debug, unanswered(None)),
-                    _ if store.is_debugging() => {
-                        (debug, html! { <Debugger key={store.opened} store={store.clone()} /> })
-                    }
-                    true => (2, html! { <picture::Picture store={store.clone()} /> }),
-                    false if view.editing && store.work.judged_code().is_some() => {
-                        (usize::from(view.stalls), html! { <allocated::CodeEditor store={store.clone()} /> })
-                    }
+                    _ if store.is_debugging() => (
+                        debug,
+                        lazy!(tools, |store: Store| <Debugger key={store.opened} store={store.clone()} />),
+                    ),
+                    true => (2, lazy!(tools, |store: Store| <picture::Picture {store} />)),
+                    false if view.editing && store.work.judged_code().is_some() => (
+                        usize::from(view.stalls),
+                        lazy!(tools, |store: Store| <allocated::CodeEditor {store} />),
+                    ),
                     false => (
                         usize::from(view.stalls),
                         html! { <allocated::Allocated key={store.opened} stalls={view.stalls} /> },
@@ -179,7 +182,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
     html! {
         <>
             if store.shown_report().is_long() && !store.hides_answers() && !store.is_practising() {
-                <overview::Overview link={link.clone()} />
+                {lazy!(tools, |link: Shared<ScrollLink>| <overview::Overview {link} />)}
             }
             <nav class="pane-tabs" aria-label="Panes">{for view.panes().map(tab)}</nav>
             <div class={classes!("panes", store.error.is_some().then_some("outdated"), (!store.has_own_report()).then_some("foreign"))}>

@@ -7,11 +7,12 @@ use regscope_ir::reduction::Property;
 use regscope_view::job::Task;
 use yew::prelude::*;
 
+use bar::ReduceBar;
 use crate::chrome::Popover;
 use crate::icon::Icon;
 use crate::keep;
+use crate::lazy::lazy;
 use crate::state::{Store, Work};
-use bar::ReduceBar;
 use menu::ReduceMenu;
 
 /// The parts, for the status line to place. Beside a wrong verdict, the button has the menu with it.
@@ -54,7 +55,7 @@ pub fn use_reduce(store: &Store, open: &Callback<Work>) -> Parts {
                 {Icon::Down.html()}
             </button>
             <Popover id="reduce" label="Reduce while" class="sheet">
-                <ReduceMenu store={store.clone()} start={start.clone()} />
+                {lazy!(tools, |store: Store, start: Callback<Property>| <ReduceMenu {store} {start} />)}
             </Popover>
         </>
     };
@@ -70,7 +71,9 @@ pub fn use_reduce(store: &Store, open: &Callback<Work>) -> Parts {
         menu: if is_wrong { Html::default() } else { menu },
         bar: html! {
             if let Some((number, property)) = *running {
-                <ReduceBar key={number} store={store.clone()} {property} open={open.clone()} close={close.clone()} />
+                {lazy!(tools, |number: u32, store: Store, property: Property, open: Callback<Work>, close: Callback<()>|
+                    <ReduceBar key={number} {store} {property} {open} {close} />
+                )}
             }
         },
     }

@@ -20,27 +20,14 @@ use crate::shared::Shared;
 const PATIENCE_MS: u32 = 400;
 const TIME_LIMIT_SECONDS: u32 = 30;
 
-/// What a worker has besides the compiler. Each is a download.
-#[derive(Clone, Copy, PartialEq)]
-struct Equipment {
-    tools: bool,
-    front_end: bool,
-}
 
 struct Thread {
     worker: Worker,
     ready: bool,
-    equipment: Equipment,
+    has_front_end: bool,
     _listeners: [EventListener; 2],
 }
 
-impl Thread {
-    /// A job does not wait for the download of something that it does not need.
-    fn suits(&self, needed: Equipment) -> bool {
-        let Equipment { tools, front_end } = self.equipment;
-        self.equipment == needed || self.ready && tools >= needed.tools && front_end >= needed.front_end
-    }
-}
 
 impl Drop for Thread {
     fn drop(&mut self) {
@@ -118,8 +105,10 @@ impl Client {
             self.thread = None;
         }
         if let Some(next) = self.next.as_ref().filter(|_| self.running.is_none()) {
-            let needed = Equipment { tools: next.needs_tools(), front_end: next.needs_front_end() };
-            if !self.thread.as_ref().is_some_and(|thread| thread.suits(needed)) {
+            // A job that needs no front end does not wait for one to download.
+            let needed = next.needs_front_end();
+            let suits = |thread: &Thread| thread.has_front_end == needed || thread.has_front_end && thread.ready;
+            if !self.thread.as_ref().is_some_and(suits) {
                 self.thread = Some(spawn(handle, needed)?);
             }
         }
@@ -148,8 +137,8 @@ fn decode(event: &Event) -> Reply {
     postcard::from_bytes(&bytes.to_vec()).expect("both ends are of one build")
 }
 
-fn spawn(handle: &Handle, equipment: Equipment) -> Result<Thread, JsValue> {
-    let worker = modules::start_worker(equipment.tools, equipment.front_end)?;
+fn spawn(handle: &Handle, has_front_end: bool) -> Result<Thread, JsValue> {
+    let worker = modules::start_worker(has_front_end)?;
     let listen = |name, happening: fn(&Event) -> Happening| {
         let handle = handle.clone();
         EventListener::new(&worker, name, move |event| notify(&handle, happening(event)))
@@ -165,7 +154,7 @@ fn spawn(handle: &Handle, equipment: Equipment) -> Result<Thread, JsValue> {
             })
         }),
     ];
-    Ok(Thread { worker, ready: false, equipment, _listeners: listeners })
+    Ok(Thread { worker, ready: false, has_front_end, _listeners: listeners })
 }
 
 /// Runs `job` whenever it changes, in a worker that lives as long as the component.

@@ -8,7 +8,7 @@ use web_sys::Worker;
 #[wasm_bindgen(js_namespace = regscopeSite)]
 extern "C" {
     #[wasm_bindgen(catch, js_name = startWorker)]
-    pub fn start_worker(with_tools: bool, with_front_end: bool) -> Result<Worker, JsValue>;
+    pub fn start_worker(with_front_end: bool) -> Result<Worker, JsValue>;
     #[wasm_bindgen(catch, js_name = disassemble)]
     async fn disassemble_file(file: Uint8Array) -> Result<JsValue, JsValue>;
 }

@@ -1,22 +1,17 @@
 // Serves the site that is measured, and edits programs in it as a user does.
-import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import path from "node:path";
 import { test as base, expect } from "@playwright/test";
 import sirv from "sirv";
 import { fragment, Playground } from "../e2e/fixtures";
 import type { Job } from "./native";
 import { type Lap, lap } from "./stopwatch";
 
-const SITE = process.env["SITE"] ?? "";
 /** These give the page exact clocks and a measure of its memory. */
 const ISOLATION = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
 
 export class Bench extends Playground {
   address = "";
-  /** Each file that the server has sent, as often as it did. */
-  readonly sent: { name: string; bytes: Buffer }[] = [];
   private edits = 0;
 
   async openJob({ source, allocated, settings }: Job): Promise<void> {
@@ -47,14 +42,13 @@ export class Bench extends Playground {
   }
 }
 
-export const test = base.extend<{ app: Bench }>({
-  app: async ({ page }, use) => {
-    const [app, files] = [new Bench(page), sirv(SITE, { etag: true })];
+export const test = base.extend<{ app: Bench; site: string }>({
+  site: ["", { option: true }],
+  app: async ({ page, site }, use) => {
+    const [app, files] = [new Bench(page), sirv(site, { etag: true })];
     const server = createServer((request, response) => {
       response.setHeaders(new Map(Object.entries(ISOLATION)));
       files(request, response);
-      const name = new URL(request.url ?? "", app.address).pathname.replace(/\/$/, "/index.html");
-      if (response.statusCode === 200) app.sent.push({ name, bytes: readFileSync(path.join(SITE, name)) });
     });
     await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
     app.address = `http://127.0.0.1:${String((server.address() as AddressInfo).port)}/`;

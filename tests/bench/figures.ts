@@ -9,10 +9,10 @@ export function counted(number: number): string {
 }
 
 /** Prints a figure beside the most that it may be. */
-export function print(measure: string, figure: number, most: number, unit: string, note = ""): void {
+export function print(measure: string, figure: number, most: number | null, unit: string, note = ""): void {
   const shown = `${counted(figure < 100 ? figure : Math.round(figure))} ${unit}`.padStart(10);
-  const target = `at most ${counted(most)} ${unit}`.padEnd(18);
-  console.log(`${measure.padEnd(52)}${shown}   ${target}${figure <= most ? "met   " : "MISSED"}  ${note}`.trimEnd());
+  const verdict = most === null ? "" : `at most ${counted(most)} ${unit}`.padEnd(18) + (figure <= most ? "met   " : "MISSED");
+  console.log(`${measure.padEnd(52)}${shown}   ${verdict}  ${note}`.trimEnd());
 }
 
 export function printPercentile(measure: string, samples: number[], most: number): void {

@@ -8,7 +8,7 @@ interface Measuring extends Performance {
   measureUserAgentSpecificMemory(): Promise<{ bytes: number }>;
 }
 
-/** Runs in the page or a worker. Starting the compiler's bindings again gives the instance that runs. */
+/** Runs in the page or a worker. Starting a module's bindings again gives the instance that runs. */
 async function wasmBytes(bindings: string): Promise<number> {
   const glue = (await import(bindings)) as { default(): Promise<{ memory: WebAssembly.Memory }> };
   return (await glue.default()).memory.buffer.byteLength;
@@ -17,12 +17,12 @@ async function wasmBytes(bindings: string): Promise<number> {
 async function megabytes(page: Page): Promise<number> {
   // At a pause the page saves the work, and may start a second worker.
   await page.waitForTimeout(2000);
-  const bindings = new URL("regscope-page.js", page.workers()[0]?.url()).href;
+  const bindings = (name: string) => new URL(`regscope-${name}.js`, page.workers()[0]?.url()).href;
   // The browser's measure has scripts and the DOM, but no wasm memory.
   const sizes = await Promise.all([
     page.evaluate(async () => (await (performance as Measuring).measureUserAgentSpecificMemory()).bytes),
-    page.evaluate(wasmBytes, bindings),
-    ...page.workers().map((worker) => worker.evaluate(wasmBytes, bindings)),
+    page.evaluate(wasmBytes, bindings("page")),
+    ...page.workers().map((worker) => worker.evaluate(wasmBytes, bindings("compiler"))),
   ]);
   return sizes.reduce((sum, size) => sum + size) / 1e6;
 }

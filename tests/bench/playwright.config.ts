@@ -1,7 +1,9 @@
 // The page's benchmark. `cargo xtask bench page` runs it, and docs/performance.md gives the methods.
+import path from "node:path";
 import { defineConfig } from "@playwright/test";
 
-export default defineConfig({
+export default defineConfig<{ site: string }>({
+  projects: (process.env["SITES"] ?? "").split(path.delimiter).map((site) => ({ name: site, use: { site } })),
   testMatch: "*.bench.ts",
   outputDir: "../../test-results",
   workers: 1,

@@ -2,6 +2,14 @@
 import type { Reporter, TestCase, TestError, TestResult } from "@playwright/test/reporter";
 
 export default class Figures implements Reporter {
+  private site = "";
+
+  onTestBegin(test: TestCase): void {
+    const site = test.parent.project()?.name ?? "";
+    if (site !== this.site) console.log(`\n${site}`);
+    this.site = site;
+  }
+
   onStdOut(chunk: string | Buffer): void {
     process.stdout.write(chunk);
   }

@@ -14,7 +14,7 @@ async function repeat(press: (count: number) => Promise<Lap>): Promise<number[]>
   return laps.filter((lap) => lap.compiled).map((lap) => lap.sinceInput);
 }
 
-for (const [instructions, most] of [[200, 50], [2000, 150]] as const) {
+for (const [instructions, most] of [[200, 31], [2000, 35]] as const) {
   for (const shape of ["mixed", "shader", "pasted"]) {
     const name = `${shape}, ${counted(instructions)}`;
     test(name, async ({ app }) => {

@@ -13,9 +13,9 @@ use crate::{site, tools, workspace_shell};
 pub enum Benchmark {
     /// Drive the page in Chromium, and print each figure beside its target
     Page {
-        /// Measure the site in this folder, instead of building dist/
+        /// Measure the site in this folder, instead of building dist/. Several are measured in turn
         #[arg(long)]
-        site: Option<PathBuf>,
+        site: Vec<PathBuf>,
         /// Of load, typing, hover, large, views, wasm and memory, run only these
         parts: Vec<String>,
     },
@@ -47,19 +47,19 @@ fn native(name: &str, args: &[String]) -> Result<()> {
         .run()?)
 }
 
-fn page(site: Option<PathBuf>, parts: &[String]) -> Result<()> {
+fn page(mut sites: Vec<PathBuf>, parts: &[String]) -> Result<()> {
     let (browser, sh) = (Browser::find()?, tools::page_shell()?);
-    let site = match site {
-        Some(site) => site.canonicalize().with_context(|| format!("cannot open {}", site.display()))?,
-        None => {
-            site::dist(&sh)?;
-            sh.current_dir().join("dist")
-        }
-    };
+    if sites.is_empty() {
+        site::dist(&sh)?;
+        sites.push(sh.current_dir().join("dist"));
+    }
+    for site in &mut sites {
+        *site = site.canonicalize().with_context(|| format!("cannot open {}", site.display()))?;
+    }
     let parts = parts.iter().map(|part| format!("{part}.bench"));
     Ok(cmd!(sh, "npm run --silent bench -- {parts...}")
         .env("CHROMIUM", browser.path)
-        .env("SITE", site)
+        .env("SITES", std::env::join_paths(sites)?)
         .env("NATIVE", build_native_side()?)
         .run()?)
 }

@@ -6,6 +6,7 @@ mod checks;
 mod notices;
 mod release;
 mod site;
+mod split;
 mod tools;
 
 use std::path::Path;

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use lzma_rust2::{CheckType, XzOptions, XzWriter};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use xshell::Shell;
@@ -30,6 +31,24 @@ fn files(folder: &Path) -> Result<Vec<String>> {
         }
     }
     Ok(files)
+}
+
+/// Packs each whole module with xz, which www/glue.ts undoes. That is a quarter less to download than the gzip
+/// that most hosts offer.
+pub fn pack(site: &Path) -> Result<()> {
+    for file in files(site)?.iter().filter(|file| file.ends_with("_bg.wasm")) {
+        let mut options = XzOptions::with_preset(6);
+        // Wasm's instructions are not aligned, and the decoder knows only this checksum.
+        (options.lzma_options.pb, options.lzma_options.lc, options.lzma_options.nice_len) = (0, 4, 273);
+        options.set_check_sum_type(CheckType::Crc32);
+        let mut packed = XzWriter::new(File::create(site.join(format!("{file}.xz")))?, options)?;
+        packed.write_all(&fs::read(site.join(file))?)?;
+        packed.finish()?;
+        fs::remove_file(site.join(file))?;
+    }
+    // Trunk has the page preload its module.
+    let page = fs::read_to_string(site.join(PAGE))?;
+    Ok(fs::write(site.join(PAGE), page.replace("_bg.wasm\"", "_bg.wasm.xz\""))?)
 }
 
 pub fn seal(sh: &Shell, site: &Path) -> Result<()> {

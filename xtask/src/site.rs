@@ -1,11 +1,12 @@
 //! Building and serving the page.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-use crate::{notices, release};
+use crate::{notices, release, split};
+use crate::tools::WASM_TARGET;
 
 const ARCHIVE: &str = "target/regscope-site.zip";
 
@@ -22,10 +23,22 @@ pub fn dist(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
-/// Adds the first example's report and the notices to what Trunk has staged, and seals it.
+/// Turns what Trunk has staged into the site. Only a release is cut into parts and packed.
 pub fn finish(sh: &Shell) -> Result<()> {
     let site = PathBuf::from(sh.var("TRUNK_STAGING_DIR").context("this is a hook of Trunk's")?);
+    let is_release = sh.var("TRUNK_PROFILE")? == "release";
+    if is_release {
+        let metadata = cmd!(sh, "cargo metadata --no-deps --format-version 1").read()?;
+        let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
+        let target = Path::new(metadata["target_directory"].as_str().context("cargo named no target folder")?);
+        for name in ["regscope-page", "regscope-compiler"] {
+            split::shrink(sh, &split::split(sh, &target.join(WASM_TARGET).join("web"), name, &site)?)?;
+        }
+    }
     cmd!(sh, "node www/first.mjs {site}").run()?;
+    if is_release {
+        release::pack(&site)?;
+    }
     notices::write(sh, &site)?;
     release::seal(sh, &site)
 }

@@ -14,6 +14,8 @@ use crate::picture::{Input, Pixel, PixelRun, Setup};
 use crate::report::{Block, Comparison, Parcel, PassReport, Problem, Report};
 use crate::steps::{LiveTable, Moment, StepTask};
 
+pub const NOT_LOADED: &str = "a part of Regscope could not be downloaded. Check the connection, or reload the page";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Task {
     Compile,
@@ -94,8 +96,4 @@ impl Job {
         configure(&self.source, &self.settings).is_ok_and(|config| config.options.language.needs_front_end())
     }
 
-    /// Whether it takes more than the compiler and its report.
-    pub fn needs_tools(&self) -> bool {
-        self.task != Task::Compile || self.exercise.is_some()
-    }
 }

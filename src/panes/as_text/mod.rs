@@ -6,6 +6,8 @@ mod timeline;
 
 use yew::prelude::*;
 
+use crate::lazy::lazy;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Drawing {
     Timeline,
@@ -33,7 +35,7 @@ pub fn OrText(props: &Props) -> Html {
                 {if drawing == Drawing::Graph { "Graph as text" } else { "Timeline as text" }}
             </button>
             if *is_text {
-                <table::Table drawing={drawing.clone()} />
+                {lazy!(tools, |drawing: Drawing| <table::Table {drawing} />)}
             } else {
                 {props.children.clone()}
             }

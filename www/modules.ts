@@ -1,0 +1,22 @@
+// Downloads, unpacks and compiles each of the site's wasm modules once.
+import { XzReadableStream } from "xz-decompress";
+import { get } from "./glue";
+
+/** Whether xtask/src/release.rs has packed the modules. www/bundle.mjs defines it. */
+declare const IS_PACKED: boolean;
+
+const modules = new Map<string, Promise<WebAssembly.Module>>();
+
+async function compile(name: string): Promise<WebAssembly.Module> {
+  // All of it first: the decoder takes one stream at a time, so a slow download would hold up the others.
+  const file = await (await get(`${name}_bg.wasm${IS_PACKED ? ".xz" : ""}`)).blob();
+  return WebAssembly.compile(await new Response(IS_PACKED ? new XzReadableStream(file.stream()) : file).arrayBuffer());
+}
+
+export function load(name: string): Promise<WebAssembly.Module> {
+  const module = modules.get(name) ?? compile(name);
+  modules.set(name, module);
+  // The next use tries again.
+  module.catch((): boolean => modules.delete(name));
+  return module;
+}
