@@ -12,21 +12,30 @@ use crate::focus::FocusProvider;
 use crate::keep::{self, use_keeper};
 use crate::lazy::lazy;
 use crate::panes::{AllocatorTable, Panes, Why};
-use crate::room::Room;
+use crate::room::{self, Room};
 use crate::state::{Action, State, Store, Work};
 use crate::steps::StepBar;
+use crate::worker::Compiler;
 use crate::worker::modules::answered_ahead;
-use crate::worker::use_worker;
 
 #[component]
 pub fn App() -> Html {
-    let store = Store(use_reducer(|| State::new(keep::arrive(), keep::observe).with_answer(answered_ahead())));
+    let compiler = (*use_state(Compiler::default)).clone();
+    let store = Store(use_reducer(|| {
+        let compiler = compiler.clone();
+        // The job leaves with the change itself, so that the worker is busy while the editor and the page draw.
+        let observer = move |state: &State| {
+            keep::observe(state);
+            compiler.run(state.work.job(Task::Compile));
+        };
+        State::new(keep::arrive(), observer).with_answer(answered_ahead())
+    }));
     let open = use_keeper(&store);
     crate::hooks::use_gradual_release(&store.report);
     let dispatcher = store.dispatcher();
-    use_worker(store.work.job(Task::Compile), move |job, answer| {
-        dispatcher.dispatch(Action::Compiled(job, answer));
-    });
+    compiler.on_answer(move |job, answer| dispatcher.dispatch(Action::Compiled(job, answer)));
+    // Also when the answer is known, since the first key will need the worker.
+    use_memo((), |()| compiler.run(store.work.job(Task::Compile)));
     let dispatcher = store.dispatcher();
     let onselect = use_callback((), move |selection, ()| {
         dispatcher.dispatch(Action::View(Box::new(move |view| view.selection = selection)));
@@ -38,7 +47,7 @@ pub fn App() -> Html {
             } else {
                 <Header store={store.clone()} open={open.clone()} />
             }
-            if store.needs_room() {
+            if room::is_needed(&store) {
                 {lazy!(room, |store: Store, open: Callback<Work>| <Room {store} {open} />)}
             }
             <main>

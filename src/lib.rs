@@ -4,13 +4,13 @@
 
 mod app;
 mod chrome;
+mod code;
 mod compare;
 mod crash;
 mod debugger;
 mod events;
 mod examples;
 mod exercise;
-mod export;
 mod focus;
 mod hooks;
 mod icon;
@@ -24,6 +24,7 @@ mod room;
 mod shared;
 pub mod state;
 mod steps;
+mod widgets;
 mod worker;
 
 pub use app::App;

@@ -9,8 +9,8 @@ const modules = new Map<string, Promise<WebAssembly.Module>>();
 
 async function compile(name: string): Promise<WebAssembly.Module> {
   // All of it first: the decoder takes one stream at a time, so a slow download would hold up the others.
-  const file = await (await get(`${name}_bg.wasm${IS_PACKED ? ".xz" : ""}`)).blob();
-  return WebAssembly.compile(await new Response(IS_PACKED ? new XzReadableStream(file.stream()) : file).arrayBuffer());
+  const file = await (await get(`${name}_bg.wasm${IS_PACKED ? ".xz" : ""}`)).arrayBuffer();
+  return WebAssembly.compile(IS_PACKED ? await new Response(new XzReadableStream(new Blob([file]).stream())).arrayBuffer() : file);
 }
 
 export function load(name: string): Promise<WebAssembly.Module> {

@@ -14,19 +14,19 @@ const regscopeWorker = {
   },
 };
 
-async function serve(compiler: WebAssembly.Module, frontEnd?: WebAssembly.Module): Promise<void> {
+const modules = new Promise<[compiler: WebAssembly.Module, frontEnd?: WebAssembly.Module]>((resolve): void => {
+  addEventListener("message", ({ data }: MessageEvent<[WebAssembly.Module]>): void => { resolve(data); }, { once: true });
+});
+
+/** The compiler's module, once all that it calls is there. */
+async function compiler(): Promise<WebAssembly.Module> {
+  const [module, frontEnd] = await modules;
   Object.assign(globalThis, { regscopeWorker, regscopeShaders: frontEnd && (await start(FRONT_END, frontEnd)) });
-  await start(COMPILER, compiler);
+  return module;
 }
 
 addEventListener(MISSING, (): void => {
   postMessage(MISSING);
 });
-addEventListener(
-  "message",
-  ({ data }: MessageEvent<Parameters<typeof serve>>): void => {
-    // Only a reported error reaches the page; a rejected promise would not.
-    serve(...data).catch(reportError);
-  },
-  { once: true },
-);
+// Only a reported error reaches the page; a rejected promise would not.
+start(COMPILER, compiler()).catch(reportError);

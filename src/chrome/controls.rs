@@ -5,15 +5,13 @@ use regscope_ir::settings::{Allocator, Language, Settings};
 use regscope_ir::targets::{BUILT_IN, Rule, Target};
 use yew::prelude::*;
 
+use super::options::Options;
+use super::target_editor::TargetEditor;
 use crate::events::text_of;
 use crate::icon::Icon;
 use crate::lazy::lazy;
-use crate::state::Store;
-use super::StoreProps;
-use super::field::{Field, on_number};
-use super::options::Options;
-use super::target_editor::TargetEditor;
-use super::widgets::{Popover, Select, menu_button};
+use crate::state::{Store, StoreProps};
+use crate::widgets::{Field, Popover, Select, menu_button, on_number};
 
 #[component]
 pub fn Controls(StoreProps { store }: &StoreProps) -> Html {

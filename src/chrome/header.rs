@@ -2,18 +2,17 @@
 
 use yew::prelude::*;
 
-use crate::exercise::PractiseMenu;
-use crate::lazy::lazy;
-use crate::lesson::LessonMenu;
-use crate::room::present_button;
-use crate::state::{Action, Store, Work};
-use super::{OpenProps, StoreProps};
 use super::help::help;
 use super::library::{Drafts, examples};
 use super::open_file::OpenFile;
 use super::share::{Copied, Share, use_copy_on_opening};
 use super::theme::ThemeButton;
-use super::widgets::{Popover, menu_button};
+use crate::exercise::PractiseMenu;
+use crate::lazy::lazy;
+use crate::lesson::LessonMenu;
+use crate::room::present_button;
+use crate::state::{Action, OpenProps, Store, StoreProps, Work};
+use crate::widgets::{Popover, menu_button};
 
 #[component]
 pub fn Header(OpenProps { store, open }: &OpenProps) -> Html {

@@ -8,20 +8,13 @@ use crate::icon::Icon;
 use crate::keep;
 use crate::keep::drafts::{self, Draft};
 use crate::state::{UNTITLED, Work};
+use crate::widgets::menu_item;
 
 const NEW_PROGRAM: &str = "What you type is kept here, in this browser only.";
 
-pub fn item(menu: &'static str, title: &str, detail: &str, onclick: Callback<MouseEvent>) -> Html {
-    html! {
-        <button class="item" popovertarget={menu} popovertargetaction="hide" {onclick}>
-            <strong>{title}</strong><span>{detail}</span>
-        </button>
-    }
-}
-
 pub fn examples(open: &Callback<Work>) -> Html {
     let example = |example: &'static Example| {
-        item("examples", example.title, example.about, open.reform(|_| example.work()))
+        menu_item("examples", example.title, example.about, open.reform(|_| example.work()))
     };
     html! {
         for title in ["Programs", "Graphs", "Shaders"] {
@@ -61,14 +54,14 @@ pub fn Drafts(DraftsProps { open }: &DraftsProps) -> Html {
         });
         html! {
             <div class="draft">
-                {item("drafts", &name, &detail, open.reform(move |_| work.clone()))}
+                {menu_item("drafts", &name, &detail, open.reform(move |_| work.clone()))}
                 {Icon::Cross.button(format!("Delete {name}"), delete)}
             </div>
         }
     };
     html! {
         <>
-            {item("drafts", "New program", NEW_PROGRAM, open.reform(|_| Work::new(UNTITLED, "")))}
+            {menu_item("drafts", "New program", NEW_PROGRAM, open.reform(|_| Work::new(UNTITLED, "")))}
             {for drafts::list().into_iter().map(row)}
         </>
     }

@@ -1,7 +1,7 @@
 //! Opens a file that the user picks, or drops anywhere on the page.
 
-use gloo::file::{Blob, File};
 use gloo::file::callbacks::read_as_text;
+use gloo::file::{Blob, File};
 use gloo::utils::window;
 use js_sys::Uint8Array;
 use regscope_ir::limits::{FILE_BYTES, SOURCE_BYTES};

@@ -4,11 +4,9 @@ use regscope_ir::choice::Choice;
 use regscope_ir::settings::{Config, OPTIONS, OptionInfo, PRESETS, Preset, Settings};
 use yew::prelude::*;
 
-use super::StoreProps;
-use super::field::{Field, on_number};
-use super::widgets::{Select, Switch};
 use crate::prose::prose;
-use crate::state::Store;
+use crate::state::{Store, StoreProps};
+use crate::widgets::{Field, Select, Switch, on_number};
 
 /// Each group's title, the key at which it starts in the core's table, and what it is about.
 const GROUPS: [(&str, &str, &str); 4] = [

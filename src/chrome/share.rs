@@ -6,11 +6,12 @@ use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::events::text_of;
-use crate::export::save_text;
 use crate::hooks::use_listener;
 use crate::keep::{embed_address, full_address};
-use crate::room::{QrButton, for_audience};
+use crate::panes::export::save_text;
+use crate::room::{QrButton, for_audience, is_presenting};
 use crate::state::{Action, Store};
+use crate::widgets::copy;
 
 /// The text that was last copied.
 pub type Copied = UseStateHandle<String>;
@@ -44,7 +45,7 @@ pub fn Share(ShareProps { store, copied }: &ShareProps) -> Html {
     let pin = use_state_eq(|| false);
     let made = use_memo((store.settled, *pin, title.clone(), note.clone()), |_| {
         let link = store.link_with(*pin);
-        (link.encode(), link.fits(), store.is_presenting().then(|| for_audience(link).encode()))
+        (link.encode(), link.fits(), is_presenting(store).then(|| for_audience(link).encode()))
     });
     let (fragment, fits, scanned) = (*made).clone();
     let url = full_address(&fragment);
@@ -146,19 +147,6 @@ pub fn Share(ShareProps { store, copied }: &ShareProps) -> Html {
 
 fn bug_report(store: &Store) -> String {
     store.link_with(true).bug_report(&full_address(""), &store.report)
-}
-
-pub fn copy(text: String, copied: UseStateSetter<String>) {
-    let clipboard = gloo::utils::window().navigator().clipboard();
-    // Pages served over plain HTTP have no clipboard.
-    if !clipboard.is_undefined() {
-        let written = clipboard.write_text(&text);
-        yew::platform::spawn_local(async move {
-            if written.await.is_ok() {
-                copied.set(text);
-            }
-        });
-    }
 }
 
 fn iframe(url: &str, title: &str) -> String {

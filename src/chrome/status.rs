@@ -4,11 +4,10 @@ use regscope_ir::error::counted;
 use regscope_view::report::{Figure, Problem, Report, Subject};
 use yew::prelude::*;
 
-use super::OpenProps;
 use crate::crash::{failure, report_button};
 use crate::focus::tag;
 use crate::icon::Icon;
-use crate::state::{Action, Store};
+use crate::state::{Action, OpenProps, Store};
 
 #[component]
 pub fn Status(OpenProps { store, open }: &OpenProps) -> Html {
@@ -140,10 +139,10 @@ fn spare_nouns(figures: &[&Figure]) -> Vec<&'static str> {
 
 #[cfg(test)]
 mod tests {
+    use regscope_explain::report;
     use regscope_ir::settings::Settings;
 
     use super::*;
-    use regscope_explain::report;
 
     #[test]
     fn figures_give_way_only_on_a_long_line() {

@@ -3,11 +3,10 @@
 use regscope_ir::targets::{Target, built_in};
 use yew::prelude::*;
 
-use super::StoreProps;
 use crate::events::text_of;
 use crate::icon::Icon;
 use crate::prose::prose;
-use crate::state::Action;
+use crate::state::{Action, StoreProps};
 
 #[component]
 pub fn TargetEditor(StoreProps { store }: &StoreProps) -> Html {

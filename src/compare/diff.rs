@@ -7,14 +7,14 @@ use regscope_view::report::Figure;
 use yew::prelude::*;
 
 use super::setter;
-use crate::chrome::StoreProps;
+use crate::code::code_text::code_text;
+use crate::code::listing::{changes, listing};
+use crate::code::{ROW, unanswered};
 use crate::focus::use_focus;
 use crate::hooks::use_viewport;
-use crate::panes::code_text::code_text;
-use crate::panes::listing::{changes, listing};
-use crate::panes::{ROW, unanswered};
 use crate::prose::prose;
 use crate::shared::Shared;
+use crate::state::StoreProps;
 use crate::worker::use_answer;
 
 #[component]

@@ -9,8 +9,10 @@ use yew::prelude::*;
 
 use super::chart::{Chart, Metric};
 use super::setter;
-use crate::chrome::{Select, StoreProps};
+use crate::code::nothing_to_allocate;
 use crate::crash::failure;
+use crate::state::StoreProps;
+use crate::widgets::Select;
 use crate::worker::use_worker;
 
 #[derive(Clone, Default, PartialEq)]
@@ -75,7 +77,7 @@ where
 
 #[component]
 pub fn Sweep(StoreProps { store }: &StoreProps) -> Html {
-    store.nothing_to_allocate().unwrap_or_else(|| html! { <Charts store={store.clone()} /> })
+    nothing_to_allocate(store).unwrap_or_else(|| html! { <Charts store={store.clone()} /> })
 }
 
 #[component]

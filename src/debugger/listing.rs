@@ -3,13 +3,13 @@
 use regscope_view::job::Answer;
 use yew::prelude::*;
 
+use crate::code::ROW;
+use crate::code::code_text::code_text;
+use crate::code::listing::listing;
+use crate::code::scrolling::use_scroll_to;
 use crate::focus::use_focus;
 use crate::hooks::use_viewport;
 use crate::icon::Icon;
-use crate::panes::ROW;
-use crate::panes::code_text::code_text;
-use crate::panes::listing::listing;
-use crate::panes::scrolling::use_scroll_to;
 use crate::shared::Shared;
 use crate::steps::Go;
 

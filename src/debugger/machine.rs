@@ -6,11 +6,11 @@ use regscope_view::debug::{Cell, Input, Notation, Position, Snapshot};
 use yew::prelude::*;
 
 use super::setter;
-use crate::chrome::Switch;
 use crate::events::text_of;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::Store;
+use crate::widgets::Switch;
 
 pub fn machine(store: &Store, position: &Position, snapshot: &Snapshot) -> Html {
     let lane = |lane: usize| {

@@ -7,30 +7,15 @@ use regscope_view::debug::{Divergence, Position, Snapshot};
 use regscope_view::job::{Answer, Task};
 use yew::prelude::*;
 
-use crate::chrome::StoreProps;
+use crate::code::unanswered;
 use crate::icon::Icon;
-use crate::panes::unanswered;
 use crate::prose::prose;
-use crate::state::{State, Store, View};
+use crate::state::{Store, StoreProps};
 use crate::steps::{Go, Transport};
 use crate::worker::use_answer;
 use listing::Listing;
 
 const PAUSE_MS: u32 = 500;
-
-impl State {
-    pub fn is_debugging(&self) -> bool {
-        self.work.view.debug.is_some() && self.step_task().is_none()
-    }
-}
-
-impl View {
-    /// The stepper has the same keys, so only one of the two is open.
-    pub fn set_debugging(&mut self, is_open: bool) {
-        self.debug = is_open.then(|| self.debug.take().unwrap_or_default());
-        self.steps = self.steps.filter(|_| !is_open);
-    }
-}
 
 fn setter<T: 'static>(store: &Store, set: impl Fn(&mut Position, T) + Clone + 'static) -> Callback<T> {
     store.view_setter(move |view, input| set(view.debug.get_or_insert_default(), input))

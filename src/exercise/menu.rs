@@ -7,13 +7,13 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use crate::chrome::{OpenProps, Select, StoreProps, copy};
 use crate::crash::report_button;
 use crate::events::text_of;
 use crate::keep::full_address;
 use crate::prose::prose;
 use crate::room::QrButton;
-use crate::state::{Action, Work};
+use crate::state::{Action, OpenProps, StoreProps, Work};
+use crate::widgets::{Select, copy};
 use crate::worker::use_answer;
 
 const KINDS: [&str; 3] = ["Colouring with a spill", "Colouring with coalescing", "Linear scan with a spill"];

@@ -11,12 +11,11 @@ use regscope_ir::settings::OPTIONS;
 use regscope_view::exercise::{Answers, Cell, Part, Sheet};
 use yew::prelude::*;
 
-use crate::chrome::OpenProps;
 use crate::events::text_of;
 use crate::icon::Icon;
 use crate::keep::is_embedded;
 use crate::prose::prose;
-use crate::state::{Action, InputTab, Pane, Store, View};
+use crate::state::{Action, InputTab, OpenProps, Pane, Store, View};
 pub use fresh::FreshExercise;
 pub use menu::PractiseMenu;
 

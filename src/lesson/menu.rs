@@ -5,8 +5,8 @@ use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 
 use super::first_page;
-use crate::chrome::{OpenProps, menu_item};
-use crate::state::{Action, Store, Work};
+use crate::state::{Action, OpenProps, Store, Work};
+use crate::widgets::menu_item;
 
 #[wasm_bindgen]
 extern "C" {

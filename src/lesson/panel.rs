@@ -6,10 +6,10 @@ use yew::prelude::*;
 
 use super::Reading;
 use super::menu::opener;
-use crate::chrome::Select;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::{Action, Store, Work};
+use crate::widgets::Select;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {

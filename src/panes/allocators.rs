@@ -7,21 +7,13 @@ use regscope_view::job::{Answer, Task};
 use regscope_view::report::{Comparison, Figure};
 use yew::prelude::*;
 
-use super::{Props, unanswered};
-use crate::export::markdown_button;
+use super::Props;
+use crate::code::{nothing_to_allocate, unanswered};
 use crate::icon::Icon;
+use crate::panes::export::markdown_button;
 use crate::prose::prose;
-use crate::state::{Action, CodeChange, State, Store};
+use crate::state::{Action, CodeChange, Store};
 use crate::worker::use_answer;
-
-impl State {
-    /// Why there is nothing to ask the allocators, if the program is machine code.
-    pub fn nothing_to_allocate(&self) -> Option<Html> {
-        const TEXT: &str = "This code already has its registers, so no allocator or budget changes it.";
-        let is_machine_code = self.report.as_written && self.job_on_report(Task::Compile).allocated.is_none();
-        (is_machine_code && self.error.is_none()).then(|| html! { <p class="caption">{TEXT}</p> })
-    }
-}
 
 #[component]
 pub fn AllocatorTable(Props { store }: &Props) -> Html {
@@ -30,7 +22,7 @@ pub fn AllocatorTable(Props { store }: &Props) -> Html {
     job.settings.0.remove("allocator");
     job.allocated = None;
     let (answer, busy) = use_answer(job);
-    let excuse = store.nothing_to_allocate();
+    let excuse = nothing_to_allocate(store);
     let has_table = excuse.is_none() && matches!(answer.as_deref(), Some(Answer::Allocators(_)));
     let body = excuse.unwrap_or_else(|| match answer.as_deref() {
         Some(Answer::Allocators(rows)) => table(store, rows),

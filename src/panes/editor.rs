@@ -9,8 +9,8 @@ use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
+use crate::code::code_text::token_classes;
 use crate::focus::Focus;
-use crate::panes::code_text::token_classes;
 
 #[wasm_bindgen]
 extern "C" {

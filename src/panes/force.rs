@@ -4,8 +4,8 @@ use regscope_ir::Reg;
 use regscope_ir::settings::Words;
 use yew::prelude::*;
 
-use crate::chrome::Select;
 use crate::state::Store;
+use crate::widgets::Select;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {

@@ -2,8 +2,8 @@
 
 use yew::prelude::*;
 
-use crate::export::{ExportMenu, OnScreen};
 use crate::icon::Icon;
+use crate::panes::export::{ExportMenu, OnScreen};
 use crate::state::{Pane, Store};
 
 #[derive(PartialEq, Properties)]

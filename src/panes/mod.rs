@@ -3,9 +3,9 @@
 mod allocated;
 mod allocators;
 mod as_text;
-pub mod code_text;
 mod cover;
 mod editor;
+pub mod export;
 mod flow;
 mod force;
 mod frame;
@@ -13,37 +13,32 @@ mod input;
 mod interference;
 mod intervals;
 mod lanes;
-pub mod listing;
 mod overview;
 mod passes;
 mod picture;
-pub mod scrolling;
 mod splitter;
 mod why;
 
-use regscope_view::job::Answer;
 use regscope_view::report::Problem;
 use regscope_view::steps::Beside;
 use yew::prelude::*;
 
-use crate::chrome::Switch;
-use crate::crash::failure;
+use crate::code::scrolling::ScrollLink;
+use crate::code::unanswered;
 use crate::debugger::Debugger;
 use crate::lazy::lazy;
+use crate::room::is_presenting;
 use crate::shared::Shared;
 use crate::state::{Action, InputTab, Pane, Store};
 use crate::steps::Trays;
-use frame::Frame;
-use splitter::Splitter;
+use crate::widgets::Switch;
 pub use allocators::AllocatorTable;
-pub use flow::FlowGraph;
-pub use interference::{Centre, Interference, Subgraph};
-pub use intervals::Intervals;
-pub use scrolling::ScrollLink;
+use flow::FlowGraph;
+use frame::Frame;
+use interference::{Centre, Interference, Subgraph};
+use intervals::Intervals;
+use splitter::Splitter;
 pub use why::Why;
-
-/// The height in pixels of a line of code in every pane; `--row` in the styles.
-pub const ROW: f32 = 26.0;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -120,7 +115,7 @@ pub fn Panes(Props { store }: &Props) -> Html {
                 let onchange = store.view_setter(|view, chosen| view.matrix = chosen == 1);
                 (
                     html! { <Switch labels={vec!["Graph", "Matrix"]} chosen={usize::from(view.matrix)} {onchange} /> },
-                    html! { <interference::Interference key={store.opened} matrix={view.matrix} presenting={store.is_presenting()} /> },
+                    html! { <interference::Interference key={store.opened} matrix={view.matrix} presenting={is_presenting(store)} /> },
                 )
             }
             Pane::Allocated => {
@@ -193,11 +188,4 @@ pub fn Panes(Props { store }: &Props) -> Html {
             </div>
         </>
     }
-}
-
-/// What a view shows in place of the answer that it asked a worker for.
-pub fn unanswered(answer: Option<&Answer>) -> Html {
-    let text =
-        if let Some(Answer::Refused(problem)) = answer { failure(problem) } else { "Compiling…".into() };
-    html! { <p class="caption">{text}</p> }
 }

@@ -4,13 +4,14 @@ use regscope_view::job::{Answer, Task};
 use regscope_view::report::{Change, PassLine, PassReport, Subject};
 use yew::prelude::*;
 
-use super::code_text::code_text;
-use super::listing::{Shown, changes, listing};
-use super::{Props, ROW, unanswered};
-use crate::chrome::Switch;
+use super::Props;
+use crate::code::code_text::code_text;
+use crate::code::listing::{Shown, changes, listing};
+use crate::code::{ROW, unanswered};
 use crate::focus::{Focus, tag, use_focus};
 use crate::hooks::use_viewport;
 use crate::shared::Shared;
+use crate::widgets::Switch;
 use crate::worker::use_answer;
 
 #[component]

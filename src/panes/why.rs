@@ -26,7 +26,8 @@ pub struct Props {
 #[component]
 pub fn Why(Props { store }: &Props) -> Html {
     let focus = use_focus();
-    let subject = focus.hovered.iter().chain(&focus.selected).next().map(|lit| lit.subject);
+    let hovered = focus.hovered().map(|lit| lit.subject);
+    let subject = hovered.or(focus.selection());
     // Part-way through a walk there is no result to explain, so it recalls the steps before.
     let recalls = subject.is_none() && store.is_mid_walk();
     let is_allocators = store.work.judged_code().is_none();
@@ -49,7 +50,7 @@ pub fn Why(Props { store }: &Props) -> Html {
             <h2>{if recalls { "Before" } else { "Why" }}</h2>
             <div
                 class="sentences" tabindex="0"
-                aria-live={if focus.hovered.is_some() || recalls { "off" } else { "polite" }}
+                aria-live={if hovered.is_some() || recalls { "off" } else { "polite" }}
             >
                 if recalls {
                     for sentence in earlier {

@@ -5,8 +5,8 @@ use regscope_ir::reduction::{Measure, Property};
 use regscope_ir::settings::Allocator;
 use yew::prelude::*;
 
-use crate::chrome::{Field, Select, on_number};
 use crate::state::Store;
+use crate::widgets::{Field, Select, on_number};
 
 #[derive(PartialEq, Properties)]
 pub struct Props {

@@ -7,12 +7,12 @@ use regscope_ir::reduction::Property;
 use regscope_view::job::Task;
 use yew::prelude::*;
 
-use bar::ReduceBar;
-use crate::chrome::Popover;
 use crate::icon::Icon;
 use crate::keep;
 use crate::lazy::lazy;
 use crate::state::{Store, Work};
+use crate::widgets::Popover;
+use bar::ReduceBar;
 use menu::ReduceMenu;
 
 /// The parts, for the status line to place. Beside a wrong verdict, the button has the menu with it.

@@ -6,8 +6,8 @@ use super::present::{Extras, TOGGLES};
 use crate::events::is_typing;
 use crate::hooks::use_first_listener;
 use crate::lesson::Reading;
-use crate::state::{Action, Pane, Store, View};
-use crate::steps::Stepping;
+use crate::room::is_presenting;
+use crate::state::{Action, Pane, Stepping, Store, View};
 
 /// It hears each key before the editor does, so a clicker still works after an edit.
 #[hook]
@@ -19,7 +19,7 @@ pub fn use_room_keys(store: &Store, reading: Option<Reading>, extras: &UseStateH
         }
         let panel_is_open =
             matches!(gloo::utils::document().query_selector(":popover-open, :modal"), Ok(Some(_)));
-        let (key, presenting) = (event.key(), store.is_presenting());
+        let (key, presenting) = (event.key(), is_presenting(&store));
         let toggle = TOGGLES.iter().find(|(name, _)| name.eq_ignore_ascii_case(&key));
         let forward = key == "PageDown";
         match (key.as_str(), &reading, toggle) {

@@ -8,24 +8,12 @@ mod qr;
 use regscope_view::link::Link;
 use yew::prelude::*;
 
-use crate::chrome::OpenProps;
 use crate::keep::{full_address, is_embedded};
 use crate::lesson::{LessonPanel, use_reading};
-use crate::state::{State, Work};
+use crate::state::{OpenProps, State, Work};
 pub use present::present_button;
 use present::{Extras, presenter_tools};
 pub use qr::QrButton;
-
-impl State {
-    pub fn is_presenting(&self) -> bool {
-        self.work.view.presenting && !is_embedded()
-    }
-
-    pub fn needs_room(&self) -> bool {
-        let Work { title, note, lesson, view, .. } = &self.work;
-        !title.is_empty() || !note.is_empty() || lesson.is_some() || view.presenting || is_embedded()
-    }
-}
 
 /// The link for those who watch or read: the same view, in the ordinary page.
 pub fn for_audience(mut link: Link) -> Link {
@@ -47,7 +35,7 @@ pub fn Room(OpenProps { store, open }: &OpenProps) -> Html {
         gloo::utils::document().set_title(&format!("{title}{separator}Regscope"));
         || gloo::utils::document().set_title("Regscope")
     });
-    let (presenting, embedded) = (store.is_presenting(), is_embedded());
+    let (presenting, embedded) = (is_presenting(store), is_embedded());
     let class = classes!(
         "banner",
         embedded.then_some("embedded"),
@@ -87,4 +75,13 @@ pub fn Room(OpenProps { store, open }: &OpenProps) -> Html {
             }
         </>
     }
+}
+
+pub fn is_presenting(state: &State) -> bool {
+    state.work.view.presenting && !is_embedded()
+}
+
+pub fn is_needed(state: &State) -> bool {
+    let Work { title, note, lesson, view, .. } = &state.work;
+    !title.is_empty() || !note.is_empty() || lesson.is_some() || view.presenting || is_embedded()
 }

@@ -3,9 +3,9 @@
 use regscope_ir::settings::Allocator;
 use yew::prelude::*;
 
-use crate::chrome::{Popover, menu_button};
 use crate::icon::Icon;
 use crate::state::{Action, Pane, Store, View};
+use crate::widgets::{Popover, menu_button};
 
 /// What the presenter calls up or puts away for a moment. It is not in links.
 #[derive(Clone, Copy, Default, PartialEq)]

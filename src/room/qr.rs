@@ -5,8 +5,8 @@ use std::fmt::Write;
 use qrcodegen::{QrCode, QrCodeEcc};
 use yew::prelude::*;
 
-use crate::chrome::Popover;
 use crate::icon::Icon;
+use crate::widgets::Popover;
 
 /// What the largest QR code holds.
 const MOST_BYTES: usize = 2953;

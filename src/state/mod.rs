@@ -1,10 +1,12 @@
 //! The page's one reducer.
 
+mod comparing;
 mod edit;
 mod likeness;
 mod naming;
 mod own_code;
 mod practice;
+mod stepping;
 mod store;
 mod targets;
 mod veil;
@@ -23,9 +25,10 @@ use regscope_view::report::{Problem, Report};
 use yew::prelude::*;
 
 use crate::shared::Shared;
-use crate::steps::Stepper;
+pub use comparing::Comparing;
 pub use own_code::{Author, CodeChange};
-pub use store::Store;
+pub use stepping::{Stepper, Stepping};
+pub use store::{OpenProps, Store, StoreProps};
 pub use veil::Veil;
 pub use view::{InputTab, Pane, View, share, with_share};
 pub use work::{UNTITLED, Work};
@@ -58,7 +61,7 @@ pub struct State {
     /// What the panes draw while registers are withheld.
     unplaced: Option<Shared<Report>>,
     /// Hears of every change as it is made. A render may come late, or not at all.
-    observer: fn(&State),
+    observer: Rc<dyn Fn(&State)>,
 }
 
 /// A work to show, and anything to tell the user about how it was found.
@@ -86,7 +89,7 @@ const LOCKED: &str = "The program and its settings are locked until you leave th
 const OUTPUT_DIFFERS: &str = "This version of Regscope gives other output than the link's author saw.";
 
 impl State {
-    pub fn new((work, notice): Found, observer: fn(&State)) -> Self {
+    pub fn new((work, notice): Found, observer: impl Fn(&State) + 'static) -> Self {
         let config = configure(&work.source, &work.settings_in_force())
             .or_else(|_| Config::of(&Settings::default()))
             .expect("the defaults are valid");
@@ -96,7 +99,7 @@ impl State {
             turns: 0,
             replacements: 0,
             replaced: Vec::new(),
-            observer,
+            observer: Rc::new(observer),
             config: Shared::new(config),
             report: Shared::default(),
             reported: Work::default().job(Task::Compile),

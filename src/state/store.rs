@@ -5,7 +5,7 @@ use std::ops::Deref;
 use regscope_ir::settings::Settings;
 use yew::prelude::*;
 
-use super::{Action, State, View};
+use super::{Action, State, View, Work};
 
 /// The state, and the way to change it.
 #[derive(Clone)]
@@ -58,4 +58,16 @@ impl Store {
         let value = value.to_string();
         self.setter(key).reform(move |_| value.clone())
     }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct StoreProps {
+    pub store: Store,
+}
+
+/// For a component that can also open another work, in a new history entry.
+#[derive(PartialEq, Properties)]
+pub struct OpenProps {
+    pub store: Store,
+    pub open: Callback<Work>,
 }

@@ -6,8 +6,7 @@ use regscope_view::picture::Setup;
 use regscope_view::report::Subject;
 use serde::{Deserialize, Serialize};
 
-use crate::compare::Comparing;
-use crate::steps::Stepping;
+use super::{Comparing, Stepping};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -4,13 +4,13 @@ use regscope_view::job::Task;
 use regscope_view::steps::{Moment, StepTask, Walk};
 use yew::prelude::*;
 
+use super::Transport;
 use super::keys::Go;
-use super::{Stepping, Transport};
-use crate::chrome::Switch;
 use crate::crash::failure;
 use crate::icon::Icon;
 use crate::prose::prose;
-use crate::state::{Action, Store};
+use crate::state::{Action, Stepping, Store};
+use crate::widgets::Switch;
 use crate::worker::use_worker;
 
 /// While playing, a step stays for this long, and longer for each character of its sentence.

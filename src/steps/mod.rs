@@ -2,12 +2,10 @@
 
 mod bar;
 mod keys;
-mod state;
 mod transport;
 mod trays;
 
 pub use bar::{StepBar, steps_button};
 pub use keys::Go;
-pub use state::{Stepper, Stepping};
 pub use transport::Transport;
 pub use trays::Trays;

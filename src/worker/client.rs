@@ -20,14 +20,12 @@ use crate::shared::Shared;
 const PATIENCE_MS: u32 = 400;
 const TIME_LIMIT_SECONDS: u32 = 30;
 
-
 struct Thread {
     worker: Worker,
     ready: bool,
     has_front_end: bool,
     _listeners: [EventListener; 2],
 }
-
 
 impl Drop for Thread {
     fn drop(&mut self) {
@@ -52,6 +50,8 @@ enum Happening {
 
 #[derive(Default)]
 struct Client {
+    /// The latest job, whether it is done or not.
+    wanted: Option<Job>,
     thread: Option<Thread>,
     running: Option<Running>,
     next: Option<Job>,
@@ -70,14 +70,17 @@ fn notify(handle: &Handle, happening: Happening) {
         deliver.emit(finished);
     }
     if let Err(error) = started {
-        notify(handle, Happening::Failed(format!("the compiler could not start: {error:?}")));
+        // Later, since the reducer may be the caller, and it cannot take an answer meanwhile.
+        let (handle, message) = (handle.clone(), format!("the compiler could not start: {error:?}"));
+        yew::platform::spawn_local(async move { notify(&handle, Happening::Failed(message)) });
     }
 }
 
 impl Client {
     fn handle(&mut self, happening: Happening) -> Option<(Job, Answer)> {
         match happening {
-            Happening::Wanted(job) => self.next = Some(job),
+            Happening::Wanted(job) if self.wanted.as_ref() == Some(&job) => {}
+            Happening::Wanted(job) => (self.wanted, self.next) = (Some(job.clone()), Some(job)),
             Happening::Replied(Reply::Ready) => self.thread.as_mut()?.ready = true,
             Happening::Slow => self.running.as_mut()?.slow = true,
             Happening::Replied(Reply::Answer(answer, due)) => {
@@ -107,7 +110,8 @@ impl Client {
         if let Some(next) = self.next.as_ref().filter(|_| self.running.is_none()) {
             // A job that needs no front end does not wait for one to download.
             let needed = next.needs_front_end();
-            let suits = |thread: &Thread| thread.has_front_end == needed || thread.has_front_end && thread.ready;
+            let suits =
+                |thread: &Thread| thread.has_front_end == needed || thread.has_front_end && thread.ready;
             if !self.thread.as_ref().is_some_and(suits) {
                 self.thread = Some(spawn(handle, needed)?);
             }
@@ -157,17 +161,32 @@ fn spawn(handle: &Handle, has_front_end: bool) -> Result<Thread, JsValue> {
     Ok(Thread { worker, ready: false, has_front_end, _listeners: listeners })
 }
 
+/// A worker, which is ended when the last handle on it goes.
+#[derive(Clone, Default)]
+pub struct Compiler(Rc<RefCell<Client>>);
+
+impl Compiler {
+    /// Answers come in order, and the last one is to the latest job.
+    pub fn on_answer(&self, deliver: impl Fn(Job, Answer) + 'static) {
+        self.0.borrow_mut().deliver = Callback::from(move |(job, answer)| deliver(job, answer));
+    }
+
+    /// Runs `job`, unless it is the latest already.
+    pub fn run(&self, job: Job) {
+        notify(&Rc::downgrade(&self.0), Happening::Wanted(job));
+    }
+}
+
 /// Runs `job` whenever it changes, in a worker that lives as long as the component.
-/// Answers come in order, and the last one is to the latest job.
 #[hook]
 pub fn use_worker<F>(job: Job, deliver: F)
 where
     F: Fn(Job, Answer) + 'static,
 {
-    let client = use_mut_ref(Client::default);
-    client.borrow_mut().deliver = Callback::from(move |(job, answer)| deliver(job, answer));
+    let compiler = use_memo((), |()| Compiler::default());
+    compiler.on_answer(deliver);
     // Not an effect, which would wait for the panes to be drawn.
-    use_memo(job, move |job| notify(&Rc::downgrade(&client), Happening::Wanted(job.clone())));
+    compiler.run(job);
 }
 
 /// The last answer from a worker that runs `job`, and whether one to `job` is still to come.

@@ -4,4 +4,4 @@
 mod client;
 pub mod modules;
 
-pub use client::{use_answer, use_worker};
+pub use client::{Compiler, use_answer, use_worker};

@@ -17,6 +17,7 @@ const ARRIVALS: Record<string, string> = {
 
 for (const [name, link] of Object.entries(ARRIVALS)) {
   test(name, async ({ page, site }) => {
+    test.setTimeout(30_000);
     const host = await slowHost(site);
     await page.goto(host.address + link, { waitUntil: "commit" });
     const drawn = await page.waitForFunction(() => {

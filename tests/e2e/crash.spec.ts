@@ -28,7 +28,7 @@ const CRASHES: [cause: RegExp, provoke: (worker: Worker) => Promise<void>][] = [
     // The module's memory is grown to the most that it can have, behind its allocator's back.
     (worker) =>
       worker.evaluate(async () => {
-        const glue = (await import(new URL("regscope-page.js", location.href).href)) as {
+        const glue = (await import(new URL("regscope-compiler.js", location.href).href)) as {
           default(): Promise<{ memory: WebAssembly.Memory }>;
         };
         const { memory } = await glue.default();

@@ -39,7 +39,7 @@ test("a frame that may run no script says so", async ({ page, host }) => {
 });
 
 // Which files a cache holds is the browser's choice, so the server stands in for it, but for the page.
-for (const gone of ["release-a1/", "regscope-page.js", "regscope-page_bg.wasm", "worker.js", "split_compiler.wasm"]) {
+for (const gone of ["release-a1/", "regscope-page.js", "regscope-page_bg.wasm.xz", "first.bin", "worker.js", "regscope-compiler.js", "regscope-compiler_bg.wasm.xz"]) {
   test(`a cached page whose ${gone} is gone gives way to the new release`, async ({ page, host }) => {
     host.cached = /index\.html/;
     // The default allocator is in the first download, and would never ask for the compiler's part.

@@ -77,7 +77,7 @@ test("a link's title and code go with its program", async ({ app, page, site }) 
 });
 
 test("while a work compiles, the last one's verdict is gone", async ({ app, page }) => {
-  await page.route("**/regscope-shaders_bg.wasm", () => undefined);
+  await page.route("**/regscope-shaders_bg.wasm.xz", () => undefined);
   await app.button("Examples").click();
   await app.button(/^Marble/).click();
   await expect(app.editor).toContainText("#version");
@@ -85,7 +85,7 @@ test("while a work compiles, the last one's verdict is gone", async ({ app, page
 });
 
 test("a download that fails is not called other output", async ({ visitor: app, site }) => {
-  await app.page.route("**/regscope-shaders_bg.wasm", (route) => route.abort());
+  await app.page.route("**/regscope-shaders_bg.wasm.xz", (route) => route.abort());
   await app.open(site + fragment({ source: VERTEX, fingerprint: "00000000" }));
   await expect(app.verdict).toContainText("could not be loaded");
   await expect(app.page.getByText("other output")).toHaveCount(0);

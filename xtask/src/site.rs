@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-use crate::{notices, release, split};
 use crate::tools::WASM_TARGET;
+use crate::{notices, release, split};
 
 const ARCHIVE: &str = "target/regscope-site.zip";
 
@@ -30,7 +30,8 @@ pub fn finish(sh: &Shell) -> Result<()> {
     if is_release {
         let metadata = cmd!(sh, "cargo metadata --no-deps --format-version 1").read()?;
         let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
-        let target = Path::new(metadata["target_directory"].as_str().context("cargo named no target folder")?);
+        let target =
+            Path::new(metadata["target_directory"].as_str().context("cargo named no target folder")?);
         for name in ["regscope-page", "regscope-compiler"] {
             split::shrink(sh, &split::split(sh, &target.join(WASM_TARGET).join("web"), name, &site)?)?;
         }

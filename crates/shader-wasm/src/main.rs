@@ -16,6 +16,11 @@ pub fn disassemble(file: &[u8]) -> Result<Option<String>, JsError> {
     Ok(spirv::is_binary(file).then(|| spirv::disassemble(file)).transpose()?)
 }
 
+/// It is quicker than the standard library's, and smaller.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static HEAP: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 fn main() {
     // A panic aborts without its message; an error carries it to the page.
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));

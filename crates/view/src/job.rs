@@ -14,7 +14,8 @@ use crate::picture::{Input, Pixel, PixelRun, Setup};
 use crate::report::{Block, Comparison, Parcel, PassReport, Problem, Report};
 use crate::steps::{LiveTable, Moment, StepTask};
 
-pub const NOT_LOADED: &str = "a part of Regscope could not be downloaded. Check the connection, or reload the page";
+pub const NOT_LOADED: &str =
+    "a part of Regscope could not be downloaded. Check the connection, or reload the page";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Task {
@@ -95,5 +96,4 @@ impl Job {
     pub fn needs_front_end(&self) -> bool {
         configure(&self.source, &self.settings).is_ok_and(|config| config.options.language.needs_front_end())
     }
-
 }

@@ -12,7 +12,6 @@ use regscope_view::job::{Answer, Job, Reply, Task};
 use regscope_view::report::Problem;
 use wasm_bindgen::prelude::*;
 
-
 #[wasm_bindgen(js_namespace = regscopeWorker)]
 extern "C" {
     fn listen(on_job: JsValue);
@@ -23,13 +22,20 @@ fn reply(reply: &Reply) {
     post(postcard::to_allocvec(reply).expect("a reply is plain data"));
 }
 
+/// It is quicker than the standard library's, and smaller.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static HEAP: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 fn main() {
     // A panic aborts without its message; an error carries it to the page.
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
     let on_job = |message: Vec<u8>| {
         let job: Job = postcard::from_bytes(&message).expect("both ends are of one build");
         wasm_bindgen_futures::spawn_local(async move {
-            send(answer(&job).await.unwrap_or_else(|error| Answer::Refused(Problem::new(error, &job.source))));
+            send(
+                answer(&job).await.unwrap_or_else(|error| Answer::Refused(Problem::new(error, &job.source))),
+            );
             compile::release();
         });
     };

@@ -5,8 +5,8 @@ use std::ops::Range;
 use regscope_view::report::{Report, Subject, WaitKind};
 use yew::prelude::*;
 
+use crate::code::ROW;
 use crate::focus::{Focus, tag};
-use crate::panes::ROW;
 use crate::panes::lanes::{lane_count, pack};
 
 const PITCH: f32 = 4.0;
@@ -83,7 +83,11 @@ impl Arrows {
             .filter(is_in_view)
             .map(|at| (self.subjects[at], self.lanes[at]))
             .collect();
-        shown.extend(focus.lit().map(|lit| (lit.subject, 0)).filter(|lit| is_delay(&focus.report, lit.0)));
+        let report = focus.report.clone();
+        if focus.any_lit(move |lit| is_delay(&report, lit.subject)) {
+            shown
+                .extend(focus.lit().map(|lit| (lit.subject, 0)).filter(|lit| is_delay(&focus.report, lit.0)));
+        }
         shown.dedup();
         let draw = |(subject, lane): (Subject, usize)| {
             let arrow = Arrow::of(&focus.report, subject)?;

@@ -8,14 +8,13 @@ use yew::prelude::*;
 
 use super::Allocated;
 use super::paint::{CodePainter, told_fault};
-use crate::chrome::StoreProps;
+use crate::code::scrolling::revealing;
 use crate::focus::{Focus, use_focus};
 use crate::hooks::use_size;
 use crate::icon::Icon;
 use crate::panes::editor::{Document, EditorHandle, diagnostic, use_editor};
-use crate::panes::scrolling::revealing;
 use crate::prose::prose;
-use crate::state::{Action, CodeChange, Store};
+use crate::state::{Action, CodeChange, Store, StoreProps};
 
 const EMPTY: &str = "Paste allocated code, or write an assignment such as `a=r1 b=r2 c=spill`.";
 
@@ -43,7 +42,7 @@ pub fn CodeEditor(StoreProps { store }: &StoreProps) -> Html {
             editor.get().set_problems(error.iter().filter_map(|error| diagnostic(error, "error")).collect())
         }
     });
-    use_effect_with((focus.clone(), stalls, outdated), {
+    use_effect_with((focus.version(), stalls, outdated), {
         let editor = editor.clone();
         move |_| editor.get().repaint()
     });

@@ -11,10 +11,10 @@ use regscope_view::report::{Subject, WaitKind};
 use regscope_view::steps::Beside;
 use yew::prelude::*;
 
-use super::ROW;
-use super::code_text::code_text;
-use super::scrolling::use_reveal;
-use crate::focus::{Arrow, Focus, arrow_keys, step, tag, use_focus};
+use crate::code::ROW;
+use crate::code::code_text::code_text;
+use crate::code::scrolling::use_reveal;
+use crate::focus::{Arrow, Focus, arrow_keys, part, step, tag, use_focus};
 use crate::hooks::{use_summary, use_viewport};
 use crate::icon::Icon;
 use crate::steps::Trays;
@@ -29,7 +29,7 @@ pub struct Props {
 }
 
 #[component]
-pub fn Allocated(props: &Props) -> Html {
+pub fn Allocated(&Props { stalls }: &Props) -> Html {
     let focus = use_focus();
     let report = &focus.report;
     let node = use_node_ref();
@@ -53,13 +53,13 @@ pub fn Allocated(props: &Props) -> Html {
             >
                 <div class="code" ~style={style}>
                     <div class="lines" ~style={format!("padding-top: {}px", lines.start as f32 * ROW)}>
-                        {for lines.clone().map(|index| line(&focus, index, props.stalls))}
+                        {for lines.clone().map(|index| part(&focus, index, move |focus| line(focus, index, stalls)))}
                     </div>
                     <svg
                         class="layer" ~style={format!("top: {}px", lines.start as f32 * ROW)} width="1"
                         height="1" aria-hidden="true"
                     >
-                        if !are_outdated { {arrows.draw(&focus, &lines)} }
+                        if !are_outdated { {part(&focus, 0, move |focus| arrows.draw(focus, &lines))} }
                     </svg>
                 </div>
             </div>
@@ -72,8 +72,9 @@ fn line(focus: &Focus, index: usize, stalls: bool) -> Html {
     let report = &focus.report;
     let line = &report.code[index];
     let fault = report.faults.iter().position(|fault| fault.line == Some(index));
-    let on_path = focus.lit().any(|lit| match lit.subject {
-        Subject::Fault(fault) => report.faults[fault].path.iter().any(|run| run.contains(&index)),
+    let judged = report.clone();
+    let on_path = focus.any_lit(move |lit| match lit.subject {
+        Subject::Fault(fault) => judged.faults[fault].path.iter().any(|run| run.contains(&index)),
         _ => false,
     });
     let class = classes!(
@@ -115,7 +116,7 @@ fn line(focus: &Focus, index: usize, stalls: bool) -> Html {
         _ => html! { <span class="note">{report.names_on(index)}</span> },
     };
     html! {
-        <div key={index} {class} data-subject={tag(Subject::CodeLine(index))}>
+        <div {class} data-subject={tag(Subject::CodeLine(index))}>
             <span class="number">{line.number}</span>
             <span class="waits margin">{(!line.waits_follow).then(waits)}</span>
             {code_text(focus, &line.text, &report.code_tokens(index))}

@@ -11,12 +11,13 @@ use regscope_view::report::{Block, Subject};
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::code_text::code_text;
-use super::scrolling::revealing;
-use super::{Props, ROW, unanswered};
-use crate::chrome::Switch;
+use super::Props;
+use crate::code::code_text::code_text;
+use crate::code::scrolling::revealing;
+use crate::code::{ROW, unanswered};
 use crate::focus::{Arrow, Focus, arrow_keys, step, tag, use_focus};
 use crate::hooks::use_viewport;
+use crate::widgets::Switch;
 use crate::worker::use_answer;
 use layout::{Jump, Layout, Part};
 

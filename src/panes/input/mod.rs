@@ -9,8 +9,8 @@ use regscope_view::report::{Problem, Subject};
 use yew::prelude::*;
 
 use super::editor::{Document, diagnostic, use_editor};
-use super::scrolling::{ScrollLink, revealing};
 use super::why::chip;
+use crate::code::scrolling::{ScrollLink, revealing};
 use crate::focus::{Focus, use_focus};
 use crate::hooks::use_size;
 use crate::icon::Icon;
@@ -71,7 +71,7 @@ pub fn Input(props: &Props) -> Html {
             });
         }
     });
-    use_effect_with((focus.clone(), props.plain), {
+    use_effect_with((focus.version(), props.plain), {
         let editor = editor.clone();
         move |_| editor().repaint()
     });

@@ -6,8 +6,8 @@ use regscope_ir::settings::Language;
 use regscope_readers::language_of;
 use yew::prelude::*;
 
-use crate::chrome::Select;
 use crate::state::Store;
+use crate::widgets::Select;
 
 /// Says what the text was read as, and offers to read it as something else.
 pub fn language(store: &Store) -> Html {

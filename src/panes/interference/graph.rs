@@ -12,10 +12,10 @@ use super::layout::{Layout, NODE_RADIUS, Point, apex, distance, most_growth};
 use super::node::{Sizing, gaps, node};
 use super::scene::{REACH, Scene};
 use super::subgraph::Subgraph;
-use crate::export::OnScreen;
-use crate::focus::{Focus, use_focus};
+use crate::focus::{Focus, part, use_focus};
 use crate::hooks::use_size;
 use crate::icon::Icon;
+use crate::panes::export::OnScreen;
 use crate::shared::Shared;
 
 const ZOOM_STEP: f32 = 1.4;
@@ -138,10 +138,23 @@ pub fn Graph(props: &Props) -> Html {
         Callback::from(move |_| steered.set(camera))
     };
 
-    let lit = |edges: &[[usize; 2]]| {
-        let lit = edges.iter().filter(|edge| focus.lit().any(|lit| shown.touches(**edge, lit.subject)));
-        lit.copied().collect::<Vec<_>>()
+    let lit = |class: &'static str,
+               edges: fn(&Subgraph) -> &[[usize; 2]],
+               draw: fn(&[Point], &[[usize; 2]]) -> String| {
+        let (shown, points) = (shown.clone(), points.clone());
+        part(&focus, class, move |focus| {
+            let subjects: Vec<_> = focus.lit().map(|lit| lit.subject).collect();
+            let mut edges = edges(&shown).to_vec();
+            edges.retain(|&edge| subjects.iter().any(|&subject| shown.touches(edge, subject)));
+            html! { <path {class} d={draw(&points, &edges)} /> }
+        })
     };
+    let nodes = shown.hosts.iter().enumerate().map(|(at, &host)| {
+        let (value, point, gap) = (shown.values[at], points[host], gaps[host]);
+        part(&focus, at, move |focus| {
+            node(focus, value, point, gap, host != at, Sizing { growth, type_sizes })
+        })
+    });
     html! {
         <div class="graph">
             <div
@@ -153,14 +166,12 @@ pub fn Graph(props: &Props) -> Html {
                     class={classes!((shown.edges.len() > 300).then_some("dense"), focus.moment.as_ref().filter(|moment| !moment.nodes.is_empty()).map(|_| "stepped"))}
                 >
                     <path class="edge gone" d={&paths[2]} />
-                    <path class="edge gone lit" d={path(&points, &lit(&shown.gone))} />
+                    {lit("edge gone lit", |shown| &shown.gone, path)}
                     <path class="edge" d={&paths[0]} />
                     <path class="edge move" d={&paths[1]} />
-                    <path class="edge lit" d={path(&points, &lit(&shown.edges))} />
-                    <path class="edge move lit" d={arcs(&points, &lit(&shown.moves))} />
-                    for (at, &host) in shown.hosts.iter().enumerate() {
-                        {node(&focus, shown.values[at], points[host], gaps[host], host != at, Sizing { growth, type_sizes })}
-                    }
+                    {lit("edge lit", |shown| &shown.edges, path)}
+                    {lit("edge move lit", |shown| &shown.moves, arcs)}
+                    {for nodes}
                 </svg>
             </div>
             <div class="zoom">

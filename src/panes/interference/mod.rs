@@ -13,12 +13,12 @@ use regscope_view::report::{Report, Subject};
 use regscope_view::steps::Beside;
 use yew::prelude::*;
 
+use super::as_text::{Drawing, OrText};
 use crate::focus::{Arrow, arrow_keys, step, use_focus};
 use crate::lazy::lazy;
 use crate::shared::Shared;
 use crate::steps::Trays;
 use subgraph::MOST_NEIGHBOURS;
-use super::as_text::{Drawing, OrText};
 pub use subgraph::{Centre, Subgraph};
 
 /// The nodes that are drawn above a crowd.

@@ -54,14 +54,17 @@ pub fn node(focus: &Focus, value: usize, [x, y]: Point, gap: f32, is_merged: boo
         Some(node) => node.score.map(|score| score.to_string()).unwrap_or_default(),
         None => focus.report.place_name(value),
     };
-    let company = focus.lit().next().map(|lit| &lit.related.company).filter(|company| !company.is_empty());
+    let is_absent = focus.first_lit(move |lit| {
+        let company = &lit.related.company;
+        !company.is_empty() && company.binary_search(&value).is_err()
+    });
     let class = classes!(
         "node",
         focus.value_colour(value),
         stepped.is_some_and(|node| node.has_left).then_some("left"),
         is_merged.then_some("merged"),
         focus.lights_value(value).then_some("lit"),
-        company.is_some_and(|company| company.binary_search(&value).is_err()).then_some("absent"),
+        is_absent.then_some("absent"),
     );
     let Sizing { growth, type_sizes } = sizing;
     let room = ((gap.min(WIDTHS[1] + 8.0) / growth) - 12.0).max(WIDTHS[0]);

@@ -1,30 +1,32 @@
 //! Draws the bars in view, with their definitions and uses.
 
 use std::ops::Range;
+use std::rc::Rc;
 
-use regscope_view::report::{Mark, Place, Subject};
+use regscope_view::report::{Mark, Place, Report, Subject};
 use yew::prelude::*;
 
 use super::columns::{Arrangement, Bar, Columns};
-use crate::focus::{Focus, tag};
-use crate::panes::ROW;
+use crate::code::ROW;
+use crate::focus::{Focus, part, tag};
+use crate::shared::Shared;
 
 /// The size of a character of the small monospace labels.
 const CHARACTER: f32 = 6.2;
 /// A bar reaches this far past its first and last point, to hold the dots.
 const CAP: f32 = 4.0;
 
-pub struct Drawing<'a> {
-    pub focus: &'a Focus,
-    pub columns: &'a Columns,
+pub struct Drawing {
+    pub report: Shared<Report>,
+    pub columns: Shared<Columns>,
     /// Those in view.
-    pub bars: &'a [Bar],
+    pub bars: Rc<Vec<Bar>>,
     pub pitch: f32,
     pub rows: Range<usize>,
     pub columns_in_view: Range<usize>,
 }
 
-impl Drawing<'_> {
+impl Drawing {
     pub fn centre(&self, column: usize) -> f32 {
         (column as f32 + 0.5) * self.pitch
     }
@@ -51,32 +53,37 @@ impl Drawing<'_> {
         (height - self.rows.start as f32).clamp(-1.0, self.rows.len() as f32 + 1.0) * ROW
     }
 
-    pub fn scan_line(&self, room: f32) -> Html {
+    pub fn scan_line(&self, focus: &Focus, room: f32) -> Html {
         let width = room.max(self.pitch * self.columns.heads.len() as f32);
         let line =
             |height: f32| html! { <path class="scan-line" d={format!("M0 {}h{width}", self.y(height))} /> };
-        self.focus.moment.as_ref().and_then(|moment| moment.scan).map(line).unwrap_or_default()
+        focus.moment.as_ref().and_then(|moment| moment.scan).map(line).unwrap_or_default()
     }
 
-    pub fn bars(&self) -> Html {
+    pub fn bars(self: &Rc<Self>, focus: &Focus) -> Html {
         let together = |a: &Bar, b: &Bar| {
             a.value == b.value && (self.by_register() || (a.column, a.hull) == (b.column, b.hull))
         };
-        self.bars.chunk_by(together).map(|bars| self.value(bars)).collect()
+        let one = |bars: &[Bar]| {
+            let (drawing, bars) = (self.clone(), bars.to_vec());
+            let key = format!("{} {} {}", bars[0].value, bars[0].hull[0], bars[0].column == 0);
+            part(focus, key, move |focus| drawing.value(focus, &bars))
+        };
+        self.bars.chunk_by(together).map(one).collect()
     }
 
-    fn value(&self, bars: &[Bar]) -> Html {
+    fn value(&self, focus: &Focus, bars: &[Bar]) -> Html {
         let value = bars[0].value;
         let is_memory = |bar: &&Bar| bar.place == Place::Memory;
         // Registers go over memory: a reloaded value is in both.
         let layered = bars.iter().filter(is_memory).chain(bars.iter().filter(|bar| !is_memory(bar)));
-        let lit = self.focus.lights_value(value).then_some("lit");
+        let lit = focus.lights_value(value).then_some("lit");
         html! {
-            <g key={format!("{value} {} {}", bars[0].hull[0], bars[0].column == 0)} class={classes!("interval", lit)} data-subject={tag(Subject::Value(value))}>
+            <g class={classes!("interval", lit)} data-subject={tag(Subject::Value(value))}>
                 if !self.by_register() {
                     {self.whole(&bars[0])}
                 }
-                {for layered.map(|bar| self.bar(bar))}
+                {for layered.map(|bar| self.bar(focus, bar))}
                 {self.marks(bars)}
             </g>
         }
@@ -94,14 +101,14 @@ impl Drawing<'_> {
         }
     }
 
-    fn bar(&self, bar: &Bar) -> Html {
+    fn bar(&self, focus: &Focus, bar: &Bar) -> Html {
         let (x, top, bottom) = (self.centre(bar.column), self.y(bar.from), self.y(bar.to));
         let register = bar.place.register();
-        let lit = register.is_some_and(|register| self.focus.lights_register(register))
-            || (self.by_register() && self.focus.lights_value(bar.value));
-        let colour = if bar.place == Place::Open { "open" } else { self.focus.colour(register) };
+        let lit = register.is_some_and(|register| focus.lights_register(register))
+            || (self.by_register() && focus.lights_value(bar.value));
+        let colour = if bar.place == Place::Open { "open" } else { focus.colour(register) };
         let class = classes!("bar", colour, lit.then_some("lit"));
-        let name = &self.focus.report.values[bar.value].name;
+        let name = &self.report.values[bar.value].name;
         let named_above = matches!(self.columns.heads[bar.column], Some(Subject::Value(_)));
         let transform = if self.is_wide() && width_of(name) <= self.bar_width() - 10.0 {
             Some(format!(
@@ -136,7 +143,7 @@ impl Drawing<'_> {
     }
 
     fn marks_in_view(&self, value: usize) -> &[Mark] {
-        let marks = &self.focus.report.values[value].marks;
+        let marks = &self.report.values[value].marks;
         let [start, end] =
             [self.rows.start, self.rows.end].map(|row| marks.partition_point(|mark| mark.at < row as f32));
         &marks[start..end]

@@ -187,10 +187,10 @@ fn extent([from, to]: [f32; 2]) -> [usize; 2] {
 
 #[cfg(test)]
 mod tests {
+    use regscope_explain::report;
     use regscope_ir::settings::Settings;
 
     use super::*;
-    use regscope_explain::report;
 
     fn columns_of_bars(columns: &Columns) -> Vec<usize> {
         columns.bars.iter().map(|bar| bar.column).collect()

@@ -5,17 +5,17 @@ use yew::prelude::*;
 
 use super::HEADING;
 use super::bars::{Drawing, width_of};
-use crate::focus::tag;
-use crate::panes::ROW;
+use crate::code::ROW;
+use crate::focus::{Focus, tag};
 
 const LINE_HEIGHT: f32 = 9.5;
 
-impl Drawing<'_> {
+impl Drawing {
     /// A shared column is headed by its lit value, or the one that enters it at `top`.
-    pub fn headings(&self, top: f32) -> Html {
-        let report = &self.focus.report;
+    pub fn headings(&self, focus: &Focus, top: f32) -> Html {
+        let report = &self.report;
         let mut heads = self.columns.heads.clone();
-        let lit = self.bars.iter().filter(|bar| self.focus.lights_value(bar.value));
+        let lit = self.bars.iter().filter(|bar| focus.lights_value(bar.value));
         for bar in lit.chain(self.bars.iter().filter(|bar| (bar.from..bar.to).contains(&(top / ROW)))) {
             heads[bar.column].get_or_insert(Subject::Value(bar.value));
         }
@@ -29,7 +29,7 @@ impl Drawing<'_> {
         let fits_below = |place: &str| width_of(place) < self.pitch;
         let heading = |column: usize| {
             let (head, x) = (heads[column], self.centre(column));
-            let lit = head.is_some_and(|head| self.focus.is_on(head)).then_some("lit");
+            let lit = head.is_some_and(|head| focus.is_on(head)).then_some("lit");
             let transform = match upright {
                 true => format!("translate({x} 18)"),
                 false => format!("translate({x} {}) rotate(-90)", HEADING - 3.0),
@@ -46,7 +46,7 @@ impl Drawing<'_> {
         };
         // Where the names would overlap, only some columns are named: lit ones, and evenly spaced registers.
         let stride = (LINE_HEIGHT / self.pitch).ceil() as usize;
-        let is_lit = |column: usize| heads[column].is_some_and(|head| self.focus.is_on(head));
+        let is_lit = |column: usize| heads[column].is_some_and(|head| focus.is_on(head));
         let is_crowded =
             |column: usize| (column.saturating_sub(stride - 1)..heads.len().min(column + stride)).any(is_lit);
         let is_regular = |column: usize| stride == 1 || self.by_register() && column.is_multiple_of(stride);

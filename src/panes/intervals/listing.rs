@@ -5,9 +5,9 @@ use std::ops::Range;
 use regscope_view::report::{Report, Subject};
 use yew::prelude::*;
 
-use crate::focus::{Focus, tag};
-use crate::panes::ROW;
-use crate::panes::code_text::code_text;
+use crate::code::ROW;
+use crate::code::code_text::code_text;
+use crate::focus::{Focus, part, tag};
 use crate::panes::lanes::lane_count;
 
 pub const LOOP_PITCH: f32 = 6.0;
@@ -17,23 +17,25 @@ pub fn bands(focus: &Focus, rows: Range<usize>, with_code: bool) -> Html {
     let report = &focus.report;
     let loops: Vec<_> =
         report.loops.iter().filter(|[first, last]| *first < rows.end && *last >= rows.start).collect();
-    let band = |index: usize| {
-        let row = &report.rows[index];
-        let class = classes!(
-            "band",
-            loops.iter().any(|&&[first, last]| (first..=last).contains(&index)).then_some("in-loop"),
-            focus.lights_line(|related| &related.rows, index).then_some("lit-line"),
-        );
-        html! {
-            <div key={index} {class} title={with_code.then(|| row.text.trim().to_owned())} data-subject={tag(Subject::Row(index))}>
-                if with_code {
-                    <span class="number">{row.source_line.map(|line| line + report.first_line)}</span>
-                    {code_text(focus, &row.text, &report.row_tokens(index))}
-                }
-            </div>
-        }
+    let one = |index: usize| {
+        let is_in_loop = loops.iter().any(|&&[first, last]| (first..=last).contains(&index));
+        part(focus, index, move |focus| band(focus, index, is_in_loop, with_code))
     };
-    rows.map(band).collect()
+    rows.map(one).collect()
+}
+
+fn band(focus: &Focus, index: usize, is_in_loop: bool, with_code: bool) -> Html {
+    let (report, row) = (&focus.report, &focus.report.rows[index]);
+    let is_lit = focus.lights_line(|related| &related.rows, index);
+    let class = classes!("band", is_in_loop.then_some("in-loop"), is_lit.then_some("lit-line"));
+    html! {
+        <div {class} title={with_code.then(|| row.text.trim().to_owned())} data-subject={tag(Subject::Row(index))}>
+            if with_code {
+                <span class="number">{row.source_line.map(|line| line + report.first_line)}</span>
+                {code_text(focus, &row.text, &report.row_tokens(index))}
+            }
+        </div>
+    }
 }
 
 /// An arrow from the end of each loop back to its start.

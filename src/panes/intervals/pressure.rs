@@ -5,8 +5,8 @@ use std::ops::Range;
 use regscope_view::report::{File, Report, Subject};
 use yew::prelude::*;
 
+use crate::code::ROW;
 use crate::focus::tag;
-use crate::panes::ROW;
 
 pub const WIDTH: f32 = 64.0;
 const FULL: f32 = WIDTH - 8.0;

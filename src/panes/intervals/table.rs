@@ -7,11 +7,12 @@ use regscope_view::report::Subject;
 use regscope_view::steps::{LiveRow, LiveTable};
 use yew::prelude::*;
 
+use crate::code::code_text::code_text;
+use crate::code::scrolling::use_scroll_to;
+use crate::code::{ROW, unanswered};
 use crate::focus::{Arrow, Focus, arrow_keys, step, tag, use_focus};
 use crate::hooks::use_viewport;
-use crate::panes::code_text::code_text;
-use crate::panes::scrolling::use_scroll_to;
-use crate::panes::{Props, ROW, unanswered};
+use crate::panes::Props;
 use crate::worker::use_answer;
 
 /// Of the step's moment, or else of the result.

@@ -1,5 +1,7 @@
 //! The timeline: a bar for each value, running down beside the lines of code.
 
+use std::rc::Rc;
+
 use regscope_view::report::Subject;
 use web_sys::Element;
 use yew::prelude::*;
@@ -8,11 +10,11 @@ use super::bars::Drawing;
 use super::columns::{Arrangement, Columns};
 use super::listing::{LOOP_PITCH, bands, loops};
 use super::{HEADING, pressure};
-use crate::focus::{Arrow, Focus, arrow_keys, step, use_focus};
+use crate::code::ROW;
+use crate::code::scrolling::{ScrollLink, use_reveal};
+use crate::focus::{Arrow, Focus, arrow_keys, part, step, use_focus};
 use crate::hooks::{NARROW_SCREEN, Viewport, use_media_query, use_viewport};
-use crate::panes::ROW;
 use crate::panes::lanes::{lane_count, pack};
-use crate::panes::scrolling::{ScrollLink, use_reveal};
 use crate::shared::Shared;
 
 /// Each value has its own column if there are this few, or if each can be this wide.
@@ -86,8 +88,18 @@ pub fn Timeline(props: &Props) -> Html {
     let bars = use_memo((columns.clone(), rows.clone(), columns_in_view.clone(), followed), |_| {
         columns.bars_in(report, &rows, &columns_in_view, followed)
     });
-    let drawing =
-        Drawing { focus: &focus, columns: &columns, bars: &bars, pitch, rows: rows.clone(), columns_in_view };
+    let drawing = Rc::new(Drawing {
+        report: report.clone(),
+        columns,
+        bars,
+        pitch,
+        rows: rows.clone(),
+        columns_in_view,
+    });
+    let headings = {
+        let drawing = drawing.clone();
+        part(&focus, 0, move |focus| drawing.headings(focus, viewport.top))
+    };
     let [first, end] =
         [viewport.top, viewport.top + viewport.height - HEADING].map(|y| (y / ROW).round() as usize);
     use_effect_with(first..end.min(report.rows.len()), {
@@ -141,11 +153,11 @@ pub fn Timeline(props: &Props) -> Html {
                                 >
                                     <rect width="5" height="5" /><path d="M1 0v5" />
                                 </pattern>
-                                {drawing.headings(viewport.top)}
+                                {headings}
                             </svg>
                         </div>
                         {bands(false)}
-                        {layer(bars_width, html! { <>{drawing.scan_line(room)}<g>{drawing.bars()}</g></> })}
+                        {layer(bars_width, html! { <>{drawing.scan_line(&focus, room)}<g>{drawing.bars(&focus)}</g></> })}
                     </div>
                     <div class="pressures">
                         for file in files {

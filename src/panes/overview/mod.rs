@@ -7,7 +7,7 @@ mod strips;
 use regscope_view::report::{Report, Subject};
 use yew::prelude::*;
 
-use super::ScrollLink;
+use crate::code::scrolling::ScrollLink;
 use crate::focus::{Focus, tag, use_focus};
 use crate::hooks::use_summary;
 use crate::icon::Icon;

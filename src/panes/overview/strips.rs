@@ -67,8 +67,10 @@ pub fn spill_code(report: &Report) -> Html {
 /// Where the lit value is live, and the rows that mention it.
 pub fn life(focus: &Focus) -> Html {
     let report = &focus.report;
-    let Some(value) = focus.lit().find_map(|lit| lit.related.values.first()) else { return html! {} };
-    let value = &report.values[*value];
+    let Some(value) = focus.lit().find_map(|lit| lit.related.values.first().copied()) else {
+        return html! {};
+    };
+    let value = &report.values[value];
     let runs = value.live.chunk_by(|a, b| b[0] - a[1] < stride(report) as f32);
     let live = runs.map(|run| format!("M{} -1H{}", run[0][0], run[run.len() - 1][1])).collect();
     let mentions = ticks(report, value.marks.iter().map(|mark| mark.at as usize), "-2v2");

@@ -10,12 +10,12 @@ use regscope_view::picture::{Input, SIZES, STEPS};
 use yew::prelude::*;
 
 use super::Props;
-use crate::chrome::Select;
 use crate::crash::report_button;
 use crate::events::text_of;
 use crate::icon::Icon;
 use crate::prose::prose;
 use crate::state::Store;
+use crate::widgets::Select;
 use crate::worker::use_answer;
 use canvas::{Canvas, Image};
 use painting::{Painting, use_painting};

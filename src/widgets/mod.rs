@@ -1,10 +1,13 @@
 //! Small controls that several parts of the page use.
 
+mod field;
+
 use web_sys::{HtmlElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use crate::events::text_of;
 use crate::icon::Icon;
+pub use field::{Field, on_number};
 
 #[derive(PartialEq, Properties)]
 pub struct PopoverProps {
@@ -82,4 +85,25 @@ pub fn Switch(props: &SwitchProps) -> Html {
         html! { <button aria-pressed={(props.chosen == index).to_string()} {onclick}>{*label}</button> }
     };
     html! { <span class="switch">{for props.labels.iter().enumerate().map(button)}</span> }
+}
+
+pub fn menu_item(menu: &'static str, title: &str, detail: &str, onclick: Callback<MouseEvent>) -> Html {
+    html! {
+        <button class="item" popovertarget={menu} popovertargetaction="hide" {onclick}>
+            <strong>{title}</strong><span>{detail}</span>
+        </button>
+    }
+}
+
+pub fn copy(text: String, copied: UseStateSetter<String>) {
+    let clipboard = gloo::utils::window().navigator().clipboard();
+    // Pages served over plain HTTP have no clipboard.
+    if !clipboard.is_undefined() {
+        let written = clipboard.write_text(&text);
+        yew::platform::spawn_local(async move {
+            if written.await.is_ok() {
+                copied.set(text);
+            }
+        });
+    }
 }

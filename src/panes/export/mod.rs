@@ -7,10 +7,10 @@ mod text;
 
 use yew::prelude::*;
 
-use crate::chrome::Popover;
 use crate::icon::Icon;
 use crate::lazy::lazy;
 use crate::state::{Action, InputTab, Pane, Store};
+use crate::widgets::Popover;
 pub use shim::save_text;
 pub use text::OnScreen;
 

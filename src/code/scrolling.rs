@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::ROW;
+use crate::code::ROW;
 use crate::focus::{Focus, Lines};
 use crate::hooks::Viewport;
 

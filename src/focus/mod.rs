@@ -1,13 +1,21 @@
 //! The one selection, and what the pointer is over.
 //!
-//! An element takes part by carrying `data-subject={tag(subject)}`. Hover is kept here and not
-//! in the reducer, so that moving the pointer redraws only the panes.
+//! An element takes part by carrying `data-subject={tag(subject)}`. The hover is not in the reducer, so
+//! that a move of the pointer redraws only what it changes.
+
+mod hover;
+mod part;
+
+use std::ops::Deref;
+use std::rc::Rc;
 
 use regscope_view::report::{Operand, Related, Report, Subject};
 use regscope_view::steps::Moment;
 use web_sys::Element;
 use yew::prelude::*;
 
+use self::hover::{Hover, Watcher};
+pub use self::part::part;
 use crate::events::closest;
 use crate::hooks::use_listener;
 use crate::shared::Shared;
@@ -18,11 +26,17 @@ pub struct Lit {
     pub related: Related,
 }
 
-#[derive(Clone, PartialEq)]
+/// What the panes draw, and what is lit in it. Each component has its own, which notes what it asks about the hover.
+#[derive(Clone)]
 pub struct Focus {
+    shown: Shared<Shown>,
+    watcher: Rc<Watcher>,
+}
+
+/// All of the focus that stays as the pointer moves.
+pub struct Shown {
     pub report: Shared<Report>,
     pub selected: Option<Shared<Lit>>,
-    pub hovered: Option<Shared<Lit>>,
     /// While the stepper is open: its moment, and what the step is about.
     pub moment: Option<Shared<Moment>>,
     pub stepped: Option<Shared<Lit>>,
@@ -30,11 +44,47 @@ pub struct Focus {
     selections: u32,
     pub select: Callback<Option<Subject>>,
     pub hover: Callback<Option<Subject>>,
+    pointer: Shared<Hover>,
+}
+
+impl Deref for Focus {
+    type Target = Shown;
+
+    fn deref(&self) -> &Shown {
+        &self.shown
+    }
 }
 
 impl Focus {
-    pub fn lit(&self) -> impl Iterator<Item = &Lit> {
-        self.hovered.iter().chain(&self.selected).chain(&self.stepped).map(|lit| &**lit)
+    fn watched_by(&self, watcher: &Rc<Watcher>) -> Focus {
+        watcher.begin_render();
+        Focus { shown: self.shown.clone(), watcher: watcher.clone() }
+    }
+
+    /// Whoever calls this, or [`Focus::lit`], is drawn again at every change of the hover.
+    pub fn hovered(&self) -> Option<Shared<Lit>> {
+        self.watcher.look()
+    }
+
+    pub fn lit(&self) -> impl Iterator<Item = Shared<Lit>> + use<> {
+        [self.hovered(), self.selected.clone(), self.stepped.clone()].into_iter().flatten()
+    }
+
+    /// Changes whenever anything that is drawn from the focus may.
+    pub fn version(&self) -> impl PartialEq + use<> {
+        (self.shown.clone(), self.hovered())
+    }
+
+    /// Whether `test` holds of the hover, the selection or the step.
+    pub fn any_lit(&self, test: impl Fn(&Lit) -> bool + 'static) -> bool {
+        self.selected.iter().chain(&self.stepped).any(|lit| test(lit))
+            || self.watcher.ask(move |hovered| hovered.is_some_and(&test))
+    }
+
+    /// Whether `test` holds of the first of those that there is.
+    pub fn first_lit(&self, test: impl Fn(&Lit) -> bool + 'static) -> bool {
+        let otherwise = self.followed().is_some_and(|lit| test(lit));
+        self.watcher.ask(move |hovered| hovered.map_or(otherwise, &test))
     }
 
     /// What the panes keep in view.
@@ -58,11 +108,11 @@ impl Focus {
     }
 
     pub fn is_on(&self, subject: Subject) -> bool {
-        self.lit().any(|lit| lit.subject == subject)
+        self.any_lit(move |lit| lit.subject == subject)
     }
 
     pub fn lights_value(&self, value: usize) -> bool {
-        self.lit().any(|lit| lit.related.values.contains(&value))
+        self.any_lit(move |lit| lit.related.values.contains(&value))
     }
 
     pub fn lights_register(&self, register: usize) -> bool {
@@ -76,7 +126,7 @@ impl Focus {
 
     /// Whether `line` is lit as a whole; `lines` says which kind of line it is.
     pub fn lights_line(&self, lines: Lines, line: usize) -> bool {
-        self.lit().any(|lit| lit.related.whole_lines && lines(&lit.related).binary_search(&line).is_ok())
+        self.any_lit(move |lit| lit.related.whole_lines && lines(&lit.related).binary_search(&line).is_ok())
     }
 
     /// The class that gives a register its colour.
@@ -138,16 +188,17 @@ pub fn arrow_keys(
 
 #[hook]
 pub fn use_focus() -> Focus {
-    use_context().expect("panes are inside a FocusProvider")
+    let shown: Shared<Shown> = use_context().expect("panes are inside a FocusProvider");
+    let redraw = use_force_update();
+    let watcher =
+        use_memo((), |()| Watcher::new(&shown.pointer, Callback::from(move |()| redraw.force_update())));
+    watcher.begin_render();
+    Focus { shown, watcher: (*watcher).clone() }
 }
 
-#[hook]
-fn use_lit(report: &Shared<Report>, subject: Option<Subject>) -> Option<Shared<Lit>> {
-    let lit = use_memo((report.clone(), subject), |(report, subject)| {
-        let subject = subject.filter(|subject| report.has(*subject))?;
-        Some(Shared::new(Lit { subject, related: report.related(subject) }))
-    });
-    (*lit).clone()
+fn light(report: &Report, subject: Option<Subject>) -> Option<Shared<Lit>> {
+    let subject = subject.filter(|subject| report.has(*subject))?;
+    Some(Shared::new(Lit { subject, related: report.related(subject) }))
 }
 
 #[derive(PartialEq, Properties)]
@@ -161,12 +212,14 @@ pub struct Props {
 
 #[component]
 pub fn FocusProvider(props: &Props) -> Html {
+    let pointer = (*use_state(Shared::<Hover>::default)).clone();
     // A hover belongs to the report that it was made in.
-    let pointed = use_state_eq(|| None::<(Shared<Report>, Subject)>);
-    let hover =
-        use_callback((pointed.setter(), props.report.clone()), |subject: Option<_>, (set, report)| {
-            set.set(subject.map(|subject| (report.clone(), subject)));
-        });
+    use_memo(props.report.clone(), |_| pointer.forget());
+    let hover = use_callback((pointer.clone(), props.report.clone()), |subject, (pointer, report)| {
+        if pointer.get().map(|lit| lit.subject) != subject {
+            pointer.set(light(report, subject));
+        }
+    });
     let selections = use_mut_ref(|| 0);
     let counter = selections.clone();
     let select = use_callback((props.onselect.clone(), hover.clone()), move |subject, (select, hover)| {
@@ -174,21 +227,21 @@ pub fn FocusProvider(props: &Props) -> Html {
         hover.emit(None);
         select.emit(subject);
     });
-    let hovered = pointed.as_ref().filter(|(report, _)| *report == props.report).map(|hover| hover.1);
-    let stepped = use_memo((props.moment.clone(), props.report.clone()), |(moment, report)| {
-        let (subject, related) = moment.as_ref()?.lit(report)?;
-        Some(Shared::new(Lit { subject, related }))
+    let selections = *selections.borrow();
+    let inputs = (props.report.clone(), props.moment.clone(), props.selection, selections);
+    let shown = use_memo(inputs, |(report, moment, selection, _)| {
+        let stepped = moment.as_ref().and_then(|moment| moment.lit(report));
+        Shared::new(Shown {
+            report: report.clone(),
+            selected: light(report, *selection),
+            moment: moment.clone(),
+            stepped: stepped.map(|(subject, related)| Shared::new(Lit { subject, related })),
+            selections,
+            select: select.clone(),
+            hover: hover.clone(),
+            pointer,
+        })
     });
-    let focus = Focus {
-        moment: props.moment.clone(),
-        stepped: (*stepped).clone(),
-        selected: use_lit(&props.report, props.selection),
-        hovered: use_lit(&props.report, hovered),
-        report: props.report.clone(),
-        selections: *selections.borrow(),
-        select: select.clone(),
-        hover: hover.clone(),
-    };
 
     let document = gloo::utils::document;
     let on_leave = hover.clone();
@@ -212,5 +265,5 @@ pub fn FocusProvider(props: &Props) -> Html {
         }
     });
 
-    html! { <ContextProvider<Focus> context={focus}>{props.children.clone()}</ContextProvider<Focus>> }
+    html! { <ContextProvider<Shared<Shown>> context={(*shown).clone()}>{props.children.clone()}</ContextProvider<Shared<Shown>>> }
 }

@@ -6,8 +6,9 @@ use yew::prelude::*;
 
 use super::saving::Props;
 use super::{Content, shim};
+use crate::code::scrolling::ScrollLink;
 use crate::focus::use_focus;
-use crate::panes::{FlowGraph, Interference, Intervals, ScrollLink};
+use crate::panes::{FlowGraph, Interference, Intervals};
 use crate::shared::Shared;
 
 /// In pixels: what a column gets if there is room, and the most room that columns are given.
@@ -17,7 +18,7 @@ const COLUMNS: usize = 1100;
 #[component]
 pub(super) fn Stage(props: &Props) -> Html {
     let (store, export) = (props.store.clone(), props.export);
-    let (node, report) = (use_node_ref(), use_focus().report);
+    let (node, report) = (use_node_ref(), use_focus().report.clone());
     let link = (*use_state(Shared::<ScrollLink>::default)).clone();
     use_effect_with((), {
         let (node, ondone) = (node.clone(), props.ondone.clone());

@@ -1,4 +1,4 @@
-//! Which step is wanted, and the moment that the panes show.
+//! Which step of a walk or of the debugger is wanted, and the moment that the panes show.
 
 use regscope_ir::settings::Allocator;
 use regscope_view::exercise::Part;
@@ -62,11 +62,11 @@ impl State {
     }
 
     /// The step's report, or else the result.
-    pub(crate) fn stepped_report(&self) -> &Shared<Report> {
+    pub(super) fn stepped_report(&self) -> &Shared<Report> {
         if self.is_mid_walk() { &self.stepper.report } else { &self.report }
     }
 
-    pub(crate) fn stepped(&mut self, answer: Answer) {
+    pub(super) fn stepped(&mut self, answer: Answer) {
         let stepper = match answer {
             Answer::Moment(shown) => {
                 let (moment, report) = *shown;
@@ -84,7 +84,7 @@ impl State {
     }
 
     /// Keeps the selection on the same thing when the panes turn to or from a moment's report.
-    pub(crate) fn follow_steps(&mut self, before: &State) {
+    pub(super) fn follow_steps(&mut self, before: &State) {
         if self.opened != before.opened || self.step_task().is_none() && before.step_task().is_some() {
             self.stepper = Stepper::default();
         }
@@ -98,6 +98,10 @@ impl State {
                 before.work.view.selection.and_then(|subject| subject.carried(old, &new));
         }
     }
+
+    pub fn is_debugging(&self) -> bool {
+        self.work.view.debug.is_some() && self.step_task().is_none()
+    }
 }
 
 impl View {
@@ -107,6 +111,12 @@ impl View {
         self.debug = None;
         self.live_table = walk == Walk::Liveness;
         self.tab = Pane::of_walk(walk, allocator);
+    }
+
+    /// The stepper has the same keys, so only one of the two is open.
+    pub fn set_debugging(&mut self, is_open: bool) {
+        self.debug = is_open.then(|| self.debug.take().unwrap_or_default());
+        self.steps = self.steps.filter(|_| !is_open);
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use regscope_ir::error::counted;
 use yew::prelude::*;
 
-use super::ROW;
+use crate::code::ROW;
 
 /// Unchanged lines that show on each side of a change.
 const CONTEXT: usize = 2;
