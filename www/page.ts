@@ -2,7 +2,7 @@
 import * as crash from "./crash";
 import { Editor } from "./editor/editor";
 import * as exporter from "./export/save";
-import { address, get, PAGE, start } from "./glue";
+import { address, COMPILER, get, PAGE, start } from "./glue";
 import { keepFocus } from "./keyboard";
 import { load } from "./modules";
 import { disassemble, startWorker } from "./workers";
@@ -28,6 +28,8 @@ const loading = document.getElementById("loading");
 try {
   // Otherwise www/guard.ts says what the frame lacks.
   if (origin !== "null") {
+    // A link will need the compiler, so the line is kept busy.
+    if (location.hash !== "") load(COMPILER).catch((): undefined => undefined);
     const first = get("first.bin").then(async (file): Promise<void> => {
       Object.assign(globalThis, { regscopeFirst: new Uint8Array(await file.arrayBuffer()) });
     });

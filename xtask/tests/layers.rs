@@ -165,7 +165,7 @@ fn sources(folder: &Path) -> Vec<(PathBuf, String)> {
 fn no_crate_has_a_cycle_among_its_modules() {
     let crates = std::fs::read_dir(workspace().join("crates")).unwrap().map(|entry| entry.unwrap().path());
     let mut found = Vec::new();
-    for folder in crates.chain(["fuzz", "xtask"].map(|folder| workspace().join(folder))) {
+    for folder in crates.chain([".", "fuzz", "xtask"].map(|folder| workspace().join(folder))) {
         let uses = cycles(&sources(&folder.join("src")));
         if !uses.is_empty() {
             found.push(format!("{}: {}", folder.display(), uses.join(", ")));

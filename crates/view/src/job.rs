@@ -17,8 +17,9 @@ use crate::steps::{LiveTable, Moment, StepTask};
 pub const NOT_LOADED: &str =
     "a part of Regscope could not be downloaded. Check the connection, or reload the page";
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Task {
+    #[default]
     Compile,
     /// Run every allocator.
     Compare,
@@ -51,7 +52,7 @@ pub enum Task {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Job {
     pub task: Task,
     pub source: Rc<str>,

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 
 use regscope_core::pipeline::{Compiled, Request, compile_with};
-use regscope_ir::settings::Config;
-use regscope_ir::{Error, Result, tree};
+use regscope_ir::settings::{Config, Language};
+use regscope_ir::{Error, Result, Stage, tree};
 use regscope_readers::configure;
 use regscope_view::job::{Answer, Job, Task};
 use wasm_bindgen::prelude::*;
@@ -16,9 +16,22 @@ extern "C" {
     fn read_shader(request: &[u8]) -> Vec<u8>;
 }
 
+type Reader = fn(&str, Stage, Option<&str>) -> Result<tree::Program>;
+
 thread_local! {
+    static TGSI: Cell<Option<Reader>> = const { Cell::new(None) };
     /// Freeing a compilation takes a while, and can wait until its report has gone.
     static SPENT: Cell<Option<Compiled>> = const { Cell::new(None) };
+}
+
+/// Downloads the TGSI reader, if the job is the first to need it.
+pub async fn load_reader(job: &Job) -> Result<()> {
+    if TGSI.get().is_none()
+        && configure(&job.source, &job.settings).is_ok_and(|config| config.options.language == Language::Tgsi)
+    {
+        TGSI.set(Some(load!(tgsi, Reader, regscope_readers::tgsi::read_entry)));
+    }
+    Ok(())
 }
 
 pub fn report(job: &Job) -> Result<Answer> {
@@ -60,6 +73,9 @@ fn shader(job: &Job) -> Result<Option<tree::Program>> {
             let read: Result<_> =
                 postcard::from_bytes(&read_shader(&request)).expect("both modules are of one build");
             read.map(Some)
+        }
+        Ok(Config { options, entry, .. }) if options.language == Language::Tgsi => {
+            TGSI.get().map(|read| read(&job.source, options.stage, entry.as_deref())).transpose()
         }
         _ => Ok(None),
     }

@@ -2,12 +2,28 @@
 
 #![warn(clippy::disallowed_methods)]
 
+/// `load!(part, TYPE, value)` awaits the value, such as a function. A release keeps whatever only that value reaches
+/// in a file of its own, named after the part, so that a link to plain IR does not wait for it.
+macro_rules! load {
+    ($part:ident, $type:ty, $value:expr) => {{
+        #[cfg(split)]
+        #[wasm_split_helpers::wasm_split($part, fallible)]
+        fn $part() -> std::result::Result<$type, wasm_split_helpers::SplitLoaderError> {
+            Ok($value)
+        }
+        #[cfg(split)]
+        let value = $part().await.map_err(|_| regscope_ir::Error::new(regscope_view::job::NOT_LOADED))?;
+        #[cfg(not(split))]
+        let value: $type = $value;
+        value
+    }};
+}
+
 mod compile;
 mod kept;
 mod tools;
 
 use regscope_ir::Result;
-use regscope_ir::settings::Settings;
 use regscope_view::job::{Answer, Job, Reply, Task};
 use regscope_view::report::Problem;
 use wasm_bindgen::prelude::*;
@@ -43,21 +59,12 @@ fn main() {
     reply(&Reply::Ready);
 }
 
-/// A link waits for a plain compile, so all else is a download of its own.
 async fn answer(job: &Job) -> Result<Answer> {
+    compile::load_reader(job).await?;
     if job.task == Task::Compile && job.exercise.is_none() {
         return compile::report(job);
     }
-    #[cfg(split)]
-    return jobs().await.map_err(|_| regscope_ir::Error::new(regscope_view::job::NOT_LOADED))?(job);
-    #[cfg(not(split))]
-    tools::answer(job)
-}
-
-#[cfg(split)]
-#[wasm_split_helpers::wasm_split(jobs, fallible)]
-fn jobs() -> std::result::Result<fn(&Job) -> Result<Answer>, wasm_split_helpers::SplitLoaderError> {
-    Ok(tools::answer)
+    load!(jobs, fn(&Job) -> Result<Answer>, tools::answer)(job)
 }
 
 fn send(mut answer: Answer) {
@@ -75,12 +82,6 @@ fn send(mut answer: Answer) {
 /// For www/first.mjs: the job of compiling `source` as it stands, and its answer.
 #[wasm_bindgen]
 pub fn answer_ahead(source: &str) -> std::result::Result<Vec<u8>, JsError> {
-    let job = Job {
-        task: Task::Compile,
-        source: source.into(),
-        allocated: None,
-        settings: Settings::default(),
-        exercise: None,
-    };
+    let job = Job { source: source.into(), ..Job::default() };
     Ok(postcard::to_allocvec(&(&job, compile::report(&job)?))?)
 }

@@ -4,12 +4,11 @@ use regscope_backend::passes::calls;
 use regscope_ir::settings::{Config, Language};
 use regscope_ir::tree::{self, Stmt};
 use regscope_ir::{Error, Result, text};
-use regscope_readers::{foreign, tgsi};
+use regscope_readers::foreign;
 
 pub fn read(source: &str, config: &Config) -> Result<tree::Program> {
     match config.options.language {
         Language::Ir => ir(source, config),
-        Language::Tgsi => tgsi::read_entry(source, config.options.stage, config.entry.as_deref()),
         Language::Graph => Err(Error::new("this is a bare graph, which has no code")),
         _ => shader(source, config),
     }
@@ -53,10 +52,13 @@ fn is_blank(source: &str) -> bool {
 
 #[cfg(feature = "shaders")]
 fn shader(source: &str, Config { options, entry, .. }: &Config) -> Result<tree::Program> {
-    regscope_shader::read(source, options.language, options.stage, entry.as_deref())
+    match options.language {
+        Language::Tgsi => regscope_readers::tgsi::read_entry(source, options.stage, entry.as_deref()),
+        language => regscope_shader::read(source, language, options.stage, entry.as_deref()),
+    }
 }
 
 #[cfg(not(feature = "shaders"))]
 fn shader(_: &str, _: &Config) -> Result<tree::Program> {
-    Err(Error::new("WGSL, GLSL and SPIR-V are read by the shader front end, which is not loaded"))
+    Err(Error::new("this build reads no shaders: it lacks the feature `shaders`"))
 }
