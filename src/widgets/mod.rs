@@ -58,7 +58,13 @@ pub fn Select(props: &SelectProps) -> Html {
     // Once the user has chosen, the browser no longer heeds an option's `selected` attribute.
     use_effect({
         let (node, value) = (node.clone(), props.value.clone());
-        move || node.cast::<HtmlSelectElement>().expect("the node is mounted").set_value(&value)
+        move || {
+            let select: HtmlSelectElement = node.cast().expect("the node is mounted");
+            // Setting it has the browser lay it out again.
+            if select.value() != *value {
+                select.set_value(&value);
+            }
+        }
     });
     let onchange = props.onchange.reform(text_of);
     html! {

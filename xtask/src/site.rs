@@ -32,8 +32,8 @@ pub fn finish(sh: &Shell) -> Result<()> {
         let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
         let target =
             Path::new(metadata["target_directory"].as_str().context("cargo named no target folder")?);
-        for name in ["regscope-page", "regscope-compiler"] {
-            split::shrink(sh, &split::split(sh, &target.join(WASM_TARGET).join("web"), name, &site)?)?;
+        for (profile, name) in [("page", "regscope-page"), ("worker", "regscope-compiler")] {
+            split::shrink(sh, &split::split(sh, &target.join(WASM_TARGET).join(profile), name, &site)?)?;
         }
     }
     cmd!(sh, "node www/first.mjs {site}").run()?;

@@ -29,8 +29,15 @@ pub fn split(sh: &Shell, built: &Path, name: &str, site: &Path) -> Result<Vec<Pa
 pub fn shrink(sh: &Shell, pieces: &[PathBuf]) -> Result<()> {
     let wasm_opt = wasm_opt().context("wasm-opt is missing: install Binaryen")?;
     let features = ["--enable-bulk-memory", "--enable-nontrapping-float-to-int"];
-    // Functions with like names have like code, which compresses better side by side.
-    let passes = ["-Oz", "--reorder-functions-by-name", "--strip-debug", "--strip-producers"];
+    // Functions with like names have like code, which compresses better side by side, and better if left alike.
+    let passes = [
+        "-Oz",
+        "--skip-pass=merge-similar-functions",
+        "--one-caller-inline-max-function-size=40",
+        "--reorder-functions-by-name",
+        "--strip-debug",
+        "--strip-producers",
+    ];
     for piece in pieces {
         // Its warnings are only about names, which it drops.
         let run =
