@@ -1,20 +1,20 @@
-//! The merging of temporaries that Mesa's glsl_to_tgsi did before it had graph colouring. It has no paper.
+//! Register merging, after `merge_registers` in Mesa's glsl_to_tgsi. It has no paper.
 //!
 //! ```text
 //! for each value i that has not been absorbed, by number:     merge_intervals
 //!     for each other such value j, by number:
 //!         if j starts once i has ended:
 //!             i absorbs j, and now ends where j does
-//! give each survivor a register of its own                    allocate
+//! give each survivor (never absorbed) a register of its own   allocate
 //! ```
 //!
-//! It takes the first j by number, not the one that starts soonest, and the gap between the two is lost.
-//! So it may need more registers than linear scan. Mesa had no liveness analysis, so an interval covers
-//! the outermost loop round each mention.
+//! A value's number is the one in its name, as in `t10`. It takes the first j by number, not the one that
+//! starts soonest, and the gap between the two is lost. So it may need more registers than linear scan.
+//! Mesa had no liveness analysis, so an interval covers the outermost loop around each mention.
 //!
 //! Where it departs from Mesa:
 //!
-//! - An interval also covers late and dead writes. Mesa's left them out, which made wrong code.
+//! - An interval also covers writes after the last read. Mesa's ended at that read, which made wrong code.
 //! - What Mesa never met (tuples, and survivors beyond the budget) takes any gap, or is spilled.
 
 use regscope_ir::decision::NodeId;

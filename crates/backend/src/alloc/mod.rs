@@ -21,6 +21,24 @@
 //! at any budget from [`least_budget`] up.
 //!
 //! `color` and `greedy` share `graph`, and the interval allocators share `matrix` and `fixed`.
+//!
+//! # Terms
+//!
+//! - A *temporary* is a variable that the allocator adds, for spill code or a constraint. It cannot be
+//!   spilled. Appel and Mesa use the word for every variable.
+//! - A *node* is what gets placed: a variable, or a *tuple* of variables that need registers in a row.
+//!   Its first register is its *base*.
+//! - Registers come in *files*, and values go to the *main* one by default. A file's *budget* is how many
+//!   of its registers may be used. A *class* is the set of registers that a variable may have.
+//! - *Constraints* are what an instruction requires of its operands: a tuple, a class, a *named*
+//!   (precoloured) register, a *tie* (the result takes a source's register), or an *early clobber* (the
+//!   result may take no source's register).
+//! - A *slot* is a place in memory for a spilled value.
+//! - A *position* is a point in the *layout*, the order in which the code is written. Each instruction has
+//!   three: it reads, a call clobbers, it writes.
+//! - A *wave* is a group of GPU threads that run in lockstep. *Occupancy* is how many waves fit at once,
+//!   and falls as each uses more registers.
+//! - A *chooser* lets a student make the allocator's decisions (`choice.rs`). Skip it on a first reading.
 
 mod arrays;
 mod bare;
@@ -92,8 +110,8 @@ enum Outcome {
     Spilled(Vec<(NodeId, Cause)>),
 }
 
-#[derive(Clone, Debug)]
 /// A variable that lost its register.
+#[derive(Clone, Debug)]
 pub struct Spill {
     pub var: Var,
     pub cause: Cause,

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::Lists;
 
-/// The components of a TGSI temporary: x, y, z and w.
+/// The components of a variable in TGSI, Mesa's shader IR, which calls it a temporary: x, y, z and w.
 pub const VECTOR_WIDTH: usize = 4;
 
 /// A variable, or a tuple of variables that need registers in a row. The first of those is its *base*.

@@ -21,6 +21,7 @@ impl Coloring<'_> {
         let briggs = || self.briggs(merger, colors).map(|()| CoalesceTest::Briggs);
         let george = || self.george(merger, colors).map(|()| CoalesceTest::George);
         match self.options.coalescing {
+            // With `None` no move gets this far.
             Coalescing::None | Coalescing::Aggressive => Ok(CoalesceTest::Aggressive),
             Coalescing::Briggs | Coalescing::Iterated => briggs(),
             Coalescing::George => george(),

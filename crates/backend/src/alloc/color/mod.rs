@@ -1,9 +1,9 @@
 //! Graph colouring, after Chaitin (1982), Briggs, Cooper and Torczon (1994), and George and Appel,
-//! "Iterated Register Coalescing" (1996), whose names the functions have.
+//! "Iterated Register Coalescing" (1996). The last is "the paper" in these files, and names the functions.
 //!
-//! A node with fewer than K neighbours is *insignificant*: whatever they get, a colour is left for it.
-//! So it can be put aside, which may make others insignificant. Once the graph is empty, the nodes are
-//! coloured in the reverse order.
+//! With K colours, a node with fewer than K neighbours is *insignificant*: whatever they get, a colour is
+//! left for it. So it can be put aside, which may make others insignificant. Once the graph is empty, the
+//! nodes are coloured in the reverse order.
 //!
 //! ```text
 //! build the interference graph                             Graph::of
@@ -24,11 +24,11 @@
 //!
 //! - A node may be a tuple, or be confined to a class. So K is the node's own number of colours, and
 //!   its degree is the most colours that its neighbours can take: see [`super::graph`].
-//! - Precoloured registers are no nodes. They remove colours from their neighbours.
+//! - Precoloured registers are not nodes. They remove colours from their neighbours.
 //! - Moves are tried in order of loop weight, and the smaller node is merged into the larger.
 //! - Briggs's test counts a neighbour of both ends with the degree that it would have after merging.
-//! - In large graphs a move that has failed is tried again only after a real fall in degree, so a safe
-//!   one may be missed: see `enable_moves`.
+//! - In large graphs a move that has failed is tried again only once degrees have fallen by a set
+//!   fraction, so a safe one may be missed: see `enable_moves`.
 //! - A node whose move was not coalesced still prefers the colour of the other end (biased colouring).
 //!
 //! `state.rs` has the data. The algorithm can be read without `host_edges.rs` (a speed-up), `mesa.rs`

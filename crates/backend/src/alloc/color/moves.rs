@@ -37,7 +37,7 @@ impl Coloring<'_> {
         self.ends_of(id).into_iter().filter_map(Binding::node).map(|node| self.nodes[node].degree).sum()
     }
 
-    /// Settles a move for good. An end that has no other may now be simplified: the paper's AddWorkList.
+    /// Settles a move for good. An end with no open move left may be simplified: the paper's AddWorkList.
     pub fn close_move(&mut self, id: MoveId) {
         if self.moves[id] == MoveState::Closed {
             return;

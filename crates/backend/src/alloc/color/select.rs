@@ -45,8 +45,8 @@ impl Coloring<'_> {
 
     /// Gives each coalesced node the colour of its alias, and lists what to spill.
     ///
-    /// When a merged node has no colour, only those of its parts are listed that are cheapest to deal
-    /// with. The next round may then find room for the rest.
+    /// When a merged node has no colour, only one kind of its parts is listed: its tuples, or else its
+    /// variables, or else its temporaries. The next round may then find room for the rest.
     pub fn placement(mut self) -> Placement {
         let mut bases = Bases::with_capacity(self.nodes.len());
         let mut uncolored = Vec::new();

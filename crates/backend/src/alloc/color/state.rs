@@ -45,7 +45,8 @@ pub struct NodeState {
     pub color_count: u32,
     /// The paper's `moveList`.
     pub moves: Vec<MoveId>,
-    /// How many ends of moves that are not closed it has. It is *move-related* while there are any.
+    /// How many of its moves are not closed, counting twice one that has both ends here. It is
+    /// *move-related* while there are any.
     pub open_moves: u32,
     /// The part of `degree` that comes from significant neighbours. It is kept only for a node that has
     /// moves, so that Briggs's test need not add it up.
@@ -56,7 +57,8 @@ pub struct NodeState {
     pub enabled_at: u32,
     /// Whether others have been coalesced into it.
     pub is_merged: bool,
-    /// These two are as before coalescing, since only a variable of its own can be spilled.
+    /// These two describe the node before coalescing. If a merged node gets no colour, `placement` uses
+    /// them to choose which of its parts to spill.
     pub can_spill: bool,
     pub is_tuple: bool,
 }
@@ -138,8 +140,8 @@ impl<'a> Coloring<'a> {
         self.graph.neighbors(node).filter(|&(other, _)| self.in_graph(other))
     }
 
-    /// The two as a textbook counts them, where precoloured registers are neighbours. That adds the
-    /// same to both, so it changes no comparison.
+    /// Its degree and K as a textbook counts them, where precoloured registers are neighbours. That adds
+    /// the same to both, so it does not change whether the node is significant.
     pub fn degree_and_k(&self, node: NodeId) -> (u32, u32) {
         let fixed = self.graph.nodes[node].fixed_degree;
         (self.nodes[node].degree + fixed, self.nodes[node].color_count + fixed)

@@ -11,7 +11,7 @@
 //! So a node is sure of a colour if its degree is below p. For single registers of one class every
 //! weight is 1, and this is "fewer than K neighbours".
 //!
-//! Precoloured registers and calls are no nodes. They remove colours from what they interfere with.
+//! Precoloured registers and calls are not nodes. They remove colours from what they interfere with.
 
 mod build;
 mod candidates;

@@ -1,4 +1,5 @@
-//! Greedy colouring: each node is coloured once, in an order that is chosen on the way.
+//! Greedy colouring: each node is coloured once, in an order that is chosen on the way. It is unrelated
+//! to LLVM's allocator of the same name.
 //!
 //! ```text
 //! while a node has not had its turn:
@@ -10,8 +11,8 @@
 //!
 //! With `order=dsatur` the score is the *saturation*: how many colours the node has lost to its
 //! neighbours (Brélaz, 1979). With `order=mcs` it is how many of its neighbours are coloured. That is
-//! maximum cardinality search, which needs the fewest colours on the chordal graphs of SSA programs
-//! (Pereira and Palsberg, 2005).
+//! maximum cardinality search, which needs the fewest colours if the graph is chordal, as that of a
+//! program in SSA form is (Pereira and Palsberg, 2005).
 //!
 //! Where it departs from those:
 //!
@@ -125,7 +126,8 @@ impl<'a> Greedy<'a> {
         let own = &self.nodes[node];
         let by_score = self.urgency(node).then(own.score, 32);
         match self.order {
-            // Brélaz breaks ties by the degree among uncoloured nodes. This is that in the whole graph.
+            // Ties go to a node that can remove a copy, and then to the highest degree. That is the degree in
+            // the whole graph, where Brélaz counts only uncoloured neighbours.
             Order::Saturation => {
                 let degree = self.graph.nodes[node].edges.len() as u32;
                 by_score.then(!own.biases.is_empty(), 1).then(degree, 32).then_node(node)

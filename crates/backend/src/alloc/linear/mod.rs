@@ -5,7 +5,7 @@
 //!
 //! ```text
 //! for each interval, in order of its start:                allocate
-//!     free the registers of active ones that have ended    expire_old_intervals
+//!     retire the active ones that have ended               expire_old_intervals
 //!     if a register is free:                               free_register
 //!         give it to the interval, which becomes active    assign
 //!     else spill whichever ends last: this interval,       spill_at_interval
@@ -16,7 +16,8 @@
 //!
 //! - The paper has a pool of registers that are free now. Here a register must be free for the whole
 //!   interval, since precoloured registers, calls and the later members of a tuple claim theirs ahead of
-//!   the scan. So the pool is a [`RegMatrix`], which knows who has each register when.
+//!   the scan. So the pool is a [`RegMatrix`], which knows who has each register when. It also picks the
+//!   interval to spill. So expiry frees nothing, and the paper's `active` serves only the trace and `ilo`.
 //! - An interval first tries the register of a value that it is copied from or to (a hint).
 //! - No register is kept back for reloads. After spilling, the scan runs again over the spill code,
 //!   whose temporaries cannot be spilled and so always evict.
@@ -77,7 +78,7 @@ struct Scan<'a> {
     /// It alone decides whether a register is free.
     matrix: RegMatrix<'a>,
     /// The intervals that have a register and have not expired, sorted by their ends. The first to end
-    /// is at the back, and among equals the newest. It tells the trace and `ilo` of each expiry.
+    /// is at the back, and among equals the newest.
     active: Vec<Active>,
     hints: Hints,
     /// For `pick=round-robin`.
@@ -139,6 +140,7 @@ impl Scan<'_> {
         let Some((base, victims)) = self.matrix.best_eviction(current) else {
             return self.matrix.spill(current, Cause::NoRoom { inst }, self.trace);
         };
+        // A tuple evicts nothing: taken apart, its members may fit without a spill.
         if node.can_spill && node.width() > 1 {
             return self.matrix.spill(current, Cause::NoRoom { inst }, self.trace);
         }

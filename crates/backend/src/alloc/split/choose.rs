@@ -9,7 +9,7 @@ use super::{Assigned, NEVER, Scan};
 use crate::analysis::Range;
 
 impl Scan<'_> {
-    /// Returns false if no register is free where the interval starts.
+    /// Returns false if no register is free where the interval starts. Otherwise it is assigned or spilled.
     pub(super) fn try_allocate_free_register(&mut self, current: Interval) -> bool {
         let Some((reg, free_until)) = self.longest_free_register(current) else { return false };
         if free_until == NEVER || self.lives.next_use(current.node, current.from) < free_until {

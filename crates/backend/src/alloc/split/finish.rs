@@ -1,4 +1,4 @@
-//! The end of the splitting scan: slots for what went to memory, or the nodes to spill if it stuck.
+//! The end of the splitting scan: slots for what went to memory, or the nodes to spill if it got stuck.
 
 use regscope_ir::Var;
 use regscope_ir::decision::{Cause, NodeId};
@@ -24,7 +24,7 @@ impl Scan<'_> {
     }
 
     /// The scan can evict anything but rigid nodes. So the culprits are those of the main file that are
-    /// live where it stuck and can be spilled. If there are none, the stuck nodes themselves must go.
+    /// live where it got stuck and can be spilled. If there are none, the stuck nodes themselves must go.
     fn culprits(&self, rigid: &[NodeId]) -> Vec<(NodeId, u32)> {
         let round = self.round;
         let mut positions: Vec<Range> = self.stuck.iter().map(|&(_, position)| Range::at(position)).collect();

@@ -25,13 +25,15 @@ impl<'a> Lives<'a> {
         let body = &round.function().body;
         let (mut uses, mut is_tied) = (Vec::with_capacity(3 * body.len()), SecondaryMap::new());
         let node_of = |var: Var| round.bindings[var].and_then(Binding::node);
-        // The entry's inputs and results may be in slots; the convention's are named registers.
+        // `Params` and `Ret` make no use positions. The entry function's inputs and results may be in
+        // slots, and those that a calling convention passes in registers are precoloured.
         for (at, inst) in body.iter().enumerate().filter(|(_, inst)| !matches!(inst.op, Op::Params | Op::Ret))
         {
             let sources = || inst.arg_vars().filter_map(node_of);
             for node in sources() {
                 uses.push((node, Position::read(at)));
             }
+            // The sources of an early clobber hold their registers while the results are written.
             if round.interference.is_early_clobber(inst) {
                 for node in sources() {
                     uses.push((node, Position::write(at)));
@@ -48,7 +50,7 @@ impl<'a> Lives<'a> {
         Lives { round, uses: Lists::of(round.nodes.len(), &uses), ranges, is_tied }
     }
 
-    /// Whether it must keep one place: a tuple, a temporary, a tied operand, or a value that the wave shares.
+    /// Whether it must keep one place: a tuple, a temporary, a tied result, or a value that the wave shares.
     pub fn is_rigid(&self, id: NodeId) -> bool {
         let node = &self.round.nodes[id];
         node.width() > 1 || !node.can_spill || self.is_tied[id] || self.round.machine.is_per_wave(node.class)
@@ -108,7 +110,7 @@ impl<'a> Lives<'a> {
         if is_read_late { Position::read(inst) } else { position }
     }
 
-    /// The best place from `earliest` to `latest` for a move: before the outermost loop round
+    /// The best place from `earliest` to `latest` for a move: before the outermost loop around
     /// `latest` that starts in that stretch, or else `latest` itself.
     pub fn out_of_loops(&self, earliest: u32, latest: u32) -> u32 {
         let flow = &*self.round.flow;

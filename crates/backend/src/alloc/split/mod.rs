@@ -11,7 +11,7 @@
 //!         take it, and split the interval where it stops being free      (choose.rs)
 //!     if none is free, find the one whose next use is furthest;      allocate_blocked_register
 //!         spill its holders up to their next uses, and take it,          (choose.rs)
-//!         or, if this interval's first use is further still, spill it    spill_from (splitting.rs)
+//!         or, if this interval's first use is no nearer, spill it        spill_from (splitting.rs)
 //! add a move wherever two parts meet, in blocks and on edges         ../segments.rs
 //! ```
 //!
@@ -20,8 +20,8 @@
 //!
 //! Where it departs from the paper:
 //!
-//! - The paper has no tuples, tied operands or registers that a whole wave shares. Those nodes are
-//!   *rigid*: they are placed first and whole, and the scan sees them as fixed intervals. If they leave
+//! - The paper has no tuples, tied results, temporaries or registers that a whole wave shares. Those nodes
+//!   are *rigid*: they are placed first and whole, and the scan sees them as fixed intervals. If they leave
 //!   an instruction too few registers, they are spilled and the scan runs again (`finish.rs`).
 //! - Every use needs a register, where the paper has uses that merely should have one.
 //! - A split moves only to the start of a loop, and not to other blocks' boundaries.
@@ -143,9 +143,10 @@ struct Assigned {
 }
 
 impl Scan<'_> {
+    /// Moves intervals between `active` and `inactive`, and drops those that have ended.
     fn advance_to(&mut self, position: u32) {
         let is_due = |assigned: &Assigned| assigned.changes_at <= position;
-        // Those whose hole has ended are due below, which finds out what they are now.
+        // Those whose hole has ended join `active` for now. The loop below sorts them out with the rest.
         if !self.inactive.is_empty() {
             self.active.extend(self.inactive.extract_if(.., |assigned| is_due(assigned)));
         }

@@ -40,7 +40,7 @@ impl Scan<'_> {
             let idle_since = last_use.map_or(victim.from, |last| victim.from.max(last + 1));
             self.spill_from(victim, self.lives.out_of_loops(idle_since, now), now);
         }
-        // An inactive one is split at the end of its hole.
+        // An inactive one is split at the end of its hole, and waits in memory from there for its next use.
         for at in 0..self.inactive.len() {
             let other = self.inactive[at];
             if other.reg == reg && self.next_intersection(current, &other).is_some() {
@@ -59,7 +59,7 @@ impl Scan<'_> {
     }
 
     /// Keeps an interval in memory from `position`, and splits it again before its next use. The scan is
-    /// at `now` and cannot go back, so that split comes later.
+    /// at `now` and cannot go back, so the second split is never moved to `now` or before.
     pub(super) fn spill_from(&mut self, interval: Interval, position: u32, now: u32) {
         let Some(start) = self.lives.resumes_at(interval, position) else { return };
         let (node, next_use) = (interval.node, self.lives.next_use(interval.node, start));

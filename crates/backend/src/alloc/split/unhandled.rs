@@ -11,6 +11,7 @@ use regscope_ir::order::Order;
 pub struct Interval {
     pub from: u32,
     pub node: NodeId,
+    /// `NEVER` for the last part.
     pub to: u32,
 }
 

@@ -89,7 +89,7 @@ use crate::alloc::plan::Phase;
 pub struct DeferredId(u32);
 entity_impl!(DeferredId);
 
-/// The two open questions about one value at one loop header, join or definition.
+/// The two open questions about one value at one loop header, join or definition: is it in W, and in S?
 #[derive(Clone, Copy, Default)]
 struct Deferred {
     /// Something relies on the value's being in its register there.
@@ -147,7 +147,8 @@ impl Deferrals {
     }
 
     /// Weakens `ours` until it is true of `theirs` too: the same value, on another edge into a join.
-    /// A resident can name only one record for each question, so two different ones are closed.
+    /// A resident can name only one record for each question. So if the two name different deferred stores,
+    /// the value leaves S, and if they differ in being tentative, both records are confirmed.
     pub fn meet(&mut self, ours: &mut Resident, theirs: Resident) {
         ours.saved = match (ours.saved, theirs.saved) {
             (Saved::Yes, other) | (other, Saved::Yes) => other,
@@ -160,7 +161,8 @@ impl Deferrals {
         }
     }
 
-    /// After the scan: whether a resident was really in W.
+    /// After the scan: whether a resident was really in W. If not, it was in memory there, whatever
+    /// [`Self::is_saved`] says.
     #[inline]
     pub fn is_kept(&self, resident: &Resident) -> bool {
         resident.tentative.expand().is_none_or(|id| self.0[id].is_confirmed)
@@ -209,7 +211,7 @@ impl Scan<'_> {
     fn confirm_across_back_edges(&mut self) {
         let code = self.code;
         let mut finder = Finder::new(code.vars.len());
-        // Backwards, since what an outer loop's back edge confirms may be an inner loop's header.
+        // Backwards, since an outer loop's back edge may confirm the record of an inner loop's header.
         for latch in code.blocks().rev() {
             for header in code.succs(latch).filter(|&succ| succ <= latch) {
                 let in_header = finder.index(self.boundaries.at_entry(header));

@@ -19,7 +19,7 @@ use super::registers::{Resident, Saved};
 use super::scan::{Reload, Scan, node};
 use crate::alloc::Event;
 
-/// A value that only some predecessors of a join hold, as `holders` of them hold it.
+/// A value that only some predecessors of a join hold. This entry stands for `holders` of them.
 #[derive(Clone, Copy)]
 struct Candidate {
     resident: Resident,
@@ -82,7 +82,7 @@ impl Scan<'_> {
         }
     }
 
-    /// Meets W, which is one predecessor's, with those of the `others`.
+    /// Intersects W, which is one predecessor's, with those of the `others`, and then decides on the rest.
     fn init_usual(&mut self, others: impl Iterator<Item = BlockId>) {
         // By register, how many predecessors hold the value that W has there: the paper's `freq`.
         let mut holders: SmallVec<[u32; 64]> = smallvec![1; self.registers.count()];
@@ -119,7 +119,7 @@ impl Scan<'_> {
     fn take_or_drop(&mut self, same_value: &[Candidate], preds: u32) {
         let mut resident = same_value[0].resident;
         let holders: u32 = same_value.iter().map(|candidate| candidate.holders).sum();
-        // With half, one arm of an `if` is enough. The arm that evicted the value then pays to reload it.
+        // At least half must hold it, so one arm of an `if` is enough. The other arm pays to reload it.
         if 2 * holders >= preds && self.is_worth_taking(resident) {
             for other in &same_value[1..] {
                 self.deferrals.meet(&mut resident, other.resident);

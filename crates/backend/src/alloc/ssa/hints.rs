@@ -11,7 +11,7 @@
 //! | `home_hint` | that the variable has on other paths | a move on an edge, or a copy |
 //! | `affinity_hint` | that its affinity set had last | a copy |
 //! | `tuple_hint` | beside the other members of its tuple | a move into the tuple |
-//! | `lookahead_hint` | that no later definition will miss | a move for a later value |
+//! | `lookahead_hint` | that suits the definitions still to come | a move for a later value |
 //!
 //! `hints=off` turns off the first three.
 

@@ -8,17 +8,18 @@ use super::registers::{Resident, Saved};
 use super::scan::{Reload, Scan};
 use crate::alloc::plan::{Move, Phase};
 
-/// How many times further off a next use counts if the value can be rematerialised. Neither kind needs
-/// a store, and a literal needs no load either. That gives their order; the figures themselves are tuned.
+/// How many times further off a next use counts if the value can be rematerialised. Neither a literal
+/// nor a uniform needs a store, and a literal needs no load either. That gives their order; the figures
+/// themselves are tuned.
 const LITERAL_WEIGHT: u64 = 16;
 const UNIFORM_WEIGHT: u64 = 6;
 
 impl Scan<'_> {
     /// Evicts one value before instruction `at`, and returns its register.
     ///
-    /// Distances are measured from `from`. To make room for a source that is `at`, so the other sources
-    /// are at distance 0 and stay. For a result it is the next instruction: the sources have been read
-    /// by then, and one of them may go.
+    /// Distances are measured from `from`. When making room for a source, `from` is `at`, so the other
+    /// sources are at distance 0 and stay. For a result it is the next instruction: the sources have been
+    /// read by then, and one of them may go.
     pub fn limit(&mut self, at: InstId, from: InstId) -> Reg {
         let (_, reg) = self.furthest(Class::MAIN, from, |_| true).expect("the budget is at least the least");
         if let Some(store) = self.evict(reg, at) {

@@ -37,7 +37,7 @@ impl Scan<'_> {
         }
     }
 
-    /// The paper's case.
+    /// An instruction without constraints, which is the only kind that `minAlgorithm` has.
     fn visit_plain(&mut self, at: InstId) {
         let code = self.code;
         for (operand, var) in code.uses(at) {

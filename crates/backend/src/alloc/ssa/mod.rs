@@ -4,6 +4,8 @@
 //!   for which values are in registers, and
 //! - Braun, Mallon and Hack, "Preference-Guided Register Assignment" (CC 2010), for which registers.
 //!
+//! "The paper" in these files is the first.
+//!
 //! # The algorithm
 //!
 //! In straight code, Belady's MIN rule says what to do when the k registers are full: evict the value
@@ -18,15 +20,15 @@
 //! for each block, after its predecessors (back edges aside):     allocate
 //!     if it heads a loop:                                        loop_header.rs: init_loop_header
 //!         W = the values that the loop uses, soonest first,
-//!             and as many others as can survive its peak
+//!             and as many others as fit at its peak pressure
 //!     else:                                                      entry.rs: init_usual
 //!         W = the values that all predecessors hold,
-//!             and perhaps some that only a few hold
+//!             and perhaps some that at least half hold
 //!     for each instruction:                                      min.rs: min_algorithm
 //!         reload the sources that W lacks; they join W and S     min.rs: reload
 //!         drop from W the sources that die                       min.rs: release_dying
 //!         add each result to W, in a free register:              min.rs: take_register
-//!             best one that saves a move                         hints.rs
+//!             if possible one that saves a move                  hints.rs
 //!     whenever a value must join W and W is full:                limit.rs: limit
 //!         evict the value whose next use is furthest,            next_use.rs
 //!         and store it unless it is in S
@@ -61,7 +63,7 @@
 //! - **Distances come from the layout and the nest of loops,** which saves a dataflow ([`next_use`]).
 //! - **Some stores and reloads are deferred.** The paper fixes W and S on entering a block. Here they may
 //!   be left open until the scan has seen what becomes of each value. [`deferred`] has an example.
-//! - **A join is warier** of values that only some predecessors hold or have stored ([`entry`]).
+//! - **A join keeps less in W and S** of what only some predecessors hold or have stored ([`entry`]).
 //! - **Constants are rematerialised,** and so are evicted more readily ([`limit`]).
 //! - **Preferences are a short list of hints,** not a score for each register and value ([`hints`]).
 //!

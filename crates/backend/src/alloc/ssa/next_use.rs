@@ -2,7 +2,7 @@
 //!
 //! The paper solves a dataflow for them, which keeps a distance for each live value at each block.
 //! This takes the next read in the layout instead, by a binary search, and corrects it for loops.
-//! That is exact in straight code. Round a branch it is an estimate, since the next read in the layout
+//! That is exact in straight code. Across a branch it is an estimate, since the next read in the layout
 //! may lie in an arm that cannot be reached from here.
 
 use cranelift_entity::EntityRef;
@@ -13,7 +13,7 @@ use super::ids::{BlockId, InstId};
 use crate::analysis::Lists;
 
 /// The length of an edge that leaves a loop, which is the paper's M. Any number will do that is longer
-/// than a loop: it makes a value that the loop does not use go before every value that it does.
+/// than a loop: a value that the loop does not use is then evicted before any that it does.
 const LOOP_EXIT: u32 = 1 << 20;
 
 /// Loops further out than this are ignored, which keeps the sum of their exits within 32 bits.

@@ -43,7 +43,7 @@ impl Resident {
     }
 }
 
-/// Four sets of registers, with a bit in each for 64 of them. Only `taken` binds; the others advise.
+/// Four sets of registers, with a bit in each for 64 of them. Only `taken` bears on correctness.
 #[derive(Clone, Copy, Default)]
 pub struct Masks {
     /// It holds a member of W.
@@ -64,7 +64,7 @@ pub struct Registers {
     residents: Vec<Resident>,
     /// A cache of each resident's next use. An entry that the scan has passed is stale, and so is 0.
     pub next_uses: Vec<u32>,
-    /// The definition that prefers it.
+    /// The later definition that prefers it, at which the preference ends.
     preferred_until: Vec<InstId>,
     /// The last read in the layout of any value that it has held. That may lie in a later arm, where
     /// the value will be in this register again.

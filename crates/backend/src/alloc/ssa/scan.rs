@@ -25,6 +25,7 @@ pub enum Reload {
     #[default]
     FromSlot,
     Literal,
+    /// A read-only input that is the same for all threads. Its load is repeated.
     Uniform,
 }
 
