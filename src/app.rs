@@ -23,7 +23,7 @@ pub fn App() -> Html {
     let compiler = (*use_state(Compiler::default)).clone();
     let store = Store(use_reducer(|| {
         let compiler = compiler.clone();
-        // The job leaves with the change itself, so that the worker is busy while the editor and the page draw.
+        // The job leaves with the change itself, so that the worker is busy while the page draws.
         let observer = move |state: &State| {
             keep::observe(state);
             compiler.run(state.work.job(Task::Compile));
@@ -34,8 +34,10 @@ pub fn App() -> Html {
     crate::hooks::use_gradual_release(&store.report);
     let dispatcher = store.dispatcher();
     compiler.on_answer(move |job, answer| dispatcher.dispatch(Action::Compiled(job, answer)));
-    // Also when the answer is known, since the first key will need the worker.
-    use_memo((), |()| compiler.run(store.work.job(Task::Compile)));
+    use_memo((), |()| {
+        let job = store.work.job(Task::Compile);
+        if store.settled { compiler.skip(job) } else { compiler.run(job) }
+    });
     let dispatcher = store.dispatcher();
     let onselect = use_callback((), move |selection, ()| {
         dispatcher.dispatch(Action::View(Box::new(move |view| view.selection = selection)));

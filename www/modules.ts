@@ -20,3 +20,8 @@ export function load(name: string): Promise<WebAssembly.Module> {
   module.catch((): boolean => modules.delete(name));
   return module;
 }
+
+/** Waits for those that have been asked for so far. */
+export async function allLoaded(): Promise<void> {
+  await Promise.allSettled(modules.values());
+}

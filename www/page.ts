@@ -4,7 +4,7 @@ import { Editor } from "./editor/editor";
 import * as exporter from "./export/save";
 import { address, COMPILER, get, PAGE, start } from "./glue";
 import { keepFocus } from "./keyboard";
-import { load } from "./modules";
+import { allLoaded, load } from "./modules";
 import { disassemble, startWorker } from "./workers";
 
 async function download(file: string): Promise<string> {
@@ -13,6 +13,9 @@ async function download(file: string): Promise<string> {
 
 /** Plain HTTP and blocked storage allow no service worker, and the page works without one. */
 async function keepForOffline(): Promise<void> {
+  // It downloads the whole site, which must not hold up the first picture.
+  await load(COMPILER);
+  await allLoaded();
   await navigator.serviceWorker.register(address("../offline.js"));
 }
 

@@ -18,7 +18,11 @@ pub struct Props {
 #[component]
 pub fn FreshExercise(Props { store, recipe, open }: &Props) -> Html {
     let (dispatcher, open) = (store.dispatcher(), open.clone());
-    use_worker(Work::default().job(Task::Exercise(*recipe)), move |_, answer| {
+    let task = Task::Exercise(*recipe);
+    use_worker(Work::default().job(task.clone()), move |job, answer| {
+        if job.task != task {
+            return;
+        }
         dispatcher.dispatch(Action::Order(None));
         match answer {
             Answer::Exercise(link) => {

@@ -6,15 +6,17 @@
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
+use regscope_view::report::{Report, Subject};
 use yew::Callback;
 
-use super::Lit;
+use super::{Lit, light};
 use crate::shared::Shared;
 
 type Question = Box<dyn Fn(Option<&Lit>) -> bool>;
 
 #[derive(Default)]
 pub struct Hover {
+    report: RefCell<Shared<Report>>,
     lit: RefCell<Option<Shared<Lit>>>,
     watchers: RefCell<Vec<Weak<Watcher>>>,
 }
@@ -28,11 +30,19 @@ pub struct Watcher {
 }
 
 impl Hover {
-    pub fn get(&self) -> Option<Shared<Lit>> {
+    fn get(&self) -> Option<Shared<Lit>> {
         self.lit.borrow().clone()
     }
 
-    pub fn set(&self, new: Option<Shared<Lit>>) {
+    /// A pane that has yet to be drawn anew may still point into an earlier report.
+    pub fn point(&self, report: &Shared<Report>, subject: Option<Subject>) {
+        let subject = subject.filter(|&subject| report.has(subject));
+        if *report == *self.report.borrow() && subject != self.get().map(|lit| lit.subject) {
+            self.set(light(report, subject));
+        }
+    }
+
+    fn set(&self, new: Option<Shared<Lit>>) {
         let old = self.lit.replace(new.clone());
         let watchers: Vec<_> = self.watchers.borrow().iter().filter_map(Weak::upgrade).collect();
         for watcher in watchers {
@@ -43,9 +53,13 @@ impl Hover {
         }
     }
 
-    /// Drops the hover without telling anyone, for when all is about to be drawn anyway.
-    pub fn forget(&self) {
+    /// Drops the hover, and all questions about the last report. Everyone is about to be drawn anyway.
+    pub fn turn_to(&self, report: &Shared<Report>) {
+        self.report.replace(report.clone());
         self.lit.take();
+        for watcher in self.watchers.borrow().iter().filter_map(Weak::upgrade) {
+            watcher.begin_render();
+        }
     }
 }
 
@@ -82,7 +96,7 @@ impl Watcher {
 
 #[cfg(test)]
 mod tests {
-    use regscope_view::report::{Related, Subject};
+    use regscope_view::report::Related;
 
     use super::*;
 

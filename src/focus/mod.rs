@@ -214,11 +214,9 @@ pub struct Props {
 pub fn FocusProvider(props: &Props) -> Html {
     let pointer = (*use_state(Shared::<Hover>::default)).clone();
     // A hover belongs to the report that it was made in.
-    use_memo(props.report.clone(), |_| pointer.forget());
+    use_memo(props.report.clone(), |report| pointer.turn_to(report));
     let hover = use_callback((pointer.clone(), props.report.clone()), |subject, (pointer, report)| {
-        if pointer.get().map(|lit| lit.subject) != subject {
-            pointer.set(light(report, subject));
-        }
+        pointer.point(report, subject);
     });
     let selections = use_mut_ref(|| 0);
     let counter = selections.clone();

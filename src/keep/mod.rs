@@ -5,6 +5,7 @@ mod entry;
 mod keeper;
 mod notices;
 
+use gloo::events::EventListener;
 use gloo::utils::{document, window};
 use yew::prelude::*;
 
@@ -35,7 +36,8 @@ pub fn use_keeper(store: &Store) -> Callback<Work> {
         }
     });
     let arrive = store.callback(|_: Event| Action::Open(Box::new(keeper::arrive())));
-    use_listener(window().into(), "popstate", move |event| arrive.emit(event));
+    // Not in an effect, which comes some time after the work was found: a link followed meanwhile would be lost.
+    use_memo((), |()| EventListener::new(&window(), "popstate", move |event| arrive.emit(event.clone())));
     store.callback(|work| Action::Open(Box::new(keeper::open(work))))
 }
 

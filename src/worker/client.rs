@@ -171,6 +171,12 @@ impl Compiler {
         self.0.borrow_mut().deliver = Callback::from(move |(job, answer)| deliver(job, answer));
     }
 
+    /// Takes `job` for done, and starts a worker for the next. If that fails, the next job tries again.
+    pub fn skip(&self, job: Job) {
+        let mut client = self.0.borrow_mut();
+        (client.wanted, client.thread) = (Some(job), spawn(&Rc::downgrade(&self.0), false).ok());
+    }
+
     /// Runs `job`, unless it is the latest already.
     pub fn run(&self, job: Job) {
         notify(&Rc::downgrade(&self.0), Happening::Wanted(job));

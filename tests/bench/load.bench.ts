@@ -15,6 +15,8 @@ const ARRIVALS: Record<string, string> = {
   "link to WGSL": fragment({ source: example("shaders/julia.wgsl") }),
 };
 
+test.use({ serviceWorkers: "allow" });
+
 for (const [name, link] of Object.entries(ARRIVALS)) {
   test(name, async ({ page, site }) => {
     test.setTimeout(30_000);

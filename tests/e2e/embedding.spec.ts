@@ -42,8 +42,7 @@ test("a frame that may run no script says so", async ({ page, host }) => {
 for (const gone of ["release-a1/", "regscope-page.js", "regscope-page_bg.wasm.xz", "first.bin", "worker.js", "regscope-compiler.js", "regscope-compiler_bg.wasm.xz"]) {
   test(`a cached page whose ${gone} is gone gives way to the new release`, async ({ page, host }) => {
     host.cached = /index\.html/;
-    // The default allocator is in the first download, and would never ask for the compiler's part.
-    const link = { source: "ret theirs", settings: { allocator: "ssa" } };
+    const link = { source: "ret theirs" };
     await expect((await visit(page, host, "", link)).locator(".verdict")).toHaveClass(/right/);
     host.files = new Map([...[...host.files].filter(([file]) => !file.includes(gone)), ...release("b2")]);
     const frame = await visit(page, host, "", link);

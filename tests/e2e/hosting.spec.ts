@@ -17,8 +17,8 @@ async function expectStored(page: Page, ...names: string[]): Promise<void> {
 /** The releases of the page's files and of its workers. */
 async function releasesInUse(page: Page): Promise<string[]> {
   const loaded = () => performance.getEntriesByType("resource").map((entry) => entry.name);
+  await expect.poll(() => page.workers()).not.toEqual([]);
   const workers = page.workers();
-  expect(workers).not.toEqual([]);
   const files = [
     await page.evaluate(loaded),
     await Promise.all(workers.map(async (worker) => [worker.url(), await worker.evaluate(loaded)])),

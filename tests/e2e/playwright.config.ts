@@ -8,7 +8,7 @@ const onPath = (process.env["PATH"] ?? "")
 
 export default defineConfig({
   outputDir: "../../test-results",
-  workers: 1,
+  workers: 2,
   reporter: "list",
   forbidOnly: true,
   timeout: 60_000,

@@ -1,7 +1,7 @@
 // The thin shim round CodeMirror that src/panes/editor.rs binds.
 import { defaultKeymap, history, historyKeymap, insertNewlineKeepIndent } from "@codemirror/commands";
 import { type Diagnostic, diagnosticCount, setDiagnostics } from "@codemirror/lint";
-import { Compartment, EditorState, type Extension, type Line, type Transaction } from "@codemirror/state";
+import { Compartment, EditorState, type Extension, type Line } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import type { Host } from "./host";
 import { painter, repaint } from "./paint";
@@ -19,7 +19,8 @@ function listeners(host: Host): Extension {
   return [
     EditorView.updateListener.of((update): void => {
       const caret = update.state.selection.main;
-      if (!update.docChanged && caret.empty && update.transactions.some((transaction) => transaction.isUserEvent("select"))) {
+      if (update.docChanged) host.edited(update.state.doc.toString());
+      else if (caret.empty && update.transactions.some((transaction) => transaction.isUserEvent("select"))) {
         host.picked(...place(update.view, caret.head));
       }
     }),
@@ -56,16 +57,7 @@ export class Editor {
     // inline one, which the Content-Security-Policy forbids.
     const root = parent.attachShadow({ mode: "open" });
     for (const sheet of document.querySelectorAll("link[rel=stylesheet]")) root.append(sheet.cloneNode());
-    this.view = new EditorView({
-      root,
-      parent: root,
-      // The host hears of an edit first, so that it is compiled while it is drawn.
-      dispatchTransactions(transactions: readonly Transaction[], view: EditorView): void {
-        const edit = transactions.findLast(({ docChanged }): boolean => docChanged);
-        if (edit !== undefined) host.edited(edit.newDoc.toString());
-        view.update(transactions);
-      },
-    });
+    this.view = new EditorView({ root, parent: root });
     this.extensions = [
       history(),
       keymap.of([{ key: "Enter", run: insertNewlineKeepIndent }, ...defaultKeymap, ...historyKeymap]),

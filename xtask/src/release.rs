@@ -33,7 +33,7 @@ fn files(folder: &Path) -> Result<Vec<String>> {
     Ok(files)
 }
 
-/// Packs each whole module with xz, which www/glue.ts undoes. That is a quarter less to download than the gzip
+/// Packs each whole module with xz, which www/modules.ts undoes. That is a quarter less to download than the gzip
 /// that most hosts offer.
 pub fn pack(site: &Path) -> Result<()> {
     for file in files(site)?.iter().filter(|file| file.ends_with("_bg.wasm")) {

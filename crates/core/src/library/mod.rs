@@ -57,7 +57,7 @@ pub fn parse(text: &str, settings: &Settings) -> Result<Function> {
 }
 
 /// Refuses settings that describe no machine, a function that the machine cannot run, and a budget
-/// that some instruction cannot meet. It allocates nothing. The other entry points refuse the same.
+/// that some instruction cannot meet. It allocates nothing. [`allocate`] refuses the same.
 ///
 /// ```
 /// use regscope_core::{ErrorKind, Settings, parse, validate};

@@ -54,11 +54,13 @@ pub fn assign(
     config: &Config,
 ) -> Result<Assigned> {
     let [function] = &input.functions[..] else {
-        return Err(Error::new("an assignment is for a program of one function; paste code instead"));
+        return Err(Error::new("an assignment is for a program of one function; paste code instead")
+            .in_allocated_code(text));
     };
     let graph_under = |options: &Options| graph_of(function, &flows[0], Interference::of(options, machine));
     let graph = graph_under(&config.options)?;
-    let (assignment, _) = Assignment::read(text, &graph, &machine.target)?;
+    let (assignment, _) =
+        Assignment::read(text, &graph, &machine.target).map_err(|error| error.in_allocated_code(text))?;
     let flaws = check_coloring(&assignment, &graph, machine);
 
     let accepts = |convention: &&str| {

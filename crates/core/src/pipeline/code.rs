@@ -6,7 +6,7 @@ use regscope_backend::budget;
 use regscope_backend::passes::{self, Waits};
 use regscope_ir::settings::{Config, Scope};
 use regscope_ir::targets::Machine;
-use regscope_ir::{Function, Lines, Program, Result, text};
+use regscope_ir::{Error, Function, Lines, Program, Result, text};
 use regscope_judge::check::limit_live_slots;
 
 use super::judge::Author;
@@ -63,14 +63,16 @@ impl Job<'_> {
 
     pub fn read_pasted(&self, text: &str) -> Result<Made> {
         let is_assignment = pasted::is_assignment(text, self.input, &self.machine.target);
-        let made = if is_assignment { self.read_assignment(text) } else { self.read_code(text) };
-        made.map_err(|error| error.in_allocated_code(text))
+        if is_assignment { self.read_assignment(text) } else { self.read_code(text) }
     }
 
     fn read_code(&self, text: &str) -> Result<Made> {
         let Job { input, config, .. } = *self;
-        let (program, machine) = pasted::read_code(text, input, &self.budgets_of_source(), config)?;
-        limit_live_slots(input).and(limit_live_slots(&program))?;
+        let in_text = |error: Error| error.in_allocated_code(text);
+        let (program, machine) =
+            pasted::read_code(text, input, &self.budgets_of_source(), config).map_err(in_text)?;
+        limit_live_slots(input)?;
+        limit_live_slots(&program).map_err(in_text)?;
         Ok((self.as_written(program, text), machine, Pending(Author::Pasted)))
     }
 

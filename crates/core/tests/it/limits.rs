@@ -1,6 +1,6 @@
 //! Each stated limit: input at it is taken, and input just past it is refused with the limit's figure.
 
-use regscope_core::pipeline::{Request, compile_program};
+use regscope_core::pipeline::{Request, compile_program, compile_with};
 use regscope_ir::limits::*;
 use regscope_ir::settings::Settings;
 use regscope_ir::targets::Target;
@@ -150,4 +150,15 @@ fn sixteen_lanes_are_refused_by_name_where_a_class_would_lose_a_register() {
     let error = refusal("ret a", "simd=16");
     assert!(error.message.starts_with("`simd=16`"), "{error}");
     assert_eq!(error.remedy, Some(("simd".into(), "8".into())));
+}
+
+#[test]
+fn a_source_past_a_limit_is_not_blamed_on_the_assignment_beside_it() {
+    let names: Vec<String> = (0..6500).map(|number| format!("a{number}")).collect();
+    let definitions: String = names.iter().map(|name| format!("{name} = x + 1\n")).collect();
+    let source = format!("in x\n{definitions}ret {}", names.join(", "));
+    let request = Request { allocated: Some("a0=r1"), ..Request::default() };
+    let error = compile_with(&source, &Settings::default(), &request).err().unwrap();
+    assert!(error.message.contains("conflicts"), "{error}");
+    assert!(error.in_allocated.is_none() && error.line(&source).is_some());
 }
