@@ -1,6 +1,6 @@
 //! Compiles a job's program.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use regscope_core::pipeline::{Compiled, Request, compile_with};
 use regscope_ir::settings::{Config, Language};
@@ -16,21 +16,36 @@ extern "C" {
     fn read_shader(request: &[u8]) -> Vec<u8>;
 }
 
-type Reader = fn(&str, Stage, Option<&str>) -> Result<tree::Program>;
+type Reader = Box<dyn Fn(&str) -> Result<tree::Program>>;
 
 thread_local! {
-    static TGSI: Cell<Option<Reader>> = const { Cell::new(None) };
+    /// The reader of the job in hand, unless the core reads its source itself.
+    static READER: RefCell<Option<Reader>> = const { RefCell::new(None) };
     /// Freeing a compilation takes a while, and can wait until its report has gone.
     static SPENT: Cell<Option<Compiled>> = const { Cell::new(None) };
 }
 
-/// Downloads the TGSI reader, if the job is the first to need it.
-pub async fn load_reader(job: &Job) -> Result<()> {
-    if TGSI.get().is_none()
-        && configure(&job.source, &job.settings).is_ok_and(|config| config.options.language == Language::Tgsi)
-    {
-        TGSI.set(Some(load!(tgsi, Reader, regscope_readers::tgsi::read_entry)));
-    }
+/// Comes before each job.
+pub async fn choose_reader(job: &Job) -> Result<()> {
+    let reader: Option<Reader> = match configure(&job.source, &job.settings) {
+        Ok(Config { options, entry, .. }) if options.language == Language::Tgsi => {
+            let read = load!(
+                tgsi,
+                fn(&str, Stage, Option<&str>) -> Result<tree::Program>,
+                regscope_readers::tgsi::read_entry
+            );
+            Some(Box::new(move |source| read(source, options.stage, entry.as_deref())))
+        }
+        Ok(Config { options, entry, .. }) if options.language.needs_front_end() => {
+            Some(Box::new(move |source| {
+                let request = postcard::to_allocvec(&(source, options.language, options.stage, &entry));
+                let answer = read_shader(&request.expect("a request is plain data"));
+                postcard::from_bytes(&answer).expect("both modules are of one build")
+            }))
+        }
+        _ => None,
+    };
+    READER.set(reader);
     Ok(())
 }
 
@@ -54,7 +69,7 @@ pub fn with_request<T>(job: &Job, then: impl FnOnce(&Request) -> Result<T>) -> R
     if job.allocated.as_ref().is_some_and(|text| text.trim().is_empty()) {
         return Err(Error::new("there is no allocated code to judge yet").in_allocated_code(""));
     }
-    let tree = shader(job)?;
+    let tree = READER.with_borrow(|reader| reader.as_ref().map(|read| read(&job.source))).transpose()?;
     // These ask what the allocators would do, whoever's code is shown.
     let is_about_allocators = matches!(job.task, Task::Compare | Task::AvoidSpills { .. } | Task::Step(_));
     then(&Request {
@@ -63,20 +78,4 @@ pub fn with_request<T>(job: &Job, then: impl FnOnce(&Request) -> Result<T>) -> R
         passes: job.task == Task::Passes,
         ..Request::default()
     })
-}
-
-fn shader(job: &Job) -> Result<Option<tree::Program>> {
-    match configure(&job.source, &job.settings) {
-        Ok(Config { options, entry, .. }) if options.language.needs_front_end() => {
-            let request = (&job.source, options.language, options.stage, entry);
-            let request = postcard::to_allocvec(&request).expect("a request is plain data");
-            let read: Result<_> =
-                postcard::from_bytes(&read_shader(&request)).expect("both modules are of one build");
-            read.map(Some)
-        }
-        Ok(Config { options, entry, .. }) if options.language == Language::Tgsi => {
-            TGSI.get().map(|read| read(&job.source, options.stage, entry.as_deref())).transpose()
-        }
-        _ => Ok(None),
-    }
 }

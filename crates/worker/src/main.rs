@@ -60,7 +60,7 @@ fn main() {
 }
 
 async fn answer(job: &Job) -> Result<Answer> {
-    compile::load_reader(job).await?;
+    compile::choose_reader(job).await?;
     if job.task == Task::Compile && job.exercise.is_none() {
         return compile::report(job);
     }

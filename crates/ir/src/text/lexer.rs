@@ -52,8 +52,11 @@ fn word(lexer: &mut logos::Lexer<Token>) -> bool {
 }
 
 fn punctuation(lexer: &mut logos::Lexer<Token>) -> Option<&'static str> {
-    const SIGNS: &str = "== << >> && || .. + % & | ^ < > ! ~ ? @ , : ; ( ) { } [ ]";
-    SIGNS.split(' ').find(|sign| *sign == lexer.slice())
+    const SIGNS: [&str; 26] = [
+        ",", "(", ")", "+", ":", "{", "}", "[", "]", "==", "<<", ">>", "&&", "||", "..", "%", "&", "|", "^",
+        "<", ">", "!", "~", "?", "@", ";",
+    ];
+    SIGNS.into_iter().find(|sign| *sign == lexer.slice())
 }
 
 pub type Lexeme = (Token, Span);
