@@ -22,7 +22,7 @@ for (const [encoding, buffer] of [
 
 test("a target's file becomes the target, and the program stays", async ({ app }) => {
   await app.paste(PROGRAM);
-  const json = readFileSync(new URL("../../crates/core/targets/textbook.json", import.meta.url), "utf8");
+  const json = readFileSync(new URL("../../crates/ir/targets/textbook.json", import.meta.url), "utf8");
   await open(app, "mine.json", Buffer.from(json.replace(/"prefix": *"r"/, '"prefix": "q"').replaceAll(/"r(\d)/g, '"q$1')));
   await expect(app.pane("Allocated")).toContainText(/q\d \+ q\d/);
   await open(app, "other.json", Buffer.from('{"format": 1, "name": "x"}'));

@@ -1,7 +1,7 @@
 //! Published worked examples must give their published answers.
 //!
 //! The examples are other people's, so they are not in the repository. With a copy of each in a folder, run
-//! `REGSCOPE_TEXTBOOK=FOLDER cargo test --test textbook -- --ignored`.
+//! `REGSCOPE_TEXTBOOK=FOLDER cargo test --workspace --test it textbook -- --ignored`.
 
 use std::collections::BTreeSet;
 
