@@ -1,6 +1,7 @@
 // Bundles the scripts and the styles for Trunk; or, given a script and a folder, just that.
 import { readFileSync } from "node:fs";
 import { argv, env } from "node:process";
+import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import licences from "esbuild-plugin-license";
 
@@ -15,7 +16,7 @@ const sources = {
 
 /** A package under the MIT licence that has no file for it names its authors in a comment at the top of its script. */
 function noticeInScript({ name, license }) {
-  const comment = /^\/\*!.*?\*\//s.exec(readFileSync(new URL(import.meta.resolve(name)), "utf8"));
+  const comment = /^\/\*!.*?\*\//s.exec(readFileSync(fileURLToPath(import.meta.resolve(name)), "utf8"));
   const [terms] = /Permission is hereby.*/s.exec(readFileSync("LICENSE", "utf8"));
   return license === "MIT" && comment ? `${comment[0]}\n\n${terms}` : "";
 }

@@ -73,7 +73,9 @@ pub fn conformance(sh: &Shell, args: &[String]) -> Result<()> {
 
 fn wasm(sh: &Shell, browser: &Browser) -> Result<()> {
     let page = ["--package", "regscope", "--target", WASM_TARGET];
-    cmd!(sh, "cargo clippy {page...} --all-targets -- -D warnings").run()?;
+    // Only a release has the code that loads its parts.
+    cmd!(sh, "cargo clippy {page...} --package regscope-worker --release --all-targets -- -D warnings")
+        .run()?;
     cmd!(sh, "npm run lint").run()?;
     cmd!(sh, "npm run typecheck").run()?;
 

@@ -143,7 +143,7 @@ pub struct Run {
     pub cycles: u64,
     /// False if it was stopped after ten million steps.
     pub finished: bool,
-    /// Whether its results and effects are those of the source on the same inputs, as far as both ran.
+    /// Whether both it and the source ran to their end on these inputs, with the same results and effects.
     pub agrees: bool,
 }
 
@@ -177,6 +177,6 @@ pub fn simulate(
         outputs: if run.discarded[0] { Vec::new() } else { compilation.outputs() },
         cycles: run.cycles,
         finished: run.finished,
-        agrees: compilation.difference().is_none(),
+        agrees: compilation.finished() && compilation.difference().is_none(),
     })
 }

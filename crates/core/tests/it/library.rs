@@ -277,3 +277,11 @@ fn wrong_code_is_made_in_the_first_stage_and_found_out_in_the_second() {
     assert!(!simulate(&function, &code, &settings, &[("a", "4")]).unwrap().agrees);
     assert!(simulate(&function, &code, &settings, &[("b", "4")]).is_err());
 }
+
+#[test]
+fn code_that_never_ends_does_not_agree_with_a_source_that_does() {
+    let settings = Settings::default();
+    let function = regscope_core::parse("in a\nret a", &settings).unwrap();
+    let run = simulate(&function, "in r1\nL: goto L", &settings, &[]).unwrap();
+    assert!(!run.finished && !run.agrees);
+}
