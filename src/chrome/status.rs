@@ -137,7 +137,7 @@ fn spare_nouns(figures: &[&Figure]) -> Vec<&'static str> {
     spare
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(target_family = "wasm")))]
 mod tests {
     use regscope_explain::report;
     use regscope_ir::settings::Settings;

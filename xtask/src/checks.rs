@@ -82,7 +82,7 @@ fn wasm(sh: &Shell, browser: &Browser) -> Result<()> {
     let scratch = sh.create_temp_dir()?;
     let capabilities = scratch.path().join("webdriver.json");
     sh.write_file(&capabilities, browser.capabilities().to_string())?;
-    cmd!(sh, "cargo test {page...}")
+    cmd!(sh, "cargo test {page...} --test drafts")
         .env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER", "wasm-bindgen-test-runner")
         .env("CHROMEDRIVER", Browser::driver()?)
         .env("WASM_BINDGEN_TEST_WEBDRIVER_JSON", capabilities)

@@ -185,7 +185,7 @@ fn extent([from, to]: [f32; 2]) -> [usize; 2] {
     [from, to].map(|height| (4.0 * height) as usize)
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(target_family = "wasm")))]
 mod tests {
     use regscope_explain::report;
     use regscope_ir::settings::Settings;
