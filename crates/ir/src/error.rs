@@ -89,7 +89,7 @@ pub struct Shortage {
     pub instruction: String,
     /// The name of the register file.
     pub file: String,
-    /// The least budget that works.
+    /// The least budget that works for an allocator that can spill.
     pub needed: u32,
     /// The budget that was set.
     pub budget: u32,

@@ -43,7 +43,9 @@ pub struct Label {
 }
 
 /// Makes a [`Function`] one instruction at a time. Variables may be written many times, and are 0 until
-/// they are. For textures, tuples, calls and named registers, use [`crate::parse`].
+/// they are. For textures, tuples, calls and named registers, use [`crate::parse`]; also for a target without
+/// jumps, whose ifs and loops must be written as such. A result without a name goes by `$` and the number
+/// of variables made before it.
 ///
 /// No call fails. The first mistake is kept, and [`Builder::finish`] returns it. There and in later
 /// errors, [`Span::start`] counts the instructions and placed labels before the one at fault.

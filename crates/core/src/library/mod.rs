@@ -57,7 +57,8 @@ pub fn parse(text: &str, settings: &Settings) -> Result<Function> {
 }
 
 /// Refuses settings that describe no machine, a function that the machine cannot run, and a budget
-/// that some instruction cannot meet. It allocates nothing. [`allocate`] refuses the same.
+/// that some instruction cannot meet. It allocates nothing. So [`allocate`] may still refuse
+/// a forced decision, or too many values for `trivial`.
 ///
 /// ```
 /// use regscope_core::{ErrorKind, Settings, parse, validate};
@@ -148,7 +149,8 @@ pub struct Run {
 }
 
 /// Runs `code`, an allocation of `function`, with the worst timing that the target allows. Each input is
-/// a name in the source with a number as text. Those that are left out get made-up values.
+/// a name in the source with a number as text. Those that are left out get made-up values, as does
+/// memory that the program has not written.
 ///
 /// ```
 /// use regscope_core::{Settings, allocate, parse, simulate};
