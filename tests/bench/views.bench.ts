@@ -68,7 +68,8 @@ async function time(app: Bench, what: string, act: () => Promise<string>): Promi
 
 async function open(app: Bench, source: string): Promise<void> {
   await app.page.goto("about:blank");
-  await app.open(app.address + fragment({ source }));
+  // At its own default budget it would have no place over budget to go to.
+  await app.open(app.address + fragment({ source, settings: { regs: "48" } }));
   await drawn(app.page);
   await expect(app.verdict).toHaveClass(/right/);
 }
