@@ -28,15 +28,27 @@ pub fn App() -> Html {
             keep::observe(state);
             compiler.run(state.work.job(Task::Compile));
         };
-        State::new(keep::arrive(), observer).with_answer(answered_ahead())
+        State::new(keep::arrive(), observer)
     }));
     let open = use_keeper(&store);
     crate::hooks::use_gradual_release(&store.report);
     let dispatcher = store.dispatcher();
     compiler.on_answer(move |job, answer| dispatcher.dispatch(Action::Compiled(job, answer)));
-    use_memo((), |()| {
-        let job = store.work.job(Task::Compile);
-        if store.settled { compiler.skip(job) } else { compiler.run(job) }
+    let ahead = use_mut_ref(|| {
+        let (job, (known, answer)) = (store.work.job(Task::Compile), answered_ahead());
+        if job != known {
+            compiler.run(job);
+            return None;
+        }
+        compiler.skip(job);
+        Some(Action::Compiled(known, answer))
+    });
+    // It waits for the effects, so that a page which shows a result also has its editor and its listeners.
+    let dispatcher = store.dispatcher();
+    use_effect_with((), move |()| {
+        if let Some(compiled) = ahead.take() {
+            dispatcher.dispatch(compiled);
+        }
     });
     let dispatcher = store.dispatcher();
     let onselect = use_callback((), move |selection, ()| {

@@ -2,5 +2,5 @@
 
 /** A file of this release could not be had. */
 export const MISSING = "regscope-missing";
-/** The page is about to reload, for a new release. src/keep/update.rs listens. */
+/** The page is about to reload, for a new release. src/keep/mod.rs listens. */
 export const UPDATING = "regscope-updating";

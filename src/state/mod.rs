@@ -113,16 +113,6 @@ impl State {
         }
     }
 
-    /// Takes an answer that is known already, if it is to the work's own job.
-    pub fn with_answer(mut self, (job, answer): (Job, Answer)) -> Self {
-        if job == self.work.job(Task::Compile) {
-            let before = self.clone();
-            self.compiled(&job, answer);
-            self.follow(&before);
-        }
-        self
-    }
-
     /// The budget of a register file, as set or else as the last compile found it.
     pub fn budget(&self, file: usize) -> u32 {
         let described = &self.config.target.files[file];
@@ -243,15 +233,6 @@ impl State {
         self.compare_with_link();
     }
 
-    /// Brings in line all that follows from the work and the report.
-    fn follow(&mut self, before: &State) {
-        self.follow_steps(before);
-        self.follow_veil(before);
-        if !self.report_is_foreign {
-            self.work.view.fit(self.report.is_graph());
-        }
-    }
-
     fn compare_with_link(&mut self) {
         // A refusal that blames no line and no setting may be a failed download, which says nothing of the output.
         let differs = |seen: &String| match &self.error {
@@ -325,7 +306,11 @@ impl Reducible for State {
             Action::Shared(fragment) => state.work.fragment = Some(fragment),
             Action::Notice(notice) => state.notice = notice,
         }
-        state.follow(&self);
+        state.follow_steps(&self);
+        state.follow_veil(&self);
+        if !state.report_is_foreign {
+            state.work.view.fit(state.report.is_graph());
+        }
         (state.observer)(&state);
         Rc::new(state)
     }

@@ -70,7 +70,7 @@ pub fn Select(props: &SelectProps) -> Html {
     html! {
         <select id={&props.id} ref={node} title={&props.title} {onchange}>
             for (value, label) in &props.choices {
-                <option value={value.clone()}>{label}</option>
+                <option value={value.clone()} selected={*value == *props.value}>{label}</option>
             }
         </select>
     }

@@ -1,4 +1,4 @@
-// Saves exports as files. This is what src/export/shim.rs binds.
+// Saves exports as files. This is what src/panes/export/shim.rs binds.
 import { paint, type Picture, plainColour } from "./paint";
 
 /** In pixels: the largest picture, and the largest side and area that every browser's canvas takes. */
