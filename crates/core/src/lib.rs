@@ -26,7 +26,7 @@
 //!
 //! [`Settings`] choose the target, the allocator and the budget. Bad input is an [`Error`], never a panic.
 //!
-//! WGSL, GLSL and SPIR-V need the feature `shaders`, which is on by default.
+//! TGSI, WGSL, GLSL and SPIR-V need the feature `shaders`, which is on by default.
 
 #![deny(missing_docs)]
 #![warn(clippy::disallowed_methods)]
