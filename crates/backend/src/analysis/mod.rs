@@ -14,7 +14,7 @@ mod ssa;
 
 use regscope_ir::settings::{Arrays, Config};
 use regscope_ir::targets::Machine;
-use regscope_ir::{Function, Result, Var};
+use regscope_ir::{Function, Program, Result, Var};
 
 pub use cfg::{Block, Cfg, PhiEdge, ways_in};
 pub use divergence::Regions;
@@ -36,6 +36,10 @@ pub struct Flow {
 }
 
 impl Flow {
+    pub fn of_each(program: &Program) -> Result<Vec<Flow>> {
+        program.functions.iter().map(Flow::of).collect()
+    }
+
     pub fn of(function: &Function) -> Result<Flow> {
         let cfg = Cfg::of(function);
         Ok(Flow { liveness: Liveness::of(function, &cfg)?, loops: Loops::of(&cfg), cfg })

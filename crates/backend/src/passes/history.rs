@@ -16,6 +16,7 @@ pub struct Pass {
     pub peak_pressure: u32,
 }
 
+#[derive(Clone)]
 pub struct History<'a> {
     target: &'a Target,
     /// `None` while nothing is recorded.

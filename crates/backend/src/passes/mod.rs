@@ -19,12 +19,13 @@ pub mod out_of_ssa;
 mod owners;
 mod phi;
 mod runner;
+mod scheduling;
 mod structure;
 pub mod uniform;
 mod varyings;
 pub mod webs;
 
-use regscope_ir::settings::{Config, Naming, Options, Phis, Schedule};
+use regscope_ir::settings::{Config, Naming, Options, Phis};
 use regscope_ir::targets::Machine;
 use regscope_ir::{Program, Result, tree};
 
@@ -32,12 +33,14 @@ use self::cleanup::{
     Round, fold_constants, merge_subexpressions, propagate_copies, remove_dead_code, split_arrays,
 };
 use self::constraint_copies::insert_constraint_copies;
-use self::history::History;
+use self::history::{History, Pass};
 pub use self::jumps::push_with_edge;
 use self::meaning::require_no_machine_code;
 pub use self::meaning::{TypedPhis, as_read};
 pub use self::misspellings::{near_misses, undeclared_registers};
 use self::runner::{Flat, Tree};
+use self::scheduling::Scheduled;
+use crate::analysis::Flow;
 use crate::naming::{self, Namer};
 use crate::{hazard, schedule};
 
@@ -47,10 +50,13 @@ const CLEANUP_ROUNDS: usize = 6;
 pub struct Prepared {
     /// What goes into the allocator.
     pub input: Program,
+    pub flows: Vec<Flow>,
     /// The same in the order in which it was written, if it was scheduled for an allocator.
     pub unscheduled: Option<Program>,
     /// For each function, what the scheduler did, if that is recorded.
     pub schedules: Vec<Vec<schedule::record::Record>>,
+    /// The code after each pass, if that is kept.
+    pub passes: Vec<Pass>,
 }
 
 /// What a program is prepared for.
@@ -60,6 +66,7 @@ pub struct Purpose {
     pub will_allocate: bool,
     /// Whether the scheduler's steps may be shown.
     pub is_traced: bool,
+    pub keeps_passes: bool,
 }
 
 /// Takes a program from how it was read to how it goes into the allocator. `tree` and `read` are its two
@@ -70,21 +77,19 @@ pub fn prepare(
     typed: TypedPhis,
     machine: &Machine,
     config: &Config,
-    Purpose { will_allocate, is_traced }: Purpose,
-    history: &mut History,
+    purpose: Purpose,
 ) -> Result<Prepared> {
     let (options, typed) = (&config.options, typed.restore(read));
+    let mut history = History::new(&config.target, purpose.keeps_passes);
     history.record("As read", || Ok(typed.as_ref().unwrap_or(read).clone()))?;
     if read.is_machine_code() {
         // Its loops' exits would count as ifs, so only a machine with neither can refuse it.
         if options.no_ifs && options.no_loops {
             structure::check(&tree, options)?;
         }
-        return Ok(Prepared {
-            input: Flat::new(read.clone(), history).finish(),
-            unscheduled: None,
-            schedules: Vec::new(),
-        });
+        let input = Flat::new(read.clone(), &mut history).finish();
+        let (flows, passes) = (Flow::of_each(&input)?, history.finish());
+        return Ok(Prepared { input, flows, unscheduled: None, schedules: Vec::new(), passes });
     }
     require_no_machine_code(read)?;
 
@@ -96,7 +101,7 @@ pub fn prepare(
     let keeps_phis = options.phis == Phis::Keep
         && options.applies().phis
         && read.notation.is_none()
-        && !machine.target.files.iter().any(|file| file.per_wave);
+        && !machine.target.has_per_wave_file();
     let (inlines, unrolls) =
         (on(options.inline || options.no_functions), on(options.unroll || options.no_loops));
     let flattens = on(options.flatten || options.no_ifs);
@@ -112,7 +117,7 @@ pub fn prepare(
     history.record("Turn phis into copies", || Ok(read.clone()))?;
 
     // On the tree: fit the program to what the hardware can run.
-    let mut tree = Tree::new(tree, options, history);
+    let mut tree = Tree::new(tree, options, &mut history);
     tree.run_on_all("Inline calls", inlines, structure::inline)?;
     tree.run("Unroll loops", unrolls, structure::unroll)?;
     tree.run("Lower jumps", lowers_jumps, structure::lower_jumps)?;
@@ -140,29 +145,21 @@ pub fn prepare(
     let phis = if keeps_phis { Phis::Keep } else { Phis::Copies };
     code.run("Rename to SSA", makes_ssa, |code| into_ssa::rename(code, phis))?;
 
-    // A pasted allocation with `passes=off` is held against the source just as it stands.
-    let fit = |code: &mut Flat| fit_to_target(code, machine, options, options.passes || will_allocate);
-    let (schedules, mut unscheduled) = (config.schedules(), None);
-    if schedules && will_allocate {
+    let (program, mut unscheduled) = (code.program, None);
+    if config.schedules() && purpose.will_allocate {
         let mut unrecorded = History::new(&config.target, false);
-        let mut written = Flat::new(code.program.clone(), &mut unrecorded);
-        fit(&mut written)?;
+        let mut written = Flat::new(program.clone(), &mut unrecorded);
+        fit_to_target(&mut written, machine, options, purpose)?;
         unscheduled = Some(written.finish());
     }
-    code.run("Sink computations", schedules, |code| schedule::sink(code, machine))?;
-    let recomputes = schedules && options.schedule == Schedule::Pressure;
-    code.run("Recompute values", recomputes, |code| schedule::recompute(code, machine))?;
-    let preloads = schedules && config.hides_latency();
-    code.run("Preload uniforms", preloads, |code| schedule::preload(code, machine, config))?;
-    fit(&mut code)?;
-    let (is_recorded, mut records) = (is_traced && code.program.check_stepped().is_ok(), Vec::new());
-    code.run("Schedule", schedules || is_recorded, |code| {
-        schedule::reorder(code, machine, config, is_recorded).map(|own| records.push(own))
-    })?;
-    Ok(Prepared { input: code.finish(), unscheduled, schedules: records })
+    let Scheduled { program: input, flows, records: schedules, history } =
+        scheduling::within_budget(program, history, machine, config, purpose)?;
+    Ok(Prepared { input, flows, unscheduled, schedules, passes: history.finish() })
 }
 
-fn fit_to_target(code: &mut Flat, machine: &Machine, options: &Options, is_on: bool) -> Result<()> {
+fn fit_to_target(code: &mut Flat, machine: &Machine, options: &Options, purpose: Purpose) -> Result<()> {
+    // A pasted allocation with `passes=off` is held against the source just as it stands.
+    let is_on = options.passes || purpose.will_allocate;
     code.run("Expand interpolation", is_on, |code| interpolation::expand(code, machine, options.m0))?;
     let has_forms = is_on && !machine.target.instructions.is_empty();
     code.run("Meet two-address and fixed operands", has_forms, |code| forms::meet(code, machine))?;
@@ -182,7 +179,7 @@ pub fn after_allocation(
     // Before the waits, since dropping a jump would shorten a delay.
     for function in &mut code.functions {
         // A longer jump would draw more code into a divergent stretch, where per-wave registers are not safe.
-        if config.schedules() && !machine.target.files.iter().any(|file| file.per_wave) {
+        if config.schedules() && !machine.target.has_per_wave_file() {
             jumps::thread(function);
         }
         jumps::resolve(function);

@@ -14,7 +14,7 @@ use crate::analysis::Regions;
 const ROUNDS: usize = 16;
 
 pub fn classify(function: &mut Function, machine: &Machine) -> Result<()> {
-    if !machine.target.files.iter().any(|file| file.per_wave) {
+    if !machine.target.has_per_wave_file() {
         return Ok(());
     }
     let is_bound = |info: &VarInfo| {

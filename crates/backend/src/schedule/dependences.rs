@@ -52,12 +52,12 @@ pub struct Value {
 
 /// Accesses to different memories pass each other freely.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Memory {
+enum Memory {
     Space(Space),
     Images,
 }
 
-pub fn memory_of(inst: &Inst) -> Option<Memory> {
+fn memory_of(inst: &Inst) -> Option<Memory> {
     match inst.op {
         Op::Load(space) | Op::Store(space) | Op::Atomic(_, space) => match space {
             // `home` is `home[0]`.
@@ -72,7 +72,7 @@ pub fn memory_of(inst: &Inst) -> Option<Memory> {
 }
 
 /// Whether any memory may be another after it.
-pub fn is_barrier(inst: &Inst) -> bool {
+fn is_barrier(inst: &Inst) -> bool {
     inst.op
         .opcode()
         .is_some_and(|opcode| matches!(opcode.info().meaning, Meaning::Barrier | Meaning::Message))
@@ -81,6 +81,7 @@ pub fn is_barrier(inst: &Inst) -> bool {
 /// Effects keep their order, and loads their place among the effects that may change what they load.
 #[derive(Default)]
 struct Effects {
+    is_allocated: bool,
     last: Option<u32>,
     /// The last that may have changed any memory.
     last_barrier: Option<u32>,
@@ -96,7 +97,7 @@ impl Effects {
         let (mut preds, meaning) = (SmallVec::new(), inst.op.opcode().map(|opcode| opcode.info().meaning));
         let has_effect = inst.has_effect() && !matches!(meaning, Some(Meaning::Pair(_)));
         // Before allocation, two names may be one register, and a small class leaves no room to overlap.
-        let is_bound = inst.values.is_empty()
+        let is_bound = !self.is_allocated
             && inst.operands().any(|operand| operand.var().is_some_and(|var| function.vars[var].is_bound()));
         // Slots are not told apart.
         let has_effect = has_effect || inst.operands().any(|operand| operand.slot().is_some());
@@ -131,9 +132,11 @@ impl Graph {
         files: &SecondaryMap<Var, Count>,
         live: &LiveSet,
         live_out: Count,
+        is_allocated: bool,
     ) -> Graph {
         let mut graph = Graph { nodes: Vec::with_capacity(insts.len()), values: Vec::new(), live_out };
-        let (mut current, mut effects) = (FxHashMap::<Var, u32>::default(), Effects::default());
+        let (mut current, mut effects) =
+            (FxHashMap::<Var, u32>::default(), Effects { is_allocated, ..Effects::default() });
         for (inst, node) in insts.iter().zip(0..) {
             let mut preds = effects.order(node, inst, function);
             let (mut reads, mut writes) = (SmallVec::new(), SmallVec::new());

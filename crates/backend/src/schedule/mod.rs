@@ -92,12 +92,12 @@ pub fn reorder(
     config: &Config,
     is_recorded: bool,
 ) -> Result<Vec<Record>> {
-    let (mut runs, mut timings) = (runs(function, machine)?, Timings::new(&machine.target));
+    let (mut runs, mut timings) = (runs(function, machine, false)?, Timings::new(&machine.target));
     let rules = if config.schedules() { lower_pressure(&mut runs) } else { vec![None; runs.len()] };
-    let thrifty: Vec<Vec<u32>> = runs.iter().map(|run| run.order.clone()).collect();
+    let thrifty: Vec<Vec<u32>> = runs.iter().filter(|_| is_recorded).map(|run| run.order.clone()).collect();
     let limit =
         config.hides_latency().then(|| hide_latency(&mut runs, function, machine, config, &mut timings));
-    let recorded = (0..if is_recorded { runs.len() } else { 0 }).rev();
+    let recorded = (0..thrifty.len()).rev();
     let records = recorded.map(|at| runs[at].record(rules[at], &thrifty[at], limit, &mut timings)).collect();
     runs.into_iter().for_each(|run| run.apply(function));
     Ok(records)
@@ -161,7 +161,7 @@ fn spare_for_tuples(function: &Function) -> u32 {
 /// After allocation: spill code, copies and the reuse of registers have left other slots than were planned.
 pub fn fill_slots(function: &mut Function, machine: &Machine) -> Result<()> {
     let mut timings = Timings::new(&machine.target);
-    for run in runs(function, machine)? {
+    for run in runs(function, machine, true)? {
         Run { order: latency::order(&run.graph, &run.order, [i32::MAX / 2; 2], &mut timings, None), ..run }
             .apply(function);
     }
@@ -178,7 +178,7 @@ fn is_fence(inst: &Inst) -> bool {
     has_own_place || !inst.op.is_instruction() || inst.op.ends_block() || !inst.marks.is_empty()
 }
 
-fn runs(function: &Function, machine: &Machine) -> Result<Vec<Run>> {
+fn runs(function: &Function, machine: &Machine, is_allocated: bool) -> Result<Vec<Run>> {
     let cfg = Cfg::of(function);
     let (liveness, mut live) = (Liveness::of(function, &cfg)?, LiveSet::new(function.vars.len()));
     let (files, mut runs) = (dependences::files(function, machine), Vec::new());
@@ -189,7 +189,7 @@ fn runs(function: &Function, machine: &Machine) -> Result<Vec<Run>> {
         for insts in function.body[block.insts()].chunk_by(|a, b| !is_fence(a) && !is_fence(b)).rev() {
             let start = end - insts.len();
             if !is_fence(&insts[0]) {
-                let graph = Graph::of(insts, function, &machine.target, &files, &live, count);
+                let graph = Graph::of(insts, function, &machine.target, &files, &live, count, is_allocated);
                 runs.push(Run { insts: start..end, graph, order: (0..insts.len() as u32).collect() });
             }
             for inst in insts.iter().rev() {

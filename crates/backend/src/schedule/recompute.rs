@@ -48,7 +48,7 @@ pub fn recompute(function: &mut Function, machine: &Machine) -> Result<()> {
         let own = &reads[var];
         let splits = |&first: &usize| {
             let late = || own[first..].chunk_by(|&a, &b| cfg.block_of(a) == cfg.block_of(b));
-            is_crowded_between(first.checked_sub(1).map_or(def, |before| own[before]), own[first])
+            is_crowded_between(own[first - 1], own[first])
                 && late().nth(MOST_COPIES).is_none()
                 && late().all(|reads| {
                     loops.index_of(cfg.block_of(reads[0])) == loops.index_of(cfg.block_of(def))

@@ -29,7 +29,7 @@ pub fn may_leave_its_block(
     let meaning = inst.op.opcode().map(|opcode| opcode.info().meaning);
     let is_pure = inst.op == Op::Mov || matches!(meaning, Some(Meaning::Pure(_) | Meaning::Uniform));
     // Behind a branch, what the scalar unit could compute may no longer be uniform.
-    let is_scalar = || inst.is_scalar() && machine.target.files.iter().any(|file| file.per_wave);
+    let is_scalar = || inst.is_scalar() && machine.target.has_per_wave_file();
     let is_single = |var: Var| writes[var] == 1 && !function.vars[var].is_bound();
     is_pure
         && inst.defs.len() == 1

@@ -27,13 +27,12 @@ mod read;
 mod remarks;
 mod sentences;
 
-use regscope_backend::analysis::{Flow, clobbers};
-use regscope_backend::passes::history::History;
+use regscope_backend::analysis::clobbers;
 use regscope_backend::passes::{Prepared, Purpose};
 use regscope_backend::{budget, passes};
-use regscope_ir::settings::{Calls, Config, Language, Schedule, Settings};
+use regscope_ir::settings::{Calls, Config, Language, Settings};
 use regscope_ir::targets::Machine;
-use regscope_ir::{Error, Function, Inst, Result, limits, tree};
+use regscope_ir::{Error, Function, Result, limits, tree};
 use regscope_readers::{configure, familiar};
 
 use self::code::Job;
@@ -114,7 +113,7 @@ pub(crate) fn validate(text: &str, settings: &Settings, request: &Request) -> Re
 }
 
 fn make_program(text: &str, mut config: Config, request: &Request) -> Result<Compilation<Pending>> {
-    let (mut source, machine) = prepare_within_budget(text, &mut config, request)?;
+    let (mut source, machine) = prepare(text, &mut config, request)?;
     let Source { read, input, flows, undeclared_inputs, .. } = &source;
 
     let job = Job {
@@ -159,38 +158,6 @@ fn make_program(text: &str, mut config: Config, request: &Request) -> Result<Com
     Ok(Compilation { config, machine, warnings, source, code, findings: pending })
 }
 
-/// The scheduler goes by pressure, and an allocator may need more registers than that. Where hiding latency
-/// then costs spill code, it is done for a smaller budget, or not at all.
-fn prepare_within_budget(text: &str, config: &mut Config, request: &Request) -> Result<(Source, Machine)> {
-    /// The registers to keep back for the gaps between tuples, on a second and a third try.
-    const SPARE: [u32; 2] = [4, 12];
-    let (source, machine) = prepare(text, config, request)?;
-    let has_budget = config.budgets[0].is_some() || !config.options.language.is_shader();
-    if !config.hides_latency() || !has_budget || source.input.is_machine_code() {
-        return Ok((source, machine));
-    }
-    let cost = |own: &Source| budget::spill_cost(&own.input, &own.flows, &machine, config);
-    let Some(hidden @ 0.1..) = cost(&source) else { return Ok((source, machine)) };
-    let prepared_with = |change: &dyn Fn(&mut Config)| {
-        let mut other = config.clone();
-        change(&mut other);
-        prepare(text, &mut other, request).ok().and_then(|(own, _)| Some((cost(&own)?, own)))
-    };
-    let thrifty = prepared_with(&|other| other.options.schedule = Schedule::Pressure);
-    let Some((least, thrifty)) = thrifty.filter(|own| own.0 < hidden) else { return Ok((source, machine)) };
-    // The calling convention follows the budget, and the passes rely on it.
-    let may_shrink = least == 0.0
-        && thrifty.input.functions.len() == 1
-        && !thrifty.input.instructions().any(Inst::clobbers);
-    let budgets = SPARE
-        .into_iter()
-        .filter(|&spare| may_shrink && spare < machine.budgets[0])
-        .map(|spare| machine.budgets[0] - spare);
-    let mut others = budgets.filter_map(|budget| prepared_with(&|other| other.budgets[0] = Some(budget)));
-    let chosen = others.find(|own| own.0 == 0.0).map_or(thrifty, |own| own.1);
-    Ok((chosen, machine))
-}
-
 /// Reads the source, and runs the passes and analyses that come before allocation. The source's stage
 /// completes the settings, and its `registers` line the machine.
 fn prepare(text: &str, config: &mut Config, request: &Request) -> Result<(Source, Machine)> {
@@ -205,15 +172,16 @@ fn prepare(text: &str, config: &mut Config, request: &Request) -> Result<(Source
     }
     let typed = passes::TypedPhis::of(&tree)?;
     let (read, undeclared_inputs) = passes::as_read(&mut tree, &config.target)?;
-    let mut history = History::new(&config.target, request.passes);
-    let purpose = Purpose { will_allocate: request.allocated.is_none(), is_traced: request.trace };
-    let Prepared { input, mut unscheduled, schedules } =
-        passes::prepare(tree, &read, typed, &machine, config, purpose, &mut history)?;
-    let flows = input.functions.iter().map(Flow::of).collect::<Result<_>>()?;
+    let purpose = Purpose {
+        will_allocate: request.allocated.is_none(),
+        is_traced: request.trace,
+        keeps_passes: request.passes,
+    };
+    let Prepared { input, flows, mut unscheduled, schedules, passes } =
+        passes::prepare(tree, &read, typed, &machine, config, purpose)?;
     let mut lowered = input.functions.iter().any(Function::has_phis).then(|| input.clone());
     let judged = lowered.iter_mut().chain(&mut unscheduled).flat_map(|own| &mut own.functions);
     judged.filter(|own| own.has_phis()).for_each(passes::out_of_ssa::with_swaps);
-    let passes = history.finish();
     Ok((
         Source {
             read,

@@ -408,6 +408,10 @@ impl Target {
         members.into_vec()
     }
 
+    pub fn has_per_wave_file(&self) -> bool {
+        self.files.iter().any(|file| file.per_wave)
+    }
+
     /// The class of `uniform_file`.
     pub fn uniform_class(&self) -> Option<Class> {
         self.uniform_file.as_deref().and_then(|name| self.class_named(name))

@@ -110,6 +110,11 @@ pub fn mirror(opcode: Opcode) -> Option<Opcode> {
     pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|pair| pair.0 == opcode).map(|pair| pair.1)
 }
 
+/// An argument's index on the other side, where the first two may have changed places.
+pub fn across(is_turned: bool, arg: usize) -> usize {
+    if is_turned && arg < 2 { 1 - arg } else { arg }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -262,7 +262,7 @@ pub struct Match {
 impl Match {
     /// The other side's index for an argument. `if x` has no argument for the 0 of `if x != 0`.
     pub fn across(self, arg: usize) -> usize {
-        if self.is_turned && arg < 2 { 1 - arg } else { arg }
+        likeness::across(self.is_turned, arg)
     }
 }
 

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::facts::Value;
+use super::likeness::across;
 use super::snapshot::Numbering;
 
 /// A value that one side owes is remembered past this many labels.
@@ -25,6 +26,13 @@ pub struct Term {
     pub result: u32,
     /// For a load, the states of its memory follow.
     pub args: SmallVec<[Value; 3]>,
+}
+
+impl Term {
+    /// Whether the two differ in their arguments' values at most.
+    pub fn is_like(&self, other: &Term) -> bool {
+        (self.operation, self.result, self.args.len()) == (other.operation, other.result, other.args.len())
+    }
 }
 
 /// An instruction that computed a term.
@@ -63,12 +71,11 @@ impl Equation {
 
     /// What holds on two paths, if both do the same operation.
     pub fn meet(&self, other: &Self, numbering: &mut Numbering) -> Option<Self> {
-        let shape = |term: &Term| (term.operation, term.result, term.args.len());
-        if shape(&self.term) != shape(&other.term) {
+        if !self.term.is_like(&other.term) {
             return None;
         }
         let turn = self.is_symmetric && self.is_other_way_round(other, numbering);
-        let theirs = |arg: usize| other.term.args[if turn && arg < 2 { 1 - arg } else { arg }];
+        let theirs = |arg: usize| other.term.args[across(turn, arg)];
         let args = self
             .term
             .args
@@ -175,7 +182,14 @@ impl Terms {
     }
 
     /// Counts one computation by the source (0) or the code (1). Its maker stays if it `is_kept`.
-    pub fn count(&mut self, number: u32, side: usize, maker: Maker, is_kept: impl Fn(Maker) -> bool) {
+    /// Returns the makers.
+    pub fn count(
+        &mut self,
+        number: u32,
+        side: usize,
+        maker: Maker,
+        is_kept: impl Fn(Maker) -> bool,
+    ) -> [Option<Maker>; 2] {
         let equation = self.equations.get_mut(&number).expect("it was added");
         if let Some(undo) = &mut self.undo {
             undo.push((number, side, equation.makers[side]));
@@ -183,6 +197,7 @@ impl Terms {
         equation.makers[side] = equation.makers[side].filter(|&old| is_kept(old)).or(Some(maker));
         equation.owed += [1, -1][side];
         (equation.age, equation.leg) = (0, self.leg);
+        equation.makers
     }
 
     pub fn checkpoint(&mut self) {

@@ -3,6 +3,7 @@
 //! What the user has not set has fixed pseudo-random contents. Integers are small, so that loops
 //! which count up to one end soon.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use regscope_ir::error::suggest;
@@ -99,7 +100,7 @@ fn is_flat(program: &Program, position: usize) -> bool {
 
 /// Each load of a uniform: its name, its type, and whether it is indexed.
 pub fn uniforms(program: &Program) -> impl Iterator<Item = (&str, Type, bool)> {
-    let names: FxHashSet<&str> = program.symbols.values().map(String::as_str).collect();
+    let names = LazyCell::new(|| FxHashSet::<&str>::from_iter(program.symbols.values().map(String::as_str)));
     let loads = program.instructions().filter_map(|inst| match inst.op {
         Op::Resource(opcode, symbol) if matches!(opcode.info().meaning, Meaning::Uniform) => {
             Some((inst, program.symbols[symbol].as_str(), opcode.info().result?))

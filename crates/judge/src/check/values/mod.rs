@@ -8,6 +8,7 @@
 //! Code that fails this is walked again in [`Mode::Moved`], where only effects and branches must match one
 //! for one. Either walk is a proof. The first is quicker, and tells a fault better.
 
+mod attempts;
 mod copies;
 mod moved;
 mod operands;
@@ -15,28 +16,25 @@ mod operands;
 use std::collections::hash_map::Entry;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use regscope_ir::order::{Order, Worklist};
+use regscope_ir::order::Worklist;
 use regscope_ir::{Cond, Function, Inst, Label, Linkage, Op, Operand, Program, Reg, Test, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::attempts::{Checked, agrees, check, matches};
 use self::moved::Moved;
 use super::blame::Blame;
-use super::convergence::{self, Paths, Point, Step};
+use super::convergence::{Paths, Point, Step};
 use super::facts::{Facts, Place, Value, Writes};
 use super::lifetimes::{Needed, needed_at_labels};
 use super::likeness::correspondence;
 use super::operations::{Operations, may_move};
 use super::snapshot::{Parts, Snapshot};
-use super::trail::{Leg, Tracker, needs_trail};
+use super::trail::Leg;
 use super::waves::Waves;
-use super::{Fault, FaultKind, MOST_FAULTS, Matches, Pair, Stored};
+use super::{Fault, FaultKind, MOST_FAULTS, Matches, Pair};
 
 /// Where a side is that loops for ever without doing anything.
 const SPINNING: usize = usize::MAX;
-
-/// Wrong code is walked again for this many suspect branches, and this many instructions in all.
-const MOST_SUSPECTS: usize = 8;
-const MOST_REWALKED: usize = 50_000;
 
 /// A dead register or slot only helps to explain a fault, so of more than this many none is kept at a label.
 const MANY_PLACES: usize = 256;
@@ -48,77 +46,6 @@ enum Mode {
     InOrderWithLegs,
     Moved,
     MovedWithWriters,
-}
-
-#[derive(Default)]
-pub struct Checked {
-    pub faults: Vec<Fault>,
-    pub matches: Matches,
-    pub stored: Stored,
-    pub has_moved: bool,
-}
-
-/// `takers` says which of the code's functions take derivatives.
-pub fn check(pair: &Pair, takers: &[bool]) -> Checked {
-    let run = |mode| walk(pair, mode, None, takers[pair.function]);
-    let mut walk = run(Mode::InOrder);
-    if !walk.faults.is_empty() && [pair.source, pair.code].iter().any(|own| own.body.iter().any(may_move)) {
-        let moved = run(Mode::Moved);
-        if moved.faults.is_empty() {
-            walk = moved;
-        } else if walk.faults.iter().any(|fault| moved.explains(fault)) {
-            walk = run(Mode::MovedWithWriters);
-        }
-    }
-    if let Some(paths) = walk.paths.take().filter(|_| walk.faults.is_empty()) {
-        for at in convergence::check(pair, paths, takers) {
-            walk.report(at, None, FaultKind::LanesApart);
-        }
-    } else if !walk.faults.is_empty() {
-        walk = with_a_branch_reversed(&walk).unwrap_or(walk);
-    }
-    walk.faults.order_by(|fault| fault.inst);
-    walk.faults.truncate(MOST_FAULTS);
-    walk.faults.iter_mut().for_each(|fault| walk.blame.trace(pair.code, fault));
-    let Walk { mut faults, matches, reversed, blame, moved, .. } = walk;
-    if moved.is_none() {
-        add_trails(pair, reversed, &mut faults);
-    }
-    Checked { faults, matches, stored: blame.stored(), has_moved: moved.is_some() }
-}
-
-/// The code is walked again for them, so that right code pays nothing.
-fn add_trails(pair: &Pair, reversed: Option<Point>, faults: &mut [Fault]) {
-    let mut tracker = None;
-    for fault in faults.iter_mut().filter(|fault| needs_trail(pair.code, fault)) {
-        let legs = || walk(pair, Mode::InOrderWithLegs, reversed, false).legs.unwrap_or_default();
-        tracker.get_or_insert_with(|| Tracker::new(pair, legs())).trace(fault);
-    }
-}
-
-pub fn matches(pair: &Pair) -> Matches {
-    let in_order = walk(pair, Mode::InOrder, None, false);
-    let moved = in_order.has_mismatch().then(|| walk(pair, Mode::Moved, None, false));
-    moved.filter(|own| !own.has_mismatch()).unwrap_or(in_order).matches
-}
-
-/// Whether each operand holds the right value.
-pub fn agrees(pair: &Pair) -> bool {
-    [Mode::InOrder, Mode::Moved].into_iter().any(|mode| walk(pair, mode, None, false).faults.is_empty())
-}
-
-/// `!=` for `==` passes for an inverted branch, and puts the blame on its arms. So the last branches
-/// before a fault are tried the other way round. This changes the faults, and never the verdict.
-fn with_a_branch_reversed<'a>(wrong: &Walk<'a>) -> Option<Walk<'a>> {
-    let suspects = MOST_SUSPECTS.min(MOST_REWALKED / wrong.pair.code.body.len());
-    for &branch in wrong.branches.iter().rev().take(suspects) {
-        let mut other = walk(wrong.pair, wrong.mode, Some(branch), false);
-        if other.faults.is_empty() || wrong.has_mismatch() && !other.has_mismatch() && !other.has_spun {
-            other.report(branch[1], None, FaultKind::ReversedBranch { expected: branch[0] });
-            return Some(other);
-        }
-    }
-    None
 }
 
 fn walk<'a>(pair: &'a Pair<'a>, mode: Mode, reversed: Option<Point>, notes_paths: bool) -> Walk<'a> {
@@ -253,24 +180,6 @@ impl<'a> Walk<'a> {
         match side {
             Side::Source => (self.pair.source_program, self.pair.source),
             Side::Code => (self.pair.code_program, self.pair.code),
-        }
-    }
-
-    fn has_mismatch(&self) -> bool {
-        self.faults.iter().any(|fault| matches!(fault.kind, FaultKind::Mismatch { .. }))
-    }
-
-    /// Whether a fault of the walk in order comes of an instruction that has moved.
-    fn explains(&self, fault: &Fault) -> bool {
-        let expected = match fault.kind {
-            FaultKind::Mismatch { expected } => expected,
-            FaultKind::WrongValue { inst, .. } => Some(inst),
-            _ => return false,
-        };
-        match self.faults.iter().find(|own| own.inst == fault.inst).map(|own| &own.kind) {
-            Some(&FaultKind::WrongValue { inst, .. }) => Some(inst) != expected,
-            Some(FaultKind::Constraint(_)) => true,
-            _ => self.matches[fault.inst].is_some_and(|own| Some(own.inst) != expected),
         }
     }
 

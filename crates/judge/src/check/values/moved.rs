@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::copies::Content;
 use super::{Side, Walk};
 use crate::check::facts::{Place, Value, Writes};
-use crate::check::likeness::{argument, mirror};
+use crate::check::likeness::{across, argument, mirror};
 use crate::check::operations::{Memory, are_disjoint, may_change_all_memory, may_move, may_trap};
 use crate::check::terms::{Equation, Maker, Term};
 use crate::check::{FaultKind, Match, Pair};
@@ -70,11 +70,6 @@ fn is_bound(source: &Function, maker: Maker) -> bool {
         .any(|own| own.var().is_some_and(|var| source.vars[var].is_bound()))
 }
 
-/// A maker's own index for an argument of its term.
-fn across(maker: Maker, arg: usize) -> usize {
-    Match { inst: 0, is_turned: maker.is_turned }.across(arg)
-}
-
 impl Walk<'_> {
     pub(super) fn compute(&mut self, side: Side, at: usize, inst: &Inst) {
         let (program, function) = self.side(side);
@@ -116,20 +111,14 @@ impl Walk<'_> {
                 .find(&term)
                 .unwrap_or_else(|| self.facts.define(term.clone(), form.is_symmetric));
             let (source, value) = (self.pair.source, Value::Numbered(number));
-            let is_speculated = self
-                .facts
-                .terms
-                .equation(value)
-                .and_then(|own| own.makers[1])
-                .is_some_and(|own| self.facts.terms.speculated.contains(&own.inst));
+            let before = self.facts.terms.equation(value).map_or([None; 2], |own| own.makers);
+            let is_speculated = before[1].is_some_and(|own| self.facts.terms.speculated.contains(&own.inst));
             let is_kept = |old| match side {
                 Side::Source => is_bound(source, old) && !is_bound(source, maker),
                 Side::Code => is_speculated,
             };
-            let is_new =
-                self.facts.terms.equation(value).is_some_and(|own| own.makers.iter().all(Option::is_none));
-            self.facts.terms.count(number, side as usize, maker, is_kept);
-            let makers = self.facts.terms.equation(value).map_or([None; 2], |own| own.makers);
+            let is_new = before.iter().all(Option::is_none);
+            let makers = self.facts.terms.count(number, side as usize, maker, is_kept);
             if let (0, [Some(wanted), Some(found)]) = (result, makers) {
                 self.pair_up(wanted, found, side);
             }
@@ -237,9 +226,7 @@ impl Walk<'_> {
         let mut first = None;
         while let Some((mut makers, [wanted, found])) = self.stray(values) {
             let (right, mut held) = (&wanted.term, found.term.clone());
-            if (right.operation, right.result, right.args.len())
-                != (held.operation, held.result, held.args.len())
-            {
+            if !right.is_like(&held) {
                 first = Some((makers, None));
                 break;
             }
@@ -258,7 +245,7 @@ impl Walk<'_> {
         let Some((makers, arg)) = first else { return false };
         let point = makers.map(|maker| maker.inst as usize);
         let (wanted, found) = (&self.pair.source.body[point[0]], &self.pair.code.body[point[1]]);
-        match arg.map(|arg| makers.map(|maker| across(maker, arg))) {
+        match arg.map(|arg| makers.map(|maker| across(maker.is_turned, arg))) {
             Some([own, theirs]) if own < wanted.args.len() && theirs < found.args.len() => {
                 let writers = self.moved.as_ref().and_then(|moved| moved.writers.as_ref());
                 let writes =

@@ -19,19 +19,19 @@ pub fn language_of(source: &str) -> Option<Language> {
             .then(|| first_word(code))
     });
     let statements: Vec<(&str, &str)> = statements.collect();
+    if !statements.iter().any(|own| own.1.contains([',', '>', '⇒'])) {
+        return None;
+    }
     let has_dollar = statements.iter().any(|(_, rest)| rest.contains('$'));
     let score = |dialect: &Dialect| {
         let (mut count, mut is_telling) = (0, false);
-        for &(mnemonic, rest) in
-            statements.iter().take_while(|_| statements.iter().any(|own| own.1.contains([',', '>', '⇒'])))
-        {
+        for &(mnemonic, rest) in &statements {
             let (has_arrow, mnemonic) =
                 (rest.contains("=>") || rest.contains('⇒'), mnemonic.to_ascii_lowercase());
-            let Some((_, suffix)) =
-                dialect.rows_of(&mnemonic).next().filter(|_| has_arrow || !rest.contains('='))
-            else {
+            if !has_arrow && rest.contains('=') {
                 continue;
-            };
+            }
+            let Some((_, suffix)) = dialect.rows_of(&mnemonic).next() else { continue };
             count += 1;
             is_telling |= match dialect.language {
                 // The IR's `ret a, b, c` is none.
