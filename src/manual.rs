@@ -32,6 +32,7 @@ fn place_of(problem: &Problem, language: Language) -> String {
             Language::Spirv => "shaders#spir-v",
             Language::Amdgpu => "assembly#amdgpu",
             Language::Aco => "assembly#acos-dumps",
+            Language::Mir => "mir",
             Language::Ir3 => "assembly#ir3",
             Language::X86 | Language::Riscv | Language::Mips | Language::Iloc => "notations#assembly",
             Language::Bril | Language::Llvm | Language::C | Language::Intervals => "notations#what-is-read",

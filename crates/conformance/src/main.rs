@@ -8,6 +8,7 @@ mod cpus;
 mod exports;
 mod ir3;
 mod llc;
+mod mir;
 mod occupancy;
 mod piglit;
 mod random;
@@ -37,6 +38,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("aco", aco::run),
     ("aco-waits", aco::waits::run),
     ("ir3", ir3::run),
+    ("mir", mir::run),
     ("c-forms", c_forms::run),
     ("c", c::run),
     ("cpus", cpus::run),

@@ -10,6 +10,7 @@ pub mod graph;
 pub mod limits;
 pub mod listing;
 pub mod order;
+pub mod pairing;
 mod program;
 pub mod reduction;
 pub mod settings;

@@ -21,6 +21,7 @@ pub const EXTENSIONS: &[(&str, Language, Stage)] = &[
     ("comp", Language::Glsl, Stage::Compute),
     ("c", Language::C, Stage::Auto),
     ("ll", Language::Llvm, Stage::Auto),
+    ("mir", Language::Mir, Stage::Auto),
     ("bril", Language::Bril, Stage::Auto),
     ("iloc", Language::Iloc, Stage::Auto),
     ("dot", Language::Graph, Stage::Auto),
@@ -40,6 +41,9 @@ pub fn language_of(source: &str) -> Language {
     let start = until_plainly_ir(source);
     if crate::tgsi::is_tgsi(start) {
         return Language::Tgsi;
+    }
+    if crate::mir::is_mir(start) {
+        return Language::Mir;
     }
     if crate::graph::is_dot(source) {
         return Language::Graph;

@@ -15,6 +15,7 @@ pub mod graph;
 mod intervals;
 mod llvm;
 mod lowering;
+pub mod mir;
 pub mod tgsi;
 
 pub use detect::{EXTENSIONS, configure, language_of, settings_of_file_name};

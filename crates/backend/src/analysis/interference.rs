@@ -41,7 +41,8 @@ impl<'a> Interference<'a> {
 
     /// Whether any instruction can be one.
     pub fn has_early_clobbers(&self) -> bool {
-        self.closed || !self.machine.target.early_clobbers.is_empty()
+        let target = &self.machine.target;
+        self.closed || !target.early_clobbers.is_empty() || target.mir.is_some()
     }
 
     pub fn intervals(&self, function: &Function, flow: &Flow) -> Intervals {

@@ -1,5 +1,7 @@
 //! A module per package. Each fetches its package once, into the user's cache folder.
 
+mod c_libraries;
+mod crates;
 mod debian;
 mod llvm;
 mod mesa;
@@ -14,6 +16,7 @@ use anyhow::{Context, Result};
 use regscope_ir::settings::Settings;
 use xshell::Shell;
 
+pub use self::c_libraries::{LIBRARIES, Library, MirPair, PROCESSORS, Processor, functions, llc, sides};
 pub use self::llvm::{LlcRun, assembler_tests, llc_runs};
 pub use self::mesa::{Ir3Tests, ir3_tests, radv};
 pub use self::piglit::{PiglitTest, piglit};

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use regscope_ir::settings::Settings;
-use xshell::{Shell, cmd};
+use xshell::Shell;
 
-use super::{Shader, cached};
+use super::{Shader, cached, crates};
 
 const VERSION: &str = "0.12.1";
 
@@ -29,21 +29,8 @@ pub fn vello() -> Result<Vec<Shader>> {
     Ok(shaders)
 }
 
-/// Has Cargo download the crate, which need not be built.
 fn fetch(sh: &Shell) -> Result<()> {
-    let manifest = format!(
-        "[package]\nname = \"fetch\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n[dependencies]\n\
-         vello_shaders = {{ version = \"={VERSION}\", default-features = false }}\n"
-    );
-    sh.write_file("Cargo.toml", manifest)?;
-    let metadata: serde_json::Value =
-        serde_json::from_str(&cmd!(sh, "cargo metadata --quiet --format-version 1").read()?)?;
-    let mut packages = metadata["packages"].as_array().into_iter().flatten();
-    let manifest = packages
-        .find(|package| package["name"] == "vello_shaders")
-        .and_then(|package| package["manifest_path"].as_str());
-    let shaders =
-        Path::new(manifest.context("Cargo does not say where it put the crate")?).with_file_name("shader");
+    let shaders = crates::download(sh, "vello_shaders", VERSION)?.join("shader");
     for folder in [".", "shared"] {
         let copy = sh.create_dir(folder)?;
         for file in sh.read_dir(shaders.join(folder))?.iter().filter(|path| path.is_file()) {

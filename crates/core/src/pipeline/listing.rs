@@ -6,7 +6,7 @@ use regscope_backend::alloc::Allocation;
 use regscope_backend::analysis::{Flow, Liveness};
 use regscope_backend::hazard::AppliedRemedy;
 use regscope_backend::passes;
-use regscope_ir::listing::Listing;
+use regscope_ir::listing::{Facts, Listing};
 use regscope_ir::order::Order;
 use regscope_ir::settings::{Config, Language, Scope};
 use regscope_ir::targets::{Machine, Target};
@@ -61,7 +61,9 @@ impl Listings {
 }
 
 fn make(source: &str, config: Config, request: &Request) -> Result<Compilation<Pending>> {
-    if let Some(code) = request.allocated.filter(|&code| code != source) {
+    if config.options.language == Language::Mir {
+        return super::mir::make(source, config, request);
+    } else if let Some(code) = request.allocated.filter(|&code| code != source) {
         let message = format!("the source is {}, which is judged by itself", config.options.language.title());
         return Err(Error::new(message).in_allocated_code(code));
     }
@@ -79,34 +81,44 @@ fn make(source: &str, config: Config, request: &Request) -> Result<Compilation<P
         |function: &mut Function| if is_own_source { with_inputs(function) } else { Flow::of(function) };
     let flows = input.functions.iter_mut().map(analyse).collect::<Result<_>>()?;
     let program = allocated.unwrap_or_else(|| input.clone());
+    let code = Code { is_own_source, is_as_written, ..written_code(program, output) };
+    let machine = whole_machine(&config.target);
+    let warnings = other_chip_warning(&code.output, &config).into_iter().collect();
+    let source = Source::of_listing(input, flows, facts);
+    Ok(Compilation { config, machine, warnings, source, code, findings: Pending(Author::Compiler) })
+}
+
+/// `output` is what the program's spans are of.
+pub(super) fn written_code(program: Program, output: String) -> Code {
     let count = program.functions.len();
-    let code = Code {
+    Code {
         lines: lines_of(&program, &output),
         program,
         output,
-        is_own_source,
-        is_as_written,
+        is_own_source: false,
+        is_as_written: false,
         allocations: vec![Allocation::default(); count],
         events: Vec::new(),
         question: None,
         waits: vec![Vec::new(); count],
         hazard_events: vec![Vec::new(); count],
-    };
-    let machine = whole_machine(&config.target);
-    let warnings = other_chip_warning(&code.output, &config).into_iter().collect();
-    let read = input.with_functions(vec![Function::default()]);
-    let source = Source {
-        read,
-        undeclared_inputs: Vec::new(),
-        passes: Vec::new(),
-        input,
-        lowered: None,
-        unscheduled: None,
-        schedules: Vec::new(),
-        flows,
-        listing: Some(facts),
-    };
-    Ok(Compilation { config, machine, warnings, source, code, findings: Pending(Author::Compiler) })
+    }
+}
+
+impl Source {
+    pub(super) fn of_listing(input: Program, flows: Vec<Flow>, facts: Facts) -> Source {
+        Source {
+            read: input.with_functions(vec![Function::default()]),
+            undeclared_inputs: Vec::new(),
+            passes: Vec::new(),
+            input,
+            lowered: None,
+            unscheduled: None,
+            schedules: Vec::new(),
+            flows,
+            listing: Some(facts),
+        }
+    }
 }
 
 fn read(text: &str, config: &Config, target: &Target) -> Result<Listing> {
@@ -127,7 +139,7 @@ fn lines_of(program: &Program, text: &str) -> Vec<Vec<u32>> {
 }
 
 /// What is live at the start becomes the function's inputs.
-fn with_inputs(function: &mut Function) -> Result<Flow> {
+pub(super) fn with_inputs(function: &mut Function) -> Result<Flow> {
     let Flow { cfg, liveness, loops } = Flow::of(function)?;
     let inputs = function.vars.keys().filter(|var| liveness.bits.is_live_in(var.as_u32() as usize, 0));
     function.body[0].defs.extend(inputs.map(Operand::Var));
@@ -222,9 +234,14 @@ fn mend(written: &str, listing: &Listing, config: &Config) -> Option<String> {
 
 impl Compilation<Pending> {
     fn judge_listing(self) -> Compilation {
-        let Compilation { config, machine, warnings, source, mut code, .. } = self;
+        let Compilation { config, machine, warnings, source, mut code, findings: Pending(author) } = self;
         let facts = source.listing.as_ref().expect("it was read as a listing");
+        let is_mir = config.options.language == Language::Mir;
         let mut checked = match code.is_own_source {
+            _ if let Author::Pasted(faults) = author => {
+                check::Findings { faults, ..check::Findings::default() }
+            }
+            _ if is_mir => check::check(&source.input, &code.program, &machine, false),
             true if code.program.is_machine_code() => check::Findings {
                 faults: open_hazards(&code.program, &machine, &config),
                 ..check::Findings::default()
@@ -232,7 +249,7 @@ impl Compilation<Pending> {
             true => check::Findings::default(),
             false => check_listing(Some(&source.input), &code.program, &machine, &[]),
         };
-        if !code.is_own_source {
+        if !code.is_own_source && !is_mir {
             code.allocations = pasted::describe(&source.input, &mut code.program, &checked.matches);
         }
         // The layers of a function share their lines.
@@ -240,8 +257,9 @@ impl Compilation<Pending> {
         let on_other_chips = compare_chips(&mut checked.faults, &code, &config);
         let (doubts, faults) = checked.faults.into_iter().partition(Fault::is_doubt);
         let (stats, target) = Stats::of_listing(&source.input, &source.flows, &code.program, facts, &machine);
-        // The gauges show the pressure against what a wave takes.
-        let machine = Machine::new(target, stats.files.iter().map(|file| file.budget).collect());
+        // The gauges show the pressure against what a wave takes, or else what a CPU has.
+        let taken = stats.files.iter().map(|file| file.budget).collect();
+        let machine = if machine.has_own_convention() { machine } else { Machine::new(target, taken) };
         let [expected, actual] = [(); 2].map(|()| Run { finished: true, ..Run::default() });
         let findings = Findings {
             faults,

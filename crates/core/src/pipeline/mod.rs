@@ -23,6 +23,7 @@ mod compiled;
 mod graph;
 mod judge;
 mod listing;
+mod mir;
 mod read;
 mod remarks;
 mod sentences;

@@ -78,7 +78,7 @@ impl Compilation {
 
     /// The rules whose faults are not looked for. Only in assembly does a rule decide that.
     pub fn rules_off(&self) -> impl Iterator<Item = &Rule> {
-        let is_assembly = self.source.listing.is_some() && self.config.options.language != Language::Aco;
+        let is_assembly = self.source.listing.is_some() && !self.config.options.language.has_named_values();
         let rules = self.config.target.rules.iter().zip(&self.config.rules);
         rules.filter(move |(_, is_on)| is_assembly && !**is_on).map(|(rule, _)| rule)
     }

@@ -69,7 +69,9 @@ impl Stats {
                     |index: usize| peak_pressure(&input.functions[index], &flows[index], machine, place);
                 let has_values = file.registers > 0 || code.registers.is_empty();
                 file.max_live = own.clone().filter(|_| has_values).map(peak).max().unwrap_or(0);
-                file.span = file.span.max(file.max_live).max(kernel.spans.get(place).copied().unwrap_or(0));
+                // Where values can spill, more may be live than there are registers.
+                let least = if machine.has_own_convention() { 0 } else { file.max_live };
+                file.span = file.span.max(least).max(kernel.spans.get(place).copied().unwrap_or(0));
             }
             let spans: Vec<u32> = stats.files.iter().map(|file| file.span).collect();
             for (file, &padded) in stats.files.iter_mut().zip(&kernel.padded) {
@@ -78,7 +80,12 @@ impl Stats {
             let target = target_of(machine, kernel, &stats);
             stats.find_occupancy(&target);
             for ((file, described), span) in stats.files.iter_mut().zip(&target.files).zip(spans) {
-                (file.budget, file.span) = (file.span.min(described.capacity()), span);
+                let taken = if machine.has_own_convention() {
+                    file.budget
+                } else {
+                    file.span.min(described.capacity())
+                };
+                (file.budget, file.span) = (taken, span);
                 file.to_gain_a_wave =
                     file.to_gain_a_wave.filter(|&fewer| fewer <= span && file.budget <= span);
             }

@@ -5,7 +5,7 @@ use regscope_ir::Function;
 use regscope_ir::order::Order;
 use regscope_ir::targets::Dependency;
 use regscope_ir::text::spell_bits;
-use regscope_judge::check::{self, FaultKind, Held, Hop};
+use regscope_judge::check::{self, FaultKind, Held, Hop, Told};
 use regscope_view::report::{Fault, Operand};
 
 use super::Builder;
@@ -64,6 +64,7 @@ impl Builder<'_> {
                 .checked_sub(findings.on_other_chips.len())
                 .map(|index| findings.doubts.get(index))
             {
+                Some(Some(doubt)) if doubt.producer().is_none() => self.fault(doubt, &lines[doubt.function]),
                 Some(Some(doubt)) => {
                     Fault { label: "wait in doubt".to_owned(), ..self.fault(doubt, &lines[doubt.function]) }
                 }
@@ -113,6 +114,9 @@ impl Builder<'_> {
             | FaultKind::WrongValue { writer: Some(producer), path, .. } => {
                 (*producer, path.clone(), path.clone())
             }
+            FaultKind::Told(Told { writers, jumps, .. }) if let [first, others @ ..] = &writers[..] => {
+                (*first, jumps.clone(), [others, jumps].concat())
+            }
             _ => return described,
         };
         let runs = runs(&compilation.code.program.functions[fault.function], producer, &jumps, fault.inst);
@@ -144,7 +148,8 @@ fn label(kind: &FaultKind) -> &'static str {
         FaultKind::OpenHazard { dependency: Some(Dependency::Raw), .. } => STALE_READ,
         FaultKind::OpenHazard { dependency: Some(Dependency::Waw | Dependency::War), .. } => EARLY_WRITE,
         FaultKind::OpenHazard { .. } => OPEN_HAZARD,
-        FaultKind::WrongValue { .. } => "wrong value",
+        FaultKind::Told(Told { is_doubt: true, .. }) => "not checked",
+        FaultKind::WrongValue { .. } | FaultKind::Told(_) => "wrong value",
         FaultKind::Constraint(_) => "broken constraint",
         FaultKind::NotRestored(_) => "lost register",
         FaultKind::ReversedBranch { .. } => "reversed branch",

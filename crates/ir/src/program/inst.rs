@@ -153,7 +153,7 @@ impl Op {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Inst {
     pub op: Op,
-    /// Several results are a tuple, except those of `Params`, `Call` and `Swap`.
+    /// Several results are a tuple, except those of `Params`, `Call`, `Swap` and MIR.
     pub defs: SmallVec<[Operand; 2]>,
     pub args: SmallVec<[Operand; 3]>,
     /// Bit `i` is set if `args[i]` continues a tuple.
@@ -257,7 +257,10 @@ impl Inst {
     pub fn defines_tuple(&self) -> bool {
         let is_pair =
             || self.op.opcode().is_some_and(|opcode| matches!(opcode.info().meaning, Meaning::Pair(_)));
-        self.defs.len() > 1 && !matches!(self.op, Op::Params | Op::Call(_) | Op::Swap) && !is_pair()
+        self.defs.len() > 1
+            && !matches!(self.op, Op::Params | Op::Call(_) | Op::Swap)
+            && self.linkage != Linkage::Placed
+            && !is_pair()
     }
 
     /// The arguments as they are written: a range of `args` for each tuple or single operand.

@@ -18,15 +18,29 @@ pub struct Opaque {
     pub kept: u8,
     /// Whether it is a further issue of the instruction before it, as with `(rptN)`.
     pub is_repeat: bool,
+    /// The argument that must share the first result's register.
+    pub tied: Option<u8>,
+    /// Whether its results may not share a register with a source.
+    pub is_early: bool,
 }
 
 impl Opaque {
-    pub fn on(unit: Unit) -> Opaque {
+    pub const fn on(unit: Unit) -> Opaque {
         let (effect, masking) = (Effect::None, Masking::None);
-        Opaque { unit, effect, masking, data: [0; 2], stored_words: 0, kept: 0, is_repeat: false }
+        Opaque {
+            unit,
+            effect,
+            masking,
+            data: [0; 2],
+            stored_words: 0,
+            kept: 0,
+            is_repeat: false,
+            tied: None,
+            is_early: false,
+        }
     }
 
-    pub fn with(self, effect: Effect) -> Opaque {
+    pub const fn with(self, effect: Effect) -> Opaque {
         Opaque { effect, ..self }
     }
 }

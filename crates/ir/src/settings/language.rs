@@ -14,7 +14,12 @@ impl Language {
 
     /// Whether a text in it is what a real compiler printed, which is checked and not run.
     pub fn is_listing(self) -> bool {
-        matches!(self, Self::Amdgpu | Self::Aco | Self::Ir3)
+        matches!(self, Self::Amdgpu | Self::Aco | Self::Ir3 | Self::Mir)
+    }
+
+    /// Whether it is a listing whose operands are values, and in which the registers are checked.
+    pub fn has_named_values(self) -> bool {
+        matches!(self, Self::Aco | Self::Mir)
     }
 
     /// Whether it is a CPU's assembly, in which allocated code is printed and checked too.
@@ -39,6 +44,7 @@ impl Language {
     pub fn defaults(self) -> &'static str {
         match self {
             _ if self.is_shader() => SHADER_DEFAULTS,
+            Self::Mir => "allocator=ssa remat=on coalesce=thorough",
             Self::X86 => "memory-operands=on",
             Self::Iloc => "registers-from=0 spill-area=32768",
             Self::Intervals => "allocator=linear memory-operands=on",
@@ -65,6 +71,7 @@ impl Language {
             Language::Bril => "Bril",
             Language::Llvm => "LLVM IR",
             Language::C => "C",
+            Language::Mir => "MIR",
             Language::Intervals => "intervals",
         }
     }
@@ -72,7 +79,7 @@ impl Language {
     /// The variable that a scalar is named after. `None` if this language's reader made the name up.
     pub fn variable_of(self, name: &str) -> Option<&str> {
         if self.is_listing() {
-            return name.split('.').next().filter(|_| self == Language::Aco);
+            return name.split('.').next().filter(|_| self.has_named_values());
         }
         let stem = Owner::stem(name);
         let is_numbered = |prefix| stem.strip_prefix(prefix).is_some_and(|rest| rest.parse::<u32>().is_ok());
@@ -84,5 +91,12 @@ impl Language {
     /// Whether the shader front end reads it, which the page loads on first use.
     pub fn needs_front_end(self) -> bool {
         matches!(self, Language::Wgsl | Language::Glsl | Language::Spirv)
+    }
+}
+
+impl super::Options {
+    /// Whether an allocator runs, and so has a budget.
+    pub fn allocates(&self) -> bool {
+        !self.language.is_listing() || self.language == Language::Mir && self.reallocate
     }
 }

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, ErrorKind, Result, Span, suggest};
 use crate::program::{Program, Stage};
-use crate::targets::{Machine, Target};
+use crate::targets::{self, Machine, Target};
 pub use interference::InterferenceRule;
 pub use line::target_word;
 pub use moves::{Answer, FORCING, Verb};
@@ -161,7 +161,10 @@ impl Config {
             }
         }
         .to_owned();
-        let mut target = Target::from_setting(&target_setting).map_err(|error| blame("target", error))?;
+        let for_mir =
+            (options.language == Language::Mir).then(|| targets::for_mir(&target_setting)).flatten();
+        let mut target = Target::from_setting(for_mir.as_deref().unwrap_or(&target_setting))
+            .map_err(|error| blame("target", error))?;
         if options.language == Language::Aco {
             target.add_bytes();
         }
@@ -178,8 +181,10 @@ impl Config {
             base => target.files[0].first = u32::from(base == Base::One),
         }
         let mut budgets = vec![None; target.files.len()];
-        for (key, value) in
-            settings.0.iter().filter(|(key, _)| !is_listing && (*key == "regs" || key.starts_with("regs.")))
+        for (key, value) in settings
+            .0
+            .iter()
+            .filter(|(key, _)| options.allocates() && (*key == "regs" || key.starts_with("regs.")))
         {
             let (file, budget) = read_budget(&target, key, value).map_err(|error| blame(key, error))?;
             budgets[file] = Some(budget);
@@ -245,8 +250,8 @@ impl Config {
         // A guess stays one, since the verdict may rest on that.
         let target = if self.other_chips.is_empty() { &self.target_setting } else { AUTO };
         let mut settings = self.options.spelled_out().with("target", target);
-        let is_allocated =
-            |file: usize| self.target.files[file].budget > 0 && !self.options.language.is_listing();
+        settings.0.retain(|key, _| key != "reallocate" || self.options.language == Language::Mir);
+        let is_allocated = |file: usize| self.target.files[file].budget > 0 && self.options.allocates();
         for (file, budget) in budgets.iter().enumerate().filter(|&(file, _)| is_allocated(file)) {
             settings.set(&self.target.budget_key(file), budget);
         }

@@ -9,7 +9,7 @@ use crate::program::Stage;
 
 choices! {
     Language { Ir "ir", Tgsi "tgsi", Wgsl "wgsl", Glsl "glsl", Spirv "spirv", Graph "graph", Amdgpu "amdgpu", Aco "aco", Ir3 "ir3",
-        X86 "x86", Riscv "riscv", Mips "mips", Iloc "iloc", Bril "bril", Llvm "llvm", C "c", Intervals "intervals" }
+        X86 "x86", Riscv "riscv", Mips "mips", Iloc "iloc", Bril "bril", Llvm "llvm", C "c", Intervals "intervals", Mir "mir" }
     Allocator { Color "color", Linear "linear", Split "split", Ssa "ssa", Greedy "greedy", Merge "merge", Trivial "trivial" }
     Naming { Names "names", Webs "webs", Ssa "ssa", Vectors "vectors" }
     Phis { Keep "keep", Copies "copies" }
@@ -95,6 +95,7 @@ options! {
     language "language": Language = Language::Ir, [], "What the source is written in. By default its content decides.";
     raw "raw": bool = false, [], "The IR was printed by a compiler, so no name is refused for its looks, and no type is inferred or checked beyond the operators' own.";
     allocator "allocator": Allocator = Allocator::Color, [], "The register allocator.";
+    reallocate "reallocate": bool = false, [], "MIR gets its registers from the allocator, in place of those that LLVM gave it.";
     stage "stage": Stage = Stage::Auto, [], "A shader's stage. By default its content decides.";
     no_ifs "no-ifs": bool = false, [], "The hardware has no ifs, so they are flattened. A loop may still test for its exit.";
     no_loops "no-loops": bool = false, [], "The hardware has no loops, so they are unrolled.";

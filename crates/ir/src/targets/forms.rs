@@ -79,6 +79,7 @@ impl Machine {
         match inst.op {
             Op::Plain(opcode) => self.forms.get(opcode as usize).filter(|form| form.two_address).map(|_| 0),
             Op::Resource(opcode, _) => opcode.tied_arg(),
+            Op::Opaque(opaque) => opaque.tied.map(usize::from),
             _ => None,
         }
     }

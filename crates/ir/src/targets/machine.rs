@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Form, Target};
-use crate::program::{Class, Convention, Inst, Op, Reg, VarInfo};
+use crate::program::{Class, Convention, Inst, Op, Opcode, Reg, VarInfo};
 
 #[derive(Clone, Debug)]
 pub struct Machine {
@@ -157,8 +157,7 @@ impl Machine {
 
     /// Whether the machine forbids the instruction's results to share a source's register.
     pub fn is_early_clobber(&self, inst: &Inst) -> bool {
-        inst.op
-            .opcode()
-            .is_some_and(|opcode| self.target.early_clobbers.iter().any(|name| name == opcode.name()))
+        let is_listed = |opcode: Opcode| self.target.early_clobbers.iter().any(|name| name == opcode.name());
+        matches!(inst.op, Op::Opaque(opaque) if opaque.is_early) || inst.op.opcode().is_some_and(is_listed)
     }
 }

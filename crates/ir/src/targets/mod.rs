@@ -8,6 +8,7 @@ mod forms;
 mod hazard;
 mod kernel;
 mod machine;
+mod mir;
 mod names;
 mod template;
 mod units;
@@ -31,6 +32,7 @@ pub use compute_unit::ComputeUnit;
 pub use forms::{Form, FormDef, InMemory};
 pub use hazard::{Dependency, Hazard, Nops, Remedy, Rule, Wait, WaitStyle};
 pub use machine::Machine;
+pub use mir::{FOR_MIR, MOST_BYTES, MaskRow, MirTable, UNKNOWN, expand, for_mir};
 pub use units::Units;
 pub use wave::WavePath;
 
@@ -202,6 +204,9 @@ pub struct Target {
     /// Without one, the convention scales with the budget.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub convention: Option<Convention<String>>,
+    /// What LLVM's MIR leaves unsaid of the processor.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mir: Option<MirTable>,
     /// What opcodes ask of their operands.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub instructions: Vec<FormDef>,

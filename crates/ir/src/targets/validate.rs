@@ -57,6 +57,7 @@ pub fn target(target: &Target) -> Result<()> {
     require(target.format == FORMAT, "format", format!("this Regscope reads format {FORMAT}"))?;
     registers(target)?;
     super::validate_cpu::cpu(target)?;
+    target.mir.iter().try_for_each(|table| table.validate(target))?;
     target.compute_unit.iter().try_for_each(compute_unit)?;
     for name in &target.early_clobbers {
         require_known(name, Opcode::ALL.iter().map(|opcode| opcode.name()), "distinct_results")?;

@@ -34,6 +34,7 @@ impl Explainer<'_> {
         };
         match &fault.kind {
             FaultKind::Constraint(sentence) => format!("Line {line}: {sentence}."),
+            FaultKind::Told(told) => told.sentence.clone(),
             FaultKind::MissingFunction(name) => {
                 format!("Only one of the source and the allocated code defines the function `{name}`.")
             }

@@ -13,6 +13,7 @@ mod blame;
 mod coloring;
 mod constraints;
 mod convergence;
+mod demands;
 mod facts;
 mod hazards;
 mod lifetimes;
@@ -31,6 +32,7 @@ use regscope_ir::targets::{Dependency, Machine};
 use regscope_ir::{Function, Inst, Meaning, Program, Reg, Var};
 use serde::{Deserialize, Serialize};
 
+pub use self::demands::{Demands, Stay, Unmet, Via, check_pairing};
 pub use self::lifetimes::limit_live_slots;
 pub use self::message::Explainer;
 pub use self::operations::may_move;
@@ -58,7 +60,10 @@ impl Fault {
     }
 
     pub fn is_doubt(&self) -> bool {
-        matches!(self.kind, FaultKind::OpenHazard { doubt: Some(_), .. })
+        matches!(
+            self.kind,
+            FaultKind::OpenHazard { doubt: Some(_), .. } | FaultKind::Told(Told { is_doubt: true, .. })
+        )
     }
 
     /// The register that is read in place of the right value, if that is the fault.
@@ -92,6 +97,8 @@ pub enum FaultKind {
         path: Vec<usize>,
         trail: Option<Trail>,
     },
+    /// What is found in MIR, whose own words the program does not have.
+    Told(Told),
     /// A function returns without its caller's value in a callee-saved register.
     NotRestored(Reg),
     /// `path` lists the instructions from the producer to the consumer at which control jumps.
@@ -105,6 +112,15 @@ pub enum FaultKind {
         since: u32,
         doubt: Option<Doubt>,
     },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Told {
+    pub sentence: String,
+    pub is_doubt: bool,
+    /// The instructions that make a wrong value and pass it on, and the jumps on its way.
+    pub writers: Vec<usize>,
+    pub jumps: Vec<usize>,
 }
 
 /// Why a hazard that seems open may not be.

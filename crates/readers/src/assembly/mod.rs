@@ -13,7 +13,7 @@ mod gas;
 mod ir3;
 mod mend;
 pub(crate) mod paste;
-mod table;
+pub(crate) mod table;
 
 use regscope_ir::listing::Listing;
 use regscope_ir::settings::{AUTO, Language};

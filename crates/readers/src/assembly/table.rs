@@ -116,7 +116,7 @@ pub fn matches_any(patterns: &str, word: &str) -> bool {
     })
 }
 
-fn matches(pattern: &str, word: &str) -> bool {
+pub fn matches(pattern: &str, word: &str) -> bool {
     let Some((head, rest)) = pattern.split_once('*') else { return pattern == word };
     let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
     let between = word.strip_prefix(head).and_then(|word| word.strip_suffix(tail));
