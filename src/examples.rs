@@ -88,6 +88,16 @@ pub const EXAMPLES: &[Example] = &[
     ),
     example!("assembly/clobber.aco", "A value in the wrong register", "ACO's dump after allocation."),
     example!("assembly/stale.ir3", "A missing (sy)", "Adreno's ir3, with repeats and half registers."),
+    example!(
+        "mir/blend.mir",
+        "LLVM's own allocation",
+        "MIR for x86-64, with spills and folded reloads. Try All allocators."
+    ),
+    example!(
+        "mir/stale_slot.mir",
+        "A store that is missing",
+        "MIR for RISC-V. The second trip reloads an old sum."
+    ),
     example!("courses/slides.tac", "Three-address code", "As textbooks have it, with an array and a call."),
     example!(
         "courses/convention.ir",
@@ -124,6 +134,7 @@ impl Example {
         match self.file.rsplit('.').next() {
             _ if self.file.starts_with("courses/") => "Courses' notations",
             Some("ir" | "case") => "Programs",
+            Some("mir") => "LLVM's MIR",
             Some("graph") => "Graphs",
             Some("s" | "aco" | "ir3") => "GPU assembly",
             _ => "Shaders",

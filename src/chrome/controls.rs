@@ -14,6 +14,17 @@ use crate::lazy::lazy;
 use crate::state::{Store, StoreProps, course};
 use crate::widgets::{Field, Popover, Select, on_number};
 
+/// Stands among the allocators for the result that MIR comes with.
+pub const LLVM: &str = "llvm";
+
+pub fn choose_allocator(settings: &mut Settings, word: &str, is_mir: bool) {
+    settings.0.remove("reallocate");
+    if word != LLVM {
+        settings.set("allocator", word);
+        settings.0.extend(is_mir.then(|| ("reallocate".to_owned(), "on".to_owned())));
+    }
+}
+
 #[component]
 pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
     let config = &store.config;
@@ -25,7 +36,9 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
     // A graph is coloured with the main file.
     let files = if is_graph { 1 } else { config.target.files.len() };
     // A listing has its registers already.
-    let allocates = !config.options.language.is_listing();
+    let (allocates, is_mir) = (config.options.allocates(), store.is_mir());
+    let allocators = is_mir.then(|| (LLVM.to_owned(), "LLVM's own".to_owned())).into_iter().chain(allocators);
+    let choose = store.configurer(move |settings, word: String| choose_allocator(settings, &word, is_mir));
     // A phone shows the budget, and names the rest until they are unfolded.
     let is_unfolded = use_state_eq(|| false);
     use_effect_with((store.opened, store.work.view.tab), {
@@ -48,14 +61,14 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
                 }
                 {Icon::Down.html()}
             </button>
-            if allocates && (followed.is_some() || !config.options.language.is_shader()) {
+            if allocates && !is_mir && (followed.is_some() || !config.options.language.is_shader()) {
                 {course_choice(store, followed)}
             }
-            <div class="control" hidden={!allocates}>
+            <div class="control" hidden={!store.has_allocators()}>
                 <label for="allocator">{"Allocator"}</label>
                 <Select
-                    id="allocator" choices={allocators.collect::<Vec<_>>()} value={allocator.word()}
-                    title={allocator.description().1} onchange={store.setter("allocator")}
+                    id="allocator" choices={allocators.collect::<Vec<_>>()} value={if allocates { allocator.word() } else { LLVM }}
+                    title={allocates.then_some(allocator.description().1)} onchange={choose}
                 />
             </div>
             <div class="control">
@@ -71,10 +84,10 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
                     {lazy!(menus, |store: Store| <TargetEditor {store} />)}
                 </Popover>
             </div>
-            if !is_graph && config.options.language != Language::Aco {
+            if !is_graph && !config.options.language.has_named_values() {
                 {rules(store)}
             }
-            if allocates {
+            if allocates && !is_mir {
                 {idle_note(store)}
             }
             <div class="control more" hidden={!allocates}>
@@ -89,7 +102,7 @@ pub fn Controls(StoreProps { store }: &StoreProps) -> Html {
 
 /// The options that were set and have no control in sight, such as those that a lesson left.
 fn changed_options(settings: &Settings) -> Vec<String> {
-    let is_hidden = |key: &&str| !["allocator", "language", "stage"].contains(key);
+    let is_hidden = |key: &&str| !["allocator", "language", "stage", "reallocate"].contains(key);
     let keys = OPTIONS.iter().map(|option| option.key).filter(is_hidden);
     keys.filter_map(|key| Some(format!("{key}={}", settings.get(key)?))).collect()
 }
@@ -142,7 +155,10 @@ fn budget(store: &Store, file: usize) -> Html {
     let target = &store.config.target;
     let (described, key) = (&target.files[file], target.budget_key(file));
     let (value, capacity) = (store.budget(file), described.capacity());
-    if capacity == 1 && value == 1 || described.budget == 0 {
+    // A processor has several files that most functions never use.
+    let is_idle =
+        store.is_mir() && file > 0 && store.report.files.get(file).is_none_or(|file| file.peak == 0);
+    if capacity == 1 && value == 1 || described.budget == 0 || is_idle {
         return html! {};
     }
     // The slider spends its length where budgets matter; the field takes any number.

@@ -22,7 +22,7 @@ pub fn Status(OpenProps { store, open }: &OpenProps) -> Html {
                 </div>
             }
             <div class="status" aria-busy={(!store.settled).to_string()}>
-                if store.work.judged_code().is_some() && store.awaited_text().is_none() {
+                if store.work.judged_code().is_some() && store.awaited_text().is_none() && !store.is_mir() {
                     <span class="own-tag">{store.work.code_title()}</span>
                 }
                 <span role="status">{verdict(store)}</span>
@@ -38,7 +38,7 @@ pub fn Status(OpenProps { store, open }: &OpenProps) -> Html {
                     <span class="working">{"Compiling…"}</span>
                     {crate::compare::compare_button(store)}
                     <button
-                        class="action all-allocators" aria-pressed={table.to_string()} hidden={store.hides_answers() || store.is_mid_walk() || store.is_listing()}
+                        class="action all-allocators" aria-pressed={table.to_string()} hidden={store.hides_answers() || store.is_mid_walk() || !store.has_allocators()}
                         onclick={store.view_setter(move |view, _| view.allocator_table = !table)}
                     >
                         {"All allocators"}

@@ -1,7 +1,7 @@
 //! The menu of targets.
 
 use regscope_ir::settings::{AUTO, Config, Language, Settings};
-use regscope_ir::targets::{ADRENOS, BUILT_IN, Chip, Target};
+use regscope_ir::targets::{ADRENOS, BUILT_IN, Chip, FOR_MIR, Target};
 use yew::prelude::*;
 
 use crate::state::StoreProps;
@@ -44,6 +44,7 @@ pub fn TargetChoice(StoreProps { store }: &StoreProps) -> Html {
 fn built_in_choices(config: &Config, is_told: bool) -> Vec<(String, String)> {
     let names: Vec<&str> = match config.options.language {
         Language::Ir3 => ADRENOS.to_vec(),
+        Language::Mir => FOR_MIR.to_vec(),
         Language::Iloc => vec!["textbook"],
         language if let Some(own) = language.own_target() => vec![own],
         language if language.is_listing() => Chip::names().collect(),

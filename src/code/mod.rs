@@ -33,6 +33,7 @@ pub fn unanswered(answer: Option<&Answer>) -> Html {
 /// Why there is nothing to ask the allocators, if the program is machine code.
 pub fn nothing_to_allocate(state: &State) -> Option<Html> {
     const TEXT: &str = "This code already has its registers, so no allocator or budget changes it.";
-    let is_machine_code = state.report.as_written && state.job_on_report(Task::Compile).allocated.is_none();
+    let is_machine_code =
+        state.report.as_written && !state.is_mir() && state.job_on_report(Task::Compile).allocated.is_none();
     (is_machine_code && state.error.is_none()).then(|| html! { <p class="caption">{TEXT}</p> })
 }

@@ -32,11 +32,12 @@ pub fn Diff(StoreProps { store }: &StoreProps) -> Html {
     let differing = contrast.rows.iter().filter(|row| row.differs).count();
     let exact = setter(store, |comparing, _: Event| comparing.exact = !comparing.exact);
     let whole = setter(store, |comparing, _: Event| comparing.whole = !comparing.whole);
-    let own = store.work.judged_code().map(|_| store.work.code_title().to_lowercase());
+    let own =
+        store.work.judged_code().filter(|_| !store.is_mir()).map(|_| store.work.code_title().to_lowercase());
     html! {
         <div class="contrast" aria-busy={busy.to_string()}>
             <div class="figures" tabindex="0" role="group" aria-label="Figures">
-                if is_same && store.is_listing() {
+                if is_same && !store.has_allocators() {
                     <p>{"This text is kept as A. Now edit it, or paste another over it: that is B."}</p>
                 } else if is_same {
                     <p>{"These settings are kept as A. Now change the allocator, the budget or anything else: that is B."}</p>

@@ -43,7 +43,7 @@ pub fn compare_button(store: &Store) -> Html {
     html! {
         <button
             class="action compare-button" aria-pressed={is_open.to_string()} hidden={store.hides_answers() || store.is_mid_walk()}
-            title={if store.is_listing() { "Keep this text as A, and paste another as B" } else { "Two configurations side by side, and a chart against the budget" }}
+            title={if !store.has_allocators() { "Keep this text as A, and paste another as B" } else { "Two configurations side by side, and a chart against the budget" }}
             {onclick}
         >
             {"Compare"}

@@ -8,6 +8,7 @@ use regscope_view::report::{Comparison, Figure};
 use yew::prelude::*;
 
 use super::Props;
+use crate::chrome::{LLVM, choose_allocator};
 use crate::code::{nothing_to_allocate, unanswered};
 use crate::icon::Icon;
 use crate::panes::export::markdown_button;
@@ -20,7 +21,8 @@ pub fn AllocatorTable(Props { store }: &Props) -> Html {
     let mut job = store.work.job(Task::Compare);
     // Choosing a row changes nothing in the table.
     job.settings.0.remove("allocator");
-    job.allocated = None;
+    job.settings.0.remove("reallocate");
+    job.allocated = job.allocated.filter(|_| store.is_mir());
     let (answer, busy) = use_answer(job);
     let excuse = nothing_to_allocate(store);
     let has_table = excuse.is_none() && matches!(answer.as_deref(), Some(Answer::Allocators(_)));
@@ -49,13 +51,15 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
     // Wrong code can be as cheap as it likes.
     let rivals =
         |column: usize| results().filter(|other| other.right).map(move |other| &other.figures[column]);
-    let is_own = store.work.judged_code().is_some();
-    let row = |(row, &allocator): (&Comparison, &Allocator)| {
-        let (title, help) = allocator.description();
-        let current = !is_own && allocator == store.config.options.allocator;
+    let (options, is_mir) = (&store.config.options, store.is_mir());
+    let is_own = store.work.judged_code().is_some() && !is_mir;
+    let allocators = Allocator::VALUES.iter().map(|own| (own.word(), own.description()));
+    let allocators = allocators.chain([(LLVM, ("LLVM", "The allocation that the MIR comes with"))]);
+    let row = |(row, (word, (title, help))): (&Comparison, (&'static str, (&'static str, &'static str)))| {
+        let current = !is_own && word == if options.allocates() { options.allocator.word() } else { LLVM };
         let unforced = row.as_ref().is_ok_and(|result| result.unforced);
         let choose = move |settings: &mut Settings| {
-            settings.set("allocator", allocator.word());
+            choose_allocator(settings, word, is_mir);
             FORCING.iter().filter(|_| unforced).for_each(|key| settings.set(key, "none"));
         };
         let configure = store.configurer(move |settings, ()| choose(settings));
@@ -85,7 +89,7 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
                         </td>
                     }
                     <td title={unforced.then_some("The forced decisions do not fit this allocator, and were left out")}>
-                        {if result.right { "checked" } else { "wrong" }}{unforced.then_some(", unforced")}
+                        {result.word()}{unforced.then_some(", unforced")}
                     </td>
                 </>
             },
@@ -102,7 +106,7 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
                 </th>
                 {cells}
                 <td>
-                    if row.is_ok() && (!current || store.work.allocated.is_some()) {
+                    if row.is_ok() && (!current || store.work.allocated.is_some() && !is_mir) {
                         <button
                             class="action" aria-label={format!("Compare with {title}")}
                             onclick={crate::compare::compare_with(store, choose)}
@@ -130,7 +134,7 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
                 if is_own && store.error.is_none() {
                     {own_row(store, columns)}
                 }
-                {for rows.iter().zip(Allocator::VALUES).map(row)}
+                {for rows.iter().zip(allocators).map(row)}
             </tbody>
         </table>
     }

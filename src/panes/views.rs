@@ -136,7 +136,12 @@ fn allocated(store: &Store) -> (Vec<Tab>, Html) {
         view.set_debugging(debug);
     }
     if store.is_listing() {
-        return (Vec::new(), html! { <allocated::Allocated key={store.opened} stalls=false /> });
+        let takes_code = store.is_mir() && !store.config.options.reallocate;
+        let body = match takes_code && store.work.view.editing && store.work.allocated.is_some() {
+            true => lazy!(tools, |store: Store| <allocated::CodeEditor {store} />),
+            false => html! { <allocated::Allocated key={store.opened} stalls=false /> },
+        };
+        return (Vec::new(), html! { <>{takes_code.then(|| allocated::mir_strip(store))}{body}</> });
     }
     let (view, debug) = (&store.work.view, store.is_debugging());
     let has_picture = store.shown_report().has_picture;

@@ -38,12 +38,12 @@ impl State {
     /// Makes A the settings in use, each spelled out, and a listing's text.
     pub fn kept_as_a(&self, comparing: Comparing) -> Comparing {
         let budgets: Vec<u32> = (0..self.config.budgets.len()).map(|file| self.budget(file)).collect();
-        let text = self.is_listing().then(|| self.work.source.to_string());
+        let text = (!self.has_allocators()).then(|| self.work.source.to_string());
         Comparing { kept: self.config.spelled_out(&budgets), text, ..comparing }
     }
 
     pub fn kept_text(&self) -> Option<&String> {
-        self.work.view.compare.as_ref()?.text.as_ref().filter(|_| self.is_listing())
+        self.work.view.compare.as_ref()?.text.as_ref().filter(|_| !self.has_allocators())
     }
 
     pub fn kept_settings(&self) -> Settings {

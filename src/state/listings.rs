@@ -11,16 +11,26 @@ impl State {
         self.config.options.language.is_listing()
     }
 
+    pub fn is_mir(&self) -> bool {
+        self.config.options.language == Language::Mir
+    }
+
+    /// Whether an allocator can be chosen, and compared with others.
+    pub fn has_allocators(&self) -> bool {
+        !self.is_listing() || self.is_mir()
+    }
+
     /// Lets go of the views that a listing does not have.
     pub(super) fn fit_listing(&mut self) {
-        let (is_listing, work) = (self.is_listing(), &mut self.work);
+        let (is_listing, is_mir, work) = (self.is_listing(), self.is_mir(), &mut self.work);
         let view = &mut work.view;
         view.unallocated = is_listing && self.report.is_unallocated();
         if !is_listing {
             return;
         }
         (view.steps, view.debug) = (None, None);
-        (view.stalls, view.editing, view.allocator_table) = (false, false, false);
+        (view.stalls, view.editing, view.allocator_table) =
+            (false, is_mir && view.editing, is_mir && view.allocator_table);
         view.input_tab = if view.input_tab == InputTab::Passes { InputTab::Source } else { view.input_tab };
         view.compare.iter_mut().for_each(|comparing| comparing.chart = false);
         view.enlarged = view.enlarged.filter(|&pane| view.has(pane));
@@ -52,6 +62,7 @@ impl Work {
             _ if self.edited_target().is_some() => language == before || self.source.trim().is_empty(),
             // The text's own word counts for more than a choice that was made for another.
             (_, [named]) if language.is_listing() && self.source.contains(named) => target == *named,
+            (Language::Mir, _) => false,
             (Language::Ir3, _) => adreno_generation(target).is_some(),
             _ => Chip::named(target).is_some(),
         };
@@ -64,6 +75,9 @@ impl Work {
         self.configure(settings);
         if language.is_listing() {
             self.drop_untouched_code();
+        }
+        // MIR's allocated code may be pasted apart, as any other's.
+        if language.is_listing() && language != Language::Mir {
             self.set_aside = self.allocated.take().or(self.set_aside.take());
         }
     }

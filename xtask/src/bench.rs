@@ -25,6 +25,8 @@ pub enum Benchmark {
     Allocators(Passed),
     /// Schedule real shaders in each way, and compare their figures
     Schedule(Passed),
+    /// Run `ssa` beside LLVM's greedy allocator, which needs clang-19 and llc-19
+    Greedy(Passed),
     /// Hold the spill cost of `ssa` against the least possible, which needs the solver `cbc`
     Optimum,
 }
@@ -42,6 +44,7 @@ pub fn run(benchmark: Benchmark) -> Result<()> {
         Benchmark::Pipeline(Passed { args }) => native("pipeline", &args),
         Benchmark::Allocators(Passed { args }) => native("allocators", &args),
         Benchmark::Schedule(Passed { args }) => native("schedule", &args),
+        Benchmark::Greedy(Passed { args }) => native("greedy", &args),
         Benchmark::Optimum => native("optimum", &[]),
     }
 }

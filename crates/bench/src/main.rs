@@ -1,6 +1,7 @@
 //! The native benchmarks of `cargo xtask bench`. `docs/performance.md` gives the methods.
 
 mod allocators;
+mod greedy;
 mod pipeline;
 mod schedule;
 
@@ -14,6 +15,8 @@ static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 enum Benchmark {
     /// Run every allocator beside regalloc2's Ion and fastalloc
     Allocators(allocators::Args),
+    /// Run `ssa` beside LLVM's greedy allocator, which needs clang-19 and llc-19
+    Greedy(greedy::Args),
     /// Hold the spill cost of `ssa` against the least possible, which needs the solver `cbc`
     Optimum,
     /// Compile, judge and describe programs of many shapes, at a size and at ten times that size
@@ -25,6 +28,7 @@ enum Benchmark {
 fn main() -> anyhow::Result<()> {
     match Benchmark::parse() {
         Benchmark::Allocators(args) => allocators::run(args),
+        Benchmark::Greedy(args) => greedy::run(args),
         Benchmark::Optimum => allocators::optimum::run(),
         Benchmark::Pipeline(args) => pipeline::run(args),
         Benchmark::Schedule(args) => schedule::run(args),

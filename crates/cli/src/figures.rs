@@ -5,7 +5,6 @@ use std::fmt::{self, Write};
 use regscope_core::pipeline::Compiled;
 use regscope_core::stats::{FileStats, Stats};
 use regscope_ir::error::counted;
-use regscope_ir::settings::Language;
 
 pub fn write(text: &mut String, compiled: &Compiled) -> fmt::Result {
     let (stats, spilled) = (compiled.stats(), compiled.spilled());
@@ -54,27 +53,32 @@ fn write_listing(text: &mut String, compiled: &Compiled) -> fmt::Result {
     let (Stats { instructions, waits, nops, functions, .. }, config) = (compiled.stats(), compiled.config());
     let (language, target) = (config.options.language.title(), &config.target);
     write!(text, "# {language} for {}", target.name)?;
-    // A dump has no waits yet, and its phis are read as copies.
-    if config.options.language != Language::Aco {
+    let Stats { stores, reloads, memory_operands, moves, spill_cost, .. } = compiled.stats();
+    if let Some(cost) = spill_cost {
+        write!(
+            text,
+            ": stores {stores}, reloads {reloads}, memory operands {memory_operands}, moves {moves}, cost {cost}"
+        )?;
+    } else if !config.options.language.has_named_values() {
         write!(text, ": instructions {instructions}, waits {waits}, nops {nops}")?;
     }
     writeln!(text)?;
     for function in functions {
-        write!(text, "# {}:", function.name)?;
+        let mut parts = Vec::new();
         let files = function
             .files
             .iter()
             .zip(&target.files)
-            .filter(|(file, described)| file.span > 0 && described.is_counted());
+            .filter(|(file, described)| file.span + file.max_live > 0 && described.is_counted());
         for (file, described) in files {
-            write!(text, " {} {} (peak pressure {}),", described.title, file.span, file.max_live)?;
+            parts.push(format!(" {} {} (peak pressure {})", described.title, file.span, file.max_live));
         }
-        function.waves.iter().try_for_each(|waves| write!(text, " waves {waves}"))?;
-        function.wave_size.iter().try_for_each(|lanes| write!(text, " of {lanes} lanes"))?;
-        if function.waves_limited_by.is_some() {
-            write!(text, ", limited by {}", function.limit_words(target))?;
-        }
-        writeln!(text)?;
+        let lanes = function.wave_size.map_or(String::new(), |lanes| format!(" of {lanes} lanes"));
+        parts.extend(function.waves.map(|waves| format!(" waves {waves}{lanes}")));
+        parts.extend(
+            function.waves_limited_by.map(|_| format!(" limited by {}", function.limit_words(target))),
+        );
+        writeln!(text, "# {}:{}", function.name, parts.join(","))?;
     }
     Ok(())
 }

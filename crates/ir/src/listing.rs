@@ -1,6 +1,6 @@
 //! What a reader makes of a listing: the text that a real compiler printed.
 
-use crate::error::Error;
+use crate::error::{Error, Span};
 use crate::program::{Program, Workgroup};
 
 #[derive(Clone, Debug, Default)]
@@ -23,6 +23,10 @@ pub struct Facts {
     pub unchecked: Vec<String>,
     /// Whether each two functions are one, of which each has some of the values.
     pub is_layered: bool,
+    /// For MIR, other names of registers, each with the name of the whole.
+    pub aliases: Vec<(String, String)>,
+    /// For a pair of MIR, each function's text before allocation and after.
+    pub extents: Vec<[Span; 2]>,
 }
 
 /// What a function takes of the machine, as far as the text says.

@@ -75,7 +75,7 @@ pub fn with_request<T>(job: &Job, then: impl FnOnce(&Request) -> Result<T>) -> R
     }
     let tree = READER.with_borrow(|reader| reader.as_ref().map(|read| read(&job.source))).transpose()?;
     // These ask what the allocators would do, whoever's code is shown.
-    let is_about_allocators = matches!(job.task, Task::Compare | Task::AvoidSpills { .. } | Task::Step(_));
+    let is_about_allocators = matches!(job.task, Task::AvoidSpills { .. } | Task::Step(_));
     then(&Request {
         read: tree.as_ref(),
         allocated: if is_about_allocators { None } else { job.allocated.as_deref() },

@@ -20,6 +20,8 @@ use crate::state::{Action, CodeChange, Pane, Store, StoreProps};
 
 const EMPTY: &str = "Paste allocated code here, or an assignment such as `a=r1 b=r2 c=spill`.";
 
+const EMPTY_MIR: &str = "Paste the MIR from after `virtregrewriter` here.";
+
 #[component]
 pub fn CodeEditor(StoreProps { store }: &StoreProps) -> Html {
     let focus = use_focus();
@@ -93,7 +95,7 @@ fn finding(store: &Store, focus: &Focus, editor: &EditorHandle) -> Html {
     let report = &focus.report;
     let (text, place, subject) = match (&store.error, told_fault(focus)) {
         _ if store.work.allocated.as_ref().is_some_and(|text| text.trim().is_empty()) => {
-            return html! { <p>{prose(EMPTY)}</p> };
+            return html! { <p>{prose(if store.is_mir() { EMPTY_MIR } else { EMPTY })}</p> };
         }
         _ if store.awaited_text().is_some() => {
             return html! { <p>{"Now paste the program under Input, to have this code judged against it."}</p> };

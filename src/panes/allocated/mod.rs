@@ -21,7 +21,7 @@ use crate::icon::Icon;
 use crate::steps::Trays;
 use arrows::Arrows;
 pub use edit::CodeEditor;
-pub use whose::whose_strip;
+pub use whose::{mir_strip, whose_strip};
 
 /// In pixels: the line numbers, the margin of waits and their arrows, and a value's name after a line.
 const NUMBERS: f32 = 52.0;

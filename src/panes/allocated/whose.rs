@@ -62,3 +62,24 @@ pub fn whose_strip(store: &Store) -> Html {
         </div>
     }
 }
+
+/// For MIR whose code after allocation is a text of its own, or is still to come.
+pub fn mir_strip(store: &Store) -> Html {
+    let (is_apart, is_editing) = (store.work.allocated.is_some(), store.work.view.editing);
+    if !is_apart && store.report.figures.iter().any(|figure| figure.noun == "reload") {
+        return html! {};
+    }
+    let (title, label, onclick) = match is_apart {
+        true => ("After allocation", "Edit", store.view_setter(move |view, _| view.set_editing(!is_editing))),
+        false => {
+            let start = store.callback(|_: MouseEvent| Action::Code(CodeChange::StartFrom(String::new())));
+            ("Not allocated yet", "Paste the code after allocation", start)
+        }
+    };
+    html! {
+        <div class="whose">
+            <strong>{title}</strong>
+            <button class="quiet" aria-pressed={(is_apart && is_editing).to_string()} {onclick}>{Icon::Edit.html()}{label}</button>
+        </div>
+    }
+}

@@ -39,7 +39,7 @@ impl Painter for SourcePainter {
         let report = &focus.report;
         let is_here =
             |fault: &&Fault| fault.line.is_some_and(|code| report.code[code].number == Some(line + 1));
-        let fault = report.faults.iter().filter(|_| report.language.is_listing() && !plain).find(is_here);
+        let fault = report.faults.iter().filter(|_| report.is_in_source && !plain).find(is_here);
         let classes = classes!(
             lit.then_some("lit-line"),
             fault.map(|fault| if fault.is_doubt { "doubt" } else { "wrong" })

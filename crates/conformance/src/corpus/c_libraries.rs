@@ -119,7 +119,7 @@ impl Library {
     pub fn pairs(&self, processor: &Processor) -> Result<Vec<MirPair>> {
         let mut pairs = Vec::new();
         for module in self.modules(processor)? {
-            let [before, after] = sides(&module, processor)?.map(|side| functions(&side));
+            let [before, after] = sides(&module, processor, &[])?.map(|side| functions(&side));
             pairs.extend(before.into_iter().zip(after).map(|((name, before), (_, after))| MirPair {
                 name,
                 before,
@@ -143,9 +143,12 @@ pub fn llc(module: &Path, options: &[&str]) -> Result<String> {
 }
 
 /// A module's MIR before and after allocation.
-pub fn sides(module: &Path, processor: &Processor) -> Result<[String; 2]> {
-    let before = llc(module, &[&format!("-stop-before={}", processor.allocator)])?;
-    Ok([before, llc(module, &[&format!("-stop-after={}", processor.rewriter)])?])
+pub fn sides(module: &Path, processor: &Processor, options: &[&str]) -> Result<[String; 2]> {
+    let side = |stop: String| llc(module, &[&[&*stop], options].concat());
+    Ok([
+        side(format!("-stop-before={}", processor.allocator))?,
+        side(format!("-stop-after={}", processor.rewriter))?,
+    ])
 }
 
 /// Each function of a YAML file with its name, since a whole module may pass the limit on a text's size.

@@ -13,7 +13,8 @@ pub fn agree(text: &str) -> Outcome {
     flow.liveness.walk_back(function, &flow.cfg, |_, inst, live| {
         let line = &text[inst.span.bytes()];
         let mentions = |flag: &str, var: Var| {
-            let wanted = format!("{flag} {}", function.name_of(var));
+            let (wanted, line) =
+                (format!("{flag} {}", function.name_of(var)), line.replace("early-clobber ", ""));
             line.match_indices(&wanted)
                 .any(|(at, _)| !line[at + wanted.len()..].starts_with(|c: char| c.is_ascii_digit()))
         };

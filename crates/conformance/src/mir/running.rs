@@ -28,6 +28,9 @@ const RUN: [&str; 12] = [
     "uncompress2",
 ];
 
+/// YAML does not record that arguments are pushed, so llc could not finish such a function.
+const NO_PUSHES: &str = "-no-x86-call-frame-opt";
+
 struct Mutant {
     mistake: Mistake,
     seed: u64,
@@ -47,8 +50,13 @@ struct Program<'a> {
 impl Program<'_> {
     fn finish(&self, sh: &Shell, yaml: &str, object: &Path) -> Result<()> {
         let rewriter = self.processor.rewriter;
-        let command =
-            cmd!(sh, "llc-19 -relocation-model=pic -x mir -start-after={rewriter} -filetype=obj -o {object}");
+        // These passes would trust the flags that a mutant has made untrue.
+        let off = ["copyprop", "postra-machine-sink", "postra-machine-licm", "ssc"]
+            .map(|pass| format!("-disable-{pass}"));
+        let command = cmd!(
+            sh,
+            "llc-19 -relocation-model=pic -x mir -start-after={rewriter} {off...} -enable-shrink-wrap=false -filetype=obj -o {object}"
+        );
         Ok(command.stdin(yaml).quiet().ignore_stderr().run()?)
     }
 
@@ -67,8 +75,10 @@ impl Program<'_> {
 
 /// A mutant that runs wrongly must be called wrong. One that is called wrong may run well, on a path that is not taken.
 pub fn mutants(processor: &Processor, modules: &[PathBuf], share: Share) -> Result<Vec<Count>> {
-    let (sh, sides) =
-        (Shell::new()?, modules.iter().map(|module| sides(module, processor)).collect::<Result<Vec<_>>>()?);
+    let (sh, sides) = (
+        Shell::new()?,
+        modules.iter().map(|module| sides(module, processor, &[NO_PUSHES])).collect::<Result<Vec<_>>>()?,
+    );
     let home = sh.create_temp_dir()?;
     let linker = cmd!(sh, "rustc --print target-libdir").quiet().read()? + "/../bin/rust-lld";
     let objects = (0..=modules.len()).map(|index| home.path().join(format!("{index}.o"))).collect();
@@ -117,8 +127,7 @@ pub fn mutants(processor: &Processor, modules: &[PathBuf], share: Share) -> Resu
             let [old, new] =
                 mutant.after.each_ref().map(|text| text[text.find("\nname:").unwrap_or(0)..].trim_end());
             // llc's verifier would refuse a register that is not marked live.
-            let new =
-                new.replace("tracksRegLiveness: true", "tracksRegLiveness: true\nfailsVerification: true");
+            let new = new.replace("tracksRegLiveness: true", "tracksRegLiveness: false");
             if program
                 .finish(&sh, &sides[mutant.module][1].replace(old, &new), &objects[mutant.module])
                 .is_err()

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use regscope_backend::alloc::Allocation;
 use regscope_backend::analysis::{Flow, Liveness};
+use regscope_backend::cost::Counts;
 use regscope_backend::hazard::AppliedRemedy;
 use regscope_backend::passes;
 use regscope_ir::listing::{Facts, Listing};
@@ -256,7 +257,12 @@ impl Compilation<Pending> {
         checked.faults.order_by(|fault| code.lines[fault.function][fault.inst]);
         let on_other_chips = compare_chips(&mut checked.faults, &code, &config);
         let (doubts, faults) = checked.faults.into_iter().partition(Fault::is_doubt);
-        let (stats, target) = Stats::of_listing(&source.input, &source.flows, &code.program, facts, &machine);
+        let (mut stats, target) =
+            Stats::of_listing(&source.input, &source.flows, &code.program, facts, &machine);
+        let cost = || {
+            code.program.functions.iter().map(|own| Counts::weighted(own).cost()).sum::<f64>().round() as u64
+        };
+        stats.spill_cost = (is_mir && code.program.is_machine_code()).then(cost);
         // The gauges show the pressure against what a wave takes, or else what a CPU has.
         let taken = stats.files.iter().map(|file| file.budget).collect();
         let machine = if machine.has_own_convention() { machine } else { Machine::new(target, taken) };

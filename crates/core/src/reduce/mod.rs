@@ -6,6 +6,7 @@
 
 mod draft;
 mod flow;
+mod mir;
 mod names;
 mod operands;
 mod passes;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use regscope_ir::Inst;
 use regscope_ir::order::SortedSet;
+use rustc_hash::FxHashMap;
 
 use super::draft::{Draft, Id, id};
 use super::{flow, names, operands};
@@ -116,7 +117,11 @@ fn lower_budgets(draft: &mut Draft, sites: &mut Sites) {
 }
 
 fn drop_lines(draft: &mut Draft, sites: &mut Sites) {
-    draft.texts.iter_mut().for_each(|lines| lines.retain(|_| !sites.take()));
+    for lines in &mut draft.texts {
+        // A line of MIR goes with its counterpart.
+        let mut dropped = FxHashMap::default();
+        lines.retain(|line| !*dropped.entry(line.0).or_insert_with(|| sites.take()));
+    }
 }
 
 /// An instruction's encoding and address, and a reporter's remark.

@@ -75,6 +75,10 @@ impl Symptom {
                 let wants_name = in_source(*inst).is_some_and(|inst| inst.operand(*operand).var().is_some());
                 (format!("{wants_name} {} {}", holds.is_some(), writer.is_some()), *writer)
             }
+            FaultKind::Told(told) => (
+                without_particulars(told.sentence.split(", by way").next().unwrap_or_default()),
+                told.writers.first().copied(),
+            ),
             FaultKind::Mismatch { expected } => {
                 let expected =
                     expected.and_then(in_source).map(|inst| (discriminant(&inst.op), inst.op.opcode()));

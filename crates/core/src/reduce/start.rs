@@ -22,7 +22,12 @@ pub fn drafts(original: Original, compiled: &Compiled, fixed_keys: &[&'static st
         fixed_keys: fixed_keys.to_vec(),
     };
     if compiled.config().options.language.is_listing() {
-        return vec![Draft { texts: vec![lines(original.source)], is_listing: true, ..blank(&[]) }];
+        let pair = compiled.program().and_then(|done| super::mir::lines(original.source, done));
+        return vec![Draft {
+            texts: vec![pair.unwrap_or_else(|| lines(original.source))],
+            is_listing: true,
+            ..blank(&[])
+        }];
     }
     let of_reader = ["language", "stage", "entry"];
     let mut drafts = Vec::new();

@@ -36,6 +36,9 @@ pub struct Stats {
     pub memory_operands: u32,
     /// Copies and swaps between registers.
     pub moves: u32,
+    /// For MIR, those four as an allocator weighs them, in loops and out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spill_cost: Option<u64>,
     /// Waits for a slow unit.
     pub waits: u32,
     /// Idle cycles in the code: nops, their repeats, and those folded into other instructions.

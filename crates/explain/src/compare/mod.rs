@@ -19,7 +19,9 @@ pub fn contrast(
     request: &Request,
     ignore_names: bool,
 ) -> Contrast {
-    let requests = [&Request { allocated: None, ..request.clone() }, request];
+    // MIR's settings say whether its allocated code counts.
+    let is_mir = settings[0].get("language") == Some("mir");
+    let requests = [&Request { allocated: request.allocated.filter(|_| is_mir), ..request.clone() }, request];
     let compiled = [0, 1].map(|side| compile_fitting(sources[side], settings[side], requests[side]));
     let spelled = [0, 1].map(|side| match &compiled[side] {
         Ok((compiled, _)) => compiled.settings(),
@@ -31,7 +33,11 @@ pub fn contrast(
     let rows = rows(listings.each_ref().map(|lines| lines.iter().map(|line| line.1.as_str()).collect()));
     let side = |side: usize| {
         let mut label = label(&spelled[side], &spelled[1 - side]);
-        if request.allocated.is_some() {
+        let is_llvms = |side: usize| spelled[side].get("reallocate") == Some("off");
+        if is_llvms(side) != is_llvms(1 - side) {
+            let allocator = format!("allocator={}", spelled[side].get("allocator").unwrap_or_default());
+            label = vec![if is_llvms(side) { "LLVM".to_owned() } else { allocator }];
+        } else if request.allocated.is_some() && !is_mir {
             label.retain(|pair| !pair.starts_with("allocator="));
             if side == 0 {
                 label.insert(0, format!("allocator={}", spelled[0].get("allocator").unwrap_or_default()));
@@ -85,14 +91,23 @@ fn listed(code: &Program) -> Vec<(Span, String)> {
     written.into_iter().filter_map(|inst| Some((inst.span, code.listed(inst)?))).collect()
 }
 
-/// A line of a listing without the numbers in `v7`, `s[0:3]`, `r1.x` and `%12`.
+/// A line of a listing without `v7`, `s[0:3]`, `r1.x`, `%12` and `$eax`, and MIR's flags on them.
 fn without_registers(text: &str) -> String {
     let is_register = |word: &str| {
         let number = word.trim_start_matches(['-', '|']).trim_start_matches(['v', 's', 'a', 'h', 'r', '%']);
         number.len() < word.trim_start_matches(['-', '|']).len()
             && number.starts_with(|c: char| c.is_ascii_digit() || c == '[')
     };
-    text.split(' ').map(|word| if is_register(word) { "_" } else { word }).collect::<Vec<_>>().join(" ")
+    let words = text
+        .split(" (%ir-block")
+        .next()
+        .unwrap_or(text)
+        .split(' ')
+        .filter(|word| !["killed", "renamable", "dead", "undef"].contains(word));
+    words
+        .map(|word| if is_register(word) || word.starts_with('$') { "_" } else { word })
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn rows([a, b]: [Vec<&str>; 2]) -> Vec<Row> {

@@ -60,7 +60,21 @@ fn of_listing(stats: &Stats, target: &Target, language: Language) -> Vec<Figure>
         .filter(|&(index, file)| index == 0 || target.files[index].is_counted() && file.span > 0);
     let mut figures: Vec<_> =
         files.map(|(index, file)| Figure::new(register_noun(target, index), file.span)).collect();
-    if language != Language::Aco {
+    if let Some(cost) = stats.spill_cost {
+        let counts = [
+            ("store", stats.stores),
+            ("reload", stats.reloads),
+            ("memory operand", stats.memory_operands),
+            ("move", stats.moves),
+        ];
+        figures.extend(counts.map(|(noun, number)| Figure {
+            is_detail: noun == "memory operand",
+            ..Figure::new(noun, number)
+        }));
+        let note =
+            "A reload costs 4, a store 1 and a move 0.2, and each loop round it makes that 8 times as much.";
+        figures.push(Figure { note: Some(note.to_owned()), ..Figure::new("cost point", cost) });
+    } else if !language.has_named_values() {
         figures.extend([
             Figure::new("instruction", stats.instructions),
             Figure::new("wait", stats.waits),
@@ -204,14 +218,26 @@ pub(crate) fn compile_fitting(
     })
 }
 
-/// The outcome for each of [`Allocator::VALUES`].
+/// The outcome for each of [`Allocator::VALUES`], and then LLVM's if the source is MIR that has one.
 pub fn compare_allocators(source: &str, settings: &Settings, request: &Request) -> Vec<Comparison> {
+    let own = Request { allocated: None, ..request.clone() };
+    let is_mir = configure(source, settings).is_ok_and(|config| config.options.language == Language::Mir);
+    let theirs = is_mir
+        .then(|| compile_with(source, &settings.clone().with("reallocate", "off"), request).ok())
+        .flatten();
+    let theirs = theirs
+        .filter(|compiled| compiled.stats().spill_cost.is_some())
+        .map(|compiled| Ok(outcome(&compiled, false)));
     let try_one = |allocator: &Allocator| {
-        compile_fitting(source, &settings.clone().with("allocator", allocator.word()), request)
-            .map(|(compiled, unforced)| outcome(&compiled, unforced))
-            .map_err(|error| Problem::new(error, source))
+        compile_fitting(
+            source,
+            &settings.clone().with("allocator", allocator.word()).with("reallocate", "on"),
+            &own,
+        )
+        .map(|(compiled, unforced)| outcome(&compiled, unforced))
+        .map_err(|error| Problem::new(error, source))
     };
-    Allocator::VALUES.iter().map(try_one).collect()
+    Allocator::VALUES.iter().map(try_one).chain(theirs).collect()
 }
 
 /// The next budget of `file` at which nothing spills, if there is one near the peak pressure.

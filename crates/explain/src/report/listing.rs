@@ -1,21 +1,25 @@
 //! Describes a listing's code, which has one line for each line of its text that holds any.
 
+use regscope_ir::settings::Language;
 use regscope_ir::text::mark_text;
-use regscope_ir::{Mark, Op, Span};
+use regscope_ir::{Mark, Op, Reason, Span};
 use regscope_view::report::{CodeLine, Wait, WaitKind};
 
 use super::Builder;
 use super::code::LineIds;
+use super::rows::Band;
 use super::values::ValueIds;
 
 /// A macro can put any number on its line.
 const MOST_OPERANDS: usize = 512;
 
 impl Builder<'_> {
-    pub(super) fn add_listing(&mut self, ids: &[ValueIds]) -> LineIds {
+    pub(super) fn add_listing(&mut self, ids: &[ValueIds], bands: &[Vec<Band>]) -> LineIds {
         let compilation = self.compilation;
         let (code, text, target) = (&compilation.code, &compilation.code.output, &compilation.machine.target);
-        let mut spans: Vec<Option<Span>> = vec![None; self.report.rows.len()];
+        let mut spans: Vec<Option<Span>> =
+            vec![None; code.lines.iter().flatten().max().map_or(0, |&last| last as usize)];
+        let is_mir = self.report.language == Language::Mir;
         for (inst, &line) in code.program.instructions().zip(code.lines.iter().flatten()) {
             let known = spans[line as usize - 1].unwrap_or(inst.span);
             let whole = Span { start: known.start.min(inst.span.start), end: known.end.max(inst.span.end) };
@@ -25,7 +29,8 @@ impl Builder<'_> {
         let mut index_of = Vec::with_capacity(spans.len());
         for (row, span) in spans.into_iter().enumerate() {
             let line = |span: Span| CodeLine {
-                text: text[span.bytes()].replace('\t', " "),
+                // Nearly every register has this flag, and it says nothing about the allocation.
+                text: text[span.bytes()].replace('\t', " ").replace("renamable ", ""),
                 number: Some(row + 1),
                 row: Some(row),
                 ..CodeLine::default()
@@ -40,9 +45,15 @@ impl Builder<'_> {
             .collect();
 
         for (index, function) in code.program.functions.iter().enumerate() {
+            // MIR after allocation has lines of its own.
+            for (inst, &line) in function.body.iter().zip(&lines[index]).rev().filter(|_| is_mir) {
+                let Some(line) = self.report.code.get_mut(line) else { continue };
+                line.row = Some(bands[index][inst.origin.inst as usize].row);
+                line.inserted = Some(inst.origin.reason).filter(|&reason| reason != Reason::Source);
+            }
             for (at, inst) in function.body.iter().enumerate().filter(|(_, inst)| inst.op.is_instruction()) {
                 let operands = self.operands(index, at, Some(&ids[index]));
-                let line = &mut self.report.code[lines[index][at]];
+                let Some(line) = self.report.code.get_mut(lines[index][at]) else { continue };
                 line.operands.extend(operands.into_iter().take(MOST_OPERANDS - line.operands.len()));
                 line.waits_follow |=
                     matches!(inst.op, Op::Wait | Op::Opaque(_)) && target.execution_mask.is_some();

@@ -19,7 +19,7 @@ mod values;
 use regscope_core::pipeline::{Compilation, Compiled, Request, compile_with};
 use regscope_core::stats::Stats;
 use regscope_ir::order::{Order, SortedSet};
-use regscope_ir::settings::{Config, Conflicts, Settings};
+use regscope_ir::settings::{Config, Conflicts, Language, Settings};
 use regscope_ir::targets::Target;
 use regscope_ir::{Error, Function, Reg};
 use regscope_judge::check::counterpart;
@@ -87,6 +87,8 @@ pub fn of_program(compilation: &Compilation, source: &str) -> Report {
         as_written: compilation.code.is_as_written,
         mended: compilation.mended(),
         unchecked: compilation.unchecked(),
+        is_in_source: compilation.source.listing.is_some() && compilation.code.output == source,
+        aliases: compilation.source.listing.as_ref().map(|facts| facts.aliases.clone()).unwrap_or_default(),
         rules_off: compilation.rules_off().count(),
         has_picture: compilation.has_picture(),
         as_typed,
@@ -99,7 +101,9 @@ pub fn of_program(compilation: &Compilation, source: &str) -> Report {
     });
     let named =
         input.functions.iter().flat_map(|function| function.vars.values().filter_map(|var| var.register));
-    let named = named.filter(|_| compilation.source.listing.is_none());
+    let named = named.filter(|_| {
+        compilation.source.listing.is_none() || compilation.config.options.language == Language::Mir
+    });
     let mut builder =
         Builder::new(compilation, report, SortedSet::from_iter(mentioned.chain(named)).into_vec());
     // Code that a user wrote may lack a function.
@@ -115,7 +119,7 @@ pub fn of_program(compilation: &Compilation, source: &str) -> Report {
     let ids: Vec<_> = (0..input.functions.len()).map(|index| builder.add_function(part(index))).collect();
     builder.add_source_lines(&ids, source);
     let lines = match compilation.source.listing {
-        Some(_) => builder.add_listing(&ids),
+        Some(_) => builder.add_listing(&ids, &bands),
         None => builder.add_code(&ids, &bands),
     };
     builder.add_faults(&lines);

@@ -21,7 +21,9 @@ const EXTENSIONS: [(&str, Option<&str>, &str, u16); 6] = [
 ];
 
 /// x86's folds that change more of the name than an `r` into an `m`.
-const RENAMED: [(&str, &str); 4] = [
+const RENAMED: [(&str, &str); 6] = [
+    ("PUSH32r", "PUSH32rmm"),
+    ("PUSH64r", "PUSH64rmm"),
     ("MOV64toPQIrr", "MOVQI2PQIrm"),
     ("VMOV64toPQIrr", "VMOVQI2PQIrm"),
     ("MOVPQIto64rr", "MOVPQI2QImr"),
@@ -49,7 +51,9 @@ pub fn likeness(before: &Item, after: &Item, roles: &mut Roles) -> Option<Likene
     let opcodes = [before.inst.opcode, after.inst.opcode];
     let same = |at: usize| (at, after.parts[at].clone());
     if opcodes[0] == opcodes[1] {
-        let is_alike = after.as_move.is_none()
+        // A constant whose flags are not yet known to be dead is no move before allocation, and is one after.
+        let is_verbatim = || own.iter().zip(theirs).all(|(a, b)| a.is_def || a.text == b.text);
+        let is_alike = (after.as_move.is_none() || is_verbatim())
             && own.len() == theirs.len()
             && own.iter().zip(theirs).all(|(a, b)| are_alike(a, b));
         return is_alike

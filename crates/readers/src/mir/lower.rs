@@ -9,7 +9,7 @@ use regscope_ir::{
 use rustc_hash::FxHashMap;
 
 use super::parts::{Parts, slice};
-use super::processor::Processor;
+use super::processor::{Processor, sigilled};
 use super::roles::{Move, Roles};
 use super::syntax::{self, Block, Instruction, Kind};
 
@@ -252,8 +252,7 @@ impl<'a> Lowering<'a, '_> {
             Place::Slot(slot) => Some(Operand::Slot(slot)),
             Place::Reg(reg) if !self.processor().is_special(reg) => {
                 let target = &self.roles.processor.target;
-                let name = || format!("${}", target.register_name(reg).trim_start_matches('$'));
-                let info = || VarInfo { register: Some(reg), ..VarInfo::named(name()) };
+                let info = || VarInfo { register: Some(reg), ..VarInfo::named(sigilled(target, reg)) };
                 Some(
                     (*self.registers.entry(reg).or_insert_with(|| self.done.function.vars.push(info())))
                         .into(),

@@ -25,8 +25,10 @@ use self::align::Aligner;
 pub use self::evidence::{is_mir, processor};
 use self::lower::{Lowered, lower};
 use self::processor::Processor;
+pub use self::processor::sigilled;
 use self::roles::{Frame, Roles};
 pub use self::steps::Paired;
+pub use self::text::without_slot_index;
 use self::text::{Dump, Found};
 
 /// The functions of one text or two.
@@ -45,7 +47,8 @@ pub struct MachineFunction<'a> {
     pub after: Option<Lowered<'a>>,
     /// `None` too if the two sides cannot be matched.
     pub paired: Option<Paired>,
-    pub has_both_sides: bool,
+    /// The text of each side, if there are both.
+    pub extents: Option<[Span; 2]>,
     pub is_of_log: bool,
     /// Whether `before` has values, and whether `after` has any left.
     pub has_values: [bool; 2],
@@ -112,7 +115,7 @@ pub fn read<'a>(
             });
         functions.push(MachineFunction {
             before,
-            has_both_sides: after.is_some(),
+            extents: theirs.as_ref().map(|theirs| [own.extent(), theirs.extent()]),
             after,
             paired,
             is_of_log: own.is_of_log,
@@ -165,6 +168,11 @@ impl Module<'_> {
     /// With the classes and the registers that it lacked.
     pub fn target(&self) -> &Target {
         &self.processor.target
+    }
+
+    /// The names of registers' parts, each with that of the whole, in order.
+    pub fn aliases(&self) -> Vec<(String, String)> {
+        self.processor.aliases()
     }
 
     /// The text of what an allocator made of each function. Each instruction's span is then of that text.

@@ -8,7 +8,7 @@ use regscope_ir::{Function, Inst, Label, Op, Operand, Reason, Span};
 use rustc_hash::FxHashMap;
 
 use super::lower::{Item, Lowered};
-use super::processor::Processor;
+use super::processor::{Processor, sigilled};
 use super::syntax::{self, Kind};
 
 struct Printer<'a> {
@@ -63,8 +63,7 @@ impl Printer<'_> {
             Operand::Var(var) => {
                 let reg = self.code.vars[var].register.expect("the code is allocated");
                 let name = part.and_then(|part| self.names.get(&Part { place: Place::Reg(reg), ..part }));
-                let whole = || self.processor.target.register_name(reg).trim_start_matches('$').to_owned();
-                format!("${}", name.map_or_else(whole, |name| (*name).to_owned()))
+                name.map_or_else(|| sigilled(&self.processor.target, reg), |name| format!("${name}"))
             }
             Operand::Slot(slot) => format!("%spill.{slot}"),
             Operand::Int(number) | Operand::Float(number) => self.source.recipes[number as usize].to_owned(),

@@ -1,5 +1,6 @@
 //! A target's account of MIR's names, with room for those that it lacks.
 
+use regscope_ir::order::Order;
 use regscope_ir::pairing::{Mask, Part, Place};
 use regscope_ir::targets::{File, MOST_BYTES, MirTable, Target, UNKNOWN, expand};
 use regscope_ir::{Class, Error, Reg, Result, limits};
@@ -37,6 +38,11 @@ pub struct Processor<'a> {
     special: Vec<bool>,
     /// For each of the target's classes.
     first_members: Vec<Reg>,
+}
+
+/// A register's name as MIR writes it.
+pub fn sigilled(target: &Target, reg: Reg) -> String {
+    format!("${}", target.register_name(reg).trim_start_matches('$'))
 }
 
 impl<'a> Processor<'a> {
@@ -234,6 +240,16 @@ impl<'a> Processor<'a> {
             });
         }
         names
+    }
+
+    pub fn aliases(&self) -> Vec<(String, String)> {
+        let alias = |(name, parts): (&String, &Parts)| {
+            let Place::Reg(reg) = parts.first()?.place else { return None };
+            Some((format!("${name}"), sigilled(&self.target, reg))).filter(|names| names.0 != names.1)
+        };
+        let mut aliases: Vec<_> = self.registers.iter().filter_map(alias).collect();
+        aliases.order();
+        aliases
     }
 
     pub fn is_rematerializable(&self, opcode: &str) -> bool {

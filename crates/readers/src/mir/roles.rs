@@ -10,9 +10,10 @@ use super::syntax::{Block, Instruction, Kind, Operand};
 use crate::assembly::table::matches_any;
 
 /// They move bits and do nothing else that MIR shows. x86 folds them into plain loads and stores.
-const MOVES: &str =
-    "MOV{8,16,32,64}rr MOV8rr_NOREX *MOV{64toSD,SDto64,DI2SS,SS2DI}rr *MOV{APS,APD,DQA}rr WWM_COPY";
-const PLAIN_LOADS: &str = "MOV{8,16,32,64}rm *MOV{SS,SD,APS,APD,UPS,UPD,DQA,DQU}*rm *MOV{SS,SD}*rm_alt";
+const MOVES: &str = "MOV{8,16,32,64}rr MOV8rr_NOREX WWM_COPY \
+                     MOV{64toSD,SDto64,DI2SS,SS2DI,APS,APD,DQA}rr VMOV{64toSD,SDto64,DI2SS,SS2DI,APS,APD,DQA}rr";
+const PLAIN_LOADS: &str =
+    "MOV{8,16,32,64}rm MOV{SS,SD,APS,APD,UPS,UPD,DQA,DQU}rm* VMOV{SS,SD,APS,APD,UPS,UPD,DQA,DQU}*";
 const NUMBERS: [(&str, i64); 3] = [
     ("MOV32r0 V_SET0 AVX*_SET0 FsFLD0S{H,S,D} AVX512_FsFLD0S*", 0),
     ("MOV32r1", 1),
@@ -74,12 +75,15 @@ impl<'a> Frame<'a> {
     fn loads_a_constant(&self, inst: &Instruction) -> bool {
         let is_argument =
             |own: &Operand| own.text.starts_with("%fixed-stack.") && !self.changing.contains(own.text);
+        // A vector of zeros or ones that is folded into a load comes without an access.
+        let is_of_pool =
+            inst.memory.is_empty() && inst.operands.iter().any(|own| own.text.starts_with("%const."));
         let is_fixed = ["invariant", "from got", "from constant-pool", "from jump-table"]
             .iter()
             .any(|own| inst.memory.contains(own));
         !inst.stores()
             && !inst.memory.contains("volatile")
-            && (is_fixed || inst.operands.iter().any(is_argument))
+            && (is_fixed || inst.operands.iter().any(is_argument) || is_of_pool)
     }
 }
 
@@ -117,8 +121,7 @@ impl Roles<'_, '_> {
             [_, source]
                 if has_result
                     && source.is_register()
-                    && (matches!(inst.opcode, "COPY" | "KILL")
-                        || inst.opcode.contains(['M']) && matches_any(MOVES, inst.opcode)) =>
+                    && (matches!(inst.opcode, "COPY" | "KILL") || matches_any(MOVES, inst.opcode)) =>
             {
                 into_first(if source.is_undef { undefined() } else { parts[1].clone() }, 1)
             }

@@ -62,8 +62,9 @@ impl<'a> Instruction<'a> {
         self.accesses("load")
     }
 
+    /// A push stores to none of its operands.
     pub fn stores(&self) -> bool {
-        self.accesses("store")
+        self.accesses("store") && !self.opcode.starts_with("PUSH")
     }
 
     /// The size of its first access, from a type such as `(s64)` or `(<4 x s32>)`, or an old `load 8`.

@@ -27,7 +27,8 @@ pub fn span_in(text: &str, part: &str) -> Span {
     Span::new(start..start + part.len())
 }
 
-fn without_slot_index(line: &str) -> &str {
+/// A log has one before each instruction.
+pub fn without_slot_index(line: &str) -> &str {
     let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let code = rest.strip_prefix('B').filter(|code| rest.len() < line.len() && code.starts_with([' ', '\t']));
     code.unwrap_or(line).trim_start()
@@ -112,6 +113,12 @@ pub fn dumps(text: &str) -> Vec<Dump<'_>> {
 }
 
 impl Dump<'_> {
+    pub fn extent(&self) -> Span {
+        let mut spans = self.head.into_iter().chain(self.lines.iter().map(|line| line.1));
+        let first = spans.next().unwrap_or_default();
+        first.to(spans.last().unwrap_or(first))
+    }
+
     pub fn has_virtual_registers(&self) -> bool {
         let is_named = |rest: &str| !super::syntax::is_other_reference(rest);
         let has_one = |line: &str| line.split(" :: ").next().unwrap_or(line).split('%').skip(1).any(is_named);

@@ -54,20 +54,18 @@ pub fn matrix(sketch: &Sketch) -> String {
 pub fn allocators(outcomes: &[Comparison]) -> String {
     let figures = outcomes.iter().flatten().next().map_or(&[][..], |outcome| &outcome.figures);
     let nouns = figures.iter().map(|figure| format!("{}s", figure.noun)).collect();
-    let row = |(outcome, allocator): (&Comparison, &Allocator)| {
+    let row = |(outcome, title): (&Comparison, &str)| {
         let (numbers, verdict) = match outcome {
-            Ok(outcome) => (
-                outcome.figures.iter().map(Figure::digits).collect(),
-                if outcome.right { "checked" } else { "wrong" }.to_owned(),
-            ),
+            Ok(outcome) => (outcome.figures.iter().map(Figure::digits).collect(), outcome.word().to_owned()),
             Err(problem) => {
                 (vec![String::new(); figures.len()], format!("refused: {}", problem.message.replace('`', "")))
             }
         };
-        [cells(&[allocator.description().0]), numbers, vec![verdict]].concat()
+        [cells(&[title]), numbers, vec![verdict]].concat()
     };
     let heading = [cells(&["allocator"]), nouns, cells(&["verdict"])].concat();
-    table(heading, outcomes.iter().zip(Allocator::VALUES).map(row).collect())
+    let titles = Allocator::VALUES.iter().map(|allocator| allocator.description().0).chain(["LLVM"]);
+    table(heading, outcomes.iter().zip(titles).map(row).collect())
 }
 
 fn cells(texts: &[&str]) -> Vec<String> {

@@ -3,7 +3,7 @@
 
 use regscope_ir::choice::Choice;
 use regscope_ir::settings::{Language, OPTIONS, Options, Settings};
-use regscope_ir::targets::built_in;
+use regscope_ir::targets::{built_in, for_mir};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -28,8 +28,7 @@ impl Link {
         if !self.settings.get("language").and_then(Language::read).is_some_and(Language::is_listing) {
             self.allocated.get_or_insert_with(|| output.to_owned());
         }
-        self.pinned =
-            self.settings.get("target").and_then(target_json).map(|target| Pinned { target, input });
+        self.pinned = target_json(&self.settings).map(|target| Pinned { target, input });
         if is_wrong && (self.view.is_null() || self.view.is_object()) && self.view["selection"].is_null() {
             self.view["selection"] = serde_json::json!({ "fault": 0 });
         }
@@ -38,14 +37,16 @@ impl Link {
     /// Puts the pinned target in the settings, unless the one that they name is still the same.
     pub fn adopt_pinned_target(&mut self) {
         let Some(Pinned { target, .. }) = &self.pinned else { return };
-        if self.settings.get("target").and_then(target_json).as_ref() != Some(target) {
+        if target_json(&self.settings).as_ref() != Some(target) {
             self.settings.set("target", Value::from(target.clone()));
         }
     }
 }
 
-fn target_json(setting: &str) -> Option<Map<String, Value>> {
-    serde_json::from_str(built_in(setting).unwrap_or(setting.into()).trim_start_matches('\u{feff}')).ok()
+fn target_json(settings: &Settings) -> Option<Map<String, Value>> {
+    let (setting, is_mir) = (settings.get("target")?, settings.get("language") == Some(Language::Mir.word()));
+    let file = is_mir.then(|| for_mir(setting)).flatten().or_else(|| built_in(setting));
+    serde_json::from_str(file.unwrap_or(setting.into()).trim_start_matches('\u{feff}')).ok()
 }
 
 /// The settings under which a pinned input is judged, given those of the source that it came from.

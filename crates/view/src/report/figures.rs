@@ -81,4 +81,15 @@ pub struct Outcome {
     pub figures: Vec<Figure>,
 }
 
+impl Outcome {
+    /// Its verdict in a table.
+    pub fn word(&self) -> &'static str {
+        match (self.right, self.partial) {
+            (true, _) => "checked",
+            (_, true) => "partial",
+            _ => "wrong",
+        }
+    }
+}
+
 pub type Comparison = Result<Outcome, Problem>;

@@ -1,9 +1,14 @@
 //! Finds what to highlight and link in one line of a listing.
 
+use regscope_ir::settings::Language;
+
 use super::{Operand, Report, Token, TokenKind};
 
 impl Report {
     pub(super) fn listing_tokens(&self, text: &str, operands: &[Operand]) -> Vec<Token> {
+        if self.language == Language::Mir {
+            return self.mir_tokens(text, operands);
+        }
         let comment = [";", "//", "/*", "#!"].iter().filter_map(|mark| text.find(mark)).min();
         // In a test, the code stands in a comment.
         let comment = comment.filter(|&at| operands.is_empty() || !text[..at].trim().is_empty());

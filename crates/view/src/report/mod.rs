@@ -12,6 +12,7 @@ mod functions;
 mod holdings;
 mod index;
 mod listing_tokens;
+mod mir_tokens;
 mod parcels;
 mod passes;
 mod problem;
@@ -50,6 +51,10 @@ pub struct Report {
     pub faults: Vec<Fault>,
     /// The kinds of fault that were not looked for, as sentences.
     pub unchecked: Vec<String>,
+    /// Whether the lines of the code are those of a listing in the source.
+    pub is_in_source: bool,
+    /// In MIR, other names of registers, each with the name of the whole, in order.
+    pub aliases: Vec<(String, String)>,
     /// The rules whose faults were not looked for.
     pub rules_off: usize,
     /// How the simulator's two runs differed, if they did.

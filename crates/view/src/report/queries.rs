@@ -129,7 +129,8 @@ impl Report {
             return if self.values[line].precolored { "precoloured" } else { "" }.to_owned();
         }
         // A listing's line names all that is known.
-        let operands = if self.language.is_listing() { &[][..] } else { &self.code[line].operands };
+        let names_all = self.language.is_listing() && self.language != Language::Mir;
+        let operands = if names_all { &[][..] } else { &self.code[line].operands };
         let writes = operands.iter().any(|operand| operand.written);
         let named = operands.iter().filter(|operand| operand.written == writes);
         named

@@ -33,7 +33,11 @@ pub fn make(source: &str, mut config: Config, request: &Request) -> Result<Compi
     // LLVM's result took no notice of a budget.
     config.budgets.iter_mut().filter(|_| !reallocates).for_each(|budget| *budget = None);
     let mut machine = config.machine(&input);
-    let mut facts = Facts { kernels: vec![Kernel::default(); flows.len()], ..Facts::default() };
+    let mut facts = Facts {
+        kernels: vec![Kernel::default(); flows.len()],
+        aliases: module.aliases(),
+        ..Facts::default()
+    };
     let (code, author) = if reallocates {
         if let Some(obstacle) = module.functions.iter().find_map(|own| own.before.obstacle.clone()) {
             return Err(obstacle.remedied_by("reallocate", "off"));
@@ -42,6 +46,7 @@ pub fn make(source: &str, mut config: Config, request: &Request) -> Result<Compi
         (reallocate(&module, &mut input, &flows, &machine, &config, request)?, Author::Compiler)
     } else {
         facts.unchecked = unchecked(&module);
+        facts.extents = module.functions.iter().filter_map(|own| own.extents).collect();
         let (code, faults) = as_llvm_left_it(module, &input, [source, allocated.unwrap_or(source)]);
         (code, Author::Pasted(faults))
     };
@@ -52,7 +57,7 @@ pub fn make(source: &str, mut config: Config, request: &Request) -> Result<Compi
 /// With LLVM's names, which are those of the variables.
 fn name_registers(code: &mut Program, module: &Module) {
     let target = module.target();
-    let name = |reg| format!("${}", target.register_name(reg).trim_start_matches('$'));
+    let name = |reg| mir::sigilled(target, reg);
     code.registers =
         (0..target.register_count() as u16).map(regscope_ir::Reg).map(|reg| (reg, name(reg))).collect();
     for var in code.functions.iter_mut().flat_map(|function| function.vars.values_mut()) {
@@ -112,7 +117,7 @@ fn as_llvm_left_it(mut module: Module, input: &Program, texts: [&str; 2]) -> (Co
             format!("`{first}` is not here both before and after allocation{more}, so it is left out."),
         ));
     }
-    let is_own_source = module.functions.iter().all(|own| !own.has_both_sides);
+    let is_own_source = module.functions.iter().all(|own| own.extents.is_none());
     let mut program = Program { listing: Some(texts[1].into()), ..input.with_functions(functions) };
     name_registers(&mut program, &module);
     if is_own_source && module.functions.iter().any(|own| own.has_values[0]) {
@@ -146,6 +151,6 @@ fn unchecked(module: &Module) -> Vec<String> {
     sentences
         .into_iter()
         .flatten()
-        .filter(|_| module.functions.iter().any(|own| own.has_both_sides))
+        .filter(|_| module.functions.iter().any(|own| own.extents.is_some()))
         .collect()
 }

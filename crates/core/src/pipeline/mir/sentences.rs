@@ -1,7 +1,7 @@
 //! Tells what is wrong or in doubt, in the names and lines of the MIR.
 
-use regscope_ir::pairing::{AFTER, Action, BEFORE, Place, Step};
-use regscope_ir::{Lines, Span};
+use regscope_ir::pairing::{AFTER, Action, BEFORE, Part, Place, Step};
+use regscope_ir::{Lines, Op, Span};
 use regscope_judge::check::{Demands, Fault, FaultKind, MOST_FAULTS, Told, Unmet, Via};
 use regscope_readers::mir::MachineFunction;
 
@@ -37,7 +37,7 @@ impl Teller<'_> {
         let (name, own) = (self.name, self.own);
         let whole = |sentence: String| vec![doubt(self.function, 0, sentence)];
         let (Some(after), Some(paired)) = (&own.after, &own.paired) else {
-            return whole(match (own.has_both_sides, own.has_values[BEFORE]) {
+            return whole(match (own.extents.is_some(), own.has_values[BEFORE]) {
                 (true, _) => format!(
                     "The two sides of `{name}` differ by more than an allocation, so it is not checked. Take them from just before the allocator and just after the rewriter."
                 ),
@@ -61,7 +61,8 @@ impl Teller<'_> {
         let vague = [(BEFORE, &own.before.vague), (AFTER, &after.vague), (AFTER, &paired.vague)];
         let mut vague: Vec<_> =
             vague.into_iter().flat_map(|(side, all)| all.iter().map(move |error| (side, error))).collect();
-        let is_vague = !vague.is_empty() || !self.has_table;
+        // Next to a stray, two instructions that are alike may have been paired by mistake.
+        let is_vague = !vague.is_empty() || !paired.strays.is_empty() || !self.has_table;
         if !self.has_table {
             vague.retain(|own| !own.1.message.starts_with("the target"));
             note(
@@ -171,8 +172,24 @@ impl Teller<'_> {
             Action::ReadEither(_) => format!("does not read the sources of `{wanted}`:"),
             _ => format!("reads {found} expecting {wanted}, but"),
         };
-        let condition =
-            if unmet.is_doubt { " Unless its mask keeps more than is known, that is a fault." } else { "" };
+        // The coalescer may erase an `IMPLICIT_DEF` of a tuple's member, and only LLVM's own intervals remember it.
+        let is_member = |part: Part| matches!(part.place, Place::Var(var) if self.own.before.function.name_of(var).contains('.'));
+        let crosses_blocks = |maker: &Step| {
+            !jumps.is_empty()
+                || code
+                    .body
+                    .get(maker.inst as usize..read.inst as usize)
+                    .into_iter()
+                    .flatten()
+                    .any(|inst| matches!(inst.op, Op::Label(_)))
+        };
+        let may_be_undefined = matches!(read.action, Action::Read(parts) if is_member(parts[BEFORE]))
+            && maker.is_some_and(crosses_blocks);
+        let condition = match (unmet.is_doubt, may_be_undefined) {
+            (true, _) => " Unless its mask keeps more than is known, that is a fault.",
+            (_, true) => " Unless LLVM holds that part to be undefined on this path, that is a fault.",
+            _ => "",
+        };
         let inst = &code.body[read.inst as usize];
         let is_read = |&index: &usize| match (&read.action, inst.operand(index).var()) {
             (Action::Read(parts), Some(var)) => {
@@ -182,7 +199,7 @@ impl Teller<'_> {
         };
         let told = Told {
             sentence: format!("Line {} {what} {story}{way}.{condition}", line(read)),
-            is_doubt: unmet.is_doubt || is_vague,
+            is_doubt: unmet.is_doubt || may_be_undefined || is_vague,
             writers: maker.into_iter().chain(writers).map(|step| step.inst as usize).collect(),
             jumps,
         };

@@ -286,6 +286,7 @@ impl<'a> Walk<'a> {
             let mut next = point.map(|at| at + 1);
             match (wanted.op, found.op) {
                 (Op::Ret, _) => return self.check_callee_saved(point[1]),
+                (Op::Opaque(_), _) if !wanted.op.falls_through() => return,
                 (Op::Branch(_, source_label), Op::Branch(_, code_label)) => {
                     self.note_branch(point, wanted);
                     self.pass_boundary(point[1], false);

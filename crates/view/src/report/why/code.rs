@@ -72,7 +72,7 @@ impl Writer<'_> {
         }
         self.paragraph().strong(line.text.as_str());
         match (line.row, line.inserted) {
-            _ if report.language.is_listing() => self.say(""),
+            _ if report.language.is_listing() && report.language != Language::Mir => self.say(""),
             (None, _) => self.say(" is not an instruction."),
             (Some(row), None) => self.say(" comes from ").row(row).say(" of the input."),
             (Some(row), Some(reason)) => {
@@ -86,7 +86,7 @@ impl Writer<'_> {
             .collect();
         held.order_by(|&(written, ..)| written);
         held.dedup();
-        held.retain(|_| !report.language.is_listing() || report.language == Language::Aco);
+        held.retain(|_| !report.language.is_listing() || report.language.has_named_values());
         for group in held.chunk_by(|a, b| a.0 == b.0) {
             self.say(if group[0].0 { " It writes " } else { " It reads " });
             for (position, &(_, register, value)) in group.iter().enumerate() {

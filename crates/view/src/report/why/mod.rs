@@ -92,7 +92,7 @@ impl Report {
         let sure = self.faults.iter().take_while(|fault| fault.is_doubt != self.is_wrong()).count();
         match &self.faults[..sure] {
             [] if self.is_unallocated() => "Read: no registers to check yet".to_owned(),
-            [] if self.language == Language::Aco => "Checked: each register holds its value".to_owned(),
+            [] if self.language.has_named_values() => "Checked: each register holds its value".to_owned(),
             [] if self.rules_off > 0 => format!("Checked, but with {} off", counted(self.rules_off, "rule")),
             [] if self.language.is_listing() => "Checked: no wait is missing".to_owned(),
             [] if self.is_graph() => "Checked: no neighbours share a register".to_owned(),
