@@ -47,6 +47,17 @@ pub fn listing(text: &str, language: &str) -> bool {
     true
 }
 
+/// Both as LLVM left it, and as an allocator does it again.
+pub fn mir(text: &str) -> bool {
+    let allocator = Allocator::WORDS[text.len() % Allocator::WORDS.len()];
+    let again =
+        Settings::default().with("language", "mir").with("reallocate", "on").with("allocator", allocator);
+    if let Some((compiled, _)) = judge(text, None, &again) {
+        assert!(compiled.verdict() == Verdict::Ok, "{allocator} is wrong: {}", findings(&compiled));
+    }
+    listing(text, "mir")
+}
+
 /// A source and code for it, as `regscope reduce` prints them.
 pub fn allocated(text: &str) -> bool {
     let Case { source, allocated } = Case::of_text(text);
@@ -62,6 +73,9 @@ pub fn target(json: &str) -> bool {
     let settings = settings.with("allocator", Allocator::WORDS[seed % Allocator::WORDS.len()]);
     Target::from_setting(settings.get("target").unwrap()).expect("a target reads back");
     allocates(&seeds::generated(seed as u64 % 64, &target), &settings);
+    for text in seeds::mir().iter().filter(|_| target.mir.is_some()) {
+        judge(text, None, &settings);
+    }
     true
 }
 

@@ -39,6 +39,7 @@ pub const TARGETS: &[FuzzTarget] = &[
     },
     FuzzTarget { name: "aco", seeds: seeds::aco, check: |text| checks::listing(text, "aco") },
     FuzzTarget { name: "ir3", seeds: seeds::ir3, check: |text| checks::listing(text, "ir3") },
+    FuzzTarget { name: "mir", seeds: seeds::mir, check: checks::mir },
     FuzzTarget { name: "target", seeds: seeds::targets, check: checks::target },
     FuzzTarget { name: "link", seeds: seeds::links, check: checks::link },
     FuzzTarget { name: "lesson", seeds: seeds::lessons, check: checks::lesson },

@@ -10,7 +10,7 @@ use regscope_ir::choice::Choice;
 use regscope_ir::order::Order;
 use regscope_ir::reduction::Case;
 use regscope_ir::settings::{Language, Settings};
-use regscope_ir::targets::{BUILT_IN, Target};
+use regscope_ir::targets::{BUILT_IN, FOR_MIR, Target, for_mir};
 use regscope_readers::language_of;
 use regscope_view::exercise::{Answers, Kind, Recipe, Size};
 use regscope_view::lesson::Lesson;
@@ -91,6 +91,10 @@ pub fn aco() -> Vec<String> {
     [files("examples/assembly", "aco"), files("fuzz/seeds", "aco")].concat()
 }
 
+pub fn mir() -> Vec<String> {
+    [files("examples/mir", "mir"), files("fuzz/seeds", "mir")].concat()
+}
+
 pub fn ir3() -> Vec<String> {
     [files("examples/assembly", "ir3"), files("fuzz/seeds", "ir3")].concat()
 }
@@ -98,7 +102,8 @@ pub fn ir3() -> Vec<String> {
 /// With every field spelled out, each on its own line.
 pub fn targets() -> Vec<String> {
     let spelled_out = |json| serde_json::to_string_pretty(&Target::from_json(json).unwrap()).unwrap();
-    BUILT_IN.iter().map(|(_, json)| spelled_out(json)).collect()
+    let for_mir = FOR_MIR.into_iter().filter_map(for_mir).map(String::from);
+    BUILT_IN.iter().map(|(_, json)| spelled_out(json)).chain(for_mir).collect()
 }
 
 /// Links as they are sent, and the JSON inside them.

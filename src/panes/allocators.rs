@@ -55,7 +55,9 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
     let is_own = store.work.judged_code().is_some() && !is_mir;
     let allocators = Allocator::VALUES.iter().map(|own| (own.word(), own.description()));
     let allocators = allocators.chain([(LLVM, ("LLVM", "The allocation that the MIR comes with"))]);
-    let row = |(row, (word, (title, help))): (&Comparison, (&'static str, (&'static str, &'static str)))| {
+    let mut in_order: Vec<_> = rows.iter().zip(allocators).collect();
+in_order.rotate_right(usize::from(rows.len() > Allocator::VALUES.len()));
+let row = |(row, (word, (title, help))): (&Comparison, (&'static str, (&'static str, &'static str)))| {
         let current = !is_own && word == if options.allocates() { options.allocator.word() } else { LLVM };
         let unforced = row.as_ref().is_ok_and(|result| result.unforced);
         let choose = move |settings: &mut Settings| {
@@ -134,7 +136,7 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
                 if is_own && store.error.is_none() {
                     {own_row(store, columns)}
                 }
-                {for rows.iter().zip(allocators).map(row)}
+                {for in_order.into_iter().map(row)}
             </tbody>
         </table>
     }

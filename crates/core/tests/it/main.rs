@@ -28,6 +28,7 @@ mod library;
 mod limits;
 mod link;
 mod mesa;
+mod mir;
 mod misreading;
 mod moved;
 mod mutants;

@@ -56,7 +56,7 @@ pub fn processor(source: &str) -> &'static str {
         return triples.iter().find(|own| triple.starts_with(own.0)).map_or(UNKNOWN, |own| own.1);
     }
     let has = |words: &[&str]| words.iter().any(|word| source.contains(word));
-    if has(&["$exec", "vgpr_32", "sreg_", "$vgpr", "$sgpr"]) {
+    if has(&["$exec", "vgpr_32", "vreg_", "sreg_", "$vgpr", "$sgpr"]) {
         "amdgpu"
     } else if has(&["$eflags", "$rsp", "$eax", "$rax", "$rdi", "$edi", "$xmm", "gr64_", "MOV64", "MOV32r"]) {
         "x86-64"

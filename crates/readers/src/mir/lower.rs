@@ -8,7 +8,7 @@ use regscope_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::parts::{Parts, slice};
+use super::parts::Parts;
 use super::processor::{Processor, sigilled};
 use super::roles::{Move, Roles};
 use super::syntax::{self, Block, Instruction, Kind};
@@ -230,9 +230,7 @@ impl<'a> Lowering<'a, '_> {
             Kind::Virtual { name, subregister: "", .. } => self.value(name, operand.span),
             Kind::Virtual { name, subregister, .. } => {
                 let all = self.value(name, operand.span);
-                let range = self.processor().subregister(subregister);
-                let cut = range.map(|(start, bytes)| slice(&all, start, bytes)).filter(|cut| !cut.is_empty());
-                cut.unwrap_or_else(|| {
+                self.processor().subregister(&all, subregister).unwrap_or_else(|| {
                     self.doubt(
                         operand.span,
                         format!("the target does not say which part `{subregister}` is"),
@@ -291,8 +289,9 @@ impl<'a> Lowering<'a, '_> {
                     written = self.value(name, operand.span)
                 }
                 // What a subregister's result leaves as it was must be there.
-                Kind::Virtual { subregister, .. } if operand.is_def && !subregister.is_empty() => {
-                    let is_known = self.processor().subregister(subregister).is_some();
+                Kind::Virtual { name, subregister, .. } if operand.is_def && !subregister.is_empty() => {
+                    let is_known =
+                        self.processor().subregister(&self.done.values[name], subregister).is_some();
                     let is_whole = |part: &Part| {
                         is_known && matches!(part.place, Place::Var(var) if self.sizes[var] == part.bytes)
                     };

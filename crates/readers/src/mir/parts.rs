@@ -11,7 +11,7 @@ pub fn whole(place: Place, bytes: u16) -> Parts {
 }
 
 pub fn size(parts: &[Part]) -> u16 {
-    parts.iter().map(|part| part.bytes).sum()
+    parts.iter().fold(0, |sum, part| sum.saturating_add(part.bytes))
 }
 
 /// As many of these bytes as there are.

@@ -6,12 +6,14 @@ use regscope_ir::targets::{File, MOST_BYTES, MirTable, Target, UNKNOWN, expand};
 use regscope_ir::{Class, Error, Reg, Result, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::parts::Parts;
+use super::parts::{Parts, slice};
 use super::syntax::{Block, Kind};
 use crate::assembly::table::matches;
 
 /// Further classes that the target lacks share the last file.
 const MOST_ADDED_FILES: usize = 24;
+/// Of a tuple.
+const MOST_MEMBERS: usize = 32;
 /// Without a table, it is not known how many registers a class has.
 const ADDED_REGISTERS: u32 = 64;
 
@@ -139,7 +141,7 @@ impl<'a> Processor<'a> {
                     // A tuple's name is those of its registers.
                     let members: Option<Vec<&Parts>> =
                         name.split('_').map(|own| self.registers.get(own)).collect();
-                    match members.filter(|members| members.len() <= 32) {
+                    match members.filter(|members| members.len() <= MOST_MEMBERS) {
                         Some(members) => {
                             let parts = members.into_iter().flatten().copied().collect();
                             self.registers.insert(name.to_owned(), parts);
@@ -192,8 +194,10 @@ impl<'a> Processor<'a> {
             let registers =
                 row.and_then(|row| row.registers.map(u16::from).or_else(|| Some(bits()? / 8 / whole)));
             let bytes = row.and_then(|row| row.bytes).unwrap_or(whole);
-            self.classes
-                .insert(class, Shape { class: own, bytes, registers: registers.unwrap_or(1).clamp(1, 32) });
+            self.classes.insert(
+                class,
+                Shape { class: own, bytes, registers: registers.unwrap_or(1).clamp(1, MOST_MEMBERS as u16) },
+            );
         }
         Ok(())
     }
@@ -217,15 +221,20 @@ impl<'a> Processor<'a> {
         self.registers.get(name).cloned().unwrap_or_default()
     }
 
-    /// The first byte and the size. `sub1_sub2` is two that are neighbours.
-    pub fn subregister(&self, name: &str) -> Option<(u16, u16)> {
-        let known = |name: &str| self.subregisters.get(name).copied();
-        known(name).or_else(|| {
-            let mut members = name.split('_').map(known);
-            let first = members.next()??;
-            members.try_fold(first, |(start, bytes), next| {
-                next.filter(|next| next.0 == start + bytes).map(|next| (start, bytes + next.1))
-            })
+    /// The bytes of `whole` that an index names. `sub1_sub2` is two of them, and `qsub1_then_dsub` one within another.
+    pub fn subregister(&self, whole: &[Part], name: &str) -> Option<Parts> {
+        let cut = |of: &[Part], name: &str| {
+            let &(start, bytes) = self.subregisters.get(name)?;
+            Some(slice(of, start, bytes)).filter(|parts| !parts.is_empty())
+        };
+        cut(whole, name).or_else(|| {
+            let (mut words, mut members) = (name.split('_').take(4 * MOST_MEMBERS), Vec::<Parts>::new());
+            while let Some(word) = words.next() {
+                let member =
+                    if word == "then" { cut(&members.pop()?, words.next()?) } else { cut(whole, word) };
+                members.push(member?);
+            }
+            (members.len() <= MOST_MEMBERS).then(|| members.into_iter().flatten().collect())
         })
     }
 

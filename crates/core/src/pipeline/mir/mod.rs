@@ -20,7 +20,7 @@ use super::{Code, Compilation, Pending, Request, Source};
 
 pub fn make(source: &str, mut config: Config, request: &Request) -> Result<Compilation<Pending>> {
     let reallocates = config.options.reallocate || request.mend;
-    let allocated = request.allocated.filter(|&code| code != source && !reallocates);
+    let allocated = request.allocated.filter(|_| !reallocates);
     let mut module = mir::read(source, allocated, &config.target, config.entry.as_deref())?;
     config.target = module.target().clone();
     config.budgets.resize(config.target.files.len(), None);

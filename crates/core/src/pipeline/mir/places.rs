@@ -29,7 +29,9 @@ pub fn annotate(code: &mut Function, paired: Option<&Paired>, demands: Demands) 
             }
         }
     };
-    let mut stays = demands.stays;
+    // Between a copy and its counterpart, a value is nowhere for any time.
+let mut stays = demands.stays;
+stays.retain(|stay| stay.moments.start() < stay.moments.end());
     for step in steps {
         if let Action::Read(parts) | Action::Write(parts) = step.action
             && let Part { place: Place::Var(var), .. } = parts[BEFORE]
@@ -58,7 +60,7 @@ fn segments(stays: &[Stay]) -> Segments {
         _ => None,
     };
     let mut changes = Vec::with_capacity(2 * stays.len());
-    for Stay { var, place, moments } in stays.iter().filter(|stay| !stay.moments.is_empty()) {
+    for Stay { var, place, moments } in stays {
         let ends = [(*moments.start(), true), (moments.end() + 1, false)];
         changes.extend(
             location(*place).into_iter().flat_map(|own| ends.map(|(at, starts)| (*var, at, starts, own))),

@@ -52,6 +52,11 @@ impl Teller<'_> {
         let mut doubts = Vec::new();
         let mut note =
             |inst: u32, sentence: String| doubts.push(doubt(self.function, inst as usize, sentence));
+        if !own.has_values[BEFORE]
+            && own.extents.is_some_and(|own| self.text(BEFORE, own[BEFORE]).contains("renamable"))
+        {
+            note(0, format!("`{name}` has its registers on both sides, so its allocation is not checked."));
+        }
         if own.has_values[AFTER] {
             note(0, format!("`{name}` still has virtual registers, so its allocation is not finished."));
         }
