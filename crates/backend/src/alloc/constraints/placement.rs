@@ -40,7 +40,7 @@ impl Constraints<'_> {
             is_early_clobber: inst.op != Op::Mov && self.interference.is_early_clobber(inst),
             tries: 0,
         };
-        if let Some(named) = self.named.get(at) {
+        if let Some(named) = self.named_at(at) {
             for phase in [READ, WRITE] {
                 search.busy[phase].extend(named[phase].iter().map(|reg| reg.index()));
             }

@@ -31,6 +31,9 @@ pub struct RegGroup {
 
 pub type RegGroups = SmallVec<[RegGroup; 4]>;
 
+/// The named registers that are busy before an instruction, and after it.
+type Busy = [SmallVec<[Reg; 4]>; 2];
+
 /// The function that went into the allocator, with what is needed to find its constraints.
 pub struct Constraints<'a> {
     pub function: &'a Function,
@@ -41,8 +44,8 @@ pub struct Constraints<'a> {
     /// The divergent regions, if any variable is uniform.
     regions: Option<Regions>,
     intervals: OnceCell<Intervals>,
-    /// The named registers that are busy before and after each instruction, if there are any.
-    pub(super) named: Vec<[SmallVec<[Reg; 4]>; 2]>,
+    names_registers: bool,
+    named: OnceCell<Vec<Busy>>,
 }
 
 impl<'a> Constraints<'a> {
@@ -53,21 +56,6 @@ impl<'a> Constraints<'a> {
             .keys()
             .any(is_uniform)
             .then(|| Regions::of(function, |branch| diverges(branch, is_uniform)));
-        let mut named = Vec::new();
-        let registers: Vec<Var> =
-            function.vars.keys().filter(|&var| function.vars[var].register.is_some()).collect();
-        if !registers.is_empty() {
-            named.resize(function.body.len(), Default::default());
-            flow.liveness.walk_back(function, &flow.cfg, |at, inst, live| {
-                let live = || registers.iter().copied().filter(|&var| live.contains(var));
-                let before = live().filter(|&var| !inst.defs.contains(&var.into())).chain(inst.arg_vars());
-                let register = |var: Var| function.vars[var].register;
-                named[at] = [
-                    before.filter_map(register).collect(),
-                    live().chain(inst.def_vars()).filter_map(register).collect(),
-                ];
-            });
-        }
         Constraints {
             function,
             flow,
@@ -76,8 +64,28 @@ impl<'a> Constraints<'a> {
             interference: Interference::of(options, machine),
             regions,
             intervals: OnceCell::new(),
-            named,
+            names_registers: function.vars.values().any(|var| var.register.is_some()),
+            named: OnceCell::new(),
         }
+    }
+
+    pub(super) fn named_at(&self, at: usize) -> Option<&Busy> {
+        let Constraints { function, flow, .. } = *self;
+        let find = || {
+            let register = |var: Var| function.vars[var].register;
+            let registers: Vec<Var> = function.vars.keys().filter(|&var| register(var).is_some()).collect();
+            let mut named = vec![Busy::default(); function.body.len()];
+            flow.liveness.walk_back(function, &flow.cfg, |at, inst, live| {
+                let live = || registers.iter().copied().filter(|&var| live.contains(var));
+                let before = live().filter(|&var| !inst.defs.contains(&var.into())).chain(inst.arg_vars());
+                named[at] = [
+                    before.filter_map(register).collect(),
+                    live().chain(inst.def_vars()).filter_map(register).collect(),
+                ];
+            });
+            named
+        };
+        self.names_registers.then(|| &self.named.get_or_init(find)[at])
     }
 
     /// The function's intervals, by the convention in use.
@@ -223,7 +231,7 @@ impl<'a> Constraints<'a> {
     }
 
     pub fn names_registers(&self) -> bool {
-        !self.named.is_empty()
+        self.names_registers
     }
 
     /// Whether an instruction needs nothing but each of its variables in that variable's register.

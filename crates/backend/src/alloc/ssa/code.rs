@@ -16,7 +16,7 @@ use super::ids::{BlockId, InstId};
 use super::next_use::NextUses;
 use super::pressure::{self, Pressure};
 use crate::alloc::constraints::Constraints;
-use crate::analysis::{Block, Flow, LiveBits};
+use crate::analysis::{Block, Flow, LiveBits, Loop};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -24,6 +24,8 @@ pub enum Kind {
     Plain,
     /// A copy between two such variables.
     Copy,
+    /// A copy or a constant, to or from a named register.
+    NamedCopy,
     /// It receives the entry function's inputs or returns its results, in registers or in slots.
     Interface,
     /// It has a tuple, a tie, a class, a named register, an early clobber or a calling convention.
@@ -67,6 +69,8 @@ pub struct OperandFacts {
 pub struct VarFacts {
     pub class: Class,
     pub in_main_file: bool,
+    /// It is set only where [`Code::minds_calls`].
+    pub crosses_call: bool,
     pub first_def: InstId,
     pub last_def: InstId,
     pub last_read: InstId,
@@ -84,7 +88,8 @@ impl VarFacts {
         VarFacts {
             class,
             in_main_file: machine.file_of(class) == 0,
-            first_def: InstId::NEVER,
+            crosses_call: false,
+first_def: InstId::NEVER,
             last_def: InstId::FIRST,
             last_read: InstId::FIRST,
             copied_to: None.into(),
@@ -191,6 +196,10 @@ pub struct Code<'a> {
     pub vars: PrimaryMap<Var, VarFacts>,
     pub live: &'a LiveBits,
     pub pressure: Pressure,
+    /// Whether the convention is a real one. One that scales with the budget is for teaching, where the lowest
+    /// register is the one to expect.
+    pub minds_calls: bool,
+    calls: Vec<usize>,
     next_uses: OnceCell<NextUses>,
 }
 
@@ -205,20 +214,35 @@ impl<'a> Code<'a> {
         };
         let has_special =
             constraints.names_registers() || tables.vars.values().any(|own| own.class != Class::MAIN);
-        for inst in &function.body {
+        let (minds_calls, mut calls) = (machine.has_own_convention(), Vec::new());
+for inst in &function.body {
             let is_special =
                 |var: Var| function.vars[var].register.is_some() || tables.vars[var].class != Class::MAIN;
             let is_special = has_special && inst.def_vars().chain(inst.arg_vars()).any(is_special);
-            tables.add_inst(inst, kind_of(inst, is_special, constraints));
+            let is_main = |var: Var| tables.vars[var].class == Class::MAIN;
+let kind = match is_special && minds_calls && inst.op == Op::Mov && inst.def_vars().chain(inst.arg_vars()).all(is_main) {
+true => Kind::NamedCopy,
+false => kind_of(inst, is_special, constraints),
+};
+calls.extend((minds_calls && inst.clobbers()).then_some(tables.insts.len()));
+tables.add_inst(inst, kind);
         }
         let live = &flow.liveness.bits;
-        let pressure = pressure::mark_deaths_and_measure(&mut tables, live, flow);
+        let clobbered = machine.registers(Class::MAIN).iter().filter(|&&reg| machine.is_clobbered_by_calls(reg));
+let clobbered = if calls.is_empty() { 0 } else { clobbered.count() as u32 };
+let pressure = pressure::mark_deaths_and_measure(&mut tables, flow, &calls, clobbered);
+if !calls.is_empty() { super::calls::mark_crossings(&mut tables, function, flow); }
         tables.find_affinity_sets();
         let Tables { insts, operands, vars } = tables;
-        Code { function, flow, insts, operands, vars, live, pressure, next_uses: OnceCell::new() }
+        Code { function, flow, insts, operands, vars, live, pressure, minds_calls, calls, next_uses: OnceCell::new() }
     }
 
-    /// Made on first use, since code that fits its budget seldom asks.
+    pub fn has_call_in(&self, body: &Loop) -> bool {
+let from_start = &self.calls[self.calls.partition_point(|&call| call < body.insts.start)..];
+from_start.first().is_some_and(|&call| call < body.insts.end)
+}
+
+/// Made on first use, since code that fits its budget seldom asks.
     pub fn next_uses(&self) -> &NextUses {
         self.next_uses.get_or_init(|| NextUses::of(self))
     }

@@ -176,7 +176,9 @@ impl Scan<'_> {
             Op::Mov => claims.reads.first().map(|read| read.reg),
             _ => None,
         };
-        self.home_hint(var).or(copy_source).or_else(|| self.tuple_hint(var, at))
+        let hint = self.home_hint(var).or(copy_source).or_else(|| self.tuple_hint(var, at));
+// A source that dies is not free yet.
+self.mindful_of_calls(var, hint).filter(|_| hint.is_none() || self.code.vars[var].crosses_call).or(hint)
     }
 
     /// What it costs to put a group at `base`. `None` if it cannot go there.

@@ -56,10 +56,11 @@ impl Scan<'_> {
                 self.release(var);
             }
         }
-        for var in cand {
+        self.shelter_from_calls(body, &cand);
+for var in cand {
             // The coupling code will reload it.
             if self.vars[var].current.is_none()
-                && let Some(reg) = self.free_register(Class::MAIN, self.home_hint(var))
+                && let Some(reg) = self.free_register(Class::MAIN, self.mindful_of_calls(var, self.home_hint(var)))
             {
                 self.admit(Resident::reloaded(var, reg));
             }

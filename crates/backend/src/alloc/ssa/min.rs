@@ -29,7 +29,8 @@ impl Scan<'_> {
         match self.code.insts[at].kind {
             Kind::Plain => self.visit_plain(at),
             Kind::Copy => self.visit_copy(at),
-            Kind::Interface => self.visit_interface(at),
+            Kind::NamedCopy => self.visit_named_copy(at),
+Kind::Interface => self.visit_interface(at),
             Kind::Constrained => self.visit_constrained(at),
         }
         if !self.late_readers.is_empty() {
@@ -57,6 +58,7 @@ impl Scan<'_> {
                 continue;
             }
             let hint = self.hint_for_result(var, at);
+let hint = self.mindful_of_calls(var, hint);
             let reg = self.take_register(hint, at, at.next());
             self.define(operand, var, reg, at);
             if can_wait {
@@ -67,7 +69,7 @@ impl Scan<'_> {
 
     /// Brings a source into W and S.
     fn reload(&mut self, var: Var, at: InstId) -> Reg {
-        let reg = self.take_register(self.home_hint(var), at, at);
+        let reg = self.take_register(self.mindful_of_calls(var, self.home_hint(var)), at, at);
         self.add_spill_code(
             at,
             Phase::Before,
@@ -100,7 +102,7 @@ impl Scan<'_> {
     }
 
     /// The source of a copy needs no reload: if it is in memory, the copy itself is the load.
-    fn visit_copy(&mut self, at: InstId) {
+    pub fn visit_copy(&mut self, at: InstId) {
         let code = self.code;
         let (def, arg) = (code.insts[at].defs().start, code.insts[at].args().start);
         let (to, from) = (code.operands[def].var.unwrap(), code.operands[arg].var.unwrap());
@@ -108,6 +110,7 @@ impl Scan<'_> {
         self.plan.locations[arg] = self.read_in_place(from);
         self.release_dying(at);
         let hint = self.hint_for_copy(to, source, at);
+let hint = self.mindful_of_calls(to, hint);
         let reg = self.take_register(hint, at, at.next());
         self.define(def, to, reg, at);
     }

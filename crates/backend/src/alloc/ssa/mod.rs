@@ -65,6 +65,7 @@
 //!   be left open until the scan has seen what becomes of each value. [`deferred`] has an example.
 //! - **A join keeps less in W and S** of what only some predecessors hold or have stored ([`entry`]).
 //! - **What both arms of a branch reload** is reloaded before it ([`forks`]).
+//! - **A value that lives across a call prefers a callee-saved register** ([`calls`]).
 //! - **Constants are rematerialised,** and so are evicted more readily ([`limit`]).
 //! - **Preferences are a short list of hints,** not a score for each register and value ([`hints`]).
 //!
@@ -79,6 +80,7 @@
 //! [`slots`] numbers the slots, and [`locations`] tells the timeline where each value was.
 
 mod boundaries;
+mod calls;
 mod code;
 mod constrained;
 mod coupling;

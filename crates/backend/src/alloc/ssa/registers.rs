@@ -4,7 +4,7 @@
 
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 use regscope_ir::targets::Machine;
-use regscope_ir::{Class, Reg, Var};
+use regscope_ir::{Class, Function, Reg, Var};
 
 use super::deferred::DeferredId;
 use super::ids::InstId;
@@ -43,7 +43,7 @@ impl Resident {
     }
 }
 
-/// Four sets of registers, with a bit in each for 64 of them. Only `taken` bears on correctness.
+/// Sets of registers, with a bit in each for 64 of them. Only `taken` bears on correctness.
 #[derive(Clone, Copy, Default)]
 pub struct Masks {
     /// It holds a member of W.
@@ -54,6 +54,10 @@ pub struct Masks {
     pub preferred: u64,
     /// A slow instruction may still be reading it, so writing it would need a wait.
     pub being_read: u64,
+    /// Calls leave it alone.
+    pub kept: u64,
+    /// The function names it, so a value may have to make way there.
+    pub named: u64,
 }
 
 pub struct Registers {
@@ -93,7 +97,7 @@ fn mask_of(registers: &[Reg]) -> Vec<u64> {
 
 impl Registers {
     /// The first `cheap` registers of the main file are cheap, and so are all those of other files.
-    pub fn new(machine: &Machine, cheap: usize) -> Self {
+    pub fn new(machine: &Machine, cheap: usize, function: &Function) -> Self {
         let classes =
             || (0..machine.target.class_names().count() as u8).map(|class| machine.registers(Class(class)));
         let count = match machine.has_own_convention() {
@@ -105,8 +109,13 @@ impl Registers {
             let (word, bit) = bit(reg);
             masks[word].cheap &= !bit;
         }
-        Registers {
-            masks,
+        for reg in (0..count as u16).map(Reg).filter(|&reg| machine.has_own_convention() && !machine.is_clobbered_by_calls(reg)) {
+masks[bit(reg).0].kept |= bit(reg).1;
+}
+for reg in function.vars.values().take_while(|_| machine.has_own_convention()).filter_map(|var| var.register) {
+masks[bit(reg).0].named |= bit(reg).1;
+}
+Registers { masks,
             classes: classes().map(mask_of).collect(),
             residents: vec![Resident::defined(Var::reserved_value(), Reg(0)); count],
             next_uses: vec![0; count],
@@ -182,7 +191,7 @@ impl Registers {
 
     /// `free(..).next()`, written out because nearly every definition comes here.
     #[inline]
-    fn first_free(&self, class: Class, select: impl Fn(&Masks) -> u64) -> Option<Reg> {
+    pub fn first_free(&self, class: Class, select: impl Fn(&Masks) -> u64) -> Option<Reg> {
         for (word, (members, masks)) in self.classes[class.index()].iter().zip(&self.masks).enumerate() {
             let free = members & !masks.taken & select(masks);
             if free != 0 {

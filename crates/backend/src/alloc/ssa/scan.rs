@@ -112,7 +112,11 @@ impl<'a> Scan<'a> {
         let (k, peak) = (machine.registers(Class::MAIN).len(), code.pressure.peak);
         let late_readers = hints::late_readers(machine);
         // Spreading out over more registers than the peak serves only to avoid waits for late reads.
-        let cheap = if late_readers.is_empty() { peak } else { hints::round_up_to_occupancy(machine, peak) };
+        let cheap = match (code.minds_calls, late_readers.is_empty()) {
+(true, _) => k as u32,
+(_, true) => peak,
+_ => hints::round_up_to_occupancy(machine, peak),
+};
         let expected = if peak as usize > k { code.insts.len() / 2 } else { 0 };
         Scan {
             code,
@@ -123,7 +127,7 @@ impl<'a> Scan<'a> {
             must_spill: peak as usize > k,
             late_readers,
             block: BlockId::ENTRY,
-            registers: Registers::new(machine, cheap as usize),
+            registers: Registers::new(machine, cheap as usize, code.function),
             vars: initial_states(code.function, constraints.options, reserved),
             boundaries: Boundaries::new(code, k),
             deferrals: Deferrals::default(),
