@@ -11,19 +11,8 @@ use super::target_editor::TargetEditor;
 use crate::events::text_of;
 use crate::icon::Icon;
 use crate::lazy::lazy;
-use crate::state::{Store, StoreProps, course};
+use crate::state::{LLVM, Store, StoreProps, choose_allocator, course};
 use crate::widgets::{Field, Popover, Select, on_number};
-
-/// Stands among the allocators for the result that MIR comes with.
-pub const LLVM: &str = "llvm";
-
-pub fn choose_allocator(settings: &mut Settings, word: &str, is_mir: bool) {
-    settings.0.remove("reallocate");
-    if word != LLVM {
-        settings.set("allocator", word);
-        settings.0.extend(is_mir.then(|| ("reallocate".to_owned(), "on".to_owned())));
-    }
-}
 
 #[component]
 pub fn Controls(StoreProps { store }: &StoreProps) -> Html {

@@ -14,7 +14,7 @@ mod theme;
 mod welcome;
 
 pub use controls::Controls;
-pub use controls::{LLVM, choose_allocator};
+
 pub use header::{Header, SharePanel};
 pub use status::Status;
 pub use welcome::welcome;

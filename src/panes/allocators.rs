@@ -8,12 +8,12 @@ use regscope_view::report::{Comparison, Figure};
 use yew::prelude::*;
 
 use super::Props;
-use crate::chrome::{LLVM, choose_allocator};
+
 use crate::code::{nothing_to_allocate, unanswered};
 use crate::icon::Icon;
 use crate::panes::export::markdown_button;
 use crate::prose::prose;
-use crate::state::{Action, CodeChange, Store};
+use crate::state::{Action, CodeChange, LLVM, Store, choose_allocator};
 use crate::worker::use_answer;
 
 #[component]
@@ -56,8 +56,8 @@ fn table(store: &Store, rows: &[Comparison]) -> Html {
     let allocators = Allocator::VALUES.iter().map(|own| (own.word(), own.description()));
     let allocators = allocators.chain([(LLVM, ("LLVM", "The allocation that the MIR comes with"))]);
     let mut in_order: Vec<_> = rows.iter().zip(allocators).collect();
-in_order.rotate_right(usize::from(rows.len() > Allocator::VALUES.len()));
-let row = |(row, (word, (title, help))): (&Comparison, (&'static str, (&'static str, &'static str)))| {
+    in_order.rotate_right(usize::from(rows.len() > Allocator::VALUES.len()));
+    let row = |(row, (word, (title, help))): (&Comparison, (&'static str, (&'static str, &'static str)))| {
         let current = !is_own && word == if options.allocates() { options.allocator.word() } else { LLVM };
         let unforced = row.as_ref().is_ok_and(|result| result.unforced);
         let choose = move |settings: &mut Settings| {

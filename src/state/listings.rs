@@ -1,10 +1,21 @@
 //! What changes when the source is a real compiler's listing, which is judged by itself and never run.
 
-use regscope_ir::settings::Language;
+use regscope_ir::settings::{Language, Settings};
 use regscope_ir::targets::{Chip, adreno_generation};
 use regscope_readers::{assembly, language_of};
 
 use super::{InputTab, Pane, State, Work};
+
+/// Stands among the allocators for the result that MIR comes with.
+pub const LLVM: &str = "llvm";
+
+pub fn choose_allocator(settings: &mut Settings, word: &str, is_mir: bool) {
+    settings.0.remove("reallocate");
+    if word != LLVM {
+        settings.set("allocator", word);
+        settings.0.extend(is_mir.then(|| ("reallocate".to_owned(), "on".to_owned())));
+    }
+}
 
 impl State {
     pub fn is_listing(&self) -> bool {
@@ -90,7 +101,6 @@ impl Work {
 
 #[cfg(test)]
 mod tests {
-    use regscope_ir::settings::Settings;
 
     use super::*;
     use crate::state::CodeChange;

@@ -29,6 +29,7 @@ use yew::prelude::*;
 
 use crate::shared::Shared;
 pub use comparing::Comparing;
+pub use listings::{LLVM, choose_allocator};
 pub use own_code::{Author, CodeChange};
 pub use stepping::{Stepper, Stepping};
 pub use store::{OpenProps, Store, StoreProps};

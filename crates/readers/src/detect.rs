@@ -32,7 +32,11 @@ pub const EXTENSIONS: &[(&str, Language, Stage)] = &[
 
 /// What `settings` mean for `source`, with every default filled in.
 pub fn configure(source: &str, settings: &Settings) -> Result<Config> {
-    Config::new(source, settings, Detector { language: language_of, chips: assembly::chips })
+    let chips = |source: &str, language| match language {
+        Language::Mir => Ok(vec![crate::mir::processor(source)]),
+        _ => assembly::chips(source, language),
+    };
+    Config::new(source, settings, Detector { language: language_of, chips })
 }
 
 /// The first thing that only one language has decides. Without any, the source is IR,

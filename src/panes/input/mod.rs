@@ -91,17 +91,24 @@ pub fn Input(props: &Props) -> Html {
         move |_| editor().repaint()
     });
     // MIR may start far down, below its module's IR or other passes' dumps.
-let report = &focus.report;
-let start = (report.language == Language::Mir && height > 0.0).then(|| report.rows.iter().position(|row| !row.operands.is_empty()));
-use_effect_with((start.flatten().is_some(), report.entry_points.clone(), report.entry_point.clone(), props.opened), {
-    let (editor, row) = (editor.clone(), props.row);
-    move |_| {
-        if let Some(line) = start.flatten().filter(|&line| revealing(&[line], row, editor().scroll_top(), height).is_some()) {
-            editor().scroll_to(line.saturating_sub(2) as f32 * row);
-        }
-    }
-});
-// By the step's number, so that typing, which makes a new moment, does not scroll.
+    let report = &focus.report;
+    let start = (report.language == Language::Mir && height > 0.0)
+        .then(|| report.rows.iter().position(|row| !row.operands.is_empty()));
+    use_effect_with(
+        (start.flatten().is_some(), report.entry_points.clone(), report.entry_point.clone(), props.opened),
+        {
+            let (editor, row) = (editor.clone(), props.row);
+            move |_| {
+                if let Some(line) = start
+                    .flatten()
+                    .filter(|&line| revealing(&[line], row, editor().scroll_top(), height).is_some())
+                {
+                    editor().scroll_to(line.saturating_sub(2) as f32 * row);
+                }
+            }
+        },
+    );
+    // By the step's number, so that typing, which makes a new moment, does not scroll.
     let step = focus.moment.as_ref().map(|moment| moment.step);
     use_effect_with((focus.asked_for(), step, height > 0.0), {
         let (editor, selected, row) = (editor.clone(), focus.followed().cloned(), props.row);

@@ -39,7 +39,7 @@ use self::meaning::require_no_machine_code;
 pub use self::meaning::{TypedPhis, as_read};
 pub use self::misspellings::{near_misses, undeclared_registers};
 use self::runner::{Flat, Tree};
-use self::scheduling::Scheduled;
+use self::scheduling::{Scheduled, SpillCost};
 use crate::analysis::Flow;
 use crate::naming::{self, Namer};
 use crate::{hazard, schedule};
@@ -78,6 +78,7 @@ pub fn prepare(
     machine: &Machine,
     config: &Config,
     purpose: Purpose,
+    spill_cost: SpillCost,
 ) -> Result<Prepared> {
     let (options, typed) = (&config.options, typed.restore(read));
     let mut history = History::new(&config.target, purpose.keeps_passes);
@@ -153,7 +154,7 @@ pub fn prepare(
         unscheduled = Some(written.finish());
     }
     let Scheduled { program: input, flows, records: schedules, history } =
-        scheduling::within_budget(program, history, machine, config, purpose)?;
+        scheduling::within_budget(program, history, machine, config, purpose, spill_cost)?;
     Ok(Prepared { input, flows, unscheduled, schedules, passes: history.finish() })
 }
 

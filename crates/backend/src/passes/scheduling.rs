@@ -8,11 +8,14 @@ use super::history::History;
 use super::runner::Flat;
 use super::{Purpose, fit_to_target};
 use crate::analysis::Flow;
-use crate::budget;
+
 use crate::schedule::{self, record::Record};
 
 /// The registers to keep back for the gaps between tuples, on a second and a third try.
 const SPARE: [u32; 2] = [4, 12];
+
+/// What an allocator's stores and reloads would cost, unless it refuses.
+pub type SpillCost = fn(&Program, &[Flow], &Machine, &Config) -> Option<f64>;
 
 pub struct Scheduled<'t> {
     pub program: Program,
@@ -30,6 +33,7 @@ pub fn within_budget<'t>(
     machine: &Machine,
     config: &Config,
     purpose: Purpose,
+    spill_cost: SpillCost,
 ) -> Result<Scheduled<'t>> {
     let has_budget = config.budgets[0].is_some() || !config.options.language.is_shader();
     if !config.hides_latency() || !has_budget {
@@ -37,7 +41,7 @@ pub fn within_budget<'t>(
     }
     let attempt =
         |within: &Machine, config: &Config| run(program.clone(), history.clone(), within, config, purpose);
-    let cost = |own: &Scheduled| budget::spill_cost(&own.program, &own.flows, machine, config);
+    let cost = |own: &Scheduled| spill_cost(&own.program, &own.flows, machine, config);
     let priced = |own: Result<Scheduled<'t>>| own.ok().and_then(|own| Some((cost(&own)?, own)));
 
     let hidden = attempt(machine, config)?;

@@ -179,7 +179,7 @@ fn prepare(text: &str, config: &mut Config, request: &Request) -> Result<(Source
         keeps_passes: request.passes,
     };
     let Prepared { input, flows, mut unscheduled, schedules, passes } =
-        passes::prepare(tree, &read, typed, &machine, config, purpose)?;
+        passes::prepare(tree, &read, typed, &machine, config, purpose, budget::spill_cost)?;
     let mut lowered = input.functions.iter().any(Function::has_phis).then(|| input.clone());
     let judged = lowered.iter_mut().chain(&mut unscheduled).flat_map(|own| &mut own.functions);
     judged.filter(|own| own.has_phis()).for_each(passes::out_of_ssa::with_swaps);

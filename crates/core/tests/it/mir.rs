@@ -308,7 +308,7 @@ fn the_timeline_has_llvms_spills() {
     let sum = done.source.input.functions[0].vars.iter().find(|own| own.1.name == "%2").unwrap().0;
     let in_slot =
         done.code.allocations[0].locations[sum].iter().map(|own| matches!(own.location, Location::Slot(_)));
-    assert_eq!(in_slot.take(3).collect::<Vec<_>>(), [false, true, false]);
+    assert_eq!(in_slot.collect::<Vec<_>>(), [true, false]);
 }
 
 #[test]

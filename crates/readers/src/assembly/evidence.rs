@@ -137,7 +137,7 @@ pub fn chips(source: &str, language: Language) -> Result<Vec<&'static str>> {
     match language {
         Language::Amdgpu | Language::Aco => amd_chips(source),
         Language::Ir3 => Ok(ir3::chips(source)),
-        Language::Mir => Ok(vec![crate::mir::processor(source)]),
+
         _ => Ok(language.own_target().into_iter().collect()),
     }
 }

@@ -322,9 +322,10 @@ impl<'a> Lowering<'a, '_> {
         tie.into_iter().for_each(|(def, _)| lowered.defs.swap(0, def));
         let is_early = tie.is_none() && inst.operands.iter().any(|operand| operand.is_early_clobber);
         if is_early && lowered.defs.iter().any(|def| lowered.args.contains(def)) {
-self.refuse(inst.span, "only some of this instruction's results are early clobbers");
-}
-let opaque = Opaque { tied: tie.and_then(|tie| u8::try_from(tie.1).ok()), is_early, ..Opaque::on(Unit::Alu) };
+            self.refuse(inst.span, "only some of this instruction's results are early clobbers");
+        }
+        let opaque =
+            Opaque { tied: tie.and_then(|tie| u8::try_from(tie.1).ok()), is_early, ..Opaque::on(Unit::Alu) };
         let is_call = inst.operands.iter().any(|operand| operand.kind == Kind::Mask);
         lowered.op = if is_call && self.processor().target.convention.is_some() {
             Op::Call(self.callee)

@@ -49,12 +49,14 @@ impl Scan<'_> {
         }
         let facts = &self.code.vars[var];
         let hint = hint.filter(|&reg| self.registers.is_free_in(facts.class, reg));
-        let first = |select: fn(&super::registers::Masks) -> u64| self.registers.first_free(facts.class, select);
+        let first =
+            |select: fn(&super::registers::Masks) -> u64| self.registers.first_free(facts.class, select);
         if facts.crosses_call {
             let kept = || first(|masks| masks.kept & !masks.preferred).or_else(|| first(|masks| masks.kept));
             hint.filter(|&reg| self.registers.is(reg, |masks| masks.kept)).or_else(kept).or(hint)
         } else {
-            hint.or_else(|| first(|masks| !masks.kept & !masks.named & !masks.preferred)).or_else(|| first(|masks| !masks.kept))
+            hint.or_else(|| first(|masks| !masks.kept & !masks.named & !masks.preferred))
+                .or_else(|| first(|masks| !masks.kept))
         }
     }
 

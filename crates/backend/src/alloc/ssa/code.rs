@@ -89,7 +89,7 @@ impl VarFacts {
             class,
             in_main_file: machine.file_of(class) == 0,
             crosses_call: false,
-first_def: InstId::NEVER,
+            first_def: InstId::NEVER,
             last_def: InstId::FIRST,
             last_read: InstId::FIRST,
             copied_to: None.into(),
@@ -215,34 +215,52 @@ impl<'a> Code<'a> {
         let has_special =
             constraints.names_registers() || tables.vars.values().any(|own| own.class != Class::MAIN);
         let (minds_calls, mut calls) = (machine.has_own_convention(), Vec::new());
-for inst in &function.body {
+        for inst in &function.body {
             let is_special =
                 |var: Var| function.vars[var].register.is_some() || tables.vars[var].class != Class::MAIN;
             let is_special = has_special && inst.def_vars().chain(inst.arg_vars()).any(is_special);
             let is_main = |var: Var| tables.vars[var].class == Class::MAIN;
-let kind = match is_special && minds_calls && inst.op == Op::Mov && inst.def_vars().chain(inst.arg_vars()).all(is_main) {
-true => Kind::NamedCopy,
-false => kind_of(inst, is_special, constraints),
-};
-calls.extend((minds_calls && inst.clobbers()).then_some(tables.insts.len()));
-tables.add_inst(inst, kind);
+            let kind = match is_special
+                && minds_calls
+                && inst.op == Op::Mov
+                && inst.def_vars().chain(inst.arg_vars()).all(is_main)
+            {
+                true => Kind::NamedCopy,
+                false => kind_of(inst, is_special, constraints),
+            };
+            calls.extend((minds_calls && inst.clobbers()).then_some(tables.insts.len()));
+            tables.add_inst(inst, kind);
         }
         let live = &flow.liveness.bits;
-        let clobbered = machine.registers(Class::MAIN).iter().filter(|&&reg| machine.is_clobbered_by_calls(reg));
-let clobbered = if calls.is_empty() { 0 } else { clobbered.count() as u32 };
-let pressure = pressure::mark_deaths_and_measure(&mut tables, flow, &calls, clobbered);
-if !calls.is_empty() { super::calls::mark_crossings(&mut tables, function, flow); }
+        let clobbered =
+            machine.registers(Class::MAIN).iter().filter(|&&reg| machine.is_clobbered_by_calls(reg));
+        let clobbered = if calls.is_empty() { 0 } else { clobbered.count() as u32 };
+        let pressure = pressure::mark_deaths_and_measure(&mut tables, flow, &calls, clobbered);
+        if !calls.is_empty() {
+            super::calls::mark_crossings(&mut tables, function, flow);
+        }
         tables.find_affinity_sets();
         let Tables { insts, operands, vars } = tables;
-        Code { function, flow, insts, operands, vars, live, pressure, minds_calls, calls, next_uses: OnceCell::new() }
+        Code {
+            function,
+            flow,
+            insts,
+            operands,
+            vars,
+            live,
+            pressure,
+            minds_calls,
+            calls,
+            next_uses: OnceCell::new(),
+        }
     }
 
     pub fn has_call_in(&self, body: &Loop) -> bool {
-let from_start = &self.calls[self.calls.partition_point(|&call| call < body.insts.start)..];
-from_start.first().is_some_and(|&call| call < body.insts.end)
-}
+        let from_start = &self.calls[self.calls.partition_point(|&call| call < body.insts.start)..];
+        from_start.first().is_some_and(|&call| call < body.insts.end)
+    }
 
-/// Made on first use, since code that fits its budget seldom asks.
+    /// Made on first use, since code that fits its budget seldom asks.
     pub fn next_uses(&self) -> &NextUses {
         self.next_uses.get_or_init(|| NextUses::of(self))
     }

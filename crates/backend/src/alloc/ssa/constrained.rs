@@ -169,8 +169,10 @@ impl Scan<'_> {
             let Resident { var, reg: from, .. } = resident;
             let class = self.code.vars[var].class;
             let is_unclaimed = |reg| !claims.overwrites(reg, machine) && !claims.is_read(reg);
-            let hint = self.code.minds_calls.then(|| self.mindful_of_calls(var, self.home_hint(var))).flatten();
-let mut refuge = hint.into_iter().chain(self.registers.free(class, |_| !0)).find(|&reg| is_unclaimed(reg));
+            let hint =
+                self.code.minds_calls.then(|| self.mindful_of_calls(var, self.home_hint(var))).flatten();
+            let mut refuge =
+                hint.into_iter().chain(self.registers.free(class, |_| !0)).find(|&reg| is_unclaimed(reg));
             if refuge.is_none()
                 && let Some((score, reg)) =
                     self.furthest(class, at.next(), |reg| is_unclaimed(reg) && !filled.contains(&reg))

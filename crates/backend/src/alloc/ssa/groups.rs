@@ -177,8 +177,10 @@ impl Scan<'_> {
             _ => None,
         };
         let hint = self.home_hint(var).or(copy_source).or_else(|| self.tuple_hint(var, at));
-// A source that dies is not free yet.
-self.mindful_of_calls(var, hint).filter(|_| hint.is_none() || self.code.vars[var].crosses_call).or(hint)
+        // A source that dies is not free yet.
+        self.mindful_of_calls(var, hint)
+            .filter(|_| hint.is_none() || self.code.vars[var].crosses_call)
+            .or(hint)
     }
 
     /// What it costs to put a group at `base`. `None` if it cannot go there.

@@ -57,10 +57,11 @@ impl Scan<'_> {
             }
         }
         self.shelter_from_calls(body, &cand);
-for var in cand {
+        for var in cand {
             // The coupling code will reload it.
             if self.vars[var].current.is_none()
-                && let Some(reg) = self.free_register(Class::MAIN, self.mindful_of_calls(var, self.home_hint(var)))
+                && let Some(reg) =
+                    self.free_register(Class::MAIN, self.mindful_of_calls(var, self.home_hint(var)))
             {
                 self.admit(Resident::reloaded(var, reg));
             }

@@ -30,7 +30,7 @@ impl Scan<'_> {
             Kind::Plain => self.visit_plain(at),
             Kind::Copy => self.visit_copy(at),
             Kind::NamedCopy => self.visit_named_copy(at),
-Kind::Interface => self.visit_interface(at),
+            Kind::Interface => self.visit_interface(at),
             Kind::Constrained => self.visit_constrained(at),
         }
         if !self.late_readers.is_empty() {
@@ -58,7 +58,7 @@ Kind::Interface => self.visit_interface(at),
                 continue;
             }
             let hint = self.hint_for_result(var, at);
-let hint = self.mindful_of_calls(var, hint);
+            let hint = self.mindful_of_calls(var, hint);
             let reg = self.take_register(hint, at, at.next());
             self.define(operand, var, reg, at);
             if can_wait {
@@ -110,7 +110,7 @@ let hint = self.mindful_of_calls(var, hint);
         self.plan.locations[arg] = self.read_in_place(from);
         self.release_dying(at);
         let hint = self.hint_for_copy(to, source, at);
-let hint = self.mindful_of_calls(to, hint);
+        let hint = self.mindful_of_calls(to, hint);
         let reg = self.take_register(hint, at, at.next());
         self.define(def, to, reg, at);
     }

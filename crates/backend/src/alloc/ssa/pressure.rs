@@ -22,8 +22,13 @@ pub struct BlockPressure {
 }
 
 /// Walks each block backwards from what is live at its end. Each of the `calls` takes the registers that are `clobbered`.
-pub fn mark_deaths_and_measure(tables: &mut Tables, flow: &Flow, calls: &[usize], clobbered: u32) -> Pressure {
-let live = &flow.liveness.bits;
+pub fn mark_deaths_and_measure(
+    tables: &mut Tables,
+    flow: &Flow,
+    calls: &[usize],
+    clobbered: u32,
+) -> Pressure {
+    let live = &flow.liveness.bits;
     let live_out = count_live_out(tables, live, flow.cfg.blocks.len());
     let mut live_now = LiveNow { live, mentions: vec![None; tables.vars.len()] };
     let mut blocks = PrimaryMap::with_capacity(live_out.len());
@@ -42,7 +47,7 @@ let live = &flow.liveness.bits;
                 }
             }
             let is_call = clobbered > 0 && calls.binary_search(&at.index()).is_ok();
-peak = peak.max(count + if is_call { clobbered } else { results });
+            peak = peak.max(count + if is_call { clobbered } else { results });
             for arg in &mut tables.operands[inst.args()] {
                 if let Some(var) = arg.var.expand() {
                     arg.dies = !live_now.replace(var, block, true);

@@ -109,13 +109,19 @@ impl Registers {
             let (word, bit) = bit(reg);
             masks[word].cheap &= !bit;
         }
-        for reg in (0..count as u16).map(Reg).filter(|&reg| machine.has_own_convention() && !machine.is_clobbered_by_calls(reg)) {
-masks[bit(reg).0].kept |= bit(reg).1;
-}
-for reg in function.vars.values().take_while(|_| machine.has_own_convention()).filter_map(|var| var.register) {
-masks[bit(reg).0].named |= bit(reg).1;
-}
-Registers { masks,
+        for reg in (0..count as u16)
+            .map(Reg)
+            .filter(|&reg| machine.has_own_convention() && !machine.is_clobbered_by_calls(reg))
+        {
+            masks[bit(reg).0].kept |= bit(reg).1;
+        }
+        for reg in
+            function.vars.values().take_while(|_| machine.has_own_convention()).filter_map(|var| var.register)
+        {
+            masks[bit(reg).0].named |= bit(reg).1;
+        }
+        Registers {
+            masks,
             classes: classes().map(mask_of).collect(),
             residents: vec![Resident::defined(Var::reserved_value(), Reg(0)); count],
             next_uses: vec![0; count],

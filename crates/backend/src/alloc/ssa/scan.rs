@@ -113,10 +113,10 @@ impl<'a> Scan<'a> {
         let late_readers = hints::late_readers(machine);
         // Spreading out over more registers than the peak serves only to avoid waits for late reads.
         let cheap = match (code.minds_calls, late_readers.is_empty()) {
-(true, _) => k as u32,
-(_, true) => peak,
-_ => hints::round_up_to_occupancy(machine, peak),
-};
+            (true, _) => k as u32,
+            (_, true) => peak,
+            _ => hints::round_up_to_occupancy(machine, peak),
+        };
         let expected = if peak as usize > k { code.insts.len() / 2 } else { 0 };
         Scan {
             code,

@@ -30,8 +30,8 @@ pub fn annotate(code: &mut Function, paired: Option<&Paired>, demands: Demands) 
         }
     };
     // Between a copy and its counterpart, a value is nowhere for any time.
-let mut stays = demands.stays;
-stays.retain(|stay| stay.moments.start() < stay.moments.end());
+    let mut stays = demands.stays;
+    stays.retain(|stay| stay.moments.start() < stay.moments.end());
     for step in steps {
         if let Action::Read(parts) | Action::Write(parts) = step.action
             && let Part { place: Place::Var(var), .. } = parts[BEFORE]
