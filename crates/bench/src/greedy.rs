@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use regscope_backend::alloc::{self, Trace};
 use regscope_backend::analysis::Flow;
-use regscope_backend::cost::{Counts, STORE};
+use regscope_backend::cost::{Counts, RELOAD, STORE};
 use regscope_conformance::corpus::{LIBRARIES, PROCESSORS};
 use regscope_core::Verdict;
 use regscope_core::pipeline::{Compilation, Request, compile_program};
@@ -13,8 +13,11 @@ use regscope_ir::Function;
 use regscope_ir::settings::Settings;
 use xshell::{Shell, cmd};
 
-const ROUNDS: usize = 3;
+use crate::frequencies;
+
 const LOSSES_SHOWN: usize = 3;
+const MEASURES: [&str; 3] =
+    ["by loops", "by LLVM's branch probabilities", "the same, with callee-saved registers"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,11 +25,12 @@ pub struct Args {
     libraries: Vec<String>,
 }
 
-/// One function, by LLVM and by `ssa`.
+/// One function.
 struct Row {
     name: String,
-    counts: [Counts; 2],
-    seconds: f64,
+    /// For LLVM and for `ssa`, in each of the measures.
+    costs: [[f64; 3]; 2],
+    spills: bool,
 }
 
 pub fn run(Args { libraries }: Args) -> Result<()> {
@@ -35,80 +39,84 @@ pub fn run(Args { libraries }: Args) -> Result<()> {
             .iter()
             .filter(|own| libraries.is_empty() || libraries.iter().any(|name| name == own.name))
         {
-            let (pairs, mut rows) = (library.pairs(processor)?, Vec::new());
+            let (pairs, mut rows, mut seconds) = (library.pairs(processor)?, Vec::new(), 0.0);
+            // Those of all functions, and of those that are compared.
+            let mut sizes = [0; 2];
             for pair in &pairs {
                 let request =
                     Request { allocated: Some(&pair.after), without_views: true, ..Request::default() };
                 let theirs = compile_program(&pair.before, &Settings::default(), &request)?;
-                let Ok(ours) =
-                    compile_program(&pair.before, &Settings::default().with("reallocate", "on"), &request)
-                else {
-                    continue;
+                let size = theirs.source.input.instructions().count();
+                sizes[0] += size;
+                let ours = match compile_program(
+                    &pair.before,
+                    &Settings::default().with("reallocate", "on"),
+                    &request,
+                ) {
+                    Err(error) if error.message.contains("allocators cannot take") => continue,
+                    _ if theirs.verdict() != Verdict::Ok => continue,
+                    ours => ours?,
                 };
                 ensure!(ours.verdict() == Verdict::Ok, "ssa's code for {} is wrong", pair.name);
-                let counts = [&theirs, &ours].map(|own| Counts::weighted(&own.code.program.functions[0]));
-                rows.push(Row { name: pair.name.clone(), counts, seconds: time(&ours)? });
+                let spills = [&theirs, &ours].iter().any(|own| !own.spilled().is_empty());
+                rows.push(Row {
+                    name: pair.name.clone(),
+                    costs: [&theirs, &ours].map(|own| costs(own, &pair.before)),
+                    spills,
+                });
+                (seconds, sizes[1]) = (seconds + time(&ours)?, sizes[1] + size);
             }
-            let seconds =
+            // llc times a whole module, so it is charged for the share that is compared.
+            let whole =
                 library.modules(processor)?.iter().map(|module| time_of_llvm(module)).sum::<Result<f64>>()?;
-            println!("{} on {}: {} of {} functions", library.name, processor.name, rows.len(), pairs.len());
-            report(rows, seconds);
+            let speed = whole * sizes[1] as f64 / sizes[0] as f64 / seconds;
+            println!(
+                "{} on {}: {} of {} functions, at {speed:.1} times the speed",
+                library.name,
+                processor.name,
+                rows.len(),
+                pairs.len()
+            );
+            (0..MEASURES.len()).for_each(|measure| report(&mut rows, measure));
         }
     }
     Ok(())
 }
 
-fn report(mut rows: Vec<Row>, seconds_of_llvm: f64) {
-    let seconds: f64 = rows.iter().map(|row| row.seconds).sum();
-    println!(
-        "  speed {:.1} ({:.0} ms against {:.0})",
-        seconds_of_llvm / seconds,
-        1e3 * seconds,
-        1e3 * seconds_of_llvm
-    );
-    let without_moves = |counts: Counts| Counts { moves: 0.0, ..counts }.cost();
-    let ratio = |row: &Row, cost: &dyn Fn(Counts) -> f64| {
-        cost(row.counts[1]).max(STORE) / cost(row.counts[0]).max(STORE)
-    };
-    let mean = |rows: &[Row], cost: &dyn Fn(Counts) -> f64| {
-        (rows.iter().map(|row| ratio(row, cost).ln()).sum::<f64>() / rows.len() as f64).exp()
-    };
-    let sum = |side: usize| rows.iter().map(|row| row.counts[side].cost()).sum::<f64>();
-    let losses = rows.iter().filter(|row| ratio(row, &Counts::cost) > 1.001).count();
-    println!(
-        "  cost {:.2}, of the sums {:.2}; higher in {losses}",
-        mean(&rows, &Counts::cost),
-        sum(1) / sum(0)
-    );
-    rows.retain(|row| row.counts.iter().any(|&counts| without_moves(counts) > 0.0));
-    println!(
-        "  in the {} where either spills: {:.2}, without moves {:.2}",
-        rows.len(),
-        mean(&rows, &Counts::cost),
-        mean(&rows, &without_moves)
-    );
-    rows.sort_by(|a, b| ratio(b, &Counts::cost).total_cmp(&ratio(a, &Counts::cost)));
-    let worst: Vec<_> = rows
-        .iter()
-        .take(LOSSES_SHOWN)
-        .map(|row| format!("{} {:.1}", row.name, ratio(row, &Counts::cost)))
-        .collect();
-    println!("  worst: {}", worst.join(", "));
+fn costs(done: &Compilation, before: &str) -> [f64; 3] {
+    let code = &done.code.program.functions[0];
+    let times = frequencies::of(code, before);
+    let likely = Counts::of(code, |at| times[at]).cost();
+    let saved = &done.machine.convention().callee_saved;
+    let saves = code.vars.values().filter(|var| var.register.is_some_and(|reg| saved.contains(&reg))).count();
+    [Counts::weighted(code).cost(), likely, likely + saves as f64 * (STORE + RELOAD)]
 }
 
-/// The calls that the pipeline makes: the analysis, the allocation and the writing of the code.
+fn report(rows: &mut [Row], measure: usize) {
+    let ratio = |row: &Row| row.costs[1][measure].max(STORE) / row.costs[0][measure].max(STORE);
+    let mean = |must_spill: bool| {
+        let logs: Vec<f64> =
+            rows.iter().filter(|row| row.spills || !must_spill).map(|row| ratio(row).ln()).collect();
+        format!("{:.2} on {}", (logs.iter().sum::<f64>() / logs.len() as f64).exp(), logs.len())
+    };
+    let count = |holds: fn(f64) -> bool| rows.iter().filter(|row| holds(ratio(row))).count();
+    print!("  {}: {}, and {} that spill; ", MEASURES[measure], mean(false), mean(true));
+    print!("lower in {}, higher in {}; ", count(|ratio| ratio < 0.999), count(|ratio| ratio > 1.001));
+    rows.sort_by(|a, b| ratio(b).total_cmp(&ratio(a)));
+    let worst: Vec<_> =
+        rows.iter().take(LOSSES_SHOWN).map(|row| format!("{} {:.1}", row.name, ratio(row))).collect();
+    println!("at worst {}", worst.join(", "));
+}
+
+/// One run, as llc has, of the calls that the pipeline makes: the analysis, the allocation and the writing of the code.
 fn time(done: &Compilation) -> Result<f64> {
     let function = Function { name: None, ..done.source.input.functions[0].clone() };
-    let (machine, options, mut least) = (&done.machine, &done.config.options, f64::MAX);
-    for _ in 0..ROUNDS {
-        let start = std::time::Instant::now();
-        let flow = Flow::of(&function)?;
-        std::hint::black_box(
-            alloc::plan(&function, &flow, machine, options, &mut Trace::default())?.write(machine, options),
-        );
-        least = least.min(start.elapsed().as_secs_f64());
-    }
-    Ok(least)
+    let (machine, options, start) = (&done.machine, &done.config.options, std::time::Instant::now());
+    let flow = Flow::of(&function)?;
+    std::hint::black_box(
+        alloc::plan(&function, &flow, machine, options, &mut Trace::default())?.write(machine, options),
+    );
+    Ok(start.elapsed().as_secs_f64())
 }
 
 /// The wall time of the allocator and the rewriter, by llc's own timers. Its live intervals are there already.

@@ -1,6 +1,7 @@
 //! The native benchmarks of `cargo xtask bench`. `docs/performance.md` gives the methods.
 
 mod allocators;
+mod frequencies;
 mod greedy;
 mod pipeline;
 mod schedule;

@@ -46,7 +46,7 @@ pub fn language_of(source: &str) -> Language {
     if crate::tgsi::is_tgsi(start) {
         return Language::Tgsi;
     }
-    if crate::mir::is_mir(start) {
+    if crate::mir::is_of_llc(source) || crate::mir::is_mir(start) {
         return Language::Mir;
     }
     if crate::graph::is_dot(source) {

@@ -131,7 +131,7 @@ fn a_constant_may_be_made_again_in_another_form_but_not_over_live_flags() {
             (
                 "MOV32ri 0",
                 "MOV32r0 implicit-def dead $eflags",
-                "reads $eflags expecting $eflags, but line 3 overwrites it",
+                "reads $eflags expecting $eflags, but line 3 spoils all or part of it",
             ),
         ],
     );
@@ -179,7 +179,7 @@ fn an_early_clobber_and_a_tie_are_checked() {
         "%0:gpr64 = COPY $x0 | early-clobber %1:gpr64 = OP %0 | %1 = INC %1(tied-def 0) | USE %1",
         "early-clobber $x1 = OP $x0 | $x1 = INC $x1(tied-def 0) | USE $x1",
         &[
-            ("clobber $x1", "clobber $x0", "line 2 overwrites it"),
+            ("clobber $x1", "clobber $x0", "line 2 spoils all or part of it"),
             ("$x1 = INC", "$x2 = INC", "$x2 is tied to $x1"),
         ],
     );
@@ -363,4 +363,105 @@ fn the_manuals_target_describes_another_processor() {
         compile_program(before, &Settings::default().with("target", json), &request).unwrap().verdict()
     };
     assert_eq!((verdict("$r11b"), verdict("$r10b")), (Verdict::Ok, Verdict::Wrong));
+}
+
+#[test]
+fn the_width_of_spill_code_is_its_opcodes() {
+    let (load, store) = (":: (load (s64) from %stack.0)", ":: (store (s64) into %stack.0)");
+    right_until(
+        "x86-64",
+        "%0:gr64 = COPY $rdi | %1:gr64 = COPY $rsi | USE %0 | %1 = ADD64rr %1, %0 | USE %1",
+        &format!(
+            "MOV64mr {SLOT}, $rdi {store} | $rax = MOV64rm {SLOT} {load} | USE $rax | $rsi = ADD64rm $rsi, {SLOT} {load} | USE $rsi"
+        ),
+        &[
+            ("MOV64mr", "MOV32mr", "Line 4 reads $rax"),
+            ("$rax = MOV64rm", "$rax = MOV32rm", "line 3 spoils all or part of it"),
+            // A write of 32 bits clears the upper half.
+            ("USE $rax", "$ecx = COPY $eax | $eax = COPY $ecx | USE $rax", "line 5 spoils all or part of it"),
+        ],
+    );
+    right_until(
+        "x86-64",
+        "%0:vr128 = MOVAPSrm $rip, 1, $noreg, %const.0, $noreg :: (load (s128) from constant-pool) | USE %0",
+        "$xmm0 = MOVAPSrm $rip, 1, $noreg, %const.0, $noreg :: (load (s128) from constant-pool) | USE $xmm0",
+        &[("MOVAPSrm", "MOVSSrm", "line 2 spoils")],
+    );
+}
+
+#[test]
+fn only_what_commutes_may_be_folded_the_other_way_round() {
+    for (stem, form, verdict) in [
+        ("VADDSD", "", Verdict::Ok),
+        ("VMULPSY", "", Verdict::Ok),
+        ("VADDSD", "_Int", Verdict::Wrong),
+        ("VADDSUBPS", "", Verdict::Wrong),
+    ] {
+        let before =
+            format!("%0:vr128 = COPY $xmm0 | %1:vr128 = COPY $xmm1 | %2:vr128 = {stem}rr{form} %0, %1");
+        let after = format!("VMOVAPSmr {SLOT}, $xmm0 | $xmm0 = {stem}rm{form} $xmm1, {SLOT}");
+        expect(&pair("x86-64", &before, &after), verdict, "");
+    }
+}
+
+#[test]
+fn edges_reserved_registers_and_thrown_values_are_minded() {
+    right_until(
+        "riscv",
+        "%0:gpr = LD $x10, 0 | BNE $x11, $x0, %bb.2 | bb.1: | NOP | bb.2: | USE %0",
+        "$x5 = LD $x10, 0 | $x6 = COPY $x5 | BNE $x11, $x0, %bb.2 | bb.1: | NOP | bb.2: | USE $x6",
+        &[
+            (
+                "$x6 = COPY $x5 | BNE $x11, $x0, %bb.2",
+                "BNE $x11, $x0, %bb.2 | $x6 = COPY $x5",
+                "by way of bb.2",
+            ),
+            ("$x6 = COPY $x5", "$x2 = COPY $x5 | $x6 = COPY $x2", "$x2 is reserved"),
+        ],
+    );
+    let head = "successors: %bb.1 | CALL csr_64 | bb.1 (landing-pad): | liveins: $rax";
+    right_until(
+        "x86-64",
+        &format!("{head} | %0:gr64 = COPY $rax | USE %0"),
+        &format!("{head} | USE $rax"),
+        &[("USE", "$rax = COPY $rbx | USE", "expecting %0")],
+    );
+}
+
+#[test]
+fn the_allocators_refuse_what_they_would_get_wrong() {
+    for (line, words) in [
+        ("CALL csr_noregs", "convention"),
+        ("%1:vr128 = PHI", "PHI"),
+        ("PUSH32r %0, implicit $esp", "i386"),
+        ("%1:tile = NEW", "`tile`"),
+    ] {
+        let text = format!("%0:gr32 = COPY $edi\n{line}\nUSE %0");
+        let error =
+            compile_program(&text, &Settings::default().with("reallocate", "on"), &Request::default())
+                .unwrap_err();
+        assert!(error.message.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn the_width_of_risc_v_and_mir_behind_much_ir_are_told() {
+    let width =
+        |line: &str| compile(&format!("%0:gpr = COPY $x10\n{line}\nPseudoRET"), None, "").machine.target.name;
+    assert_eq!([width("FSD $f0_d, %0, 0 :: (store (s64))"), width("SD %0, %0, 0")], ["riscv32", "riscv"]);
+    let metadata = "  !1 = !{}\n".repeat(500);
+    assert_eq!(
+        language_of(&format!(
+            "--- |\n  define void @f() {{\n{metadata}...\n---\nname: f\ntracksRegLiveness: true\n"
+        )),
+        Language::Mir
+    );
+}
+
+#[test]
+fn ssa_keeps_what_crosses_a_call_in_a_callee_saved_register() {
+    let before = STALE.split("---").nth(1).unwrap();
+    let done = compile(before, None, "reallocate=on");
+    let in_loop = done.code.output.split("bb.").nth(2).unwrap();
+    assert!(done.stats().stores == 0 && !in_loop.contains("COPY"), "{}", done.code.output);
 }

@@ -88,7 +88,10 @@ fn listed(code: &Program) -> Vec<(Span, String)> {
     let mut written: Vec<_> = code.instructions().filter(|inst| inst.span.start < inst.span.end).collect();
     written.order_by_number(|inst| inst.span.start);
     written.dedup_by_key(|inst| inst.span.start);
-    written.into_iter().filter_map(|inst| Some((inst.span, code.listed(inst)?))).collect()
+    written
+        .into_iter()
+        .filter_map(|inst| Some((inst.span, code.listed(inst)?.replace("renamable ", ""))))
+        .collect()
 }
 
 /// A line of a listing without `v7`, `s[0:3]`, `r1.x`, `%12` and `$eax`, and MIR's flags on them.
@@ -98,12 +101,10 @@ fn without_registers(text: &str) -> String {
         number.len() < word.trim_start_matches(['-', '|']).len()
             && number.starts_with(|c: char| c.is_ascii_digit() || c == '[')
     };
-    let words = text
-        .split(" (%ir-block")
-        .next()
-        .unwrap_or(text)
-        .split(' ')
-        .filter(|word| !["killed", "renamable", "dead", "undef"].contains(word));
+    if let Some(block) = text.strip_prefix("bb.") {
+        return block.split([' ', '.', ':']).next().unwrap_or(block).to_owned();
+    }
+    let words = text.split(' ').filter(|word| !["killed", "dead", "undef"].contains(word));
     words
         .map(|word| if is_register(word) || word.starts_with('$') { "_" } else { word })
         .collect::<Vec<_>>()

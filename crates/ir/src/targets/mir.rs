@@ -45,6 +45,10 @@ pub struct MirTable {
     pub subregisters: Vec<SubregisterRow>,
     /// The first row that fits a class is its own.
     pub classes: Vec<ClassRow>,
+    /// For a file, the sizes of the low parts whose writing destroys the rest.
+    pub clearing: BTreeMap<String, Vec<u16>>,
+    /// The loads and stores whose size is that of their opcode, whatever their memory operand says.
+    pub accesses: Vec<AccessRow>,
     pub masks: Vec<MaskRow>,
     /// The registers that always read as 0.
     pub zero: String,
@@ -94,6 +98,13 @@ pub struct ClassRow {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+pub struct AccessRow {
+    pub names: String,
+    pub bytes: u16,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct MaskRow {
     pub name: String,
     /// How many names a log counts for it, by which one that is cut short is known.
@@ -128,7 +139,13 @@ impl MirTable {
     pub(super) fn validate(&self, target: &Target) -> Result<()> {
         /// The most rows of a kind, and the most characters in a list.
         const MOST: usize = 256;
-        let rows = [self.parts.len(), self.subregisters.len(), self.classes.len(), self.masks.len()];
+        let rows = [
+            self.parts.len(),
+            self.subregisters.len(),
+            self.classes.len(),
+            self.masks.len(),
+            self.accesses.len(),
+        ];
         require(
             rows.iter().all(|&rows| rows <= MOST),
             "mir",
@@ -139,12 +156,15 @@ impl MirTable {
         let lists = lists
             .chain(self.subregisters.iter().map(|row| &row.names))
             .chain(self.classes.iter().map(|row| &row.names));
-        let mut lists = lists.chain(self.masks.iter().map(|row| &row.keeps)).chain(&self.rematerializable);
+        let mut lists = lists
+            .chain(self.masks.iter().map(|row| &row.keeps))
+            .chain(&self.rematerializable)
+            .chain(self.accesses.iter().map(|row| &row.names));
         if lists.any(|list| list.split_whitespace().any(|word| word.len() > MOST)) {
             return Err(fault("mir", format!("a name may have at most {MOST} characters")));
         }
-        for file in self.bytes.keys() {
-            require_known(file, target.files.iter().map(|file| file.name.as_str()), "mir.bytes")?;
+        for file in self.bytes.keys().chain(self.clearing.keys()) {
+            require_known(file, target.files.iter().map(|file| file.name.as_str()), "mir")?;
         }
         for row in &self.classes {
             require_known(&row.class, target.class_names(), "mir.classes")?;
@@ -155,7 +175,12 @@ impl MirTable {
             )?;
         }
         let parts = self.parts.iter().map(|row| (row.start, row.bytes));
-        let sizes = self.bytes.values().copied().chain(self.classes.iter().filter_map(|row| row.bytes));
+        let sizes = self
+            .bytes
+            .values()
+            .copied()
+            .chain(self.classes.iter().filter_map(|row| row.bytes))
+            .chain(self.accesses.iter().map(|row| row.bytes));
         let mut all = parts
             .chain(self.subregisters.iter().map(|row| (row.start, row.bytes)))
             .chain(sizes.map(|bytes| (0, bytes)));

@@ -61,24 +61,23 @@ struct Demand {
     is_doubt: bool,
 }
 
-/// A demand at a step that concerns it, or at a block's start.
-type Visit = ([Part; 2], Point, bool);
+/// A demand's number, and a step that concerns it. The blocks' starts are numbered on from the last step.
+type Visit = [u32; 2];
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Point {
-    Step(u32),
-    Start(u32),
-}
+/// A stay is joined to one of this many before it, since the arms of a branch are followed in turns.
+const JOINED: usize = 4;
 
 struct Search<'a> {
     pairing: &'a Pairing,
     /// For each side and place, the steps that write it.
     writers: [FxHashMap<Place, Vec<usize>>; 2],
     calls: Vec<usize>,
+    numbers: FxHashMap<([Part; 2], bool), u32>,
     /// Each is followed once, for whichever read asks first.
     visited: FxHashSet<Visit>,
     /// Those of the read in hand.
     fresh: Vec<Visit>,
+    first_stay: usize,
     /// Each with the next towards the read.
     hops: Vec<(Via, Option<usize>)>,
     queue: VecDeque<Demand>,
@@ -134,8 +133,8 @@ impl<'a> Search<'a> {
                 Action::Read(_) | Action::ReadEither(_) => {}
             }
         }
-        let (visited, fresh, hops, queue, found) = Default::default();
-        Search { pairing, writers, calls, visited, fresh, hops, queue, found }
+        let (numbers, visited, fresh, hops, queue, found) = Default::default();
+        Search { pairing, writers, calls, numbers, visited, fresh, first_stay: 0, hops, queue, found }
     }
 
     fn follow_either(&mut self, [first, second]: [[Part; 2]; 2], block: usize, at: usize) -> Option<Unmet> {
@@ -160,6 +159,7 @@ impl<'a> Search<'a> {
     fn follow(&mut self, pairs: &[[Part; 2]], block: usize, at: usize) -> Option<Unmet> {
         self.fresh.clear();
         self.hops.clear();
+        self.first_stay = self.found.stays.len();
         self.queue.clear();
         self.queue.extend(pairs.iter().map(|&parts| Demand {
             parts,
@@ -204,13 +204,15 @@ impl<'a> Search<'a> {
             let moment = |step: usize| self.pairing.steps[step].moment;
             let last = if demand.at < block.steps.end { moment(demand.at) } else { block.moments.end - 1 };
             let moments = step.map_or(block.moments.start, moment)..=last;
-            self.found.stays.push(Stay { var, place: places[AFTER], moments });
+            self.note_stay(Stay { var, place: places[AFTER], moments });
         }
-        let point = step.map_or(Point::Start(demand.block as u32), |step| Point::Step(step as u32));
-        if !self.visited.insert((demand.parts, point, demand.is_doubt)) {
+        let next = self.numbers.len() as u32;
+        let number = *self.numbers.entry((demand.parts, demand.is_doubt)).or_insert(next);
+        let visit = [number, step.unwrap_or(self.pairing.steps.len() + demand.block) as u32];
+        if !self.visited.insert(visit) {
             return true;
         }
-        self.fresh.push((demand.parts, point, demand.is_doubt));
+        self.fresh.push(visit);
         if let Some(step) = step {
             self.pass(demand, step);
             return true;
@@ -223,6 +225,19 @@ impl<'a> Search<'a> {
         demand.block > 0
             || matches!(places[BEFORE], Place::Var(_))
             || demand.parts[BEFORE] == demand.parts[AFTER]
+    }
+
+    fn note_stay(&mut self, new: Stay) {
+        let (first, last) = new.moments.clone().into_inner();
+        let touches = |old: &&mut Stay| {
+            (old.var, old.place) == (new.var, new.place)
+                && *old.moments.start() <= last + 1
+                && first <= old.moments.end() + 1
+        };
+        match self.found.stays[self.first_stay..].iter_mut().rev().take(JOINED).find(touches) {
+            Some(old) => old.moments = first.min(*old.moments.start())..=last.max(*old.moments.end()),
+            None => self.found.stays.push(new),
+        }
     }
 
     fn hop(&mut self, hop: Via, next: Option<usize>) -> Option<usize> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 /// The first row that fits an instruction is its own.
 pub struct Row {
-    /// Patterns with spaces between. `*` stands for any text, and one `{a,b}` for either word.
+    /// Patterns with spaces between. `*` stands for any text, and `{a,b}` before any `*` for either word.
     pub mnemonics: &'static str,
     /// A letter for each operand; see [`Role`]. Further operands are read. `r:vcc` is one that is not written out.
     /// After `!`, the row is only for instructions with just these operands.
@@ -106,10 +106,9 @@ pub fn matches_any(patterns: &str, word: &str) -> bool {
         Some((head, rest)) if let Some((choices, tail)) = rest.split_once('}') => {
             let rest = word.strip_prefix(head);
             rest.is_some_and(|rest| {
-                choices
-                    .split(',')
-                    .filter_map(|choice| rest.strip_prefix(choice))
-                    .any(|rest| matches(tail, rest))
+                choices.split(',').filter_map(|choice| rest.strip_prefix(choice)).any(|rest| {
+                    if tail.contains('{') { matches_any(tail, rest) } else { matches(tail, rest) }
+                })
             })
         }
         _ => matches(pattern, word),

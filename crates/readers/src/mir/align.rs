@@ -53,7 +53,7 @@ impl Aligner<'_, '_> {
                 && let Some(likeness) = likeness(wanted, item, &mut self.roles)
             {
                 return Some((at, likeness));
-            } else if item.as_move.is_none() && !is_empty(item) {
+            } else if item.as_move.is_none() && !is_kill(item) {
                 passed = passed.checked_sub(1)?;
             }
         }
@@ -62,6 +62,6 @@ impl Aligner<'_, '_> {
 }
 
 /// Whether it only tells later passes what is live.
-pub fn is_empty(item: &Item) -> bool {
+pub fn is_kill(item: &Item) -> bool {
     item.inst.opcode == "KILL"
 }

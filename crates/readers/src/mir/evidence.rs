@@ -17,6 +17,11 @@ pub fn is_instruction(line: &str) -> bool {
         && opcode.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
+/// Whether it has what only a YAML file or a log of llc's has. Any amount of LLVM IR may come before that.
+pub fn is_of_llc(source: &str) -> bool {
+    source.contains("\ntracksRegLiveness:") || source.contains("# Machine code for function ")
+}
+
 pub fn is_mir(source: &str) -> bool {
     // This is asked of every text at every key, so most are spared a closer look.
     if !source.contains(['%', '$']) && !source.contains("bb.0") {
@@ -26,8 +31,7 @@ pub fn is_mir(source: &str) -> bool {
     let mut has_block = false;
     trimmed_lines(source).any(|line| {
         has_block |= block_number(line).is_some();
-        line.starts_with("# Machine code for function ")
-            || is_key(line)
+        is_key(line)
             || is_instruction(line) && (has_block || line.contains("COPY") || line.split(' ').any(has_class))
     })
 }
@@ -75,8 +79,19 @@ pub fn processor(source: &str) -> &'static str {
     } else if has(&["$x"])
         && has(&["PseudoRET", "PseudoCALL", "PseudoBR", "PseudoTAIL", "csr_ilp32", ":gpr "])
     {
-        let is_narrow = !has(&["= LD ", "SD ", "W_", "DIW ", "DDW ", "(s64)"]) && has(&["= LW ", " SW "]);
-        if is_narrow { "riscv32" } else { "riscv" }
+        // On the narrow one, no spill of either is too short.
+        let is_wide = source
+            .split_ascii_whitespace()
+            .any(|word| matches!(word, "LD" | "SD" | "LWU" | "ADDIW" | "ADDW"));
+        let has_wide_slot = || {
+            source.lines().any(|line| {
+                line.contains("(s64)")
+                    && line.contains("$x")
+                    && line.contains("%stack.")
+                    && !line.contains("$f")
+            })
+        };
+        if is_wide || has_wide_slot() { "riscv" } else { "riscv32" }
     } else {
         UNKNOWN
     }

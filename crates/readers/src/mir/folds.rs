@@ -1,5 +1,8 @@
 //! Whether an instruction after allocation is one from before, perhaps with an operand folded into memory.
 
+use regscope_ir::pairing::{Part, Place};
+use regscope_ir::targets::MOST_BYTES;
+
 use super::lower::Item;
 use super::parts::{Parts, slice};
 use super::roles::{Roles, x86_address};
@@ -7,8 +10,8 @@ use super::syntax::{Kind, Operand};
 use crate::assembly::table::matches_any;
 
 /// x86's operations whose last two sources LLVM turns round, to fold the other one.
-const COMMUTATIVE: &str = "TEST* V{ADD,MUL,MINC,MAXC}{P,S}* V{AND,OR,XOR}P* VP{ADD,MUL,AVG,MIN,MAX,CMPEQ,OR,XOR,MADDWD}* \
-                           VPAND{,Y,D,Q,DZ,QZ}rr";
+const COMMUTATIVE: &str = "TEST*rr V{ADD,MUL,MINC,MAXC}{PS,PD,SS,SD}*rr V{AND,OR,XOR}P*rr VPAND{,Y}rr \
+                           VPAND{D,Q}Z*rr VP{ADD,MULL,MULH,MULDQ,MULUDQ,AVG,MIN,MAX,CMPEQ,OR,XOR,MADDWD,SADBW}*rr";
 
 /// RISC-V's extensions, each with its immediate, and the load that does the same.
 const EXTENSIONS: [(&str, Option<&str>, &str, u16); 6] = [
@@ -75,7 +78,11 @@ pub fn likeness(before: &Item, after: &Item, roles: &mut Roles) -> Option<Likene
     if !is_test && !is_folded_form(opcodes) {
         return None;
     }
-    let memory = (address, roles.memory(&after.inst, address)?);
+    let mut memory = (address, roles.memory(&after.inst, address)?);
+    // It reads as much of a slot as it would of the register.
+    if let [part @ Part { place: Place::Slot(_), .. }] = &mut memory.1[..] {
+        part.bytes = MOST_BYTES;
+    }
     // `TEST a, a` becomes `CMP a, 0`, and a two-address result is folded with its source.
     let is_twice = is_test || own.len() + 3 == theirs.len();
     let is_one_value = || matches!(own.get(address..address + 2), Some([a, b]) if a.text == b.text);

@@ -6,7 +6,7 @@ use regscope_ir::{
     Class, Cond, Effect, Error, Function, Inst, Label, Linkage, Op, Opaque, Operand, Reg, Span, Symbol, Test,
     Unit, Var, VarInfo,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::parts::Parts;
 use super::processor::{Processor, sigilled};
@@ -21,12 +21,16 @@ pub struct Item<'a> {
     pub as_move: Option<Move>,
     /// Its index in the function.
     pub at: u32,
+    /// The blocks that it may jump to.
+    pub targets: Vec<usize>,
 }
 
 pub struct LoweredBlock<'a> {
     pub items: Vec<Item<'a>>,
     pub insts: std::ops::Range<u32>,
     pub is_landing_pad: bool,
+    /// The registers that the unwinder sets for it.
+    pub thrown: Vec<(Span, Parts)>,
     /// Each successor, and the jump that leads there.
     pub exits: Vec<(usize, Option<u32>)>,
 }
@@ -55,6 +59,7 @@ struct Lowering<'a, 'b> {
     registers: FxHashMap<Reg, Var>,
     constants: FxHashMap<&'a str, u32>,
     sizes: SecondaryMap<Var, u16>,
+    masks: Vec<(&'a str, Span)>,
     done: Lowered<'a>,
 }
 
@@ -73,8 +78,8 @@ pub fn lower<'a>(
     };
     let (classes, labels) =
         (operands.filter_map(class).collect(), blocks.iter().map(|block| block.number).zip(0..).collect());
-    let (registers, constants, sizes, done) = Default::default();
-    let mut own = Lowering { roles, text, callee, classes, labels, registers, constants, sizes, done };
+    let (registers, constants, sizes, masks, done) = Default::default();
+    let mut own = Lowering { roles, text, callee, classes, labels, registers, constants, sizes, masks, done };
     let mut phi_reads = vec![Vec::new(); blocks.len()];
     for block in &blocks {
         own.done
@@ -97,6 +102,7 @@ pub fn lower<'a>(
     for (block, reads) in blocks.into_iter().zip(phi_reads) {
         own.block(block, &reads);
     }
+    own.check_masks();
     if own.done.blocks.is_empty() {
         own.push(END, Span { start: last.end, ..last });
     }
@@ -111,14 +117,30 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn refuse(&mut self, span: Span, cause: &str) {
-        self.done.obstacle.get_or_insert_with(|| {
-            Error::at(span, format!("Regscope's allocators cannot take this function: {cause}"))
-        });
+        self.done.obstacle.get_or_insert_with(|| Error::at(span, cause));
     }
 
     fn doubt(&mut self, span: Span, cause: String) {
         self.refuse(span, &cause);
         self.done.vague.push(Error::at(span, cause));
+    }
+
+    /// The allocators know one convention, and would trust it with any value of these files.
+    fn check_masks(&mut self) {
+        let (processor, mut seen) = (self.roles.processor, FxHashSet::default());
+        let file = |reg: Reg| processor.target.locate(reg).0;
+        let values = self.done.function.vars.values().filter(|info| info.register.is_none());
+        let files: FxHashSet<usize> =
+            values.map(|info| file(processor.first_of(info.class.unwrap_or(Class::MAIN)))).collect();
+        let mut trusted = processor.target.own_convention().map(|own| own.callee_saved);
+        trusted.iter_mut().for_each(|all| all.retain(|&reg| files.contains(&file(reg))));
+        let keeps_less = |text: &str| {
+            let kept = processor.mask(text).kept;
+            trusted.as_ref().is_none_or(|all| all.iter().any(|reg| kept[reg.index()] == 0))
+        };
+        if let Some(&(_, span)) = self.masks.iter().find(|mask| seen.insert(mask.0) && keeps_less(mask.0)) {
+            self.refuse(span, "this call does not follow the target's convention");
+        }
     }
 
     fn push(&mut self, op: Op, span: Span) -> u32 {
@@ -138,6 +160,12 @@ impl<'a> Lowering<'a, '_> {
         if block.is_landing_pad {
             self.refuse(block.span, "it has a landing pad, on whose edges no code can go");
         }
+        let thrown = block
+            .thrown
+            .iter()
+            .filter(|own| matches!(own.kind, Kind::Physical(_)))
+            .map(|own| (own.span, self.parts(own)))
+            .collect();
         let mut open = Vec::new();
         for number in block.successors {
             match self.labels.get(&number) {
@@ -199,7 +227,13 @@ impl<'a> Lowering<'a, '_> {
             self.push(END, end);
         }
         let insts = start..self.done.function.body.len() as u32;
-        self.done.blocks.push(LoweredBlock { items, insts, is_landing_pad: block.is_landing_pad, exits });
+        self.done.blocks.push(LoweredBlock {
+            items,
+            insts,
+            is_landing_pad: block.is_landing_pad,
+            thrown,
+            exits,
+        });
     }
 
     fn value(&mut self, name: &'a str, span: Span) -> Parts {
@@ -273,7 +307,17 @@ impl<'a> Lowering<'a, '_> {
         } else if let Some(mov) = as_move.as_ref().and_then(|own| self.mov(&inst, own, &lowered)) {
             lowered = mov;
         }
-        Item { at: self.add(lowered), inst, parts, as_move }
+        if lowered.operands().any(|operand| operand.slot().is_some()) {
+            self.refuse(inst.span, "it has spill code already");
+        }
+        self.masks.extend(
+            inst.operands.iter().filter(|own| own.kind == Kind::Mask).map(|own| (own.text, own.span)),
+        );
+        let jumps =
+            inst.opcode == "INLINEASM_BR" || !inst.operands.iter().any(|own| own.is_def && !own.is_implicit);
+        let targets =
+            inst.targets().filter(|_| jumps).filter_map(|number| self.labels.get(&number).copied()).collect();
+        Item { at: self.add(lowered), targets, inst, parts, as_move }
     }
 
     fn opaque(&mut self, inst: &Instruction<'a>, parts: &[Parts]) -> Inst {
@@ -326,8 +370,8 @@ impl<'a> Lowering<'a, '_> {
         }
         let opaque =
             Opaque { tied: tie.and_then(|tie| u8::try_from(tie.1).ok()), is_early, ..Opaque::on(Unit::Alu) };
-        let is_call = inst.operands.iter().any(|operand| operand.kind == Kind::Mask);
-        lowered.op = if is_call && self.processor().target.convention.is_some() {
+
+        lowered.op = if inst.is_call() && self.processor().target.convention.is_some() {
             Op::Call(self.callee)
         } else {
             Op::Opaque(opaque)

@@ -22,7 +22,7 @@ use regscope_ir::{Error, Function, Program, Result, Span, limits};
 use rustc_hash::FxHashMap;
 
 use self::align::Aligner;
-pub use self::evidence::{is_mir, processor};
+pub use self::evidence::{is_mir, is_of_llc, processor};
 use self::lower::{Lowered, lower};
 use self::processor::Processor;
 pub use self::processor::sigilled;
@@ -88,6 +88,8 @@ pub fn read<'a>(
     let processor = Processor::new(target, blocks)?;
     let callee = blank.symbols.push(String::new());
 
+    let is_i386 =
+        target.name == "x86-64" && ["$esp", "triple = \"i"].iter().any(|word| source.contains(word));
     let mut functions = Vec::new();
     for ((own, theirs), (before, after)) in found.iter().zip(parsed) {
         let has_values =
@@ -102,7 +104,10 @@ pub fn read<'a>(
             lowered.function.name = name;
             lowered
         };
-        let before = side(&mut frame, own, before, texts[0], None);
+        let mut before = side(&mut frame, own, before, texts[0], None);
+        if is_i386 {
+            before.obstacle = Some(Error::new("i386 has fewer registers than the target"));
+        }
         let own_constants = frame.constant_count();
         let after = theirs
             .as_ref()

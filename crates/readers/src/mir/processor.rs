@@ -33,7 +33,9 @@ pub struct Processor<'a> {
     subregisters: FxHashMap<String, (u16, u16)>,
     classes: FxHashMap<&'a str, Shape>,
     rematerializable: Vec<String>,
+    accesses: Vec<(Vec<String>, u16)>,
     constant: Vec<Place>,
+    reserved: Vec<Reg>,
     /// The first register that the target lacks.
     first_added: Reg,
     /// Those that no allocator gives out.
@@ -60,6 +62,8 @@ impl<'a> Processor<'a> {
         let count = target.files.iter().map(File::capacity).sum::<u32>() as u16;
         let mut own = Processor {
             rematerializable: expand(table.rematerializable.as_deref().unwrap_or("*")),
+            accesses: table.accesses.iter().map(|row| (expand(&row.names), row.bytes)).collect(),
+            reserved: target.own_convention().map(|convention| convention.reserved).unwrap_or_default(),
             target,
             table,
             registers: FxHashMap::default(),
@@ -72,8 +76,8 @@ impl<'a> Processor<'a> {
         };
         own.read_table()?;
         own.make_room(blocks)?;
-        let reserved = own.target.own_convention().map(|convention| convention.reserved).unwrap_or_default();
-        let is_special = |reg: Reg| own.target.file_of(reg).budget == 0 || reserved.contains(&reg);
+
+        let is_special = |reg: Reg| own.target.file_of(reg).budget == 0 || own.is_reserved(reg);
         own.special = (0..own.target.register_count() as u16).map(Reg).map(is_special).collect();
         Ok(own)
     }
@@ -263,6 +267,25 @@ impl<'a> Processor<'a> {
 
     pub fn is_rematerializable(&self, opcode: &str) -> bool {
         self.rematerializable.iter().any(|pattern| matches(pattern, opcode))
+    }
+
+    /// The size of what a load or a store moves, if the table has it.
+    pub fn access(&self, opcode: &str) -> Option<u16> {
+        self.accesses.iter().find(|row| row.0.iter().any(|pattern| matches(pattern, opcode))).map(|row| row.1)
+    }
+
+    /// What else is lost when a part is written of a register in the same file as `reg`.
+    pub fn cleared_with(&self, part: Part, reg: Reg) -> Option<Part> {
+        let sizes = self.table.clearing.get(&self.target.file_of(reg).name)?;
+        (part.start == 0 && sizes.contains(&part.bytes)).then_some(Part {
+            start: part.bytes,
+            bytes: MOST_BYTES,
+            ..part
+        })
+    }
+
+    pub fn is_reserved(&self, reg: Reg) -> bool {
+        self.reserved.contains(&reg)
     }
 
     pub fn is_constant(&self, place: Place) -> bool {

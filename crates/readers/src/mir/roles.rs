@@ -35,7 +35,8 @@ pub struct Frame<'a> {
     /// The stack objects of the code before allocation. All others are spill slots. Without that code, a spill
     /// slot is one that an access names in place of a variable of the IR.
     objects: Option<FxHashSet<u32>>,
-    /// The incoming arguments that are stored to, or whose address is taken.
+    overwrites_arguments: bool,
+    /// The incoming arguments whose address is taken.
     changing: FxHashSet<&'a str>,
     constants: FxHashMap<String, u32>,
 }
@@ -47,12 +48,16 @@ impl<'a> Frame<'a> {
             for operand in &inst.operands {
                 if let Kind::Stack(number) = operand.kind {
                     objects.insert(number);
-                } else if operand.text.starts_with("%fixed-stack.") && (inst.stores() || !inst.loads()) {
+                } else if operand.text.starts_with("%fixed-stack.") && !inst.loads() {
                     frame.changing.insert(operand.text);
                 }
             }
         }
-        Frame { objects: is_unallocated.then_some(objects), ..frame }
+        // Objects may overlap, as where a tail call stores its own arguments.
+        let is_fixed = |operand: &Operand| operand.text.starts_with("%fixed-stack.");
+        let mut insts = before.iter().flat_map(|block| &block.instructions);
+        let overwrites_arguments = insts.any(|inst| inst.stores() && inst.operands.iter().any(is_fixed));
+        Frame { overwrites_arguments, objects: is_unallocated.then_some(objects), ..frame }
     }
 
     pub fn spill_slot(&self, inst: &Instruction, operand: &Operand) -> Option<u32> {
@@ -73,8 +78,11 @@ impl<'a> Frame<'a> {
 
     /// Whether it loads, and what it loads never changes.
     fn loads_a_constant(&self, inst: &Instruction) -> bool {
-        let is_argument =
-            |own: &Operand| own.text.starts_with("%fixed-stack.") && !self.changing.contains(own.text);
+        let is_argument = |own: &Operand| {
+            own.text.starts_with("%fixed-stack.")
+                && !self.overwrites_arguments
+                && !self.changing.contains(own.text)
+        };
         // A vector of zeros or ones that is folded into a load comes without an access.
         let is_of_pool =
             inst.memory.is_empty() && inst.operands.iter().any(|own| own.text.starts_with("%const."));
@@ -128,7 +136,10 @@ impl Roles<'_, '_> {
             _ if operands.iter().any(|own| self.frame.spill_slot(inst, own).is_some()) => {
                 self.as_spill_code(inst, parts)
             }
-            _ if has_result => into_first(whole(self.as_constant(inst, parts)?, MOST_BYTES), 0),
+            _ if has_result => {
+                let constant = self.as_constant(inst, parts)?;
+                into_first(whole(constant, self.processor.access(inst.opcode).unwrap_or(MOST_BYTES)), 0)
+            }
             _ => None,
         }
     }
@@ -178,6 +189,11 @@ impl Roles<'_, '_> {
             return None;
         }
         let mut slot = self.memory(inst, at)?;
+        match self.processor.access(inst.opcode) {
+            Some(bytes) => slot[0].bytes = bytes,
+            None if inst.memory.is_empty() => return None,
+            None => {}
+        }
         // AMDGPU's name the stack pointer too.
         let most = if inst.opcode.starts_with("SI_SPILL") { 1 } else { usize::MAX };
         let mut registers = (0..operands.len()).filter(|&index| operands[index].is_register()).take(most);

@@ -1,10 +1,10 @@
 //! Writes a function's two sides as one list of steps for the checker.
 
 use regscope_ir::pairing::{AFTER, Action, BEFORE, Block, Edge, Pairing, Part, Place, Step};
-use regscope_ir::{Error, Origin, Reason, Span};
-use rustc_hash::FxHashMap;
+use regscope_ir::{Class, Error, Origin, Reason, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::align::{Aligner, MOST_DIFFERENCES, is_empty};
+use super::align::{Aligner, MOST_DIFFERENCES, is_kill};
 use super::folds::Likeness;
 use super::lower::{Item, Lowered};
 use super::parts::{Parts, share_a_place, size, slice, whole, without, zip};
@@ -22,15 +22,15 @@ pub struct Paired {
     pub origins: Vec<Option<Origin>>,
     /// The instructions that have no counterpart, each with its side and the place in the allocated function.
     pub strays: Vec<(usize, Span, u32)>,
-    /// Tied operands that have two registers, each with its instruction.
-    pub broken_ties: Vec<(u32, [Span; 2])>,
+    /// The constraints that instructions break, as clauses.
+    pub broken: Vec<(u32, String)>,
     /// Registers that hold values, and of which the target says nothing.
     pub vague: Vec<Error>,
 }
 
 struct Writer<'a, 'b> {
     processor: &'b Processor<'a>,
-    values: &'b FxHashMap<&'a str, Parts>,
+    before: &'b Lowered<'a>,
     masks: FxHashMap<&'a str, usize>,
     /// Those of the steps that are written now.
     inst: u32,
@@ -48,17 +48,24 @@ pub fn pair<'a>(before: &Lowered<'a>, after: &Lowered<'a>, mut aligner: Aligner<
     }
     let done = Paired { origins: vec![None; after.function.body.len()], ..Paired::default() };
     let processor = aligner.roles.processor;
-    let mut writer =
-        Writer { processor, values: &before.values, masks: FxHashMap::default(), inst: 0, moment: 0, done };
-    for (own, theirs) in before.blocks.iter().zip(&after.blocks) {
+    let mut writer = Writer { processor, before, masks: FxHashMap::default(), inst: 0, moment: 0, done };
+    // For each block, where its instructions may jump, and how many steps have run by then.
+    let mut jumps = vec![Vec::new(); after.blocks.len()];
+    for ((own, theirs), jumps) in before.blocks.iter().zip(&after.blocks).zip(&mut jumps) {
         let (first, mut next) = (writer.done.pairing.steps.len(), [0; 2]);
         writer.done.origins[theirs.insts.start as usize] =
             Some(Origin { inst: own.insts.start, reason: Reason::Source });
-        writer.inst = theirs.insts.start;
+        (writer.inst, writer.moment) = (theirs.insts.start, 2 * own.insts.start + 1);
+        for (span, parts) in &own.thrown {
+            let named =
+                theirs.thrown.iter().find(|other| other.1 == *parts).map_or(Span::default(), |other| other.0);
+            parts.iter().for_each(|&part| writer.push(Action::Write([part; 2]), [*span, named]));
+        }
         for (at, likeness) in aligner.pairs(&own.items, &theirs.items) {
             let items = [&own.items[at[0]], &theirs.items[at[1]]];
             writer.between(&own.items[next[0]..at[0]], &theirs.items[next[1]..at[1]], 2 * items[0].at);
             writer.matched(items, likeness);
+            jumps.extend(items[1].targets.iter().map(|&target| (target, writer.done.pairing.steps.len())));
             next = at.map(|at| at + 1);
         }
         writer.between(&own.items[next[0]..], &theirs.items[next[1]..], 2 * own.insts.end - 1);
@@ -68,7 +75,14 @@ pub fn pair<'a>(before: &Lowered<'a>, after: &Lowered<'a>, mut aligner: Aligner<
     }
     let Pairing { steps, blocks, .. } = &mut writer.done.pairing;
     for (block, own) in after.blocks.iter().enumerate() {
-        for &(succ, jump) in &own.exits {
+        let (mut jumps, mut named) = (std::mem::take(&mut jumps[block]), FxHashSet::default());
+        let exits: FxHashMap<usize, Option<u32>> = own.exits.iter().copied().collect();
+        jumps.retain(|own| exits.contains_key(&own.0));
+        for (succ, end) in jumps {
+            named.insert(succ);
+            blocks[succ].preds.push(Edge { block, end, jump: exits[&succ] });
+        }
+        for &(succ, jump) in own.exits.iter().filter(|exit| exit.1.is_none() || !named.contains(&exit.0)) {
             let is_call = |at: &usize| matches!(steps[*at].action, Action::Call(_));
             let thrower = blocks[block]
                 .steps
@@ -113,7 +127,21 @@ impl<'a> Writer<'a, '_> {
         if let Kind::Virtual { name, .. } = operand.kind
             && operand.is_undef
         {
-            self.fill(BEFORE, &without(&self.values[name], written), Place::Undefined, operand.span);
+            self.fill(BEFORE, &without(&self.before.values[name], written), Place::Undefined, operand.span);
+        }
+    }
+
+    /// Where the processor does not keep the rest of a register, the source cannot count on it either.
+    fn clear_rest(&mut self, side: usize, written: &[Part], span: Span) {
+        for &part in written {
+            let reg = match part.place {
+                Place::Reg(reg) => reg,
+                Place::Var(var) if side == BEFORE => {
+                    self.processor.first_of(self.before.function.vars[var].class.unwrap_or(Class::MAIN))
+                }
+                _ => continue,
+            };
+            self.fill(side, self.processor.cleared_with(part, reg).as_slice(), Place::Undefined, span);
         }
     }
 
@@ -125,25 +153,30 @@ impl<'a> Writer<'a, '_> {
             self.moment = 2 * own.at + 1;
             self.unpaired(BEFORE, own);
             for (at, item) in passed.iter().enumerate() {
-                self.allocated(item, Some(at) == twin);
+                self.allocated(item, (Some(at) == twin).then_some(own));
             }
         }
         self.moment = end;
-        after.iter().for_each(|item| self.allocated(item, false));
+        after.iter().for_each(|item| self.allocated(item, None));
     }
 
-    fn allocated(&mut self, item: &Item, is_the_sources: bool) {
+    fn allocated(&mut self, item: &Item, twin: Option<&Item>) {
         let ends = item.as_move.iter().flat_map(|own| own.from.iter().chain(&own.to));
         let reason = match ends.map(|part| part.place).find(|place| !matches!(place, Place::Reg(_))) {
-            _ if is_the_sources || item.as_move.is_none() || is_empty(item) => Reason::Source,
+            _ if twin.is_some() || item.as_move.is_none() || is_kill(item) => Reason::Source,
             Some(Place::Slot(_)) => Reason::Spill,
             Some(_) => Reason::Remat,
             None => Reason::Split,
         };
         self.inst = item.at;
         self.done.origins[item.at as usize] = Some(Origin { inst: self.moment / 2, reason });
-        if !is_empty(item) {
+        if !is_kill(item) {
             self.unpaired(AFTER, item);
+            if let Some(own) = item.as_move.as_ref().filter(|own| {
+                twin.and_then(|twin| twin.as_move.as_ref()).is_none_or(|twin| twin.to != own.to)
+            }) {
+                self.check_reserved(&item.inst.operands[own.operands[0]], &own.to);
+            }
         }
     }
 
@@ -152,20 +185,12 @@ impl<'a> Writer<'a, '_> {
         let Some(own) = &item.as_move else {
             // An allocator drops what has become dead. If it is not dead, a read will miss it.
             let is_idle = |operand: &Operand| matches!(operand.kind, Kind::Virtual { .. }) || operand.is_dead;
-            let has_effect = item.inst.stores()
-                || item.inst.memory.contains("volatile")
-                || item.inst.targets().next().is_some();
-            let is_call = item.inst.operands.iter().any(|operand| operand.kind == Kind::Mask);
+
             let may_go = side == BEFORE
-                && !has_effect
-                && !is_call
+                && !item.inst.has_effect()
                 && results().next().is_some()
                 && results().all(|own| is_idle(own.0));
-            self.done.strays.extend((!may_go && !is_empty(item)).then_some((
-                side,
-                item.inst.span,
-                self.inst,
-            )));
+            self.done.strays.extend((!may_go && !is_kill(item)).then_some((side, item.inst.span, self.inst)));
             let with = if may_go { Place::Made(u32::MAX) } else { Place::Unknown };
             results().for_each(|(operand, parts)| self.fill(side, parts, with, operand.span));
             for operand in item.inst.operands.iter().filter(|_| !item.inst.loads() || item.inst.stores()) {
@@ -188,6 +213,7 @@ impl<'a> Writer<'a, '_> {
             self.push(Action::Copy { side, to: target, from: source }, [from.span, to.span]);
         }
         self.fill(side, &slice(&own.to, size(&own.from), u16::MAX), Place::Undefined, to.span);
+        self.clear_rest(side, &own.to, to.span);
         if side == BEFORE {
             self.undefine_rest(to, &own.to);
         }
@@ -255,13 +281,13 @@ impl<'a> Writer<'a, '_> {
         reads.into_iter().for_each(|(parts, spans)| self.push(Action::Read(parts), spans));
 
         self.moment += 1;
-        for mask in theirs.iter().filter(|operand| operand.kind == Kind::Mask) {
+        for mask in own.iter().filter(|operand| operand.kind == Kind::Mask) {
             let masks = &mut self.done.pairing.masks;
             let index = *self.masks.entry(mask.text).or_insert_with(|| {
                 masks.push(self.processor.mask(mask.text));
                 masks.len() - 1
             });
-            self.push(Action::Call(index), [mask.span; 2]);
+            self.push(Action::Call(index), [mask.span, after.inst.span]);
         }
         let results = || pairs.iter().filter(|own| own.0.is_def);
         for (operand, parts) in theirs.iter().zip(&after.parts).filter(|own| own.0.is_def) {
@@ -270,16 +296,33 @@ impl<'a> Writer<'a, '_> {
             }
         }
         // All of these come first, since two results may be parts of one value.
-        results().for_each(|own| self.undefine_rest(own.0, own.1));
+        for &(operand, parts, span, held) in results() {
+            self.undefine_rest(operand, parts);
+            self.clear_rest(BEFORE, parts, operand.span);
+            self.clear_rest(AFTER, held, span);
+        }
         for &(operand, parts, span, held) in results() {
             if let Some(theirs) = theirs.iter().find(|own| own.span == span).filter(|_| parts != held) {
                 self.note_unknown(theirs, held);
+                self.check_reserved(theirs, held);
             }
             zip(parts, held)
                 .into_iter()
                 .for_each(|parts| self.push(Action::Write(parts), [operand.span, span]));
             self.fill(BEFORE, &slice(parts, size(held), u16::MAX), Place::Undefined, operand.span);
-            self.fill(AFTER, &slice(held, size(parts), u16::MAX), Place::Undefined, span);
+            let is_register = !matches!(held[..], [Part { place: Place::Slot(_), .. }]);
+            self.fill(
+                AFTER,
+                &slice(held, size(parts), u16::from(is_register) * u16::MAX),
+                Place::Undefined,
+                span,
+            );
+        }
+    }
+
+    fn check_reserved(&mut self, result: &Operand, parts: &[Part]) {
+        if parts.iter().any(|part| matches!(part.place, Place::Reg(reg) if self.processor.is_reserved(reg))) {
+            self.done.broken.push((self.inst, format!("{} is reserved", result.text)));
         }
     }
 
@@ -287,7 +330,10 @@ impl<'a> Writer<'a, '_> {
         for operand in &item.inst.operands {
             let result = operand.tied_to.and_then(|at| item.inst.operands.get(usize::from(at)));
             if let Some(result) = result.filter(|own| own.is_def && own.text != operand.text) {
-                self.done.broken_ties.push((item.at, [result.span, operand.span]));
+                self.done.broken.push((
+                    item.at,
+                    format!("{} is tied to {}, so they must be one register", result.text, operand.text),
+                ));
             }
         }
     }

@@ -83,6 +83,21 @@ impl<'a> Instruction<'a> {
             .filter_map(|operand| if let Kind::Block(number) = operand.kind { Some(number) } else { None })
     }
 
+    pub fn is_call(&self) -> bool {
+        self.operands.iter().any(|operand| operand.kind == Kind::Mask)
+    }
+
+    /// Whether it matters that it runs, even if nothing reads its results.
+    pub fn has_effect(&self) -> bool {
+        let is_ordered =
+            ["volatile", "monotonic", "acquire", "seq_cst"].iter().any(|word| self.accesses(word));
+        is_ordered
+            || self.stores()
+            || self.is_call()
+            || self.targets().next().is_some()
+            || self.opcode.starts_with("INLINEASM")
+    }
+
     pub fn is_phi(&self) -> bool {
         matches!(self.opcode, "PHI" | "G_PHI")
     }
@@ -93,6 +108,8 @@ pub struct Block<'a> {
     pub number: u32,
     pub span: Span,
     pub is_landing_pad: bool,
+    /// The registers that the unwinder sets for it.
+    pub thrown: Vec<Operand<'a>>,
     /// By their numbers.
     pub successors: Vec<u32>,
     pub instructions: Vec<Instruction<'a>>,
@@ -118,7 +135,10 @@ pub fn blocks<'a>(dump: &Dump<'a>, text: &'a str) -> Vec<Block<'a>> {
             let list = list.split(';').next().unwrap_or(list);
             blocks[last].successors.extend(list.split("%bb.").skip(1).filter_map(leading_number));
             are_listed[last] = true;
-        } else if number.is_none() && !line.starts_with("liveins:") && line != "}" {
+        } else if let Some(list) = line.strip_prefix("liveins:") {
+            let names = list.split(',').filter(|_| blocks[last].is_landing_pad);
+            blocks[last].thrown = names.map(|name| operand(name.trim(), true, text, dump)).collect();
+        } else if number.is_none() && line != "}" {
             let inst = instruction(line.trim_start_matches(['*', ' ']), text, dump);
             let is_remark =
                 inst.opcode.starts_with("DBG_") || matches!(inst.opcode, "BUNDLE" | "CFI_INSTRUCTION");
@@ -161,7 +181,7 @@ fn scan(line: &str, mut visit: impl FnMut(usize, u8) -> bool) -> usize {
         match byte {
             b'"' => at += line[at + 1..].find('"').map_or(0, |length| length + 1),
             b'/' if line[at..].starts_with("/*") => {
-                at += line[at..].find("*/").map_or(0, |length| length + 1)
+                at += line[at..].find("*/").map_or(line.len(), |length| length + 1)
             }
             b'(' | b'[' | b'<' => depth += 1,
             b')' | b']' | b'>' => depth = depth.saturating_sub(1),

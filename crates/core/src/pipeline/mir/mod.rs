@@ -9,9 +9,9 @@ use regscope_backend::budget;
 use regscope_ir::listing::{Facts, Kernel};
 use regscope_ir::settings::Config;
 use regscope_ir::targets::{Machine, UNKNOWN};
-use regscope_ir::{Function, Lines, Program, Result};
+use regscope_ir::{Error, Function, Lines, Program, Result};
 use regscope_judge::check::{Fault, check_pairing};
-use regscope_readers::mir::{self, Module};
+use regscope_readers::mir::{self, MachineFunction, Module};
 
 use self::sentences::{Teller, doubt};
 use super::judge::Author;
@@ -39,8 +39,8 @@ pub fn make(source: &str, mut config: Config, request: &Request) -> Result<Compi
         ..Facts::default()
     };
     let (code, author) = if reallocates {
-        if let Some(obstacle) = module.functions.iter().find_map(|own| own.before.obstacle.clone()) {
-            return Err(obstacle.remedied_by("reallocate", "off"));
+        if let Some(own) = module.functions.iter().find(|own| own.before.obstacle.is_some()) {
+            return Err(refusal(own, &input));
         }
         machine = budget::meet_least(&input, &flows, machine, &config)?;
         (reallocate(&module, &mut input, &flows, &machine, &config, request)?, Author::Compiler)
@@ -52,6 +52,17 @@ pub fn make(source: &str, mut config: Config, request: &Request) -> Result<Compi
     };
     let source = Source::of_listing(input, flows, facts);
     Ok(Compilation { config, machine, warnings: Vec::new(), source, code, findings: Pending(author) })
+}
+
+fn refusal(own: &MachineFunction, input: &Program) -> Error {
+    let (name, cause) =
+        (own.before.function.name.map_or("", |name| &input.symbols[name]), own.before.obstacle.clone());
+    let advice = if input.functions.len() > 1 { "; `entry` picks one function" } else { "" };
+    let cause = cause.expect("it has an obstacle");
+    Error {
+        message: format!("Regscope's allocators cannot take `{name}`: {}{advice}", cause.message),
+        ..cause
+    }
 }
 
 /// With LLVM's names, which are those of the variables.
@@ -96,7 +107,18 @@ fn as_llvm_left_it(mut module: Module, input: &Program, texts: [&str; 2]) -> (Co
     for (index, own) in module.functions.iter_mut().enumerate() {
         let demands = own.paired.as_ref().map(|paired| check_pairing(&paired.pairing)).unwrap_or_default();
         let name = own.before.function.name.map_or("", |name| &input.symbols[name]);
-        faults.extend(Teller { function: index, name, own, texts, lines: &lines, has_table }.all(&demands));
+        faults.extend(
+            Teller {
+                function: index,
+                name,
+                own,
+                texts,
+                lines: &lines,
+                has_table,
+                is_alone: input.functions.len() == 1,
+            }
+            .all(&demands),
+        );
         let Some(after) = own.after.take() else {
             functions.push(input.functions[index].clone());
             allocations.push(Allocation::default());
@@ -145,6 +167,9 @@ fn unchecked(module: &Module) -> Vec<String> {
         (table.masks.is_empty() && target.convention.is_some()).then(|| {
             "A call whose mask has only a name is taken to keep the target's callee-saved registers."
                 .to_owned()
+        }),
+        (target.name == "riscv32").then(|| {
+            "Registers are taken to have 32 bits. If this is RV64, set the target `riscv`.".to_owned()
         }),
         table.unchecked,
     ];

@@ -21,6 +21,8 @@ pub struct Teller<'a> {
     pub texts: [&'a str; 2],
     pub lines: &'a [Lines; 2],
     pub has_table: bool,
+    /// Otherwise a fault names its function.
+    pub is_alone: bool,
 }
 
 /// The first and the last few of a long list.
@@ -98,11 +100,9 @@ impl Teller<'_> {
                 ),
             );
         }
-        let broken = paired.broken_ties.iter().take(MOST_FAULTS).map(|&(inst, spans)| {
-            let [result, source] = spans.map(|span| self.text(AFTER, span));
-            let kind =
-                FaultKind::Constraint(format!("{result} is tied to {source}, so they must be one register"));
-            Fault { function: self.function, inst: inst as usize, operand: None, kind }
+        let broken = paired.broken.iter().take(MOST_FAULTS).map(|(inst, clause)| {
+            let kind = FaultKind::Constraint(clause.clone());
+            Fault { function: self.function, inst: *inst as usize, operand: None, kind }
         });
         let unmet = demands.unmet.iter().map(|unmet| self.unmet(unmet, &paired.pairing.steps, is_vague));
         broken.chain(unmet).chain(doubts).collect()
@@ -134,8 +134,11 @@ impl Teller<'_> {
 
         let (held, start) = match maker.map(|step| (step, &step.action)) {
             Some((step, Action::Write(_))) => match self.text(BEFORE, step.spans[BEFORE]) {
+                named if named.starts_with('$') => {
+                    (None, format!("line {} put its result there", line(step)))
+                }
                 same if same.split('.').next() == wanted.split('.').next() => {
-                    (None, format!("line {} put a {same} there that is not the one wanted", line(step)))
+                    (None, format!("line {} put another value of {same} there", line(step)))
                 }
                 other => (Some(other), format!("line {} put {other} there", line(step))),
             },
@@ -143,7 +146,7 @@ impl Teller<'_> {
                 (None, format!("the call on line {} may overwrite it", line(step)))
             }
             Some((step, _)) if matches!(unmet.held, Place::Made(_)) => {
-                (None, format!("line {} overwrites it", line(step)))
+                (None, format!("line {} spoils all or part of it", line(step)))
             }
             Some((step, _)) => (None, format!("line {} put another constant there", line(step))),
             None if is_made => (None, "that is another constant".to_owned()),
@@ -156,7 +159,10 @@ impl Teller<'_> {
                 let start = match (held, maker) {
                     (Some(other), Some(step)) => format!("line {} put {other} in {from}", line(step)),
                     (_, None) => format!("nothing has put it in {from}"),
-                    _ => start.replace(" it", &format!(" {from}")).replace(" there", &format!(" in {from}")),
+                    _ => match start.strip_suffix(" there") {
+                        Some(head) => format!("{head} in {from}"),
+                        None => format!("{} {from}", start.trim_end_matches(" it")),
+                    },
                 };
                 let copy = |step: &&Step| {
                     format!("line {} copies that to {}", line(step), self.text(AFTER, step.spans[AFTER]))
@@ -175,6 +181,9 @@ impl Teller<'_> {
             if blocks.is_empty() { String::new() } else { format!(", by way of {}", blocks.join(", ")) };
         let what = match read.action {
             Action::ReadEither(_) => format!("does not read the sources of `{wanted}`:"),
+            _ if !found.starts_with('$') && !found.starts_with("%stack") || found == "$rip" => {
+                format!("reads a constant expecting {wanted}, but")
+            }
             _ => format!("reads {found} expecting {wanted}, but"),
         };
         // The coalescer may erase an `IMPLICIT_DEF` of a tuple's member, and only LLVM's own intervals remember it.
@@ -191,7 +200,9 @@ impl Teller<'_> {
         let may_be_undefined = matches!(read.action, Action::Read(parts) if is_member(parts[BEFORE]))
             && maker.is_some_and(crosses_blocks);
         let condition = match (unmet.is_doubt, may_be_undefined) {
-            (true, _) => " Unless its mask keeps more than is known, that is a fault.",
+            (true, _) => {
+                " Unless its mask keeps more than is known, that is a fault. A log with `-print-regmask-num-regs=-1` tells."
+            }
             (_, true) => " Unless LLVM holds that part to be undefined on this path, that is a fault.",
             _ => "",
         };
@@ -202,8 +213,9 @@ impl Teller<'_> {
             }
             _ => false,
         };
+        let whose = if self.is_alone { String::new() } else { format!(", in `{}`,", self.name) };
         let told = Told {
-            sentence: format!("Line {} {what} {story}{way}.{condition}", line(read)),
+            sentence: format!("Line {}{whose} {what} {story}{way}.{condition}", line(read)),
             is_doubt: unmet.is_doubt || may_be_undefined || is_vague,
             writers: maker.into_iter().chain(writers).map(|step| step.inst as usize).collect(),
             jumps,
