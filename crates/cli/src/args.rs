@@ -13,7 +13,7 @@ use regscope_view::exercise::Goal;
 /// What the commands that compile once have in common.
 #[derive(Args)]
 pub struct Common {
-    /// IR, a graph, TGSI, WGSL, GLSL or SPIR-V: a path, `-` for standard input, or a permalink
+    /// A program, a shader, a graph, assembly or MIR: a path, `-` for standard input, or a permalink
     pub file: String,
     /// Print one JSON object
     #[arg(long)]

@@ -39,6 +39,7 @@ pub enum Command {
         "check loop.ir answer.ir": "Exits with 1, and lists the faults, unless answer.ir does what loop.ir does.",
         "check code.ir --target adreno": "Looks for missing waits.",
         "check kernel.s": "The same in every function of a GPU compiler's assembly.",
+        "check before.mir after.mir": "Judges LLVM's register allocation of every function.",
         "check programs/ answers/ --regs 4 --max-spills 2": "Prints a CSV with each answer's verdict and cost.",
     ))]
     Check(check::CheckArgs),
