@@ -296,6 +296,10 @@ fn the_timeline_has_llvms_spills() {
     let done = compile(BLEND, None, "");
     expect(&done, Verdict::Ok, "");
     assert_eq!((done.spilled().len(), done.stats().stores, done.stats().memory_operands), (2, 2, 2));
+    let report = report::of_program(&done, BLEND);
+    let place =
+        |name: &str| report.place_name(report.values.iter().position(|value| value.name == name).unwrap());
+    assert_eq!(["%5", "%10", "%7"].map(place), ["$r15", "$rbx", "mem"]);
     let done = compile(
         &STALE.replace(
             "    $x8 = ADDI $x8",

@@ -7,6 +7,7 @@ use regscope_view::report::{CodeLine, Wait, WaitKind};
 
 use super::Builder;
 use super::code::LineIds;
+use super::origin::Traced;
 use super::rows::Band;
 use super::values::ValueIds;
 
@@ -49,7 +50,8 @@ impl Builder<'_> {
             for (inst, &line) in function.body.iter().zip(&lines[index]).rev().filter(|_| is_mir) {
                 let Some(line) = self.report.code.get_mut(line) else { continue };
                 line.row = Some(bands[index][inst.origin.inst as usize].row);
-                line.inserted = Some(inst.origin.reason).filter(|&reason| reason != Reason::Source);
+                line.inserted =
+                    Some(Traced { inst, original: inst }.reason()).filter(|&reason| reason != Reason::Source);
             }
             for (at, inst) in function.body.iter().enumerate().filter(|(_, inst)| inst.op.is_instruction()) {
                 let operands = self.operands(index, at, Some(&ids[index]));

@@ -24,7 +24,9 @@ pub fn annotate(code: &mut Function, paired: Option<&Paired>, demands: Demands) 
                 Operand::Var(own) => code.vars[own].register.map(Place::Reg),
                 other => other.slot().map(Place::Slot),
             };
-            if inst.op == Op::Mov || own == Some(place) && is_result == (index < inst.defs.len()) {
+            // The source's own copy reads another value than it writes.
+            let is_moved = inst.op == Op::Mov && (index == 0 || inst.origin.reason != Reason::Source);
+            if is_moved || own == Some(place) && is_result == (index < inst.defs.len()) {
                 inst.values[index] = Some(var);
             }
         }
