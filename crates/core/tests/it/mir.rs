@@ -210,6 +210,10 @@ fn what_cannot_be_followed_is_partial() {
     for (after, words) in [
         ("$x5 = LD $x10, 0 | $x6 = NOVEL $x5 | USE $x6", "Line 3, `$x6 = NOVEL $x5`, has no counterpart"),
         ("$x5 = LD $x10, 0 | what is this? | USE $x5", "Line 3: this line is not understood"),
+        (
+            &*format!("$x5 = LD $x10, 0 | USE $x5{}", ", 0".repeat(2000)),
+            "Line 3: this line is not understood",
+        ),
         ("$q5 = LD $x10, 0 | USE $w5", "what `$q5` overlaps"),
         ("$x5 = LD $x10, 0 | bb.1: | USE $x5", "differ by more than an allocation"),
         ("%0:gpr = LD $x10, 0 | USE %0 ", "still has virtual registers"),

@@ -4,6 +4,9 @@ use regscope_ir::Span;
 
 use super::text::{Dump, block_number, span_in};
 
+/// Each operand of an instruction is held against the others.
+const MOST_OPERANDS: usize = 1024;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind<'a> {
     Virtual { name: &'a str, subregister: &'a str, class: &'a str },
@@ -214,7 +217,10 @@ pub fn instruction<'a>(line: &'a str, text: &'a str, dump: &Dump<'a>) -> Instruc
     let mut words = code.get(start..).unwrap_or_default().split_ascii_whitespace();
     let is_flag = |word: &str| word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
     let opcode = words.find(|word| !is_flag(word)).unwrap_or_default();
-    if opcode.is_empty() || !opcode.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+    if commas.len() > MOST_OPERANDS
+        || opcode.is_empty()
+        || !opcode.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    {
         return unread();
     }
     let rest = span_in(line, opcode).end as usize;
