@@ -9,7 +9,7 @@ use regscope_backend::budget;
 use regscope_ir::listing::{Facts, Kernel};
 use regscope_ir::settings::Config;
 use regscope_ir::targets::{Machine, UNKNOWN};
-use regscope_ir::{Error, Function, Lines, Program, Result};
+use regscope_ir::{Error, Function, Lines, Program, Result, Var};
 use regscope_judge::check::{Fault, check_pairing};
 use regscope_readers::mir::{self, MachineFunction, Module};
 
@@ -42,6 +42,9 @@ pub fn make(source: &str, mut config: Config, request: &Request) -> Result<Compi
         if let Some(own) = module.functions.iter().find(|own| own.before.obstacle.is_some()) {
             return Err(refusal(own, &input));
         }
+        for (function, flow) in input.functions.iter().zip(&flows) {
+            require_nothing_clobbered(function, flow, &machine)?;
+        }
         machine = budget::meet_least(&input, &flows, machine, &config)?;
         (reallocate(&module, &mut input, &flows, &machine, &config, request)?, Author::Compiler)
     } else {
@@ -63,6 +66,18 @@ fn refusal(own: &MachineFunction, input: &Program) -> Error {
         message: format!("Regscope's allocators cannot take `{name}`: {}{advice}", cause.message),
         ..cause
     }
+}
+
+/// No allocation is right for code that reads a register which its call has overwritten.
+fn require_nothing_clobbered(function: &Function, flow: &Flow, machine: &Machine) -> Result<()> {
+    let mut outcome = Ok(());
+    flow.liveness.walk_back(function, &flow.cfg, |_, inst, live| {
+let is_lost = |&&var: &&Var| function.vars[var].register.is_some_and(|reg| machine.is_clobbered_by_calls(reg)) && !inst.defs.contains(&var.into());
+if let Some(&var) = live.vars().iter().take_while(|_| inst.clobbers()).find(is_lost) {
+outcome = Err(Error::at(inst.span, format!("Regscope's allocators cannot take this: `{}` is read after this call, which overwrites it", function.name_of(var))));
+}
+});
+    outcome
 }
 
 /// With LLVM's names, which are those of the variables.
