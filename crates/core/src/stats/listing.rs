@@ -67,7 +67,8 @@ impl Stats {
             for (place, file) in stats.files.iter_mut().enumerate() {
                 let peak =
                     |index: usize| peak_pressure(&input.functions[index], &flows[index], machine, place);
-                let has_values = file.registers > 0 || code.registers.is_empty();
+                let has_values =
+                    file.registers > 0 || code.registers.is_empty() || machine.target.mir.is_some();
                 file.max_live = own.clone().filter(|_| has_values).map(peak).max().unwrap_or(0);
                 // Where values can spill, more may be live than there are registers.
                 let least = if machine.has_own_convention() { 0 } else { file.max_live };

@@ -293,6 +293,8 @@ fn pressure_needs_no_table_and_follows_the_members_of_tuples() {
         peaks("%0:vreg_128 = LOAD | USE %0.sub0_sub1_sub2 | %1:vreg_128 = LOAD | USE %0.sub3, %1"),
         "vgpr 5"
     );
+    let both = pair("unknown", "%0:ints = LOAD | USE %0", "$r1 = LOAD | USE $r1");
+    assert_eq!(both.stats().files[0].max_live, 1);
 }
 
 #[test]

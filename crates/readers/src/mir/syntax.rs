@@ -29,7 +29,6 @@ pub struct Operand<'a> {
     pub is_implicit: bool,
     pub is_undef: bool,
     pub is_dead: bool,
-    pub is_killed: bool,
     pub is_early_clobber: bool,
     /// The index of the result that must have its register. Only logs print it for all.
     pub tied_to: Option<u8>,
@@ -254,7 +253,6 @@ fn operand<'a>(word: &'a str, is_def: bool, text: &'a str, dump: &Dump<'a>) -> O
         is_implicit: false,
         is_undef: false,
         is_dead: false,
-        is_killed: false,
         is_early_clobber: false,
         tied_to: None,
     };
@@ -265,9 +263,8 @@ fn operand<'a>(word: &'a str, is_def: bool, text: &'a str, dump: &Dump<'a>) -> O
             "def" => operand.is_def = true,
             "undef" => operand.is_undef = true,
             "dead" => operand.is_dead = true,
-            "killed" => operand.is_killed = true,
             "early-clobber" => operand.is_early_clobber = true,
-            "renamable" | "internal" | "debug-use" => {}
+            "killed" | "renamable" | "internal" | "debug-use" => {}
             _ => break,
         }
         operand.text = rest.trim_start();

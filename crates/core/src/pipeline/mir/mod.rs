@@ -157,9 +157,7 @@ fn as_llvm_left_it(mut module: Module, input: &Program, texts: [&str; 2]) -> (Co
     let is_own_source = module.functions.iter().all(|own| own.extents.is_none());
     let mut program = Program { listing: Some(texts[1].into()), ..input.with_functions(functions) };
     name_registers(&mut program, &module);
-    if is_own_source && module.functions.iter().any(|own| own.has_values[0]) {
-        program.registers.clear();
-    }
+
     let code = written_code(program, texts[1].to_owned());
     (Code { allocations, is_own_source, is_as_written: true, ..code }, faults)
 }
