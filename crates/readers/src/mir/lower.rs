@@ -12,6 +12,7 @@ use super::parts::Parts;
 use super::processor::{Processor, sigilled};
 use super::roles::{Move, Roles};
 use super::syntax::{self, Block, Instruction, Kind};
+use crate::assembly::paste::span_in;
 
 /// An instruction, with what its operands are.
 pub struct Item<'a> {
@@ -388,7 +389,7 @@ impl<'a> Lowering<'a, '_> {
         }
         let source = match from.place {
             Place::Number(_) | Place::Constant(_) | Place::Undefined => {
-                let recipe = &self.text[super::text::span_in(self.text, inst.opcode).to(inst.span).bytes()];
+                let recipe = &self.text[span_in(self.text, inst.opcode).to(inst.span).bytes()];
                 let number = *self.constants.entry(recipe).or_insert(self.done.recipes.len() as u32);
                 self.done.recipes.extend((number as usize == self.done.recipes.len()).then_some(recipe));
                 Operand::Int(number)

@@ -2,7 +2,8 @@
 
 use regscope_ir::Span;
 
-use super::text::{Dump, block_number, span_in};
+use super::text::{Dump, block_number};
+use crate::assembly::paste::span_in;
 
 /// Each operand of an instruction is held against the others.
 const MOST_OPERANDS: usize = 1024;

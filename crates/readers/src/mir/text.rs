@@ -3,6 +3,8 @@
 use regscope_ir::Span;
 use rustc_hash::FxHashMap;
 
+use crate::assembly::paste::span_in;
+
 /// One printing of a function.
 #[derive(Default)]
 pub struct Dump<'a> {
@@ -20,11 +22,6 @@ pub struct Dump<'a> {
     pub classes: FxHashMap<&'a str, &'a str>,
     /// The entries of the constant pool, by their numbers.
     pub pool: FxHashMap<&'a str, &'a str>,
-}
-
-pub fn span_in(text: &str, part: &str) -> Span {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
-    Span::new(start..start + part.len())
 }
 
 /// A log has one before each instruction.

@@ -14,7 +14,7 @@ use super::scan::Scan;
 use crate::alloc::Location;
 use crate::analysis::{Flow, Loop, ones};
 
-/// Marks the variables that are live across a call somewhere. The deaths must have been marked.
+/// Marks the variables that are live across a call somewhere.
 pub fn mark_crossings(tables: &mut Tables, function: &Function, flow: &Flow) {
     let (live, mut has_call) = (&flow.liveness.bits, vec![false; flow.cfg.blocks.len()]);
     let mut last_defs = vec![0; tables.vars.len()];

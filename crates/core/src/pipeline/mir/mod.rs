@@ -39,8 +39,8 @@ pub fn make(source: &str, mut config: Config, request: &Request) -> Result<Compi
         ..Facts::default()
     };
     let (code, author) = if reallocates {
-        if let Some(own) = module.functions.iter().find(|own| own.before.obstacle.is_some()) {
-            return Err(refusal(own, &input));
+        if let Some(error) = module.functions.iter().find_map(|own| refusal(own, &input)) {
+            return Err(error);
         }
         for (function, flow) in input.functions.iter().zip(&flows) {
             require_nothing_clobbered(function, flow, &machine)?;
@@ -57,26 +57,29 @@ pub fn make(source: &str, mut config: Config, request: &Request) -> Result<Compi
     Ok(Compilation { config, machine, warnings: Vec::new(), source, code, findings: Pending(author) })
 }
 
-fn refusal(own: &MachineFunction, input: &Program) -> Error {
-    let (name, cause) =
-        (own.before.function.name.map_or("", |name| &input.symbols[name]), own.before.obstacle.clone());
+fn refusal(own: &MachineFunction, input: &Program) -> Option<Error> {
+    let cause = own.before.obstacle.clone()?;
+    let name = own.before.function.name.map_or("", |name| &input.symbols[name]);
     let advice = if input.functions.len() > 1 { "; `entry` picks one function" } else { "" };
-    let cause = cause.expect("it has an obstacle");
-    Error {
-        message: format!("Regscope's allocators cannot take `{name}`: {}{advice}", cause.message),
-        ..cause
-    }
+    let message = format!("Regscope's allocators cannot take `{name}`: {}{advice}", cause.message);
+    Some(Error { message, ..cause })
 }
 
 /// No allocation is right for code that reads a register which its call has overwritten.
 fn require_nothing_clobbered(function: &Function, flow: &Flow, machine: &Machine) -> Result<()> {
     let mut outcome = Ok(());
     flow.liveness.walk_back(function, &flow.cfg, |_, inst, live| {
-let is_lost = |&&var: &&Var| function.vars[var].register.is_some_and(|reg| machine.is_clobbered_by_calls(reg)) && !inst.defs.contains(&var.into());
-if let Some(&var) = live.vars().iter().take_while(|_| inst.clobbers()).find(is_lost) {
-outcome = Err(Error::at(inst.span, format!("Regscope's allocators cannot take this: `{}` is read after this call, which overwrites it", function.name_of(var))));
-}
-});
+        let is_clobbered = |reg| machine.is_clobbered_by_calls(reg);
+        let is_lost = |&&var: &&Var| {
+            function.vars[var].register.is_some_and(is_clobbered) && !inst.defs.contains(&var.into())
+        };
+        if inst.clobbers()
+            && let Some(&var) = live.vars().iter().find(is_lost)
+        {
+            let cause = format!("`{}` is read after this call, which overwrites it", function.name_of(var));
+            outcome = Err(Error::at(inst.span, format!("Regscope's allocators cannot take this: {cause}")));
+        }
+    });
     outcome
 }
 
